@@ -1,0 +1,221 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""The bridge to the training kernels: checks arrays, releases the GIL and calls `_native`."""
+
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+
+import numpy as np
+
+cdef extern from "dispatch.h" nogil:
+    enum:
+        FV_LINE_FLOATS
+        FV_MAX_ISAS
+
+    ctypedef enum fv_architecture:
+        FV_SKIPGRAM
+        FV_CBOW
+
+    ctypedef struct fv_alias:
+        pass
+
+    ctypedef struct fv_kernels:
+        pass
+
+    ctypedef struct fv_isa:
+        const char *name
+        const fv_kernels *kernels
+
+    ctypedef struct fv_matrix:
+        float *rows
+        uint32_t n_hot
+        const float *merge_weights
+
+    ctypedef struct fv_job:
+        const uint32_t *ids
+        const int64_t *offsets
+        int64_t n_documents
+        uint32_t n_words
+        const uint32_t *keep
+        fv_architecture architecture
+        uint32_t window
+        int32_t reach
+        int32_t negative
+        const fv_alias *noise
+        const uint32_t *word_links
+        const uint32_t *node_links
+        int64_t width
+        int64_t stride
+        fv_matrix inputs
+        fv_matrix outputs
+        fv_matrix nodes
+        int32_t chunk_size
+        int64_t n_chunks
+        int64_t epochs
+        double alpha
+        double min_alpha
+        uint64_t seed
+
+    ctypedef struct fv_totals:
+        double loss
+        int64_t predictions
+        int64_t decisions
+
+    ctypedef struct fv_worker:
+        fv_totals totals
+
+    int fv_usable_isas(fv_isa *isas)
+    int fv_build_alias(const double *probabilities, uint32_t n, fv_alias *table)
+    void fv_build_huffman(const int64_t *counts, uint32_t n, uint32_t *word_links,
+                          uint32_t *node_links, int64_t *node_weights)
+    fv_worker *fv_new_worker(const fv_job *job)
+    void fv_free_worker(fv_worker *worker)
+    void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch,
+                         int64_t begin, int64_t end)
+
+LINE_FLOATS = FV_LINE_FLOATS
+
+cdef fv_isa isas[FV_MAX_ISAS]
+ISAS = tuple(isas[k].name.decode() for k in range(fv_usable_isas(isas)))
+
+
+cdef require(bint condition, str message):
+    if not condition:
+        raise ValueError(message)
+
+
+cdef class AliasTable:
+    """Draws from a discrete distribution. `entries` has rows of (threshold, alias)."""
+
+    cdef readonly object entries
+
+    def __cinit__(self, const double[::1] probabilities not None):
+        cdef Py_ssize_t n = probabilities.shape[0]
+        require(0 < n < 2**32, "the distribution is empty or too large")
+        self.entries = np.empty((n, 2), np.uint32)
+        cdef uint32_t[:, ::1] entries = self.entries
+        if fv_build_alias(&probabilities[0], <uint32_t>n, <fv_alias *>&entries[0, 0]) < 0:
+            raise MemoryError
+        self.entries.flags.writeable = False
+
+
+cdef class HuffmanTree:
+    """The tree over counts in falling order. huffman.h explains the links."""
+
+    cdef readonly object word_links, node_links, node_weights
+
+    def __cinit__(self, const int64_t[::1] counts not None):
+        cdef Py_ssize_t n = counts.shape[0]
+        require(2 <= n < 2**31, "a tree needs two or more words")
+        require(
+            counts[n - 1] > 0 and (np.diff(counts) <= 0).all() and np.sum(counts, dtype="d") < 9e18,
+            "counts must be positive and in falling order",
+        )
+        self.word_links = np.empty(n, np.uint32)
+        self.node_links = np.empty(n - 1, np.uint32)
+        self.node_weights = np.empty(n - 1, np.int64)
+        cdef uint32_t[::1] word_links = self.word_links, node_links = self.node_links
+        cdef int64_t[::1] weights = self.node_weights
+        fv_build_huffman(&counts[0], <uint32_t>n, &word_links[0], &node_links[0], &weights[0])
+        self.word_links.flags.writeable = self.node_links.flags.writeable = False
+
+
+cdef class Job:
+    """One run's arrays and settings, as job.h describes them.
+
+    Each matrix is a pair: its padded rows, and the merge weights of its hot rows.
+    """
+
+    cdef fv_job job
+    cdef const fv_kernels *kernels
+    cdef list borrowed  # views that keep the arrays behind `job` alive
+
+    def __cinit__(
+        self, *,
+        const uint32_t[::1] ids not None,
+        const int64_t[::1] offsets not None,
+        const uint32_t[::1] keep not None,
+        str architecture, uint32_t window, int32_t reach, int32_t negative,
+        AliasTable noise, HuffmanTree tree,
+        int64_t width, inputs, outputs, nodes,
+        int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
+    ):
+        cdef fv_job *job = &self.job
+        cdef Py_ssize_t n_words = keep.shape[0] - 1, n_documents = offsets.shape[0] - 1
+        require(n_documents > 0 and is_partition(offsets, ids.shape[0]), "bad document offsets")
+        require(0 < n_words < 2**31 and keep[n_words] == 0, "bad subsampling thresholds")
+        require(0 < reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
+        require(width > 0 and epochs > 0 and 0 <= negative < 2**30, "bad size")
+        require(negative > 0 or tree is not None, "no loss to train")
+        self.borrowed = [ids, offsets, keep]
+        self.kernels = isas[ISAS.index(isa)].kernels
+
+        job.ids, job.offsets, job.n_documents = &ids[0], &offsets[0], n_documents
+        job.n_words, job.keep = <uint32_t>n_words, &keep[0]
+        job.architecture = {"skipgram": FV_SKIPGRAM, "cbow": FV_CBOW}[architecture]
+        job.window, job.reach, job.negative = window, reach, negative
+        job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
+        job.chunk_size, job.n_chunks = chunk_size, (ids.shape[0] - 1) // chunk_size + 1
+        job.epochs, job.alpha, job.min_alpha, job.seed = epochs, alpha, min_alpha, seed
+        job.inputs = self.borrow_matrix(inputs, n_words)
+        if negative:
+            job.noise = <const fv_alias *>self.borrow_table(noise.entries.ravel(), 2 * n_words)
+            job.outputs = self.borrow_matrix(outputs, n_words)
+        if tree is not None:
+            job.word_links = self.borrow_table(tree.word_links, n_words)
+            job.node_links = self.borrow_table(tree.node_links, n_words - 1)
+            job.nodes = self.borrow_matrix(nodes, n_words - 1)
+
+    cdef const uint32_t *borrow_table(self, const uint32_t[::1] table, Py_ssize_t n) except NULL:
+        require(table.shape[0] == n, "a table does not match the vocabulary")
+        self.borrowed.append(table)
+        return &table[0]
+
+    cdef fv_matrix borrow_matrix(self, matrix, Py_ssize_t n_rows) except *:
+        cdef float[:, ::1] rows = matrix[0]
+        cdef const float[::1] weights = matrix[1]
+        require(rows is not None and weights is not None, "a matrix is missing")
+        require(rows.shape[0] == n_rows and rows.shape[1] == self.job.stride, "bad matrix shape")
+        require(weights.shape[0] <= n_rows, "more hot rows than rows")
+        self.borrowed += [rows, weights]
+        return fv_matrix(&rows[0, 0], <uint32_t>weights.shape[0], &weights[0])
+
+    @property
+    def n_chunks(self):
+        return self.job.n_chunks
+
+    def new_worker(self):
+        return Worker(self)
+
+
+cdef bint is_partition(const int64_t[::1] offsets, int64_t n_tokens) noexcept:
+    cdef Py_ssize_t k, last = offsets.shape[0] - 1
+    for k in range(last):
+        if offsets[k] > offsets[k + 1]:
+            return False
+    return offsets[0] == 0 and offsets[last] == n_tokens > 0
+
+
+cdef class Worker:
+    """One thread's state. No two threads may use the same one at once."""
+
+    cdef Job job
+    cdef fv_worker *worker
+
+    def __cinit__(self, Job job not None):
+        self.job = job
+        self.worker = fv_new_worker(&job.job)
+        if self.worker == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        fv_free_worker(self.worker)
+
+    def train(self, int64_t epoch, int64_t begin, int64_t end):
+        """Train turns [begin, end) of an epoch; return the totals since the last `reset`."""
+        require(0 <= begin <= end <= self.job.job.n_chunks, "no such chunks")
+        with nogil:
+            fv_train_chunks(self.worker, self.job.kernels, epoch, begin, end)
+        cdef fv_totals totals = self.worker.totals
+        return totals.loss, totals.predictions, totals.decisions
+
+    def reset(self):
+        self.worker.totals = fv_totals(0.0, 0, 0)

@@ -1,0 +1,132 @@
+/* The one update step. It knows rows and signs, and nothing of the model that chose them.
+ *
+ * Every input row x_i meets every output row o_j, whose sign s_j says whether the score should be
+ * high (+1) or low (-1). With g_ij = rate * s_j * sigmoid(-s_j * x_i . o_j), one gradient step on
+ * the sum of the logistic losses is
+ *
+ *     x_i += sum_j g_ij o_j        o_j += sum_i g_ij x_i
+ *
+ * A larger step is cut into tiles, taken in turn. A tile's size is the same for every instruction
+ * set, so that they all compute the same function. */
+#include "../train/targets.h"
+#include "logistic.h"
+
+enum { TILE_INPUTS = 10, PAIR_SLOTS = 2 * FV_TILE_SLOTS };
+
+typedef struct {
+    float gradients[TILE_INPUTS * FV_TILE_SLOTS]; /* the scores, until they are replaced */
+    vec loss;
+    float rate;
+    int64_t width; /* of a row, without its padding */
+} tile_state;
+
+/* Scores of `m` inputs, one or two: twelve sums at once hide the latency of the FMAs. */
+FV_INLINE void score_inputs(float *const *inputs, const int m, float *const *outputs, const int n,
+                            int64_t width, float *scores) {
+    vec sums[PAIR_SLOTS];
+    FV_UNROLL for (int slot = 0; slot < PAIR_SLOTS; slot++) sums[slot] = vec_zero();
+    int64_t column = 0;
+    do {
+        const vec first = vec_load(inputs[0] + column), second = vec_load(inputs[m - 1] + column);
+        FV_UNROLL for (int j = 0; j < n; j++) {
+            const vec output = m == 2 ? vec_load_once(outputs[j] + column) : vec_load(outputs[j] + column);
+            sums[j] = vec_fma(first, output, sums[j]);
+            if (m == 2) sums[FV_TILE_SLOTS + j] = vec_fma(second, output, sums[FV_TILE_SLOTS + j]);
+        }
+    } while ((column += VEC_WIDTH) < width);
+    FV_UNROLL for (int slot = 0; slot < m * FV_TILE_SLOTS; slot += VEC_WIDTH) {
+        vec_store(scores + slot, vec_sums(sums + slot));
+    }
+}
+
+/* Unused slots have sign 0, and so no gradient and no loss. */
+FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *signs) {
+    const vec rate = vec_fill(tile->rate);
+    const int n_slots = m * FV_TILE_SLOTS;
+    vec total = tile->loss, loss;
+    for (int slot = 0; slot < n_slots; slot += VEC_WIDTH) {
+        const int overhangs = VEC_WIDTH > FV_TILE_SLOTS && slot + VEC_WIDTH > n_slots;
+        const vec sign = vec_load(signs + (overhangs ? FV_TILE_SLOTS : slot % FV_TILE_SLOTS));
+        const vec error = logistic(vec_mul(sign, vec_load(tile->gradients + slot)), &loss);
+        vec_store(tile->gradients + slot, vec_mul(error, vec_mul(sign, rate)));
+        total = vec_fma(loss, vec_abs(sign), total);
+    }
+    tile->loss = total;
+}
+
+/* Walks all the rows a column at a time, with the outputs and their deltas in registers, so that
+ * each row is written once. The rows of a later tile are fetched along the way. */
+FV_INLINE void apply_gradients(const tile_state *tile, float *const *inputs, const int m,
+                               const fv_targets *targets, const int n) {
+    float *outputs[FV_TILE_OUTPUTS]; /* a copy, which no store to a row can be suspected of changing */
+    FV_UNROLL for (int j = 0; j < n; j++) outputs[j] = targets->rows[j];
+    const fv_targets *upcoming = targets + FV_LOOKAHEAD;
+    const int64_t width = tile->width;
+    int64_t column = 0;
+    do {
+        if (column % FV_LINE_FLOATS == 0) {
+            FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) {
+                FV_PREFETCH_FOR_WRITE(upcoming->rows[j] + column);
+            }
+            FV_PREFETCH_FOR_WRITE(upcoming->entering_input + column);
+        }
+        vec output[FV_TILE_OUTPUTS], delta[FV_TILE_OUTPUTS];
+        FV_UNROLL for (int j = 0; j < n; j++) output[j] = vec_load(outputs[j] + column);
+        FV_UNROLL for (int j = 0; j < n; j++) delta[j] = vec_zero();
+        for (int i = 0; i < m; i++) {
+            float *const row = inputs[i] + column;
+            const vec input = vec_load_once(row);
+            vec moved = input;
+            FV_UNROLL for (int j = 0; j < n; j++) {
+                const vec gradient = vec_fill(tile->gradients[i * FV_TILE_SLOTS + j]);
+                moved = vec_fma(gradient, output[j], moved);
+                delta[j] = vec_fma(gradient, input, delta[j]);
+            }
+            vec_store(row, moved);
+        }
+        /* Loaded afresh, so that a row which is in the tile twice gets both deltas. */
+        FV_UNROLL for (int j = 0; j < n; j++) {
+            float *const row = outputs[j] + column;
+            vec_store(row, vec_add(vec_load(row), delta[j]));
+        }
+    } while ((column += VEC_WIDTH) < width);
+}
+
+FV_INLINE void train_tile(tile_state *tile, float *const *inputs, int m, const fv_targets *targets,
+                          const int n) {
+    int i = 0;
+    for (; i + 2 <= m; i += 2) {
+        score_inputs(inputs + i, 2, targets->rows, n, tile->width, tile->gradients + i * FV_TILE_SLOTS);
+    }
+    if (i < m) {
+        score_inputs(inputs + i, 1, targets->rows, n, tile->width, tile->gradients + i * FV_TILE_SLOTS);
+    }
+    scores_to_gradients(tile, m, targets->signs);
+    apply_gradients(tile, inputs, m, targets, n);
+}
+
+/* Compiles the tile apart for each number of outputs. */
+FV_INLINE void train_any_tile(tile_state *tile, float *const *inputs, int m,
+                              const fv_targets *targets) {
+    switch (targets->count) {
+    case 1: train_tile(tile, inputs, m, targets, 1); break;
+    case 2: train_tile(tile, inputs, m, targets, 2); break;
+    case 3: train_tile(tile, inputs, m, targets, 3); break;
+    case 4: train_tile(tile, inputs, m, targets, 4); break;
+    case 5: train_tile(tile, inputs, m, targets, 5); break;
+    default: train_tile(tile, inputs, m, targets, FV_TILE_OUTPUTS);
+    }
+}
+
+/* Trains any number of inputs against one tile's targets. */
+FV_NOINLINE void train_step(tile_state *tile, float *const *inputs, int64_t n_inputs,
+                            const fv_targets *targets) {
+    if (n_inputs == 1) {
+        float *const input = inputs[0];
+        train_any_tile(tile, &input, 1, targets);
+        return;
+    }
+    for (int64_t first = 0; first < n_inputs; first += TILE_INPUTS) {
+        train_any_tile(tile, inputs + first, (int)FV_MIN(n_inputs - first, TILE_INPUTS), targets);
+    }
+}

@@ -1,0 +1,43 @@
+/* What all the threads of a run share. Only the matrices' rows are ever written. */
+#ifndef FV_JOB_H
+#define FV_JOB_H
+
+#include "../compiler.h"
+#include "alias.h"
+#include "huffman.h"
+
+/* Rows are padded with zeros to whole cache lines, so no two share one and no loop has a tail. */
+enum { FV_LINE_FLOATS = 16 };
+
+typedef enum { FV_SKIPGRAM, FV_CBOW } fv_architecture;
+
+typedef struct {
+    float *rows;
+    uint32_t n_hot;             /* leading rows that each thread trains in a copy of its own */
+    const float *merge_weights; /* for each of those, how much of a copy's change is kept */
+} fv_matrix;
+
+typedef struct {
+    const uint32_t *ids;
+    const int64_t *offsets; /* document d is ids[offsets[d]:offsets[d + 1]] */
+    int64_t n_documents;
+    uint32_t n_words;     /* ids from here up are not trained */
+    const uint32_t *keep; /* n_words + 1 chances of surviving subsampling, out of 2^31; last 0 */
+
+    fv_architecture architecture;
+    uint32_t window;
+    int32_t reach; /* the window, or the longest document if that is less */
+    int32_t negative;       /* 0 without negative sampling */
+    const fv_alias *noise;  /* n_words entries */
+    const uint32_t *word_links, *node_links; /* NULL without hierarchical softmax */
+
+    int64_t width, stride; /* floats in a row, without and with its padding */
+    fv_matrix inputs, outputs, nodes;
+
+    int32_t chunk_size;
+    int64_t n_chunks, epochs;
+    double alpha, min_alpha;
+    uint64_t seed;
+} fv_job;
+
+#endif

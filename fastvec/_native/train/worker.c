@@ -1,0 +1,77 @@
+#include "worker.h"
+
+#include <stdlib.h>
+
+#include "../dispatch.h"
+
+enum { LINE_BYTES = FV_LINE_FLOATS * sizeof(float) };
+
+/* Hands out whole cache lines of one block. Without a block it only measures. */
+typedef struct {
+    char *block;
+    size_t used;
+} line_arena;
+
+static void *take(line_arena *arena, int64_t count, size_t item_size) {
+    void *start = arena->block ? arena->block + arena->used : NULL;
+    arena->used += ((size_t)count * item_size + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+    return start;
+}
+
+static fv_replica take_replica(line_arena *arena, fv_matrix shared, int64_t stride) {
+    fv_replica replica = {.shared = shared, .stride = stride};
+    replica.copies = take(arena, shared.n_hot * stride, sizeof(float));
+    replica.origins = take(arena, shared.n_hot * stride, sizeof(float));
+    return replica;
+}
+
+static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
+    fv_worker measured, *worker = take(arena, 1, sizeof *worker);
+    fv_worker *const filled = worker ? worker : &measured;
+    const int64_t n_positions = job->chunk_size + 2 * (int64_t)job->reach + 1;
+    filled->job = job;
+    filled->inputs = take_replica(arena, job->inputs, job->stride);
+    filled->outputs = take_replica(arena, job->outputs, job->stride);
+    filled->nodes = take_replica(arena, job->nodes, job->stride);
+    filled->chunk.words = take(arena, n_positions, sizeof(uint32_t));
+    filled->chunk.rows = take(arena, n_positions, sizeof(float *));
+    filled->chunk.spans = take(arena, n_positions, sizeof(fv_span));
+    filled->plan.targets = take(arena, fv_plan_capacity(job), sizeof(fv_targets));
+    filled->plan.pool = take(arena, FV_POOL_CENTRES * (int64_t)job->negative, sizeof(uint32_t));
+    filled->context = take(arena, 2 * (int64_t)job->reach, sizeof(float *));
+    filled->mean = take(arena, job->stride, sizeof(float));
+    filled->origin = take(arena, job->stride, sizeof(float));
+    return worker;
+}
+
+fv_worker *fv_new_worker(const fv_job *job) {
+    line_arena sizes = {NULL, 0};
+    lay_out(&sizes, job);
+    char *memory = calloc(sizes.used + LINE_BYTES, 1);
+    if (!memory) return NULL;
+    line_arena aligned = {memory + (LINE_BYTES - (uintptr_t)memory % LINE_BYTES), 0};
+    fv_worker *worker = lay_out(&aligned, job);
+    worker->memory = memory;
+    fv_init_plan(&worker->plan);
+    return worker;
+}
+
+void fv_free_worker(fv_worker *worker) {
+    if (worker) free(worker->memory);
+}
+
+void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t begin,
+                     int64_t end) {
+    const fv_replica *const replicas[] = {&worker->inputs, &worker->outputs, &worker->nodes};
+    fv_chunk *chunk = &worker->chunk;
+    for (int64_t turn = begin; turn < end; turn++) {
+        fv_load_chunk(worker->job, epoch, turn, chunk);
+        for (int32_t at = chunk->filled.begin; at < chunk->filled.end; at++) {
+            chunk->rows[at] = fv_row(&worker->inputs, chunk->words[at]);
+        }
+        fv_restart_plan(worker);
+        for (int k = 0; k < 3; k++) fv_copy_hot_rows(replicas[k]);
+        kernels->train_word2vec_chunk(worker);
+        for (int k = 0; k < 3; k++) fv_merge_hot_rows(replicas[k]);
+    }
+}

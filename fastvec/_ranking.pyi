@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def offer_scores(
+    scores: NDArray[np.float32],
+    first_row: int,
+    best_scores: NDArray[np.float32],
+    best_rows: NDArray[np.int64],
+) -> None: ...

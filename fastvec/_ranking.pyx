@@ -1,0 +1,24 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""The bridge to top-k selection."""
+
+from libc.stdint cimport int64_t
+
+cdef extern from "ranking.h" nogil:
+    void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row,
+                         float *best_scores, int64_t *best_rows, int64_t k)
+
+
+def offer_scores(
+    const float[:, ::1] scores not None,
+    int64_t first_row,
+    float[:, ::1] best_scores not None,
+    int64_t[:, ::1] best_rows not None,
+):
+    """Offer each query's scores, for rows from `first_row` on, to that query's heap."""
+    cdef Py_ssize_t query, n_queries = scores.shape[0], k = best_scores.shape[1]
+    if not n_queries == best_scores.shape[0] == best_rows.shape[0] or best_rows.shape[1] != k:
+        raise ValueError("the arrays do not match")
+    with nogil:
+        for query in range(n_queries):
+            fv_offer_scores(&scores[query, 0], scores.shape[1], first_row,
+                            &best_scores[query, 0], &best_rows[query, 0], k)

@@ -1,0 +1,195 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""The bridge to the loops over text: the scanner, streams of ids, and decimal numbers."""
+
+from libc.stdint cimport int64_t, uint32_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy
+
+import numpy as np
+
+cdef extern from "text/pieces.h" nogil:
+    enum:
+        FV_TEXT_PADDING
+
+    ctypedef struct fv_piece_table:
+        uint32_t n_pieces
+        char *spellings
+        size_t *starts
+
+    ctypedef struct fv_scan:
+        uint32_t *pieces
+        uint32_t *misses
+        uint32_t *line_ends
+        uint32_t n_pieces
+        uint32_t n_lines
+
+    void fv_scan_text(const fv_piece_table *table, const char *text, uint32_t length, fv_scan *scan)
+    int fv_add_misses(fv_piece_table *table, const char *text, fv_scan *scan)
+    void fv_clear_pieces(fv_piece_table *table)
+
+cdef extern from "text/ids.h" nogil:
+    ctypedef struct fv_expansions:
+        const uint32_t *starts
+        const uint32_t *ids
+        uint32_t n_pieces
+        uint32_t n_ids
+
+    int64_t fv_expand_pieces(const fv_expansions *expansions, const uint32_t *pieces,
+                             int64_t n_pieces, const uint32_t *line_ends, int64_t n_lines,
+                             uint32_t *ids, int64_t capacity, int64_t *id_ends)
+    int64_t fv_count_ids(const uint32_t *ids, int64_t n_ids, int64_t *counts, int64_t n_words,
+                         uint32_t *first_seen, int64_t n_seen)
+    int fv_renumber_ids(uint32_t *ids, int64_t n_ids, const uint32_t *new_ids, int64_t n_words)
+
+cdef extern from "text/decimal.h" nogil:
+    enum:
+        FV_DECIMAL_BYTES
+
+    int64_t fv_parse_rows(const char **text, const char *end, int64_t width, int64_t max_rows,
+                          float *rows, char **keys)
+    char *fv_format_row(const float *row, int64_t width, char *text)
+
+TEXT_PADDING = bytes(FV_TEXT_PADDING)
+
+
+cdef class Scan:
+    """A text cut into pieces, waiting for `PieceTable.complete`."""
+
+    cdef bytes text
+    cdef fv_scan scan
+
+    def __dealloc__(self):
+        free(self.scan.pieces)
+
+
+cdef class PieceTable:
+    """Numbers distinct pieces. Calls of `scan` may overlap each other, but not `complete`."""
+
+    cdef fv_piece_table table
+
+    def __dealloc__(self):
+        fv_clear_pieces(&self.table)
+
+    def __len__(self):
+        return self.table.n_pieces
+
+    def scan(self, bytes text not None):
+        if not text.endswith(TEXT_PADDING) or len(text) >= 2**32:
+            raise ValueError("the text is not padded, or too long")
+        cdef const char *start = text
+        cdef size_t length = len(text) - FV_TEXT_PADDING, most_pieces = length // 2 + 1
+        cdef Scan result = Scan()
+        result.text = text
+        result.scan.pieces = <uint32_t *>malloc((2 * most_pieces + length) * sizeof(uint32_t))
+        if result.scan.pieces == NULL:
+            raise MemoryError
+        result.scan.misses = result.scan.pieces + most_pieces
+        result.scan.line_ends = result.scan.misses + most_pieces
+        with nogil:
+            fv_scan_text(&self.table, start, <uint32_t>length, &result.scan)
+        return result
+
+    def complete(self, Scan scan not None):
+        """Return the pieces' numbers, the lines' ends, and the new pieces with a space after each."""
+        cdef uint32_t known = self.table.n_pieces
+        if fv_add_misses(&self.table, scan.text, &scan.scan) < 0:
+            raise MemoryError
+        cdef size_t *starts = self.table.starts
+        spellings = b""
+        if self.table.n_pieces > known:
+            spellings = self.table.spellings[starts[known]:starts[self.table.n_pieces]]
+        pieces = copy_out(scan.scan.pieces, scan.scan.n_pieces)
+        return pieces, copy_out(scan.scan.line_ends, scan.scan.n_lines), spellings
+
+
+cdef copy_out(const uint32_t *values, size_t count):
+    return np.frombuffer((<const char *>values)[:count * sizeof(uint32_t)], np.uint32)
+
+
+def expand_pieces(
+    const uint32_t[::1] starts not None,
+    const uint32_t[::1] expansions not None,
+    const uint32_t[::1] pieces not None,
+    const uint32_t[::1] line_ends not None,
+):
+    """Replace piece p by expansions[starts[p]:starts[p + 1]]; return the ids and the lines' ends."""
+    if starts.shape[0] == 0:
+        raise ValueError("no starts")
+    cdef fv_expansions table = fv_expansions(
+        &starts[0], &expansions[0], <uint32_t>(starts.shape[0] - 1), <uint32_t>expansions.shape[0]
+    )
+    id_ends = np.empty(line_ends.shape[0], np.int64)
+    cdef int64_t[::1] end_view = id_ends
+    cdef uint32_t[::1] id_view
+    cdef int64_t n_ids = pieces.shape[0] * 5 // 4
+    while True:  # twice at most: the first pass tells the size
+        ids = np.empty(n_ids, np.uint32)
+        id_view = ids
+        with nogil:
+            n_ids = fv_expand_pieces(&table, &pieces[0], pieces.shape[0], &line_ends[0],
+                                     line_ends.shape[0], &id_view[0], n_ids, &end_view[0])
+        if n_ids < 0:
+            raise ValueError("a piece or a line's end is out of range")
+        if n_ids <= id_view.shape[0]:
+            return ids[:n_ids], id_ends
+
+
+def count_ids(
+    const uint32_t[::1] ids not None,
+    int64_t[::1] counts not None,
+    uint32_t[::1] first_seen not None,
+    int64_t n_seen,
+):
+    """Add to `counts`, append new ids to first_seen[:n_seen], and return its new length."""
+    if not 0 <= n_seen <= first_seen.shape[0] == counts.shape[0]:
+        raise ValueError("the arrays do not match")
+    with nogil:
+        n_seen = fv_count_ids(&ids[0], ids.shape[0], &counts[0], counts.shape[0],
+                              &first_seen[0], n_seen)
+    if n_seen < 0:
+        raise ValueError("an id is out of range")
+    return n_seen
+
+
+def renumber_ids(uint32_t[::1] ids not None, const uint32_t[::1] new_ids not None):
+    cdef int status
+    with nogil:
+        status = fv_renumber_ids(&ids[0], ids.shape[0], &new_ids[0], new_ids.shape[0])
+    if status < 0:
+        raise ValueError("an id is out of range")
+
+
+def parse_rows(bytes text not None, Py_ssize_t start, float[:, ::1] rows not None):
+    """Fill `rows` from the plain lines at `start`; return their keys and where they end."""
+    if not text.endswith(b"\n") or not 0 <= start <= len(text):
+        raise ValueError("the text must end in a newline")
+    cdef const char *base = text
+    cdef const char *at = base + start
+    cdef const char *end = base + len(text)
+    cdef char *keys = <char *>malloc(end - at + 1)
+    cdef char *keys_end = keys
+    if keys == NULL:
+        raise MemoryError
+    try:
+        with nogil:
+            fv_parse_rows(&at, end, rows.shape[1], rows.shape[0], &rows[0, 0], &keys_end)
+        return keys[:keys_end - keys].split(b"\n")[:-1], at - base
+    finally:
+        free(keys)
+
+
+def format_rows(list keys not None, const float[:, ::1] rows not None):
+    """Return a line of text for each key and row."""
+    if len(keys) != rows.shape[0]:
+        raise ValueError("the keys do not match the rows")
+    cdef Py_ssize_t row, width = rows.shape[1]
+    cdef bytearray text = bytearray(sum(map(len, keys)) + len(keys) * (width * FV_DECIMAL_BYTES + 1))
+    cdef char *base = text
+    cdef char *at = base
+    cdef bytes key
+    for row, key in enumerate(keys):
+        memcpy(at, <const char *>key, len(key))
+        at = fv_format_row(&rows[row, 0], width, at + len(key))
+        at[0] = b"\n"
+        at += 1
+    return base[:at - base]

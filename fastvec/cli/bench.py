@@ -1,0 +1,67 @@
+"""`fastvec bench`."""
+
+import dataclasses
+import time
+from typing import Any
+
+import click
+
+from fastvec.cli import options
+from fastvec.cli.printing import print_json, print_table, silence_progress
+from fastvec.corpus.sources import named_files
+from fastvec.evaluation._bench import JOBS, hardware, measure, synthetic_text
+from fastvec.models.word2vec import Word2Vec
+from fastvec.settings import thread_count
+
+
+@click.command("bench")
+@click.argument("corpus", nargs=-1)
+@click.option(
+    "--job", "jobs", type=click.Choice(JOBS), multiple=True, help="Repeatable.  [default: all]"
+)
+@click.option("--repeats", type=click.IntRange(1), default=3, help="Runs of each job.")
+@options.model_options(Word2Vec, without=["architecture", "loss"], epochs=1, sample=1e-4)
+@options.corpus_options
+@options.json_option
+def command(corpus: list[str], jobs: list[str], repeats: int, as_json: bool, **rest: Any) -> None:
+    """Measure words a second on this machine.
+
+    That is the corpus's tokens, before any is dropped, times epochs, over the wall time of
+    training. Without a CORPUS, five million made-up words are used.
+    """
+    silence_progress()
+    model, machine = Word2Vec(**options.take_settings(Word2Vec, rest)), hardware()
+    source = named_files(corpus) if corpus else list(synthetic_text())
+    started = time.perf_counter()
+    text = options.read_corpus(source, model.workers, **rest)
+    reading = time.perf_counter() - started
+
+    speeds = []
+    for job in jobs or JOBS:
+        click.echo(f"measuring {job}", err=True)
+        speeds.append(measure(model, job, text, repeats))
+
+    threads = thread_count(model.workers)
+    if as_json:
+        settings = dataclasses.asdict(model) | {"workers": threads}
+        del settings["architecture"], settings["loss"]
+        print_json(
+            {
+                "hardware": machine,
+                "corpus": {"tokens": text.n_tokens, "read_seconds": reading},
+                "settings": settings,
+                "jobs": [dataclasses.asdict(speed) for speed in speeds],
+            }
+        )
+        return
+    click.echo(f"{machine['processor']}, {machine['instruction_set']}, {threads} thread(s)")
+    click.echo(f"read {text.n_tokens:,} tokens in {reading:.2f} s\n")
+    rows = [
+        [
+            each.job,
+            *(f"{rate:,.0f}" for rate in (each.words_per_second, each.slowest, each.fastest)),
+            f"{each.loss:.3f}",
+        ]
+        for each in speeds
+    ]
+    print_table([["job", "words/s", "slowest", "fastest", "loss"], *rows])

@@ -1,0 +1,30 @@
+"""`fastvec demo`."""
+
+import click
+
+from fastvec.cli.printing import print_table, silence_progress
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.docstrings import docstring_paragraphs
+from fastvec.models.word2vec import Word2Vec
+from fastvec.settings import thread_count
+from fastvec.training.isa import instruction_set
+
+_WORDS = ("integer", "folder", "error", "gaussian", "eigenvalues", "socket", "faster", "three")
+
+
+@click.command("demo")
+def command() -> None:
+    """Train on the docstrings of Python, NumPy and SciPy. Needs no network."""
+    silence_progress()
+    corpus = Corpus(docstring_paragraphs(), tokenizer="words", lowercase=True)
+    click.echo(f"Read {corpus.n_tokens:,} words from the docstrings of Python, NumPy and SciPy.")
+    model = Word2Vec(epochs=15, sample=1e-4, alpha=0.05).fit(corpus)
+    seconds = sum(epoch.seconds for epoch in model.history)
+    click.echo(
+        f"Trained skip-gram for {model.epochs} epochs in {seconds:.1f} s: "
+        f"{corpus.n_tokens * model.epochs / seconds:,.0f} words/sec "
+        f"({instruction_set()}, {thread_count(None)} threads).\n"
+    )
+    words = [word for word in _WORDS if word in model.wv]
+    neighbours = [", ".join(str(key) for key, _ in each) for each in model.wv.search(words, 6)]
+    print_table(list(zip(words, neighbours, strict=True)), left=2)

@@ -1,0 +1,58 @@
+"""`fastvec info`."""
+
+from typing import Any
+
+import click
+
+from fastvec import _core
+from fastvec._version import __version__
+from fastvec.cli import options
+from fastvec.cli.printing import print_json, print_table
+from fastvec.evaluation._bench import hardware
+from fastvec.formats.native import read_native
+from fastvec.formats.streams import path_name
+from fastvec.vectors.keys import StoredKeyIndex
+from fastvec.vectors.loading import load_vectors
+
+
+@click.command("info")
+@click.argument("file", required=False)
+@options.argument_of(load_vectors, "verify", "Check a native file's checksums.")
+@options.reading_options
+@options.json_option
+def command(file: str | None, as_json: bool, **loading: Any) -> None:
+    """Describe a model or vector file; or, without one, this installation."""
+    facts = _describe_installation() if file is None else _describe_file(path_name(file), loading)
+    if as_json:
+        print_json(facts)
+        return
+    history = facts.pop("history", None)
+    facts |= facts.pop("text", {}) | facts.pop("settings", {})
+    if history:
+        facts["final_loss"] = history[-1]["loss"]
+    print_table([(name.replace("_", " "), _brief(value)) for name, value in facts.items()], left=2)
+
+
+def _describe_installation() -> dict[str, Any]:
+    return {"version": __version__, **hardware(), "usable_instruction_sets": list(_core.ISAS)}
+
+
+def _describe_file(name: str, loading: dict[str, Any]) -> dict[str, Any]:
+    wv = load_vectors(name, **loading)
+    first_keys = [wv._index.key(row) for row in range(min(len(wv), 8))]
+    facts = {
+        "kind": "vectors",
+        "keys": len(wv),
+        "vector_size": wv.vector_size,
+        "first_keys": first_keys,
+    }
+    if isinstance(wv._index, StoredKeyIndex):
+        native = read_native(name, verify=False)
+        facts |= {"kind": native.kind, "format_version": native.version, **native.description}
+    return facts
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value[:8])) + " ..." * (len(value) > 8) or "none"
+    return "default" if value is None else str(value)

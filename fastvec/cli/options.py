@@ -1,0 +1,115 @@
+"""Options that commands share. Defaults come from the library, where each is defined once."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.sources import Source
+from fastvec.corpus.tokenizer import TOKENIZERS, Token
+from fastvec.evaluation._analogies import METHODS, analogies
+from fastvec.formats.streams import read_lines
+from fastvec.models.base import Model
+from fastvec.settings import OneOf, Whole
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.loading import load_vectors
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def apply(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def argument_of(
+    function: Callable[..., Any], name: str, help: str, *aliases: str, **details: Any
+) -> Callable[[Function], Function]:
+    """An option that stands for one of a function's arguments, and has its default."""
+    default = inspect.signature(function).parameters[name].default
+    is_flag = default is False
+    return click.option(
+        *aliases, _flag(name), default=default, is_flag=is_flag, help=help, **details
+    )
+
+
+def model_options(
+    model: type[Model], *, without: Iterable[str] = (), **defaults: Any
+) -> Callable[[Function], Function]:
+    """An option for each of a model's settings."""
+    options = []
+    for field in dataclasses.fields(model):
+        check = field.metadata["check"]
+        kind: Any = int if isinstance(check, Whole) else float
+        if field.name not in without:
+            option = click.option(
+                _flag(field.name),
+                type=click.Choice(check.choices) if isinstance(check, OneOf) else kind,
+                default=defaults.get(field.name, field.default),
+                help=field.metadata["help"],
+            )
+            options.append(option)
+    return _together(*options)
+
+
+def take_settings(model: type[Model], options: dict[str, Any]) -> dict[str, Any]:
+    """Remove and return the options that `model_options` added."""
+    names = [field.name for field in dataclasses.fields(model)]
+    return {name: options.pop(name) for name in names if name in options}
+
+
+corpus_options = _together(
+    argument_of(
+        Corpus,
+        "tokenizer",
+        "Split at white space, or keep only words.",
+        type=click.Choice(TOKENIZERS),
+    ),
+    argument_of(Corpus, "lowercase", "Put tokens in lower case."),
+    argument_of(Corpus, "stopwords", "A file of words to leave out.", metavar="FILE"),
+    argument_of(Corpus, "encoding", "Of the text files."),
+    argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
+    argument_of(Corpus, "memory", "Past this size, word ids move to a temporary file."),
+    argument_of(Corpus, "temp_dir", "Where that file goes.", metavar="FOLDER"),
+)
+
+
+def read_corpus(
+    source: Source, workers: int | None, stopwords: str | None, **options: Any
+) -> Corpus:
+    lines = read_lines(stopwords, options["encoding"]) if stopwords else []
+    words = " ".join(line for line in lines if not line.startswith("#")).replace(",", " ").split()
+    return Corpus(source, workers=workers, stopwords=words, **options)
+
+
+reading_options = _together(
+    argument_of(load_vectors, "partial", "Take the whole rows of a file that is cut short."),
+    argument_of(load_vectors, "encoding", "Of the files' words."),
+)
+vector_options = _together(
+    argument_of(load_vectors, "limit", "Load only so many first vectors.", type=int),
+    reading_options,
+)
+topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
+method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+
+
+def typed_key(wv: KeyedVectors, word: str) -> Token:
+    """The key that a word on the command line means."""
+    readings: list[Token] = [word]
+    if word.removeprefix("-").isdecimal():
+        readings.append(int(word))
+    tokens = wv.tokenize([word])
+    return next((key for key in readings + tokens if key in wv), word)

@@ -1,0 +1,81 @@
+"""Results go to standard output; progress and warnings go to standard error."""
+
+import json
+import logging
+import math
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from fastvec.errors import FastvecWarning
+from fastvec.vectors.keyed_vectors import Neighbours
+
+
+class _AboveTheBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        erase_line = "\r\x1b[K" if sys.stderr.isatty() else ""
+        click.echo(erase_line + record.getMessage(), err=True)
+
+
+@contextmanager
+def report_to_stderr() -> Iterator[None]:
+    logger, handler = logging.getLogger("fastvec"), _AboveTheBar()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", FastvecWarning)
+            warnings.showwarning = lambda message, *_: logger.warning("warning: %s", message)
+            yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(logging.NOTSET)
+
+
+def silence_progress() -> None:
+    logging.getLogger("fastvec").setLevel(logging.WARNING)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(_without_nan(value)))
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_nan(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(rows: Sequence[Sequence[object]], *, left: int = 1) -> None:
+    """Print columns that line up: so many flush left, and the rest flush right."""
+    cells = [[_printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = [
+            cell.ljust(width) if at < left else cell.rjust(width)
+            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ]
+        click.echo("  ".join(padded).rstrip())
+
+
+def _printable(cell: object) -> str:
+    """Keys come from files, so control characters are shown and not sent to the terminal."""
+    shown = "".join(
+        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1]
+        for char in str(cell)
+    )
+    encoding = sys.stdout.encoding or "utf-8"
+    return shown.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def print_neighbours(neighbours: Neighbours, as_json: bool) -> None:
+    if as_json:
+        print_json([{"key": key, "score": score} for key, score in neighbours])
+    else:
+        print_table([(key, f"{score:.4f}") for key, score in neighbours])

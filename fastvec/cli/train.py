@@ -1,0 +1,62 @@
+"""`fastvec train`."""
+
+import dataclasses
+import logging
+from typing import Any
+
+import click
+
+from fastvec.cli import options
+from fastvec.cli.printing import print_json, silence_progress
+from fastvec.corpus.sources import find_files, named_files
+from fastvec.formats.output import check_output
+from fastvec.models.word2vec import Word2Vec
+from fastvec.training.isa import instruction_set
+
+logger = logging.getLogger(__name__)
+
+
+@click.group("train")
+def command() -> None:
+    """Train a model on text."""
+
+
+def _add_model(name: str, summary: str, model_class: type[Word2Vec], **fixed: Any) -> None:
+    @command.command(
+        name,
+        short_help=summary,
+        help=f"{summary}\n\nCORPUS is a file, folder, glob or URL, or - for standard input. "
+        "A line is a document.",
+    )
+    @click.argument("corpus", nargs=-1, required=True)
+    @click.option(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help="The model (.fv), or its vectors (.bin, .vec, .txt; add .gz to compress).",
+    )
+    @options.model_options(model_class, without=fixed)
+    @options.corpus_options
+    @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+    @options.json_option
+    def train(
+        corpus: tuple[str, ...], output: str, quiet: bool, as_json: bool, **rest: Any
+    ) -> None:
+        if quiet:
+            silence_progress()
+        model = model_class(**fixed, **options.take_settings(model_class, rest))
+        isa = instruction_set()
+        check_output(output, [file for each in corpus for file in find_files(each)])
+        model.fit(options.read_corpus(named_files(corpus), model.workers, **rest))
+        model.save(output)
+        logger.info("saved %s words to %s (trained with %s)", f"{len(model.wv):,}", output, isa)
+        if as_json:
+            history = [dataclasses.asdict(epoch) for epoch in model.history]
+            print_json({"output": output, "words": len(model.wv), "history": history})
+
+
+_add_model(
+    "skipgram", "word2vec, predicting from each neighbour.", Word2Vec, architecture="skipgram"
+)
+_add_model("cbow", "word2vec, predicting from the neighbours' mean.", Word2Vec, architecture="cbow")

@@ -1,0 +1,1 @@
+"""Text, read once, as a vocabulary and a flat stream of ids."""

@@ -1,0 +1,113 @@
+"""The `Corpus` class."""
+
+import copy
+import logging
+import os
+import time
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastvec.corpus.reader import encode_blocks
+from fastvec.corpus.sources import BlockReader, Source
+from fastvec.corpus.stream import StreamWriter
+from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
+from fastvec.corpus.vocabulary import Vocabulary
+from fastvec.errors import MissingFileError
+from fastvec.formats.streams import PathName, check_codec, path_name
+from fastvec.settings import byte_count, thread_count
+
+logger = logging.getLogger(__name__)
+
+_DOCUMENTS_A_COPY = 1024
+
+
+class Corpus:
+    """Text read once into a vocabulary and a stream of ids, from which any model can learn.
+
+    Args:
+        source: A file, folder, glob or URL, "-" for standard input, or a list of `Path`s; there a
+            line is a document. Or any other iterable of documents: a string is tokenised, and a
+            sequence of strings or integers is taken as tokens.
+        tokenizer: "whitespace" splits at ASCII white space. "words" keeps runs of letters, digits
+            and combining marks, in NFC. A callable gets each document and returns its tokens.
+        lowercase: Whether tokens are put in lower case.
+        stopwords: Words to leave out.
+        encoding: The files' encoding.
+        errors: What to do with bytes that are not in that encoding, as for `open`.
+        workers: Threads that scan; by default, all the CPUs that the process may use.
+        memory: Past this size the ids move to a temporary file.
+        temp_dir: Where that file goes.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        tokenizer: str | Splitter = "whitespace",
+        lowercase: bool = False,
+        stopwords: Iterable[Token] | None = None,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        workers: int | None = None,
+        memory: int | str = "2GB",
+        temp_dir: PathName | None = None,
+    ) -> None:
+        started = time.perf_counter()
+        self._tokenizer = Tokenizer(tokenizer, lowercase, stopwords)
+        self._budget = byte_count("memory", memory)
+        self._temp_dir = None if temp_dir is None else path_name(temp_dir)
+        if self._temp_dir is not None and not os.path.isdir(self._temp_dir):
+            raise MissingFileError(f"temp_dir {self._temp_dir} is not a folder")
+        blocks = BlockReader(self._tokenizer, check_codec(encoding, errors), errors).blocks(source)
+        with StreamWriter(self._budget, self._temp_dir) as writer:
+            words = encode_blocks(blocks, self._tokenizer, writer, thread_count(workers))
+            self._stream = writer.finish(words)
+        logger.info("read %s in %.1f s", self._summary(), time.perf_counter() - started)
+
+    @property
+    def n_tokens(self) -> int:
+        return len(self._stream.ids)
+
+    @property
+    def n_documents(self) -> int:
+        return len(self._stream.offsets) - 1
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """Every word, however rare."""
+        return self._stream.vocabulary
+
+    def __len__(self) -> int:
+        return self.n_documents
+
+    def __iter__(self) -> Iterator[list[Token]]:
+        """Yield each document's tokens."""
+        words = self.vocabulary.words
+        for document in range(self.n_documents):
+            yield [words[word] for word in self._document(document).tolist()]
+
+    def __getitem__(self, indices: slice | ArrayLike) -> Self:
+        """A corpus of these documents, counted afresh. A slice, numbers (repeats too) or a mask."""
+        chosen = np.arange(self.n_documents)[indices].reshape(-1)  # type: ignore[index]
+        with StreamWriter(self._budget, self._temp_dir) as writer:
+            for start in range(0, len(chosen), _DOCUMENTS_A_COPY):
+                parts = [self._document(each) for each in chosen[start : start + _DOCUMENTS_A_COPY]]
+                writer.append(np.concatenate(parts), np.cumsum([len(part) for part in parts]))
+            sample = copy.copy(self)
+            sample._stream = writer.finish(self.vocabulary.words)
+        return sample
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {self._summary()}>"
+
+    def _document(self, number: int) -> NDArray[np.uint32]:
+        return self._stream.ids[self._stream.offsets[number] : self._stream.offsets[number + 1]]
+
+    def _summary(self) -> str:
+        return (
+            f"{self.n_tokens:,} tokens ({len(self.vocabulary):,} distinct) "
+            f"in {self.n_documents:,} documents"
+        )

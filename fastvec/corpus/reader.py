@@ -1,0 +1,146 @@
+"""Turns blocks into ids. Python normalises each distinct piece once; native code does the rest."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count, groupby, islice
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec import _text
+from fastvec.corpus.sources import BLOCK_BYTES, Block, TextBlock, TokenBlock
+from fastvec.corpus.stream import StreamWriter
+from fastvec.corpus.tokenizer import Token, Tokenizer
+from fastvec.errors import CorpusError
+from fastvec.formats.streams import not_text_message
+
+MAX_CACHED_PIECES = 1 << 21
+_MAX_SCANNERS = 8  # more would only wait for the thread that normalises
+
+
+class _Expansions:
+    """For each numbered piece, the ids of the zero or more words in it."""
+
+    def __init__(self, word_ids: dict[Token, int], split: Callable[[Any], Sequence[Token]]) -> None:
+        self._word_ids, self._split = word_ids, split
+        self._starts, self._ids = array("I", [0]), array("I")
+
+    def add(self, pieces: Iterable[Any]) -> None:
+        word_ids, ids, starts = self._word_ids, self._ids, self._starts
+        for words in map(self._split, pieces):
+            for word in words:
+                ids.append(word_ids.setdefault(word, len(word_ids)))
+            starts.append(len(ids))
+
+    def expand(
+        self, pieces: NDArray[np.uint32], document_ends: NDArray[np.uint32]
+    ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        return _text.expand_pieces(self._starts, self._ids, pieces, document_ends)
+
+
+class _TextEncoder:
+    """Scans a round of blocks on several threads while this one finishes the round before."""
+
+    def __init__(
+        self, word_ids: dict[Token, int], tokenizer: Tokenizer, writer: StreamWriter
+    ) -> None:
+        self._word_ids, self._tokenizer, self._writer = word_ids, tokenizer, writer
+        self._file_start = 0
+        self._forget()
+
+    def _forget(self) -> None:
+        self._table = _text.PieceTable()
+        self._expansions = _Expansions(self._word_ids, self._tokenizer.split_piece)
+
+    def encode(self, blocks: Iterable[TextBlock], pool: ThreadPoolExecutor, size: int) -> None:
+        scans: list[tuple[TextBlock, Future[_text.Scan]]] = []
+        for upcoming in _rounds(blocks, size):
+            # Every scan must be over before the table changes.
+            scanned = [(block, future.result()) for block, future in scans]
+            completed = [(block, *self._table.complete(scan)) for block, scan in scanned]
+            expansions = self._expansions
+            if len(self._table) > MAX_CACHED_PIECES:
+                self._forget()
+            scans = [(block, pool.submit(self._table.scan, block.data)) for block in upcoming]
+            for block, pieces, line_ends, spellings in completed:
+                if block.starts_file:
+                    self._file_start = self._writer.n_documents
+                expansions.add(self._decode(spellings, block).split(" ")[:-1])
+                self._writer.append(*expansions.expand(pieces, line_ends))
+
+    def _decode(self, spellings: bytes, block: TextBlock) -> str:
+        try:
+            return spellings.decode("utf-8", block.errors)
+        except UnicodeDecodeError:
+            pass
+        try:  # again, this time to find the place
+            return block.data.decode("utf-8", block.errors)
+        except UnicodeDecodeError as error:
+            lines_before = self._writer.n_documents - self._file_start
+            line = lines_before + len(block.data[: error.start + 1].splitlines())
+            message = not_text_message(f"{block.name}, line {line:,},", "utf-8", error)
+            raise CorpusError(f"{message}, or pass over bad bytes with errors='ignore'") from None
+
+
+def _rounds(blocks: Iterable[TextBlock], size: int) -> Iterator[list[TextBlock]]:
+    """Groups of about `size` bytes, and then an empty one, to finish the last."""
+    group: list[TextBlock] = []
+    filled = 0
+    for block in blocks:
+        group.append(block)
+        filled += len(block.data) + 1024  # so that tiny files do not pile up
+        if filled >= size:
+            yield group
+            group, filled = [], 0
+    yield group
+    yield []
+
+
+class _TokenEncoder:
+    """Tokens that are already Python objects need no scanner: a dictionary numbers them."""
+
+    def __init__(
+        self, word_ids: dict[Token, int], tokenizer: Tokenizer, writer: StreamWriter
+    ) -> None:
+        self._word_ids, self._tokenizer, self._writer = word_ids, tokenizer, writer
+        self._forget()
+
+    def _forget(self) -> None:
+        self._numbers: dict[Token, int] = defaultdict(count().__next__)
+        self._expansions = _Expansions(self._word_ids, self._tokenizer.keep_token)
+
+    def encode(self, block: TokenBlock) -> None:
+        if len(self._numbers) > MAX_CACHED_PIECES:
+            self._forget()
+        numbers, n_known = self._numbers, len(self._numbers)
+        try:
+            pieces = np.fromiter(
+                map(numbers.__getitem__, block.tokens), np.uint32, len(block.tokens)
+            )
+        except TypeError as error:
+            raise CorpusError(f"a token must be a string or an integer ({error})") from None
+        newest_first = list(islice(reversed(numbers), len(numbers) - n_known))
+        self._expansions.add(reversed(newest_first))
+        ends = np.array(block.document_ends, np.uint32)
+        self._writer.append(*self._expansions.expand(pieces, ends))
+
+
+def encode_blocks(
+    blocks: Iterable[Block], tokenizer: Tokenizer, writer: StreamWriter, n_threads: int
+) -> list[Token]:
+    """Append every block's ids to `writer`, and return the words that the ids stand for."""
+    word_ids: dict[Token, int] = {}
+    texts = _TextEncoder(word_ids, tokenizer, writer)
+    tokens = _TokenEncoder(word_ids, tokenizer, writer)
+    n_threads = min(n_threads, _MAX_SCANNERS)
+    with ThreadPoolExecutor(n_threads, "fastvec-scan") as pool:
+        for kind, run in groupby(blocks, type):
+            if kind is TextBlock:
+                texts.encode(cast(Iterator[TextBlock], run), pool, n_threads * BLOCK_BYTES)
+            else:
+                for block in cast(Iterator[TokenBlock], run):
+                    tokens.encode(block)
+    return list(word_ids)

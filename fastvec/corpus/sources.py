@@ -1,0 +1,220 @@
+"""Turns any source into blocks: UTF-8 text for the scanner, or tokens that are already cut."""
+
+import glob
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fastvec._text import TEXT_PADDING
+from fastvec.corpus.tokenizer import Token, Tokenizer
+from fastvec.errors import CorpusError, MissingFileError, warn
+from fastvec.formats import streams
+
+Source: TypeAlias = streams.PathName | Iterable[Any]
+
+BLOCK_BYTES = 1 << 20
+BLOCK_TOKENS = 1 << 17
+MAX_TOKEN_BYTES = 1 << 26
+_SEPARATORS = [bytes([byte]) for byte in b" \n\t\r\v\f\0"]
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    """UTF-8 that ends between two tokens, with the scanner's padding."""
+
+    data: bytes
+    name: str
+    errors: str
+    starts_file: bool
+
+
+@dataclass
+class TokenBlock:
+    tokens: list[Token] = field(default_factory=list)
+    document_ends: list[int] = field(default_factory=list)
+
+
+Block: TypeAlias = TextBlock | TokenBlock
+
+
+def find_files(path: streams.PathName) -> list[str]:
+    """The files that a name stands for, in a fixed order."""
+    name = streams.path_name(path)
+    if os.path.isdir(name):
+        found = _files_under(name)
+    elif name == streams.STANDARD_INPUT or streams.is_url(name) or os.path.exists(name):
+        found = [name]
+    else:
+        matches = sorted(glob.glob(name, recursive=True))
+        found = list(dict.fromkeys(file for match in matches for file in _files_under(match)))
+    if not found:
+        hint = "; to pass a text itself, put it in a list" if " " in name else ""
+        raise MissingFileError(f"no file found at {name!r:.200}{hint}")
+    return found
+
+
+def _files_under(name: str) -> list[str]:
+    if not os.path.isdir(name):
+        return [name]
+    try:
+        entries = sorted(entry for entry in os.listdir(name) if not streams.is_litter(entry))
+    except OSError as error:
+        raise streams.file_error("read", name, error) from error
+    paths = [os.path.join(name, entry) for entry in entries]
+    # A link to a folder is not followed, since it may lead back here.
+    paths = [path for path in paths if not (os.path.islink(path) and os.path.isdir(path))]
+    return [file for path in paths for file in _files_under(path)]
+
+
+@dataclass(frozen=True)
+class BlockReader:
+    tokenizer: Tokenizer
+    encoding: str
+    errors: str
+
+    def blocks(self, source: Source) -> Iterator[Block]:
+        if isinstance(source, str | os.PathLike):
+            source = [_FileName(streams.path_name(source))]
+        if not isinstance(source, Iterable) or isinstance(source, bytes):
+            raise CorpusError(f"a corpus is a path or an iterable of documents, not {source!r:.50}")
+        if hasattr(source, "columns"):
+            raise CorpusError("a table is not a corpus; pass its column of texts")
+        if isinstance(source, list | tuple):
+            _warn_of_file_names(source)
+
+        for kind, items in groupby(map(self._as_item, source), self._kind):
+            if kind == "file":
+                # All are found first, so that a misspelt last name fails at once.
+                for name in [name for path in items for name in find_files(path)]:
+                    yield from self._file_blocks(name)
+            elif kind == "text":
+                yield from _cut_between_tokens(
+                    _encode_documents(items), "the texts", "surrogatepass"
+                )
+            else:
+                yield from self._token_blocks(items)
+
+    def _as_item(self, item: Any) -> Any:
+        if isinstance(item, list | str):
+            return item
+        if isinstance(item, bytes):
+            with streams.decoding("a document", self.encoding, CorpusError):
+                return item.decode(self.encoding, self.errors)
+        if isinstance(item, np.ndarray) and item.ndim == 1:
+            return item.tolist()
+        if isinstance(item, os.PathLike | Iterable) and not isinstance(item, dict):
+            return item
+        if _is_missing(item):
+            return ""  # an empty cell keeps its document's number
+        raise CorpusError(f"a document must be a text or a sequence of tokens, not {item!r:.50}")
+
+    def _kind(self, item: Any) -> str:
+        if isinstance(item, str):
+            return "tokens" if self.tokenizer.splitter else "text"
+        return "tokens" if isinstance(item, list) or not isinstance(item, os.PathLike) else "file"
+
+    def _file_blocks(self, name: str) -> Iterator[Block]:
+        with streams.open_input(name) as stream:
+            if self.encoding == "utf-8" and not self.tokenizer.splitter:
+                parts = iter(lambda: stream.read(BLOCK_BYTES), b"")
+                yield from _cut_between_tokens(parts, name, self.errors)
+                return
+            encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+            text = io.TextIOWrapper(stream, encoding, self.errors)
+            if self.tokenizer.splitter:
+                yield from self._token_blocks(
+                    line.rstrip("\n") for line in self._decoded(name, text)
+                )
+            else:
+                decoded = self._decoded(name, iter(lambda: text.read(BLOCK_BYTES), ""))
+                encoded = (part.encode("utf-8", "surrogatepass") for part in decoded)
+                yield from _cut_between_tokens(encoded, name, "surrogatepass")
+
+    def _decoded(self, name: str, parts: Iterable[str]) -> Iterator[str]:
+        with streams.decoding(name, self.encoding, CorpusError):
+            yield from parts
+
+    def _token_blocks(self, documents: Iterable[Any]) -> Iterator[TokenBlock]:
+        block = TokenBlock()
+        for document in documents:
+            if isinstance(document, str) and document:
+                document = self.tokenizer.split_document(document)
+            block.tokens += document
+            block.document_ends.append(len(block.tokens))
+            if len(block.tokens) + len(block.document_ends) >= BLOCK_TOKENS:
+                yield block
+                block = TokenBlock()
+        yield block
+
+
+@dataclass(frozen=True)
+class _FileName(os.PathLike[str]):
+    """A name that stays as it was typed. `Path` would turn a URL's two slashes into one."""
+
+    name: str
+
+    def __fspath__(self) -> str:
+        return self.name
+
+
+def named_files(names: Iterable[str]) -> list[os.PathLike[str]]:
+    """A source made of several files, folders, globs or URLs."""
+    return [_FileName(name) for name in names]
+
+
+def _is_missing(item: object) -> bool:
+    pandas_missing = getattr(sys.modules.get("pandas"), "NA", None)
+    is_nan = isinstance(item, float | np.floating) and item != item
+    return item is None or item is pandas_missing or is_nan
+
+
+def _warn_of_file_names(documents: list[Any] | tuple[Any, ...]) -> None:
+    if documents and all(isinstance(each, str) and os.path.isfile(each) for each in documents[:20]):
+        warn(
+            f"{documents[0]!r} is a file's name, but a string in a list is read as a text; "
+            "to read the files, pass a list of pathlib.Path"
+        )
+
+
+def _encode_documents(documents: Iterable[str]) -> Iterator[bytes]:
+    """One line for each document, whatever line ends it holds."""
+    lines: list[bytes] = []
+    size = 0
+    for document in documents:
+        line = document.replace("\n", " ").replace("\r", " ").encode("utf-8", "surrogatepass")
+        for start in range(0, len(line) + 1, BLOCK_BYTES):
+            lines.append(line[start : start + BLOCK_BYTES])
+            size += len(lines[-1]) + 1
+            if size >= BLOCK_BYTES:
+                yield b"".join(lines)
+                lines, size = [], 0
+        lines.append(b"\n")
+    yield b"".join(lines)
+
+
+def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Iterator[TextBlock]:
+    """Regroup bytes so that no token or CRLF is split, and so that the last line has an end."""
+    rest, is_first, line_is_open = b"", True, False
+    for part in filter(None, parts):
+        line_is_open = not part.endswith((b"\n", b"\r"))
+        limit = len(part) - part.endswith(b"\r")
+        end = 0
+        for separator in _SEPARATORS:
+            end = max(end, part.rfind(separator, end, limit) + 1)
+        if end:
+            data = b"".join([rest, memoryview(part)[:end], TEXT_PADDING])
+            yield TextBlock(data, name, errors, is_first)
+            rest, is_first = b"", False
+        rest += part[end:]
+        if len(rest) > MAX_TOKEN_BYTES:
+            raise CorpusError(
+                f"{name} runs for over {MAX_TOKEN_BYTES >> 20} MB with no white space"
+            )
+    if rest or line_is_open:
+        yield TextBlock(rest + b"\n" * line_is_open + TEXT_PADDING, name, errors, is_first)

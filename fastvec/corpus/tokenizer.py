@@ -1,0 +1,121 @@
+"""How text becomes tokens."""
+
+import numbers
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any, Self, TypeAlias
+
+from fastvec.errors import CorpusError, SettingError
+from fastvec.settings import OneOf
+
+Token: TypeAlias = str | int
+Splitter: TypeAlias = Callable[[str], Iterable[Token]]
+
+TOKENIZERS = ("whitespace", "words")
+_CUSTOM = "custom"
+_BOM = "\ufeff"
+_PIECE = re.compile("[^ \t-\r\0]+")  # as the native scanner cuts them
+_WORD = re.compile(r"\w\S*")
+
+
+class _BlankNonWords(dict[int, int | None]):
+    """A `str.translate` table, filled as it is used. Python's `\\w` would drop combining marks."""
+
+    def __missing__(self, code: int) -> int | None:
+        char = chr(code)
+        in_word = char.isalnum() or char in "_\u200c\u200d" or unicodedata.category(char)[0] == "M"
+        is_soft_hyphen = char == "\xad"
+        self[code] = None if is_soft_hyphen else code if in_word else ord(" ")
+        return self[code]
+
+
+_BLANK_NON_WORDS = _BlankNonWords()
+
+
+def check_splitter(tokenizer: Splitter | None) -> None:
+    """For `load`, where a built-in tokeniser comes from the file."""
+    if tokenizer is not None and not callable(tokenizer):
+        raise SettingError(f"tokenizer must be the callable used in training, not {tokenizer!r}")
+
+
+class Tokenizer:
+    """A corpus's text settings. Models and vectors keep them, to apply to later texts."""
+
+    def __init__(
+        self,
+        tokenizer: str | Splitter = "whitespace",
+        lowercase: bool = False,
+        stopwords: Iterable[Token] | None = None,
+    ) -> None:
+        self.splitter = tokenizer if callable(tokenizer) else None
+        self.name = _CUSTOM if self.splitter else OneOf(TOKENIZERS)("tokenizer", tokenizer)
+        if lowercase not in (True, False):
+            raise SettingError(f"lowercase must be True or False, not {lowercase!r}")
+        self.lowercase = bool(lowercase)
+        if stopwords is not None and (
+            isinstance(stopwords, str) or not isinstance(stopwords, Iterable)
+        ):
+            raise SettingError(f"stopwords must be a collection of words, not {stopwords!r}")
+        self.stopwords = frozenset(map(self._normalize, () if stopwords is None else stopwords))
+
+    def __call__(self, text: str | Iterable[Token]) -> list[Token]:
+        """Tokenise a text, or normalise tokens that are already cut."""
+        if isinstance(text, str) and self.name != _CUSTOM:
+            return [token for piece in _PIECE.findall(text) for token in self.split_piece(piece)]
+        tokens = self.split_document(text) if isinstance(text, str) else text
+        return [kept for token in tokens for kept in self.keep_token(token)]
+
+    def split_document(self, text: str) -> Iterable[Token]:
+        """Run the user's own tokeniser."""
+        if self.splitter is None:
+            raise SettingError(
+                "this was trained with a tokenizer of your own, which is not saved; "
+                "pass it to load() again as tokenizer=, or give a list of tokens"
+            )
+        tokens = self.splitter(text)
+        if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+            raise SettingError(f"tokenizer must return a list of tokens, not {tokens!r:.50}")
+        return tokens
+
+    def split_piece(self, piece: str) -> list[str]:
+        """The tokens in a run of characters that has no ASCII white space."""
+        if self.name == "words":
+            tokens = _WORD.findall(self._fold(piece.translate(_BLANK_NON_WORDS)))
+        else:
+            # Files that were joined with `cat` have a byte order mark at each seam.
+            token = self._fold(piece.lstrip(_BOM))
+            tokens = [token] if token else []
+        return (
+            [token for token in tokens if token not in self.stopwords] if self.stopwords else tokens
+        )
+
+    def keep_token(self, token: Token) -> list[Token]:
+        """A token that is already cut, normalised; or nothing, if it is dropped."""
+        token = self._normalize(token)
+        return [] if token == "" or token in self.stopwords else [token]
+
+    def _normalize(self, token: object) -> Token:
+        if isinstance(token, str):
+            return self._fold(str(token))
+        if isinstance(token, numbers.Integral) and not isinstance(token, bool):
+            return int(token)
+        raise CorpusError(f"a token must be a string or an integer, not {token!r:.50}")
+
+    def _fold(self, text: str) -> str:
+        if self.lowercase:
+            text = text.lower()
+        return unicodedata.normalize("NFC", text) if self.name == "words" else text
+
+    def describe(self) -> dict[str, Any]:
+        stopwords = sorted(self.stopwords, key=repr)
+        return {"tokenizer": self.name, "lowercase": self.lowercase, "stopwords": stopwords}
+
+    @classmethod
+    def from_description(cls, description: dict[str, Any], splitter: Splitter | None) -> Self:
+        name = description["tokenizer"]
+        tokenizer = splitter or ("whitespace" if name == _CUSTOM else name)
+        restored = cls(tokenizer, description["lowercase"], description["stopwords"])
+        if name == _CUSTOM:
+            restored.name = _CUSTOM
+        return restored

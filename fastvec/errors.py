@@ -1,0 +1,57 @@
+"""The exceptions. Each also derives from the built-in one that a caller would think to catch."""
+
+import os
+import sys
+import warnings
+
+
+class FastvecError(Exception):
+    """The base of every error that fastvec raises about its input."""
+
+
+class SettingError(FastvecError, ValueError):
+    """An argument has a value that cannot work."""
+
+
+class CorpusError(FastvecError, ValueError):
+    """A corpus cannot be read as text, or holds nothing to learn from."""
+
+
+class FormatError(FastvecError, ValueError):
+    """A file is damaged or of another kind, or its format cannot hold what is being saved."""
+
+
+class FileError(FastvecError, OSError):
+    """A file cannot be read or written."""
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    """A file or folder does not exist."""
+
+
+class UnknownKeyError(FastvecError, KeyError):
+    """A word has no vector."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put quotes round the whole message
+
+
+class NotFittedError(FastvecError, ValueError, AttributeError):
+    """A model was asked for something that it has not learned."""
+
+
+class DivergenceError(FastvecError, ValueError, ArithmeticError):
+    """Training blew up, because the learning rate is too high."""
+
+
+class FastvecWarning(UserWarning):
+    """Something odd that fastvec could carry on from."""
+
+
+def warn(message: str) -> None:
+    """Issue a warning that points at the caller's own code, however deep in fastvec it arose."""
+    package = os.path.dirname(__file__) + os.sep
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_code.co_filename.startswith(package):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, FastvecWarning, stacklevel=level)

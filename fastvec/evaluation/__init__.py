@@ -1,0 +1,6 @@
+"""Scores of vectors on analogy and similarity sets."""
+
+from fastvec.evaluation._analogies import AnalogyResult, analogies
+from fastvec.evaluation._similarity import SimilarityResult, similarity
+
+__all__ = ["AnalogyResult", "SimilarityResult", "analogies", "similarity"]

@@ -1,0 +1,78 @@
+"""a is to b as c is to what?"""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fastvec.errors import FormatError, warn
+from fastvec.evaluation._lookup import known_rows
+from fastvec.formats.streams import PathName
+from fastvec.formats.word_lists import Questions, read_word_list
+from fastvec.settings import OneOf, Whole
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.search import best_rows, cosmul, unit
+
+METHODS = ("add", "mul")
+CANDIDATES = 30_000
+
+
+@dataclass(frozen=True)
+class AnalogyResult:
+    accuracy: float  # over the questions that were used; NaN if none was
+    correct: int
+    used: int
+    unknown: int  # questions with a word that is not among the candidates
+    malformed: int = 0
+    sections: dict[str, "AnalogyResult"] = field(default_factory=dict, repr=False)
+
+
+def analogies(
+    wv: KeyedVectors,
+    path: PathName,
+    *,
+    method: str = "add",
+    restrict_vocab: int | None = CANDIDATES,
+    encoding: str = "utf-8",
+) -> AnalogyResult:
+    """Score vectors on a file of questions "a b c d", in sections that start with ": name".
+
+    Args:
+        method: "add" for 3CosAdd, "mul" for 3CosMul.
+        restrict_vocab: Only so many first keys are candidates; None for all.
+    """
+    questions = read_word_list(path, encoding)
+    if not isinstance(questions, Questions):
+        raise FormatError(f"{path} holds scored pairs, not analogies; use similarity()")
+    return score_analogies(wv, questions, method, restrict_vocab)
+
+
+def score_analogies(
+    wv: KeyedVectors, questions: Questions, method: str, restrict_vocab: int | None
+) -> AnalogyResult:
+    OneOf(METHODS)("method", method)
+    limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
+    found = known_rows(wv, questions.words, limit)
+    rows = np.array([each for each in found if each], np.int64).reshape(-1, 4)
+    if len(rows) == 0:
+        warn("no question has all four of its words among the vectors")
+
+    terms = unit(wv.vectors[rows[:, [1, 2, 0]]])
+    if method == "add":
+        terms = terms[:, :1] + terms[:, 1:2] - terms[:, 2:]
+    combine = cosmul(2) if method == "mul" else None
+    answers, _ = best_rows(wv.vectors[:limit], terms, 1, rows[:, :3].tolist(), combine)
+    is_right = iter((answers == rows[:, 3:]).any(axis=1).tolist())
+    marks = [next(is_right) if each else None for each in found]
+
+    by_section: dict[str, list[bool | None]] = {}
+    for section, mark in zip(questions.sections, marks, strict=True):
+        by_section.setdefault(section, []).append(mark)
+    sections = {name: AnalogyResult(*_tally(some)) for name, some in by_section.items() if name}
+    return AnalogyResult(*_tally(marks), questions.malformed, sections)
+
+
+def _tally(marks: list[bool | None]) -> tuple[float, int, int, int]:
+    correct, unknown = marks.count(True), marks.count(None)
+    used = len(marks) - unknown
+    return correct / used if used else math.nan, correct, used, unknown

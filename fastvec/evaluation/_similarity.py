@@ -1,0 +1,46 @@
+"""Agreement between cosines and people's ratings of word pairs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastvec.errors import FormatError, warn
+from fastvec.evaluation._lookup import known_rows
+from fastvec.formats.streams import PathName
+from fastvec.formats.word_lists import ScoredPairs, read_word_list
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.search import unit
+
+
+@dataclass(frozen=True)
+class SimilarityResult:
+    spearman: float  # over the pairs that were used; NaN if they are too few or all alike
+    pearson: float
+    used: int
+    unknown: int  # pairs with a word that has no vector
+    malformed: int
+
+
+def similarity(wv: KeyedVectors, path: PathName, *, encoding: str = "utf-8") -> SimilarityResult:
+    """Score vectors on a file with two words and a rating on each line."""
+    pairs = read_word_list(path, encoding)
+    if not isinstance(pairs, ScoredPairs):
+        raise FormatError(f"{path} holds analogies, not scored pairs; use analogies()")
+    return score_similarity(wv, pairs)
+
+
+def score_similarity(wv: KeyedVectors, pairs: ScoredPairs) -> SimilarityResult:
+    from scipy.stats import rankdata
+
+    found = known_rows(wv, pairs.words)
+    ratings = [score for score, rows in zip(pairs.scores, found, strict=True) if rows]
+    vectors = unit(wv.vectors[np.array([rows for rows in found if rows], np.int64).reshape(-1, 2)])
+    cosines = np.einsum("ij,ij->i", vectors[:, 0], vectors[:, 1])
+    if len(set(ratings)) < 2 or len(set(cosines)) < 2:
+        warn(f"there is no correlation over the {len(ratings)} pair(s) whose words have vectors")
+        spearman = pearson = math.nan
+    else:
+        spearman = float(np.corrcoef(rankdata(cosines), rankdata(ratings))[0, 1])
+        pearson = float(np.corrcoef(cosines, ratings)[0, 1])
+    return SimilarityResult(spearman, pearson, len(ratings), found.count(None), pairs.malformed)

@@ -1,0 +1,89 @@
+"""Writing files so that a failure or an interruption leaves the old one whole."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Literal
+
+from fastvec.errors import FastvecError, FileError, FormatError
+from fastvec.formats.streams import COMPRESSED_SUFFIXES, PathName, file_error, path_name
+
+Format = Literal["native", "binary", "text"]
+
+SUFFIXES: dict[str, Format] = {".fv": "native", ".bin": "binary", ".vec": "text", ".txt": "text"}
+
+
+def _split_compression(name: str) -> tuple[str, str]:
+    stem, suffix = os.path.splitext(name.lower())
+    return (stem, suffix) if suffix in COMPRESSED_SUFFIXES else (name.lower(), "")
+
+
+def output_format(name: str, default: Format | None = None) -> Format:
+    """The format that a file's name asks for."""
+    stem, compression = _split_compression(name)
+    chosen = SUFFIXES.get(os.path.splitext(stem)[1], default)
+    if chosen is None:
+        raise FormatError(f"cannot tell what to write to {name}; end it in {', '.join(SUFFIXES)}")
+    if chosen == "native" and (compression or name.lower().endswith(".zip")):
+        raise FormatError(
+            f"cannot write {name}: native files are memory-mapped, so they are not compressed; "
+            "use .fv, or .bin.gz or .vec.gz for the vectors alone"
+        )
+    return chosen
+
+
+@contextmanager
+def _draft(name: str) -> Iterator[tuple[str, str]]:
+    """Yield an empty file beside the target, and the target. The file is removed afterwards."""
+    target = os.path.realpath(name)
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise FileError(f"cannot write {name}: it is a folder or a device, not a file")
+    draft = os.path.join(os.path.dirname(target), f".fastvec-{os.urandom(6).hex()}.tmp")
+    try:
+        with suppress(FileNotFoundError):
+            os.close(os.open(target, os.O_WRONLY))  # a rename would ignore a read-only file's mode
+        open(draft, "xb").close()
+        yield draft, target
+    except OSError as error:
+        raise (
+            error if isinstance(error, FastvecError) else file_error("write", name, error)
+        ) from error
+    finally:
+        with suppress(OSError):
+            os.remove(draft)
+
+
+def check_output(path: PathName, inputs: Iterable[PathName]) -> None:
+    """Fail now, not after hours of work, if the file cannot be written or is one of the inputs."""
+    name = path_name(path)
+    output_format(name)
+    with _draft(name) as (_, target):
+        if target in (os.path.realpath(path_name(each)) for each in inputs):
+            raise FileError(f"{name} is also an input; choose another name for the output")
+
+
+@contextmanager
+def replacing(name: str) -> Iterator[str]:
+    """Yield a temporary name, which becomes `name` if the block ends well."""
+    with _draft(name) as (draft, target):
+        mode = stat.S_IMODE(os.stat(target if os.path.exists(target) else draft).st_mode)
+        yield draft
+        with open(draft, "rb+") as written:
+            os.fsync(written.fileno())
+        os.chmod(draft, mode)
+        os.replace(draft, target)
+
+
+@contextmanager
+def open_output(name: str) -> Iterator[IO[bytes]]:
+    """Like `replacing`, but yield a stream, which compresses if the name asks for that."""
+    compression = _split_compression(name)[1]
+    with replacing(name) as draft, open(draft, "wb") as stream:
+        if not compression:
+            yield stream
+            return
+        from smart_open.compression import compression_wrapper
+
+        with compression_wrapper(stream, "wb", compression) as compressed:
+            yield compressed

@@ -1,0 +1,40 @@
+"""Telling vector files apart, and from what people mistake for them, by their first bytes."""
+
+import re
+
+from fastvec.errors import FormatError
+
+_RENAME = "compressed, but its name does not say so; add {} to the name"
+_OTHER_KINDS = {
+    rb"\x80[\x02-\x05]": (
+        "a Python pickle, as gensim's save() writes. fastvec never opens pickles, since they can "
+        "run code; export the vectors in gensim with wv.save_word2vec_format()"
+    ),
+    rb"(?i)(\xef\xbb\xbf)?\s*(<!doctype\s+html|<html(>\s*(<|$)|\s+[a-z:]+=)|<\?xml\s+version)": (
+        "a web page, probably the error page of a failed download; download the file again"
+    ),
+    rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull` to get the file itself",
+    rb"\xba\x16\x4f\x2f": "a fastText model (.bin or .ftz); load the .vec file that goes with it",
+    rb"mmap lm ": "a KenLM binary language model, which holds no word vectors",
+    rb"\s*\\data\\\s+ngram": "an ARPA language model, which holds no word vectors",
+    rb"\x93NUMPY": "a NumPy array, which has no keys; pass it to KeyedVectors(keys, vectors)",
+    rb"\xff\xfe.\0|\xfe\xff\0": "UTF-16 text; save it with the UTF-8 encoding",
+    rb"PK\x03\x04": _RENAME.format(".zip"),
+    rb"\x1f\x8b": _RENAME.format(".gz"),
+    rb"BZh[1-9]1AY": _RENAME.format(".bz2"),
+    rb"\xfd7zXZ": _RENAME.format(".xz"),
+    rb"\x28\xb5\x2f\xfd": _RENAME.format(".zst"),
+}
+
+
+def is_native(head: bytes) -> bool:
+    """Whether this starts a safetensors file: a 64-bit length, then JSON."""
+    return head[4:10] == b'\0\0\0\0{"'
+
+
+def refuse_other_kinds(name: str, head: bytes) -> None:
+    if not head:
+        raise FormatError(f"{name} is empty")
+    for signature, kind in _OTHER_KINDS.items():
+        if re.match(signature, head):
+            raise FormatError(f"{name} is {kind}")

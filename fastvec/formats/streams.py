@@ -1,0 +1,143 @@
+"""Opening files to read, whether plain, compressed, zipped or remote."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import PurePosixPath
+from typing import IO, TypeAlias, cast
+
+from fastvec.errors import FastvecError, FileError, FormatError, MissingFileError, SettingError
+
+PathName: TypeAlias = str | os.PathLike[str]
+
+STANDARD_INPUT = "-"
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+SYSTEM_LITTER = ("__MACOSX", "desktop.ini", "Thumbs.db")
+
+
+def path_name(path: PathName) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise SettingError(f"expected a file's name, not {type(path).__name__}")
+    return os.path.expanduser(path)
+
+
+def is_url(name: str) -> bool:
+    return "://" in name
+
+
+def is_litter(name: str) -> bool:
+    """Whether this is a hidden file or one that a desktop leaves in folders and archives."""
+    return name.startswith(".") or name in SYSTEM_LITTER
+
+
+def file_error(action: str, name: str, error: BaseException) -> FileError:
+    kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
+    result = kind(f"cannot {action} {name}: {getattr(error, 'strerror', None) or error}")
+    result.errno = getattr(error, "errno", None)
+    return result
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (FastvecError, MemoryError):
+        raise
+    except Exception as error:  # each decompressor and transport has exceptions of its own
+        raise file_error("read", name, error) from error
+
+
+class _Input(io.RawIOBase):
+    """Names the file in any failure to read it, and fills each read even from a pipe."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self._stream, self.name = cast(io.BufferedIOBase, stream), name
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        with _reading(self.name):
+            return self._stream.readinto(buffer)
+
+
+@contextmanager
+def open_input(name: str) -> Iterator[io.BufferedReader]:
+    """Open a file, URL or "-". `peek` on the result shows the first 64 kB."""
+    with ExitStack() as stack:
+        with _reading(name):
+            stream = _open(name, stack)
+        reader: io.BufferedReader = io.BufferedReader(_Input(stream, name), 1 << 16)
+        if reader.peek()[257:265] in (b"ustar\x0000", b"ustar  \0"):
+            raise FormatError(f"{name} is a tar archive; unpack it first")
+        yield reader
+
+
+def _open(name: str, stack: ExitStack) -> IO[bytes]:
+    if name == STANDARD_INPUT:
+        return sys.stdin.buffer
+    stream: IO[bytes]
+    if is_url(name) or name.lower().endswith(COMPRESSED_SUFFIXES):
+        import smart_open  # takes longer to import than NumPy, so plain files go without
+
+        stream = stack.enter_context(smart_open.open(name, "rb"))
+    else:
+        stream = stack.enter_context(open(name, "rb"))  # noqa: SIM115
+    return _open_only_member(stream, name, stack) if name.lower().endswith(".zip") else stream
+
+
+def _open_only_member(stream: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
+    import zipfile
+
+    archive = stack.enter_context(zipfile.ZipFile(stream))
+    members = [
+        member.filename
+        for member in archive.infolist()
+        if not member.is_dir() and not any(map(is_litter, PurePosixPath(member.filename).parts))
+    ]
+    if len(members) != 1:
+        raise FormatError(
+            f"{name} is an archive of {len(members)} files {members[:4]}, not of one; "
+            "unpack it and name the file that you want"
+        )
+    return stack.enter_context(archive.open(members[0]))
+
+
+def check_codec(encoding: str, errors: str = "strict") -> str:
+    """Return the encoding's canonical name."""
+    import codecs
+
+    try:
+        "".encode(encoding)  # unlike `lookup`, refuses codecs that are not for text
+        codecs.lookup_error(errors)
+    except (LookupError, TypeError) as error:
+        raise SettingError(f"bad encoding= or errors=: {error}") from None
+    return codecs.lookup(encoding).name
+
+
+@contextmanager
+def decoding(name: str, encoding: str, kind: type[FastvecError]) -> Iterator[None]:
+    """Turn a failure to decode a file into an error that says what to do."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise kind(not_text_message(name, encoding, error)) from None
+
+
+def not_text_message(where: str, encoding: str, error: UnicodeError) -> str:
+    found = str(error)
+    if isinstance(error, UnicodeDecodeError):
+        found = f"found {error.object[max(0, error.start - 12) : error.end + 4]!r}"
+    return (
+        f"{where} is not {encoding} text ({found}); name its encoding with encoding= (--encoding), "
+        "such as cp1252 or utf-16"
+    )
+
+
+def read_lines(path: PathName, encoding: str) -> list[str]:
+    """Read a small text file."""
+    name, encoding = path_name(path), check_codec(encoding)
+    with open_input(name) as stream, decoding(name, encoding, FormatError):
+        return io.TextIOWrapper(stream, encoding).read().removeprefix("\ufeff").split("\n")

@@ -1,0 +1,206 @@
+"""word2vec's binary and text vector files, and the text ones without a header that GloVe writes."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec import _text
+from fastvec.errors import FormatError, warn
+from fastvec.formats.output import open_output
+
+MAX_ROWS = 2**31 - 1
+MAX_WIDTH = 1_000_000
+_MAX_LINE_BYTES = 1 << 26
+_BLOCK_BYTES = 1 << 20
+_BOM = b"\xef\xbb\xbf"
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|$)")
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
+_SEPARATOR = re.compile(rb"[ \t]+")
+_NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)")
+
+
+@dataclass
+class _Rows:
+    """Rows as they are read. Memory follows what the file holds, never what it promises."""
+
+    name: str
+    width: int
+    limit: int
+    keys: list[bytes] = field(default_factory=list)
+    numbers: bytearray = field(default_factory=bytearray)
+
+    @property
+    def wanted(self) -> int:
+        return self.limit - len(self.keys)
+
+    def error(self, problem: str, kind: type[FormatError] = FormatError) -> FormatError:
+        return kind(f"{self.name}, record {len(self.keys) + 1:,}: {problem}")
+
+
+class _CutShortError(FormatError):
+    pass
+
+
+def read_word2vec(
+    stream: io.BufferedReader, name: str, *, limit: int | None, partial: bool
+) -> tuple[list[bytes], NDArray[np.float32]]:
+    """Read at most `limit` rows. With `partial`, a file that is cut short gives its whole rows."""
+    head = stream.peek()
+    header = _HEADER.match(head)
+    promised, width = (int(header[1]), int(header[2])) if header else (None, 0)
+    if header and not (0 < width <= MAX_WIDTH and (partial or int(header[1]) <= MAX_ROWS)):
+        raise FormatError(
+            f"{name}: the header promises {promised:,} vectors of {width:,} numbers, but the "
+            f"limits are {MAX_ROWS:,} vectors and 1 to {MAX_WIDTH:,} numbers"
+        )
+    start = header.end() if header else len(_BOM) * head.startswith(_BOM)
+    stream.read(start)
+
+    rows = _Rows(name, width, MAX_ROWS if limit is None else limit)
+    try:
+        read = _read_binary if header and _is_binary(head[start:], width) else _read_text
+        read(stream, rows)
+        if promised is not None and rows.wanted:
+            _check_count(rows, promised)
+    except _CutShortError as error:
+        if not partial:
+            raise FormatError(f"{error}; partial=True (--partial) takes the whole rows") from None
+        warn(f"{error}; took the {len(rows.keys):,} whole rows")
+    if rows.width == 0:
+        raise FormatError(f"{name} holds no vectors")
+    return rows.keys, np.frombuffer(rows.numbers, np.float32).reshape(-1, rows.width)
+
+
+def _check_count(rows: _Rows, promised: int) -> None:
+    found = len(rows.keys)
+    is_glove = found == promised + 1 and rows.keys[-1] == b"<unk>"  # its header leaves that out
+    if found != promised and not is_glove:
+        raise _CutShortError(
+            f"{rows.name}: the header promises {promised:,} vectors, but there are {found:,}"
+        )
+
+
+def _is_binary(body: bytes, width: int) -> bool:
+    fields = body.lstrip().partition(b"\n")[0].partition(b"\r")[0].split()
+    # The last field may be cut by the end of `body`, if a row is longer than that.
+    if len(fields) > min(width, 64) and all(map(_NUMBER.fullmatch, fields[1 : min(width, 64) + 1])):
+        return False
+    return bool(_NOT_TEXT.search(body[:4096].partition(b" ")[2].decode(errors="replace")[:4000]))
+
+
+def _read_binary(stream: io.BufferedReader, rows: _Rows) -> None:
+    size, block = 4 * rows.width, b""
+    while rows.wanted and (more := stream.read(max(_BLOCK_BYTES, len(block)))):
+        block += more
+        start, view = 0, memoryview(block)
+        for _ in range(rows.wanted):
+            gap = block.find(b" ", start)
+            if gap < 0 or gap + size >= len(block):
+                break
+            key = block[start:gap].lstrip(b"\n")  # word2vec.c ends a row with one; gensim does not
+            rows.keys.append(key)
+            start = gap + 1 + size
+            rows.numbers += view[gap + 1 : start]
+        block = block[start:]
+        if len(block) > _MAX_LINE_BYTES:
+            raise rows.error("no key is in sight; this is not a word2vec file")
+    if rows.wanted and block.strip():
+        raise rows.error(f"the file ends {len(block):,} bytes into it", _CutShortError)
+
+
+def _whole_lines(stream: io.BufferedReader, rows: _Rows) -> Iterator[bytes]:
+    rest = b""
+    while more := stream.read(max(_BLOCK_BYTES, len(rest))):
+        # A CRLF that is split between two reads only makes a blank line.
+        block = rest + (
+            more.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in more else more
+        )
+        end = block.rfind(b"\n") + 1
+        rest = block[end:]
+        if len(rest) > _MAX_LINE_BYTES:
+            raise rows.error("the line has no end in sight; this is not a vector file")
+        if end:
+            yield block[:end]
+    if rest:
+        yield rest + b"\n"
+
+
+def _read_text(stream: io.BufferedReader, rows: _Rows) -> None:
+    for block in _whole_lines(stream, rows):
+        start, buffer = 0, None
+        while start < len(block) and rows.wanted:
+            if rows.width:
+                if buffer is None:
+                    buffer = np.empty((len(block) // (2 * rows.width) + 1, rows.width), np.float32)
+                keys, start = _text.parse_rows(block, start, buffer[: rows.wanted])
+                rows.keys += keys
+                rows.numbers += buffer[: len(keys)].data
+            if start < len(block) and rows.wanted:
+                end = block.index(b"\n", start) + 1
+                is_last = not block[end : end + 64].strip() and not stream.peek().strip()
+                _read_odd_line(block[start : end - 1], rows, is_last)
+                start = end
+        if not rows.wanted:
+            break
+
+
+def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
+    """Read a line that the native parser leaves: blank, wrong, or with spaces in its key."""
+    line = line.strip(b" \t")
+    if not line:
+        return
+    fields = _SEPARATOR.split(line)
+    n_numbers = 0
+    while n_numbers < len(fields) - 1 and _NUMBER.fullmatch(fields[-1 - n_numbers]):
+        n_numbers += 1
+    if rows.width == 0 and n_numbers == 0:
+        raise FormatError(
+            f"{rows.name} is not a vector file: it should start with 'count size' or with a key "
+            f"and its numbers, but starts with {line[:50]!r}"
+        )
+    rows.width = rows.width or n_numbers
+    if n_numbers != rows.width:
+        problem = f"expected {rows.width} numbers after the key, but found {n_numbers}"
+        if n_numbers < rows.width < len(fields):
+            problem = f"{fields[-1 - n_numbers][:30]!r} is not a number"
+        is_cut = is_last and n_numbers < rows.width
+        raise rows.error(f"{problem}, in {line[:40]!r}", _CutShortError if is_cut else FormatError)
+    rows.keys.append(line.rsplit(None, n_numbers)[0])
+    with np.errstate(over="ignore"):
+        rows.numbers += np.array([float(text) for text in fields[-n_numbers:]], np.float32).data
+
+
+def _check_keys(keys: list[bytes]) -> None:
+    """Refuse keys that would not read back as they are."""
+    seen = set()
+    for key in keys:
+        if key.split() != [key] or key in seen:
+            problem = "comes twice" if key in seen else "is empty or holds white space"
+            raise FormatError(
+                f"the key {key.decode(errors='replace')!r} {problem}, which a word2vec file "
+                "cannot hold; save as .fv, or change the key"
+            )
+        seen.add(key)
+
+
+def write_word2vec(
+    name: str, keys: list[bytes], vectors: NDArray[np.float32], *, binary: bool
+) -> None:
+    _check_keys(keys)
+    step = _BLOCK_BYTES // (4 * vectors.shape[1]) + 1
+    with open_output(name) as stream:
+        stream.write(b"%d %d\n" % vectors.shape)
+        for start in range(0, len(keys), step):
+            write = _binary_rows if binary else _text.format_rows
+            stream.write(write(keys[start : start + step], vectors[start : start + step]))
+
+
+def _binary_rows(keys: list[bytes], rows: NDArray[np.float32]) -> bytes:
+    numbers, size = rows.tobytes(), 4 * rows.shape[1]
+    return b"".join(
+        [b"%b %b\n" % (key, numbers[row * size : (row + 1) * size]) for row, key in enumerate(keys)]
+    )

@@ -1,0 +1,98 @@
+"""Checks of arguments. A setting's default, help and check are declared once, with `setting`."""
+
+import dataclasses
+import math
+import numbers
+import os
+import re
+from typing import Any, Protocol, TypeVar
+
+from fastvec.errors import SettingError
+
+T = TypeVar("T")
+
+MAX_WORKERS = 1024
+
+
+class Check(Protocol):
+    def __call__(self, name: str, value: Any) -> Any:
+        """Return the value as a plain Python one, or raise a `SettingError` that names it."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Whole:
+    low: int
+    high: int = 2**63 - 1
+
+    def __call__(self, name: str, value: Any) -> int:
+        if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+            raise SettingError(f"{name} must be a whole number, not {value!r}")
+        return _within(name, int(value), self.low, self.high)
+
+
+@dataclasses.dataclass(frozen=True)
+class Real:
+    low: float
+    high: float = math.inf
+
+    def __call__(self, name: str, value: Any) -> float:
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        if not is_number or not math.isfinite(value):
+            raise SettingError(f"{name} must be a finite number, not {value!r}")
+        return _within(name, float(value), self.low, self.high)
+
+
+@dataclasses.dataclass(frozen=True)
+class OneOf:
+    choices: tuple[str, ...]
+
+    def __call__(self, name: str, value: Any) -> str:
+        if not isinstance(value, str) or value not in self.choices:
+            choices = ", ".join(map(repr, self.choices))
+            raise SettingError(f"{name} must be one of {choices}, not {value!r}")
+        return str(value)
+
+
+Number = TypeVar("Number", int, float)
+
+
+def _within(name: str, value: Number, low: float, high: float) -> Number:
+    if value < low:
+        raise SettingError(f"{name} must be at least {low:,}, not {value}")
+    if value > high:
+        raise SettingError(f"{name} must be at most {high:,}, not {value}")
+    return value
+
+
+def setting(default: T, check: Check, help: str) -> T:
+    """Declare a dataclass field. If the default is None, None is allowed."""
+    return dataclasses.field(default=default, metadata={"check": check, "help": help})
+
+
+def checked_settings(owner: Any) -> dict[str, Any]:
+    """Check every field of a dataclass of settings, and return them by name."""
+    values = {}
+    for field in dataclasses.fields(owner):
+        value = getattr(owner, field.name)
+        unset = value is None and field.default is None
+        values[field.name] = None if unset else field.metadata["check"](field.name, value)
+    return values
+
+
+def thread_count(workers: int | None) -> int:
+    """Resolve `workers`: None and -1 mean all the CPUs that the process may use."""
+    if workers is not None and workers != -1:
+        return Whole(1, MAX_WORKERS)("workers", workers)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def byte_count(name: str, size: int | str) -> int:
+    """Read a size such as "2GB" or "512 MiB". Every unit is a power of 1024."""
+    if not isinstance(size, str):
+        return Whole(0)(name, size)
+    match = re.fullmatch(r"(\d+\.?\d*)\s*(?:([KMGT])I?)?B?", size.strip().upper())
+    if not match:
+        raise SettingError(f"{name} must be a size such as '2GB' or '500MB', not {size!r}")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))

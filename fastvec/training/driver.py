@@ -1,0 +1,124 @@
+"""The one epoch driver. It hands chunks to threads and knows nothing of the model."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Protocol
+
+from fastvec.training.progress import progress_bar
+
+logger = logging.getLogger(__name__)
+
+_CALL_SECONDS = 0.03  # long enough for the GIL not to matter, short enough for Ctrl-C
+_REFRESH_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """An entry of a model's `history`."""
+
+    epoch: int  # from 1
+    loss: float  # the mean over predictions; NaN if there were none
+    words_per_second: float  # all the corpus's tokens, before any is dropped
+    seconds: float
+
+
+class Worker(Protocol):
+    def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]:
+        """Train some chunks without the GIL. Return running totals: loss, predictions, terms."""
+
+    def reset(self) -> None:
+        """Set the totals to zero."""
+
+
+class Task(Protocol):
+    n_chunks: int
+    n_tokens: int
+    n_threads: int
+    epochs: int
+
+    def new_worker(self) -> Worker: ...
+
+    def check_loss(self, loss: float, n_terms: int) -> None:
+        """Raise if training has diverged."""
+
+    def check_weights(self) -> None:
+        """Likewise."""
+
+
+class _Turns:
+    """Deals out an epoch's chunks, in runs that shrink towards the end so that none waits."""
+
+    def __init__(self, n_chunks: int, n_threads: int) -> None:
+        self._n_chunks, self._n_threads = n_chunks, n_threads
+        self._lock = threading.Lock()
+        self.dealt = 0
+
+    def claim(self, wanted: int) -> tuple[int, int]:
+        with self._lock:
+            begin, left = self.dealt, self._n_chunks - self.dealt
+            self.dealt += min(wanted, math.ceil(left / (2 * self._n_threads)))
+            return begin, self.dealt
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.dealt = self._n_chunks
+
+
+def _work(task: Task, worker: Worker, epoch: int, turns: _Turns) -> tuple[float, int]:
+    """The clock sets how many chunks a call takes, which changes no result."""
+    worker.reset()
+    loss, n_predictions, wanted = 0.0, 0, 1
+    while True:
+        begin, end = turns.claim(wanted)
+        if begin == end:
+            return loss, n_predictions
+        started = time.perf_counter()
+        loss, n_predictions, n_terms = worker.train(epoch, begin, end)
+        seconds_a_chunk = (time.perf_counter() - started + 1e-9) / (end - begin)
+        wanted = min(math.ceil(_CALL_SECONDS / seconds_a_chunk), 4 * wanted)
+        task.check_loss(loss, n_terms)
+
+
+def run_epochs(task: Task, after_epoch: Callable[[list[Epoch]], bool]) -> list[Epoch]:
+    """Train to the end, or until `after_epoch`, which is given the history, returns True."""
+    history: list[Epoch] = []
+    workers = [task.new_worker() for _ in range(task.n_threads)]
+    with (
+        ThreadPoolExecutor(task.n_threads, "fastvec-train") as pool,
+        progress_bar(task.n_tokens * task.epochs) as show,
+    ):
+        for epoch in range(task.epochs):
+            started, turns = time.perf_counter(), _Turns(task.n_chunks, task.n_threads)
+            label = f"epoch {epoch + 1}/{task.epochs}"
+            try:
+                futures = [pool.submit(_work, task, worker, epoch, turns) for worker in workers]
+                while True:  # this thread only waits, so it hears Ctrl-C at once
+                    done, running = wait(futures, _REFRESH_SECONDS, FIRST_EXCEPTION)
+                    results = [future.result() for future in futures if future in done]
+                    show(label, (epoch + turns.dealt / task.n_chunks) / task.epochs)
+                    if not running:
+                        break
+            finally:
+                turns.cancel()
+            history.append(_summarize(task, epoch, results, time.perf_counter() - started))
+            logger.info(
+                "%s: loss %.4f, %s words/s",
+                label,
+                history[-1].loss,
+                f"{history[-1].words_per_second:,.0f}",
+            )
+            if after_epoch(history):
+                break
+    task.check_weights()
+    return history
+
+
+def _summarize(task: Task, epoch: int, results: list[tuple[float, int]], seconds: float) -> Epoch:
+    loss, n_predictions = map(sum, zip(*results, strict=True))
+    mean_loss = loss / n_predictions if n_predictions else math.nan
+    return Epoch(epoch + 1, mean_loss, task.n_tokens / seconds, seconds)

@@ -1,0 +1,1 @@
+"""Vectors by key, and the queries that they answer."""

@@ -1,0 +1,325 @@
+"""The `KeyedVectors` class."""
+
+import numbers
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, Self, TypeAlias, cast, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
+from fastvec.errors import SettingError, UnknownKeyError, warn
+from fastvec.formats.native import NativeFile, blaming, write_native
+from fastvec.formats.output import output_format
+from fastvec.formats.streams import PathName, path_name
+from fastvec.formats.word2vec import write_word2vec
+from fastvec.settings import Whole
+from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key, is_key
+from fastvec.vectors.search import Combine, Floats, best_rows, cosmul, score_blocks, unit
+
+Query: TypeAlias = Token | NDArray[Any]
+Terms: TypeAlias = Query | Iterable[Query | tuple[Query, float]] | None
+Neighbours: TypeAlias = list[tuple[Token, float]]
+
+NATIVE_KIND = "vectors"
+
+
+class KeyedVectors:
+    """A vector for each key. Keys are strings or integers; an integer never means a row number.
+
+    Names that gensim also has keep gensim's meanings.
+    """
+
+    def __init__(
+        self, keys: Iterable[Token], vectors: ArrayLike, counts: ArrayLike | None = None
+    ) -> None:
+        self._index = KeyIndex.checked(keys)
+        self._tokenizer = Tokenizer()
+        self.vectors = vectors
+        self.counts = None if counts is None else np.array(counts, np.int64)
+        if self.counts is not None and self.counts.shape != (len(self),):
+            raise SettingError(f"there are {len(self)} keys but {self.counts.size} counts")
+
+    @classmethod
+    def _assemble(
+        cls,
+        index: KeyIndex,
+        vectors: Floats,
+        counts: NDArray[np.int64] | None,
+        tokenizer: Tokenizer,
+    ) -> Self:
+        """Build from parts that need no checking."""
+        self = cls.__new__(cls)
+        self._index, self._tokenizer, self.counts = index, tokenizer, counts
+        self.vectors = vectors
+        return self
+
+    @property
+    def vectors(self) -> Floats:
+        """A C-contiguous float32 row for each key. It may be edited in place."""
+        return self._vectors
+
+    @vectors.setter
+    def vectors(self, vectors: ArrayLike) -> None:
+        matrix = _as_floats("vectors", vectors)
+        if matrix.ndim != 2 or len(matrix) != len(self) or matrix.shape[1] == 0:
+            raise SettingError(
+                f"vectors must have a row for each of the {len(self):,} keys, "
+                f"not the shape {matrix.shape}"
+            )
+        self._vectors = np.require(matrix, requirements=["C", "ALIGNED"])
+
+    @property
+    def vector_size(self) -> int:
+        return int(self._vectors.shape[1])
+
+    @property
+    def index_to_key(self) -> list[Token]:
+        return self._index.keys
+
+    @property
+    def key_to_index(self) -> dict[Token, int]:
+        return self._index.rows
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.index_to_key)
+
+    def __contains__(self, key: object) -> bool:
+        return self._find(key) is not None
+
+    def __getitem__(self, keys: Token | Iterable[Token]) -> Floats:
+        """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""
+        if isinstance(keys, Iterable) and not isinstance(keys, str | bytes):
+            return self._vectors[[self._row(key) for key in keys]]
+        vector: Floats = self._vectors[self._row(keys)]
+        vector.flags.writeable = False
+        return vector
+
+    def __repr__(self) -> str:
+        return f"<KeyedVectors of {len(self):,} keys, {self.vector_size} dimensions>"
+
+    def tokenize(self, text: str | Iterable[Token]) -> list[Token]:
+        """Cut and normalise a text as the corpus that these vectors were trained on was."""
+        return self._tokenizer(text)
+
+    def similarity(self, w1: Token, w2: Token) -> float:
+        """The cosine between two keys' vectors."""
+        return float(unit(self[w1]) @ unit(self[w2]))
+
+    @overload
+    def most_similar(
+        self,
+        positive: Terms = ...,
+        negative: Terms = ...,
+        topn: int = ...,
+        *,
+        restrict_vocab: int | None = ...,
+    ) -> Neighbours: ...
+    @overload
+    def most_similar(
+        self,
+        positive: Terms = ...,
+        negative: Terms = ...,
+        *,
+        topn: None,
+        restrict_vocab: int | None = ...,
+    ) -> Floats: ...
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int | None = 10,
+        *,
+        restrict_vocab: int | None = None,
+    ) -> Neighbours | Floats:
+        """The keys nearest to the sum of the positive terms less the negative ones (3CosAdd).
+
+        A term is a key, which stands for its unit vector and is left out of the answer; a vector;
+        or a pair of either and a weight. `restrict_vocab` searches only so many first rows.
+        `topn=None` returns every row's score instead.
+        """
+        terms, weights, rows = self._terms(positive, negative)
+        return self._rank(unit(weights @ terms)[np.newaxis], topn, rows, restrict_vocab, None)
+
+    @overload
+    def most_similar_cosmul(
+        self,
+        positive: Terms = ...,
+        negative: Terms = ...,
+        topn: int = ...,
+        *,
+        restrict_vocab: int | None = ...,
+    ) -> Neighbours: ...
+    @overload
+    def most_similar_cosmul(
+        self,
+        positive: Terms = ...,
+        negative: Terms = ...,
+        *,
+        topn: None,
+        restrict_vocab: int | None = ...,
+    ) -> Floats: ...
+    def most_similar_cosmul(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int | None = 10,
+        *,
+        restrict_vocab: int | None = None,
+    ) -> Neighbours | Floats:
+        """Like `most_similar`, but multiplies and divides similarities (3CosMul). No weights."""
+        terms, weights, rows = self._terms(positive, negative)
+        n_positive = len(_as_list(positive))
+        if (
+            n_positive == 0
+            or (weights != np.where(np.arange(len(terms)) < n_positive, 1, -1)).any()
+        ):
+            raise SettingError("3CosMul needs a positive term, and takes no weights")
+        return self._rank(terms, topn, rows, restrict_vocab, cosmul(n_positive))
+
+    def search(
+        self,
+        queries: Iterable[Query] | ArrayLike,
+        topn: int = 10,
+        exclude: Iterable[Iterable[Token]] | None = None,
+    ) -> list[Neighbours]:
+        """`most_similar` for each of many keys or vectors, at the speed of a matrix product.
+
+        `exclude` holds, for each query, keys to leave out of its answer.
+        """
+        topn, items = Whole(0)("topn", topn), _as_list(queries)
+        barred = [[] for _ in items] if exclude is None else [_as_list(keys) for keys in exclude]
+        if len(barred) != len(items) or isinstance(exclude, str):
+            raise SettingError(f"exclude must hold a list of keys for each of {len(items)} queries")
+        matrix = np.array([self._vector(item) for item in items], np.float32)
+        terms = unit(matrix.reshape(len(items), 1, self.vector_size))
+        excluded = [
+            self._known_rows([item, *keys]) for item, keys in zip(items, barred, strict=True)
+        ]
+        return self._name_rows(*best_rows(self._vectors, terms, topn, excluded))
+
+    def doesnt_match(self, words: str | Iterable[Token]) -> Token:
+        """The word that is farthest from the mean of them all. A string is tokenised."""
+        words = self.tokenize(words) if isinstance(words, str) else list(words)
+        known = [word for word in words if word in self]
+        if not known:
+            raise SettingError(f"none of {words} has a vector")
+        if len(known) < len(words):
+            warn(
+                f"passed over words with no vector: {[word for word in words if word not in self]}"
+            )
+        vectors = unit(self[known])
+        return known[int(np.argmin(vectors @ vectors.mean(axis=0)))]
+
+    def save(self, path: PathName) -> None:
+        """Write word2vec binary (.bin) or text (.vec, .txt), or else the native format (.fv).
+
+        A further .gz, .bz2, .xz or .zst compresses any but the native format.
+        """
+        name = path_name(path)
+        chosen = output_format(name, default="native")
+        if chosen == "native":
+            write_native(name, NATIVE_KIND, self._description(), self._tensors())
+        else:
+            keys = [encode_key(key) for key in self.index_to_key]
+            write_word2vec(name, keys, self._vectors, binary=chosen == "binary")
+
+    def _description(self) -> dict[str, Any]:
+        return {"text": self._tokenizer.describe()}
+
+    def _tensors(self) -> dict[str, NDArray[Any]]:
+        counts = {} if self.counts is None else {"counts": np.asarray(self.counts, np.int64)}
+        return self._index.tensors() | counts | {"vectors": self._vectors}
+
+    @classmethod
+    def _from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:
+        index = StoredKeyIndex(file)
+        vectors = file.tensor("vectors", np.float32, len(index), None)
+        counts = file.tensor("counts", np.int64, len(index)) if "counts" in file.tensors else None
+        with blaming(file.name):
+            tokenizer = Tokenizer.from_description(file.description["text"], splitter)
+            return cls._assemble(index, vectors, counts, tokenizer)
+
+    def _find(self, key: object) -> int | None:
+        return self._index.find(cast(Token, key)) if is_key(key) else None
+
+    def _known_rows(self, keys: Iterable[object]) -> set[int]:
+        return {row for row in map(self._find, keys) if row is not None}
+
+    def _row(self, key: object) -> int:
+        row = self._find(key)
+        if row is None:
+            near = self._index.near_spellings(key) if is_key(key) else []
+            hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
+            raise UnknownKeyError(f"{key!r} has no vector{hint}")
+        return row
+
+    def _vector(self, query: Any) -> Floats:
+        if isinstance(query, str | bytes) or not isinstance(query, Iterable):
+            return self[cast(Token, query)]
+        vector = _as_floats("a query", query)
+        if vector.shape != (self.vector_size,) or not np.isfinite(vector).all():
+            raise SettingError(
+                f"a query must be a key or {self.vector_size} finite numbers, not {query!r:.50}"
+            )
+        return vector
+
+    def _terms(self, positive: Terms, negative: Terms) -> tuple[Floats, Floats, set[int]]:
+        """The terms' vectors and weights, and the rows of those that are keys."""
+        weighted = [
+            term if _is_weighted(term) else (term, sign)
+            for terms, sign in ((positive, 1.0), (negative, -1.0))
+            for term in _as_list(terms)
+        ]
+        if not weighted:
+            raise SettingError("give at least one positive or negative term")
+        items, weights = zip(*weighted, strict=True)
+        vectors = [unit(self[item]) if is_key(item) else self._vector(item) for item in items]
+        return np.array(vectors), np.array(weights, np.float32), self._known_rows(items)
+
+    def _rank(
+        self,
+        terms: Floats,
+        topn: int | None,
+        excluded: Collection[int],
+        restrict_vocab: int | None,
+        combine: Combine | None,
+    ) -> Neighbours | Floats:
+        limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
+        vectors, queries = self._vectors[:limit], terms[np.newaxis]
+        if topn is None:
+            return np.concatenate(
+                [block[0] for *_, block in score_blocks(vectors, queries, combine)]
+            )
+        found = best_rows(vectors, queries, Whole(0)("topn", topn), [excluded], combine)
+        return self._name_rows(*found)[0]
+
+    def _name_rows(self, rows: NDArray[np.int64], scores: Floats) -> list[Neighbours]:
+        return [
+            [(self._index.key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
+            for each in zip(rows.tolist(), scores.tolist(), strict=True)
+        ]
+
+
+def _as_floats(name: str, values: Any) -> Floats:
+    try:
+        return np.asarray(values, np.float32)
+    except (TypeError, ValueError) as error:
+        raise SettingError(f"{name} must be an array of numbers ({error})") from None
+
+
+def _as_list(items: Any) -> Sequence[Any]:
+    """One key or vector stands for a list of one. An array of integers is a list of keys."""
+    if items is None:
+        return []
+    is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind == "f"
+    is_one = is_vector or isinstance(items, str | bytes) or not isinstance(items, Iterable)
+    return [items] if is_one else list(items)
+
+
+def _is_weighted(term: Any) -> bool:
+    is_pair = isinstance(term, tuple | list) and len(term) == 2
+    return is_pair and not isinstance(term[0], float) and isinstance(term[1], numbers.Real)

@@ -1,0 +1,156 @@
+"""The two-way map between keys and rows."""
+
+import numbers
+import string
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.corpus.tokenizer import Token
+from fastvec.errors import FormatError, SettingError
+from fastvec.formats.native import NativeFile
+
+_LONGEST_MISSPELLING = 40
+
+
+def is_key(value: object) -> bool:
+    return isinstance(value, str | numbers.Integral) and not isinstance(value, bool)
+
+
+def encode_key(key: Token) -> bytes:
+    """Bytes that were not UTF-8 when they were read are written back as they were."""
+    try:
+        return str(key).encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        raise FormatError(f"the key {key!r} is not valid Unicode, so it cannot be saved") from None
+
+
+class KeyIndex:
+    """Distinct keys, in the order of their rows."""
+
+    def __init__(self, keys: list[Token]) -> None:
+        self._keys = keys
+
+    @staticmethod
+    def checked(keys: Iterable[Any]) -> "KeyIndex":
+        if isinstance(keys, str) or not isinstance(keys, Iterable):
+            raise SettingError(f"keys must be a list of strings or integers, not {keys!r:.50}")
+        index = KeyIndex([key if type(key) is str else _plain_key(key) for key in keys])
+        if len(index.rows) < len(index):
+            repeat = next(key for row, key in enumerate(index.keys) if index.rows[key] != row)
+            raise SettingError(f"the key {repeat!r} comes twice")
+        return index
+
+    @cached_property
+    def keys(self) -> list[Token]:
+        return self._keys
+
+    @cached_property
+    def rows(self) -> dict[Token, int]:
+        return dict(zip(self.keys, range(len(self)), strict=True))
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def key(self, row: int) -> Token:
+        return self._keys[row]
+
+    def find(self, key: Token) -> int | None:
+        return self.rows.get(key)
+
+    def near_spellings(self, key: object) -> list[Token]:
+        """Up to three keys that are one slip away, the most frequent first.
+
+        Looking up the variants costs the same for any number of keys, which matters to programs
+        that catch a `KeyError` for every unknown word.
+        """
+        rows = set(map(self.find, _variants(str(key))))
+        return [self.key(row) for row in sorted(row for row in rows if row is not None)[:3]]
+
+    def tensors(self) -> dict[str, NDArray[Any]]:
+        spellings = [encode_key(key) for key in self.keys]
+        is_integer = np.array([isinstance(key, int) for key in self.keys], np.uint8)
+        # The sort is stable, so a string comes before an integer that is spelt the same.
+        order = sorted(np.argsort(is_integer, kind="stable").tolist(), key=spellings.__getitem__)
+        return {
+            "keys.bytes": np.frombuffer(b"".join(spellings), np.uint8),
+            "keys.offsets": np.cumsum([0, *map(len, spellings)], dtype=np.int64),
+            "keys.is_integer": is_integer,
+            "keys.order": np.array(order, np.uint32),
+        }
+
+
+def _variants(word: str) -> set[Token]:
+    variants: set[Token] = {word, word.lower(), word.title(), word.upper(), word.strip()}
+    variants |= {unicodedata.normalize(form, word) for form in ("NFC", "NFD")}
+    if len(word) > _LONGEST_MISSPELLING:
+        return variants
+    if word.isdecimal():
+        variants.add(int(word))
+    letters = {*word, *string.ascii_lowercase}
+    for at in range(len(word) + 1):
+        before, after = word[:at], word[at:]
+        variants |= {before + after[1:], before + after[1:2] + after[:1] + after[2:]}
+        variants |= {before + letter + rest for letter in letters for rest in (after, after[1:])}
+    return variants
+
+
+def _plain_key(key: Any) -> Token:
+    if not is_key(key):
+        raise SettingError(f"a key must be a string or an integer, not {key!r:.50}")
+    return str(key) if isinstance(key, str) else int(key)
+
+
+class StoredKeyIndex(KeyIndex):
+    """Keys in a mapped file, found by binary search until a dictionary would pay for itself."""
+
+    def __init__(self, file: NativeFile) -> None:
+        self._name = file.name
+        self._order = file.tensor("keys.order", np.uint32, None)
+        self._is_integer = file.tensor("keys.is_integer", np.uint8, len(self))
+        self._offsets = file.tensor("keys.offsets", np.int64, len(self) + 1)
+        self._bytes = file.tensor("keys.bytes", np.uint8, int(self._offsets[-1]))
+        self._searches_left = len(self) // 50
+
+    @cached_property
+    def keys(self) -> list[Token]:
+        spellings, bounds = self._bytes.tobytes(), pairwise(self._offsets.tolist())
+        return [
+            self._decode(spellings[start:end], is_integer)
+            for (start, end), is_integer in zip(bounds, self._is_integer.tolist(), strict=True)
+        ]
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def key(self, row: int) -> Token:
+        return self._decode(*self._entry(row))
+
+    def find(self, key: Token) -> int | None:
+        if self._searches_left == 0:
+            return super().find(key)
+        self._searches_left -= 1
+        try:
+            wanted = encode_key(key), not isinstance(key, str)
+        except FormatError:
+            return None
+        order: Sequence[int] = self._order.data
+        place = bisect_left(order, wanted, key=self._entry)
+        return order[place] if place < len(order) and self.key(order[place]) == key else None
+
+    def _entry(self, row: int) -> tuple[bytes, bool]:
+        if row >= len(self):
+            raise FormatError(f"{self._name} is damaged: its index of keys is wrong")
+        spelling = self._bytes[self._offsets[row] : self._offsets[row + 1]]
+        return spelling.tobytes(), bool(self._is_integer[row])
+
+    def _decode(self, spelling: bytes, is_integer: bool) -> Token:
+        if is_integer and not spelling.removeprefix(b"-").isdigit():
+            raise FormatError(f"{self._name} is damaged: the key {spelling!r} is no integer")
+        return int(spelling) if is_integer else spelling.decode("utf-8", "surrogateescape")

@@ -1,0 +1,64 @@
+"""`load_vectors`."""
+
+import numpy as np
+
+from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer, check_splitter
+from fastvec.errors import SettingError, warn
+from fastvec.formats.native import read_native
+from fastvec.formats.signatures import is_native, refuse_other_kinds
+from fastvec.formats.streams import PathName, check_codec, open_input, path_name
+from fastvec.formats.word2vec import read_word2vec
+from fastvec.settings import Whole
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keys import KeyIndex
+from fastvec.vectors.search import Floats
+
+
+def load_vectors(
+    path: PathName,
+    *,
+    limit: int | None = None,
+    partial: bool = False,
+    encoding: str = "utf-8",
+    verify: bool = False,
+    tokenizer: Splitter | None = None,
+) -> KeyedVectors:
+    """Load the word vectors of a native, word2vec or GloVe file, told apart by content.
+
+    Args:
+        path: A file or URL. Any but a native file may be compressed.
+        limit: Take only so many first rows.
+        partial: Take the whole rows of a file that is cut short or disagrees with its header.
+        encoding: Of the keys in a word2vec or GloVe file. Bytes that are not valid in it are kept.
+        verify: Check a native file's checksums, which reads all of it.
+        tokenizer: The callable that the corpus was read with, if there was one.
+    """
+    name, encoding = path_name(path), check_codec(encoding)
+    if " \n".encode(encoding).removeprefix(b"\xef\xbb\xbf") != b" \n":
+        raise SettingError(f"a vector file cannot be read as {encoding}; save it as UTF-8")
+    check_splitter(tokenizer)
+    limit = None if limit is None else Whole(1)("limit", limit)
+    with open_input(name) as stream:
+        if is_native(stream.peek()):
+            whole = KeyedVectors._from_native(read_native(name, verify=verify), tokenizer)
+            return whole if limit is None else _first_rows(whole, limit)
+        refuse_other_kinds(name, stream.peek())
+        spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)
+    keys: list[Token] = [key.decode(encoding, "surrogateescape") for key in spellings]
+    index, vectors = _without_repeats(name, KeyIndex(keys), vectors)
+    return KeyedVectors._assemble(index, vectors, None, Tokenizer(tokenizer or "whitespace"))
+
+
+def _first_rows(whole: KeyedVectors, limit: int) -> KeyedVectors:
+    index = KeyIndex([whole._index.key(row) for row in range(min(limit, len(whole)))])
+    counts = None if whole.counts is None else whole.counts[:limit]
+    return KeyedVectors._assemble(index, whole.vectors[:limit], counts, whole._tokenizer)
+
+
+def _without_repeats(name: str, index: KeyIndex, vectors: Floats) -> tuple[KeyIndex, Floats]:
+    if len(index.rows) == len(index):
+        return index, vectors
+    first_rows: dict[Token, int] = {}
+    repeats = [key for row, key in enumerate(index.keys) if first_rows.setdefault(key, row) != row]
+    warn(f"{name} repeats {len(repeats):,} key(s), such as {repeats[0]!r}; kept the first vectors")
+    return KeyIndex(list(first_rows)), vectors[np.fromiter(first_rows.values(), np.int64)]

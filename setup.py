@@ -1,0 +1,38 @@
+"""Builds the extension modules; everything else is in pyproject.toml."""
+
+import sys
+from glob import glob
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+NATIVE = "fastvec/_native"
+# Instruction sets are chosen by pragmas in isa/, so that one wheel runs on every processor.
+FLAGS = ["/std:c11"] if sys.platform == "win32" else ["-std=c11", "-O3", "-g0"]
+
+
+def bridge(name: str, *patterns: str) -> Extension:
+    sources = sorted(path for pattern in patterns for path in glob(f"{NATIVE}/{pattern}"))
+    return Extension(
+        f"fastvec.{name}",
+        [f"fastvec/{name}.pyx", *sources],
+        include_dirs=[NATIVE],
+        depends=sorted(glob(f"{NATIVE}/**/*.h", recursive=True)),
+        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        py_limited_api=True,
+        extra_compile_args=FLAGS,
+        libraries=[] if sys.platform == "win32" else ["m"],
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [
+            bridge("_core", "dispatch.c", "isa/*.c", "train/*.c"),
+            bridge("_text", "text/*.c"),
+            bridge("_ranking", "ranking.c"),
+        ],
+        build_dir="build/cython",
+    ),
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+)
