@@ -1,0 +1,1 @@
+"""fastvec beside its peers. docs/benchmarks.md gives the method and the results."""

@@ -35,6 +35,7 @@ cdef extern from "dispatch.h" nogil:
         int64_t n_documents
         uint32_t n_words
         const uint32_t *keep
+        uint32_t last_keep
         fv_architecture architecture
         uint32_t window
         int32_t reach
@@ -139,9 +140,9 @@ cdef class Job:
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
     ):
         cdef fv_job *job = &self.job
-        cdef Py_ssize_t n_words = keep.shape[0] - 1, n_documents = offsets.shape[0] - 1
+        cdef Py_ssize_t n_words = len(inputs[0]), n_documents = offsets.shape[0] - 1
         require(n_documents > 0 and is_partition(offsets, ids.shape[0]), "bad document offsets")
-        require(0 < n_words < 2**31 and keep[n_words] == 0, "bad subsampling thresholds")
+        require(0 < keep.shape[0] <= n_words < 2**31, "bad subsampling thresholds")
         require(0 < reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
         require(width > 0 and epochs > 0 and 0 <= negative < 2**30, "bad size")
         require(negative > 0 or tree is not None, "no loss to train")
@@ -149,7 +150,7 @@ cdef class Job:
         self.kernels = isas[ISAS.index(isa)].kernels
 
         job.ids, job.offsets, job.n_documents = &ids[0], &offsets[0], n_documents
-        job.n_words, job.keep = <uint32_t>n_words, &keep[0]
+        job.n_words, job.keep, job.last_keep = n_words, &keep[0], keep.shape[0] - 1
         job.architecture = {"skipgram": FV_SKIPGRAM, "cbow": FV_CBOW}[architecture]
         job.window, job.reach, job.negative = window, reach, negative
         job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS

@@ -90,7 +90,7 @@ cdef class PieceTable:
         return result
 
     def complete(self, Scan scan not None):
-        """Return the pieces' numbers, the lines' ends, and the new pieces with a space after each."""
+        """Return the pieces' numbers, the lines' ends, and the new pieces, each with a space."""
         cdef uint32_t known = self.table.n_pieces
         if fv_add_misses(&self.table, scan.text, &scan.scan) < 0:
             raise MemoryError
@@ -112,7 +112,7 @@ def expand_pieces(
     const uint32_t[::1] pieces not None,
     const uint32_t[::1] line_ends not None,
 ):
-    """Replace piece p by expansions[starts[p]:starts[p + 1]]; return the ids and the lines' ends."""
+    """Replace piece p by expansions[starts[p]:starts[p + 1]]; return ids and lines' ends."""
     if starts.shape[0] == 0:
         raise ValueError("no starts")
     cdef fv_expansions table = fv_expansions(
@@ -183,7 +183,8 @@ def format_rows(list keys not None, const float[:, ::1] rows not None):
     if len(keys) != rows.shape[0]:
         raise ValueError("the keys do not match the rows")
     cdef Py_ssize_t row, width = rows.shape[1]
-    cdef bytearray text = bytearray(sum(map(len, keys)) + len(keys) * (width * FV_DECIMAL_BYTES + 1))
+    cdef Py_ssize_t row_bytes = width * FV_DECIMAL_BYTES + 1
+    cdef bytearray text = bytearray(sum(map(len, keys)) + len(keys) * row_bytes)
     cdef char *base = text
     cdef char *at = base
     cdef bytes key

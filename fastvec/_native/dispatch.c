@@ -7,7 +7,8 @@ int fv_usable_isas(fv_isa isas[FV_MAX_ISAS]) {
 #ifdef FV_HAS_X86_KERNELS
     /* These also ask whether the operating system saves the wider registers. */
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        if (__builtin_cpu_supports("avx512f")) isas[count++] = (fv_isa){"avx512", &fv_kernels_avx512};
+        if (__builtin_cpu_supports("avx512f"))
+            isas[count++] = (fv_isa){"avx512", &fv_kernels_avx512};
         isas[count++] = (fv_isa){"avx2", &fv_kernels_avx2};
     }
 #endif

@@ -11,7 +11,8 @@ FV_INLINE int is_worse(float score, int64_t row, float other_score, int64_t othe
 static void replace_worst(float score, int64_t row, float *scores, int64_t *rows, int64_t k) {
     int64_t at = 0;
     for (int64_t child = 1; child < k; at = child, child = 2 * at + 1) {
-        child += child + 1 < k && is_worse(scores[child + 1], rows[child + 1], scores[child], rows[child]);
+        child += child + 1 < k &&
+                 is_worse(scores[child + 1], rows[child + 1], scores[child], rows[child]);
         if (!is_worse(scores[child], rows[child], score, row)) break;
         scores[at] = scores[child];
         rows[at] = rows[child];
@@ -29,7 +30,8 @@ void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row, f
         int any = 0;
         for (int64_t at = begin; at < end; at++) any |= scores[at] > worst;
         for (int64_t at = begin; any && at < end; at++) {
-            if (scores[at] > best_scores[0]) replace_worst(scores[at], first_row + at, best_scores, best_rows, k);
+            if (scores[at] > best_scores[0])
+                replace_worst(scores[at], first_row + at, best_scores, best_rows, k);
         }
     }
 }

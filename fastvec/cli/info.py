@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from fastvec import _core
+from fastvec._core import ISAS
 from fastvec._version import __version__
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
@@ -34,7 +34,7 @@ def command(file: str | None, as_json: bool, **loading: Any) -> None:
 
 
 def _describe_installation() -> dict[str, Any]:
-    return {"version": __version__, **hardware(), "usable_instruction_sets": list(_core.ISAS)}
+    return {"version": __version__, **hardware(), "usable_instruction_sets": list(ISAS)}
 
 
 def _describe_file(name: str, loading: dict[str, Any]) -> dict[str, Any]:

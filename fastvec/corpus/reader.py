@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec import _text
+from fastvec._text import PieceTable, Scan, expand_pieces
 from fastvec.corpus.sources import BLOCK_BYTES, Block, TextBlock, TokenBlock
 from fastvec.corpus.stream import StreamWriter
 from fastvec.corpus.tokenizer import Token, Tokenizer
@@ -38,7 +38,7 @@ class _Expansions:
     def expand(
         self, pieces: NDArray[np.uint32], document_ends: NDArray[np.uint32]
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-        return _text.expand_pieces(self._starts, self._ids, pieces, document_ends)
+        return expand_pieces(self._starts, self._ids, pieces, document_ends)
 
 
 class _TextEncoder:
@@ -52,11 +52,11 @@ class _TextEncoder:
         self._forget()
 
     def _forget(self) -> None:
-        self._table = _text.PieceTable()
+        self._table = PieceTable()
         self._expansions = _Expansions(self._word_ids, self._tokenizer.split_piece)
 
     def encode(self, blocks: Iterable[TextBlock], pool: ThreadPoolExecutor, size: int) -> None:
-        scans: list[tuple[TextBlock, Future[_text.Scan]]] = []
+        scans: list[tuple[TextBlock, Future[Scan]]] = []
         for upcoming in _rounds(blocks, size):
             # Every scan must be over before the table changes.
             scanned = [(block, future.result()) for block, future in scans]

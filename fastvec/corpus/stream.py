@@ -10,7 +10,7 @@ from typing import IO, Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastvec import _text
+from fastvec._text import count_ids, renumber_ids
 from fastvec.corpus.tokenizer import Token
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.formats.streams import file_error
@@ -105,13 +105,13 @@ class StreamWriter:
         counts, first_seen = np.zeros(len(words), np.int64), np.empty(len(words), np.uint32)
         n_seen = 0
         for block in blocks:
-            n_seen = _text.count_ids(block, counts, first_seen, n_seen)
+            n_seen = count_ids(block, counts, first_seen, n_seen)
 
         order = first_seen[np.argsort(-counts[first_seen[:n_seen]], kind="stable")]
         new_ids = np.zeros(len(words), np.uint32)
         new_ids[order] = np.arange(n_seen)
         for block in blocks:
-            _text.renumber_ids(block, new_ids)
+            renumber_ids(block, new_ids)
 
         vocabulary = Vocabulary([words[old] for old in order.data], counts[order])
         for array in (ids, offsets, vocabulary.counts):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec import _text
+from fastvec._text import format_rows, parse_rows
 from fastvec.errors import FormatError, warn
 from fastvec.formats.output import open_output
 
@@ -136,7 +136,7 @@ def _read_text(stream: io.BufferedReader, rows: _Rows) -> None:
             if rows.width:
                 if buffer is None:
                     buffer = np.empty((len(block) // (2 * rows.width) + 1, rows.width), np.float32)
-                keys, start = _text.parse_rows(block, start, buffer[: rows.wanted])
+                keys, start = parse_rows(block, start, buffer[: rows.wanted])
                 rows.keys += keys
                 rows.numbers += buffer[: len(keys)].data
             if start < len(block) and rows.wanted:
@@ -195,7 +195,7 @@ def write_word2vec(
     with open_output(name) as stream:
         stream.write(b"%d %d\n" % vectors.shape)
         for start in range(0, len(keys), step):
-            write = _binary_rows if binary else _text.format_rows
+            write = _binary_rows if binary else format_rows
             stream.write(write(keys[start : start + step], vectors[start : start + step]))
 
 

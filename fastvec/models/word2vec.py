@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec import _core
+from fastvec._core import HuffmanTree
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import Token
@@ -155,14 +155,14 @@ class Word2Vec(Model):
         if "context_vectors" in matrices:
             scores = (matrices["context_vectors"] @ hidden).astype(np.float64)
         else:
-            tree = _core.HuffmanTree(np.asarray(wv.counts))
+            tree = HuffmanTree(np.asarray(wv.counts))
             scores = _path_log_probabilities(tree, matrices["nodes"] @ hidden)
         weights = np.exp(scores - scores.max())
         best = np.argsort(-weights, kind="stable")[np.newaxis, :topn]
         return wv._name_rows(best, weights[best] / weights.sum())[0]
 
 
-def _path_log_probabilities(tree: _core.HuffmanTree, node_scores: Floats) -> NDArray[np.float64]:
+def _path_log_probabilities(tree: HuffmanTree, node_scores: Floats) -> NDArray[np.float64]:
     """Climb from every leaf at once."""
     by_link = -np.logaddexp(0, np.outer(node_scores, [1.0, -1.0])).ravel()
     links = tree.word_links

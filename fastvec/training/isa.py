@@ -2,13 +2,13 @@
 
 import os
 
-from fastvec import _core
+from fastvec._core import ISAS
 from fastvec.errors import SettingError
 
 
 def instruction_set() -> str:
     """The fastest that this processor has, unless the variable FASTVEC_ISA names another."""
-    name = os.environ.get("FASTVEC_ISA", "").strip().lower() or _core.ISAS[0]
-    if name not in _core.ISAS:
-        raise SettingError(f"FASTVEC_ISA is {name!r}, but this machine has {', '.join(_core.ISAS)}")
+    name = os.environ.get("FASTVEC_ISA", "").strip().lower() or ISAS[0]
+    if name not in ISAS:
+        raise SettingError(f"FASTVEC_ISA is {name!r}, but this machine has {', '.join(ISAS)}")
     return name

@@ -9,7 +9,7 @@ from fastvec.vectors.search import Floats
 _BLOCK_FLOATS = 1 << 18
 
 # A row is hot if it is written this often in a chunk, and in the run of each thread.
-_HOT_UPDATES_A_CHUNK = 4
+_HOT_UPDATES_A_CHUNK = 16
 _HOT_UPDATES_A_THREAD = 1000
 _MAX_HOT_ROWS = 1024
 # About how many updates a row needs to settle where its recent examples want it.

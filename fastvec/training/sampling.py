@@ -13,8 +13,9 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.f
 
 
 def keep_thresholds(probabilities: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """The same out of 2^31, with a last zero for all the words that are too rare to train."""
-    return np.append(probabilities * 2**31, 0).astype(np.uint32)
+    """The same out of 2^31, up to the first word that is always kept: so few stay in the cache."""
+    n_thinned = np.count_nonzero(probabilities < 1)
+    return (probabilities[: n_thinned + 1] * 2**31).astype(np.uint32)
 
 
 def noise_distribution(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:

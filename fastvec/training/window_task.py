@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec import _core
+from fastvec._core import AliasTable, HuffmanTree, Job, Worker
 from fastvec.corpus.stream import Stream
 from fastvec.errors import CorpusError, DivergenceError
 from fastvec.settings import thread_count
@@ -14,10 +14,10 @@ from fastvec.training import sampling
 from fastvec.training.matrix import PaddedMatrix, merge_weights
 from fastvec.vectors.search import Floats
 
-_CHUNK_TOKENS = 8192
+_CHUNK_TOKENS = 32768
 _MIN_CHUNK_TOKENS = 16
 _MIN_CHUNKS = 256  # in an epoch; the rate falls only between chunks
-_MAX_CHUNK_PRODUCTS = 2 * 10**8  # keeps a chunk, and so the wait after Ctrl-C, short
+_MAX_CHUNK_PRODUCTS = 5 * 10**8  # keeps a chunk, and so the wait after Ctrl-C, short
 _TYPICAL_PATH = 16
 
 # A model that guesses loses log(2) on each term, and trained weights stay below ten or so.
@@ -71,16 +71,16 @@ class WindowTask:
         noise = outputs = tree = nodes = None
         if negative:
             draws = sampling.noise_distribution(counts, settings.ns_exponent)
-            noise = _core.AliasTable(draws)
+            noise = AliasTable(draws)
             uses = centres + centres.sum() * negative * draws
             outputs = self._add_matrix("context_vectors", uses, width)
         if has_tree:
-            tree = _core.HuffmanTree(counts)
+            tree = HuffmanTree(counts)
             nodes = self._add_matrix(
                 "nodes", centres.sum() * tree.node_weights / counts.sum(), width
             )
 
-        self._job = _core.Job(
+        self._job = Job(
             ids=stream.ids,
             offsets=stream.offsets,
             keep=sampling.keep_thresholds(keep),
@@ -109,7 +109,7 @@ class WindowTask:
         updates = updates_a_token * self._chunk_size
         return matrix.padded, merge_weights(updates, self.n_chunks * self.epochs, self.n_threads)
 
-    def new_worker(self) -> _core.Worker:
+    def new_worker(self) -> Worker:
         return self._job.new_worker()
 
     def check_loss(self, loss: float, n_terms: int) -> None:

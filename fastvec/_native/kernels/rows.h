@@ -30,7 +30,8 @@ FV_INLINE void spread_change(float *const *rows, int64_t n_rows, int64_t width, 
         vec change[ROW_BLOCK];
         FV_UNROLL for (int k = 0; k < ROW_BLOCK; k++) {
             const int64_t at = column + k * VEC_WIDTH;
-            change[k] = vec_mul(vec_sub(vec_load(moved + at), vec_load(origin + at)), vec_fill(weight));
+            change[k] =
+                vec_mul(vec_sub(vec_load(moved + at), vec_load(origin + at)), vec_fill(weight));
         }
         for (int64_t i = 0; i < n_rows; i++) {
             float *const row = rows[i] + column;

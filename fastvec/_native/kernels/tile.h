@@ -29,7 +29,8 @@ FV_INLINE void score_inputs(float *const *inputs, const int m, float *const *out
     do {
         const vec first = vec_load(inputs[0] + column), second = vec_load(inputs[m - 1] + column);
         FV_UNROLL for (int j = 0; j < n; j++) {
-            const vec output = m == 2 ? vec_load_once(outputs[j] + column) : vec_load(outputs[j] + column);
+            const vec output =
+                m == 2 ? vec_load_once(outputs[j] + column) : vec_load(outputs[j] + column);
             sums[j] = vec_fma(first, output, sums[j]);
             if (m == 2) sums[FV_TILE_SLOTS + j] = vec_fma(second, output, sums[FV_TILE_SLOTS + j]);
         }
@@ -58,7 +59,8 @@ FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *signs) 
  * each row is written once. The rows of a later tile are fetched along the way. */
 FV_INLINE void apply_gradients(const tile_state *tile, float *const *inputs, const int m,
                                const fv_targets *targets, const int n) {
-    float *outputs[FV_TILE_OUTPUTS]; /* a copy, which no store to a row can be suspected of changing */
+    /* A local copy stays in registers, since no store to a row can be suspected of changing it. */
+    float *outputs[FV_TILE_OUTPUTS];
     FV_UNROLL for (int j = 0; j < n; j++) outputs[j] = targets->rows[j];
     const fv_targets *upcoming = targets + FV_LOOKAHEAD;
     const int64_t width = tile->width;
@@ -96,10 +98,12 @@ FV_INLINE void train_tile(tile_state *tile, float *const *inputs, int m, const f
                           const int n) {
     int i = 0;
     for (; i + 2 <= m; i += 2) {
-        score_inputs(inputs + i, 2, targets->rows, n, tile->width, tile->gradients + i * FV_TILE_SLOTS);
+        score_inputs(inputs + i, 2, targets->rows, n, tile->width,
+                     tile->gradients + i * FV_TILE_SLOTS);
     }
     if (i < m) {
-        score_inputs(inputs + i, 1, targets->rows, n, tile->width, tile->gradients + i * FV_TILE_SLOTS);
+        score_inputs(inputs + i, 1, targets->rows, n, tile->width,
+                     tile->gradients + i * FV_TILE_SLOTS);
     }
     scores_to_gradients(tile, m, targets->signs);
     apply_gradients(tile, inputs, m, targets, n);

@@ -29,8 +29,10 @@ FV_INLINE const char *parse_number(const char *at, float *value) {
     uint64_t digits = 0;
     int64_t exponent = 0;
     for (; is_digit(*at); at++) {
-        if (digits < full) digits = 10 * digits + (uint64_t)(*at - '0');
-        else exponent++;
+        if (digits < full)
+            digits = 10 * digits + (uint64_t)(*at - '0');
+        else
+            exponent++;
     }
     const int has_point = *at == '.';
     for (at += has_point; is_digit(*at); at++) {
@@ -53,7 +55,8 @@ FV_INLINE const char *parse_number(const char *at, float *value) {
 static const char *parse_numbers(const char *at, int64_t width, float *row) {
     for (int64_t column = 0; column < width; column++) {
         if (!is_blank(*at)) return NULL;
-        while (is_blank(*++at)) {}
+        while (is_blank(*++at)) {
+        }
         if (!(at = parse_number(at, row + column))) return NULL;
     }
     while (is_blank(*at)) at++;

@@ -10,7 +10,8 @@ int64_t fv_expand_pieces(const fv_expansions *expansions, const uint32_t *pieces
         if (end > n_pieces) return -1;
         for (; next < end; next++) {
             if (pieces[next] >= table.n_pieces) return -1;
-            const uint32_t first = table.starts[pieces[next]], last = table.starts[pieces[next] + 1];
+            const uint32_t first = table.starts[pieces[next]],
+                           last = table.starts[pieces[next] + 1];
             if (last > table.n_ids) return -1;
             for (uint32_t k = first; k < last; k++, n_ids++) {
                 if (n_ids < capacity) ids[n_ids] = table.ids[k];

@@ -39,7 +39,8 @@ FV_INLINE piece cut_piece(const char *text, uint32_t start) {
     }
     const uint32_t length = end - start;
     if (length <= 8) {
-        return (piece){eight_bytes(text + start) & ~UINT64_C(0) >> (64 - 8 * length), start, length};
+        return (piece){eight_bytes(text + start) & ~UINT64_C(0) >> (64 - 8 * length), start,
+                       length};
     }
     uint64_t hash = eight_bytes(text + end - 8);
     for (uint32_t at = start; at + 8 < end; at += 8) hash = fv_hash(hash, eight_bytes(text + at));
@@ -87,7 +88,8 @@ void fv_scan_text(const fv_piece_table *table, const char *text, uint32_t length
         while (count < BATCH && at < length) {
             if (!is_separator(text[at])) {
                 batch[count] = cut_piece(text, at);
-                if (table->slots) FV_PREFETCH(table->slots + home_slot(batch[count].key, table->slot_bits));
+                if (table->slots)
+                    FV_PREFETCH(table->slots + home_slot(batch[count].key, table->slot_bits));
                 at += batch[count++].length;
             }
             if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n')) {

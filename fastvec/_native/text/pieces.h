@@ -12,7 +12,7 @@
 enum { FV_TEXT_PADDING = 8 };
 
 typedef struct {
-    uint64_t key; /* a piece of up to 8 bytes itself, or a longer one's hash */
+    uint64_t key;    /* a piece of up to 8 bytes itself, or a longer one's hash */
     uint32_t length; /* 0 in an empty slot */
     uint32_t number;
 } fv_piece_slot;

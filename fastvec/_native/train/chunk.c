@@ -2,16 +2,18 @@
 
 /* Subsampling depends on a token's position alone, so two chunks agree about their common edge. */
 FV_INLINE int survives(const fv_job *job, uint64_t key, int64_t position) {
-    const uint32_t id = FV_MIN(job->ids[position], job->n_words);
-    return fv_hash(key, (uint64_t)position) >> 33 < job->keep[id];
+    const uint32_t id = job->ids[position], chance = job->keep[FV_MIN(id, job->last_keep)];
+    return (id < job->n_words) & (fv_hash(key, (uint64_t)position) >> 33 < chance);
 }
 
 static int64_t document_at(const fv_job *job, int64_t position) {
     int64_t low = 0, high = job->n_documents - 1;
     while (low < high) {
         const int64_t middle = low + (high - low) / 2;
-        if (job->offsets[middle + 1] > position) high = middle;
-        else low = middle + 1;
+        if (job->offsets[middle + 1] > position)
+            high = middle;
+        else
+            low = middle + 1;
     }
     return low;
 }
@@ -61,7 +63,8 @@ void fv_load_chunk(const fv_job *job, int64_t epoch, int64_t turn, fv_chunk *chu
     const uint64_t keep_key = fv_hash(epoch_key, FV_DRAW_KEEP);
     const uint64_t number =
         fv_shuffled(fv_hash(epoch_key, FV_DRAW_ORDER), (uint64_t)turn, (uint64_t)job->n_chunks);
-    const double progress = ((double)epoch + (double)turn / (double)job->n_chunks) / (double)job->epochs;
+    const double progress =
+        ((double)epoch + (double)turn / (double)job->n_chunks) / (double)job->epochs;
     chunk->key = fv_hash(fv_hash(epoch_key, FV_DRAW_CHUNKS), number);
     chunk->rate = (float)(job->alpha + (job->min_alpha - job->alpha) * progress);
     chunk->centres = chunk->filled = (fv_span){job->reach, job->reach};

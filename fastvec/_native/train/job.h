@@ -21,14 +21,16 @@ typedef struct {
     const uint32_t *ids;
     const int64_t *offsets; /* document d is ids[offsets[d]:offsets[d + 1]] */
     int64_t n_documents;
-    uint32_t n_words;     /* ids from here up are not trained */
-    const uint32_t *keep; /* n_words + 1 chances of surviving subsampling, out of 2^31; last 0 */
+    uint32_t n_words; /* ids from here up are not trained */
+    /* Chances of surviving subsampling, out of 2^31. The last serves all the rarer words. */
+    const uint32_t *keep;
+    uint32_t last_keep;
 
     fv_architecture architecture;
     uint32_t window;
-    int32_t reach; /* the window, or the longest document if that is less */
-    int32_t negative;       /* 0 without negative sampling */
-    const fv_alias *noise;  /* n_words entries */
+    int32_t reach;         /* the window, or the longest document if that is less */
+    int32_t negative;      /* 0 without negative sampling */
+    const fv_alias *noise; /* n_words entries */
     const uint32_t *word_links, *node_links; /* NULL without hierarchical softmax */
 
     int64_t width, stride; /* floats in a row, without and with its padding */

@@ -15,7 +15,8 @@ void fv_merge_hot_rows(const fv_replica *replica) {
     for (int64_t row = 0; row < replica->shared.n_hot; row++) {
         const float weight = replica->shared.merge_weights[row];
         float *restrict shared = replica->shared.rows + row * stride;
-        const float *copy = replica->copies + row * stride, *origin = replica->origins + row * stride;
+        const float *copy = replica->copies + row * stride,
+                    *origin = replica->origins + row * stride;
         for (int64_t k = 0; k < stride; k++) shared[k] += weight * (copy[k] - origin[k]);
     }
 }

@@ -86,7 +86,8 @@ int fv_plan_targets(fv_worker *worker) {
          writer.centre++) {
         const fv_span span = chunk->spans[writer.centre];
         if (span.end - span.begin == 1) continue;
-        writer.entering_input = chunk->rows[FV_MIN(writer.centre + job->reach, chunk->filled.end - 1)];
+        writer.entering_input =
+            chunk->rows[FV_MIN(writer.centre + job->reach, chunk->filled.end - 1)];
         if (job->word_links) add_path(worker, &writer, chunk->words[writer.centre]);
         if (job->negative) add_samples(worker, &writer, chunk->words[writer.centre]);
         close_tile(&writer);

@@ -38,7 +38,6 @@ static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
     filled->chunk.spans = take(arena, n_positions, sizeof(fv_span));
     filled->plan.targets = take(arena, fv_plan_capacity(job), sizeof(fv_targets));
     filled->plan.pool = take(arena, FV_POOL_CENTRES * (int64_t)job->negative, sizeof(uint32_t));
-    filled->context = take(arena, 2 * (int64_t)job->reach, sizeof(float *));
     filled->mean = take(arena, job->stride, sizeof(float));
     filled->origin = take(arena, job->stride, sizeof(float));
     return worker;

@@ -17,7 +17,6 @@ typedef struct fv_worker {
     fv_replica inputs, outputs, nodes;
     fv_chunk chunk;
     fv_plan plan;
-    float **context;      /* the rows of one window */
     float *mean, *origin; /* CBOW's input, and what it was before the step */
     fv_totals totals;
     void *memory;

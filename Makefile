@@ -1,0 +1,44 @@
+# Every target sets up what it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+NATIVE := $(shell find fastvec/_native tests/native -name '*.[ch]')
+C_WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Werror
+
+.PHONY: demo test lint format clean
+
+demo: .venv/.built
+	$(BIN)/fastvec demo
+
+test: .venv/.built .venv/.test
+	$(BIN)/pytest
+
+lint: .venv/.built .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/cython-lint fastvec/*.pyx
+	$(BIN)/lint-imports
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+	for source in $(filter %.c,$(NATIVE)); do \
+	    $(CC) -std=c11 -O2 $(C_WARNINGS) -Ifastvec/_native -c $$source -o /dev/null || exit 1; \
+	done
+
+format: .venv/.lint
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(NATIVE)
+
+clean:
+	rm -rf .venv build dist *.egg-info fastvec/*.so
+
+.venv/.created:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'pip>=25.1'
+	touch $@
+
+.venv/.built: .venv/.created pyproject.toml setup.py $(wildcard fastvec/*.pyx) $(NATIVE)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: .venv/.created pyproject.toml
+	$(BIN)/pip install --quiet --group $*
+	touch $@

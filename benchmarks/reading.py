@@ -1,0 +1,108 @@
+"""`python -m benchmarks.reading`: reading a corpus and opening vectors, beside gensim."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+import gensim.models
+import numpy as np
+
+import fastvec
+from benchmarks.process import ask_python
+
+_OPEN_AND_LOOK_UP = """
+import sys, time, fastvec
+started = time.perf_counter()
+fastvec.load_vectors(sys.argv[1])["word765432"].sum()
+print(time.perf_counter() - started)
+"""
+
+
+def compare(title: str, rounds: int, *calls: Callable[[], object]) -> None:
+    """Run ours and then the other in turn, and print a row of their median times."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(rounds):
+        for call, seconds in zip(calls, times, strict=True):
+            started = time.perf_counter()
+            call()
+            seconds.append(time.perf_counter() - started)
+    ours, other = map(statistics.median, times)
+    print(f"| {title} | {ours:.2f} s | {other:.2f} s | {other / ours:.1f} |", flush=True)
+
+
+def compare_corpora(corpus: Path, threads: int, rounds: int) -> fastvec.KeyedVectors:
+    read = partial(fastvec.Corpus, workers=threads)
+
+    def build_vocab(**source: Any) -> None:
+        gensim.models.Word2Vec(workers=threads).build_vocab(**source)
+
+    title = "read and count {}; gensim's `build_vocab`".format
+    compare(
+        title("a file"), rounds, lambda: read(corpus), lambda: build_vocab(corpus_file=str(corpus))
+    )
+    lines = corpus.read_text("utf-8").splitlines()
+    compare(
+        title("a generator of texts"),
+        rounds,
+        lambda: read(iter(lines)),
+        lambda: build_vocab(corpus_iterable=map(str.split, lines)),
+    )
+    lists = [line.split() for line in lines]
+    compare(
+        title("lists of tokens"),
+        rounds,
+        lambda: read(lists),
+        lambda: build_vocab(corpus_iterable=lists),
+    )
+
+    model = fastvec.Word2Vec(epochs=1, sample=1e-4, workers=threads)
+    from_list, from_file = read(lists), read(corpus)
+    compare(
+        "an epoch on a corpus read from lists; from a file",
+        rounds,
+        lambda: model.fit(from_list),
+        lambda: model.fit(from_file),
+    )
+    return model.wv
+
+
+def compare_vectors(wv: fastvec.KeyedVectors, folder: Path, rounds: int) -> None:
+    load = gensim.models.KeyedVectors.load_word2vec_format
+    for kind, suffix in (("text", "vec"), ("binary", "bin")):
+        path = folder / f"vectors.{suffix}"
+        wv.save(path)
+        compare(
+            f"load {len(wv):,} {kind} vectors; gensim",
+            rounds,
+            partial(fastvec.load_vectors, path),
+            partial(load, path, binary=kind == "binary"),
+        )
+
+
+def time_native_open(folder: Path, rounds: int) -> None:
+    path, n_words = folder / "million.fv", 1_000_000
+    vectors = np.random.default_rng(0).random((n_words, 100), np.float32)
+    fastvec.KeyedVectors([f"word{row}" for row in range(n_words)], vectors).save(path)
+    seconds = statistics.median(ask_python("-c", _OPEN_AND_LOOK_UP, path) for _ in range(rounds))
+    print(f"| open a `.fv` of a million words and look one up | {1000 * seconds:.1f} ms | | |")
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("corpus", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--threads", default=2)
+@click.option("--rounds", default=3)
+def main(corpus: Path, threads: int, rounds: int) -> None:
+    """Time the reading of CORPUS, a plain text file, and of vectors trained on it."""
+    print("| task; compared with | fastvec | other | ratio |\n|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        compare_vectors(compare_corpora(corpus, threads, rounds), Path(folder), rounds)
+        time_native_open(Path(folder), rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastvec
+from fastvec.cli import main
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("FASTVEC_DATA")
+    if not folder:
+        pytest.skip("set FASTVEC_DATA to the folder of public data sets")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def topic_lines():
+    """Lines that each draw on one of eight topics. Word "t3w5" is word 5 of topic 3."""
+    random = np.random.default_rng(0)
+    return [
+        " ".join(f"t{topic}w{word}" for word in random.integers(0, 12, 10))
+        for topic in random.integers(0, 8, 3000)
+    ]
+
+
+@pytest.fixture(scope="session")
+def topics(topic_lines):
+    return fastvec.Corpus(topic_lines)
+
+
+@pytest.fixture
+def wv():
+    vectors = np.random.default_rng(1).normal(size=(300, 12))
+    return fastvec.KeyedVectors([f"w{row}" for row in range(300)], vectors, np.arange(300, 0, -1))
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(content, name="file.txt"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command; return its status, standard output and standard error."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,80 @@
+/* Trains one job without Python, so that kernels can be cross-compiled and run under emulation.
+ *
+ * Standard input holds arrays, each after its size in bytes, in the order read below. Standard
+ * output gets the totals and then the matrices. With no argument, lists the instruction sets. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dispatch.h"
+
+static void *read_array(size_t item_size, int64_t *count) {
+    size_t size;
+    if (fread(&size, sizeof size, 1, stdin) != 1) exit(2);
+    if (count) *count = (int64_t)(size / item_size);
+    void *items = size ? malloc(size) : NULL;
+    if (size && (!items || fread(items, size, 1, stdin) != 1)) exit(2);
+    return items;
+}
+
+static fv_job read_job(int64_t n_floats[3]) {
+    int64_t n_tokens, n_offsets, n_keep, n_hot;
+    const int64_t *sizes = read_array(8, NULL);
+    const double *rates = read_array(8, NULL);
+    fv_job job = {
+        .architecture = sizes[0] ? FV_CBOW : FV_SKIPGRAM,
+        .window = (uint32_t)sizes[1],
+        .reach = (int32_t)sizes[2],
+        .negative = (int32_t)sizes[3],
+        .width = sizes[4],
+        .chunk_size = (int32_t)sizes[5],
+        .epochs = sizes[6],
+        .seed = (uint64_t)sizes[7],
+        .n_words = (uint32_t)sizes[8],
+        .stride = sizes[9],
+        .alpha = rates[0],
+        .min_alpha = rates[1],
+    };
+    job.ids = read_array(4, &n_tokens);
+    job.offsets = read_array(8, &n_offsets);
+    job.keep = read_array(4, &n_keep);
+    job.noise = read_array(8, NULL);
+    job.word_links = read_array(4, NULL);
+    job.node_links = read_array(4, NULL);
+    job.n_documents = n_offsets - 1;
+    job.last_keep = (uint32_t)(n_keep - 1);
+    job.n_chunks = (n_tokens - 1) / job.chunk_size + 1;
+    fv_matrix *const matrices[] = {&job.inputs, &job.outputs, &job.nodes};
+    for (int k = 0; k < 3; k++) {
+        matrices[k]->rows = read_array(4, n_floats + k);
+        matrices[k]->merge_weights = read_array(4, &n_hot);
+        matrices[k]->n_hot = (uint32_t)n_hot;
+    }
+    return job;
+}
+
+int main(int argc, char **argv) {
+    fv_isa isas[FV_MAX_ISAS];
+    const fv_kernels *kernels = NULL;
+    for (int k = 0, count = fv_usable_isas(isas); k < count; k++) {
+        if (argc < 2)
+            puts(isas[k].name);
+        else if (strcmp(argv[1], isas[k].name) == 0)
+            kernels = isas[k].kernels;
+    }
+    if (!kernels) return argc < 2 ? 0 : 2;
+
+    int64_t n_floats[3];
+    const fv_job job = read_job(n_floats);
+    fv_worker *worker = fv_new_worker(&job);
+    if (!worker) return 2;
+    for (int64_t epoch = 0; epoch < job.epochs; epoch++) {
+        fv_train_chunks(worker, kernels, epoch, 0, job.n_chunks);
+    }
+    fwrite(&worker->totals, sizeof worker->totals, 1, stdout);
+    const float *const matrices[] = {job.inputs.rows, job.outputs.rows, job.nodes.rows};
+    for (int k = 0; k < 3; k++) {
+        if (matrices[k]) fwrite(matrices[k], sizeof(float), (size_t)n_floats[k], stdout);
+    }
+    return 0;
+}

@@ -1,0 +1,153 @@
+import json
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import fastvec
+from fastvec import _core
+
+FASTVEC = [sys.executable, "-m", "fastvec"]
+
+
+@pytest.fixture(autouse=True)
+def workspace(topic_lines, wv, write, tmp_path, monkeypatch):
+    write("\n".join(topic_lines), "corpus.txt")
+    wv.save(tmp_path / "v.fv")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["skipgram", "cbow"])
+@pytest.mark.parametrize("output", ["m.fv", "m.bin", "m.vec.gz"])
+def test_train_does_what_the_library_does(cli, name, output):
+    status, out, err = cli(
+        "train", name, "corpus.txt", "-o", output, "--workers=1", "--vector-size=8"
+    )
+    assert (status, out) == (0, "") and "epoch 5/5" in err
+    expected = fastvec.Word2Vec(architecture=name, workers=1, vector_size=8).fit("corpus.txt")
+    np.testing.assert_array_equal(fastvec.load_vectors(output).vectors, expected.wv.vectors)
+
+
+def test_text_settings_reach_the_corpus_and_later_queries(cli, write):
+    write("T0W0\r\n# a comment\r\nt0w1, t0w2", "stop.txt")
+    options = ["--lowercase", "--tokenizer=words", "--stopwords=stop.txt", "--quiet", "--json"]
+    status, out, err = cli("train", "cbow", "corpus.txt", "corp*.txt", "-o", "m.fv", *options)
+    assert (status, err, json.loads(out)["words"]) == (0, "", 93)
+    assert cli("similar", "m.fv", "T1W1") == cli("similar", "m.fv", "t1w1")
+    assert (
+        json.loads(cli("info", "m.fv", "--json", "--verify")[1])["settings"]["architecture"]
+        == "cbow"
+    )
+    assert "final loss" in cli("info", "m.fv")[1]
+
+
+def test_train_from_a_pipe(topic_lines):
+    command = [*FASTVEC, "train", "cbow", "-", "-o", "m.fv"]
+    subprocess.run(command, input="\n".join(topic_lines), text=True, check=True)
+    assert fastvec.load("m.fv").wv.counts.sum() == 30_000
+
+
+def test_ctrl_c(tmp_path):
+    command = [*FASTVEC, "train", "skipgram", "corpus.txt", "-o", "m.fv", "--epochs=1000000000"]
+    listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as child:
+        next(line for line in child.stderr if line.startswith("epoch"))
+        child.send_signal(signal.SIGINT)
+        rest = child.stderr.read()
+    assert child.returncode == 130 and "Traceback" not in rest
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["corpus.txt", "v.fv"]
+
+
+def test_similar_and_analogy(cli, wv):
+    def answers(*arguments):
+        return [(each["key"], each["score"]) for each in json.loads(cli(*arguments, "--json")[1])]
+
+    assert answers("similar", "v.fv", "w1", "-n", 3) == wv.most_similar("w1", topn=3)
+    expected = wv.most_similar(["w2", "w3"], ["w1"])
+    assert answers("similar", "v.fv", "w2", "w3", "--negative=w1") == expected
+    assert answers("analogy", "v.fv", "w1", "w2", "w3") == expected
+    assert answers("analogy", "v.fv", "w1", "w2", "w3", "--method=mul") == wv.most_similar_cosmul(
+        ["w2", "w3"], ["w1"]
+    )
+
+
+def test_odd_keys_can_be_typed_and_are_printed_safely(cli):
+    fastvec.KeyedVectors([7, "\x1b[2J", "caf\udce9"], [[1, 0], [1, 0], [0, 1]]).save("odd.fv")
+    assert cli("similar", "odd.fv", "7")[1].split() == [
+        r"\x1b[2J",
+        "1.0000",
+        r"caf\udce9",
+        "0.0000",
+    ]
+
+
+def test_evaluate_tells_the_kinds_apart(cli, wv, write):
+    write(f": one\nw1 w2 w3 {wv.most_similar(['w2', 'w3'], ['w1'])[0][0]}\n", "sets/a.txt")
+    write("w1 w1 9\nw1 w2 1\n", "sets/b.txt")
+    questions, pairs = json.loads(cli("evaluate", "v.fv", "sets", "--json")[1])
+    assert (questions["accuracy"], pairs["spearman"]) == (1, pytest.approx(1))
+    assert cli("evaluate", "v.fv", "sets", "--sections")[1].splitlines()[2].split()[:3] == [
+        "one",
+        "accuracy",
+        "1.0000",
+    ]
+
+
+def test_convert(cli, wv):
+    for source, target in [("v.fv", "a.vec.gz"), ("a.vec.gz", "b.bin"), ("b.bin", "c.fv")]:
+        assert cli("convert", source, target) == (0, "", "")
+    np.testing.assert_array_equal(fastvec.load("c.fv").vectors, wv.vectors)
+
+
+def test_info_reports_the_instruction_set(cli, monkeypatch):
+    monkeypatch.delenv("FASTVEC_ISA", raising=False)
+    assert json.loads(cli("info", "--json")[1])["instruction_set"] == _core.ISAS[0]
+    monkeypatch.setenv("FASTVEC_ISA", "portable")
+    assert json.loads(cli("info", "--json")[1])["instruction_set"] == "portable"
+
+
+def test_bench_counts_every_token(cli):
+    report = json.loads(cli("bench", "corpus.txt", "--epochs=2", "--repeats=1", "--json")[1])
+    assert [job["words_per_second"] * job["seconds"] for job in report["jobs"]] == pytest.approx(
+        [60_000] * 4
+    )
+    assert "words/s" in cli("bench", "corpus.txt", "--job=cbow")[1]
+
+
+def test_demo(cli):
+    status, out, _ = cli("demo")
+    assert status == 0 and "words/sec" in out
+    assert any(line.startswith("three") and "two" in line for line in out.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train skipgram gone.txt -o m.fv", "gone.txt"),
+        ("train skipgram corpus.txt -o gone/m.fv", "gone/m.fv"),
+        ("train skipgram corpus.txt -o m.csv", ".fv"),
+        ("train skipgram corpus.txt -o corpus.txt", "also an input"),
+        ("train skipgram corpus.txt -o m.fv --window 0", "window"),
+        ("train skipgram corpus.txt -o m.fv --window x", "--window"),
+        ("train skipgram corpus.txt -o m.fv --alpha 100 -q", "alpha=100"),
+        ("train skipgram corpus.txt", "--output"),
+        ("train glow corpus.txt", "glow"),
+        ("similar v.fv w1x", "did you mean 'w1'"),
+        ("similar corpus.txt w1", "not a vector file"),
+        ("similar . w1", "cannot read"),
+        ("evaluate v.fv corpus.txt", "no line"),
+        ("convert v.fv v.fv", "also an input"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(cli, arguments, message, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    status, out, err = cli(*arguments.split())
+    assert status != 0 and out == "" and err.count("\n") == 1 and message in err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, fastvec.cli; print(*{'scipy', 'smart_open', 'tqdm'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

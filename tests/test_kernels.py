@@ -1,0 +1,150 @@
+from functools import partial
+
+import numpy as np
+import pytest
+import reference
+from kernel_cases import SIZES, check_against_reference, make_job, train_natively
+
+from fastvec import _core
+
+each_isa = pytest.mark.parametrize("isa", _core.ISAS)
+each_architecture = pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+
+
+@each_isa
+@each_architecture
+@pytest.mark.parametrize("loss", ["negative", "hierarchical", "both"])
+@pytest.mark.parametrize("width", SIZES)
+def test_kernel_matches_the_reference(isa, architecture, loss, width):
+    check_against_reference(make_job(width, architecture, loss), partial(train_natively, isa=isa))
+
+
+@each_isa
+@each_architecture
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"negative": 1, "window": 1},
+        {"negative": 20, "chunk_size": 1},
+        {"window": 10**9, "alpha": 0.002},
+        {"n_hot": 9},
+        {"lengths": [900], "chunk_size": 800, "epochs": 1, "window": 2},
+    ],
+    ids=["least", "many negatives", "whole documents", "hot rows", "several pools and plans"],
+)
+def test_kernel_matches_at_the_extremes(isa, architecture, changes):
+    job = make_job(20, architecture, "both", **changes)
+    check_against_reference(job, partial(train_natively, isa=isa))
+
+
+def numerical_gradient(function, values, step=1e-6):
+    gradient = np.zeros_like(values)
+    for at in np.ndindex(values.shape):
+        nudge = np.zeros_like(values)
+        nudge[at] = step
+        gradient[at] = (function(values + nudge) - function(values - nudge)) / (2 * step)
+    return gradient
+
+
+@each_isa
+@each_architecture
+@pytest.mark.parametrize("loss", ["negative", "hierarchical"])
+def test_a_small_step_follows_the_numerical_gradient(isa, architecture, loss):
+    rate, keep_all = 3e-4, np.array([2**31], np.uint32)
+    ids = np.array([0, 5, 9], np.uint32)
+    job = make_job(
+        3,
+        architecture,
+        loss,
+        lengths=[3],
+        ids=ids,
+        keep=keep_all,
+        window=10**9,
+        epochs=1,
+        alpha=rate,
+        min_alpha=rate,
+    )
+    output_name = "outputs" if loss == "negative" else "nodes"
+    before = {name: job[name][0].astype(float) for name in ("inputs", output_name)}
+
+    def total_loss(name, values):
+        still = {"alpha": 0, "min_alpha": 0, name: (values, job[name][1])}
+        return reference.train(job | still)[1][0]
+
+    gradients = {
+        name: numerical_gradient(partial(total_loss, name), before[name]) for name in before
+    }
+    if architecture == "cbow":
+        gradients["inputs"] *= 2  # each of the two rows in a mean gets the whole gradient
+    train_natively(job, isa)
+    for name, gradient in gradients.items():
+        assert np.abs(gradient).max() > 0.1
+        np.testing.assert_allclose((before[name] - job[name][0]) / rate, gradient, atol=0.01)
+
+
+@each_isa
+@pytest.mark.parametrize("score", [-1e4, -50, -8, -0.5, 0, 0.5, 8, 25])
+def test_the_loss_is_true_for_any_score(isa, score):
+    two_words = {"ids": np.array([0, 0], np.uint32), "keep": np.array([2**31], np.uint32)}
+    only_itself = _core.AliasTable(np.eye(24)[0])  # so every negative is passed over
+    job = make_job(
+        1,
+        "skipgram",
+        "negative",
+        lengths=[2],
+        noise=only_itself,
+        alpha=0,
+        min_alpha=0,
+        epochs=1,
+        **two_words,
+    )
+    job["inputs"][0][0, 0], job["outputs"][0][0, 0] = 1, score
+    loss, n_predictions, n_terms = train_natively(job, isa)
+    assert (n_predictions, n_terms) == (2, 2)
+    assert loss / 2 == pytest.approx(np.logaddexp(0, -score), rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize("chunk_size", [1, 2, 7, 1000])
+def test_no_pair_is_lost_at_a_chunks_edge(chunk_size):
+    lengths = [40, 3, 0, 17]
+    ids, keep_all = np.zeros(60, np.uint32), np.array([2**31], np.uint32)
+    job = make_job(
+        4,
+        "skipgram",
+        "negative",
+        lengths=lengths,
+        ids=ids,
+        keep=keep_all,
+        window=10**9,
+        epochs=1,
+        chunk_size=chunk_size,
+        alpha=1e-4,
+        min_alpha=0,
+    )
+    assert train_natively(job, _core.ISAS[0])[1] == sum(n * (n - 1) for n in lengths)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 16, 17, 1000])
+def test_chunk_order_is_a_permutation(count):
+    order = [reference.shuffled(5, turn, count) for turn in range(count)]
+    assert sorted(order) == list(range(count))
+    if count == 1000:
+        assert abs(np.corrcoef(order, range(count))[0, 1]) < 0.1
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"offsets": np.array([0, 90, 50, 120])},
+        {"offsets": np.array([0, 500])},
+        {"keep": np.zeros(0, np.uint32)},
+        {"outputs": (np.zeros((3, 16), np.float32), np.zeros(0, np.float32))},
+        {"width": 17},
+        {"noise": _core.AliasTable(np.ones(1))},
+        {"tree": _core.HuffmanTree(np.array([2, 1]))},
+        {"chunk_size": 0},
+    ],
+)
+def test_the_bridge_refuses_arrays_that_do_not_fit(changes):
+    with pytest.raises(ValueError):
+        _core.Job(**make_job(4, "cbow", "both") | changes, isa="portable")

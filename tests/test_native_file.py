@@ -1,0 +1,122 @@
+import os
+import resource
+import stat
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+import fastvec
+from fastvec import FormatError, KeyedVectors, load, load_vectors
+from fastvec.formats import native
+
+
+@pytest.fixture
+def saved(wv, tmp_path):
+    wv.save(tmp_path / "v.fv")
+    return tmp_path / "v.fv"
+
+
+def test_it_is_a_safetensors_file(wv, saved):
+    np.testing.assert_array_equal(safetensors.numpy.load_file(saved)["vectors"], wv.vectors)
+
+
+def test_any_key_is_found_without_a_dictionary(tmp_path):
+    odd = ["", "red wine", "a\nb", "12", 12, -3, 2**70, "é", "\udcff", "\0"]
+    keys = odd + [f"w{number}" for number in range(2000)]
+    KeyedVectors(keys, np.arange(len(keys))[:, np.newaxis]).save(tmp_path / "v.fv")
+    wv = load(tmp_path / "v.fv")
+    assert [wv[key][0] for key in odd] == list(range(len(odd)))
+    assert not any(key in wv for key in ("-3", 13, "zzz", "\ud800"))
+    assert "rows" not in vars(wv._index)
+    assert wv.index_to_key == keys and wv.counts is None
+    assert all(wv[key][0] == row for row, key in enumerate(keys))
+
+
+def test_a_strided_matrix_is_saved_rightly(tmp_path):
+    strided = np.arange(12, dtype=np.float32).reshape(3, 4)[:, ::2]
+    native.write_native(str(tmp_path / "v.fv"), "test", {}, {"m": strided})
+    found = native.read_native(str(tmp_path / "v.fv"), verify=True).tensors["m"]
+    np.testing.assert_array_equal(found, strided)
+
+
+def test_edits_stay_in_memory_until_saved_over_the_same_file(wv, saved):
+    edited = load(saved)
+    edited.vectors[0] = 0
+    np.testing.assert_array_equal(load(saved).vectors, wv.vectors)
+    edited.save(saved)
+    np.testing.assert_array_equal(load(saved, verify=True).vectors, edited.vectors)
+
+
+def test_limit(wv, saved):
+    assert load_vectors(saved, limit=2).counts.tolist() == [300, 299]
+
+
+def test_a_file_cut_short(saved):
+    saved.write_bytes(saved.read_bytes()[:-16])
+    with pytest.raises(FormatError, match="cut short"):
+        load(saved)
+
+
+def test_verify_finds_a_changed_number(wv, saved):
+    saved.write_bytes(saved.read_bytes().replace(wv.vectors[5].tobytes(), wv.vectors[6].tobytes()))
+    with pytest.raises(FormatError, match="checksum of 'vectors'"):
+        load(saved, verify=True)
+
+
+def test_files_from_the_future_or_from_elsewhere(wv, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(native, "FORMAT_VERSION", 99)
+        wv.save(tmp_path / "future.fv")
+    safetensors.numpy.save_file({"weight": wv.vectors}, tmp_path / "other.fv")
+    wv.save(tmp_path / "v.bin")
+    for name, message in [
+        ("future.fv", "upgrade"),
+        ("other.fv", "not one that"),
+        ("v.bin", "load_vectors"),
+    ]:
+        with pytest.raises(FormatError, match=message):
+            load(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["v.fv", "v.bin", "v.vec.gz"])
+def test_a_full_disk_leaves_the_old_file_whole(wv, name, write):
+    path = write(b"old", name)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        with pytest.raises(fastvec.FileError, match=name):
+            wv.save(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (b"old", [path])
+
+
+@pytest.mark.parametrize("name", ["v.fv", "v.bin"])
+def test_an_interrupted_save_leaves_the_old_file_whole(wv, name, write, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    path = write(b"old", name)
+    monkeypatch.setattr(os, "fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        wv.save(path)
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (b"old", [path])
+
+
+def test_modes_and_links_are_respected(wv, saved, write):
+    assert saved.stat().st_mode == write("").stat().st_mode
+    saved.chmod(0o640)
+    link = saved.with_name("link.fv")
+    link.symlink_to(saved)
+    wv.save(link)
+    assert link.is_symlink() and stat.S_IMODE(saved.stat().st_mode) == 0o640
+
+
+def test_places_that_cannot_be_written(wv, tmp_path):
+    with pytest.raises(FileNotFoundError, match="missing"):
+        wv.save(tmp_path / "missing" / "v.fv")
+    with pytest.raises(fastvec.FileError, match="folder"):
+        wv.save(tmp_path)
+    with pytest.raises(FormatError, match="not compressed"):
+        wv.save(tmp_path / "v.fv.gz")

@@ -1,0 +1,65 @@
+import heapq
+
+import numpy as np
+import pytest
+import reference
+
+from fastvec import _core
+from fastvec.training import sampling
+from fastvec.training.matrix import PaddedMatrix, merge_weights
+
+
+def random_counts(seed):
+    random = np.random.default_rng(seed)
+    return -np.sort(-random.zipf(1.5, random.integers(2, 200)))
+
+
+@pytest.mark.parametrize("exponent", [0.75, 0, -1, 100])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_alias_table_holds_the_distribution(seed, exponent):
+    counts = random_counts(seed)
+    thresholds, aliases = _core.AliasTable(sampling.noise_distribution(counts, exponent)).entries.T
+    stays = thresholds / 2**32
+    held = (stays + np.bincount(aliases, 1 - stays, len(counts))) / len(counts)
+    weights = (counts / counts[0]) ** exponent
+    np.testing.assert_allclose(held, weights / weights.sum(), atol=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_huffman_code_is_complete_and_optimal(seed):
+    counts = random_counts(seed)
+    tree = _core.HuffmanTree(counts)
+    paths = [tuple(reference.huffman_path(tree, word)) for word in range(len(counts))]
+    heap, best_cost = sorted(counts.tolist()), 0
+    while len(heap) > 1:
+        merged = heapq.heappop(heap) + heapq.heappop(heap)
+        heapq.heappush(heap, merged)
+        best_cost += merged
+    assert len(set(paths)) == len(paths)
+    assert sum(2.0 ** -len(path) for path in paths) == 1
+    assert counts @ [len(path) for path in paths] == best_cost
+    assert (np.diff(tree.node_weights) <= 0).all()
+
+
+def test_subsampling_follows_word2vec():
+    keep = sampling.keep_probabilities(np.array([9000, 900, 99, 1]), 0.009)
+    np.testing.assert_allclose(keep, [0.11, 0.1**0.5 + 0.1, 1, 1])
+    assert sampling.keep_thresholds(keep)[2:].tolist() == [2**31]
+
+
+@pytest.mark.parametrize("width", [1, 16, 100])
+def test_padded_rows_are_aligned_and_survive_compaction(width):
+    matrix = PaddedMatrix(20_000, width)
+    matrix.randomize(np.random.default_rng(0), 1)
+    assert matrix.padded.ctypes.data % 64 == matrix.padded.strides[0] % 64 == 0
+    rows, address = matrix.rows.copy(), matrix.padded.ctypes.data
+    matrix.compact()
+    assert matrix.rows.flags.c_contiguous and matrix.rows.ctypes.data == address
+    np.testing.assert_array_equal(matrix.rows, rows)
+
+
+def test_only_busy_rows_are_copied_and_the_busiest_are_averaged():
+    updates = np.array([5000.0, 20, 0.1, 0.1])
+    assert len(merge_weights(updates, 10_000, 1)) == 0
+    busiest, busy = merge_weights(updates, 10_000, 4)
+    assert busiest == 0.25 < busy <= 1
