@@ -1,7 +1,7 @@
 # Every target sets up what it needs, in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-NATIVE := $(shell find fastvec/_native tests/native -name '*.[ch]')
+NATIVE := $(shell find fastvec/_native -name '*.[ch]')
 C_WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Werror
 
 .PHONY: demo test lint format clean
@@ -18,14 +18,14 @@ lint: .venv/.built .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/cython-lint fastvec/*.pyx
 	$(BIN)/lint-imports
-	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE) tests/native/*.c
 	for source in $(filter %.c,$(NATIVE)); do \
-	    $(CC) -std=c11 -O2 $(C_WARNINGS) -Ifastvec/_native -c $$source -o /dev/null || exit 1; \
+	    $(CC) -std=c11 -O2 $(C_WARNINGS) -c $$source -o /dev/null || exit 1; \
 	done
 
 format: .venv/.lint
 	$(BIN)/ruff format .
-	$(BIN)/clang-format -i $(NATIVE)
+	$(BIN)/clang-format -i $(NATIVE) tests/native/*.c
 
 clean:
 	rm -rf .venv build dist *.egg-info fastvec/*.so

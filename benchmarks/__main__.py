@@ -49,18 +49,8 @@ def summarize(runs: list[Run]) -> list[dict[str, Any]]:
 
 
 def markdown(rows: list[dict[str, Any]]) -> str:
-    columns = [
-        "job",
-        "threads",
-        "tool",
-        "runs",
-        "seconds",
-        "words/s",
-        "peak MB",
-        "quality",
-        "time / fastvec's",
-    ]
-    lines = [f"| {' | '.join(columns)} |", "|---|--:|---|" + "--:|" * 6]
+    header = "job | threads | tool | runs | seconds | words/s | peak MB | quality | time ratio"
+    lines = [f"| {header} |", "|---|--:|---|" + "--:|" * 6]
     for row in rows:
         score = "-" if row["quality"] is None else f"{row['quality']:.3f}"
         lines.append(

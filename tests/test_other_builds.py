@@ -4,6 +4,7 @@ import platform
 import shutil
 import struct
 import subprocess
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -11,32 +12,57 @@ import numpy as np
 import pytest
 from kernel_cases import SIZES, check_against_reference, make_job
 
-NATIVE = Path(__file__).parent.parent / "fastvec" / "_native"
+HERE = Path(__file__).parent / "native"
+NATIVE = HERE.parent.parent / "fastvec" / "_native"
 OTHER, OTHER_ISA = ("aarch64", "neon") if platform.machine() == "x86_64" else ("x86_64", "avx2")
+
+
+@dataclass
+class Build:
+    compiler: str
+    flags: tuple[str, ...]
+    emulator: tuple[str, ...] = ()
+    isa: str = "portable"
+    portable_source: Path = NATIVE / "isa" / "portable.c"
+    header: str = "stdio.h"  # one that must be installed
+
+
 BUILDS = {
-    # compiler and flags, emulator, instruction set
-    OTHER: (
-        [f"{OTHER}-linux-gnu-gcc", "-O3", "-static"],
-        [f"qemu-{OTHER}", "-cpu", "max"],
-        OTHER_ISA,
+    OTHER: Build(
+        f"{OTHER}-linux-gnu-gcc", ("-O3", "-static"), (f"qemu-{OTHER}", "-cpu", "max"), OTHER_ISA
     ),
-    "plain C": (["cc", "-O1", "-DFV_PLAIN_C"], [], "portable"),
+    "emulated avx512": Build(
+        "gcc",
+        ("-O0", "-w", "-Wno-psabi"),
+        portable_source=HERE / "emulated_avx512.c",
+        header="simde/x86/avx512.h",
+    ),
+    "plain C": Build("cc", ("-O1", "-DFV_PLAIN_C")),
 }
 
 
 @pytest.fixture(scope="module", params=BUILDS)
 def command(request, tmp_path_factory):
-    compiler, emulator, isa = BUILDS[request.param]
-    for program in compiler[:1] + emulator[:1]:
+    build = BUILDS[request.param]
+    for program in (build.compiler, *build.emulator[:1]):
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
+    include = f"#include <{build.header}>".encode()
+    if subprocess.run([build.compiler, "-E", "-"], input=include, capture_output=True).returncode:
+        pytest.skip(f"{build.header} is not installed")
+
     binary = tmp_path_factory.mktemp("build") / "run_job"
-    sources = [Path(__file__).parent / "native" / "run_job.c", NATIVE / "dispatch.c"]
-    sources += [*NATIVE.glob("isa/*.c"), *NATIVE.glob("train/*.c")]
-    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{NATIVE}", "-o", binary]
-    subprocess.run([*compiler, *flags, *sources], check=True)
-    assert isa in subprocess.check_output([*emulator, binary], text=True).split()
-    return [*emulator, binary, isa]
+    sources = [
+        HERE / "run_job.c",
+        NATIVE / "dispatch.c",
+        *NATIVE.glob("train/*.c"),
+        build.portable_source,
+    ]
+    sources += [path for path in NATIVE.glob("isa/*.c") if path.stem != "portable"]
+    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{NATIVE}", *build.flags]
+    subprocess.run([build.compiler, *flags, *sources, "-lm", "-o", binary], check=True)
+    assert build.isa in subprocess.check_output([*build.emulator, binary], text=True).split()
+    return [*build.emulator, binary, build.isa]
 
 
 def train_in_subprocess(command, job):

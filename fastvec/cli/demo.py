@@ -1,5 +1,7 @@
 """`fastvec demo`."""
 
+import re
+
 import click
 
 from fastvec.cli.printing import print_table, silence_progress
@@ -9,16 +11,17 @@ from fastvec.models.word2vec import Word2Vec
 from fastvec.settings import thread_count
 from fastvec.training.isa import instruction_set
 
-_WORDS = ("integer", "folder", "error", "gaussian", "eigenvalues", "socket", "faster", "three")
+_WORDS = ("integer", "directory", "error", "eigenvalues", "socket", "faster", "largest", "three")
+_PLAIN_WORD = re.compile(r"\b[A-Za-z]{2,}\b")  # leaves out numbers and most identifiers
 
 
 @click.command("demo")
 def command() -> None:
     """Train on the docstrings of Python, NumPy and SciPy. Needs no network."""
     silence_progress()
-    corpus = Corpus(docstring_paragraphs(), tokenizer="words", lowercase=True)
+    corpus = Corpus(docstring_paragraphs(), tokenizer=_PLAIN_WORD.findall, lowercase=True)
     click.echo(f"Read {corpus.n_tokens:,} words from the docstrings of Python, NumPy and SciPy.")
-    model = Word2Vec(epochs=15, sample=1e-4, alpha=0.05).fit(corpus)
+    model = Word2Vec(window=3, min_count=25, sample=3e-4, alpha=0.05, epochs=15).fit(corpus)
     seconds = sum(epoch.seconds for epoch in model.history)
     click.echo(
         f"Trained skip-gram for {model.epochs} epochs in {seconds:.1f} s: "

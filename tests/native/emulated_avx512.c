@@ -1,0 +1,15 @@
+/* Stands in for isa/portable.c: the AVX-512 kernels, on SIMDe's plain C versions of the intrinsics.
+ * QEMU cannot run AVX-512, and many processors lack it. */
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#define SIMDE_NO_NATIVE
+#include <simde/x86/avx512.h>
+
+#ifndef _mm512_shuffle_f32x4 /* SIMDe 0.7 has the function but not the alias */
+#define _mm512_shuffle_f32x4 simde_mm512_shuffle_f32x4
+#endif
+#define _IMMINTRIN_H_INCLUDED /* keeps GCC's own intrinsics out */
+#define __asm__(...)          /* there are no registers to pin these vectors to */
+
+#define FV_SIMD_AVX512
+#define FV_KERNELS fv_kernels_portable
+#include "kernels/all.h"
