@@ -4,6 +4,7 @@ from numpy.typing import NDArray
 _Matrix = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 LINE_FLOATS: int
+TILE_INPUTS: int
 ISAS: tuple[str, ...]
 
 class AliasTable:
@@ -33,6 +34,7 @@ class Job:
         inputs: _Matrix,
         outputs: _Matrix | None,
         nodes: _Matrix | None,
+        tile_inputs: int,
         chunk_size: int,
         epochs: int,
         alpha: float,

@@ -9,6 +9,7 @@ cdef extern from "dispatch.h" nogil:
     enum:
         FV_LINE_FLOATS
         FV_MAX_ISAS
+        FV_TILE_INPUTS
 
     ctypedef enum fv_architecture:
         FV_SKIPGRAM
@@ -48,6 +49,7 @@ cdef extern from "dispatch.h" nogil:
         fv_matrix inputs
         fv_matrix outputs
         fv_matrix nodes
+        int32_t tile_inputs
         int32_t chunk_size
         int64_t n_chunks
         int64_t epochs
@@ -73,6 +75,7 @@ cdef extern from "dispatch.h" nogil:
                          int64_t begin, int64_t end)
 
 LINE_FLOATS = FV_LINE_FLOATS
+TILE_INPUTS = FV_TILE_INPUTS
 
 cdef fv_isa isas[FV_MAX_ISAS]
 ISAS = tuple(isas[k].name.decode() for k in range(fv_usable_isas(isas)))
@@ -136,7 +139,7 @@ cdef class Job:
         const uint32_t[::1] keep not None,
         str architecture, uint32_t window, int32_t reach, int32_t negative,
         AliasTable noise, HuffmanTree tree,
-        int64_t width, inputs, outputs, nodes,
+        int64_t width, inputs, outputs, nodes, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
     ):
         cdef fv_job *job = &self.job
@@ -145,6 +148,7 @@ cdef class Job:
         require(0 < keep.shape[0] <= n_words < 2**31, "bad subsampling thresholds")
         require(0 < reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
         require(width > 0 and epochs > 0 and 0 <= negative < 2**30, "bad size")
+        require(0 < tile_inputs <= FV_TILE_INPUTS, "bad tile")
         require(negative > 0 or tree is not None, "no loss to train")
         self.borrowed = [ids, offsets, keep]
         self.kernels = isas[ISAS.index(isa)].kernels
@@ -154,6 +158,7 @@ cdef class Job:
         job.architecture = {"skipgram": FV_SKIPGRAM, "cbow": FV_CBOW}[architecture]
         job.window, job.reach, job.negative = window, reach, negative
         job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
+        job.tile_inputs = tile_inputs
         job.chunk_size, job.n_chunks = chunk_size, (ids.shape[0] - 1) // chunk_size + 1
         job.epochs, job.alpha, job.min_alpha, job.seed = epochs, alpha, min_alpha, seed
         job.inputs = self.borrow_matrix(inputs, n_words)

@@ -168,12 +168,13 @@ def parse_rows(bytes text not None, Py_ssize_t start, float[:, ::1] rows not Non
     cdef const char *end = base + len(text)
     cdef char *keys = <char *>malloc(end - at + 1)
     cdef char *keys_end = keys
+    cdef int64_t n_rows
     if keys == NULL:
         raise MemoryError
     try:
         with nogil:
-            fv_parse_rows(&at, end, rows.shape[1], rows.shape[0], &rows[0, 0], &keys_end)
-        return keys[:keys_end - keys].split(b"\n")[:-1], at - base
+            n_rows = fv_parse_rows(&at, end, rows.shape[1], rows.shape[0], &rows[0, 0], &keys_end)
+        return keys[:keys_end - keys].split(b"\n")[:n_rows], at - base
     finally:
         free(keys)
 

@@ -34,6 +34,7 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
         "inputs": matrix(N_WORDS),
         "outputs": None if loss == "hierarchical" else matrix(N_WORDS),
         "nodes": None if loss == "negative" else matrix(N_WORDS - 1),
+        "tile_inputs": _core.TILE_INPUTS,
         "chunk_size": 17,
         "epochs": 2,
         "alpha": 0.01,

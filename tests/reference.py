@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 MASK = 2**64 - 1
-TILE_INPUTS, TILE_OUTPUTS = 10, 6
+TILE_OUTPUTS = 6
 POOL_CENTRES, POOL_LAPS = 64, 8
 ORDER, KEEP, CHUNKS, RADII, NEGATIVES = range(5)
 
@@ -102,13 +102,14 @@ def targets(job, weights, word, turn, key):
     return found
 
 
-def train_centre(architecture, rows, found, rate):
+def train_centre(job, rows, found, rate):
+    architecture, step = job["architecture"], job["tile_inputs"]
     mean = np.mean(rows, axis=0)
     inputs, loss = [mean.copy()] if architecture == "cbow" else rows, 0.0
     for j in range(0, len(found), TILE_OUTPUTS):
         outputs, signs = zip(*found[j : j + TILE_OUTPUTS], strict=True)
-        for i in range(0, len(inputs), TILE_INPUTS):
-            loss += train_tile(inputs[i : i + TILE_INPUTS], outputs, signs, rate)
+        for i in range(0, len(inputs), step):
+            loss += train_tile(inputs[i : i + step], outputs, signs, rate)
     if architecture == "cbow":
         for row in rows:
             row += inputs[0] - mean
@@ -132,7 +133,7 @@ def train(job):
             for sampled, (word, context) in enumerate(windows(job, documents, number, key)):
                 rows = [weights["inputs"][each] for each in context]
                 found = targets(job, weights, word, sampled, key)
-                totals += train_centre(job["architecture"], rows, found, rate)
+                totals += train_centre(job, rows, found, rate)
             for name, origin in origins.items():
                 hot = weights[name][: len(origin)]
                 hot[:] = origin + job[name][1][:, np.newaxis] * (hot - origin)

@@ -95,6 +95,21 @@ def test_evaluate_tells_the_kinds_apart(cli, wv, write):
     ]
 
 
+def test_sets_and_vectors_each_have_an_encoding(cli, write):
+    write("café 1 0\nb 1 1\nc 0 1\n", "v.vec")
+    write("café\tb\t9\ncafé\tc\t1\n".encode("utf-16"), "s.txt")
+    assert (
+        json.loads(cli("evaluate", "v.vec", "s.txt", "--encoding=utf-16", "--json")[1])[0]["used"]
+        == 2
+    )
+
+
+def test_untrained_vectors_are_not_saved(cli, write):
+    old = write("old", "old.vec")
+    status, _, err = cli("train", "cbow", write("one\nword\n"), "-o", old, "--min-count=1")
+    assert (status, old.read_text()) == (1, "old") and "nothing was trained" in err
+
+
 def test_convert(cli, wv):
     for source, target in [("v.fv", "a.vec.gz"), ("a.vec.gz", "b.bin"), ("b.bin", "c.fv")]:
         assert cli("convert", source, target) == (0, "", "")

@@ -77,6 +77,8 @@ def test_line_ends_and_marks_change_nothing(content, tokenizer, write, any_block
 def test_compressed_files(module, write):
     name = {gzip: "a.gz", bz2: "a.bz2", lzma: "a.XZ"}[module]
     assert list(Corpus(write(module.compress(CLEAN), name))) == DOCUMENTS
+    with pytest.raises(fastvec.FormatError, match="name does not say"):
+        Corpus(write(module.compress(CLEAN), "unnamed"))
     with pytest.raises(fastvec.FileError, match=name):
         Corpus(write(module.compress(CLEAN * 99)[:-9], name))
 
@@ -189,6 +191,13 @@ def test_the_words_tokenizer(text, expected):
     assert corpus._tokenizer(text) == expected
 
 
+def test_a_stop_word_that_the_tokenizer_would_cut():
+    corpus = Corpus(
+        ["Don't, don the T-shirt"], tokenizer="words", lowercase=True, stopwords=["don't"]
+    )
+    assert list(corpus) == [["don", "the", "t", "shirt"]]
+
+
 def test_reserved_words_are_ordinary():
     assert Corpus(["<unk> </s> <s>"]).vocabulary.words == ["<unk>", "</s>", "<s>"]
 
@@ -245,7 +254,9 @@ def test_a_missing_file(tmp_path):
         Corpus(tmp_path / "gone*.txt")
 
 
-@pytest.mark.parametrize("source", [3, None, b"a b", [1, 2], [[1.5]], [[["a"]]], [{"text": "a"}]])
+@pytest.mark.parametrize(
+    "source", [3, None, {"name": "a b"}, b"a b", [1, 2], [[1.5]], [[["a"]]], [{"text": "a"}]]
+)
 def test_what_is_not_a_corpus(source):
     with pytest.raises(fastvec.CorpusError):
         Corpus(source)

@@ -25,7 +25,7 @@ def test_kernel_matches_the_reference(isa, architecture, loss, width):
     "changes",
     [
         {"negative": 1, "window": 1},
-        {"negative": 20, "chunk_size": 1},
+        {"negative": 20, "chunk_size": 1, "tile_inputs": 2},
         {"window": 10**9, "alpha": 0.002},
         {"n_hot": 9},
         {"lengths": [900], "chunk_size": 800, "epochs": 1, "window": 2},
@@ -126,6 +126,7 @@ def test_no_pair_is_lost_at_a_chunks_edge(chunk_size):
 
 @pytest.mark.parametrize("count", [1, 2, 3, 16, 17, 1000])
 def test_chunk_order_is_a_permutation(count):
+    """Of the reference, whose order the kernels are shown above to follow."""
     order = [reference.shuffled(5, turn, count) for turn in range(count)]
     assert sorted(order) == list(range(count))
     if count == 1000:

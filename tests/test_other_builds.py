@@ -66,7 +66,7 @@ def command(request, tmp_path_factory):
 
 
 def train_in_subprocess(command, job):
-    names = ["window", "reach", "negative", "width", "chunk_size", "epochs", "seed"]
+    names = ["window", "reach", "negative", "width", "chunk_size", "epochs", "seed", "tile_inputs"]
     sizes = [job["architecture"] == "cbow", *(job[name] for name in names), *job["inputs"][0].shape]
     tree, nothing = job["tree"], (np.zeros(0), np.zeros(0))
     matrices = [job[name] or nothing for name in ("inputs", "outputs", "nodes")]

@@ -83,6 +83,17 @@ def test_one_long_line_is_all_trained(topic_lines):
     assert topic_purity(Word2Vec(workers=2, **SMALL).fit([" ".join(topic_lines)]).wv) == 1
 
 
+def test_a_tiny_skewed_vocabulary_trains_at_a_high_rate():
+    """Walks on three star graphs: every other token is a hub."""
+    random = np.random.default_rng(0)
+    walks = [
+        [node for leaf in random.integers(1, 12, 20) for node in (f"s{star}n0", f"s{star}n{leaf}")]
+        for star in random.integers(0, 3, 600)
+    ]
+    model = Word2Vec(window=10, alpha=0.1, workers=1, **SMALL).fit(walks)
+    assert topic_purity(model.wv) == 1
+
+
 def test_min_count_and_max_vocab():
     lines = ["a a a b b c c d"]
     assert list(Word2Vec(min_count=2, sample=0).fit(lines).wv) == ["a", "b", "c"]

@@ -68,6 +68,7 @@ def test_keys_that_are_not_utf8_keep_their_bytes(suffix, write, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["v.vec", "v.bin", "v.txt.gz", "v.bin.zst"])
+@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
 def test_every_float_survives_a_round_trip(name, tmp_path):
     bits = np.random.default_rng(0).integers(0, 2**32, (300, 100), np.uint32)
     values = np.nan_to_num(bits.view(np.float32))
@@ -79,6 +80,7 @@ def test_every_float_survives_a_round_trip(name, tmp_path):
 
 
 @pytest.mark.parametrize("style", ["%.6f", "%r", "%.18e", "%.40f", "%G"])
+@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
 def test_numbers_are_parsed_as_python_does(style, write):
     random = np.random.default_rng(0)
     values = random.normal(size=(50, 40)) * 10.0 ** random.integers(-30, 30, (50, 40))
@@ -135,6 +137,19 @@ def test_a_file_cut_short_is_an_error_unless_asked_for(content, message, write):
         assert contents(load_vectors(write(content), partial=True)) == {"a": [1, 2], "b": [3, 4]}
 
 
+def test_vectors_that_are_not_numbers_are_pointed_out(write):
+    with pytest.warns(fastvec.FastvecWarning, match="2 vector.*'a'"):
+        wv = load_vectors(write(b"a nan 1\nb 1 2\nc 2 1\nd 1e99 0\n"))
+    assert [key for key, _ in wv.most_similar("b")] == ["c"]
+    with pytest.raises(fastvec.SettingError, match="'a'"):
+        wv.most_similar("a")
+
+
+def test_an_odd_first_key_does_not_make_text_binary(write):
+    wv = load_vectors(write(b"2 3\nnew york 1 2 3\ncaf\xe9 4 5 6\n"), encoding="cp1252")
+    assert contents(wv) == {"new york": [1, 2, 3], "café": [4, 5, 6]}
+
+
 def test_gloves_uncounted_last_row_is_kept(write):
     assert list(load_vectors(write(b"1 2\na 1 2\n<unk> 3 4\n"))) == ["a", "<unk>"]
 
@@ -158,6 +173,8 @@ def test_a_repeated_key_keeps_its_first_vector(write):
         (b"2 2\na 1 2 3\nb 3 4\n", "record 1: expected 2 numbers after the key, but found 3"),
         (b"a 1 2\nb 3\nc 4 5\n", "record 2: expected 2"),
         (b"2 2\na 1,5 2,5\nb 3 4\n", "'2,5' is not a number"),
+        (b"a 1 2\nb 3 4c 5 6\n", "record 2: a word stands among the numbers"),
+        (b"2 2\na 1\ncaf\xe9 3 4\n", "record 1: expected 2"),
         (b"once upon a time\n", "not a vector file"),
         (pickle.dumps({"a": 1}), "pickle"),
         (b"<!DOCTYPE html>\n<html>", "web page"),

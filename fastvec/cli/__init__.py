@@ -31,7 +31,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         sys.exit(error.exit_code)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
-    except FastvecError as error:
+    except (FastvecError, OSError) as error:
         _fail(str(error), 1)
     except MemoryError as error:
         _fail(f"out of memory. {error}", 1)

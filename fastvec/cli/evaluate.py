@@ -20,7 +20,10 @@ from fastvec.vectors.loading import load_vectors
 @options.method_option
 @options.argument_of(analogies, "restrict_vocab", "Answer analogies from so many first words.")
 @click.option("--sections", is_flag=True, help="Show each section of an analogy set.")
-@options.vector_options
+@options.argument_of(analogies, "encoding", "Of the sets.")
+@click.option("--vectors-encoding", default="utf-8", help="Of a word2vec or GloVe file's words.")
+@options.limit_option
+@options.partial_option
 @options.json_option
 def command(
     vectors: str,
@@ -28,13 +31,15 @@ def command(
     method: str,
     restrict_vocab: int,
     sections: bool,
+    encoding: str,
+    vectors_encoding: str,
     as_json: bool,
     **loading: Any,
 ) -> None:
     """Score vectors on analogy and similarity sets: files, folders or globs."""
     names = [name for each in sets for name in find_files(each)]
-    tables = {name: read_word_list(name, loading["encoding"]) for name in names}
-    wv = load_vectors(vectors, **loading)
+    tables = {name: read_word_list(name, encoding) for name in names}
+    wv = load_vectors(vectors, encoding=vectors_encoding, **loading)
     results = {
         name: score_analogies(wv, table, method, restrict_vocab)
         if isinstance(table, Questions)

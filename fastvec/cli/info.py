@@ -18,7 +18,8 @@ from fastvec.vectors.loading import load_vectors
 @click.command("info")
 @click.argument("file", required=False)
 @options.argument_of(load_vectors, "verify", "Check a native file's checksums.")
-@options.reading_options
+@options.partial_option
+@options.encoding_option
 @options.json_option
 def command(file: str | None, as_json: bool, **loading: Any) -> None:
     """Describe a model or vector file; or, without one, this installation."""

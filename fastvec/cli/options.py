@@ -93,14 +93,10 @@ def read_corpus(
     return Corpus(source, workers=workers, stopwords=words, **options)
 
 
-reading_options = _together(
-    argument_of(load_vectors, "partial", "Take the whole rows of a file that is cut short."),
-    argument_of(load_vectors, "encoding", "Of the files' words."),
-)
-vector_options = _together(
-    argument_of(load_vectors, "limit", "Load only so many first vectors.", type=int),
-    reading_options,
-)
+limit_option = argument_of(load_vectors, "limit", "Load only so many first vectors.", type=int)
+partial_option = argument_of(load_vectors, "partial", "Take the whole rows of a file cut short.")
+encoding_option = argument_of(load_vectors, "encoding", "Of a word2vec or GloVe file's words.")
+vector_options = _together(limit_option, partial_option, encoding_option)
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
 method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")

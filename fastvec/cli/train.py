@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import math
 from typing import Any
 
 import click
@@ -9,6 +10,7 @@ import click
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, silence_progress
 from fastvec.corpus.sources import find_files, named_files
+from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.isa import instruction_set
@@ -47,8 +49,13 @@ def _add_model(name: str, summary: str, model_class: type[Word2Vec], **fixed: An
             silence_progress()
         model = model_class(**fixed, **options.take_settings(model_class, rest))
         isa = instruction_set()
-        check_output(output, [file for each in corpus for file in find_files(each)])
+        inputs = [
+            file for each in (*corpus, rest["stopwords"]) if each for file in find_files(each)
+        ]
+        check_output(output, inputs)
         model.fit(options.read_corpus(named_files(corpus), model.workers, **rest))
+        if all(math.isnan(epoch.loss) for epoch in model.history):
+            raise CorpusError(f"the vectors are still random, so {output} was not written")
         model.save(output)
         logger.info("saved %s words to %s (trained with %s)", f"{len(model.wv):,}", output, isa)
         if as_json:

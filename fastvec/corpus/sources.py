@@ -4,7 +4,7 @@ import glob
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, TypeAlias
@@ -81,7 +81,7 @@ class BlockReader:
     def blocks(self, source: Source) -> Iterator[Block]:
         if isinstance(source, str | os.PathLike):
             source = [_FileName(streams.path_name(source))]
-        if not isinstance(source, Iterable) or isinstance(source, bytes):
+        if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
             raise CorpusError(f"a corpus is a path or an iterable of documents, not {source!r:.50}")
         if hasattr(source, "columns"):
             raise CorpusError("a table is not a corpus; pass its column of texts")
@@ -108,7 +108,7 @@ class BlockReader:
                 return item.decode(self.encoding, self.errors)
         if isinstance(item, np.ndarray) and item.ndim == 1:
             return item.tolist()
-        if isinstance(item, os.PathLike | Iterable) and not isinstance(item, dict):
+        if isinstance(item, os.PathLike | Iterable) and not isinstance(item, Mapping):
             return item
         if _is_missing(item):
             return ""  # an empty cell keeps its document's number

@@ -58,6 +58,8 @@ class Tokenizer:
         ):
             raise SettingError(f"stopwords must be a collection of words, not {stopwords!r}")
         self.stopwords = frozenset(map(self._normalize, () if stopwords is None else stopwords))
+        # "words" cuts a stop word such as don't in two. The parts are dropped only together.
+        self._cut_stopwords = {tuple(self._words(str(word))) for word in self.stopwords}
 
     def __call__(self, text: str | Iterable[Token]) -> list[Token]:
         """Tokenise a text, or normalise tokens that are already cut."""
@@ -81,7 +83,9 @@ class Tokenizer:
     def split_piece(self, piece: str) -> list[str]:
         """The tokens in a run of characters that has no ASCII white space."""
         if self.name == "words":
-            tokens = _WORD.findall(self._fold(piece.translate(_BLANK_NON_WORDS)))
+            tokens = self._words(piece)
+            if len(tokens) > 1 and tuple(tokens) in self._cut_stopwords:
+                return []
         else:
             # Files that were joined with `cat` have a byte order mark at each seam.
             token = self._fold(piece.lstrip(_BOM))
@@ -101,6 +105,9 @@ class Tokenizer:
         if isinstance(token, numbers.Integral) and not isinstance(token, bool):
             return int(token)
         raise CorpusError(f"a token must be a string or an integer, not {token!r:.50}")
+
+    def _words(self, piece: str) -> list[str]:
+        return _WORD.findall(self._fold(piece.translate(_BLANK_NON_WORDS)))
 
     def _fold(self, text: str) -> str:
         if self.lowercase:

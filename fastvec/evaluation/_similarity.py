@@ -37,7 +37,10 @@ def score_similarity(wv: KeyedVectors, pairs: ScoredPairs) -> SimilarityResult:
     ratings = [score for score, rows in zip(pairs.scores, found, strict=True) if rows]
     vectors = unit(wv.vectors[np.array([rows for rows in found if rows], np.int64).reshape(-1, 2)])
     cosines = np.einsum("ij,ij->i", vectors[:, 0], vectors[:, 1])
-    if len(set(ratings)) < 2 or len(set(cosines)) < 2:
+    if np.isnan(cosines).any():
+        warn("some of the vectors hold NaN, so there is no correlation")
+        spearman = pearson = math.nan
+    elif len(set(ratings)) < 2 or len(set(cosines)) < 2:
         warn(f"there is no correlation over the {len(ratings)} pair(s) whose words have vectors")
         spearman = pearson = math.nan
     else:

@@ -7,7 +7,13 @@ from contextlib import contextmanager, suppress
 from typing import IO, Literal
 
 from fastvec.errors import FastvecError, FileError, FormatError
-from fastvec.formats.streams import COMPRESSED_SUFFIXES, PathName, file_error, path_name
+from fastvec.formats.streams import (
+    COMPRESSED_SUFFIXES,
+    STANDARD_INPUT,
+    PathName,
+    file_error,
+    path_name,
+)
 
 Format = Literal["native", "binary", "text"]
 
@@ -59,7 +65,8 @@ def check_output(path: PathName, inputs: Iterable[PathName]) -> None:
     name = path_name(path)
     output_format(name)
     with _draft(name) as (_, target):
-        if target in (os.path.realpath(path_name(each)) for each in inputs):
+        names = ("/dev/stdin" if each == STANDARD_INPUT else path_name(each) for each in inputs)
+        if target in map(os.path.realpath, names):
             raise FileError(f"{name} is also an input; choose another name for the output")
 
 

@@ -4,7 +4,6 @@ import re
 
 from fastvec.errors import FormatError
 
-_RENAME = "compressed, but its name does not say so; add {} to the name"
 _OTHER_KINDS = {
     rb"\x80[\x02-\x05]": (
         "a Python pickle, as gensim's save() writes. fastvec never opens pickles, since they can "
@@ -19,11 +18,6 @@ _OTHER_KINDS = {
     rb"\s*\\data\\\s+ngram": "an ARPA language model, which holds no word vectors",
     rb"\x93NUMPY": "a NumPy array, which has no keys; pass it to KeyedVectors(keys, vectors)",
     rb"\xff\xfe.\0|\xfe\xff\0": "UTF-16 text; save it with the UTF-8 encoding",
-    rb"PK\x03\x04": _RENAME.format(".zip"),
-    rb"\x1f\x8b": _RENAME.format(".gz"),
-    rb"BZh[1-9]1AY": _RENAME.format(".bz2"),
-    rb"\xfd7zXZ": _RENAME.format(".xz"),
-    rb"\x28\xb5\x2f\xfd": _RENAME.format(".zst"),
 }
 
 

@@ -1,7 +1,9 @@
 """Opening files to read, whether plain, compressed, zipped or remote."""
 
+import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +16,13 @@ PathName: TypeAlias = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_SIGNATURES = {
+    ".gz": rb"\x1f\x8b\x08",
+    ".bz2": rb"BZh[1-9]1AY&SY",
+    ".xz": rb"\xfd7zXZ",
+    ".zst": rb"\x28\xb5\x2f\xfd",
+    ".zip": rb"PK\x03\x04",
+}
 SYSTEM_LITTER = ("__MACOSX", "desktop.ini", "Thumbs.db")
 
 
@@ -70,9 +79,18 @@ def open_input(name: str) -> Iterator[io.BufferedReader]:
         with _reading(name):
             stream = _open(name, stack)
         reader: io.BufferedReader = io.BufferedReader(_Input(stream, name), 1 << 16)
-        if reader.peek()[257:265] in (b"ustar\x0000", b"ustar  \0"):
-            raise FormatError(f"{name} is a tar archive; unpack it first")
+        _refuse_packed(name, reader.peek())
         yield reader
+
+
+def _refuse_packed(name: str, head: bytes) -> None:
+    if head[257:265] in (b"ustar\x0000", b"ustar  \0"):
+        raise FormatError(f"{name} is a tar archive; unpack it first")
+    for suffix, signature in _SIGNATURES.items():
+        if re.match(signature, head):
+            raise FormatError(
+                f"{name} is compressed, but its name does not say so; unpack it or add {suffix}"
+            )
 
 
 def _open(name: str, stack: ExitStack) -> IO[bytes]:
@@ -107,8 +125,6 @@ def _open_only_member(stream: IO[bytes], name: str, stack: ExitStack) -> IO[byte
 
 def check_codec(encoding: str, errors: str = "strict") -> str:
     """Return the encoding's canonical name."""
-    import codecs
-
     try:
         "".encode(encoding)  # unlike `lookup`, refuses codecs that are not for text
         codecs.lookup_error(errors)

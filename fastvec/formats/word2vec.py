@@ -18,7 +18,8 @@ _MAX_LINE_BYTES = 1 << 26
 _BLOCK_BYTES = 1 << 20
 _BOM = b"\xef\xbb\xbf"
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|$)")
-_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_ENDS_IN_NUMBER = re.compile(rb"\S[ \t][-+.,\deE]*\d[ \t]*$")
 _SEPARATOR = re.compile(rb"[ \t]+")
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)")
 
@@ -85,11 +86,13 @@ def _check_count(rows: _Rows, promised: int) -> None:
 
 
 def _is_binary(body: bytes, width: int) -> bool:
-    fields = body.lstrip().partition(b"\n")[0].partition(b"\r")[0].split()
-    # The last field may be cut by the end of `body`, if a row is longer than that.
-    if len(fields) > min(width, 64) and all(map(_NUMBER.fullmatch, fields[1 : min(width, 64) + 1])):
+    """Float bytes can look like anything, so the file is binary unless its lines are numbers."""
+    lines = body.lstrip().splitlines()[:20]
+    n_checked = min(width, 64)  # a long row may be cut by the end of `body`
+    numbers = lines[0].split()[1 : n_checked + 1] if lines else []
+    if not lines or (len(numbers) == n_checked and all(map(_NUMBER.fullmatch, numbers))):
         return False
-    return bool(_NOT_TEXT.search(body[:4096].partition(b" ")[2].decode(errors="replace")[:4000]))
+    return bool(_CONTROL.search(body[:4096])) or not any(map(_ENDS_IN_NUMBER.search, lines))
 
 
 def _read_binary(stream: io.BufferedReader, rows: _Rows) -> None:
@@ -101,8 +104,8 @@ def _read_binary(stream: io.BufferedReader, rows: _Rows) -> None:
             gap = block.find(b" ", start)
             if gap < 0 or gap + size >= len(block):
                 break
-            key = block[start:gap].lstrip(b"\n")  # word2vec.c ends a row with one; gensim does not
-            rows.keys.append(key)
+            # word2vec.c ends a row with a newline; gensim does not.
+            rows.keys.append(block[start:gap].lstrip(b"\r\n"))
             start = gap + 1 + size
             rows.numbers += view[gap + 1 : start]
         block = block[start:]
@@ -169,6 +172,8 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
             problem = f"{fields[-1 - n_numbers][:30]!r} is not a number"
         is_cut = is_last and n_numbers < rows.width
         raise rows.error(f"{problem}, in {line[:40]!r}", _CutShortError if is_cut else FormatError)
+    if any(map(_NUMBER.fullmatch, fields[1:-n_numbers])):
+        raise rows.error(f"a word stands among the numbers, in {line[:40]!r}; is a line end lost?")
     rows.keys.append(line.rsplit(None, n_numbers)[0])
     with np.errstate(over="ignore"):
         rows.numbers += np.array([float(text) for text in fields[-n_numbers:]], np.float32).data
@@ -182,7 +187,7 @@ def _check_keys(keys: list[bytes]) -> None:
             problem = "comes twice" if key in seen else "is empty or holds white space"
             raise FormatError(
                 f"the key {key.decode(errors='replace')!r} {problem}, which a word2vec file "
-                "cannot hold; save as .fv, or change the key"
+                "cannot hold; save as .fv, or make a new KeyedVectors with other keys"
             )
         seen.add(key)
 

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._core import AliasTable, HuffmanTree, Job, Worker
+from fastvec._core import TILE_INPUTS, AliasTable, HuffmanTree, Job, Worker
 from fastvec.corpus.stream import Stream
 from fastvec.errors import CorpusError, DivergenceError
 from fastvec.settings import thread_count
@@ -19,6 +19,7 @@ _MIN_CHUNK_TOKENS = 16
 _MIN_CHUNKS = 256  # in an epoch; the rate falls only between chunks
 _MAX_CHUNK_PRODUCTS = 5 * 10**8  # keeps a chunk, and so the wait after Ctrl-C, short
 _TYPICAL_PATH = 16
+_OFTEN_REPEATED = 0.02  # English has about 0.01, before any subsampling
 
 # A model that guesses loses log(2) on each term, and trained weights stay below ten or so.
 _DIVERGED_LOSS = 10 * math.log(2)
@@ -94,6 +95,7 @@ class WindowTask:
             inputs=inputs,
             outputs=outputs,
             nodes=nodes,
+            tile_inputs=_tile_inputs(centres / centres.sum()),
             chunk_size=self._chunk_size,
             epochs=self.epochs,
             alpha=self._alpha,
@@ -137,6 +139,13 @@ class WindowTask:
         for matrix in self.matrices.values():
             matrix.compact()
         return {name: matrix.rows for name, matrix in self.matrices.items()}
+
+
+def _tile_inputs(shares: NDArray[np.float64]) -> int:
+    """A tile's gradients are all taken before any is applied, so a row that is in it many times
+    overshoots. Where a few words make up the corpus, as in small graphs, tiles are kept small."""
+    chance_of_a_repeat = shares @ shares
+    return TILE_INPUTS if chance_of_a_repeat < _OFTEN_REPEATED else 2
 
 
 def _chunk_size(n_tokens: int, products_a_token: int) -> int:

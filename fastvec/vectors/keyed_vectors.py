@@ -107,7 +107,7 @@ class KeyedVectors:
 
     def similarity(self, w1: Token, w2: Token) -> float:
         """The cosine between two keys' vectors."""
-        return float(unit(self[w1]) @ unit(self[w2]))
+        return float(unit(self._vector(w1)) @ unit(self._vector(w2)))
 
     @overload
     def most_similar(
@@ -211,7 +211,7 @@ class KeyedVectors:
             warn(
                 f"passed over words with no vector: {[word for word in words if word not in self]}"
             )
-        vectors = unit(self[known])
+        vectors = unit(np.array([self._vector(word) for word in known]))
         return known[int(np.argmin(vectors @ vectors.mean(axis=0)))]
 
     def save(self, path: PathName) -> None:
@@ -258,12 +258,11 @@ class KeyedVectors:
         return row
 
     def _vector(self, query: Any) -> Floats:
-        if isinstance(query, str | bytes) or not isinstance(query, Iterable):
-            return self[cast(Token, query)]
-        vector = _as_floats("a query", query)
+        is_vector = isinstance(query, Iterable) and not isinstance(query, str | bytes)
+        vector = _as_floats("a query", query) if is_vector else self[query]
         if vector.shape != (self.vector_size,) or not np.isfinite(vector).all():
             raise SettingError(
-                f"a query must be a key or {self.vector_size} finite numbers, not {query!r:.50}"
+                f"the vector of {query!r:.50} is not {self.vector_size} finite numbers"
             )
         return vector
 
@@ -277,7 +276,9 @@ class KeyedVectors:
         if not weighted:
             raise SettingError("give at least one positive or negative term")
         items, weights = zip(*weighted, strict=True)
-        vectors = [unit(self[item]) if is_key(item) else self._vector(item) for item in items]
+        vectors = [
+            unit(self._vector(item)) if is_key(item) else self._vector(item) for item in items
+        ]
         return np.array(vectors), np.array(weights, np.float32), self._known_rows(items)
 
     def _rank(
@@ -316,6 +317,7 @@ def _as_list(items: Any) -> Sequence[Any]:
     if items is None:
         return []
     is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind == "f"
+    is_vector |= isinstance(items, list) and bool(items) and isinstance(items[0], float)
     is_one = is_vector or isinstance(items, str | bytes) or not isinstance(items, Iterable)
     return [items] if is_one else list(items)
 

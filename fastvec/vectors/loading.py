@@ -46,6 +46,12 @@ def load_vectors(
         spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)
     keys: list[Token] = [key.decode(encoding, "surrogateescape") for key in spellings]
     index, vectors = _without_repeats(name, KeyIndex(keys), vectors)
+    broken = np.flatnonzero(~np.isfinite(np.einsum("ij,ij->i", vectors, vectors)))
+    if len(broken):
+        warn(
+            f"{name} has {len(broken):,} vector(s) with NaN or huge numbers, such as that of "
+            f"{index.key(broken[0])!r}; searches pass over them"
+        )
     return KeyedVectors._assemble(index, vectors, None, Tokenizer(tokenizer or "whitespace"))
 
 

@@ -18,8 +18,9 @@ _QUERY_BLOCK = 512
 
 
 def inverse_lengths(rows: Floats) -> Floats:
-    """Zero for a row of zeros, so that its cosine with anything is zero."""
-    lengths: Floats = np.sqrt(np.einsum("...i,...i->...", rows, rows))
+    """Zero for a row of zeros, so that its cosine with anything is zero. NaN for a broken row."""
+    lengths: Floats = np.asarray(np.sqrt(np.einsum("...i,...i->...", rows, rows)))
+    lengths[np.isinf(lengths)] = np.nan
     return np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths != 0)
 
 

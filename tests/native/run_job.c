@@ -30,8 +30,9 @@ static fv_job read_job(int64_t n_floats[3]) {
         .chunk_size = (int32_t)sizes[5],
         .epochs = sizes[6],
         .seed = (uint64_t)sizes[7],
-        .n_words = (uint32_t)sizes[8],
-        .stride = sizes[9],
+        .tile_inputs = (int32_t)sizes[8],
+        .n_words = (uint32_t)sizes[9],
+        .stride = sizes[10],
         .alpha = rates[0],
         .min_alpha = rates[1],
     };

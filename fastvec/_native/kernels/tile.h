@@ -11,12 +11,13 @@
 #include "../train/targets.h"
 #include "logistic.h"
 
-enum { TILE_INPUTS = 10, PAIR_SLOTS = 2 * FV_TILE_SLOTS };
+enum { PAIR_SLOTS = 2 * FV_TILE_SLOTS };
 
 typedef struct {
-    float gradients[TILE_INPUTS * FV_TILE_SLOTS]; /* the scores, until they are replaced */
+    float gradients[FV_TILE_INPUTS * FV_TILE_SLOTS]; /* the scores, until they are replaced */
     vec loss;
     float rate;
+    int most_inputs;
     int64_t width; /* of a row, without its padding */
 } tile_state;
 
@@ -130,7 +131,8 @@ FV_NOINLINE void train_step(tile_state *tile, float *const *inputs, int64_t n_in
         train_any_tile(tile, &input, 1, targets);
         return;
     }
-    for (int64_t first = 0; first < n_inputs; first += TILE_INPUTS) {
-        train_any_tile(tile, inputs + first, (int)FV_MIN(n_inputs - first, TILE_INPUTS), targets);
+    for (int64_t first = 0; first < n_inputs; first += tile->most_inputs) {
+        const int m = (int)FV_MIN(n_inputs - first, tile->most_inputs);
+        train_any_tile(tile, inputs + first, m, targets);
     }
 }

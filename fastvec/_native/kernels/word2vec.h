@@ -31,7 +31,9 @@ FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
 }
 
 static void train_word2vec_chunk(fv_worker *worker) {
-    tile_state tile = {.rate = worker->chunk.rate, .width = worker->job->width};
+    tile_state tile = {.rate = worker->chunk.rate,
+                       .most_inputs = worker->job->tile_inputs,
+                       .width = worker->job->width};
     while (fv_plan_targets(worker)) {
         tile.loss = vec_zero();
         for (const fv_targets *targets = worker->plan.targets; targets->count;) {

@@ -9,6 +9,8 @@
 /* Rows are padded with zeros to whole cache lines, so no two share one and no loop has a tail. */
 enum { FV_LINE_FLOATS = 16 };
 
+enum { FV_TILE_INPUTS = 10 };
+
 typedef enum { FV_SKIPGRAM, FV_CBOW } fv_architecture;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
     int64_t width, stride; /* floats in a row, without and with its padding */
     fv_matrix inputs, outputs, nodes;
 
+    int32_t tile_inputs; /* at most FV_TILE_INPUTS */
     int32_t chunk_size;
     int64_t n_chunks, epochs;
     double alpha, min_alpha;
