@@ -75,6 +75,7 @@ def _parse_binaries(_: click.Context, __: click.Parameter, values: list[str]) ->
 @click.option("--sets", multiple=True, help="Evaluation files or folders, for the quality score.")
 @click.option("--peer", "binaries", multiple=True, callback=_parse_binaries, metavar="NAME=BINARY")
 @click.option("--isa", "isas", multiple=True, help="Also run fastvec on this instruction set.")
+@click.option("--skip", multiple=True, metavar="NAME", help="Leave out an installed peer.")
 @click.option("--rounds", type=click.IntRange(1), default=3, help="Each has its own seed.")
 @click.option("--peer-rounds", type=click.IntRange(0), help="Peers run in only so many rounds.")
 @click.option("--epochs", type=click.IntRange(1), help="In place of the jobs' own.")
@@ -91,6 +92,7 @@ def main(
     sets: list[str],
     binaries: dict[str, str],
     isas: list[str],
+    skip: list[str],
     rounds: int,
     peer_rounds: int | None,
     epochs: int | None,
@@ -98,7 +100,7 @@ def main(
     report: Any,
 ) -> None:
     """Time fastvec and its peers on CORPUS, a plain text file. Most options can be repeated."""
-    tools, n_tokens, runs = find_tools(binaries, isas), count_tokens(corpus), []
+    tools, n_tokens, runs = find_tools(binaries, isas, skip), count_tokens(corpus), []
     machine = ask_python("-m", "fastvec", "info", "--json") | {"packages": versions(tools)}
     chosen = {
         name: replace(JOBS[name], epochs=epochs or JOBS[name].epochs) for name in jobs or JOBS

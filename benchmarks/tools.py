@@ -66,11 +66,11 @@ BINARIES: dict[str, Callable[[str, Trial], Command | None]] = {
 }
 
 
-def find_tools(binaries: Mapping[str, str], isas: list[str]) -> dict[str, Tool]:
+def find_tools(binaries: Mapping[str, str], isas: list[str], skip: list[str]) -> dict[str, Tool]:
     """fastvec, the peers that are installed, and those whose binaries are named."""
     tools: dict[str, Tool] = {OURS: fastvec}
     tools |= {f"{OURS} {isa}": partial(fastvec_on, isa) for isa in isas}
-    if importlib.util.find_spec("gensim"):
+    if importlib.util.find_spec("gensim") and "gensim" not in skip:
         tools["gensim"] = gensim
     return tools | {name: partial(BINARIES[name], path) for name, path in binaries.items()}
 

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-_Matrix = tuple[NDArray[np.float32], NDArray[np.float32]]
+_Matrix = tuple[NDArray[np.float32], int]
 
 LINE_FLOATS: int
 TILE_INPUTS: int
@@ -34,6 +34,7 @@ class Job:
         inputs: _Matrix,
         outputs: _Matrix | None,
         nodes: _Matrix | None,
+        merge_weight: float,
         tile_inputs: int,
         chunk_size: int,
         epochs: int,

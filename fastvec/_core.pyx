@@ -28,7 +28,6 @@ cdef extern from "dispatch.h" nogil:
     ctypedef struct fv_matrix:
         float *rows
         uint32_t n_hot
-        const float *merge_weights
 
     ctypedef struct fv_job:
         const uint32_t *ids
@@ -49,6 +48,7 @@ cdef extern from "dispatch.h" nogil:
         fv_matrix inputs
         fv_matrix outputs
         fv_matrix nodes
+        float merge_weight
         int32_t tile_inputs
         int32_t chunk_size
         int64_t n_chunks
@@ -125,7 +125,7 @@ cdef class HuffmanTree:
 cdef class Job:
     """One run's arrays and settings, as job.h describes them.
 
-    Each matrix is a pair: its padded rows, and the merge weights of its hot rows.
+    Each matrix is a pair: its padded rows, and how many of the first are hot.
     """
 
     cdef fv_job job
@@ -139,7 +139,7 @@ cdef class Job:
         const uint32_t[::1] keep not None,
         str architecture, uint32_t window, int32_t reach, int32_t negative,
         AliasTable noise, HuffmanTree tree,
-        int64_t width, inputs, outputs, nodes, int32_t tile_inputs,
+        int64_t width, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
     ):
         cdef fv_job *job = &self.job
@@ -158,7 +158,7 @@ cdef class Job:
         job.architecture = {"skipgram": FV_SKIPGRAM, "cbow": FV_CBOW}[architecture]
         job.window, job.reach, job.negative = window, reach, negative
         job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
-        job.tile_inputs = tile_inputs
+        job.merge_weight, job.tile_inputs = merge_weight, tile_inputs
         job.chunk_size, job.n_chunks = chunk_size, (ids.shape[0] - 1) // chunk_size + 1
         job.epochs, job.alpha, job.min_alpha, job.seed = epochs, alpha, min_alpha, seed
         job.inputs = self.borrow_matrix(inputs, n_words)
@@ -177,12 +177,12 @@ cdef class Job:
 
     cdef fv_matrix borrow_matrix(self, matrix, Py_ssize_t n_rows) except *:
         cdef float[:, ::1] rows = matrix[0]
-        cdef const float[::1] weights = matrix[1]
-        require(rows is not None and weights is not None, "a matrix is missing")
+        cdef uint32_t n_hot = matrix[1]
+        require(rows is not None, "a matrix is missing")
         require(rows.shape[0] == n_rows and rows.shape[1] == self.job.stride, "bad matrix shape")
-        require(weights.shape[0] <= n_rows, "more hot rows than rows")
-        self.borrowed += [rows, weights]
-        return fv_matrix(&rows[0, 0], <uint32_t>weights.shape[0], &weights[0])
+        require(n_hot <= n_rows, "more hot rows than rows")
+        self.borrowed.append(rows)
+        return fv_matrix(&rows[0, 0], n_hot)
 
     @property
     def n_chunks(self):

@@ -19,7 +19,7 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
     def matrix(n_rows):
         weights = PaddedMatrix(n_rows, width)
         weights.randomize(random, 2 / width**0.25)
-        return weights.padded, np.linspace(0.25, 1, n_hot, dtype=np.float32)
+        return weights.padded, n_hot
 
     job = {
         "ids": random.integers(0, N_WORDS + 3, sum(lengths)).astype(np.uint32),
@@ -34,6 +34,7 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
         "inputs": matrix(N_WORDS),
         "outputs": None if loss == "hierarchical" else matrix(N_WORDS),
         "nodes": None if loss == "negative" else matrix(N_WORDS - 1),
+        "merge_weight": 0.25,
         "tile_inputs": _core.TILE_INPUTS,
         "chunk_size": 17,
         "epochs": 2,

@@ -129,12 +129,12 @@ def train(job):
             key = hash64(hash64(epoch_key, CHUNKS), number)
             progress = (epoch + turn / n_chunks) / job["epochs"]
             rate = job["alpha"] + (job["min_alpha"] - job["alpha"]) * progress
-            origins = {name: weights[name][: len(job[name][1])].copy() for name in names}
+            origins = {name: weights[name][: job[name][1]].copy() for name in names}
             for sampled, (word, context) in enumerate(windows(job, documents, number, key)):
                 rows = [weights["inputs"][each] for each in context]
                 found = targets(job, weights, word, sampled, key)
                 totals += train_centre(job, rows, found, rate)
             for name, origin in origins.items():
                 hot = weights[name][: len(origin)]
-                hot[:] = origin + job[name][1][:, np.newaxis] * (hot - origin)
+                hot[:] = origin + job["merge_weight"] * (hot - origin)
     return weights, totals

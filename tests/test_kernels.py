@@ -139,7 +139,7 @@ def test_chunk_order_is_a_permutation(count):
         {"offsets": np.array([0, 90, 50, 120])},
         {"offsets": np.array([0, 500])},
         {"keep": np.zeros(0, np.uint32)},
-        {"outputs": (np.zeros((3, 16), np.float32), np.zeros(0, np.float32))},
+        {"outputs": (np.zeros((3, 16), np.float32), 0)},
         {"width": 17},
         {"noise": _core.AliasTable(np.ones(1))},
         {"tree": _core.HuffmanTree(np.array([2, 1]))},

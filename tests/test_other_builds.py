@@ -69,11 +69,14 @@ def train_in_subprocess(command, job):
     names = ["window", "reach", "negative", "width", "chunk_size", "epochs", "seed", "tile_inputs"]
     sizes = [job["architecture"] == "cbow", *(job[name] for name in names), *job["inputs"][0].shape]
     tree, nothing = job["tree"], (np.zeros(0), np.zeros(0))
-    matrices = [job[name] or nothing for name in ("inputs", "outputs", "nodes")]
-    arrays = [np.array(sizes, np.uint64), np.array([job["alpha"], job["min_alpha"]])]
+    matrices = [job[name] or (np.zeros(0), 0) for name in ("inputs", "outputs", "nodes")]
+    arrays = [
+        np.array(sizes, np.uint64),
+        np.array([job["alpha"], job["min_alpha"], job["merge_weight"]]),
+    ]
     arrays += [job["ids"], job["offsets"], job["keep"], job["noise"].entries]
     arrays += (tree.word_links, tree.node_links) if tree else nothing
-    arrays += [array for matrix in matrices for array in matrix]
+    arrays += [array for rows, n_hot in matrices for array in (rows, np.uint32(n_hot))]
     request = b"".join(struct.pack("Q", array.nbytes) + array.tobytes() for array in arrays)
 
     reply = subprocess.check_output(command, input=request)

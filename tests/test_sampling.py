@@ -6,7 +6,7 @@ import reference
 
 from fastvec import _core
 from fastvec.training import sampling
-from fastvec.training.matrix import PaddedMatrix, merge_weights
+from fastvec.training.matrix import PaddedMatrix, count_hot_rows
 
 
 def random_counts(seed):
@@ -58,8 +58,8 @@ def test_padded_rows_are_aligned_and_survive_compaction(width):
     np.testing.assert_array_equal(matrix.rows, rows)
 
 
-def test_only_busy_rows_are_copied_and_the_busiest_are_averaged():
-    updates = np.array([5000.0, 20, 0.1, 0.1])
-    assert len(merge_weights(updates, 10_000, 1)) == 0
-    busiest, busy = merge_weights(updates, 10_000, 4)
-    assert busiest == 0.25 < busy <= 1
+def test_rows_are_copied_only_if_busy_and_shared_in_a_long_run():
+    updates = np.array([5000.0, 200, 0.1, 5000])
+    assert count_hot_rows(updates, 10_000, 4) == 2
+    assert count_hot_rows(updates, 10_000, 1) == 0
+    assert count_hot_rows(updates, 10, 4) == 1

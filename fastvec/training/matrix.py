@@ -8,12 +8,9 @@ from fastvec.vectors.search import Floats
 
 _BLOCK_FLOATS = 1 << 18
 
-# A row is hot if it is written this often in a chunk, and in the run of each thread.
-_HOT_UPDATES_A_CHUNK = 16
+# A row is hot if it is written this often in a chunk, and in the whole run of each thread.
+_HOT_UPDATES_A_CHUNK = 64
 _HOT_UPDATES_A_THREAD = 1000
-_MAX_HOT_ROWS = 1024
-# About how many updates a row needs to settle where its recent examples want it.
-_SETTLING_UPDATES = 32
 
 
 class PaddedMatrix:
@@ -48,13 +45,14 @@ class PaddedMatrix:
         self.rows = self.padded = packed
 
 
-def merge_weights(updates_a_chunk: NDArray[np.float64], n_chunks: int, n_threads: int) -> Floats:
-    """Choose the leading rows that each thread trains a copy of, and weigh the copies' changes.
+def count_hot_rows(updates_a_chunk: NDArray[np.float64], n_chunks: int, n_threads: int) -> int:
+    """How many leading rows each thread trains a copy of.
 
-    Summing the changes is right while they are small. A busier row settles within one chunk, so
-    every thread makes the same move, and the sum would overshoot: there the mean is right.
+    A hot row settles within one chunk, so every thread makes much the same move. The sum of those
+    would overshoot and diverge, so the copies are averaged. That under-trains a less busy row:
+    a threshold of 16 costs 0.01 in score on 16 threads.
     """
-    updates = updates_a_chunk[:_MAX_HOT_ROWS] if n_threads > 1 else updates_a_chunk[:0]
+    if n_threads == 1:
+        return 0
     threshold = max(_HOT_UPDATES_A_CHUNK, _HOT_UPDATES_A_THREAD * n_threads / n_chunks)
-    hot = updates[np.logical_and.accumulate(updates >= threshold)]
-    return np.clip(_SETTLING_UPDATES / (n_threads * hot), 1 / n_threads, 1).astype(np.float32)
+    return int(np.logical_and.accumulate(updates_a_chunk >= threshold).sum())

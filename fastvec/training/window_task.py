@@ -11,7 +11,7 @@ from fastvec.corpus.stream import Stream
 from fastvec.errors import CorpusError, DivergenceError
 from fastvec.settings import thread_count
 from fastvec.training import sampling
-from fastvec.training.matrix import PaddedMatrix, merge_weights
+from fastvec.training.matrix import PaddedMatrix, count_hot_rows
 from fastvec.vectors.search import Floats
 
 _CHUNK_TOKENS = 32768
@@ -95,6 +95,7 @@ class WindowTask:
             inputs=inputs,
             outputs=outputs,
             nodes=nodes,
+            merge_weight=1 / self.n_threads,
             tile_inputs=_tile_inputs(centres / centres.sum()),
             chunk_size=self._chunk_size,
             epochs=self.epochs,
@@ -106,10 +107,10 @@ class WindowTask:
 
     def _add_matrix(
         self, name: str, updates_a_token: NDArray[np.float64], width: int
-    ) -> tuple[Floats, Floats]:
+    ) -> tuple[Floats, int]:
         matrix = self.matrices[name] = PaddedMatrix(len(updates_a_token), width)
         updates = updates_a_token * self._chunk_size
-        return matrix.padded, merge_weights(updates, self.n_chunks * self.epochs, self.n_threads)
+        return matrix.padded, count_hot_rows(updates, self.n_chunks * self.epochs, self.n_threads)
 
     def new_worker(self) -> Worker:
         return self._job.new_worker()

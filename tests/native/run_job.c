@@ -18,7 +18,7 @@ static void *read_array(size_t item_size, int64_t *count) {
 }
 
 static fv_job read_job(int64_t n_floats[3]) {
-    int64_t n_tokens, n_offsets, n_keep, n_hot;
+    int64_t n_tokens, n_offsets, n_keep;
     const int64_t *sizes = read_array(8, NULL);
     const double *rates = read_array(8, NULL);
     fv_job job = {
@@ -35,6 +35,7 @@ static fv_job read_job(int64_t n_floats[3]) {
         .stride = sizes[10],
         .alpha = rates[0],
         .min_alpha = rates[1],
+        .merge_weight = (float)rates[2],
     };
     job.ids = read_array(4, &n_tokens);
     job.offsets = read_array(8, &n_offsets);
@@ -48,8 +49,7 @@ static fv_job read_job(int64_t n_floats[3]) {
     fv_matrix *const matrices[] = {&job.inputs, &job.outputs, &job.nodes};
     for (int k = 0; k < 3; k++) {
         matrices[k]->rows = read_array(4, n_floats + k);
-        matrices[k]->merge_weights = read_array(4, &n_hot);
-        matrices[k]->n_hot = (uint32_t)n_hot;
+        matrices[k]->n_hot = *(uint32_t *)read_array(4, NULL);
     }
     return job;
 }

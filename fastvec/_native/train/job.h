@@ -15,8 +15,7 @@ typedef enum { FV_SKIPGRAM, FV_CBOW } fv_architecture;
 
 typedef struct {
     float *rows;
-    uint32_t n_hot;             /* leading rows that each thread trains in a copy of its own */
-    const float *merge_weights; /* for each of those, how much of a copy's change is kept */
+    uint32_t n_hot; /* leading rows that each thread trains in a copy of its own */
 } fv_matrix;
 
 typedef struct {
@@ -37,6 +36,7 @@ typedef struct {
 
     int64_t width, stride; /* floats in a row, without and with its padding */
     fv_matrix inputs, outputs, nodes;
+    float merge_weight; /* how much of a copy's change reaches the shared row */
 
     int32_t tile_inputs; /* at most FV_TILE_INPUTS */
     int32_t chunk_size;

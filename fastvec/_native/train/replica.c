@@ -10,13 +10,9 @@ void fv_copy_hot_rows(const fv_replica *replica) {
     memcpy(replica->copies, replica->origins, size);
 }
 
-void fv_merge_hot_rows(const fv_replica *replica) {
-    const int64_t stride = replica->stride;
-    for (int64_t row = 0; row < replica->shared.n_hot; row++) {
-        const float weight = replica->shared.merge_weights[row];
-        float *restrict shared = replica->shared.rows + row * stride;
-        const float *copy = replica->copies + row * stride,
-                    *origin = replica->origins + row * stride;
-        for (int64_t k = 0; k < stride; k++) shared[k] += weight * (copy[k] - origin[k]);
-    }
+void fv_merge_hot_rows(const fv_replica *replica, float weight) {
+    float *restrict shared = replica->shared.rows;
+    const float *copies = replica->copies, *origins = replica->origins;
+    const int64_t size = replica->shared.n_hot * replica->stride;
+    for (int64_t k = 0; k < size; k++) shared[k] += weight * (copies[k] - origins[k]);
 }

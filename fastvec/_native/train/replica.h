@@ -1,7 +1,8 @@
 /* A thread's view of a matrix, in which the hottest rows are its own copies.
  *
  * A row that every thread writes all the time spends its life moving between their caches. Copies
- * are taken before each chunk, and their changes added to the shared rows after it. */
+ * are taken before each chunk, and a share of their changes is added to the shared rows after it.
+ */
 #ifndef FV_REPLICA_H
 #define FV_REPLICA_H
 
@@ -19,6 +20,6 @@ FV_INLINE float *fv_row(const fv_replica *replica, uint32_t row) {
 }
 
 void fv_copy_hot_rows(const fv_replica *replica);
-void fv_merge_hot_rows(const fv_replica *replica);
+void fv_merge_hot_rows(const fv_replica *replica, float weight);
 
 #endif

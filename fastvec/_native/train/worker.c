@@ -71,6 +71,6 @@ void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch
         fv_restart_plan(worker);
         for (int k = 0; k < 3; k++) fv_copy_hot_rows(replicas[k]);
         kernels->train_word2vec_chunk(worker);
-        for (int k = 0; k < 3; k++) fv_merge_hot_rows(replicas[k]);
+        for (int k = 0; k < 3; k++) fv_merge_hot_rows(replicas[k], worker->job->merge_weight);
     }
 }
