@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := $(shell find fastvec/_native -name '*.[ch]')
+CYTHON := $(wildcard fastvec/*.pyx fastvec/*.pxi)
 C_WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Werror
 
 .PHONY: demo test lint format clean
@@ -16,7 +17,7 @@ lint: .venv/.built .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/cython-lint fastvec/*.pyx
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(CYTHON)
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE) tests/native/*.c
 	for source in $(filter %.c,$(NATIVE)); do \
@@ -35,7 +36,7 @@ clean:
 	$(BIN)/pip install --quiet 'pip>=25.1'
 	touch $@
 
-.venv/.built: .venv/.created pyproject.toml setup.py $(wildcard fastvec/*.pyx) $(NATIVE)
+.venv/.built: .venv/.created pyproject.toml setup.py $(CYTHON) $(NATIVE)
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

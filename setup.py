@@ -8,7 +8,7 @@ from setuptools import Extension, setup
 
 NATIVE = "fastvec/_native"
 # Instruction sets are chosen by pragmas in isa/, so that one wheel runs on every processor.
-FLAGS = ["/std:c11"] if sys.platform == "win32" else ["-std=c11", "-O3", "-g0"]
+FLAGS = ["/std:c11"] if sys.platform == "win32" else ["-std=c11", "-O3", "-fno-math-errno", "-g0"]
 
 
 def bridge(name: str, *patterns: str) -> Extension:
@@ -30,6 +30,7 @@ setup(
         [
             bridge("_core", "dispatch.c", "isa/*.c", "train/*.c"),
             bridge("_text", "text/*.c"),
+            bridge("_counting", "count/*.c"),
             bridge("_ranking", "ranking.c"),
         ],
         build_dir="build/cython",

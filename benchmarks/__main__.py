@@ -102,19 +102,19 @@ def main(
     """Time fastvec and its peers on CORPUS, a plain text file. Most options can be repeated."""
     tools, n_tokens, runs = find_tools(binaries, isas, skip), count_tokens(corpus), []
     machine = ask_python("-m", "fastvec", "info", "--json") | {"packages": versions(tools)}
+    changes = {"epochs": epochs} if epochs else {}
     chosen = {
-        name: replace(JOBS[name], epochs=epochs or JOBS[name].epochs) for name in jobs or JOBS
+        name: replace(JOBS[name], settings=JOBS[name].settings | changes) for name in jobs or JOBS
     }
     with tempfile.TemporaryDirectory() as scratch:
         for name, n_threads, seed, tool in product(chosen, threads, range(1, rounds + 1), tools):
-            output = Path(scratch, "vectors.bin")
-            if keep:
-                output = keep / f"{name}-{n_threads}-{tool}-{seed}.bin"
+            stem = keep / f"{name}-{n_threads}-{tool}-{seed}" if keep else Path(scratch, "vectors")
+            output = Path(f"{stem}{chosen[name].suffix}")
             command = tools[tool](Trial(chosen[name], corpus, output, n_threads, seed))
             sits_out = peer_rounds is not None and seed > peer_rounds and not tool.startswith(OURS)
             if command and not sits_out:
                 seconds, peak_mb = run_timed(command)
-                speed = n_tokens * chosen[name].epochs / seconds
+                speed = n_tokens * chosen[name].settings["epochs"] / seconds
                 runs.append(
                     Run(name, n_threads, tool, seed, seconds, speed, peak_mb, quality(output, sets))
                 )

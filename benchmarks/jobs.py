@@ -2,33 +2,37 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Job:
-    architecture: str
-    alpha: float
-    vector_size: int = 100
-    loss: str = "negative"
-    window: int = 5
-    negative: int = 5
-    sample: float = 1e-4
-    min_count: int = 5
-    epochs: int = 5
+    model: str  # as `fastvec train` names it
+    settings: dict[str, Any]  # with fastvec's names
+    suffix: str = ".bin"  # of the output, which is of the same kind for every tool
 
+
+_SHARED = {"vector_size": 100, "min_count": 5, "epochs": 5}
+_WINDOWS = _SHARED | {"loss": "negative", "window": 5, "negative": 5, "sample": 1e-4}
+_TREE = _WINDOWS | {"loss": "hierarchical", "negative": 0}
+_NGRAMS = {"min_n": 3, "max_n": 6, "bucket": 2_000_000}
 
 JOBS = {
-    "skipgram-100": Job("skipgram", 0.025),
-    "skipgram-300": Job("skipgram", 0.025, vector_size=300),
-    "cbow-100": Job("cbow", 0.05),
-    "skipgram-hs": Job("skipgram", 0.025, loss="hierarchical", negative=0),
-    "cbow-hs": Job("cbow", 0.05, loss="hierarchical", negative=0),
+    "skipgram-100": Job("skipgram", _WINDOWS | {"alpha": 0.025}),
+    "skipgram-300": Job("skipgram", _WINDOWS | {"alpha": 0.025, "vector_size": 300}),
+    "cbow-100": Job("cbow", _WINDOWS | {"alpha": 0.05}),
+    "skipgram-hs": Job("skipgram", _TREE | {"alpha": 0.025}),
+    "cbow-hs": Job("cbow", _TREE | {"alpha": 0.05}),
+    "fasttext": Job("fasttext", _WINDOWS | _NGRAMS | {"alpha": 0.05}),
+    "glove": Job(
+        "glove", _SHARED | {"alpha": 0.05, "window": 10, "x_max": 10, "epochs": 15}, ".txt"
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One run of a job, from text to a word2vec binary file."""
+    """One run of a job, from text to saved vectors."""
 
     job: Job
     corpus: Path

@@ -3,11 +3,12 @@
 import importlib.metadata
 import importlib.util
 import json
+import shlex
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks.jobs import Trial
 
@@ -17,11 +18,19 @@ Tool = Callable[[Trial], Command | None]  # None for a job that the tool cannot 
 OURS = "fastvec"
 
 
+def _settings(trial: Trial) -> dict[str, Any]:
+    return trial.job.settings | {"workers": trial.threads, "seed": trial.seed}
+
+
+def _flags(trial: Trial, names: Mapping[str, str], **extra: object) -> Command:
+    """`names` maps each of a program's flags to the setting that it stands for."""
+    flags = {flag: _settings(trial)[name] for flag, name in names.items()} | extra
+    return [part for flag, value in flags.items() for part in (f"-{flag}", str(value))]
+
+
 def fastvec(trial: Trial) -> Command:
-    settings = asdict(trial.job) | {"workers": trial.threads, "seed": trial.seed}
-    del settings["architecture"]
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    train = [sys.executable, "-m", "fastvec", "train", trial.job.architecture]
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in _settings(trial).items()]
+    train = [sys.executable, "-m", "fastvec", "train", trial.job.model]
     return [*train, str(trial.corpus), "-o", str(trial.output), *flags]
 
 
@@ -29,40 +38,85 @@ def fastvec_on(isa: str, trial: Trial) -> Command:
     return ["env", f"FASTVEC_ISA={isa}", *fastvec(trial)]
 
 
-def gensim(trial: Trial) -> Command:
-    settings = asdict(trial.job) | {"workers": trial.threads, "seed": trial.seed}
-    settings["sg"] = int(settings.pop("architecture") == "skipgram")
+def gensim(trial: Trial) -> Command | None:
+    if trial.job.model not in ("skipgram", "cbow"):
+        return None
+    settings = _settings(trial) | {"sg": int(trial.job.model == "skipgram")}
     settings["hs"] = int(settings.pop("loss") != "negative")
     script = Path(__file__).with_name("gensim_word2vec.py")
     return [sys.executable, str(script), str(trial.corpus), str(trial.output), json.dumps(settings)]
 
 
-def _c_flags(trial: Trial, **extra: object) -> Command:
-    job = trial.job
-    flags = {
-        "train": trial.corpus, "output": trial.output, "binary": 1, "debug": 0,
-        "size": job.vector_size, "window": job.window, "negative": job.negative,
-        "sample": job.sample, "min-count": job.min_count, "alpha": job.alpha, "iter": job.epochs,
-        "threads": trial.threads, **extra,
-    }  # fmt: skip
-    return [part for name, value in flags.items() for part in (f"-{name}", str(value))]
+def _word2vec_flags(trial: Trial, **extra: object) -> Command:
+    names = {name: name for name in ("window", "negative", "sample", "alpha")}
+    names |= {
+        "size": "vector_size",
+        "min-count": "min_count",
+        "iter": "epochs",
+        "threads": "workers",
+    }
+    return _flags(trial, names, train=trial.corpus, output=trial.output, binary=1, debug=0, **extra)
 
 
-def word2vec_c(binary: str, trial: Trial) -> Command:
-    cbow, hs = trial.job.architecture == "cbow", trial.job.loss != "negative"
-    return [binary, *_c_flags(trial, cbow=int(cbow), hs=int(hs))]
+def word2vec_c(binary: str, trial: Trial) -> Command | None:
+    if trial.job.model not in ("skipgram", "cbow"):
+        return None
+    cbow, hs = trial.job.model == "cbow", trial.job.settings["loss"] != "negative"
+    return [binary, *_word2vec_flags(trial, cbow=int(cbow), hs=int(hs))]
 
 
 def pword2vec(binary: str, trial: Trial) -> Command | None:
-    if (trial.job.architecture, trial.job.loss) != ("skipgram", "negative"):
+    if trial.job.model != "skipgram" or trial.job.settings["loss"] != "negative":
         return None
-    whole_window = {"batch-size": 2 * trial.job.window + 1}  # as its authors advise
-    return [binary, *_c_flags(trial, **whole_window)]
+    whole_window = {"batch-size": 2 * trial.job.settings["window"] + 1}  # as its authors advise
+    return [binary, *_word2vec_flags(trial, **whole_window)]
+
+
+def fasttext(binary: str, trial: Trial) -> Command | None:
+    if trial.job.model != "fasttext":
+        return None
+    names = {
+        "dim": "vector_size", "ws": "window", "neg": "negative", "t": "sample", "lr": "alpha",
+        "minCount": "min_count", "minn": "min_n", "maxn": "max_n", "bucket": "bucket",
+        "epoch": "epochs", "thread": "workers", "seed": "seed",
+    }  # fmt: skip
+    stem = trial.output.with_suffix("")
+    return [binary, "skipgram", *_flags(trial, names, input=trial.corpus, output=stem, verbose=0)]
+
+
+def glove(binary: str, trial: Trial) -> Command | None:
+    """Stanford's four programs in a row. The other three are beside `binary`."""
+    if trial.job.model != "glove":
+        return None
+
+    def step(program: str, names: Mapping[str, str], **extra: object) -> str:
+        return shlex.join([str(Path(binary).with_name(program)), *_flags(trial, names, **extra)])
+
+    corpus, vocabulary = shlex.quote(str(trial.corpus.resolve())), {"vocab-file": "vocab"}
+    files = {"input-file": "shuffled", "save-file": trial.output.resolve().with_suffix("")}
+    names = {
+        "vector-size": "vector_size",
+        "x-max": "x_max",
+        "eta": "alpha",
+        "iter": "epochs",
+        "threads": "workers",
+        "seed": "seed",
+    }
+    steps = [
+        'scratch=$(mktemp -d); trap \'rm -r "$scratch"\' EXIT; cd "$scratch"',
+        f"{step('vocab_count', {'min-count': 'min_count'})} < {corpus} > vocab",
+        f"{step('cooccur', {'window-size': 'window'}, **vocabulary)} < {corpus} > counts",
+        f"{step('shuffle', {'seed': 'seed'})} < counts > shuffled",
+        step("glove", names, **vocabulary, **files),
+    ]
+    return ["sh", "-ec", "\n".join(steps)]
 
 
 BINARIES: dict[str, Callable[[str, Trial], Command | None]] = {
     "word2vec.c": word2vec_c,
     "pWord2Vec": pword2vec,
+    "fastText": fasttext,
+    "GloVe": glove,
 }
 
 

@@ -3,6 +3,7 @@
 from fastvec import evaluation
 from fastvec._version import __version__
 from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.count_matrix import CountMatrix
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import (
     CorpusError,
@@ -16,6 +17,9 @@ from fastvec.errors import (
     SettingError,
     UnknownKeyError,
 )
+from fastvec.models.doc2vec import Doc2Vec
+from fastvec.models.fasttext import FastText
+from fastvec.models.glove import GloVe
 from fastvec.models.loading import load
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.driver import Epoch
@@ -25,12 +29,16 @@ from fastvec.vectors.loading import load_vectors
 __all__ = [
     "Corpus",
     "CorpusError",
+    "CountMatrix",
     "DivergenceError",
+    "Doc2Vec",
     "Epoch",
+    "FastText",
     "FastvecError",
     "FastvecWarning",
     "FileError",
     "FormatError",
+    "GloVe",
     "KeyedVectors",
     "MissingFileError",
     "NotFittedError",

@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Matrix = tuple[NDArray[np.float32], int]
+_RowLists = tuple[NDArray[np.int64], NDArray[np.uint32]]
 
 LINE_FLOATS: int
 TILE_INPUTS: int
@@ -24,14 +25,15 @@ class Job:
         ids: NDArray[np.uint32],
         offsets: NDArray[np.int64],
         keep: NDArray[np.uint32],
-        architecture: str,
+        n_words: int,
+        combination: str,
         window: int,
         reach: int,
         negative: int,
         noise: AliasTable | None,
         tree: HuffmanTree | None,
         width: int,
-        inputs: _Matrix,
+        inputs: _Matrix | None,
         outputs: _Matrix | None,
         nodes: _Matrix | None,
         merge_weight: float,
@@ -42,11 +44,49 @@ class Job:
         min_alpha: float,
         seed: int,
         isa: str,
+        subwords: _RowLists | None = None,
+        documents: NDArray[np.float32] | None = None,
+        tags: _RowLists | None = None,
+        frozen: bool = False,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...
     def new_worker(self) -> Worker: ...
 
 class Worker:
+    def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]: ...
+    def reset(self) -> None: ...
+
+_Side = tuple[NDArray[np.float32], NDArray[np.float32]]
+
+def prepare_glove_rows(
+    row_starts: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    values: NDArray[np.float32],
+    x_max: float,
+    exponent: float,
+    seed: int,
+) -> None: ...
+
+class GloveJob:
+    def __init__(
+        self,
+        *,
+        row_starts: NDArray[np.int64],
+        columns: NDArray[np.int32],
+        targets: NDArray[np.float32],
+        words: _Side,
+        contexts: _Side,
+        width: int,
+        chunk_cells: int,
+        rate: float,
+        seed: int,
+        isa: str,
+    ) -> None: ...
+    @property
+    def n_chunks(self) -> int: ...
+    def new_worker(self) -> GloveWorker: ...
+
+class GloveWorker:
     def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]: ...
     def reset(self) -> None: ...

@@ -11,9 +11,15 @@ cdef extern from "dispatch.h" nogil:
         FV_MAX_ISAS
         FV_TILE_INPUTS
 
-    ctypedef enum fv_architecture:
-        FV_SKIPGRAM
-        FV_CBOW
+    ctypedef enum fv_combination:
+        FV_SEPARATE
+        FV_AVERAGE
+        FV_CONCATENATE
+
+    ctypedef struct fv_row_lists:
+        const int64_t *starts
+        const uint32_t *rows
+        int64_t longest
 
     ctypedef struct fv_alias:
         pass
@@ -36,7 +42,7 @@ cdef extern from "dispatch.h" nogil:
         uint32_t n_words
         const uint32_t *keep
         uint32_t last_keep
-        fv_architecture architecture
+        fv_combination combination
         uint32_t window
         int32_t reach
         int32_t negative
@@ -45,6 +51,11 @@ cdef extern from "dispatch.h" nogil:
         const uint32_t *node_links
         int64_t width
         int64_t stride
+        int64_t output_stride
+        fv_row_lists subwords
+        float *documents
+        fv_row_lists tags
+        bint frozen
         fv_matrix inputs
         fv_matrix outputs
         fv_matrix nodes
@@ -73,9 +84,12 @@ cdef extern from "dispatch.h" nogil:
     void fv_free_worker(fv_worker *worker)
     void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch,
                          int64_t begin, int64_t end)
+    void fv_infer_documents(fv_worker *worker, const fv_kernels *kernels, int64_t begin,
+                            int64_t end)
 
 LINE_FLOATS = FV_LINE_FLOATS
 TILE_INPUTS = FV_TILE_INPUTS
+COMBINATIONS = {"separate": FV_SEPARATE, "average": FV_AVERAGE, "concatenate": FV_CONCATENATE}
 
 cdef fv_isa isas[FV_MAX_ISAS]
 ISAS = tuple(isas[k].name.decode() for k in range(fv_usable_isas(isas)))
@@ -125,7 +139,8 @@ cdef class HuffmanTree:
 cdef class Job:
     """One run's arrays and settings, as job.h describes them.
 
-    Each matrix is a pair: its padded rows, and how many of the first are hot.
+    A matrix is a pair: its padded rows, and how many of the first are hot. `subwords` and `tags`
+    are pairs of starts and rows. The chunks of a frozen job are its documents.
     """
 
     cdef fv_job job
@@ -137,67 +152,96 @@ cdef class Job:
         const uint32_t[::1] ids not None,
         const int64_t[::1] offsets not None,
         const uint32_t[::1] keep not None,
-        str architecture, uint32_t window, int32_t reach, int32_t negative,
+        int32_t n_words, str combination, uint32_t window, int32_t reach, int32_t negative,
         AliasTable noise, HuffmanTree tree,
         int64_t width, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
+        subwords=None, documents=None, tags=None, bint frozen=False,
     ):
         cdef fv_job *job = &self.job
-        cdef Py_ssize_t n_words = len(inputs[0]), n_documents = offsets.shape[0] - 1
-        require(n_documents > 0 and is_partition(offsets, ids.shape[0]), "bad document offsets")
-        require(0 < keep.shape[0] <= n_words < 2**31, "bad subsampling thresholds")
-        require(0 < reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
-        require(width > 0 and epochs > 0 and 0 <= negative < 2**30, "bad size")
+        require(ids.shape[0] > 0 and longest_part(offsets, ids.shape[0], 0) > 0, "bad offsets")
+        require(0 < keep.shape[0] <= n_words, "bad subsampling thresholds")
+        require(0 <= reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
+        require(0 < width < 2**30 and epochs > 0 and 0 <= negative < 2**30, "bad size")
         require(0 < tile_inputs <= FV_TILE_INPUTS, "bad tile")
         require(negative > 0 or tree is not None, "no loss to train")
         self.borrowed = [ids, offsets, keep]
         self.kernels = isas[ISAS.index(isa)].kernels
 
-        job.ids, job.offsets, job.n_documents = &ids[0], &offsets[0], n_documents
+        job.ids, job.offsets, job.n_documents = &ids[0], &offsets[0], offsets.shape[0] - 1
         job.n_words, job.keep, job.last_keep = n_words, &keep[0], keep.shape[0] - 1
-        job.architecture = {"skipgram": FV_SKIPGRAM, "cbow": FV_CBOW}[architecture]
+        job.combination, job.frozen = COMBINATIONS[combination], frozen
         job.window, job.reach, job.negative = window, reach, negative
         job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
+        job.output_stride = job.stride
+        if job.combination == FV_CONCATENATE:
+            job.output_stride *= 2 * <int64_t>window + 1
         job.merge_weight, job.tile_inputs = merge_weight, tile_inputs
         job.chunk_size, job.n_chunks = chunk_size, (ids.shape[0] - 1) // chunk_size + 1
         job.epochs, job.alpha, job.min_alpha, job.seed = epochs, alpha, min_alpha, seed
-        job.inputs = self.borrow_matrix(inputs, n_words)
+
+        if subwords is not None:
+            require(documents is None and inputs[1] == 0, "subwords take no tags or hot rows")
+            job.inputs = self.borrow_matrix(inputs, len(inputs[0]), job.stride)
+            job.subwords = self.borrow_lists(subwords[0], subwords[1], n_words, len(inputs[0]))
+        elif window > 0:
+            job.inputs = self.borrow_matrix(inputs, n_words, job.stride)
+        if documents is not None:
+            job.documents = self.borrow_matrix((documents, 0), len(documents), job.stride).rows
+            job.tags = self.borrow_lists(tags[0], tags[1], job.n_documents, len(documents))
+        else:
+            require(not frozen and job.combination != FV_CONCATENATE, "this needs documents")
         if negative:
-            job.noise = <const fv_alias *>self.borrow_table(noise.entries.ravel(), 2 * n_words)
-            job.outputs = self.borrow_matrix(outputs, n_words)
+            job.noise = <const fv_alias *>self.borrow_table(noise.entries.ravel(), 2 * job.n_words)
+            job.outputs = self.borrow_matrix(outputs, n_words, job.output_stride)
         if tree is not None:
             job.word_links = self.borrow_table(tree.word_links, n_words)
             job.node_links = self.borrow_table(tree.node_links, n_words - 1)
-            job.nodes = self.borrow_matrix(nodes, n_words - 1)
+            job.nodes = self.borrow_matrix(nodes, n_words - 1, job.output_stride)
 
     cdef const uint32_t *borrow_table(self, const uint32_t[::1] table, Py_ssize_t n) except NULL:
         require(table.shape[0] == n, "a table does not match the vocabulary")
         self.borrowed.append(table)
         return &table[0]
 
-    cdef fv_matrix borrow_matrix(self, matrix, Py_ssize_t n_rows) except *:
+    cdef fv_matrix borrow_matrix(self, matrix, Py_ssize_t n_rows, int64_t stride) except *:
         cdef float[:, ::1] rows = matrix[0]
         cdef uint32_t n_hot = matrix[1]
         require(rows is not None, "a matrix is missing")
-        require(rows.shape[0] == n_rows and rows.shape[1] == self.job.stride, "bad matrix shape")
+        require(rows.shape[0] == n_rows and rows.shape[1] == stride, "bad matrix shape")
         require(n_hot <= n_rows, "more hot rows than rows")
         self.borrowed.append(rows)
         return fv_matrix(&rows[0, 0], n_hot)
 
+    cdef fv_row_lists borrow_lists(
+        self, const int64_t[::1] starts, const uint32_t[::1] rows, int64_t n_lists, int64_t n_rows
+    ) except *:
+        require(starts is not None and rows is not None, "a list of rows is missing")
+        cdef int64_t longest = longest_part(starts, rows.shape[0], 1)
+        require(starts.shape[0] == n_lists + 1 and longest > 0, "bad lists of rows")
+        require(np.max(rows) < n_rows, "a listed row is out of range")
+        self.borrowed += [starts, rows]
+        return fv_row_lists(&starts[0], &rows[0], longest)
+
     @property
     def n_chunks(self):
-        return self.job.n_chunks
+        return self.job.n_documents if self.job.frozen else self.job.n_chunks
 
     def new_worker(self):
         return Worker(self)
 
 
-cdef bint is_partition(const int64_t[::1] offsets, int64_t n_tokens) noexcept:
-    cdef Py_ssize_t k, last = offsets.shape[0] - 1
+cdef int64_t longest_part(const int64_t[::1] starts, int64_t total, int64_t shortest) noexcept:
+    """Zero unless `starts` cuts [0, total) into parts, none of them shorter than `shortest`."""
+    cdef Py_ssize_t k, last = starts.shape[0] - 1
+    cdef int64_t longest = 0
+    if last < 1 or starts[0] != 0 or starts[last] != total:
+        return 0
     for k in range(last):
-        if offsets[k] > offsets[k + 1]:
-            return False
-    return offsets[0] == 0 and offsets[last] == n_tokens > 0
+        if not starts[k] + shortest <= starts[k + 1] <= total:
+            return 0
+        longest = max(longest, starts[k + 1] - starts[k])
+    return longest
 
 
 cdef class Worker:
@@ -217,11 +261,17 @@ cdef class Worker:
 
     def train(self, int64_t epoch, int64_t begin, int64_t end):
         """Train turns [begin, end) of an epoch; return the totals since the last `reset`."""
-        require(0 <= begin <= end <= self.job.job.n_chunks, "no such chunks")
+        require(0 <= begin <= end <= self.job.n_chunks, "no such chunks")
         with nogil:
-            fv_train_chunks(self.worker, self.job.kernels, epoch, begin, end)
+            if self.job.job.frozen:
+                fv_infer_documents(self.worker, self.job.kernels, begin, end)
+            else:
+                fv_train_chunks(self.worker, self.job.kernels, epoch, begin, end)
         cdef fv_totals totals = self.worker.totals
         return totals.loss, totals.predictions, totals.decisions
 
     def reset(self):
         self.worker.totals = fv_totals(0.0, 0, 0)
+
+
+include "_core_glove.pxi"

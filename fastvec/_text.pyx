@@ -1,7 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""The bridge to the loops over text: the scanner, streams of ids, and decimal numbers."""
+"""The bridge to the loops over text: the scanner, streams of ids, n-grams and decimals."""
 
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
@@ -48,6 +48,18 @@ cdef extern from "text/decimal.h" nogil:
     int64_t fv_parse_rows(const char **text, const char *end, int64_t width, int64_t max_rows,
                           float *rows, char **keys)
     char *fv_format_row(const float *row, int64_t width, char *text)
+
+cdef extern from "text/ngrams.h" nogil:
+    ctypedef struct fv_ngram_scheme:
+        int32_t min_n
+        int32_t max_n
+        uint32_t first_row
+        uint32_t n_buckets
+
+    int64_t fv_ngram_rows(const fv_ngram_scheme *scheme, const char *word, int64_t length,
+                          uint32_t *rows, int64_t capacity)
+    void fv_mean_of_rows(const unsigned char *matrix, int64_t width, const uint32_t *rows,
+                         int64_t n_rows, float *mean)
 
 TEXT_PADDING = bytes(FV_TEXT_PADDING)
 
@@ -157,6 +169,52 @@ def renumber_ids(uint32_t[::1] ids not None, const uint32_t[::1] new_ids not Non
         status = fv_renumber_ids(&ids[0], ids.shape[0], &new_ids[0], new_ids.shape[0])
     if status < 0:
         raise ValueError("an id is out of range")
+
+
+def subword_rows(
+    list words not None, const int64_t[::1] own_rows not None,
+    int32_t min_n, int32_t max_n, uint32_t first_row, uint32_t n_buckets,
+):
+    """List each word's own row, unless that is -1, and its n-grams'. Return starts and rows."""
+    if len(words) != own_rows.shape[0]:
+        raise ValueError("the words do not match the rows")
+    cdef fv_ngram_scheme scheme = fv_ngram_scheme(min_n, max_n, first_row, n_buckets)
+    cdef int64_t[::1] starts = np.zeros(len(words) + 1, np.int64)
+    cdef Py_ssize_t k
+    cdef bytes word
+    for k, word in enumerate(words):
+        starts[k + 1] = starts[k] + (own_rows[k] >= 0)
+        starts[k + 1] += fv_ngram_rows(&scheme, word, len(word), NULL, 0)
+    cdef uint32_t[::1] rows = np.empty(starts[own_rows.shape[0]], np.uint32)
+    cdef int64_t at
+    for k, word in enumerate(words):
+        at = starts[k]
+        if own_rows[k] >= 0:
+            rows[at] = <uint32_t>own_rows[k]
+            at += 1
+        fv_ngram_rows(&scheme, word, len(word), &rows[at], starts[k + 1] - at)
+    return np.asarray(starts), np.asarray(rows)
+
+
+def mean_rows(
+    const unsigned char[:, ::1] matrix not None,
+    const int64_t[::1] starts not None,
+    const uint32_t[::1] rows not None,
+):
+    """The mean of each list of rows. `matrix` is the bytes of float32s, which may be unaligned."""
+    in_range = np.all(np.diff(starts, prepend=0, append=rows.shape[0]) >= 0)
+    if not in_range or np.max(rows, initial=0) >= matrix.shape[0]:
+        raise ValueError("a row is out of range")
+    cdef Py_ssize_t k, width = matrix.shape[1] // sizeof(float)
+    if width * sizeof(float) != <size_t>matrix.shape[1]:
+        raise ValueError("the rows are not float32s")
+    means = np.empty((starts.shape[0] - 1, width), np.float32)
+    cdef float[:, ::1] view = means
+    with nogil:
+        for k in range(view.shape[0]):
+            fv_mean_of_rows(&matrix[0, 0], width, &rows[starts[k]], starts[k + 1] - starts[k],
+                            &view[k, 0])
+    return means
 
 
 def parse_rows(bytes text not None, Py_ssize_t start, float[:, ::1] rows not None):

@@ -21,6 +21,10 @@ class FormatError(FastvecError, ValueError):
     """A file is damaged or of another kind, or its format cannot hold what is being saved."""
 
 
+class NotAModelError(FormatError):
+    """`load` was given a file that only `load_vectors` can read."""
+
+
 class FileError(FastvecError, OSError):
     """A file cannot be read or written."""
 

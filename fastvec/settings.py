@@ -53,6 +53,12 @@ class OneOf:
         return str(value)
 
 
+def yes_or_no(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise SettingError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 Number = TypeVar("Number", int, float)
 
 
@@ -67,6 +73,12 @@ def _within(name: str, value: Number, low: float, high: float) -> Number:
 def setting(default: T, check: Check, help: str) -> T:
     """Declare a dataclass field. If the default is None, None is allowed."""
     return dataclasses.field(default=default, metadata={"check": check, "help": help})
+
+
+def inherited(owner: Any, name: str, default: T, help: str | None = None) -> T:
+    """Declare again a base class's setting, with another default."""
+    metadata = owner.__dataclass_fields__[name].metadata
+    return setting(default, metadata["check"], help or metadata["help"])
 
 
 def checked_settings(owner: Any) -> dict[str, Any]:

@@ -26,6 +26,12 @@ def topic_lines():
     ]
 
 
+def topic_purity(wv):
+    """The share of the five nearest neighbours that are of a word's own topic."""
+    neighbours = zip(wv, wv.search(wv.index_to_key, 5), strict=True)
+    return np.mean([near[:2] == word[:2] for word, each in neighbours for near, _ in each])
+
+
 @pytest.fixture(scope="session")
 def topics(topic_lines):
     return fastvec.Corpus(topic_lines)

@@ -1,11 +1,13 @@
-"""Word2vec training in plain NumPy, with the same random draws as the native code."""
+"""Word2vec, fastText and doc2vec in plain NumPy, with the random draws of the native code."""
+
+from functools import reduce
 
 import numpy as np
 from scipy.special import expit
 
 MASK = 2**64 - 1
 TILE_OUTPUTS = 6
-POOL_CENTRES, POOL_LAPS = 64, 8
+POOL_LIFE = 512
 ORDER, KEEP, CHUNKS, RADII, NEGATIVES = range(5)
 
 
@@ -74,19 +76,56 @@ def surviving_documents(job, n_words, key):
 
 
 def windows(job, documents, number, key):
-    """Yield (word, context words) for one chunk."""
+    """Yield (document number, its words, centre, radius) for one chunk."""
     centres = [
-        (document, place)
-        for document in documents
+        (index, document, place)
+        for index, document in enumerate(documents)
         for place, (position, _) in enumerate(document)
         if position // job["chunk_size"] == number
     ]
-    for turn, (document, place) in enumerate(centres):
+    for turn, (index, document, place) in enumerate(centres):
         radius = 1 + below(hash64(hash64(key, RADII), turn), job["window"])
-        before, after = document[max(0, place - radius) : place], document[place + 1 :][:radius]
-        context = [word for _, word in before[1:] + before[:1] + after]
-        if context:
-            yield document[place][1], context
+        if job["combination"] == "concatenate" or job["window"] == 0:
+            radius = job["window"]
+        if len(document) > 1 or job.get("tags"):
+            yield index, document, place, radius
+
+
+def listed(lists, item):
+    starts, rows = lists
+    return rows[starts[item] : starts[item + 1]].tolist()
+
+
+class Ring:
+    """Composes each of a chunk's words from its parts when it comes within reach, and gives the
+    parts its change when it is out of reach."""
+
+    def __init__(self, job, inputs, documents, number):
+        self.job, self.inputs, self.size = job, inputs, 2 * job["reach"] + 1
+        own = lambda token: token[0] // job["chunk_size"] == number  # noqa: E731
+        self.tokens = []
+        for document in documents:
+            if places := [place for place, token in enumerate(document) if own(token)]:
+                self.tokens += document[
+                    max(0, places[0] - job["reach"]) : places[-1] + 1 + job["reach"]
+                ]
+        self.slots, self.n_composed = {}, 0
+
+    def reach(self, centre):
+        while self.n_composed < min(
+            self.tokens.index(centre) + self.job["reach"] + 1, len(self.tokens)
+        ):
+            if len(self.slots) == self.size:
+                self.retire()
+            token = self.tokens[self.n_composed]
+            mean = self.inputs[listed(self.job["subwords"], token[1])].mean(axis=0)
+            self.slots[token] = mean, mean.copy()
+            self.n_composed += 1
+
+    def retire(self):
+        token = next(iter(self.slots))
+        moved, origin = self.slots.pop(token)
+        np.add.at(self.inputs, listed(self.job["subwords"], token[1]), moved - origin)
 
 
 def targets(job, weights, word, turn, key):
@@ -94,47 +133,105 @@ def targets(job, weights, word, turn, key):
     if job["tree"]:
         found += [(weights["nodes"][node], sign) for node, sign in huffman_path(job["tree"], word)]
     if negative := job["negative"]:
-        pool_key = hash64(hash64(key, NEGATIVES), turn - turn % (POOL_CENTRES * POOL_LAPS))
-        draws = [hash64(pool_key, turn % POOL_CENTRES * negative + k) for k in range(negative)]
+        pool_centres = 32 if weights["outputs"].shape[1] > 160 else 64
+        pool_key = hash64(hash64(key, NEGATIVES), turn - turn % POOL_LIFE)
+        draws = [hash64(pool_key, turn % pool_centres * negative + k) for k in range(negative)]
         noise = [draw_alias(job["noise"].entries, bits) for bits in draws]
         found += [(weights["outputs"][word], 1)]
         found += [(weights["outputs"][each], -1) for each in noise if each != word]
     return found
 
 
-def train_centre(job, rows, found, rate):
-    architecture, step = job["architecture"], job["tile_inputs"]
-    mean = np.mean(rows, axis=0)
-    inputs, loss = [mean.copy()] if architecture == "cbow" else rows, 0.0
+def predict(job, inputs, found, rate):
+    loss, step = 0.0, job["tile_inputs"]
     for j in range(0, len(found), TILE_OUTPUTS):
         outputs, signs = zip(*found[j : j + TILE_OUTPUTS], strict=True)
+        outputs = np.array(outputs) if job.get("frozen") else outputs
         for i in range(0, len(inputs), step):
             loss += train_tile(inputs[i : i + step], outputs, signs, rate)
-    if architecture == "cbow":
-        for row in rows:
-            row += inputs[0] - mean
     return loss, len(inputs), len(inputs) * len(found)
 
 
-def train(job):
-    """Take the arguments of `_core.Job`; return the trained matrices and the totals."""
+def train_centre(job, tags, before, after, found, rate):
+    """`before` and `after` are the rows of the window's words, and `tags` the document's."""
+    if job.get("frozen"):
+        before, after = [row.copy() for row in before], [row.copy() for row in after]
+    rows = tags + before[1:] + before[:1] + after
+    if job["combination"] == "separate":
+        return predict(job, rows, found, rate)
+    groups = [rows]
+    if job["combination"] == "concatenate":
+        blanks = [np.zeros_like(tags[0]) for _ in range(job["window"])]
+        left, right = blanks[len(before) :] + before, after + blanks[len(after) :]
+        groups = [*([row] for row in left), tags, *([row] for row in right)]
+    origin = np.concatenate([np.mean(group, axis=0) for group in groups])
+    hidden = origin.copy()
+    totals = predict(job, [hidden], found, rate)
+    for group, change in zip(groups, np.split(hidden - origin, len(groups)), strict=True):
+        for row in group:
+            row += change
+    return totals
+
+
+def train_chunk(job, weights, documents, number, key, rate):
+    ring = job.get("subwords") and Ring(job, weights["inputs"], documents, number)
+    totals = np.zeros(3)
+    for turn, (index, document, place, radius) in enumerate(windows(job, documents, number, key)):
+        if ring:
+            ring.reach(document[place])
+        before, after = (
+            [ring.slots[token][0] if ring else weights["inputs"][token[1]] for token in side]
+            for side in (document[max(0, place - radius) : place], document[place + 1 :][:radius])
+        )
+        tags = (
+            [weights["documents"][row] for row in listed(job["tags"], index)]
+            if job.get("tags")
+            else []
+        )
+        found = targets(job, weights, document[place][1], turn, key)
+        totals += train_centre(job, tags, before, after, found, rate)
+    while ring and ring.slots:
+        ring.retire()
+    return totals
+
+
+def train_corpus(job, weights):
     names = [name for name in ("inputs", "outputs", "nodes") if job[name]]
-    weights = {name: job[name][0].astype(np.float64) for name in names}
     n_chunks, totals = -(-len(job["ids"]) // job["chunk_size"]), np.zeros(3)
     for epoch in range(job["epochs"]):
         epoch_key = hash64(job["seed"], epoch)
-        documents = surviving_documents(job, len(weights["inputs"]), hash64(epoch_key, KEEP))
+        documents = surviving_documents(job, job["n_words"], hash64(epoch_key, KEEP))
         for turn in range(n_chunks):
             number = shuffled(hash64(epoch_key, ORDER), turn, n_chunks)
             key = hash64(hash64(epoch_key, CHUNKS), number)
             progress = (epoch + turn / n_chunks) / job["epochs"]
             rate = job["alpha"] + (job["min_alpha"] - job["alpha"]) * progress
             origins = {name: weights[name][: job[name][1]].copy() for name in names}
-            for sampled, (word, context) in enumerate(windows(job, documents, number, key)):
-                rows = [weights["inputs"][each] for each in context]
-                found = targets(job, weights, word, sampled, key)
-                totals += train_centre(job, rows, found, rate)
+            totals += train_chunk(job, weights, documents, number, key, rate)
             for name, origin in origins.items():
                 hot = weights[name][: len(origin)]
                 hot[:] = origin + job["merge_weight"] * (hot - origin)
+    return totals
+
+
+def matrices(job):
+    found = {name: job[name][0] for name in ("inputs", "outputs", "nodes") if job[name]}
+    return found | ({"documents": job["documents"]} if job.get("tags") else {})
+
+
+def train(job):
+    """Take the arguments of `_core.Job`; return the trained matrices and the totals."""
+    weights = {name: rows.astype(np.float64) for name, rows in matrices(job).items()}
+    if not job.get("frozen"):
+        return weights, train_corpus(job, weights)
+    totals = np.zeros(3)
+    for index, ids in enumerate(np.split(job["ids"], job["offsets"][1:-1])):
+        alone = {
+            "ids": ids,
+            "offsets": [0, len(ids)],
+            "tags": (job["tags"][0][index:], job["tags"][1]),
+        }
+        totals += train_corpus(
+            job | alone | {"seed": reduce(hash64, ids.tolist(), job["seed"])}, weights
+        )
     return weights, totals

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,6 +42,32 @@ def test_text_settings_reach_the_corpus_and_later_queries(cli, write):
         == "cbow"
     )
     assert "final loss" in cli("info", "m.fv")[1]
+
+
+@pytest.mark.parametrize("name", ["fasttext", "glove", "doc2vec"])
+def test_the_other_models_train_convert_and_answer(cli, name):
+    small = ["--vector-size=8", "--epochs=2", *(["--bucket=500"] * (name == "fasttext"))]
+    assert cli("train", name, "corpus.txt", "-o", "m.fv", *small)[0] == 0
+    assert cli("convert", "m.fv", "m.bin")[0] == cli("convert", "m.fv", "copy.fv")[0] == 0
+    assert cli("similar", "m.bin", "t1w1") == cli("similar", "m.fv", "t1w1")
+    assert json.loads(cli("info", "copy.fv", "--json")[1])["kind"] == name
+    assert cli("similar", "m.bin", "t1w1x")[0] == (name != "fasttext")
+
+
+def test_search_finds_documents_by_their_tags(cli, topic_lines, write):
+    write("".join(f"topic {line[1]}\r\n" for line in topic_lines), "tags.txt")
+    cli(
+        "train",
+        "doc2vec",
+        "corpus.txt",
+        "-o",
+        "m.fv",
+        "--tags=tags.txt",
+        "--train-words",
+        "--sample=0",
+    )
+    assert cli("search", "m.fv", "t3w1 t3w2", "t3w5")[1].startswith("topic 3")
+    assert "no documents" in cli("search", "v.fv", "w1")[2]
 
 
 def test_train_from_a_pipe(topic_lines):
@@ -114,6 +141,8 @@ def test_convert(cli, wv):
     for source, target in [("v.fv", "a.vec.gz"), ("a.vec.gz", "b.bin"), ("b.bin", "c.fv")]:
         assert cli("convert", source, target) == (0, "", "")
     np.testing.assert_array_equal(fastvec.load("c.fv").vectors, wv.vectors)
+    cli("convert", "v.fv", "glove.txt", "--no-header")
+    assert Path("glove.txt").read_text().startswith("w0 ")
 
 
 def test_info_reports_the_instruction_set(cli, monkeypatch):

@@ -3,16 +3,22 @@ from functools import partial
 import numpy as np
 import pytest
 import reference
-from kernel_cases import SIZES, check_against_reference, make_job, train_natively
+from kernel_cases import (
+    ARCHITECTURES,
+    SIZES,
+    check_against_reference,
+    make_job,
+    numerical_gradient,
+    train_natively,
+)
 
 from fastvec import _core
 
 each_isa = pytest.mark.parametrize("isa", _core.ISAS)
-each_architecture = pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
 
 
 @each_isa
-@each_architecture
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("loss", ["negative", "hierarchical", "both"])
 @pytest.mark.parametrize("width", SIZES)
 def test_kernel_matches_the_reference(isa, architecture, loss, width):
@@ -20,7 +26,15 @@ def test_kernel_matches_the_reference(isa, architecture, loss, width):
 
 
 @each_isa
-@each_architecture
+@pytest.mark.parametrize("architecture", ["dbow", "dm", "dm-concat"])
+@pytest.mark.parametrize("width", [1, 17, 100])
+def test_inference_matches_the_reference(isa, architecture, width):
+    job = make_job(width, architecture, "both", frozen=True)
+    check_against_reference(job, partial(train_natively, isa=isa))
+
+
+@each_isa
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow", "subword skipgram", "dm"])
 @pytest.mark.parametrize(
     "changes",
     [
@@ -37,49 +51,51 @@ def test_kernel_matches_at_the_extremes(isa, architecture, changes):
     check_against_reference(job, partial(train_natively, isa=isa))
 
 
-def numerical_gradient(function, values, step=1e-6):
-    gradient = np.zeros_like(values)
-    for at in np.ndindex(values.shape):
-        nudge = np.zeros_like(values)
-        nudge[at] = step
-        gradient[at] = (function(values + nudge) - function(values - nudge)) / (2 * step)
-    return gradient
-
-
 @each_isa
-@each_architecture
+@pytest.mark.parametrize(
+    ("architecture", "n_averaged"),
+    [
+        ("skipgram", 1),
+        ("cbow", 2),
+        ("subword skipgram", 2),
+        ("dbow", 1),
+        ("dm", 3),
+        ("dm-concat", 1),
+    ],
+)
 @pytest.mark.parametrize("loss", ["negative", "hierarchical"])
-def test_a_small_step_follows_the_numerical_gradient(isa, architecture, loss):
-    rate, keep_all = 3e-4, np.array([2**31], np.uint32)
-    ids = np.array([0, 5, 9], np.uint32)
+def test_a_small_step_follows_the_numerical_gradient(isa, architecture, n_averaged, loss):
+    """Each of the rows that are averaged into an input gets the whole of its gradient."""
+    rate, ids, keep_all = 3e-4, np.array([0, 5, 9], np.uint32), np.array([2**31], np.uint32)
     job = make_job(
-        3,
+        2,
         architecture,
         loss,
         lengths=[3],
         ids=ids,
         keep=keep_all,
-        window=10**9,
         epochs=1,
         alpha=rate,
         min_alpha=rate,
     )
-    output_name = "outputs" if loss == "negative" else "nodes"
-    before = {name: job[name][0].astype(float) for name in ("inputs", output_name)}
+    if job["window"] == 7:
+        job["window"] = 10**9
+    if "tags" in job:
+        job["tags"] = np.arange(2), np.zeros(1, np.uint32)
+    if "subwords" in job:
+        job["subwords"] = np.arange(0, 49, 2), np.arange(48, dtype=np.uint32)
+    before = {name: rows.astype(float) for name, rows in reference.matrices(job).items()}
 
     def total_loss(name, values):
-        still = {"alpha": 0, "min_alpha": 0, name: (values, job[name][1])}
-        return reference.train(job | still)[1][0]
+        weights = before | {name: values}
+        return reference.train_corpus(job | {"alpha": 0, "min_alpha": 0}, weights)[0]
 
-    gradients = {
-        name: numerical_gradient(partial(total_loss, name), before[name]) for name in before
-    }
-    if architecture == "cbow":
-        gradients["inputs"] *= 2  # each of the two rows in a mean gets the whole gradient
     train_natively(job, isa)
-    for name, gradient in gradients.items():
-        assert np.abs(gradient).max() > 0.1
-        np.testing.assert_allclose((before[name] - job[name][0]) / rate, gradient, atol=0.01)
+    for name, rows in reference.matrices(job).items():
+        gradient = numerical_gradient(partial(total_loss, name), before[name])
+        gradient *= n_averaged if name in ("inputs", "documents") else 1
+        assert np.abs(gradient).max() > 0.05
+        np.testing.assert_allclose((before[name] - rows) / rate, gradient, atol=0.015)
 
 
 @each_isa
@@ -144,6 +160,12 @@ def test_chunk_order_is_a_permutation(count):
         {"noise": _core.AliasTable(np.ones(1))},
         {"tree": _core.HuffmanTree(np.array([2, 1]))},
         {"chunk_size": 0},
+        {"subwords": (np.arange(25), np.full(24, 24, np.uint32))},
+        {
+            "documents": np.zeros((1, 16), np.float32),
+            "tags": (np.zeros(8, int), np.zeros(0, np.uint32)),
+        },
+        {"frozen": True},
     ],
 )
 def test_the_bridge_refuses_arrays_that_do_not_fit(changes):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import glove_cases
 import numpy as np
 import pytest
 from kernel_cases import SIZES, check_against_reference, make_job
@@ -67,7 +68,11 @@ def command(request, tmp_path_factory):
 
 def train_in_subprocess(command, job):
     names = ["window", "reach", "negative", "width", "chunk_size", "epochs", "seed", "tile_inputs"]
-    sizes = [job["architecture"] == "cbow", *(job[name] for name in names), *job["inputs"][0].shape]
+    sizes = [
+        job["combination"] == "average",
+        *(job[name] for name in names),
+        *job["inputs"][0].shape,
+    ]
     tree, nothing = job["tree"], (np.zeros(0), np.zeros(0))
     matrices = [job[name] or (np.zeros(0), 0) for name in ("inputs", "outputs", "nodes")]
     arrays = [
@@ -77,13 +82,33 @@ def train_in_subprocess(command, job):
     arrays += [job["ids"], job["offsets"], job["keep"], job["noise"].entries]
     arrays += (tree.word_links, tree.node_links) if tree else nothing
     arrays += [array for rows, n_hot in matrices for array in (rows, np.uint32(n_hot))]
-    request = b"".join(struct.pack("Q", array.nbytes) + array.tobytes() for array in arrays)
+    return exchange(command, arrays, [rows for rows, _ in matrices])
 
+
+def train_glove_in_subprocess(command, job):
+    sizes = [job["width"], job["words"][0].shape[1] // 2, job["chunk_cells"], job["seed"]]
+    cell_rows = np.searchsorted(job["row_starts"], range(0, len(job["columns"]), 16), "right") - 1
+    arrays = [np.array(sizes), np.float32(job["rate"]), job["row_starts"], np.uint32(cell_rows)]
+    weights = [*job["words"], *job["contexts"]]
+    return exchange(
+        [*command, "glove"], [*arrays, job["columns"], job["targets"], *weights], weights
+    )
+
+
+def exchange(command, arrays, weights):
+    request = b"".join(struct.pack("Q", array.nbytes) + array.tobytes() for array in arrays)
     reply = subprocess.check_output(command, input=request)
     floats = np.frombuffer(reply, np.float32, offset=24)
-    for rows, _ in matrices:
+    for rows in weights:
         rows[:], floats = floats[: rows.size].reshape(rows.shape), floats[rows.size :]
     return struct.unpack_from("dqq", reply)
+
+
+@pytest.mark.parametrize("width", SIZES)
+def test_glove_matches_the_reference(command, width):
+    glove_cases.check_against_reference(
+        *glove_cases.make_job(width), partial(train_glove_in_subprocess, command)
+    )
 
 
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow"])

@@ -52,10 +52,9 @@ def test_padded_rows_are_aligned_and_survive_compaction(width):
     matrix = PaddedMatrix(20_000, width)
     matrix.randomize(np.random.default_rng(0), 1)
     assert matrix.padded.ctypes.data % 64 == matrix.padded.strides[0] % 64 == 0
-    rows, address = matrix.rows.copy(), matrix.padded.ctypes.data
-    matrix.compact()
-    assert matrix.rows.flags.c_contiguous and matrix.rows.ctypes.data == address
-    np.testing.assert_array_equal(matrix.rows, rows)
+    rows, packed = matrix.copy(), matrix.compact()
+    assert packed.flags.c_contiguous and packed.ctypes.data == matrix.padded.ctypes.data
+    np.testing.assert_array_equal(packed, rows)
 
 
 def test_rows_are_copied_only_if_busy_and_shared_in_a_long_run():

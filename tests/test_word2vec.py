@@ -1,28 +1,14 @@
-import _thread
-import copy
 import math
-import pickle
-import threading
 
 import numpy as np
 import pytest
+from conftest import topic_purity
 from scipy.special import softmax
 
 import fastvec
-from fastvec import Corpus, Word2Vec, _core
+from fastvec import Corpus, Word2Vec
 
 SMALL = {"vector_size": 20, "sample": 0, "epochs": 3}
-
-
-def topic_purity(wv):
-    neighbours = wv.search(wv.index_to_key, 5)
-    return np.mean(
-        [
-            near[:2] == word[:2]
-            for word, each in zip(wv, neighbours, strict=True)
-            for near, _ in each
-        ]
-    )
 
 
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
@@ -57,23 +43,6 @@ def test_the_loss_is_a_mean_for_each_prediction():
     assert [epoch.loss for epoch in model.history] == pytest.approx([4 * math.log(2)] * 3, rel=1e-4)
 
 
-@pytest.mark.parametrize("isa", _core.ISAS)
-def test_one_thread_and_one_seed_give_the_same_bits(isa, topic_lines, write, monkeypatch):
-    monkeypatch.setenv("FASTVEC_ISA", isa)
-    sources = [
-        topic_lines,
-        (line.split() for line in topic_lines),
-        write("\r\n".join(topic_lines)),
-        Corpus(topic_lines, memory=0, workers=3),
-    ]
-    first, *others = (Word2Vec(workers=1, loss="both", epochs=2).fit(each) for each in sources)
-    for other in others:
-        assert other.wv.vectors.tobytes() == first.wv.vectors.tobytes()
-        assert other.history[-1].loss == first.history[-1].loss
-    reseeded = Word2Vec(workers=1, loss="both", epochs=2, seed=2).fit(topic_lines)
-    assert not np.allclose(reseeded.wv.vectors, first.wv.vectors)
-
-
 def test_starting_weights_do_not_depend_on_the_threads(topics):
     one, four = (Word2Vec(workers=n, alpha=1e-20, epochs=1).fit(topics) for n in (1, 4))
     np.testing.assert_array_equal(one.wv.vectors, four.wv.vectors)
@@ -92,13 +61,6 @@ def test_a_tiny_skewed_vocabulary_trains_at_a_high_rate():
     ]
     model = Word2Vec(window=10, alpha=0.1, workers=1, **SMALL).fit(walks)
     assert topic_purity(model.wv) == 1
-
-
-def test_min_count_and_max_vocab():
-    lines = ["a a a b b c c d"]
-    assert list(Word2Vec(min_count=2, sample=0).fit(lines).wv) == ["a", "b", "c"]
-    wv = Word2Vec(min_count=0, max_vocab=2, sample=0).fit(lines).wv
-    assert (list(wv), wv.counts.tolist()) == (["a", "b"], [3, 2])
 
 
 @pytest.mark.parametrize(
@@ -165,39 +127,6 @@ def test_nothing_to_learn_from(write):
         Word2Vec(min_count=1).fit(["one", "word", "a", "line"])
 
 
-@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
-@pytest.mark.parametrize("alpha", [5, 100, 1e30])
-def test_divergence_is_an_error_that_loses_nothing(topics, architecture, alpha):
-    model = Word2Vec(architecture=architecture, **SMALL).fit(topics)
-    before, model.alpha = model.wv.vectors.copy(), alpha
-    with pytest.raises(fastvec.DivergenceError, match="alpha="):
-        model.fit(topics)
-    np.testing.assert_array_equal(model.wv.vectors, before)
-
-
-def test_callbacks_see_the_model_and_can_stop_it(topics):
-    seen = []
-
-    def watch(model, epoch):
-        seen.append((epoch.epoch, len(model.history), model.wv.vectors))
-        return epoch.epoch == 2
-
-    model = Word2Vec(**SMALL).fit(topics, callbacks=[watch, lambda *_: "ignored"])
-    assert [each[:2] for each in seen] == [(1, 1), (2, 2)] and len(model.history) == 2
-    assert not np.array_equal(seen[0][2], seen[1][2])
-    np.testing.assert_array_equal(seen[1][2], model.wv.vectors)
-
-
-def test_ctrl_c_ends_the_threads_and_keeps_the_model_as_it_was(topics):
-    model = Word2Vec(epochs=10**9, workers=2)
-    threading.Timer(0.3, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        model.fit(topics)
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("fastvec")]
-    with pytest.raises(fastvec.NotFittedError):
-        model.wv  # noqa: B018
-
-
 def test_the_progress_bar_shows_only_on_a_terminal(topics, capsys, monkeypatch):
     Word2Vec(**SMALL).fit(topics)
     assert capsys.readouterr() == ("", "")
@@ -205,28 +134,6 @@ def test_the_progress_bar_shows_only_on_a_terminal(topics, capsys, monkeypatch):
     Word2Vec(**SMALL).fit(topics)
     shown = capsys.readouterr().err
     assert "words/s" in shown and "left" in shown
-
-
-@pytest.mark.parametrize("loss", ["negative", "hierarchical", "both"])
-def test_a_saved_model_comes_back_whole(loss, topic_lines, tmp_path):
-    corpus = Corpus(topic_lines, tokenizer="words", lowercase=True, stopwords=["t0w0"])
-    model = Word2Vec(loss=loss, **SMALL).fit(corpus)
-    model.save(tmp_path / "model.fv")
-    loaded = fastvec.load(tmp_path / "model.fv", verify=True)
-    for twin in (loaded, copy.deepcopy(loaded), pickle.loads(pickle.dumps(loaded))):
-        assert (repr(twin), twin.history) == (repr(model), model.history)
-        assert twin.wv.index_to_key == model.wv.index_to_key
-        np.testing.assert_array_equal(twin.wv.vectors, model.wv.vectors)
-        np.testing.assert_array_equal(twin.wv.counts, model.wv.counts)
-        assert twin.predict("T1W1!") == model.predict(["t1w1"])
-    assert fastvec.load_vectors(tmp_path / "model.fv").tokenize("T0W0, T0W1") == ["t0w1"]
-
-
-def test_the_settings_of_the_fit_are_the_ones_saved(topics, tmp_path):
-    model = Word2Vec(**SMALL).fit(topics)
-    model.vector_size, model.loss = 7, "hierarchical"
-    model.save(tmp_path / "any.name")
-    assert fastvec.load(tmp_path / "any.name").context_vectors.vector_size == 20
 
 
 def test_a_callable_tokenizer_is_passed_to_load_again(topic_lines, tmp_path):

@@ -178,7 +178,7 @@ def test_a_repeated_key_keeps_its_first_vector(write):
         (b"once upon a time\n", "not a vector file"),
         (pickle.dumps({"a": 1}), "pickle"),
         (b"<!DOCTYPE html>\n<html>", "web page"),
-        (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText"),
+        (b"\xba\x16\x4f\x2f\x0c\0\0\0", "cut short"),
         (b"mmap lm http://kheafield.com/code", "KenLM"),
         (gzip.compress(b"a 1 2\n"), r"add \.gz"),
         ("a 1 2\n".encode("utf-16"), "UTF-16"),

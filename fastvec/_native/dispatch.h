@@ -2,10 +2,13 @@
 #ifndef FV_DISPATCH_H
 #define FV_DISPATCH_H
 
+#include "train/glove.h"
 #include "train/worker.h"
 
 typedef struct fv_kernels {
-    void (*train_word2vec_chunk)(fv_worker *worker);
+    void (*train_window_chunk)(fv_worker *worker);
+    float (*train_glove_records)(const fv_glove_job *job, const fv_glove_record *records,
+                                 int count);
 } fv_kernels;
 
 typedef struct {

@@ -5,6 +5,7 @@
  *   vec_load, vec_store, vec_fill   memory access (any alignment) and a broadcast
  *   vec_add, _sub, _mul, _div       lane by lane
  *   vec_abs, vec_min
+ *   vec_inverse_sqrt                to eleven bits or more
  *   vec_fma(a, b, c)                a * b + c
  *   vec_if_negative(x, a, b)        a where x < 0, else b
  *   vec_shift_to_exponent(x)        the low nine bits of each lane moved to the sign and exponent

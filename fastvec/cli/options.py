@@ -13,7 +13,7 @@ from fastvec.corpus.tokenizer import TOKENIZERS, Token
 from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.streams import read_lines
 from fastvec.models.base import Model
-from fastvec.settings import OneOf, Whole
+from fastvec.settings import OneOf, Whole, yes_or_no
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
@@ -51,11 +51,12 @@ def model_options(
     options = []
     for field in dataclasses.fields(model):
         check = field.metadata["check"]
-        kind: Any = int if isinstance(check, Whole) else float
+        kind: Any = int if isinstance(check, Whole) else bool if check is yes_or_no else float
         if field.name not in without:
             option = click.option(
                 _flag(field.name),
                 type=click.Choice(check.choices) if isinstance(check, OneOf) else kind,
+                is_flag=kind is bool,
                 default=defaults.get(field.name, field.default),
                 help=field.metadata["help"],
             )

@@ -12,6 +12,10 @@ from fastvec.cli.printing import print_json, silence_progress
 from fastvec.corpus.sources import find_files, named_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
+from fastvec.formats.streams import read_lines
+from fastvec.models.doc2vec import Doc2Vec
+from fastvec.models.fasttext import FastText
+from fastvec.models.glove import GloVe
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.isa import instruction_set
 
@@ -23,7 +27,14 @@ def command() -> None:
     """Train a model on text."""
 
 
-def _add_model(name: str, summary: str, model_class: type[Word2Vec], **fixed: Any) -> None:
+def _read_tags(name: str, encoding: str) -> list[list[str]]:
+    lines = "\n".join(read_lines(name, encoding)).rstrip().split("\n")
+    return [[tag.strip() for tag in line.split("\t") if tag.strip()] for line in lines]
+
+
+def _add_model(
+    name: str, summary: str, model_class: type[Word2Vec | Doc2Vec | GloVe], **fixed: Any
+) -> click.Command:
     @command.command(
         name,
         short_help=summary,
@@ -49,11 +60,11 @@ def _add_model(name: str, summary: str, model_class: type[Word2Vec], **fixed: An
             silence_progress()
         model = model_class(**fixed, **options.take_settings(model_class, rest))
         isa = instruction_set()
-        inputs = [
-            file for each in (*corpus, rest["stopwords"]) if each for file in find_files(each)
-        ]
-        check_output(output, inputs)
-        model.fit(options.read_corpus(named_files(corpus), model.workers, **rest))
+        tags = rest.pop("tags", None)
+        named = [each for each in (*corpus, rest["stopwords"], tags) if each]
+        check_output(output, [file for each in named for file in find_files(each)])
+        extra: Any = {"tags": _read_tags(tags, rest["encoding"])} if tags else {}
+        model.fit(options.read_corpus(named_files(corpus), model.workers, **rest), **extra)
         if all(math.isnan(epoch.loss) for epoch in model.history):
             raise CorpusError(f"the vectors are still random, so {output} was not written")
         model.save(output)
@@ -62,8 +73,17 @@ def _add_model(name: str, summary: str, model_class: type[Word2Vec], **fixed: An
             history = [dataclasses.asdict(epoch) for epoch in model.history]
             print_json({"output": output, "words": len(model.wv), "history": history})
 
+    return train
+
 
 _add_model(
     "skipgram", "word2vec, predicting from each neighbour.", Word2Vec, architecture="skipgram"
 )
 _add_model("cbow", "word2vec, predicting from the neighbours' mean.", Word2Vec, architecture="cbow")
+_add_model("fasttext", "word2vec with character n-grams, for unseen words too.", FastText)
+_add_model("glove", "Vectors that fit the logarithms of co-occurrence counts.", GloVe)
+click.option(
+    "--tags",
+    metavar="FILE",
+    help="A line of tab-separated tags for each document.  [default: its number]",
+)(_add_model("doc2vec", "A vector for each document.", Doc2Vec))

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastvec.corpus.reader import encode_blocks
 from fastvec.corpus.sources import BlockReader, Source
+from fastvec.corpus.spool import Budget
 from fastvec.corpus.stream import StreamWriter
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary
@@ -38,8 +39,8 @@ class Corpus:
         encoding: The files' encoding.
         errors: What to do with bytes that are not in that encoding, as for `open`.
         workers: Threads that scan; by default, all the CPUs that the process may use.
-        memory: Past this size the ids move to a temporary file.
-        temp_dir: Where that file goes.
+        memory: Past this size the ids, and any counts made from them, move to temporary files.
+        temp_dir: Where those go.
     """
 
     def __init__(
@@ -57,12 +58,12 @@ class Corpus:
     ) -> None:
         started = time.perf_counter()
         self._tokenizer = Tokenizer(tokenizer, lowercase, stopwords)
-        self._budget = byte_count("memory", memory)
-        self._temp_dir = None if temp_dir is None else path_name(temp_dir)
-        if self._temp_dir is not None and not os.path.isdir(self._temp_dir):
-            raise MissingFileError(f"temp_dir {self._temp_dir} is not a folder")
+        folder = None if temp_dir is None else path_name(temp_dir)
+        if folder is not None and not os.path.isdir(folder):
+            raise MissingFileError(f"temp_dir {folder} is not a folder")
+        self._budget = Budget(byte_count("memory", memory), folder)
         blocks = BlockReader(self._tokenizer, check_codec(encoding, errors), errors).blocks(source)
-        with StreamWriter(self._budget, self._temp_dir) as writer:
+        with StreamWriter(self._budget) as writer:
             words = encode_blocks(blocks, self._tokenizer, writer, thread_count(workers))
             self._stream = writer.finish(words)
         logger.info("read %s in %.1f s", self._summary(), time.perf_counter() - started)
@@ -92,7 +93,7 @@ class Corpus:
     def __getitem__(self, indices: slice | ArrayLike) -> Self:
         """A corpus of these documents, counted afresh. A slice, numbers (repeats too) or a mask."""
         chosen = np.arange(self.n_documents)[indices].reshape(-1)  # type: ignore[index]
-        with StreamWriter(self._budget, self._temp_dir) as writer:
+        with StreamWriter(self._budget) as writer:
             for start in range(0, len(chosen), _DOCUMENTS_A_COPY):
                 parts = [self._document(each) for each in chosen[start : start + _DOCUMENTS_A_COPY]]
                 writer.append(np.concatenate(parts), np.cumsum([len(part) for part in parts]))

@@ -10,8 +10,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._text import PieceTable, Scan, expand_pieces
-from fastvec.corpus.sources import BLOCK_BYTES, Block, TextBlock, TokenBlock
+from fastvec._text import TEXT_PADDING, PieceTable, Scan, expand_pieces
+from fastvec.corpus.sources import BLOCK_BYTES, SEPARATORS, Block, TextBlock, TokenBlock
 from fastvec.corpus.stream import StreamWriter
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.errors import CorpusError
@@ -100,7 +100,10 @@ def _rounds(blocks: Iterable[TextBlock], size: int) -> Iterator[list[TextBlock]]
 
 
 class _TokenEncoder:
-    """Tokens that are already Python objects need no scanner: a dictionary numbers them."""
+    """Tokens that are already cut are joined up for the scanner, if it would cut them the same.
+
+    A block with an integer, or with white space in a token, is numbered by a dictionary instead.
+    """
 
     def __init__(
         self, word_ids: dict[Token, int], tokenizer: Tokenizer, writer: StreamWriter
@@ -109,23 +112,38 @@ class _TokenEncoder:
         self._forget()
 
     def _forget(self) -> None:
+        self._table = PieceTable()
         self._numbers: dict[Token, int] = defaultdict(count().__next__)
-        self._expansions = _Expansions(self._word_ids, self._tokenizer.keep_token)
+        self._scanned = _Expansions(self._word_ids, self._tokenizer.keep_token)
+        self._numbered = _Expansions(self._word_ids, self._tokenizer.keep_token)
 
     def encode(self, block: TokenBlock) -> None:
-        if len(self._numbers) > MAX_CACHED_PIECES:
+        if len(self._table) + len(self._numbers) > MAX_CACHED_PIECES:
             self._forget()
+        expansions, pieces = self._scan(block.tokens) or self._number(block.tokens)
+        self._writer.append(*expansions.expand(pieces, np.array(block.document_ends, np.uint32)))
+
+    def _scan(self, tokens: list[Any]) -> tuple[_Expansions, NDArray[np.uint32]] | None:
+        try:
+            text = " ".join(tokens).encode()
+        except (TypeError, UnicodeEncodeError):
+            return None
+        if text.count(b" ") >= len(tokens) or any(each in text for each in SEPARATORS[1:]):
+            return None
+        pieces, _, spellings = self._table.complete(self._table.scan(text + TEXT_PADDING))
+        self._scanned.add(spellings.decode().split(" ")[:-1])
+        has_empty_token = len(pieces) < len(tokens)
+        return None if has_empty_token else (self._scanned, pieces)
+
+    def _number(self, tokens: list[Token]) -> tuple[_Expansions, NDArray[np.uint32]]:
         numbers, n_known = self._numbers, len(self._numbers)
         try:
-            pieces = np.fromiter(
-                map(numbers.__getitem__, block.tokens), np.uint32, len(block.tokens)
-            )
+            pieces = np.fromiter(map(numbers.__getitem__, tokens), np.uint32, len(tokens))
         except TypeError as error:
             raise CorpusError(f"a token must be a string or an integer ({error})") from None
         newest_first = list(islice(reversed(numbers), len(numbers) - n_known))
-        self._expansions.add(reversed(newest_first))
-        ends = np.array(block.document_ends, np.uint32)
-        self._writer.append(*self._expansions.expand(pieces, ends))
+        self._numbered.add(reversed(newest_first))
+        return self._numbered, pieces
 
 
 def encode_blocks(

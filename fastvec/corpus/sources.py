@@ -19,9 +19,10 @@ from fastvec.formats import streams
 Source: TypeAlias = streams.PathName | Iterable[Any]
 
 BLOCK_BYTES = 1 << 20
-BLOCK_TOKENS = 1 << 17
+BLOCK_TOKENS = 1 << 13  # few enough for their objects to stay in the cache
 MAX_TOKEN_BYTES = 1 << 26
-_SEPARATORS = [bytes([byte]) for byte in b" \n\t\r\v\f\0"]
+_READY = (str, list)
+SEPARATORS = [bytes([byte]) for byte in b" \n\t\r\v\f\0"]
 
 
 @dataclass(frozen=True)
@@ -101,33 +102,27 @@ class BlockReader:
                 yield from self._token_blocks(items)
 
     def _as_item(self, item: Any) -> Any:
-        if isinstance(item, list | str):
+        if isinstance(item, _READY):
             return item
         if isinstance(item, bytes):
             with streams.decoding("a document", self.encoding, CorpusError):
                 return item.decode(self.encoding, self.errors)
-        if isinstance(item, np.ndarray) and item.ndim == 1:
-            return item.tolist()
-        if isinstance(item, os.PathLike | Iterable) and not isinstance(item, Mapping):
-            return item
-        if _is_missing(item):
-            return ""  # an empty cell keeps its document's number
-        raise CorpusError(f"a document must be a text or a sequence of tokens, not {item!r:.50}")
+        return item if isinstance(item, os.PathLike) else as_document(item)
 
     def _kind(self, item: Any) -> str:
         if isinstance(item, str):
-            return "tokens" if self.tokenizer.splitter else "text"
+            return "tokens" if self.tokenizer.is_custom else "text"
         return "tokens" if isinstance(item, list) or not isinstance(item, os.PathLike) else "file"
 
     def _file_blocks(self, name: str) -> Iterator[Block]:
         with streams.open_input(name) as stream:
-            if self.encoding == "utf-8" and not self.tokenizer.splitter:
+            if self.encoding == "utf-8" and not self.tokenizer.is_custom:
                 parts = iter(lambda: stream.read(BLOCK_BYTES), b"")
                 yield from _cut_between_tokens(parts, name, self.errors)
                 return
             encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
             text = io.TextIOWrapper(stream, encoding, self.errors)
-            if self.tokenizer.splitter:
+            if self.tokenizer.is_custom:
                 yield from self._token_blocks(
                     line.rstrip("\n") for line in self._decoded(name, text)
                 )
@@ -168,6 +163,17 @@ def named_files(names: Iterable[str]) -> list[os.PathLike[str]]:
     return [_FileName(name) for name in names]
 
 
+def as_document(item: Any) -> str | Iterable[Token]:
+    """A text or its tokens."""
+    if isinstance(item, np.ndarray) and item.ndim == 1:
+        return list(item.tolist())
+    if isinstance(item, Iterable) and not isinstance(item, Mapping | bytes):
+        return item
+    if _is_missing(item):
+        return ""  # an empty cell keeps its document's number
+    raise CorpusError(f"a document must be a text or a sequence of tokens, not {item!r:.50}")
+
+
 def _is_missing(item: object) -> bool:
     pandas_missing = getattr(sys.modules.get("pandas"), "NA", None)
     is_nan = isinstance(item, float | np.floating) and item != item
@@ -188,14 +194,13 @@ def _encode_documents(documents: Iterable[str]) -> Iterator[bytes]:
     size = 0
     for document in documents:
         line = document.replace("\n", " ").replace("\r", " ").encode("utf-8", "surrogatepass")
-        for start in range(0, len(line) + 1, BLOCK_BYTES):
-            lines.append(line[start : start + BLOCK_BYTES])
-            size += len(lines[-1]) + 1
-            if size >= BLOCK_BYTES:
-                yield b"".join(lines)
-                lines, size = [], 0
-        lines.append(b"\n")
-    yield b"".join(lines)
+        lines.append(line)
+        size += len(line) + 1
+        if size >= BLOCK_BYTES:
+            text = b"\n".join([*lines, b""])
+            yield from (text[start : start + BLOCK_BYTES] for start in range(0, size, BLOCK_BYTES))
+            lines, size = [], 0
+    yield b"\n".join([*lines, b""])
 
 
 def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Iterator[TextBlock]:
@@ -205,7 +210,7 @@ def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Itera
         line_is_open = not part.endswith((b"\n", b"\r"))
         limit = len(part) - part.endswith(b"\r")
         end = 0
-        for separator in _SEPARATORS:
+        for separator in SEPARATORS:
             end = max(end, part.rfind(separator, end, limit) + 1)
         if end:
             data = b"".join([rest, memoryview(part)[:end], TEXT_PADDING])

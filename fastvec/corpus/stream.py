@@ -1,19 +1,16 @@
 """The stream of ids: written a block at a time, spilled to disk past a budget, then sorted."""
 
-import mmap
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from fastvec._text import count_ids, renumber_ids
+from fastvec.corpus.spool import Budget, Spool
 from fastvec.corpus.tokenizer import Token
 from fastvec.corpus.vocabulary import Vocabulary
-from fastvec.formats.streams import file_error
 
 _BLOCK = 1 << 22  # ids in one native call, between which Ctrl-C is heard
 
@@ -26,60 +23,29 @@ class Stream:
     longest_document: int
 
 
-class _Spool:
-    """An array that grows, in memory until it is told to move to a file."""
-
-    def __init__(self, dtype: DTypeLike) -> None:
-        self._dtype = dtype
-        self.memory = bytearray()  # grows by remapping, so the data is never held twice
-        self.file: IO[bytes] | None = None
-
-    def append(self, values: NDArray[Any]) -> None:
-        data = np.ascontiguousarray(values, self._dtype).data
-        if self.file:
-            self.file.write(data)
-        else:
-            self.memory += data
-
-    def spill(self, folder: str | None) -> None:
-        # The file has no name, so it goes away however the process ends.
-        self.file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-        self.file.write(self.memory)
-        self.memory = bytearray()
-
-    def array(self) -> NDArray[Any]:
-        if self.file is None or self.file.tell() == 0:
-            return np.frombuffer(self.memory, self._dtype)
-        self.file.flush()
-        return np.frombuffer(mmap.mmap(self.file.fileno(), 0), self._dtype)
+def runs(bounds: NDArray[np.int64], size: int) -> Iterator[tuple[int, int]]:
+    """Cut the items between `bounds` into runs [first, last) of up to `size`, or of one item."""
+    first = 0
+    while first < len(bounds) - 1:
+        limit = min(int(bounds[first]) + size, int(bounds[-1]))
+        last = max(first + 1, int(np.searchsorted(bounds, limit, "right")) - 1)
+        yield first, last
+        first = last
 
 
 class StreamWriter:
     """Collects ids in any numbering, and renumbers them by falling count at the end."""
 
-    def __init__(self, budget: int, temp_dir: str | None) -> None:
-        self._budget, self._temp_dir = budget, temp_dir
-        self._ids, self._offsets = _Spool(np.uint32), _Spool(np.int64)
-        self._offsets.append(np.zeros(1, np.int64))
-        self._last_offset = self._longest_document = 0
-        self.n_tokens = self.n_documents = 0
+    def __init__(self, budget: Budget) -> None:
+        self._spool = Spool(budget, np.uint32, np.int64)
+        self._last_offset = self._longest_document = self.n_tokens = self.n_documents = 0
 
     def __enter__(self) -> Self:
+        self._spool.append(np.zeros(0), np.zeros(1))
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._writing():
-            for spool in (self._ids, self._offsets):
-                if spool.file:
-                    spool.file.close()
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            where = f"the corpus's ids to {self._temp_dir or tempfile.gettempdir()} (see temp_dir)"
-            raise file_error("write", where, error) from error
+        self._spool.__exit__()
 
     def append(self, ids: NDArray[np.uint32], document_ends: NDArray[np.int64]) -> None:
         """Add ids, and the places among them where documents end. The last may stay open."""
@@ -90,17 +56,11 @@ class StreamWriter:
             self._last_offset = int(offsets[-1])
         self.n_tokens += len(ids)
         self.n_documents += len(offsets)
-        with self._writing():
-            if not self._ids.file and 4 * self.n_tokens + 8 * self.n_documents > self._budget:
-                self._ids.spill(self._temp_dir)
-                self._offsets.spill(self._temp_dir)
-            self._ids.append(ids)
-            self._offsets.append(offsets)
+        self._spool.append(ids, offsets)
 
     def finish(self, words: Sequence[Token]) -> Stream:
         """`words` names the ids that were appended. Those that never were are left out."""
-        with self._writing():
-            ids, offsets = self._ids.array(), self._offsets.array()
+        ids, offsets = self._spool.arrays()
         blocks = [ids[start : start + _BLOCK] for start in range(0, len(ids), _BLOCK)]
         counts, first_seen = np.zeros(len(words), np.int64), np.empty(len(words), np.uint32)
         n_seen = 0

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeAlias
 
 from fastvec.errors import CorpusError, SettingError
-from fastvec.settings import OneOf
+from fastvec.settings import OneOf, yes_or_no
 
 Token: TypeAlias = str | int
 Splitter: TypeAlias = Callable[[str], Iterable[Token]]
@@ -48,11 +48,9 @@ class Tokenizer:
         lowercase: bool = False,
         stopwords: Iterable[Token] | None = None,
     ) -> None:
-        self.splitter = tokenizer if callable(tokenizer) else None
-        self.name = _CUSTOM if self.splitter else OneOf(TOKENIZERS)("tokenizer", tokenizer)
-        if lowercase not in (True, False):
-            raise SettingError(f"lowercase must be True or False, not {lowercase!r}")
-        self.lowercase = bool(lowercase)
+        self._splitter = tokenizer if callable(tokenizer) else None
+        self.name = _CUSTOM if self._splitter else OneOf(TOKENIZERS)("tokenizer", tokenizer)
+        self.lowercase = yes_or_no("lowercase", lowercase)
         if stopwords is not None and (
             isinstance(stopwords, str) or not isinstance(stopwords, Iterable)
         ):
@@ -61,21 +59,25 @@ class Tokenizer:
         # "words" cuts a stop word such as don't in two. The parts are dropped only together.
         self._cut_stopwords = {tuple(self._words(str(word))) for word in self.stopwords}
 
+    @property
+    def is_custom(self) -> bool:
+        return self.name == _CUSTOM
+
     def __call__(self, text: str | Iterable[Token]) -> list[Token]:
         """Tokenise a text, or normalise tokens that are already cut."""
-        if isinstance(text, str) and self.name != _CUSTOM:
+        if isinstance(text, str) and not self.is_custom:
             return [token for piece in _PIECE.findall(text) for token in self.split_piece(piece)]
         tokens = self.split_document(text) if isinstance(text, str) else text
         return [kept for token in tokens for kept in self.keep_token(token)]
 
     def split_document(self, text: str) -> Iterable[Token]:
         """Run the user's own tokeniser."""
-        if self.splitter is None:
+        if self._splitter is None:
             raise SettingError(
                 "this was trained with a tokenizer of your own, which is not saved; "
                 "pass it to load() again as tokenizer=, or give a list of tokens"
             )
-        tokens = self.splitter(text)
+        tokens = self._splitter(text)
         if isinstance(tokens, str) or not isinstance(tokens, Iterable):
             raise SettingError(f"tokenizer must return a list of tokens, not {tokens!r:.50}")
         return tokens

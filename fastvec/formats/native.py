@@ -6,7 +6,7 @@ import os
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,15 @@ class NativeFile:
     kind: str
     description: dict[str, Any]
     tensors: dict[str, NDArray[Any]]
+
+    def section(self, prefix: str) -> "NativeFile":
+        """The tensors whose names start with `prefix`, without it."""
+        inside = {
+            name.removeprefix(prefix): tensor
+            for name, tensor in self.tensors.items()
+            if name.startswith(prefix)
+        }
+        return replace(self, tensors=inside)
 
     def tensor(self, name: str, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
         """Return a tensor after checking its type and shape. None allows any length."""

@@ -13,7 +13,6 @@ _OTHER_KINDS = {
         "a web page, probably the error page of a failed download; download the file again"
     ),
     rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull` to get the file itself",
-    rb"\xba\x16\x4f\x2f": "a fastText model (.bin or .ftz); load the .vec file that goes with it",
     rb"mmap lm ": "a KenLM binary language model, which holds no word vectors",
     rb"\s*\\data\\\s+ngram": "an ARPA language model, which holds no word vectors",
     rb"\x93NUMPY": "a NumPy array, which has no keys; pass it to KeyedVectors(keys, vectors)",

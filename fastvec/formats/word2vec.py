@@ -179,26 +179,27 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
         rows.numbers += np.array([float(text) for text in fields[-n_numbers:]], np.float32).data
 
 
-def _check_keys(keys: list[bytes]) -> None:
+def check_keys(keys: list[bytes]) -> None:
     """Refuse keys that would not read back as they are."""
     seen = set()
     for key in keys:
         if key.split() != [key] or key in seen:
             problem = "comes twice" if key in seen else "is empty or holds white space"
             raise FormatError(
-                f"the key {key.decode(errors='replace')!r} {problem}, which a word2vec file "
+                f"the key {key.decode(errors='replace')!r} {problem}, which this format "
                 "cannot hold; save as .fv, or make a new KeyedVectors with other keys"
             )
         seen.add(key)
 
 
 def write_word2vec(
-    name: str, keys: list[bytes], vectors: NDArray[np.float32], *, binary: bool
+    name: str, keys: list[bytes], vectors: NDArray[np.float32], *, binary: bool, header: bool
 ) -> None:
-    _check_keys(keys)
+    check_keys(keys)
     step = _BLOCK_BYTES // (4 * vectors.shape[1]) + 1
     with open_output(name) as stream:
-        stream.write(b"%d %d\n" % vectors.shape)
+        if header:
+            stream.write(b"%d %d\n" % vectors.shape)
         for start in range(0, len(keys), step):
             write = _binary_rows if binary else format_rows
             stream.write(write(keys[start : start + step], vectors[start : start + step]))

@@ -3,22 +3,26 @@
 from typing import Any
 
 from fastvec.corpus.tokenizer import Splitter, check_splitter
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, NotAModelError
+from fastvec.formats.fasttext import is_fasttext, read_fasttext
 from fastvec.formats.native import read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
 from fastvec.formats.streams import PathName, open_input, path_name
 from fastvec.models.base import Model
+from fastvec.models.doc2vec import Doc2Vec
+from fastvec.models.fasttext import FastText
+from fastvec.models.glove import GloVe
 from fastvec.models.word2vec import Word2Vec
-from fastvec.vectors.keyed_vectors import NATIVE_KIND, KeyedVectors
+from fastvec.vectors.keyed_vectors import NATIVE_KIND
+from fastvec.vectors.loading import native_vectors
 
-_LOADERS: dict[str, type[Model] | type[KeyedVectors]] = {
-    NATIVE_KIND: KeyedVectors,
-    Word2Vec._kind: Word2Vec,
+_LOADERS: dict[str, type[Model]] = {
+    model._kind: model for model in (Word2Vec, FastText, Doc2Vec, GloVe)
 }
 
 
 def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None) -> Any:
-    """Open a native file by memory map, and return the model or the vectors that were saved.
+    """Map a native or fastText file, and return the model or the vectors that it holds.
 
     Args:
         path: The file. Edits of the arrays never reach it.
@@ -28,12 +32,16 @@ def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = N
     name = path_name(path)
     check_splitter(tokenizer)
     with open_input(name) as stream:
+        if is_fasttext(stream.peek()):
+            return FastText._from_fasttext(read_fasttext(stream, name), name, tokenizer)
         if not is_native(stream.peek()):
             refuse_other_kinds(name, stream.peek())
-            raise FormatError(
+            raise NotAModelError(
                 f"{name} is not a native file; load_vectors() reads word2vec and GloVe files"
             )
     file = read_native(name, verify=verify)
+    if file.kind == NATIVE_KIND:
+        return native_vectors(file, tokenizer)
     if file.kind not in _LOADERS:
         raise FormatError(f"{name} holds a model of the kind {file.kind!r}; upgrade fastvec")
     return _LOADERS[file.kind]._from_native(file, tokenizer)

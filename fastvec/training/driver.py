@@ -4,12 +4,15 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
+from fastvec.training.divergence import Watch
 from fastvec.training.progress import progress_bar
+from fastvec.vectors.search import Floats
 
 logger = logging.getLogger(__name__)
 
@@ -40,14 +43,18 @@ class Task(Protocol):
     n_tokens: int
     n_threads: int
     epochs: int
+    watch: Watch
 
     def new_worker(self) -> Worker: ...
 
-    def check_loss(self, loss: float, n_terms: int) -> None:
-        """Raise if training has diverged."""
+    def largest_weight(self) -> float:
+        """By magnitude; NaN if there is one."""
 
-    def check_weights(self) -> None:
-        """Likewise."""
+    def snapshot(self) -> dict[str, Floats]:
+        """A copy of the weights as they stand."""
+
+    def finish(self) -> dict[str, Floats]:
+        """The final weights. No more training can follow."""
 
 
 class _Turns:
@@ -69,7 +76,7 @@ class _Turns:
             self.dealt = self._n_chunks
 
 
-def _work(task: Task, worker: Worker, epoch: int, turns: _Turns) -> tuple[float, int]:
+def _work(worker: Worker, epoch: int, turns: _Turns, watch: Watch) -> tuple[float, int]:
     """The clock sets how many chunks a call takes, which changes no result."""
     worker.reset()
     loss, n_predictions, wanted = 0.0, 0, 1
@@ -81,44 +88,46 @@ def _work(task: Task, worker: Worker, epoch: int, turns: _Turns) -> tuple[float,
         loss, n_predictions, n_terms = worker.train(epoch, begin, end)
         seconds_a_chunk = (time.perf_counter() - started + 1e-9) / (end - begin)
         wanted = min(math.ceil(_CALL_SECONDS / seconds_a_chunk), 4 * wanted)
-        task.check_loss(loss, n_terms)
+        watch.check_loss(loss, n_terms)
+
+
+def run_once(
+    workers: Sequence[Worker],
+    n_chunks: int,
+    watch: Watch,
+    epoch: int = 0,
+    show: Callable[[float], None] = lambda share: None,
+) -> float:
+    """Take every chunk once, with a thread for each worker. Return the mean loss."""
+    turns = _Turns(n_chunks, len(workers))
+    with ThreadPoolExecutor(len(workers), "fastvec-train") as pool:
+        try:
+            futures = [pool.submit(_work, worker, epoch, turns, watch) for worker in workers]
+            while True:  # this thread only waits, so it hears Ctrl-C at once
+                done, running = wait(futures, _REFRESH_SECONDS, FIRST_EXCEPTION)
+                results = [future.result() for future in futures if future in done]
+                show(turns.dealt / n_chunks)
+                if not running:
+                    break
+        finally:
+            turns.cancel()
+    loss, n_predictions = map(sum, zip(*results, strict=True))
+    return loss / n_predictions if n_predictions else math.nan
 
 
 def run_epochs(task: Task, after_epoch: Callable[[list[Epoch]], bool]) -> list[Epoch]:
     """Train to the end, or until `after_epoch`, which is given the history, returns True."""
     history: list[Epoch] = []
     workers = [task.new_worker() for _ in range(task.n_threads)]
-    with (
-        ThreadPoolExecutor(task.n_threads, "fastvec-train") as pool,
-        progress_bar(task.n_tokens * task.epochs) as show,
-    ):
+    with progress_bar(task.n_tokens, task.epochs) as show:
         for epoch in range(task.epochs):
-            started, turns = time.perf_counter(), _Turns(task.n_chunks, task.n_threads)
-            label = f"epoch {epoch + 1}/{task.epochs}"
-            try:
-                futures = [pool.submit(_work, task, worker, epoch, turns) for worker in workers]
-                while True:  # this thread only waits, so it hears Ctrl-C at once
-                    done, running = wait(futures, _REFRESH_SECONDS, FIRST_EXCEPTION)
-                    results = [future.result() for future in futures if future in done]
-                    show(label, (epoch + turns.dealt / task.n_chunks) / task.epochs)
-                    if not running:
-                        break
-            finally:
-                turns.cancel()
-            history.append(_summarize(task, epoch, results, time.perf_counter() - started))
-            logger.info(
-                "%s: loss %.4f, %s words/s",
-                label,
-                history[-1].loss,
-                f"{history[-1].words_per_second:,.0f}",
-            )
+            started = time.perf_counter()
+            loss = run_once(workers, task.n_chunks, task.watch, epoch, partial(show, epoch))
+            seconds = time.perf_counter() - started
+            history.append(Epoch(epoch + 1, loss, task.n_tokens / seconds, seconds))
+            speed = f"{task.n_tokens / seconds:,.0f}"
+            logger.info("epoch %d/%d: loss %.4f, %s words/s", epoch + 1, task.epochs, loss, speed)
             if after_epoch(history):
                 break
-    task.check_weights()
+    task.watch.check_weight(task.largest_weight())
     return history
-
-
-def _summarize(task: Task, epoch: int, results: list[tuple[float, int]], seconds: float) -> Epoch:
-    loss, n_predictions = map(sum, zip(*results, strict=True))
-    mean_loss = loss / n_predictions if n_predictions else math.nan
-    return Epoch(epoch + 1, mean_loss, task.n_tokens / seconds, seconds)

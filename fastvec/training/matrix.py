@@ -1,5 +1,7 @@
 """Weight matrices in the layout that the kernels need."""
 
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,35 +16,46 @@ _HOT_UPDATES_A_THREAD = 1000
 
 
 class PaddedMatrix:
-    """Zeros, in rows that each start a cache line."""
+    """Zeros, in rows of one or more slots that each start a cache line."""
 
-    def __init__(self, n_rows: int, width: int) -> None:
-        stride = -(-width // LINE_FLOATS) * LINE_FLOATS
+    def __init__(self, n_rows: int, width: int, n_slots: int = 1) -> None:
+        stride, count = -(-width // LINE_FLOATS) * LINE_FLOATS, n_rows * n_slots
         # NumPy asks Linux for huge pages for an array this large, which spares the TLB.
-        memory = np.zeros(n_rows * stride + LINE_FLOATS, np.float32)
+        memory = np.zeros(count * stride + LINE_FLOATS, np.float32)
         start = -memory.ctypes.data // memory.itemsize % LINE_FLOATS
-        self._memory = memory[start : start + n_rows * stride]
-        self.padded: Floats = self._memory.reshape(n_rows, stride)
-        self.rows: Floats = self.padded[:, :width]
+        self._memory = memory[start : start + count * stride]
+        self.padded: Floats = self._memory.reshape(n_rows, -1)
+        self._slots: Floats = self._memory.reshape(count, stride)[:, :width]
         step = _BLOCK_FLOATS // stride + 1
-        self._blocks = [slice(first, first + step) for first in range(0, n_rows, step)]
+        self._blocks = [slice(first, first + step) for first in range(0, count, step)]
+
+    @classmethod
+    def holding(cls, rows: Floats, width: int) -> Self:
+        matrix = cls(len(rows), width, rows.shape[1] // width)
+        matrix._slots[:] = rows.reshape(-1, width)
+        return matrix
 
     def randomize(self, random: np.random.Generator, scale: float) -> None:
         """Fill with numbers uniform in [-scale, scale)."""
         for block in self._blocks:
-            draws = random.random(self.rows[block].shape, np.float32)
-            self.rows[block] = (draws - 0.5) * (2 * scale)
+            draws = random.random(self._slots[block].shape, np.float32)
+            self._slots[block] = (draws - 0.5) * (2 * scale)
 
     def largest(self) -> float:
         """The largest magnitude, or NaN if there is one."""
-        return float(np.max([np.abs(self.padded[block]).max() for block in self._blocks]))
+        padded = self._memory.reshape(len(self._slots), -1)
+        return float(np.max([np.abs(padded[block]).max() for block in self._blocks]))
 
-    def compact(self) -> None:
-        """Squeeze the padding out in place, which makes `rows` contiguous and ends training."""
-        packed = self._memory[: self.rows.size].reshape(self.rows.shape)
+    def copy(self) -> Floats:
+        """The rows without their padding."""
+        return self._slots.copy().reshape(len(self.padded), -1)
+
+    def compact(self) -> Floats:
+        """The same, squeezed together in place. The matrix cannot be used again."""
+        packed = self._memory[: self._slots.size].reshape(self._slots.shape)
         for block in self._blocks:
-            packed[block] = self.rows[block].copy()
-        self.rows = self.padded = packed
+            packed[block] = self._slots[block].copy()
+        return packed.reshape(len(self.padded), -1)
 
 
 def count_hot_rows(updates_a_chunk: NDArray[np.float64], n_chunks: int, n_threads: int) -> int:

@@ -15,15 +15,15 @@ def _is_watched() -> bool:
 
 
 @contextmanager
-def progress_bar(total_words: int) -> Iterator[Callable[[str, float], None]]:
-    """Yield a function that takes a label and the share of the work that is done."""
+def progress_bar(n_words: int, epochs: int) -> Iterator[Callable[[int, float], None]]:
+    """Yield a function that takes an epoch and the share of it that is done."""
     if not _is_watched():
-        yield lambda label, share: None
+        yield lambda epoch, share: None
         return
     from tqdm import tqdm
 
     with tqdm(
-        total=total_words,
+        total=n_words * epochs,
         unit=" words",
         unit_scale=True,
         bar_format=_FORMAT,
@@ -32,8 +32,8 @@ def progress_bar(total_words: int) -> Iterator[Callable[[str, float], None]]:
         desc="training",
     ) as bar:
 
-        def show(label: str, share: float) -> None:
-            bar.set_description_str(label, refresh=False)
-            bar.update(int(share * total_words) - bar.n)
+        def show(epoch: int, share: float) -> None:
+            bar.set_description_str(f"epoch {epoch + 1}/{epochs}", refresh=False)
+            bar.update(int((epoch + share) * n_words) - bar.n)
 
         yield show

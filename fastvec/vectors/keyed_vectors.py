@@ -214,18 +214,21 @@ class KeyedVectors:
         vectors = unit(np.array([self._vector(word) for word in known]))
         return known[int(np.argmin(vectors @ vectors.mean(axis=0)))]
 
-    def save(self, path: PathName) -> None:
+    def save(self, path: PathName, *, header: bool = True) -> None:
         """Write word2vec binary (.bin) or text (.vec, .txt), or else the native format (.fv).
 
-        A further .gz, .bz2, .xz or .zst compresses any but the native format.
+        A further .gz, .bz2, .xz or .zst compresses any but the native format. Without the
+        `header`, text is in GloVe's format.
         """
         name = path_name(path)
         chosen = output_format(name, default="native")
+        if not header and chosen != "text":
+            raise SettingError("only a text file (.vec or .txt) can go without a header")
         if chosen == "native":
             write_native(name, NATIVE_KIND, self._description(), self._tensors())
         else:
             keys = [encode_key(key) for key in self.index_to_key]
-            write_word2vec(name, keys, self._vectors, binary=chosen == "binary")
+            write_word2vec(name, keys, self._vectors, binary=chosen == "binary", header=header)
 
     def _description(self) -> dict[str, Any]:
         return {"text": self._tokenizer.describe()}

@@ -23,12 +23,12 @@ def is_key(value: object) -> bool:
     return isinstance(value, str | numbers.Integral) and not isinstance(value, bool)
 
 
-def encode_key(key: Token) -> bytes:
+def encode_key(key: Token, encoding: str = "utf-8") -> bytes:
     """Bytes that were not UTF-8 when they were read are written back as they were."""
     try:
-        return str(key).encode("utf-8", "surrogateescape")
+        return str(key).encode(encoding, "surrogateescape")
     except UnicodeEncodeError:
-        raise FormatError(f"the key {key!r} is not valid Unicode, so it cannot be saved") from None
+        raise FormatError(f"the key {key!r} cannot be written in {encoding}") from None
 
 
 class KeyIndex:
@@ -41,7 +41,7 @@ class KeyIndex:
     def checked(keys: Iterable[Any]) -> "KeyIndex":
         if isinstance(keys, str) or not isinstance(keys, Iterable):
             raise SettingError(f"keys must be a list of strings or integers, not {keys!r:.50}")
-        index = KeyIndex([key if type(key) is str else _plain_key(key) for key in keys])
+        index = KeyIndex([key if type(key) is str else plain_key(key) for key in keys])
         if len(index.rows) < len(index):
             repeat = next(key for row, key in enumerate(index.keys) if index.rows[key] != row)
             raise SettingError(f"the key {repeat!r} comes twice")
@@ -101,7 +101,7 @@ def _variants(word: str) -> set[Token]:
     return variants
 
 
-def _plain_key(key: Any) -> Token:
+def plain_key(key: Any) -> Token:
     if not is_key(key):
         raise SettingError(f"a key must be a string or an integer, not {key!r:.50}")
     return str(key) if isinstance(key, str) else int(key)

@@ -4,7 +4,8 @@ import numpy as np
 
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer, check_splitter
 from fastvec.errors import SettingError, warn
-from fastvec.formats.native import read_native
+from fastvec.formats.fasttext import is_fasttext, read_fasttext
+from fastvec.formats.native import NativeFile, read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
 from fastvec.formats.streams import PathName, check_codec, open_input, path_name
 from fastvec.formats.word2vec import read_word2vec
@@ -12,6 +13,7 @@ from fastvec.settings import Whole
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.search import Floats
+from fastvec.vectors.subwords import SubwordVectors
 
 
 def load_vectors(
@@ -23,13 +25,13 @@ def load_vectors(
     verify: bool = False,
     tokenizer: Splitter | None = None,
 ) -> KeyedVectors:
-    """Load the word vectors of a native, word2vec or GloVe file, told apart by content.
+    """Load the word vectors of a native, word2vec, GloVe or fastText file, told apart by content.
 
     Args:
         path: A file or URL. Any but a native file may be compressed.
-        limit: Take only so many first rows.
+        limit: Take only so many first rows, and no character n-grams.
         partial: Take the whole rows of a file that is cut short or disagrees with its header.
-        encoding: Of the keys in a word2vec or GloVe file. Bytes that are not valid in it are kept.
+        encoding: Of the keys in any but a native file. Bytes that are not valid in it are kept.
         verify: Check a native file's checksums, which reads all of it.
         tokenizer: The callable that the corpus was read with, if there was one.
     """
@@ -40,7 +42,10 @@ def load_vectors(
     limit = None if limit is None else Whole(1)("limit", limit)
     with open_input(name) as stream:
         if is_native(stream.peek()):
-            whole = KeyedVectors._from_native(read_native(name, verify=verify), tokenizer)
+            whole = native_vectors(read_native(name, verify=verify), tokenizer)
+            return whole if limit is None else _first_rows(whole, limit)
+        if is_fasttext(stream.peek()):
+            whole = SubwordVectors._from_fasttext(read_fasttext(stream, name), encoding, tokenizer)
             return whole if limit is None else _first_rows(whole, limit)
         refuse_other_kinds(name, stream.peek())
         spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)
@@ -55,10 +60,15 @@ def load_vectors(
     return KeyedVectors._assemble(index, vectors, None, Tokenizer(tokenizer or "whitespace"))
 
 
+def native_vectors(file: NativeFile, splitter: Splitter | None) -> KeyedVectors:
+    kind = SubwordVectors if "subword_rows" in file.tensors else KeyedVectors
+    return kind._from_native(file, splitter)
+
+
 def _first_rows(whole: KeyedVectors, limit: int) -> KeyedVectors:
     index = KeyIndex([whole._index.key(row) for row in range(min(limit, len(whole)))])
     counts = None if whole.counts is None else whole.counts[:limit]
-    return KeyedVectors._assemble(index, whole.vectors[:limit], counts, whole._tokenizer)
+    return KeyedVectors._assemble(index, whole[index.keys], counts, whole._tokenizer)
 
 
 def _without_repeats(name: str, index: KeyIndex, vectors: Floats) -> tuple[KeyIndex, Floats]:

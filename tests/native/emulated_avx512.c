@@ -7,6 +7,9 @@
 #ifndef _mm512_shuffle_f32x4 /* SIMDe 0.7 has the function but not the alias */
 #define _mm512_shuffle_f32x4 simde_mm512_shuffle_f32x4
 #endif
+#ifndef _mm512_rsqrt14_ps
+#define _mm512_rsqrt14_ps(x) _mm512_div_ps(_mm512_set1_ps(1.0f), _mm512_sqrt_ps(x))
+#endif
 #define _IMMINTRIN_H_INCLUDED /* keeps GCC's own intrinsics out */
 #define __asm__(...)          /* there are no registers to pin these vectors to */
 

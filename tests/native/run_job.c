@@ -1,7 +1,8 @@
 /* Trains one job without Python, so that kernels can be cross-compiled and run under emulation.
  *
  * Standard input holds arrays, each after its size in bytes, in the order read below. Standard
- * output gets the totals and then the matrices. With no argument, lists the instruction sets. */
+ * output gets the totals and then the matrices. The arguments are an instruction set and
+ * perhaps "glove"; with none, it lists the instruction sets. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,7 @@ static fv_job read_job(int64_t n_floats[3]) {
     const int64_t *sizes = read_array(8, NULL);
     const double *rates = read_array(8, NULL);
     fv_job job = {
-        .architecture = sizes[0] ? FV_CBOW : FV_SKIPGRAM,
+        .combination = sizes[0] ? FV_AVERAGE : FV_SEPARATE,
         .window = (uint32_t)sizes[1],
         .reach = (int32_t)sizes[2],
         .negative = (int32_t)sizes[3],
@@ -33,6 +34,7 @@ static fv_job read_job(int64_t n_floats[3]) {
         .tile_inputs = (int32_t)sizes[8],
         .n_words = (uint32_t)sizes[9],
         .stride = sizes[10],
+        .output_stride = sizes[10],
         .alpha = rates[0],
         .min_alpha = rates[1],
         .merge_weight = (float)rates[2],
@@ -54,6 +56,28 @@ static fv_job read_job(int64_t n_floats[3]) {
     return job;
 }
 
+static int run_glove(const fv_kernels *kernels) {
+    const int64_t *sizes = read_array(8, NULL);
+    fv_glove_job job = {
+        .width = sizes[0], .stride = sizes[1], .chunk_cells = sizes[2], .seed = (uint64_t)sizes[3]};
+    job.rate = *(float *)read_array(4, NULL);
+    job.row_starts = read_array(8, NULL);
+    job.cell_rows = read_array(4, &job.n_cells);
+    job.columns = read_array(4, &job.n_records);
+    job.targets = read_array(4, NULL);
+    float **const arrays[] = {&job.words.rows, &job.words.biases, &job.contexts.rows,
+                              &job.contexts.biases};
+    int64_t n_floats[4];
+    for (int k = 0; k < 4; k++) *arrays[k] = read_array(4, n_floats + k);
+
+    fv_totals totals = {0};
+    fv_train_glove_chunks(&job, kernels, 0, 0, (job.n_cells - 1) / job.chunk_cells + 1,
+                          &totals.loss, &totals.predictions);
+    fwrite(&totals, sizeof totals, 1, stdout);
+    for (int k = 0; k < 4; k++) fwrite(*arrays[k], sizeof(float), (size_t)n_floats[k], stdout);
+    return 0;
+}
+
 int main(int argc, char **argv) {
     fv_isa isas[FV_MAX_ISAS];
     const fv_kernels *kernels = NULL;
@@ -64,6 +88,7 @@ int main(int argc, char **argv) {
             kernels = isas[k].kernels;
     }
     if (!kernels) return argc < 2 ? 0 : 2;
+    if (argc > 2) return run_glove(kernels);
 
     int64_t n_floats[3];
     const fv_job job = read_job(n_floats);

@@ -1,5 +1,9 @@
 /* Inputs that are the mean of several rows. */
+#ifndef FV_ROWS_H
+#define FV_ROWS_H
+
 #include "../simd.h"
+#include "../train/job.h"
 
 enum { ROW_BLOCK = FV_LINE_FLOATS / VEC_WIDTH };
 
@@ -23,15 +27,14 @@ FV_INLINE void compose_rows(float *const *rows, int64_t n_rows, int64_t width, f
     }
 }
 
-/* Moves every row by `weight` times the way that `moved` has come from `origin`. */
+/* Moves every row by the way that `moved` has come from `origin`. */
 FV_INLINE void spread_change(float *const *rows, int64_t n_rows, int64_t width, const float *moved,
-                             const float *origin, float weight) {
+                             const float *origin) {
     for (int64_t column = 0; column < width; column += FV_LINE_FLOATS) {
         vec change[ROW_BLOCK];
         FV_UNROLL for (int k = 0; k < ROW_BLOCK; k++) {
             const int64_t at = column + k * VEC_WIDTH;
-            change[k] =
-                vec_mul(vec_sub(vec_load(moved + at), vec_load(origin + at)), vec_fill(weight));
+            change[k] = vec_sub(vec_load(moved + at), vec_load(origin + at));
         }
         for (int64_t i = 0; i < n_rows; i++) {
             float *const row = rows[i] + column;
@@ -41,3 +44,5 @@ FV_INLINE void spread_change(float *const *rows, int64_t n_rows, int64_t width, 
         }
     }
 }
+
+#endif

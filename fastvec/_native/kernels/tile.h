@@ -79,13 +79,16 @@ FV_INLINE void apply_gradients(const tile_state *tile, float *const *inputs, con
         for (int i = 0; i < m; i++) {
             float *const row = inputs[i] + column;
             const vec input = vec_load_once(row);
-            vec moved = input;
+            /* Two chains of three FMAs finish sooner than one of six. */
+            vec moved = input, rest = input;
             FV_UNROLL for (int j = 0; j < n; j++) {
                 const vec gradient = vec_fill(tile->gradients[i * FV_TILE_SLOTS + j]);
-                moved = vec_fma(gradient, output[j], moved);
+                if (j < 3) moved = vec_fma(gradient, output[j], moved);
+                if (j == 3) rest = vec_mul(gradient, output[j]);
+                if (j > 3) rest = vec_fma(gradient, output[j], rest);
                 delta[j] = vec_fma(gradient, input, delta[j]);
             }
-            vec_store(row, moved);
+            vec_store(row, n > 3 ? vec_add(moved, rest) : moved);
         }
         /* Loaded afresh, so that a row which is in the tile twice gets both deltas. */
         FV_UNROLL for (int j = 0; j < n; j++) {
@@ -95,8 +98,23 @@ FV_INLINE void apply_gradients(const tile_state *tile, float *const *inputs, con
     } while ((column += VEC_WIDTH) < width);
 }
 
-FV_INLINE void train_tile(tile_state *tile, float *const *inputs, int m, const fv_targets *targets,
+/* The same for one input, when the outputs do not learn. They are shared, so are only read. */
+FV_INLINE void move_input(const tile_state *tile, float *input, const fv_targets *targets,
                           const int n) {
+    vec gradients[FV_TILE_OUTPUTS];
+    FV_UNROLL for (int j = 0; j < n; j++) gradients[j] = vec_fill(tile->gradients[j]);
+    for (int64_t column = 0; column < tile->width; column += VEC_WIDTH) {
+        vec moved = vec_load(input + column);
+        FV_UNROLL for (int j = 0; j < n; j++) {
+            FV_PREFETCH(targets[FV_LOOKAHEAD].rows[j] + column);
+            moved = vec_fma(gradients[j], vec_load(targets->rows[j] + column), moved);
+        }
+        vec_store(input + column, moved);
+    }
+}
+
+FV_INLINE void train_tile(tile_state *tile, float *const *inputs, int m, const fv_targets *targets,
+                          const int n, const int frozen) {
     int i = 0;
     for (; i + 2 <= m; i += 2) {
         score_inputs(inputs + i, 2, targets->rows, n, tile->width,
@@ -107,19 +125,22 @@ FV_INLINE void train_tile(tile_state *tile, float *const *inputs, int m, const f
                      tile->gradients + i * FV_TILE_SLOTS);
     }
     scores_to_gradients(tile, m, targets->signs);
-    apply_gradients(tile, inputs, m, targets, n);
+    if (frozen)
+        move_input(tile, inputs[0], targets, n);
+    else
+        apply_gradients(tile, inputs, m, targets, n);
 }
 
 /* Compiles the tile apart for each number of outputs. */
 FV_INLINE void train_any_tile(tile_state *tile, float *const *inputs, int m,
-                              const fv_targets *targets) {
+                              const fv_targets *targets, const int frozen) {
     switch (targets->count) {
-    case 1: train_tile(tile, inputs, m, targets, 1); break;
-    case 2: train_tile(tile, inputs, m, targets, 2); break;
-    case 3: train_tile(tile, inputs, m, targets, 3); break;
-    case 4: train_tile(tile, inputs, m, targets, 4); break;
-    case 5: train_tile(tile, inputs, m, targets, 5); break;
-    default: train_tile(tile, inputs, m, targets, FV_TILE_OUTPUTS);
+    case 1: train_tile(tile, inputs, m, targets, 1, frozen); break;
+    case 2: train_tile(tile, inputs, m, targets, 2, frozen); break;
+    case 3: train_tile(tile, inputs, m, targets, 3, frozen); break;
+    case 4: train_tile(tile, inputs, m, targets, 4, frozen); break;
+    case 5: train_tile(tile, inputs, m, targets, 5, frozen); break;
+    default: train_tile(tile, inputs, m, targets, FV_TILE_OUTPUTS, frozen);
     }
 }
 
@@ -128,11 +149,15 @@ FV_NOINLINE void train_step(tile_state *tile, float *const *inputs, int64_t n_in
                             const fv_targets *targets) {
     if (n_inputs == 1) {
         float *const input = inputs[0];
-        train_any_tile(tile, &input, 1, targets);
+        train_any_tile(tile, &input, 1, targets, 0);
         return;
     }
     for (int64_t first = 0; first < n_inputs; first += tile->most_inputs) {
         const int m = (int)FV_MIN(n_inputs - first, tile->most_inputs);
-        train_any_tile(tile, inputs + first, m, targets);
+        train_any_tile(tile, inputs + first, m, targets, 0);
     }
+}
+
+FV_NOINLINE void infer_step(tile_state *tile, float *input, const fv_targets *targets) {
+    train_any_tile(tile, &input, 1, targets, 1);
 }

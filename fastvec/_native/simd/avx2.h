@@ -10,6 +10,7 @@ typedef __m256 vec;
 #define vec_sub _mm256_sub_ps
 #define vec_mul _mm256_mul_ps
 #define vec_div _mm256_div_ps
+#define vec_inverse_sqrt _mm256_rsqrt_ps
 #define vec_min _mm256_min_ps
 #define vec_fma _mm256_fmadd_ps
 

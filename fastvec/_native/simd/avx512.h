@@ -11,6 +11,7 @@ typedef __m512 vec;
 #define vec_mul _mm512_mul_ps
 #define vec_div _mm512_div_ps
 #define vec_abs _mm512_abs_ps
+#define vec_inverse_sqrt _mm512_rsqrt14_ps
 #define vec_min _mm512_min_ps
 #define vec_fma _mm512_fmadd_ps
 

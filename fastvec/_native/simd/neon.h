@@ -15,6 +15,12 @@ typedef float32x4_t vec;
 
 FV_INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
 
+/* The estimate alone has only eight bits. */
+FV_INLINE vec vec_inverse_sqrt(vec x) {
+    const vec estimate = vrsqrteq_f32(x);
+    return vmulq_f32(estimate, vrsqrtsq_f32(vmulq_f32(x, estimate), estimate));
+}
+
 FV_INLINE vec vec_if_negative(vec x, vec a, vec b) { return vbslq_f32(vcltzq_f32(x), a, b); }
 
 FV_INLINE vec vec_shift_to_exponent(vec x) {

@@ -1,5 +1,6 @@
 /* For any processor. GCC and Clang map their generic vectors onto its own; other compilers get a
  * struct and plain loops. */
+#include <math.h>
 #include <string.h>
 
 #define VEC_WIDTH 4
@@ -40,6 +41,11 @@ FV_INLINE void vec_store(float *target, vec x) { memcpy(target, &x, sizeof x); }
 FV_INLINE vec vec_fill(float value) {
     const float lanes[VEC_WIDTH] = {value, value, value, value};
     return vec_load(lanes);
+}
+
+FV_INLINE vec vec_inverse_sqrt(vec x) {
+    EACH_LANE LANE(x, k) = sqrtf(LANE(x, k));
+    return vec_div(vec_fill(1.0f), x);
 }
 
 /* The next four work on the bits, since a branch on a score's sign cannot be predicted. */

@@ -50,9 +50,10 @@ static void draw_windows(const fv_job *job, int32_t first_centre, int32_t limit,
     const fv_span document = {limit, chunk->filled.end};
     const int32_t first = chunk->centres.begin, end = chunk->centres.end, reach = job->reach;
     const uint32_t window = job->window;
+    const int shrinks = job->combination != FV_CONCATENATE;
     for (int32_t centre = first_centre; centre < end; centre++) {
         const uint64_t bits = fv_hash(key, (uint64_t)(centre - first));
-        const int32_t radius = FV_MIN(1 + (int32_t)fv_below(bits, window), reach);
+        const int32_t radius = shrinks ? FV_MIN(1 + (int32_t)fv_below(bits, window), reach) : reach;
         chunk->spans[centre] = (fv_span){FV_MAX(centre - radius, document.begin),
                                          FV_MIN(centre + radius + 1, document.end)};
     }
@@ -79,5 +80,8 @@ void fv_load_chunk(const fv_job *job, int64_t epoch, int64_t turn, fv_chunk *chu
         if (opens < begin) borrow_before(job, keep_key, begin, opens, chunk);
         if (closes > end) borrow_after(job, keep_key, end, closes, chunk);
         draw_windows(job, first_centre, opens < begin ? chunk->filled.begin : first_centre, chunk);
+        for (int32_t at = first_centre; job->documents && at < chunk->centres.end; at++) {
+            chunk->documents[at] = document;
+        }
     }
 }

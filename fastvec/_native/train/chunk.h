@@ -12,8 +12,9 @@ typedef struct {
  * the chunk's own; those on either side are borrowed from its neighbours, as context only. */
 typedef struct {
     uint32_t *words;
-    float **rows;   /* each word's input row */
-    fv_span *spans; /* each centre's window, itself included */
+    float **rows;       /* each word's input row */
+    fv_span *spans;     /* each centre's window, itself included */
+    int64_t *documents; /* each centre's */
     fv_span centres, filled;
     uint64_t key; /* of the chunk's random draws */
     float rate;

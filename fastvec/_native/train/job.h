@@ -11,7 +11,15 @@ enum { FV_LINE_FLOATS = 16 };
 
 enum { FV_TILE_INPUTS = 10 };
 
-typedef enum { FV_SKIPGRAM, FV_CBOW } fv_architecture;
+/* How a centre's rows become inputs. */
+typedef enum { FV_SEPARATE, FV_AVERAGE, FV_CONCATENATE } fv_combination;
+
+/* Item k has the rows rows[starts[k]:starts[k + 1]], and at least one. */
+typedef struct {
+    const int64_t *starts;
+    const uint32_t *rows;
+    int64_t longest;
+} fv_row_lists;
 
 typedef struct {
     float *rows;
@@ -27,16 +35,21 @@ typedef struct {
     const uint32_t *keep;
     uint32_t last_keep;
 
-    fv_architecture architecture;
+    fv_combination combination;
     uint32_t window;
     int32_t reach;         /* the window, or the longest document if that is less */
     int32_t negative;      /* 0 without negative sampling */
     const fv_alias *noise; /* n_words entries */
     const uint32_t *word_links, *node_links; /* NULL without hierarchical softmax */
 
-    int64_t width, stride; /* floats in a row, without and with its padding */
-    fv_matrix inputs, outputs, nodes;
-    float merge_weight; /* how much of a copy's change reaches the shared row */
+    int64_t width, stride;            /* floats in a row, without and with its padding */
+    int64_t output_stride;            /* the same, unless a window's rows are concatenated */
+    fv_matrix inputs, outputs, nodes; /* there are no input rows if the window is 0 */
+    fv_row_lists subwords;            /* each word's input rows; NULL if it has just its own */
+    float *documents;                 /* NULL, or the rows of the documents' tags */
+    fv_row_lists tags;                /* each document's */
+    int frozen;                       /* whether only those rows learn */
+    float merge_weight;               /* how much of a copy's change reaches the shared row */
 
     int32_t tile_inputs; /* at most FV_TILE_INPUTS */
     int32_t chunk_size;

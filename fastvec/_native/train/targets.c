@@ -26,7 +26,10 @@ FV_NOINLINE void fill_pool(fv_worker *worker) {
     const uint32_t n_words = worker->job->n_words;
     const uint64_t pools_key = fv_hash(worker->chunk.key, FV_DRAW_NEGATIVES);
     const uint64_t key = fv_hash(pools_key, (uint64_t)worker->plan.n_sampled);
-    const uint64_t size = FV_POOL_CENTRES * (uint64_t)worker->job->negative;
+    const int64_t centres_left =
+        worker->chunk.centres.end - worker->chunk.centres.begin - worker->plan.n_sampled;
+    const uint64_t size =
+        (uint64_t)(FV_MIN(fv_pool_centres(worker->job), centres_left) * worker->job->negative);
     uint32_t *pool = worker->plan.pool;
     for (uint64_t k = 0; k < size; k++) FV_PREFETCH(noise + fv_below(fv_hash(key, k), n_words));
     for (uint64_t k = 0; k < size; k++) pool[k] = fv_draw_alias(noise, n_words, fv_hash(key, k));
@@ -68,9 +71,10 @@ FV_INLINE void add_path(const fv_worker *worker, tile_writer *writer, uint32_t w
 FV_INLINE void add_samples(fv_worker *worker, tile_writer *writer, uint32_t word) {
     const fv_replica outputs = worker->outputs;
     const int64_t turn = worker->plan.n_sampled, negative = worker->job->negative;
-    if (turn % (FV_POOL_CENTRES * FV_POOL_LAPS) == 0) fill_pool(worker);
+    if (turn % FV_POOL_LIFE == 0) fill_pool(worker);
     worker->plan.n_sampled++;
-    const uint32_t *noise = worker->plan.pool + turn % FV_POOL_CENTRES * negative;
+    const uint32_t *noise =
+        worker->plan.pool + (turn & (fv_pool_centres(worker->job) - 1)) * negative;
     add_target(writer, fv_row(&outputs, word), 1);
     for (int64_t k = 0; k < negative; k++) {
         if (noise[k] != word) add_target(writer, fv_row(&outputs, noise[k]), 0);
@@ -85,7 +89,7 @@ int fv_plan_targets(fv_worker *worker) {
     for (; writer.centre < chunk->centres.end && writer.tile < plan->targets + FV_PLAN_LENGTH;
          writer.centre++) {
         const fv_span span = chunk->spans[writer.centre];
-        if (span.end - span.begin == 1) continue;
+        if (span.end - span.begin == 1 && !job->documents) continue;
         writer.entering_input =
             chunk->rows[FV_MIN(writer.centre + job->reach, chunk->filled.end - 1)];
         if (job->word_links) add_path(worker, &writer, chunk->words[writer.centre]);

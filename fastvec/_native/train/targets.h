@@ -12,8 +12,7 @@ enum {
     FV_TILE_SLOTS = 8,   /* an input's scores, padded so that they line up with vectors */
     FV_LOOKAHEAD = 2,    /* tiles between fetching a row and using it */
     FV_PLAN_LENGTH = 128,
-    FV_POOL_CENTRES = 64,
-    FV_POOL_LAPS = 8,
+    FV_POOL_LIFE = 512, /* centres that one pool of negatives serves */
 };
 
 /* The outputs of one tile. A centre has one or more in a row. */
@@ -33,10 +32,13 @@ typedef struct {
     int32_t next_centre;
     /* Negatives are drawn a pool at a time and used for several laps, while their rows are cached.
      * Centres that share them are far apart: sharing between neighbours harms the vectors. */
-    uint32_t *pool;    /* `negative` words for each of FV_POOL_CENTRES centres */
+    uint32_t *pool;    /* `negative` words for each of fv_pool_centres */
     int64_t n_sampled; /* centres of this chunk that have had their negatives */
     fv_sign_slots signs[2 << FV_TILE_OUTPUTS]; /* by a 1 bit, then a bit an output: 1 for + */
 } fv_plan;
+
+/* Fewer for wide rows, so that the pool's still fit the second-level cache. A power of two. */
+FV_INLINE int64_t fv_pool_centres(const fv_job *job) { return job->output_stride > 160 ? 32 : 64; }
 
 struct fv_worker;
 

@@ -28,18 +28,24 @@ static fv_replica take_replica(line_arena *arena, fv_matrix shared, int64_t stri
 static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
     fv_worker measured, *worker = take(arena, 1, sizeof *worker);
     fv_worker *const filled = worker ? worker : &measured;
-    const int64_t n_positions = job->chunk_size + 2 * (int64_t)job->reach + 1;
+    const int64_t n_window = 2 * (int64_t)job->reach + 1, n_positions = job->chunk_size + n_window;
     filled->job = job;
     filled->inputs = take_replica(arena, job->inputs, job->stride);
-    filled->outputs = take_replica(arena, job->outputs, job->stride);
-    filled->nodes = take_replica(arena, job->nodes, job->stride);
+    filled->outputs = take_replica(arena, job->outputs, job->output_stride);
+    filled->nodes = take_replica(arena, job->nodes, job->output_stride);
     filled->chunk.words = take(arena, n_positions, sizeof(uint32_t));
     filled->chunk.rows = take(arena, n_positions, sizeof(float *));
     filled->chunk.spans = take(arena, n_positions, sizeof(fv_span));
+    filled->chunk.documents = take(arena, job->documents ? n_positions : 0, sizeof(int64_t));
     filled->plan.targets = take(arena, fv_plan_capacity(job), sizeof(fv_targets));
-    filled->plan.pool = take(arena, FV_POOL_CENTRES * (int64_t)job->negative, sizeof(uint32_t));
-    filled->mean = take(arena, job->stride, sizeof(float));
-    filled->origin = take(arena, job->stride, sizeof(float));
+    filled->plan.pool =
+        take(arena, fv_pool_centres(job) * (int64_t)job->negative, sizeof(uint32_t));
+    filled->mean = take(arena, job->output_stride, sizeof(float));
+    filled->origin = take(arena, job->output_stride, sizeof(float));
+    filled->gathered =
+        take(arena, n_window + job->tags.longest + job->subwords.longest, sizeof(float *));
+    filled->ring =
+        take(arena, job->subwords.starts ? 2 * n_window * job->stride : 0, sizeof(float));
     return worker;
 }
 
@@ -63,14 +69,17 @@ void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch
                      int64_t end) {
     const fv_replica *const replicas[] = {&worker->inputs, &worker->outputs, &worker->nodes};
     fv_chunk *chunk = &worker->chunk;
+    /* Otherwise a word has no row, or gets one from the kernel; any address serves to prefetch. */
+    const int words_are_rows = worker->job->inputs.rows && !worker->job->subwords.starts;
     for (int64_t turn = begin; turn < end; turn++) {
         fv_load_chunk(worker->job, epoch, turn, chunk);
         for (int32_t at = chunk->filled.begin; at < chunk->filled.end; at++) {
-            chunk->rows[at] = fv_row(&worker->inputs, chunk->words[at]);
+            chunk->rows[at] =
+                words_are_rows ? fv_row(&worker->inputs, chunk->words[at]) : worker->mean;
         }
         fv_restart_plan(worker);
         for (int k = 0; k < 3; k++) fv_copy_hot_rows(replicas[k]);
-        kernels->train_word2vec_chunk(worker);
+        kernels->train_window_chunk(worker);
         for (int k = 0; k < 3; k++) fv_merge_hot_rows(replicas[k], worker->job->merge_weight);
     }
 }

@@ -17,7 +17,9 @@ typedef struct fv_worker {
     fv_replica inputs, outputs, nodes;
     fv_chunk chunk;
     fv_plan plan;
-    float *mean, *origin; /* CBOW's input, and what it was before the step */
+    float *mean, *origin; /* an input made of several rows, and what it was before the step */
+    float **gathered;     /* room to list a centre's rows, or a word's */
+    float *ring;          /* see kernels/subwords.h */
     fv_totals totals;
     void *memory;
 } fv_worker;
@@ -31,5 +33,9 @@ void fv_free_worker(fv_worker *worker);
 /* Trains turns [begin, end) of an epoch, and adds to the worker's totals. */
 void fv_train_chunks(fv_worker *worker, const struct fv_kernels *kernels, int64_t epoch,
                      int64_t begin, int64_t end);
+
+/* For a frozen job: trains documents [begin, end), each through all the epochs. */
+void fv_infer_documents(fv_worker *worker, const struct fv_kernels *kernels, int64_t begin,
+                        int64_t end);
 
 #endif

@@ -1,0 +1,116 @@
+# GloVe's part of _core.pyx.
+
+cdef extern from "dispatch.h" nogil:
+    enum:
+        FV_CELL_RECORDS
+
+    ctypedef struct fv_glove_target:
+        pass
+
+    ctypedef struct fv_glove_side:
+        float *rows
+        float *biases
+
+    ctypedef struct fv_glove_job:
+        const int64_t *row_starts
+        const uint32_t *cell_rows
+        const int32_t *columns
+        const fv_glove_target *targets
+        int64_t n_records
+        int64_t n_cells
+        int64_t chunk_cells
+        fv_glove_side words
+        fv_glove_side contexts
+        int64_t width
+        int64_t stride
+        float rate
+        uint64_t seed
+
+    void fv_prepare_glove_rows(const int64_t *row_starts, int64_t begin, int64_t end,
+                               int32_t *columns, void *values, double x_max, double exponent,
+                               uint64_t seed)
+    void fv_train_glove_chunks(const fv_glove_job *job, const fv_kernels *kernels, int64_t epoch,
+                               int64_t begin, int64_t end, double *loss, int64_t *n_trained)
+
+
+def prepare_glove_rows(
+    const int64_t[::1] row_starts not None, int32_t[::1] columns not None,
+    float[::1] values not None, double x_max, double exponent, uint64_t seed,
+):
+    """Shuffle the rows between these starts, and overwrite their counts with targets."""
+    require(columns.shape[0] == values.shape[0], "the columns do not match the values")
+    require(np.all(np.diff(row_starts, prepend=0, append=columns.shape[0]) >= 0), "bad starts")
+    with nogil:
+        fv_prepare_glove_rows(&row_starts[0], 0, row_starts.shape[0] - 1, &columns[0], &values[0],
+                              x_max, exponent, seed)
+
+
+cdef class GloveJob:
+    """Prepared rows, and a pair of (rows, biases) for each side, as train/glove.h describes."""
+
+    cdef fv_glove_job job
+    cdef const fv_kernels *kernels
+    cdef list borrowed
+
+    def __cinit__(
+        self, *,
+        const int64_t[::1] row_starts not None,
+        const int32_t[::1] columns not None,
+        const float[::1] targets not None,
+        words, contexts, int64_t width, int64_t chunk_cells, float rate, uint64_t seed, str isa,
+    ):
+        cdef fv_glove_job *job = &self.job
+        cdef int64_t n_words = row_starts.shape[0] - 1, n_records = columns.shape[0]
+        require(longest_part(row_starts, n_records, 0) > 0 and n_words < 2**31, "bad starts")
+        require(targets.shape[0] == n_records, "the columns do not match the targets")
+        require(0 <= np.min(columns) and np.max(columns) < n_words, "a column is out of range")
+        require(0 < width < 2**30 and 0 < chunk_cells < 2**30, "bad size")
+        firsts = np.arange(0, n_records, FV_CELL_RECORDS)
+        cdef const uint32_t[::1] cell_rows = (
+            np.searchsorted(row_starts, firsts, "right").astype(np.uint32) - 1
+        )
+        self.borrowed = [row_starts, columns, targets, cell_rows]
+        self.kernels = isas[ISAS.index(isa)].kernels
+
+        job.row_starts, job.cell_rows, job.columns = &row_starts[0], &cell_rows[0], &columns[0]
+        job.targets = <const fv_glove_target *>&targets[0]
+        job.n_records, job.n_cells, job.chunk_cells = n_records, cell_rows.shape[0], chunk_cells
+        job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
+        job.rate, job.seed = rate, seed
+        job.words = self.borrow_side(words[0], words[1], n_words)
+        job.contexts = self.borrow_side(contexts[0], contexts[1], n_words)
+
+    cdef fv_glove_side borrow_side(
+        self, float[:, ::1] rows, float[:, ::1] biases, int64_t n_words
+    ) except *:
+        require(rows is not None and biases is not None, "a matrix is missing")
+        require(rows.shape[0] == n_words and rows.shape[1] == 2 * self.job.stride, "bad rows")
+        require(biases.shape[0] == n_words and biases.shape[1] == 2, "bad biases")
+        self.borrowed += [rows, biases]
+        return fv_glove_side(&rows[0, 0], &biases[0, 0])
+
+    @property
+    def n_chunks(self):
+        return (self.job.n_cells - 1) // self.job.chunk_cells + 1
+
+    def new_worker(self):
+        return GloveWorker(self)
+
+
+cdef class GloveWorker:
+    cdef GloveJob job
+    cdef double loss
+    cdef int64_t n_trained
+
+    def __cinit__(self, GloveJob job not None):
+        self.job = job
+
+    def train(self, int64_t epoch, int64_t begin, int64_t end):
+        require(0 <= begin <= end <= self.job.n_chunks, "no such chunks")
+        with nogil:
+            fv_train_glove_chunks(&self.job.job, self.job.kernels, epoch, begin, end, &self.loss,
+                                  &self.n_trained)
+        return self.loss, self.n_trained, self.n_trained
+
+    def reset(self):
+        self.loss, self.n_trained = 0.0, 0

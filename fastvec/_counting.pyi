@@ -1,0 +1,17 @@
+import numpy as np
+from numpy.typing import NDArray
+
+_Ids = NDArray[np.uint32]
+_Longs = NDArray[np.int64]
+
+def copy_known(ids: _Ids, offsets: _Longs, n_words: int) -> _Ids: ...
+def index_places(text: _Ids, first: int, bounds: _Longs) -> _Longs: ...
+def count_rows(
+    text: _Ids,
+    n_words: int,
+    places: _Longs,
+    bounds: _Longs,
+    weights: NDArray[np.float64],
+    left: int,
+    right: int,
+) -> tuple[_Longs, NDArray[np.int32], NDArray[np.float32]]: ...

@@ -1,0 +1,67 @@
+#include "cooccurrence.h"
+
+#include "../compiler.h"
+
+enum { PLACES_AHEAD = 8 };
+
+int64_t fv_copy_known(const uint32_t *ids, const int64_t *offsets, int64_t n_documents,
+                      uint32_t n_words, uint32_t *text) {
+    int64_t length = 0;
+    for (int64_t document = 0; document < n_documents; document++) {
+        for (int64_t at = offsets[document]; at < offsets[document + 1]; at++) {
+            text[length] = ids[at];
+            length += ids[at] < n_words;
+        }
+        text[length++] = FV_BREAK;
+    }
+    return length;
+}
+
+int fv_index_places(const uint32_t *text, int64_t length, uint32_t first, uint32_t n_words,
+                    int64_t *next, int64_t *places, int64_t capacity) {
+    for (int64_t at = 0; at < length; at++) {
+        const uint32_t word = text[at] - first;
+        if (word >= n_words) continue;
+        if (next[word] < 0 || next[word] >= capacity) return -1;
+        places[next[word]++] = at;
+    }
+    return 0;
+}
+
+FV_INLINE void count_side(const fv_counter *counter, int64_t place, int64_t step, int64_t reach) {
+    for (int64_t distance = 0; distance < reach; distance++) {
+        const uint32_t word = counter->text[place += step];
+        if (word >= counter->n_words) return;
+        counter->sums[word] += counter->weights[distance];
+        counter->seen[word / 64] |= UINT64_C(1) << word % 64;
+        counter->seen_groups[word / 4096] |= UINT64_C(1) << word / 64 % 64;
+    }
+}
+
+int64_t fv_count_row(const fv_counter *shared, const int64_t *places, int64_t n_places,
+                     int32_t *columns, float *values) {
+    const fv_counter counter = *shared;
+    for (int64_t k = 0; k < n_places; k++) {
+        if (k + PLACES_AHEAD < n_places) {
+            const int64_t upcoming = places[k + PLACES_AHEAD];
+            FV_PREFETCH(counter.text + FV_MAX(upcoming - counter.left, 0));
+            FV_PREFETCH(counter.text + FV_MIN(upcoming + counter.right, counter.length - 1));
+        }
+        count_side(&counter, places[k], -1, FV_MIN(counter.left, places[k]));
+        count_side(&counter, places[k], 1, FV_MIN(counter.right, counter.length - 1 - places[k]));
+    }
+
+    int64_t count = 0;
+    for (int64_t top = 0; top <= counter.n_words / 4096; top++) {
+        for (uint64_t *groups = counter.seen_groups + top; *groups; *groups &= *groups - 1) {
+            const int64_t group = 64 * top + fv_trailing_zeros(*groups);
+            for (uint64_t *bits = counter.seen + group; *bits; *bits &= *bits - 1) {
+                const int64_t word = 64 * group + fv_trailing_zeros(*bits);
+                columns[count] = (int32_t)word;
+                values[count++] = (float)counter.sums[word];
+                counter.sums[word] = 0.0;
+            }
+        }
+    }
+    return count;
+}

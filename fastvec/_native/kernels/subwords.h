@@ -1,0 +1,71 @@
+/* Words that are the mean of several rows: their own and their character n-grams'.
+ *
+ * A word is composed once, into a slot of a ring, when the first window can reach it. It is trained
+ * there like any row, and when the last window has passed, its change goes to all its parts. Words
+ * are counted here from the start of the chunk's filled positions. */
+#include "../train/worker.h"
+#include "rows.h"
+
+enum { WORDS_AHEAD = 2 };
+
+/* Lists a word's rows in `gathered`, and returns their number. */
+FV_INLINE int64_t gather_parts(const fv_worker *worker, int32_t number) {
+    const fv_job *job = worker->job;
+    const int64_t *bounds =
+        job->subwords.starts + worker->chunk.words[worker->chunk.filled.begin + number];
+    for (int64_t k = bounds[0]; k < bounds[1]; k++) {
+        worker->gathered[k - bounds[0]] = job->inputs.rows + job->subwords.rows[k] * job->stride;
+    }
+    return bounds[1] - bounds[0];
+}
+
+FV_INLINE int32_t ring_size(const fv_job *job) { return 2 * job->reach + 1; }
+
+/* A slot is two rows: the word, and what it was when it was composed. */
+FV_INLINE float *ring_slot(const fv_worker *worker, int32_t number) {
+    return worker->ring + number % ring_size(worker->job) * 2 * worker->job->stride;
+}
+
+static void retire_word(const fv_worker *worker, int32_t number) {
+    const float *slot = ring_slot(worker, number);
+    const int64_t n_parts = gather_parts(worker, number);
+    spread_change(worker->gathered, n_parts, worker->job->width, slot, slot + worker->job->stride);
+}
+
+/* Finding a word's rows takes three reads that each need the last, so each is begun a word apart.
+ */
+FV_INLINE void fetch_ahead(const fv_worker *worker, int32_t number) {
+    const fv_job *job = worker->job;
+    const uint32_t *words = worker->chunk.words + worker->chunk.filled.begin + number;
+    if (worker->chunk.filled.begin + number + 2 >= worker->chunk.filled.end) return;
+    FV_PREFETCH(job->subwords.starts + words[2]);
+    const uint32_t *list = job->subwords.rows + job->subwords.starts[words[1]];
+    FV_PREFETCH(list);
+    FV_PREFETCH(job->subwords.rows + job->subwords.starts[words[1] + 1] - 1);
+    for (int64_t part = 0, n_parts = gather_parts(worker, number); part < n_parts; part++) {
+        for (int64_t column = 0; column < job->width; column += FV_LINE_FLOATS) {
+            FV_PREFETCH_FOR_WRITE(worker->gathered[part] + column);
+        }
+    }
+}
+
+/* Composes every word that `centre` can reach, and returns how many have been composed. */
+FV_NOINLINE int32_t slide_ring(fv_worker *worker, int32_t n_composed, int32_t centre) {
+    const fv_job *job = worker->job;
+    const fv_span filled = worker->chunk.filled;
+    for (; filled.begin + n_composed < FV_MIN(centre + job->reach + 1, filled.end); n_composed++) {
+        if (n_composed >= ring_size(job)) retire_word(worker, n_composed - ring_size(job));
+        float *slot = worker->chunk.rows[filled.begin + n_composed] = ring_slot(worker, n_composed);
+        compose_rows(worker->gathered, gather_parts(worker, n_composed), job->width, slot,
+                     slot + job->stride);
+        fetch_ahead(worker, n_composed + WORDS_AHEAD);
+    }
+    return n_composed;
+}
+
+static void empty_ring(const fv_worker *worker, int32_t n_composed) {
+    for (int32_t number = FV_MAX(0, n_composed - ring_size(worker->job)); number < n_composed;
+         number++) {
+        retire_word(worker, number);
+    }
+}

@@ -1,0 +1,113 @@
+/* Every model that predicts a word from what is round it. They differ only in which rows are
+ * inputs (the window's, the document's, or both), and in how those are combined. */
+#include <string.h>
+
+#include "../train/worker.h"
+#include "rows.h"
+#include "subwords.h"
+#include "tile.h"
+
+/* Trains `inputs` against all of one centre's targets, and returns the next centre's. */
+FV_INLINE const fv_targets *predict_centre(fv_worker *worker, tile_state *tile,
+                                           float *const *inputs, int64_t n_inputs,
+                                           const fv_targets *targets) {
+    for (const int32_t centre = targets->centre; targets->centre == centre; targets++) {
+        if (worker->job->frozen)
+            infer_step(tile, inputs[0], targets);
+        else
+            train_step(tile, inputs, n_inputs, targets);
+        worker->totals.decisions += n_inputs * targets->count;
+    }
+    worker->totals.predictions += n_inputs;
+    return targets;
+}
+
+/* Lists the rows of a centre's document's tags, and returns their number. */
+FV_INLINE int64_t gather_tags(const fv_worker *worker, int32_t centre, float **rows) {
+    const fv_job *job = worker->job;
+    const int64_t *bounds = job->tags.starts + worker->chunk.documents[centre];
+    for (int64_t k = bounds[0]; k < bounds[1]; k++) {
+        *rows++ = job->documents + job->tags.rows[k] * job->stride;
+    }
+    return bounds[1] - bounds[0];
+}
+
+/* One input: the mean of the rows. Each that learns gets the whole gradient, as in word2vec.c. */
+FV_INLINE const fv_targets *predict_from_mean(fv_worker *worker, tile_state *tile,
+                                              float *const *rows, int64_t n_rows,
+                                              int64_t n_learning, const fv_targets *targets) {
+    compose_rows(rows, n_rows, tile->width, worker->mean, worker->origin);
+    targets = predict_centre(worker, tile, &worker->mean, 1, targets);
+    spread_change(rows, n_learning, tile->width, worker->mean, worker->origin);
+    return targets;
+}
+
+/* One input: the window's rows side by side, with the mean of the tags in the centre's place and
+ * zeros past the ends of the document. */
+static const fv_targets *predict_from_slots(fv_worker *worker, tile_state *tile,
+                                            const fv_targets *targets) {
+    const fv_job *job = worker->job;
+    const int32_t centre = targets->centre;
+    const fv_span span = worker->chunk.spans[centre];
+    const int64_t n_tags = gather_tags(worker, centre, worker->gathered);
+    const int64_t first_slot = (span.begin - centre + (int64_t)job->window) * job->stride;
+
+    memset(worker->mean, 0, (size_t)job->output_stride * sizeof(float));
+    for (int64_t at = span.begin, slot = first_slot; at < span.end; at++, slot += job->stride) {
+        float *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
+        compose_rows(rows, at == centre ? n_tags : 1, job->width, worker->mean + slot,
+                     worker->origin + slot);
+    }
+    targets = predict_centre(worker, tile, &worker->mean, 1, targets);
+    for (int64_t at = span.begin, slot = first_slot; at < span.end; at++, slot += job->stride) {
+        float *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
+        spread_change(rows, at == centre ? n_tags : !job->frozen, job->width, worker->mean + slot,
+                      worker->origin + slot);
+    }
+    return targets;
+}
+
+FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
+                                         const fv_targets *targets) {
+    const fv_job *job = worker->job;
+    if (job->combination == FV_CONCATENATE) return predict_from_slots(worker, tile, targets);
+
+    const int32_t centre = targets->centre;
+    const fv_span span = worker->chunk.spans[centre];
+    /* While the window's first row stands in for the centre's, the context is one run of rows. */
+    float **const window = worker->chunk.rows, *const centre_row = window[centre];
+    window[centre] = window[span.begin];
+    float *const *rows = window + span.begin + 1;
+    int64_t n_rows = span.end - span.begin - 1, n_tags = 0;
+    if (job->documents) {
+        n_tags = gather_tags(worker, centre, worker->gathered);
+        for (int64_t i = 0; i < n_rows; i++) worker->gathered[n_tags + i] = rows[i];
+        rows = worker->gathered;
+        n_rows += n_tags;
+    }
+    targets =
+        job->combination == FV_AVERAGE
+            ? predict_from_mean(worker, tile, rows, n_rows, job->frozen ? n_tags : n_rows, targets)
+            : predict_centre(worker, tile, rows, n_rows, targets);
+    window[centre] = centre_row;
+    return targets;
+}
+
+static void train_window_chunk(fv_worker *worker) {
+    const fv_job *job = worker->job;
+    tile_state tile = {
+        .rate = worker->chunk.rate,
+        .most_inputs = job->tile_inputs,
+        .width = job->output_stride - job->stride + job->width,
+    };
+    int32_t n_composed = 0;
+    while (fv_plan_targets(worker)) {
+        tile.loss = vec_zero();
+        for (const fv_targets *targets = worker->plan.targets; targets->count;) {
+            if (job->subwords.starts) n_composed = slide_ring(worker, n_composed, targets->centre);
+            targets = train_centre(worker, &tile, targets);
+        }
+        worker->totals.loss += vec_total(tile.loss);
+    }
+    if (job->subwords.starts) empty_ring(worker, n_composed);
+}

@@ -1,0 +1,71 @@
+"""Arrays that grow in memory, and move to temporary files past a budget."""
+
+import mmap
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from fastvec.formats.streams import file_error
+
+
+@dataclass(frozen=True)
+class Budget:
+    size: int
+    temp_dir: str | None
+
+
+class Spool:
+    """One or more arrays, which share a budget."""
+
+    def __init__(self, budget: Budget, *dtypes: DTypeLike) -> None:
+        self._budget, self._dtypes = budget, dtypes
+        self._memory = [bytearray() for _ in dtypes]  # grow by remapping, so are never held twice
+        self._files: list[IO[bytes]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._writing():
+            for file in self._files:
+                file.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            where = f"a temporary file in {self._budget.temp_dir or tempfile.gettempdir()}"
+            raise file_error("write", f"{where} (see temp_dir)", error) from error
+
+    def append(self, *parts: NDArray[Any]) -> None:
+        """Add a part to each array."""
+        views = [np.ascontiguousarray(*each).data for each in zip(parts, self._dtypes, strict=True)]
+        size = sum(map(len, self._memory)) + sum(view.nbytes for view in views)
+        if not self._files and size <= self._budget.size:
+            for memory, view in zip(self._memory, views, strict=True):
+                memory.extend(view)
+            return
+        with self._writing():
+            while self._memory:
+                # The file has no name, so it goes away however the process ends.
+                self._files.append(tempfile.TemporaryFile(dir=self._budget.temp_dir))  # noqa: SIM115
+                self._files[-1].write(self._memory.pop(0))
+            for file, view in zip(self._files, views, strict=True):
+                file.write(view)
+
+    def arrays(self) -> list[NDArray[Any]]:
+        """They can be written to, and outlive the spool."""
+        with self._writing():
+            buffers = [*self._memory, *map(_mapped, self._files)]  # one or the other
+        return [np.frombuffer(*each) for each in zip(buffers, self._dtypes, strict=True)]
+
+
+def _mapped(file: IO[bytes]) -> mmap.mmap | bytearray:
+    file.flush()
+    return mmap.mmap(file.fileno(), 0) if file.tell() else bytearray()

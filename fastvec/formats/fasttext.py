@@ -1,0 +1,142 @@
+"""fastText's `.bin` files: versions 12 and 11, and the oldest, which have no version."""
+
+import io
+import mmap
+import os
+import struct
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.errors import FormatError
+from fastvec.formats.output import open_output
+from fastvec.formats.streams import COMPRESSED_SUFFIXES
+from fastvec.formats.word2vec import check_keys
+
+_MAGIC = struct.pack("<i", 793712314)
+_VERSION = 12
+_ARGUMENTS = "<12id"
+_ENTRY = struct.Struct("<qb")  # after a word's bytes and a NUL: its count, and 1 for a label
+_ROWS_A_WRITE = 1 << 14
+
+LOSSES = {"hierarchical": 1, "negative": 2}
+MODELS = {"cbow": 1, "skipgram": 2, "supervised": 3}
+
+
+class Arguments(NamedTuple):
+    """In the file's order and with fastText's names."""
+
+    dim: int
+    ws: int
+    epoch: int
+    min_count: int
+    neg: int
+    word_ngrams: int
+    loss: int
+    model: int
+    bucket: int
+    minn: int
+    maxn: int
+    lr_update_rate: int
+    t: float
+
+
+@dataclass(frozen=True)
+class FastTextFile:
+    arguments: Arguments
+    words: list[bytes]
+    counts: NDArray[np.int64]
+    input_rows: NDArray[np.float32]  # the words' own and then the buckets; perhaps unaligned
+    output_rows: NDArray[np.float32]
+    version: int = _VERSION  # 0 for the oldest
+
+
+def is_fasttext(head: bytes) -> bool:
+    if head.startswith(_MAGIC):
+        return True
+    if len(head) < struct.calcsize(_ARGUMENTS):
+        return False
+    found = Arguments(*struct.unpack_from(_ARGUMENTS, head))  # the oldest start with these
+    return 0 < found.dim < 2**16 and 0 < found.loss < 4 and 0 < found.model < 4
+
+
+class _Cursor:
+    def __init__(self, memory: mmap.mmap | bytearray, name: str) -> None:
+        self.memory, self.name, self.at = memory, name, 0
+
+    def advance(self, size: int, part: str) -> int:
+        if not 0 <= size <= len(self.memory) - self.at:
+            raise FormatError(f"{self.name} is cut short or damaged: it ends in {part}")
+        self.at += size
+        return self.at - size
+
+    def read(self, layout: str, part: str) -> tuple[Any, ...]:
+        return struct.unpack_from(layout, self.memory, self.advance(struct.calcsize(layout), part))
+
+    def entry(self) -> tuple[bytes, int]:
+        length = self.memory.find(b"\0", self.at) - self.at
+        start = self.advance(length + 1 + _ENTRY.size if length >= 0 else -1, "its dictionary")
+        count, _ = _ENTRY.unpack_from(self.memory, start + length + 1)
+        return bytes(self.memory[start : start + length]), count
+
+    def matrix(self, width: int, has_flag: bool, part: str) -> NDArray[np.float32]:
+        if has_flag:
+            self.advance(1, part)
+        n_rows, n_columns = self.read("<2q", part)
+        if n_columns != width or width <= 0:
+            raise FormatError(
+                f"{self.name} is damaged: {part} has {n_columns} columns, not {width}"
+            )
+        start = self.advance(4 * n_rows * width, part)
+        return np.ndarray((n_rows, width), np.float32, self.memory, start)
+
+
+def read_fasttext(stream: io.BufferedReader, name: str) -> FastTextFile:
+    """Map the file if it is a plain one on a disk, and otherwise read it whole."""
+    if os.path.isfile(name) and not name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip")):
+        with open(name, "rb") as file:
+            cursor = _Cursor(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), name)
+    else:
+        cursor = _Cursor(bytearray(stream.read()), name)
+
+    version = cursor.read("<2i", "its header")[1] if cursor.memory[:4] == _MAGIC else 0
+    if version > _VERSION:
+        raise FormatError(f"{name} has fastText's format {version}; the newest known is {_VERSION}")
+    arguments = Arguments(*cursor.read(_ARGUMENTS, "its header"))
+    if version == 11 and arguments.model == MODELS["supervised"]:
+        arguments = arguments._replace(maxn=0)  # those had no n-grams, whatever they say
+    n_entries, n_words, _, _ = cursor.read("<3iq", "its header")
+    n_pruned = cursor.read("<q", "its header")[0] if version else -1
+    entries = [cursor.entry() for _ in range(n_entries)][: max(n_words, 0)]
+    if n_pruned >= 0 or (version and cursor.memory[cursor.at : cursor.at + 1] == b"\1"):
+        raise FormatError(
+            f"{name} is a quantised fastText model (.ftz); load the full .bin or .vec"
+        )
+
+    input_rows = cursor.matrix(arguments.dim, bool(version), "its input matrix")
+    output_rows = cursor.matrix(arguments.dim, bool(version), "its output matrix")
+    words = [word for word, _ in entries]
+    if not words or arguments.bucket < 0 or len(input_rows) != len(set(words)) + arguments.bucket:
+        raise FormatError(f"{name} is damaged: its words and buckets do not match its input matrix")
+    counts = np.array([count for _, count in entries], np.int64)
+    return FastTextFile(arguments, words, counts, input_rows, output_rows, version)
+
+
+def write_fasttext(name: str, file: FastTextFile) -> None:
+    check_keys(file.words)
+    if word := next((word for word in file.words if b"\0" in word), None):
+        raise FormatError(f"the key {word!r} holds a NUL, which this format cannot; save as .fv")
+    n_words = len(file.words)
+    with open_output(name) as stream:
+        stream.write(
+            _MAGIC + struct.pack("<i", _VERSION) + struct.pack(_ARGUMENTS, *file.arguments)
+        )
+        stream.write(struct.pack("<3i2q", n_words, n_words, 0, file.counts.sum(), -1))
+        for word, count in zip(file.words, file.counts.tolist(), strict=True):
+            stream.write(word + b"\0" + _ENTRY.pack(count, 0))
+        for rows in (file.input_rows, file.output_rows):
+            stream.write(struct.pack("<b2q", 0, *rows.shape))
+            for start in range(0, len(rows), _ROWS_A_WRITE):
+                stream.write(rows[start : start + _ROWS_A_WRITE].tobytes())

@@ -1,0 +1,107 @@
+"""GloVe (Pennington, Socher and Manning 2014)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fastvec.corpus import count_matrix
+from fastvec.corpus.cooccurrence import SparseRows
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.count_matrix import CountMatrix
+from fastvec.corpus.sources import Source
+from fastvec.corpus.spool import Spool
+from fastvec.errors import CorpusError, SettingError
+from fastvec.models.base import Callbacks, EmbeddingModel, checked_callbacks
+from fastvec.settings import OneOf, Real, checked_settings, inherited, setting, thread_count
+from fastvec.training.glove_task import GloveTask, prepare_targets
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keys import KeyIndex
+from fastvec.vectors.search import Floats
+
+_COUNTING = ("window", "side", "weighting", "min_count", "max_vocab")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GloVe(EmbeddingModel):
+    """Word vectors whose dot products fit the logarithms of co-occurrence counts."""
+
+    _kind = "glove"
+
+    epochs: int = inherited(EmbeddingModel, "epochs", 15, "Passes over the counts.")
+    window: int = setting(10, count_matrix.WINDOW, "The farthest neighbour on each side.")
+    side: str = setting("both", count_matrix.SIDE, "Which neighbours of a word are counted.")
+    weighting: str = setting(
+        "distance", count_matrix.WEIGHTING, "Count a pair as 1 / distance, or as 1."
+    )
+    x_max: float = setting(10.0, Real(0), "Counts from here up get the full weight.")
+    exponent: float = setting(0.75, Real(0), "Lower ones get (count / x_max) to this power.")
+    alpha: float = setting(0.05, Real(0), "AdaGrad's learning rate.")
+    combine: str = setting(
+        "sum", OneOf(("sum", "word", "context")), "Which vectors are the result."
+    )
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        for name in ("alpha", "x_max"):
+            if getattr(self, name) == 0:
+                raise SettingError(f"{name} must be above 0")
+
+    def _matrix_shapes(self, n_words: int) -> dict[str, tuple[int, int]]:
+        shape = n_words, self.vector_size
+        return {"word_vectors": shape, "context_vectors": shape, "biases": (n_words, 2)}
+
+    def fit(self, source: CountMatrix | Corpus | Source, *, callbacks: Callbacks = None) -> Self:
+        """Count and train, as `Word2Vec.fit` does. A `CountMatrix` brings its own way of counting,
+        which takes the place of the model's settings for that."""
+        self._check_run()
+        settings, hooks = checked_settings(self), checked_callbacks(callbacks)
+        if isinstance(source, CountMatrix):
+            counts, targets = source, _copy(source)
+        else:
+            counting = {name: settings[name] for name in _COUNTING}
+            counts = CountMatrix.cooccurrence(source, workers=self.workers, **counting)
+            targets = counts._counts
+        if len(targets.values) == 0:
+            raise CorpusError(
+                "nothing to learn from: no document has two words that are frequent enough"
+            )
+        words, tokenizer, n_threads = counts._words, counts._tokenizer, thread_count(self.workers)
+        settings |= counts._settings
+        prepare_targets(targets, self.x_max, self.exponent, self.seed, n_threads)
+        task = GloveTask(
+            targets,
+            n_tokens=counts._n_tokens,
+            width=self.vector_size,
+            alpha=self.alpha,
+            epochs=self.epochs,
+            seed=self.seed,
+            n_threads=n_threads,
+        )
+        del counts, targets  # so that the task can free them
+
+        def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
+            if settings["combine"] == "sum":
+                vectors = weights["word_vectors"] + weights["context_vectors"]
+            else:
+                vectors = weights[f"{settings['combine']}_vectors"].copy()
+            return KeyedVectors._assemble(
+                KeyIndex(words.words), vectors, words.counts, tokenizer
+            ), None
+
+        return self._train(task, unpack, settings, hooks)
+
+    @property
+    def word_vectors(self) -> KeyedVectors:
+        """The vectors of the words as rows of the counts; `context_vectors` are the columns'."""
+        return self._matrix_by_word("word_vectors")
+
+    @property
+    def context_vectors(self) -> KeyedVectors:
+        return self._matrix_by_word("context_vectors")
+
+
+def _copy(source: CountMatrix) -> SparseRows:
+    with Spool(source._budget, np.int32, np.float32) as spool:
+        spool.append(source._counts.columns, source._counts.values)
+        return SparseRows(source._counts.starts, *spool.arrays())

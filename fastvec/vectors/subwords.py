@@ -1,0 +1,132 @@
+"""Vectors made of character n-grams, which any word has, seen or not."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, Self, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec._text import mean_rows, subword_rows
+from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
+from fastvec.formats.fasttext import FastTextFile
+from fastvec.formats.native import NativeFile, blaming
+from fastvec.settings import Whole
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keys import KeyIndex, encode_key
+from fastvec.vectors.search import Floats
+
+_WORDS_A_CALL = 1 << 16
+
+
+@dataclass(frozen=True)
+class RowLists:
+    """Item k has rows[starts[k] : starts[k + 1]] of a matrix of `n_rows`."""
+
+    starts: NDArray[np.int64]
+    rows: NDArray[np.uint32]
+    n_rows: int
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """How words are cut. The matrix has a row for each known word, and then the buckets."""
+
+    min_n: int
+    max_n: int
+    bucket: int
+    encoding: str = "utf-8"  # of the bytes that are hashed
+    uncut: str | None = "</s>"  # fastText gives this word no n-grams, except in its oldest files
+
+    def rows(self, words: Sequence[Token], own_rows: Iterable[int], n_known: int) -> RowLists:
+        """Each word's own row, unless that is -1, and then its n-grams' rows."""
+        spellings = [
+            b"<%b>" % encode_key(word, self.encoding)
+            if isinstance(word, str) and word != self.uncut
+            else b""
+            for word in words
+        ]
+        own = np.fromiter(own_rows, np.int64)
+        lists = subword_rows(spellings, own, self.min_n, self.max_n, n_known, self.bucket)
+        return RowLists(*lists, n_known + self.bucket)
+
+
+class SubwordVectors(KeyedVectors):
+    """A word's vector is the mean of its own row, if it has one, and its n-grams' rows."""
+
+    _ngrams: Ngrams
+    _parts: Floats
+
+    @classmethod
+    def _of_parts(
+        cls,
+        index: KeyIndex,
+        parts: Floats,
+        ngrams: Ngrams,
+        counts: NDArray[np.int64],
+        tokenizer: Tokenizer,
+    ) -> Self:
+        self = cls.__new__(cls)
+        self._index, self._tokenizer, self.counts = index, tokenizer, counts
+        self._parts, self._ngrams = parts, ngrams
+        return self
+
+    @classmethod
+    def _from_fasttext(cls, file: FastTextFile, encoding: str, splitter: Splitter | None) -> Self:
+        index = KeyIndex([word.decode(encoding, "surrogateescape") for word in file.words])
+        ngrams = Ngrams(file.arguments.minn, file.arguments.maxn, file.arguments.bucket, encoding)
+        if file.version == 0:
+            ngrams = replace(ngrams, uncut=None)
+        tokenizer = Tokenizer(splitter or "whitespace")
+        return cls._of_parts(index, file.input_rows, ngrams, file.counts, tokenizer)
+
+    @cached_property
+    def _vectors(self) -> Floats:  # type: ignore[override]
+        """Composed when first needed, so that a few look-ups in a large file read little of it."""
+        vectors = np.empty((len(self), self.vector_size), np.float32)
+        for start in range(0, len(self), _WORDS_A_CALL):
+            some = slice(start, start + _WORDS_A_CALL)
+            vectors[some] = self._compose(self.index_to_key[some], range(len(self))[some])
+        return vectors
+
+    def _compose(self, words: Sequence[Token], own_rows: Iterable[int]) -> Floats:
+        lists = self._ngrams.rows(words, own_rows, len(self))
+        return mean_rows(self._parts.view(np.uint8), lists.starts, lists.rows)
+
+    @property
+    def vector_size(self) -> int:
+        return int(self._parts.shape[1])
+
+    def __contains__(self, key: object) -> bool:
+        """Whether there is a vector for it. `key_to_index` tells whether it was in the corpus."""
+        if super().__contains__(key):
+            return True
+        return isinstance(key, str) and len(self._ngrams.rows([key], [-1], len(self)).rows) > 0
+
+    def __getitem__(self, keys: Token | Iterable[Token]) -> Floats:
+        if isinstance(keys, Iterable) and not isinstance(keys, str | bytes):
+            return np.array([self[key] for key in keys], np.float32).reshape(-1, self.vector_size)
+        row = self._find(keys)
+        if keys not in self or (row is not None and "_vectors" in vars(self)):
+            return super().__getitem__(keys)
+        vector: Floats = self._compose([cast(Token, keys)], [-1 if row is None else row])[0]
+        vector.flags.writeable = False
+        return vector
+
+    def _description(self) -> dict[str, Any]:
+        return super()._description() | {"ngrams": asdict(self._ngrams)}
+
+    def _tensors(self) -> dict[str, NDArray[Any]]:
+        return super()._tensors() | {"subword_rows": self._parts}
+
+    @classmethod
+    def _from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:
+        self = super()._from_native(file, splitter)
+        with blaming(file.name):
+            self._ngrams = Ngrams(**file.description["ngrams"])
+            for name in ("min_n", "max_n", "bucket"):
+                Whole(0, 2**31 - 1)(name, getattr(self._ngrams, name))
+        shape = len(self) + self._ngrams.bucket, self._vectors.shape[1]
+        self._parts = file.tensor("subword_rows", np.float32, *shape)
+        return self
