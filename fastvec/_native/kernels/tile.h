@@ -105,6 +105,7 @@ FV_INLINE void move_input(const tile_state *tile, float *input, const fv_targets
     FV_UNROLL for (int j = 0; j < n; j++) gradients[j] = vec_fill(tile->gradients[j]);
     for (int64_t column = 0; column < tile->width; column += VEC_WIDTH) {
         vec moved = vec_load(input + column);
+        FV_PREFETCH(targets[FV_LOOKAHEAD].entering_input + column);
         FV_UNROLL for (int j = 0; j < n; j++) {
             FV_PREFETCH(targets[FV_LOOKAHEAD].rows[j] + column);
             moved = vec_fma(gradients[j], vec_load(targets->rows[j] + column), moved);
