@@ -68,6 +68,33 @@ def test_search_finds_documents_by_their_tags(cli, topic_lines, write):
     )
     assert cli("search", "m.fv", "t3w1 t3w2", "t3w5")[1].startswith("topic 3")
     assert "no documents" in cli("search", "v.fv", "w1")[2]
+    assert cli("similar", "m.fv", "topic 3", "--documents")[1].count("topic") == 7
+    cli("convert", "m.fv", "tags.fv", "--documents")
+    assert len(fastvec.load("tags.fv")) == json.loads(cli("info", "m.fv", "--json")[1])["documents"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("t.tsv", '"a"\t"b, c"\r\nd\t\r\n\r\n', ["a", "b, c", "d"]),
+        ("t.csv", "\ufeffa, b\nd,b", ["a", "b", "d"]),
+        ("t.txt", "a;b\nc;d\n", "put tabs"),
+        ("t.txt", "\na\n", "t.txt, line 1"),
+        ("t.txt", "tag\na\nb\n", "no header"),
+    ],
+)
+def test_tag_files_as_people_save_them(cli, write, name, text, expected):
+    options = ["-o", "m.fv", "--min-count=1", "--sample=0", "--tags", write(text, name)]
+    status, _, err = cli("train", "doc2vec", write("x y\ny z\n"), *options)
+    assert expected in err if status else list(fastvec.load("m.fv").dv) == expected
+
+
+def test_convert_keeps_n_grams_or_says_that_it_cannot(cli):
+    cli("train", "fasttext", "corpus.txt", "-o", "m.bin", "--bucket=500", "--epochs=1")
+    assert cli("convert", "m.bin", "same.bin", "--encoding=UTF8") == (0, "", "")
+    assert Path("same.bin").read_bytes() == Path("m.bin").read_bytes()
+    assert "without the n-grams" in cli("convert", "m.bin", "less.bin", "--encoding=cp852")[2]
+    assert json.loads(cli("info", "m.bin", "--json")[1])["ngrams"]["bucket"] == 500
 
 
 def test_train_from_a_pipe(topic_lines):

@@ -50,6 +50,11 @@ def test_a_vocabulary_that_spans_many_bitmap_words():
     assert matrix.indices.tolist() == list(range(1, 10_000))
 
 
+def test_the_view_cannot_spoil_the_counts():
+    with pytest.raises(ValueError, match="read-only"):
+        CountMatrix.cooccurrence(PETS).matrix.data[0] = 0
+
+
 def test_one_word_of_left_context():
     counts = CountMatrix.cooccurrence(PETS, 1, side="left")
     found = {(counts.rows[i], counts.columns[j]): n for (i, j), n in counts.matrix.todok().items()}

@@ -48,6 +48,13 @@ def test_a_text_with_no_known_word_gets_zeros(model, write):
     assert model.transform([]).shape == (0, 20)
 
 
+def test_subsampling_never_empties_a_text(topics):
+    model = Doc2Vec(**SMALL | {"sample": 1e-7, "epochs": 2}).fit(topics)
+    vectors = model.transform(["t1w1", "t2w2 t2w3"])
+    assert vectors.any(axis=1).all()
+    np.testing.assert_array_equal(model.transform("t2w2 t2w3"), vectors[1:])
+
+
 def test_there_is_one_vector_for_each_tag(tmp_path):
     tags = ["12", "21", [12, "12"], np.int64(0)]
     Doc2Vec(min_count=1, **SMALL).fit(["a b", "b c", "c a", "a"], tags).save(tmp_path / "m.fv")
@@ -73,7 +80,9 @@ def test_every_document_is_trained_whatever_its_length(architecture, topic_lines
     assert not late[2:].any()
 
 
-@pytest.mark.parametrize("tags", ["ab", ["a"], ["a", "b", "c"], ["a", 1.5], ["a", []], ["a", None]])
+@pytest.mark.parametrize(
+    "tags", ["ab", {"a", "b"}, ["a"], ["a", "b", "c"], ["a", 1.5], ["a", []], ["a", None]]
+)
 def test_tags_that_do_not_fit(tags):
     with pytest.raises(fastvec.SettingError, match="tags"):
         Doc2Vec(min_count=1).fit(["a b", "b c"], tags)

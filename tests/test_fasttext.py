@@ -172,3 +172,23 @@ def test_damaged_and_quantised_files(model, tmp_path, write):
 def test_ngram_lengths_must_be_in_order():
     with pytest.raises(fastvec.SettingError, match="min_n"):
         FastText(min_n=5, max_n=4)
+
+
+def test_unseen_words_can_be_scored(topics, write):
+    wv = FastText(bucket=2000, epochs=1).fit(topics).wv
+    pairs = write("t1w1 t1w2 9\nt1w1 t2w2 1\nT1W1 t1w1x 8\n")
+    plain, whole = (fastvec.evaluation.similarity(wv, pairs, subwords=each) for each in (0, 1))
+    cosines = [wv.similarity("t1w1", other) for other in ("t1w2", "t2w2", "t1w1x")]
+    assert (plain.used, whole.used) == (2, 3)
+    assert whole.pearson == pytest.approx(np.corrcoef(cosines, [9, 1, 8])[0, 1], abs=1e-5)
+
+
+def test_edits_are_not_lost_in_silence(topics, tmp_path):
+    model = FastText(bucket=2000, epochs=1).fit(topics)
+    with pytest.raises(fastvec.SettingError, match="another size"):
+        model.wv.vectors = model.wv.vectors[:, :4]
+    model.wv.vectors[:] *= 2
+    with pytest.warns(fastvec.FastvecWarning, match="edited"):
+        model.save(tmp_path / "m.bin")
+    model.save(tmp_path / "m.fv")
+    np.testing.assert_array_equal(fastvec.load(tmp_path / "m.fv").wv["t1w1"], model.wv["t1w1"])

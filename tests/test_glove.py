@@ -54,6 +54,12 @@ def test_counts_can_be_made_once_and_are_left_as_they_were(topic_lines, memory):
     np.testing.assert_array_equal(counts.matrix.toarray(), before)
 
 
+def test_counts_overrule_the_models_settings_aloud(topics):
+    with pytest.warns(fastvec.FastvecWarning, match="window=3, not 2"):
+        model = GloVe(window=2, **SMALL).fit(CountMatrix.cooccurrence(topics, 3))
+    assert "window=3" in repr(model)
+
+
 def test_word_context_or_summed_vectors(topics):
     summed, word, context = (
         GloVe(combine=each, **SMALL).fit(topics) for each in ("sum", "word", "context")

@@ -5,6 +5,7 @@ import copy
 import dataclasses
 import pickle
 import threading
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
@@ -97,7 +98,8 @@ def test_it_comes_back_whole_from_a_file_a_copy_and_a_pickle(make, topic_lines, 
 @pytest.mark.parametrize("name", ["v.bin", "v.vec.gz"])
 def test_its_vectors_can_be_exported(make, topics, name, tmp_path):
     model = make(epochs=1).fit(topics)
-    model.save(tmp_path / name)
+    with pytest.warns(match="only the word vectors") if hasattr(model, "dv") else nullcontext():
+        model.save(tmp_path / name)
     np.testing.assert_array_equal(fastvec.load_vectors(tmp_path / name).vectors, model.wv.vectors)
 
 

@@ -9,7 +9,7 @@ from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
 from fastvec.corpus.sources import find_files
 from fastvec.evaluation._analogies import AnalogyResult, analogies, score_analogies
-from fastvec.evaluation._similarity import SimilarityResult, score_similarity
+from fastvec.evaluation._similarity import SimilarityResult, score_similarity, similarity
 from fastvec.formats.word_lists import Questions, read_word_list
 from fastvec.vectors.loading import load_vectors
 
@@ -19,6 +19,7 @@ from fastvec.vectors.loading import load_vectors
 @click.argument("sets", nargs=-1, required=True)
 @options.method_option
 @options.argument_of(analogies, "restrict_vocab", "Answer analogies from so many first words.")
+@options.argument_of(similarity, "subwords", "Score pairs with unseen words by their n-grams.")
 @click.option("--sections", is_flag=True, help="Show each section of an analogy set.")
 @options.argument_of(analogies, "encoding", "Of the sets.")
 @click.option("--vectors-encoding", default="utf-8", help="Of a word2vec or GloVe file's words.")
@@ -30,6 +31,7 @@ def command(
     sets: list[str],
     method: str,
     restrict_vocab: int,
+    subwords: bool,
     sections: bool,
     encoding: str,
     vectors_encoding: str,
@@ -43,7 +45,7 @@ def command(
     results = {
         name: score_analogies(wv, table, method, restrict_vocab)
         if isinstance(table, Questions)
-        else score_similarity(wv, table)
+        else score_similarity(wv, table, subwords)
         for name, table in tables.items()
     }
     if as_json:

@@ -7,11 +7,10 @@ import click
 from fastvec._core import ISAS
 from fastvec._version import __version__
 from fastvec.cli import options
+from fastvec.cli.opening import load_whole
 from fastvec.cli.printing import print_json, print_table
 from fastvec.evaluation._bench import hardware
-from fastvec.formats.native import read_native
 from fastvec.formats.streams import path_name
-from fastvec.vectors.keys import StoredKeyIndex
 from fastvec.vectors.loading import load_vectors
 
 
@@ -23,12 +22,16 @@ from fastvec.vectors.loading import load_vectors
 @options.json_option
 def command(file: str | None, as_json: bool, **loading: Any) -> None:
     """Describe a model or vector file; or, without one, this installation."""
-    facts = _describe_installation() if file is None else _describe_file(path_name(file), loading)
+    facts = (
+        _describe_installation()
+        if file is None
+        else load_whole(path_name(file), **loading)._facts()
+    )
     if as_json:
         print_json(facts)
         return
     history = facts.pop("history", None)
-    facts |= facts.pop("text", {}) | facts.pop("settings", {})
+    facts |= facts.pop("text", {}) | facts.pop("ngrams", {}) | facts.pop("settings", {})
     if history:
         facts["final_loss"] = history[-1]["loss"]
     print_table([(name.replace("_", " "), _brief(value)) for name, value in facts.items()], left=2)
@@ -36,21 +39,6 @@ def command(file: str | None, as_json: bool, **loading: Any) -> None:
 
 def _describe_installation() -> dict[str, Any]:
     return {"version": __version__, **hardware(), "usable_instruction_sets": list(ISAS)}
-
-
-def _describe_file(name: str, loading: dict[str, Any]) -> dict[str, Any]:
-    wv = load_vectors(name, **loading)
-    first_keys = [wv._index.key(row) for row in range(min(len(wv), 8))]
-    facts = {
-        "kind": "vectors",
-        "keys": len(wv),
-        "vector_size": wv.vector_size,
-        "first_keys": first_keys,
-    }
-    if isinstance(wv._index, StoredKeyIndex):
-        native = read_native(name, verify=False)
-        facts |= {"kind": native.kind, "format_version": native.version, **native.description}
-    return facts
 
 
 def _brief(value: Any) -> str:

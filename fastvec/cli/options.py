@@ -24,7 +24,7 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
     def apply(function: Function) -> Function:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -61,7 +61,7 @@ def model_options(
                 help=field.metadata["help"],
             )
             options.append(option)
-    return _together(*options)
+    return together(*options)
 
 
 def take_settings(model: type[Model], options: dict[str, Any]) -> dict[str, Any]:
@@ -70,7 +70,7 @@ def take_settings(model: type[Model], options: dict[str, Any]) -> dict[str, Any]
     return {name: options.pop(name) for name in names if name in options}
 
 
-corpus_options = _together(
+corpus_options = together(
     argument_of(
         Corpus,
         "tokenizer",
@@ -81,8 +81,8 @@ corpus_options = _together(
     argument_of(Corpus, "stopwords", "A file of words to leave out.", metavar="FILE"),
     argument_of(Corpus, "encoding", "Of the text files."),
     argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
-    argument_of(Corpus, "memory", "Past this size, word ids move to a temporary file."),
-    argument_of(Corpus, "temp_dir", "Where that file goes.", metavar="FOLDER"),
+    argument_of(Corpus, "memory", "Past this size, ids and counts move to temporary files."),
+    argument_of(Corpus, "temp_dir", "Where those go.", metavar="FOLDER"),
 )
 
 
@@ -97,9 +97,10 @@ def read_corpus(
 limit_option = argument_of(load_vectors, "limit", "Load only so many first vectors.", type=int)
 partial_option = argument_of(load_vectors, "partial", "Take the whole rows of a file cut short.")
 encoding_option = argument_of(load_vectors, "encoding", "Of a word2vec or GloVe file's words.")
-vector_options = _together(limit_option, partial_option, encoding_option)
+vector_options = together(limit_option, partial_option, encoding_option)
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
 method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
+documents_option = click.option("--documents", is_flag=True, help="Use a model's document vectors.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 

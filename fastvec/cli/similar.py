@@ -5,14 +5,15 @@ from typing import Any
 import click
 
 from fastvec.cli import options
+from fastvec.cli.opening import load_words_or_documents
 from fastvec.cli.printing import print_neighbours
-from fastvec.vectors.loading import load_vectors
 
 
 @click.command("similar")
 @click.argument("vectors")
 @click.argument("words", nargs=-1, required=True)
 @click.option("--negative", multiple=True, metavar="WORD", help="A word to subtract; repeatable.")
+@options.documents_option
 @options.topn_option
 @options.vector_options
 @options.json_option
@@ -20,7 +21,7 @@ def command(
     vectors: str, words: list[str], negative: list[str], topn: int, as_json: bool, **loading: Any
 ) -> None:
     """List the nearest neighbours of a word, or of the sum of several."""
-    wv = load_vectors(vectors, **loading)
+    wv = load_words_or_documents(vectors, **loading)
     added, subtracted = (
         [options.typed_key(wv, word) for word in each] for each in (words, negative)
     )

@@ -12,7 +12,7 @@ from fastvec.cli.printing import print_json, silence_progress
 from fastvec.corpus.sources import find_files, named_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
-from fastvec.formats.streams import read_lines
+from fastvec.formats.tags import read_tags
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.fasttext import FastText
 from fastvec.models.glove import GloVe
@@ -21,20 +21,25 @@ from fastvec.training.isa import instruction_set
 
 logger = logging.getLogger(__name__)
 
+_tags_option = click.option(
+    "--tags",
+    metavar="FILE",
+    help="A line of tab-separated tags for each document.  [default: its number]",
+)
+
 
 @click.group("train")
 def command() -> None:
     """Train a model on text."""
 
 
-def _read_tags(name: str, encoding: str) -> list[list[str]]:
-    lines = "\n".join(read_lines(name, encoding)).rstrip().split("\n")
-    return [[tag.strip() for tag in line.split("\t") if tag.strip()] for line in lines]
-
-
 def _add_model(
-    name: str, summary: str, model_class: type[Word2Vec | Doc2Vec | GloVe], **fixed: Any
-) -> click.Command:
+    name: str,
+    summary: str,
+    model_class: type[Word2Vec | Doc2Vec | GloVe],
+    *own_options: Any,
+    **fixed: Any,
+) -> None:
     @command.command(
         name,
         short_help=summary,
@@ -50,6 +55,7 @@ def _add_model(
         help="The model (.fv), or its vectors (.bin, .vec, .txt; add .gz to compress).",
     )
     @options.model_options(model_class, without=fixed)
+    @options.together(*own_options)
     @options.corpus_options
     @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
     @options.json_option
@@ -63,7 +69,7 @@ def _add_model(
         tags = rest.pop("tags", None)
         named = [each for each in (*corpus, rest["stopwords"], tags) if each]
         check_output(output, [file for each in named for file in find_files(each)])
-        extra: Any = {"tags": _read_tags(tags, rest["encoding"])} if tags else {}
+        extra: Any = {"tags": read_tags(tags, rest["encoding"])} if tags else {}
         model.fit(options.read_corpus(named_files(corpus), model.workers, **rest), **extra)
         if all(math.isnan(epoch.loss) for epoch in model.history):
             raise CorpusError(f"the vectors are still random, so {output} was not written")
@@ -73,8 +79,6 @@ def _add_model(
             history = [dataclasses.asdict(epoch) for epoch in model.history]
             print_json({"output": output, "words": len(model.wv), "history": history})
 
-    return train
-
 
 _add_model(
     "skipgram", "word2vec, predicting from each neighbour.", Word2Vec, architecture="skipgram"
@@ -82,8 +86,4 @@ _add_model(
 _add_model("cbow", "word2vec, predicting from the neighbours' mean.", Word2Vec, architecture="cbow")
 _add_model("fasttext", "word2vec with character n-grams, for unseen words too.", FastText)
 _add_model("glove", "Vectors that fit the logarithms of co-occurrence counts.", GloVe)
-click.option(
-    "--tags",
-    metavar="FILE",
-    help="A line of tab-separated tags for each document.  [default: its number]",
-)(_add_model("doc2vec", "A vector for each document.", Doc2Vec))
+_add_model("doc2vec", "A vector for each document.", Doc2Vec, _tags_option)

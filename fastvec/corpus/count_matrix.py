@@ -8,6 +8,7 @@ import numpy as np
 from fastvec.corpus.cooccurrence import SparseRows, count_cooccurrences
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
+from fastvec.corpus.spool import Spool
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
 from fastvec.errors import UnknownKeyError
@@ -80,13 +81,16 @@ class CountMatrix:
 
     @property
     def matrix(self) -> "csr_array[np.float32]":
-        """A SciPy view of the counts, which shares their memory."""
+        """A SciPy view of the counts, which shares their memory. `copy()` it to edit it."""
         from scipy.sparse import csr_array
 
         counts, shape = self._counts, (len(self.rows), len(self.columns))
         fits_32_bits = len(counts.columns) < 2**31  # else SciPy widens the columns, in a copy
         starts = counts.starts.astype(np.int32) if fits_32_bits else counts.starts
-        return csr_array((counts.values, counts.columns, starts), shape)
+        views = counts.values.view(), counts.columns.view(), starts.view()
+        for view in views:
+            view.flags.writeable = False
+        return csr_array(views, shape)
 
     def probabilities(self) -> "csr_array[np.float32]":
         """P(column | row): each row over its sum."""
@@ -101,6 +105,11 @@ class CountMatrix:
         inside = slice(*self._counts.starts[row : row + 2])
         values = self._counts.values[inside].astype(np.float64)
         return float(values[self._counts.columns[inside] == column].sum() / (values.sum() or 1))
+
+    def _copy_counts(self) -> SparseRows:
+        with Spool(self._budget, np.int32, np.float32) as spool:
+            spool.append(self._counts.columns, self._counts.values)
+            return SparseRows(self._counts.starts, *spool.arrays())
 
     @cached_property
     def _places(self) -> dict[Token, int]:

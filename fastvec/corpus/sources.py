@@ -165,6 +165,8 @@ def named_files(names: Iterable[str]) -> list[os.PathLike[str]]:
 
 def as_document(item: Any) -> str | Iterable[Token]:
     """A text or its tokens."""
+    if hasattr(item, "words") and hasattr(item, "tags"):
+        raise CorpusError("pass the documents' words as the corpus, and their tags as tags=")
     if isinstance(item, np.ndarray) and item.ndim == 1:
         return list(item.tolist())
     if isinstance(item, Iterable) and not isinstance(item, Mapping | bytes):

@@ -24,3 +24,15 @@ def known_rows(
     folded = {_fold(word): row for row, word in spellings}
     found = [[exact.get(word, folded.get(_fold(word), -1)) for word in group] for group in groups]
     return [None if -1 in rows else rows for rows in found]
+
+
+def with_unseen_words(wv: KeyedVectors, groups: Iterable[Sequence[str]]) -> KeyedVectors:
+    """The vectors of these words alone, with those that only their n-grams give."""
+    words = list(dict.fromkeys(word for group in groups for word in group))
+    found = known_rows(wv, ([word] for word in words))
+    keys = {
+        word: wv.index_to_key[rows[0]] if rows else next(iter(wv.tokenize([word])), word)
+        for word, rows in zip(words, found, strict=True)
+    }
+    known = {word: key for word, key in keys.items() if key in wv}
+    return KeyedVectors(known, wv[known.values()])

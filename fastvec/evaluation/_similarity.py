@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastvec.errors import FormatError, warn
-from fastvec.evaluation._lookup import known_rows
+from fastvec.evaluation._lookup import known_rows, with_unseen_words
 from fastvec.formats.streams import PathName
 from fastvec.formats.word_lists import ScoredPairs, read_word_list
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -22,17 +22,24 @@ class SimilarityResult:
     malformed: int
 
 
-def similarity(wv: KeyedVectors, path: PathName, *, encoding: str = "utf-8") -> SimilarityResult:
-    """Score vectors on a file with two words and a rating on each line."""
+def similarity(
+    wv: KeyedVectors, path: PathName, *, subwords: bool = False, encoding: str = "utf-8"
+) -> SimilarityResult:
+    """Score vectors on a file with two words and a rating on each line.
+
+    With `subwords`, a word that was not in the corpus is scored by its n-grams, if it has any.
+    """
     pairs = read_word_list(path, encoding)
     if not isinstance(pairs, ScoredPairs):
         raise FormatError(f"{path} holds analogies, not scored pairs; use analogies()")
-    return score_similarity(wv, pairs)
+    return score_similarity(wv, pairs, subwords)
 
 
-def score_similarity(wv: KeyedVectors, pairs: ScoredPairs) -> SimilarityResult:
+def score_similarity(wv: KeyedVectors, pairs: ScoredPairs, subwords: bool) -> SimilarityResult:
     from scipy.stats import rankdata
 
+    if subwords:
+        wv = with_unseen_words(wv, pairs.words)
     found = known_rows(wv, pairs.words)
     ratings = [score for score, rows in zip(pairs.scores, found, strict=True) if rows]
     vectors = unit(wv.vectors[np.array([rows for rows in found if rows], np.int64).reshape(-1, 2)])

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 
 from fastvec.corpus.tokenizer import Splitter
-from fastvec.errors import NotFittedError, SettingError
+from fastvec.errors import NotFittedError, SettingError, warn
 from fastvec.formats.native import NativeFile, blaming, write_native
 from fastvec.formats.output import Format, output_format
 from fastvec.formats.streams import PathName, path_name
@@ -79,17 +79,27 @@ class Model(ABC):
         if (chosen := output_format(name, default="native")) != "native":
             self._export(name, chosen)
             return
-        history = [
-            dataclasses.asdict(epoch) | {"loss": None if math.isnan(epoch.loss) else epoch.loss}
-            for epoch in fitted.history
-        ]
-        description = fitted.wv._description() | {"settings": fitted.settings, "history": history}
         tensors = fitted.wv._tensors() | fitted.matrices
         if fitted.dv is not None:
             tensors |= {_DOCUMENTS + key: tensor for key, tensor in fitted.dv._tensors().items()}
-        write_native(name, self._kind, description, tensors)
+        write_native(name, self._kind, self._description(), tensors)
+
+    def _description(self) -> dict[str, Any]:
+        history = [
+            dataclasses.asdict(epoch) | {"loss": None if math.isnan(epoch.loss) else epoch.loss}
+            for epoch in self.history
+        ]
+        return self.wv._description() | {"settings": self._learned.settings, "history": history}
+
+    def _facts(self) -> dict[str, Any]:
+        """For `fastvec info`."""
+        dv = self._learned.dv
+        documents = {} if dv is None else {"documents": len(dv)}
+        return self.wv._facts() | {"kind": self._kind} | documents | self._description()
 
     def _export(self, name: str, chosen: Format) -> None:
+        if self._learned.dv is not None:
+            warn(f"{name} will hold only the word vectors; a .fv file keeps the documents' too")
         self.wv.save(name)
 
     @classmethod
@@ -114,10 +124,11 @@ class Model(ABC):
         """The shapes of the weights other than the word vectors."""
 
     def __repr__(self) -> str:
+        settings = self._fitted.settings if self._fitted else vars(self)
         changed = ", ".join(
-            f"{field.name}={getattr(self, field.name)!r}"
+            f"{field.name}={settings[field.name]!r}"
             for field in dataclasses.fields(self)
-            if getattr(self, field.name) != field.default
+            if settings[field.name] != field.default
         )
         state = f"{len(self.wv):,} words" if self._fitted else "not trained"
         return f"<{type(self).__name__}({changed}), {state}>"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -76,16 +77,18 @@ class Doc2Vec(WindowModel):
         `tags` has, for each document, a string or an integer or several of them. A tag's vector is
         trained on all the documents that have it. By default a document's tag is its number.
         """
-        return self._fit(source, callbacks, tags=None if tags is None else _number_tags(tags))
+        numbered = None if tags is None else _number_tags(tags)
+        return self._fit(source, callbacks, partial(self._prepare, numbered))
 
     def _prepare(
-        self, corpus: Corpus, words: Vocabulary, **extra: Any
+        self, tags: tuple[list[Token], RowLists] | None, corpus: Corpus, words: Vocabulary
     ) -> tuple[dict[str, Any], Unpack]:
-        keys, lists = extra["tags"] or _own_numbers(corpus.n_documents)
+        keys, lists = tags or _own_numbers(corpus.n_documents)
         if len(lists.starts) - 1 != corpus.n_documents:
             raise SettingError(
                 f"there are tags for {len(lists.starts) - 1:,} documents, but the corpus has "
-                f"{corpus.n_documents:,}; empty lines count"
+                f"{corpus.n_documents:,}; an empty line of the corpus needs a tag too, "
+                "and tags have no header"
             )
         is_trained = np.zeros(len(keys), bool)
         is_trained[
@@ -152,7 +155,7 @@ def _own_numbers(n_documents: int) -> tuple[list[Token], RowLists]:
 
 
 def _number_tags(tags: Tags) -> tuple[list[Token], RowLists]:
-    if isinstance(tags, str | bytes | dict) or not isinstance(tags, Iterable):
+    if isinstance(tags, str | bytes | dict | set) or not isinstance(tags, Iterable):
         raise SettingError(f"tags must be a list with an entry for each document, not {tags!r:.50}")
     numbers: dict[Token, int] = {}
     starts, rows = [0], []

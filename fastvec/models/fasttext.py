@@ -8,7 +8,7 @@ import numpy as np
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.tokenizer import Splitter
 from fastvec.corpus.vocabulary import Vocabulary
-from fastvec.errors import FormatError, NotAModelError, SettingError
+from fastvec.errors import FormatError, NotAModelError, SettingError, warn
 from fastvec.formats.fasttext import LOSSES, MODELS, Arguments, FastTextFile, write_fasttext
 from fastvec.formats.native import blaming
 from fastvec.formats.output import Format
@@ -44,9 +44,7 @@ class FastText(Word2Vec):
         if 0 < self.max_n < self.min_n:
             raise SettingError(f"min_n ({self.min_n}) must not be above max_n ({self.max_n})")
 
-    def _prepare(
-        self, corpus: Corpus, words: Vocabulary, **_: Any
-    ) -> tuple[dict[str, Any], Unpack]:
+    def _prepare(self, corpus: Corpus, words: Vocabulary) -> tuple[dict[str, Any], Unpack]:
         ngrams = Ngrams(self.min_n, self.max_n, self.bucket if self.max_n else 0)
 
         def unpack(weights: dict[str, Floats]) -> tuple[SubwordVectors, None]:
@@ -66,6 +64,10 @@ class FastText(Word2Vec):
             self._learned.settings,
             self._learned.matrices,
         )
+        if wv._was_edited():
+            warn(f"{name} will hold the n-grams as trained, not the edited vectors; save as .fv")
+        if wv._ngrams.uncut is None and "</s>" in wv.key_to_index:
+            warn(f"the vector of </s> will differ in {name}, as today's format gives it no n-grams")
         if "context_vectors" in matrices:
             loss, output_rows = "negative", matrices["context_vectors"]
         else:  # fastText has the same tree, with the root last and then a spare row

@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from fastvec.corpus import count_matrix
-from fastvec.corpus.cooccurrence import SparseRows
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.count_matrix import CountMatrix
 from fastvec.corpus.sources import Source
-from fastvec.corpus.spool import Spool
-from fastvec.errors import CorpusError, SettingError
+from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.models.base import Callbacks, EmbeddingModel, checked_callbacks
 from fastvec.settings import OneOf, Real, checked_settings, inherited, setting, thread_count
 from fastvec.training.glove_task import GloveTask, prepare_targets
@@ -57,7 +53,10 @@ class GloVe(EmbeddingModel):
         self._check_run()
         settings, hooks = checked_settings(self), checked_callbacks(callbacks)
         if isinstance(source, CountMatrix):
-            counts, targets = source, _copy(source)
+            counts, targets = source, source._copy_counts()
+            for name, counted in counts._settings.items():
+                if settings[name] not in (counted, getattr(type(self), name)):
+                    warn(f"the counts were made with {name}={counted!r}, not {settings[name]!r}")
         else:
             counting = {name: settings[name] for name in _COUNTING}
             counts = CountMatrix.cooccurrence(source, workers=self.workers, **counting)
@@ -99,9 +98,3 @@ class GloVe(EmbeddingModel):
     @property
     def context_vectors(self) -> KeyedVectors:
         return self._matrix_by_word("context_vectors")
-
-
-def _copy(source: CountMatrix) -> SparseRows:
-    with Spool(source._budget, np.int32, np.float32) as spool:
-        spool.append(source._counts.columns, source._counts.values)
-        return SparseRows(source._counts.starts, *spool.arrays())

@@ -1,9 +1,9 @@
 """What the models that predict a word from its surroundings share."""
 
 import math
-from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,9 @@ from fastvec.training.window_task import WindowTask
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 _DEFAULT_MIN_ALPHA = 1e-4
+
+# Gives a model's own arguments of `WindowTask`, and how its weights become vectors.
+Prepare: TypeAlias = Callable[[Corpus, Vocabulary], tuple[dict[str, Any], Unpack]]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -94,18 +97,12 @@ class WindowModel(EmbeddingModel):
             shapes["nodes"] = n_words - 1, recipe.width * recipe.n_slots
         return shapes
 
-    @abstractmethod
-    def _prepare(
-        self, corpus: Corpus, words: Vocabulary, **extra: Any
-    ) -> tuple[dict[str, Any], Unpack]:
-        """The model's own arguments of `WindowTask`, and how its weights become vectors."""
-
-    def _fit(self, source: Corpus | Source, callbacks: Callbacks, **extra: Any) -> Self:
+    def _fit(self, source: Corpus | Source, callbacks: Callbacks, prepare: Prepare) -> Self:
         self._check_run()
         settings, hooks = checked_settings(self), checked_callbacks(callbacks)
         corpus = source if isinstance(source, Corpus) else Corpus(source, workers=self.workers)
         words = frequent_words(corpus.vocabulary, self.min_count, self.max_vocab)
-        arguments, unpack = self._prepare(corpus, words, **extra)
+        arguments, unpack = prepare(corpus, words)
         objective = Objective(self._recipe(), words.counts)
         task = WindowTask(objective, corpus._stream, thread_count(self.workers), **arguments)
         self._train(task, unpack, settings, hooks)

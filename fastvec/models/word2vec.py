@@ -47,11 +47,9 @@ class Word2Vec(WindowModel):
         Each callback is called with the model and an `Epoch` after every epoch, and may return
         True to stop there. If training fails or is interrupted, the model stays as it was.
         """
-        return self._fit(source, callbacks)
+        return self._fit(source, callbacks, self._prepare)
 
-    def _prepare(
-        self, corpus: Corpus, words: Vocabulary, **_: Any
-    ) -> tuple[dict[str, Any], Unpack]:
+    def _prepare(self, corpus: Corpus, words: Vocabulary) -> tuple[dict[str, Any], Unpack]:
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
             index, vectors = KeyIndex(words.words), weights.pop("inputs")
             return KeyedVectors._assemble(index, vectors, words.counts, corpus._tokenizer), None

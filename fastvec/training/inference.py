@@ -10,7 +10,10 @@ from fastvec.training.driver import run_once
 from fastvec.training.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.objective import Objective
+from fastvec.training.sampling import keep_thresholds
 from fastvec.vectors.search import Floats
+
+_KEEP_ALL = keep_thresholds(np.ones(1))
 
 
 class Inference:
@@ -30,12 +33,31 @@ class Inference:
         epochs: int | None,
         n_threads: int,
     ) -> Floats:
-        """Vectors start at zero, so nothing random is left in those of short texts."""
+        """Vectors start at zero, so nothing random is left in those of short texts.
+
+        A text that subsampling emptied in every epoch is inferred again without it.
+        """
+        vectors, lengths = self._infer(ids, offsets, epochs, n_threads), np.diff(offsets)
+        is_missed = ~vectors.any(axis=1) & (lengths > 0)
+        if is_missed.any():
+            offsets = np.concatenate([[0], np.cumsum(lengths[is_missed])])
+            ids = ids[np.repeat(is_missed, lengths)]
+            vectors[is_missed] = self._infer(ids, offsets, epochs, n_threads, keep=_KEEP_ALL)
+        return vectors
+
+    def _infer(
+        self,
+        ids: NDArray[np.uint32],
+        offsets: NDArray[np.int64],
+        epochs: int | None,
+        n_threads: int,
+        **changes: object,
+    ) -> Floats:
         recipe, n_documents = self._objective.recipe, len(offsets) - 1
         if len(ids) == 0:
             return np.zeros((n_documents, recipe.width), np.float32)
         vectors = PaddedMatrix(n_documents, recipe.width)
-        arguments = self._objective.job_arguments()
+        arguments = self._objective.job_arguments() | changes
         arguments["epochs"] = epochs or recipe.epochs
         job = Job(
             ids=ids,

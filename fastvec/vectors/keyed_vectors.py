@@ -67,7 +67,11 @@ class KeyedVectors:
                 f"vectors must have a row for each of the {len(self):,} keys, "
                 f"not the shape {matrix.shape}"
             )
+        self._check_size(matrix.shape[1])
         self._vectors = np.require(matrix, requirements=["C", "ALIGNED"])
+
+    def _check_size(self, vector_size: int) -> None:
+        """Plain vectors can be replaced by those of any size."""
 
     @property
     def vector_size(self) -> int:
@@ -99,7 +103,7 @@ class KeyedVectors:
         return vector
 
     def __repr__(self) -> str:
-        return f"<KeyedVectors of {len(self):,} keys, {self.vector_size} dimensions>"
+        return f"<{type(self).__name__} of {len(self):,} keys, {self.vector_size} dimensions>"
 
     def tokenize(self, text: str | Iterable[Token]) -> list[Token]:
         """Cut and normalise a text as the corpus that these vectors were trained on was."""
@@ -229,6 +233,12 @@ class KeyedVectors:
         else:
             keys = [encode_key(key) for key in self.index_to_key]
             write_word2vec(name, keys, self._vectors, binary=chosen == "binary", header=header)
+
+    def _facts(self) -> dict[str, Any]:
+        """For `fastvec info`."""
+        first_keys = [self._index.key(row) for row in range(min(len(self), 8))]
+        sizes = {"keys": len(self), "vector_size": self.vector_size, "first_keys": first_keys}
+        return {"kind": NATIVE_KIND} | sizes | self._description()
 
     def _description(self) -> dict[str, Any]:
         return {"text": self._tokenizer.describe()}

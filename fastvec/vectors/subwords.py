@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 
 from fastvec._text import mean_rows, subword_rows
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
+from fastvec.errors import SettingError, warn
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile, blaming
+from fastvec.formats.output import output_format
+from fastvec.formats.streams import PathName, path_name
 from fastvec.settings import Whole
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex, encode_key
@@ -64,7 +67,7 @@ class SubwordVectors(KeyedVectors):
         index: KeyIndex,
         parts: Floats,
         ngrams: Ngrams,
-        counts: NDArray[np.int64],
+        counts: NDArray[np.int64] | None,
         tokenizer: Tokenizer,
     ) -> Self:
         self = cls.__new__(cls)
@@ -84,6 +87,9 @@ class SubwordVectors(KeyedVectors):
     @cached_property
     def _vectors(self) -> Floats:  # type: ignore[override]
         """Composed when first needed, so that a few look-ups in a large file read little of it."""
+        return self._compose_known()
+
+    def _compose_known(self) -> Floats:
         vectors = np.empty((len(self), self.vector_size), np.float32)
         for start in range(0, len(self), _WORDS_A_CALL):
             some = slice(start, start + _WORDS_A_CALL)
@@ -93,6 +99,26 @@ class SubwordVectors(KeyedVectors):
     def _compose(self, words: Sequence[Token], own_rows: Iterable[int]) -> Floats:
         lists = self._ngrams.rows(words, own_rows, len(self))
         return mean_rows(self._parts.view(np.uint8), lists.starts, lists.rows)
+
+    def _check_size(self, vector_size: int) -> None:
+        if vector_size != self.vector_size:
+            raise SettingError(
+                f"the n-grams' vectors have {self.vector_size} numbers; for another size, "
+                "make a new KeyedVectors"
+            )
+
+    def _was_edited(self) -> bool:
+        return self._is_composed and not np.array_equal(self._vectors, self._compose_known())
+
+    @property
+    def _is_composed(self) -> bool:
+        return "_vectors" in vars(self)
+
+    def save(self, path: PathName, *, header: bool = True) -> None:
+        # In fastText's own usage, a .vec holds words alone but a .bin holds the n-grams too.
+        if output_format(path_name(path), default="native") == "binary":
+            warn(f"{path} will be in word2vec's format, without the n-grams; a .fv file keeps them")
+        super().save(path, header=header)
 
     @property
     def vector_size(self) -> int:
@@ -108,7 +134,7 @@ class SubwordVectors(KeyedVectors):
         if isinstance(keys, Iterable) and not isinstance(keys, str | bytes):
             return np.array([self[key] for key in keys], np.float32).reshape(-1, self.vector_size)
         row = self._find(keys)
-        if keys not in self or (row is not None and "_vectors" in vars(self)):
+        if keys not in self or (row is not None and self._is_composed):
             return super().__getitem__(keys)
         vector: Floats = self._compose([cast(Token, keys)], [-1 if row is None else row])[0]
         vector.flags.writeable = False
@@ -122,11 +148,13 @@ class SubwordVectors(KeyedVectors):
 
     @classmethod
     def _from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:
-        self = super()._from_native(file, splitter)
+        plain = KeyedVectors._from_native(file, splitter)
         with blaming(file.name):
-            self._ngrams = Ngrams(**file.description["ngrams"])
+            ngrams = Ngrams(**file.description["ngrams"])
             for name in ("min_n", "max_n", "bucket"):
-                Whole(0, 2**31 - 1)(name, getattr(self._ngrams, name))
-        shape = len(self) + self._ngrams.bucket, self._vectors.shape[1]
-        self._parts = file.tensor("subword_rows", np.float32, *shape)
+                Whole(0, 2**31 - 1)(name, getattr(ngrams, name))
+        shape = len(plain) + ngrams.bucket, plain.vector_size
+        parts = file.tensor("subword_rows", np.float32, *shape)
+        self = cls._of_parts(plain._index, parts, ngrams, plain.counts, plain._tokenizer)
+        self.vectors = plain.vectors
         return self

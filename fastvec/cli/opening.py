@@ -1,0 +1,34 @@
+"""Opening a file that may hold a model or only vectors."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from fastvec.errors import FormatError, NotAModelError
+from fastvec.formats.streams import check_codec, is_url
+from fastvec.models.base import Model
+from fastvec.models.loading import load
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.loading import load_vectors
+
+
+def load_whole(name: str, verify: bool = False, **loading: Any) -> Model | KeyedVectors:
+    """The model, if there is one and `loading` asks for nothing that only `load_vectors` does."""
+    is_plain = loading.get("limit") is None and check_codec(loading["encoding"]) == "utf-8"
+    can_be_read_twice = os.path.isfile(name) or is_url(name)
+    if is_plain and can_be_read_twice:
+        with suppress(NotAModelError):
+            whole: Model | KeyedVectors = load(name, verify=verify)
+            return whole
+    return load_vectors(name, verify=verify, **loading)
+
+
+def load_document_model(name: str) -> Any:
+    with suppress(NotAModelError):
+        if hasattr(model := load(name), "dv"):
+            return model
+    raise FormatError(f"{name} holds no documents; a .fv file from `fastvec train doc2vec` does")
+
+
+def load_words_or_documents(name: str, documents: bool, **loading: Any) -> KeyedVectors:
+    return load_document_model(name).dv if documents else load_vectors(name, **loading)
