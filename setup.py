@@ -31,6 +31,7 @@ setup(
             bridge("_core", "dispatch.c", "isa/*.c", "train/*.c"),
             bridge("_text", "text/*.c"),
             bridge("_counting", "count/*.c"),
+            bridge("_ngrams", "ngram/*.c", "text/decimal.c", "text/pieces.c"),
             bridge("_ranking", "ranking.c"),
         ],
         build_dir="build/cython",

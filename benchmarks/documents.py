@@ -3,13 +3,10 @@
 Needs gensim and scikit-learn. A line of a file is a label, perhaps other columns, and the text.
 """
 
-import statistics
 import tempfile
-import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 import gensim.models
@@ -20,9 +17,9 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.preprocessing import normalize
 
 import fastvec
+from benchmarks.tables import Row, print_medians, timed
 from fastvec.formats.streams import read_lines
 
-T = TypeVar("T")
 Vectors = NDArray[np.float32]
 Trained = tuple[Vectors, Callable[[list[str]], Vectors]]
 
@@ -52,11 +49,6 @@ def train_gensim(corpus: Path, architecture: str, **run: Any) -> Trained:
     )
 
 
-def timed(call: Callable[..., T], *arguments: Any, **keywords: Any) -> tuple[T, float]:
-    started = time.perf_counter()
-    return call(*arguments, **keywords), time.perf_counter() - started
-
-
 def judge(trained: Trained, labels: list[str], texts: list[str]) -> tuple[float, float, float]:
     """Documents inferred a second, ten-fold accuracy, and the share that find themselves first."""
     vectors, infer = normalize(trained[0]), trained[1]
@@ -79,7 +71,7 @@ def main() -> None:
 def compare(documents: str, threads: int, rounds: int) -> None:
     """Time `fit` and `transform` beside gensim's, in turn."""
     labels, texts = read_labelled(documents)
-    runs: dict[tuple[str, str], list[tuple[float, ...]]] = defaultdict(list)
+    rows: list[Row] = []
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "corpus.txt")
         corpus.write_text("".join(f"{text}\n" for text in texts), "utf-8")
@@ -94,12 +86,14 @@ def compare(documents: str, threads: int, rounds: int) -> None:
                         seed=seed,
                         alpha=ALPHAS[architecture],
                     )
-                    runs[architecture, tool].append((seconds, *judge(trained, labels, texts)))
-    print("| model | tool | fit, s | inferred a second | accuracy | find themselves |")
-    print("|---|---|--:|--:|--:|--:|")
-    for names, results in runs.items():
-        medians = map(statistics.median, zip(*results, strict=True))
-        print("| {} | {} | {:.2f} | {:,.0f} | {:.3f} | {:.1%} |".format(*names, *medians))
+                    rows.append(((architecture, tool), (seconds, *judge(trained, labels, texts))))
+    columns = {
+        "fit, s": ".2f",
+        "inferred a second": ",.0f",
+        "accuracy": ".3f",
+        "find themselves": ".1%",
+    }
+    print_medians(["model", "tool"], columns, rows)
 
 
 @main.command()

@@ -2,7 +2,6 @@
 
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 
 import fastvec
 from benchmarks.process import ask_python
+from benchmarks.tables import timed
 
 _OPEN_AND_LOOK_UP = """
 import sys, time, fastvec
@@ -28,9 +28,7 @@ def compare(title: str, rounds: int, *calls: Callable[[], object]) -> None:
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(rounds):
         for call, seconds in zip(calls, times, strict=True):
-            started = time.perf_counter()
-            call()
-            seconds.append(time.perf_counter() - started)
+            seconds.append(timed(call)[1])
     ours, other = map(statistics.median, times)
     print(f"| {title} | {ours:.2f} s | {other:.2f} s | {other / ours:.1f} |", flush=True)
 

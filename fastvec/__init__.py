@@ -20,13 +20,21 @@ from fastvec.errors import (
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.fasttext import FastText
 from fastvec.models.glove import GloVe
+from fastvec.models.lda import LDA
 from fastvec.models.loading import load
+from fastvec.models.lsi import LSI
+from fastvec.models.mixture_lm import MixtureLM
+from fastvec.models.neural_lm import NeuralLM
+from fastvec.models.ngram_lm import NGramLM
+from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.driver import Epoch
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
 __all__ = [
+    "LDA",
+    "LSI",
     "Corpus",
     "CorpusError",
     "CountMatrix",
@@ -41,7 +49,11 @@ __all__ = [
     "GloVe",
     "KeyedVectors",
     "MissingFileError",
+    "MixtureLM",
+    "NGramLM",
+    "NeuralLM",
     "NotFittedError",
+    "SVDEmbedding",
     "SettingError",
     "UnknownKeyError",
     "Vocabulary",

@@ -90,3 +90,57 @@ class GloveJob:
 class GloveWorker:
     def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]: ...
     def reset(self) -> None: ...
+
+def multiply_sparse(
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    values: NDArray[np.float32],
+    dense: NDArray[np.float32],
+    product: NDArray[np.float32],
+    isa: str,
+) -> None: ...
+def softmax_losses(
+    scores: NDArray[np.float32], targets: NDArray[np.int64], isa: str
+) -> NDArray[np.float32]: ...
+def adam_step(
+    weights: NDArray[np.float32],
+    averages: NDArray[np.float32],
+    gradient: NDArray[np.float32],
+    rate: float,
+    shrink: float,
+    mean_share: float,
+    square_share: float,
+    isa: str,
+) -> None: ...
+
+class TopicSampler:
+    def __init__(
+        self,
+        *,
+        words: NDArray[np.uint32],
+        offsets: NDArray[np.int64],
+        topics: NDArray[np.uint16],
+        n_topics: int,
+        word_counts: NDArray[np.int32],
+        document_counts: NDArray[np.int32],
+        isa: str,
+    ) -> None: ...
+    def sample(
+        self,
+        documents: tuple[int, int],
+        words: tuple[int, int],
+        document_prior: NDArray[np.float32],
+        word_prior: float,
+        word_prior_sum: float,
+        totals: NDArray[np.int64],
+        key: int,
+    ) -> float: ...
+
+def fold_in_topics(
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    values: NDArray[np.float32],
+    word_rows: NDArray[np.float32],
+    prior: NDArray[np.float32],
+    isa: str,
+) -> NDArray[np.float32]: ...

@@ -1,7 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
 """The bridge to the training kernels: checks arrays, releases the GIL and calls `_native`."""
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 import numpy as np
 
@@ -24,8 +24,51 @@ cdef extern from "dispatch.h" nogil:
     ctypedef struct fv_alias:
         pass
 
+    ctypedef struct fv_sparse:
+        const int64_t *starts
+        const int32_t *columns
+        const float *values
+        int64_t n_rows
+
+    ctypedef struct fv_topic_model:
+        const uint32_t *words
+        const int64_t *offsets
+        uint16_t *topics
+        int32_t n_topics
+        int64_t stride
+        int32_t *word_counts
+        int32_t *document_counts
+        float word_prior
+        float word_prior_sum
+
+    ctypedef struct fv_topic_block:
+        int64_t first_document
+        int64_t end_document
+        uint32_t first_word
+        uint32_t end_word
+        uint64_t key
+        const float *document_prior
+        int64_t *totals
+        float *scratch
+
+    ctypedef struct fv_adam:
+        float *weights
+        float *means
+        float *squares
+        const float *gradient
+        int64_t size
+        float rate
+        float shrink
+        float mean_share
+        float square_share
+
     ctypedef struct fv_kernels:
-        pass
+        void (*multiply_sparse)(const fv_sparse *, const float *, int64_t, float *) noexcept nogil
+        double (*sample_topics)(const fv_topic_model *, const fv_topic_block *) noexcept nogil
+        void (*fold_in_topics)(const fv_sparse *, const float *, const float *, int64_t, float *,
+                               float *) noexcept nogil
+        float (*softmax_loss)(float *, int64_t, int64_t) noexcept nogil
+        void (*adam_step)(const fv_adam *) noexcept nogil
 
     ctypedef struct fv_isa:
         const char *name
@@ -94,10 +137,11 @@ COMBINATIONS = {"separate": FV_SEPARATE, "average": FV_AVERAGE, "concatenate": F
 cdef fv_isa isas[FV_MAX_ISAS]
 ISAS = tuple(isas[k].name.decode() for k in range(fv_usable_isas(isas)))
 
+include "_checks.pxi"
 
-cdef require(bint condition, str message):
-    if not condition:
-        raise ValueError(message)
+
+cdef const fv_kernels *kernels_of(str isa) except NULL:
+    return isas[ISAS.index(isa)].kernels
 
 
 cdef class AliasTable:
@@ -166,7 +210,7 @@ cdef class Job:
         require(0 < tile_inputs <= FV_TILE_INPUTS, "bad tile")
         require(negative > 0 or tree is not None, "no loss to train")
         self.borrowed = [ids, offsets, keep]
-        self.kernels = isas[ISAS.index(isa)].kernels
+        self.kernels = kernels_of(isa)
 
         job.ids, job.offsets, job.n_documents = &ids[0], &offsets[0], offsets.shape[0] - 1
         job.n_words, job.keep, job.last_keep = n_words, &keep[0], keep.shape[0] - 1
@@ -274,4 +318,6 @@ cdef class Worker:
         self.worker.totals = fv_totals(0.0, 0, 0)
 
 
+include "_core_algebra.pxi"
 include "_core_glove.pxi"
+include "_core_topics.pxi"

@@ -70,7 +70,7 @@ cdef class GloveJob:
             np.searchsorted(row_starts, firsts, "right").astype(np.uint32) - 1
         )
         self.borrowed = [row_starts, columns, targets, cell_rows]
-        self.kernels = isas[ISAS.index(isa)].kernels
+        self.kernels = kernels_of(isa)
 
         job.row_starts, job.cell_rows, job.columns = &row_starts[0], &cell_rows[0], &columns[0]
         job.targets = <const fv_glove_target *>&targets[0]

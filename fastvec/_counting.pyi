@@ -3,6 +3,7 @@ from numpy.typing import NDArray
 
 _Ids = NDArray[np.uint32]
 _Longs = NDArray[np.int64]
+_Rows = tuple[_Longs, NDArray[np.int32], NDArray[np.float32]]
 
 def copy_known(ids: _Ids, offsets: _Longs, n_words: int) -> _Ids: ...
 def index_places(text: _Ids, first: int, bounds: _Longs) -> _Longs: ...
@@ -14,4 +15,7 @@ def count_rows(
     weights: NDArray[np.float64],
     left: int,
     right: int,
-) -> tuple[_Longs, NDArray[np.int32], NDArray[np.float32]]: ...
+    markers: bool,
+    positional: bool,
+) -> _Rows: ...
+def count_documents(ids: _Ids, offsets: _Longs, n_words: int) -> _Rows: ...

@@ -13,6 +13,9 @@ cdef extern from "count/cooccurrence.h" nogil:
         const double *weights
         int64_t left
         int64_t right
+        bint markers
+        int64_t position_stride
+        int64_t n_columns
         double *sums
         uint64_t *seen
         uint64_t *seen_groups
@@ -23,11 +26,10 @@ cdef extern from "count/cooccurrence.h" nogil:
                         int64_t *next, int64_t *places, int64_t capacity)
     int64_t fv_count_row(const fv_counter *counter, const int64_t *places, int64_t n_places,
                          int32_t *columns, float *values)
+    int64_t fv_count_document(const fv_counter *counter, const uint32_t *ids, int64_t length,
+                              int32_t *columns, float *values)
 
-
-cdef check_bounds(const int64_t[::1] bounds, int64_t limit):
-    if bounds.shape[0] == 0 or np.any(np.diff(bounds, prepend=0, append=limit) < 0):
-        raise ValueError("the bounds are out of order or out of range")
+include "_checks.pxi"
 
 
 def copy_known(const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
@@ -58,34 +60,70 @@ def index_places(const uint32_t[::1] text not None, uint32_t first,
     return places
 
 
+cdef class Rows:
+    """Room to count some rows, given the most entries that each could have."""
+
+    cdef fv_counter counter
+    cdef double[::1] sums
+    cdef uint64_t[::1] seen, seen_groups
+    cdef int32_t[::1] columns
+    cdef float[::1] values
+    cdef int64_t[::1] lengths
+    cdef int64_t count
+
+    def __cinit__(self, int32_t n_columns, most_entries):
+        if n_columns <= 0:
+            raise ValueError("there are no columns")
+        self.sums = np.zeros(n_columns)
+        self.seen = np.zeros(n_columns // 64 + 1, np.uint64)
+        self.seen_groups = np.zeros(n_columns // 4096 + 1, np.uint64)
+        self.counter.n_columns, self.counter.sums = n_columns, &self.sums[0]
+        self.counter.seen, self.counter.seen_groups = &self.seen[0], &self.seen_groups[0]
+        capacity = int(np.minimum(most_entries, n_columns).sum())
+        self.columns, self.values = np.empty(capacity, np.int32), np.empty(capacity, np.float32)
+        self.lengths = np.empty(len(most_entries), np.int64)
+
+    cdef tuple arrays(self):
+        columns, values = np.asarray(self.columns), np.asarray(self.values)
+        return np.asarray(self.lengths), columns[:self.count], values[:self.count]
+
+
 def count_rows(
     const uint32_t[::1] text not None, int32_t n_words,
     const int64_t[::1] places not None, const int64_t[::1] bounds not None,
-    const double[::1] weights not None, int64_t left, int64_t right,
+    const double[::1] weights not None, int64_t left, int64_t right, bint markers, bint positional,
 ):
     """Count a row for each run of places. Return the rows' lengths, columns and values."""
     check_bounds(bounds, places.shape[0])
-    cdef int64_t row, n_rows = bounds.shape[0] - 1, count = 0
-    used = np.asarray(places[bounds[0]:bounds[n_rows]])
-    if used.min(initial=0) < 0 or used.max(initial=0) >= text.shape[0]:
-        raise ValueError("a place is out of range")
+    cdef int64_t row, n_rows = bounds.shape[0] - 1, n_contexts = <int64_t>n_words + 2 * markers
+    check_below(places[bounds[0]:bounds[n_rows]], text.shape[0])
     if n_words <= 0 or min(left, right) < 0 or max(left, right) > weights.shape[0]:
         raise ValueError("the window does not match its weights")
-    cdef double[::1] sums = np.zeros(n_words)
-    cdef uint64_t[::1] seen = np.zeros(n_words // 64 + 1, np.uint64)
-    cdef uint64_t[::1] seen_groups = np.zeros(n_words // 4096 + 1, np.uint64)
-    cdef fv_counter counter = fv_counter(
-        &text[0], text.shape[0], n_words, &weights[0], left, right, &sums[0], &seen[0],
-        &seen_groups[0],
-    )
-    capacity = int(np.minimum(np.diff(bounds) * float(left + right), n_words).sum())
-    cdef int32_t[::1] columns = np.empty(capacity, np.int32)
-    cdef float[::1] values = np.empty(capacity, np.float32)
-    cdef int64_t[::1] lengths = np.empty(n_rows, np.int64)
+    cdef int64_t n_positions = left + right if positional else 1
+    cdef Rows rows = Rows(n_contexts * n_positions, np.diff(bounds) * float(left + right))
+    cdef fv_counter *counter = &rows.counter
+    counter.text, counter.length, counter.n_words = &text[0], text.shape[0], n_words
+    counter.weights, counter.left, counter.right = &weights[0], left, right
+    counter.markers, counter.position_stride = markers, n_contexts * positional
     with nogil:
         for row in range(n_rows):
-            lengths[row] = fv_count_row(&counter, &places[bounds[row]],
-                                        bounds[row + 1] - bounds[row], &columns[count],
-                                        &values[count])
-            count += lengths[row]
-    return np.asarray(lengths), np.asarray(columns)[:count], np.asarray(values)[:count]
+            rows.lengths[row] = fv_count_row(
+                counter, &places[bounds[row]], bounds[row + 1] - bounds[row],
+                &rows.columns[rows.count], &rows.values[rows.count])
+            rows.count += rows.lengths[row]
+    return rows.arrays()
+
+
+def count_documents(const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
+                    int32_t n_words):
+    """The same, with a row for each document between these offsets."""
+    check_bounds(offsets, ids.shape[0])
+    cdef Rows rows = Rows(n_words, np.diff(offsets))
+    cdef int64_t row
+    with nogil:
+        for row in range(offsets.shape[0] - 1):
+            rows.lengths[row] = fv_count_document(
+                &rows.counter, &ids[offsets[row]], offsets[row + 1] - offsets[row],
+                &rows.columns[rows.count], &rows.values[rows.count])
+            rows.count += rows.lengths[row]
+    return rows.arrays()

@@ -59,6 +59,7 @@ def yes_or_no(name: str, value: Any) -> bool:
     return bool(value)
 
 
+SEED = Whole(0, 2**64 - 1)
 Number = TypeVar("Number", int, float)
 
 
@@ -72,13 +73,17 @@ def _within(name: str, value: Number, low: float, high: float) -> Number:
 
 def setting(default: T, check: Check, help: str) -> T:
     """Declare a dataclass field. If the default is None, None is allowed."""
-    return dataclasses.field(default=default, metadata={"check": check, "help": help})
+    return dataclasses.field(
+        default=default, metadata={"check": check, "help": help, "optional": default is None}
+    )
 
 
 def inherited(owner: Any, name: str, default: T, help: str | None = None) -> T:
     """Declare again a base class's setting, with another default."""
     metadata = owner.__dataclass_fields__[name].metadata
-    return setting(default, metadata["check"], help or metadata["help"])
+    return dataclasses.field(
+        default=default, metadata=metadata | {"help": help or metadata["help"]}
+    )
 
 
 def checked_settings(owner: Any) -> dict[str, Any]:
@@ -86,7 +91,7 @@ def checked_settings(owner: Any) -> dict[str, Any]:
     values = {}
     for field in dataclasses.fields(owner):
         value = getattr(owner, field.name)
-        unset = value is None and field.default is None
+        unset = value is None and field.metadata["optional"]
         values[field.name] = None if unset else field.metadata["check"](field.name, value)
     return values
 

@@ -4,6 +4,7 @@ import numpy as np
 import reference
 
 from fastvec import _core
+from fastvec.corpus.vocabulary import keep_probabilities
 from fastvec.training import sampling
 from fastvec.training.matrix import PaddedMatrix
 
@@ -43,7 +44,7 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
     job = {
         "ids": random.integers(0, N_WORDS + 3, sum(lengths)).astype(np.uint32),
         "offsets": np.cumsum([0, *lengths]),
-        "keep": sampling.keep_thresholds(sampling.keep_probabilities(counts, 0.01)),
+        "keep": sampling.keep_thresholds(keep_probabilities(counts, 0.01)),
         "n_words": N_WORDS,
         "combination": combination,
         "window": window,

@@ -54,6 +54,38 @@ def test_the_other_models_train_convert_and_answer(cli, name):
     assert cli("similar", "m.bin", "t1w1x")[0] == (name != "fasttext")
 
 
+@pytest.mark.parametrize("name", ["svd --vector-size=8", "lsi --n-topics=8 --no-normalize", "lda"])
+def test_count_based_models_train_and_answer(cli, name):
+    model, *flags = name.split()
+    assert cli("train", model, "corpus.txt", "-o", "m.fv", "--stopwords=english", *flags)[0] == 0
+    assert cli("similar", "m.fv", "t1w1")[1].startswith("t1w")
+    assert cli("search", "m.fv", "t1w1")[0] == (model == "svd")
+    assert cli("topics", "m.fv")[1].count("\n") == 20 * (model == "lda")
+    assert f"kind {model}" in " ".join(cli("info", "m.fv")[1].split())
+
+
+def test_language_models_train_score_and_generate(cli, write):
+    write("t1w1 t1w2\n\nt2w1 zzz\n", "test.txt")
+    assert cli("train", "ngram", "corpus.txt", "-o", "m.arpa.gz", "--prune=0,0,1")[0] == 0
+    small = ["--vector-size=8", "--hidden-size=8", "--epochs=1", "--validation=test.txt"]
+    assert "held out" in cli("train", "nnlm", "corpus.txt", "-o", "n.fv", *small)[2]
+    assert cli("convert", "m.arpa.gz", "m.fv")[0] == cli("info", "m.arpa.gz")[0] == 0
+    model = fastvec.load("m.fv")
+
+    summary = json.loads(cli("score", "m.arpa.gz", "test.txt", "--json")[1])
+    assert summary["perplexity"] == pytest.approx(model.perplexity("test.txt"))
+    assert (summary["sentences"], summary["predictions"], summary["unknown"]) == (2, 6, 1)
+    rows = cli("score", "m.fv", "test.txt", "--per=document")[1].splitlines()
+    assert len(rows) == 3 and rows[0].startswith(f"{model.score('t1w1 t1w2'):.4f}\t")
+    assert cli("score", "m.fv", "--text=zzz", "--per=word")[1].split()[1::3] == ["<unk>", "</s>"]
+    mixed = cli("score", "m.fv", "test.txt", "--mix=n.fv", "--validation=test.txt", "--json")[1]
+    assert json.loads(mixed)["perplexity"] <= summary["perplexity"] * (1 + 1e-4)
+
+    assert cli("generate", "m.fv", "t1w1", "--seed=3")[1].strip() == model.generate("t1w1", seed=3)
+    assert cli("generate", "n.fv", "--next=4")[1].count("\n") == 4
+    assert "no word vectors" in cli("similar", "m.fv", "t1w1")[2]
+
+
 def test_search_finds_documents_by_their_tags(cli, topic_lines, write):
     write("".join(f"topic {line[1]}\r\n" for line in topic_lines), "tags.txt")
     cli(
@@ -204,6 +236,12 @@ def test_demo(cli):
         ("train skipgram corpus.txt -o m.fv --window x", "--window"),
         ("train skipgram corpus.txt -o m.fv --alpha 100 -q", "alpha=100"),
         ("train skipgram corpus.txt", "--output"),
+        ("train skipgram corpus.txt -o m.arpa", ".vec"),
+        ("train ngram corpus.txt -o m.vec", ".arpa"),
+        ("train ngram corpus.txt -o m.fv --prune 0,2,1", "prune"),
+        ("score v.fv corpus.txt", "no language model"),
+        ("score v.fv", "--text"),
+        ("convert v.fv v.arpa", ".vec"),
         ("train glow corpus.txt", "glow"),
         ("similar v.fv w1x", "did you mean 'w1'"),
         ("similar corpus.txt w1", "not a vector file"),

@@ -43,7 +43,7 @@ def test_a_text_with_no_known_word_gets_zeros(model, write):
     with pytest.warns(fastvec.FastvecWarning, match="3 text"):
         vectors = model.transform(["zzz", "t1w1", None, str(write("t1w1"))])
     assert vectors.any(axis=1).tolist() == [False, True, False, False]
-    with pytest.warns(fastvec.FastvecWarning, match="1 text"):
+    with pytest.warns(fastvec.FastvecWarning, match="no known word"):
         assert model.search("zzz") == []
     assert model.transform([]).shape == (0, 20)
 

@@ -5,6 +5,7 @@ import pytest
 import reference
 
 from fastvec import _core
+from fastvec.corpus.vocabulary import keep_probabilities
 from fastvec.training import sampling
 from fastvec.training.matrix import PaddedMatrix, count_hot_rows
 
@@ -42,7 +43,7 @@ def test_the_huffman_code_is_complete_and_optimal(seed):
 
 
 def test_subsampling_follows_word2vec():
-    keep = sampling.keep_probabilities(np.array([9000, 900, 99, 1]), 0.009)
+    keep = keep_probabilities(np.array([9000, 900, 99, 1]), 0.009)
     np.testing.assert_allclose(keep, [0.11, 0.1**0.5 + 0.1, 1, 1])
     assert sampling.keep_thresholds(keep)[2:].tolist() == [2**31]
 

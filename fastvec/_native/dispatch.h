@@ -2,13 +2,23 @@
 #ifndef FV_DISPATCH_H
 #define FV_DISPATCH_H
 
+#include "train/adam.h"
 #include "train/glove.h"
+#include "train/sparse.h"
+#include "train/topics.h"
 #include "train/worker.h"
 
 typedef struct fv_kernels {
     void (*train_window_chunk)(fv_worker *worker);
     float (*train_glove_records)(const fv_glove_job *job, const fv_glove_record *records,
                                  int count);
+    void (*multiply_sparse)(const fv_sparse *sparse, const float *dense, int64_t stride,
+                            float *product);
+    double (*sample_topics)(const fv_topic_model *model, const fv_topic_block *block);
+    void (*fold_in_topics)(const fv_sparse *documents, const float *word_rows, const float *prior,
+                           int64_t stride, float *sums, float *mixtures);
+    float (*softmax_loss)(float *scores, int64_t size, int64_t target);
+    void (*adam_step)(const fv_adam *step);
 } fv_kernels;
 
 typedef struct {

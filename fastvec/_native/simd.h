@@ -3,6 +3,7 @@
  *
  *   vec, VEC_WIDTH                  a vector of 4, 8 or 16 floats
  *   vec_load, vec_store, vec_fill   memory access (any alignment) and a broadcast
+ *   vec_load_counts                 loads int32s as floats
  *   vec_add, _sub, _mul, _div       lane by lane
  *   vec_abs, vec_min
  *   vec_inverse_sqrt                to eleven bits or more

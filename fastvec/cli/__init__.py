@@ -6,7 +6,20 @@ from typing import NoReturn
 import click
 
 from fastvec._version import __version__
-from fastvec.cli import analogy, bench, convert, demo, evaluate, info, search, similar, train
+from fastvec.cli import (
+    analogy,
+    bench,
+    convert,
+    demo,
+    evaluate,
+    generate,
+    info,
+    score,
+    search,
+    similar,
+    topics,
+    train,
+)
 from fastvec.cli.printing import report_to_stderr
 from fastvec.errors import FastvecError
 
@@ -17,7 +30,20 @@ def commands() -> None:
     """Train word vectors, and query, score and convert them."""
 
 
-for _module in (train, similar, analogy, search, evaluate, convert, info, bench, demo):
+for _module in (
+    train,
+    similar,
+    analogy,
+    search,
+    topics,
+    score,
+    generate,
+    evaluate,
+    convert,
+    info,
+    bench,
+    demo,
+):
     commands.add_command(_module.command)
 
 

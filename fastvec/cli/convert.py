@@ -6,7 +6,7 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.opening import load_whole, load_words_or_documents
-from fastvec.formats.output import check_output
+from fastvec.formats.output import SUFFIXES, check_output
 
 
 @click.command("convert")
@@ -18,9 +18,9 @@ from fastvec.formats.output import check_output
 def command(vectors: str, output: str, header: bool, documents: bool, **loading: Any) -> None:
     """Write a file's vectors in another format; a model stays whole where the format can hold it.
 
-    OUTPUT ends in .fv, .bin, .vec or .txt; add .gz to compress any but the first.
+    OUTPUT ends in .fv, .bin, .vec, .txt or .arpa; add .gz to compress any but the first.
     """
-    check_output(output, [vectors])
+    check_output(output, SUFFIXES.values(), [vectors])
     if header and not documents:
         load_whole(vectors, verify=True, **loading).save(output)
     else:

@@ -7,27 +7,36 @@ from typing import Any
 from fastvec.errors import FormatError, NotAModelError
 from fastvec.formats.streams import check_codec, is_url
 from fastvec.models.base import Model
+from fastvec.models.documents import DocumentModel
 from fastvec.models.loading import load
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
 
-def load_whole(name: str, verify: bool = False, **loading: Any) -> Model | KeyedVectors:
+def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | KeyedVectors:
     """The model, if there is one and `loading` asks for nothing that only `load_vectors` does."""
     is_plain = loading.get("limit") is None and check_codec(loading["encoding"]) == "utf-8"
     can_be_read_twice = os.path.isfile(name) or is_url(name)
     if is_plain and can_be_read_twice:
         with suppress(NotAModelError):
-            whole: Model | KeyedVectors = load(name, verify=verify)
+            whole: Model[Any] | KeyedVectors = load(name, verify=verify)
             return whole
     return load_vectors(name, verify=verify, **loading)
 
 
-def load_document_model(name: str) -> Any:
+def load_model(name: str, kind: type, content: str, example: str) -> Any:
+    """A model that must be of this kind. `example` is a command that trains one."""
     with suppress(NotAModelError):
-        if hasattr(model := load(name), "dv"):
+        if isinstance(model := load(name), kind):
             return model
-    raise FormatError(f"{name} holds no documents; a .fv file from `fastvec train doc2vec` does")
+    raise FormatError(
+        f"{name} holds no {content}; `fastvec train {example} -o NAME.fv` makes such a file"
+    )
+
+
+def load_document_model(name: str) -> DocumentModel:
+    model: DocumentModel = load_model(name, DocumentModel, "documents", "doc2vec")
+    return model
 
 
 def load_words_or_documents(name: str, documents: bool, **loading: Any) -> KeyedVectors:

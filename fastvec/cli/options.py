@@ -13,11 +13,13 @@ from fastvec.corpus.tokenizer import TOKENIZERS, Token
 from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.streams import read_lines
 from fastvec.models.base import Model
-from fastvec.settings import OneOf, Whole, yes_or_no
+from fastvec.settings import OneOf, Real, Whole, yes_or_no
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_TYPES: dict[type, Any] = {Whole: int, Real: float}
 
 
 def _flag(name: str) -> str:
@@ -45,31 +47,33 @@ def argument_of(
 
 
 def model_options(
-    model: type[Model], *, without: Iterable[str] = (), **defaults: Any
+    model: type[Model[Any]], *, without: Iterable[str] = (), **defaults: Any
 ) -> Callable[[Function], Function]:
     """An option for each of a model's settings."""
     options = []
     for field in dataclasses.fields(model):
-        check = field.metadata["check"]
-        kind: Any = int if isinstance(check, Whole) else bool if check is yes_or_no else float
+        check, default = field.metadata["check"], defaults.get(field.name, field.default)
+        flag, kind = _flag(field.name), _TYPES.get(type(check), str)
+        if isinstance(check, OneOf):
+            kind = click.Choice(check.choices)
+        elif check is yes_or_no:
+            flag, kind = f"{flag}/--no-{flag[2:]}" if default else flag, None
         if field.name not in without:
-            option = click.option(
-                _flag(field.name),
-                type=click.Choice(check.choices) if isinstance(check, OneOf) else kind,
-                is_flag=kind is bool,
-                default=defaults.get(field.name, field.default),
-                help=field.metadata["help"],
-            )
-            options.append(option)
+            details = {"type": kind, "is_flag": kind is None, "help": field.metadata["help"]}
+            options.append(click.option(flag, default=default, **details))
     return together(*options)
 
 
-def take_settings(model: type[Model], options: dict[str, Any]) -> dict[str, Any]:
+def take_settings(model: type[Model[Any]], options: dict[str, Any]) -> dict[str, Any]:
     """Remove and return the options that `model_options` added."""
     names = [field.name for field in dataclasses.fields(model)]
     return {name: options.pop(name) for name in names if name in options}
 
 
+encoding_options = together(
+    argument_of(Corpus, "encoding", "Of the text files."),
+    argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
+)
 corpus_options = together(
     argument_of(
         Corpus,
@@ -78,9 +82,13 @@ corpus_options = together(
         type=click.Choice(TOKENIZERS),
     ),
     argument_of(Corpus, "lowercase", "Put tokens in lower case."),
-    argument_of(Corpus, "stopwords", "A file of words to leave out.", metavar="FILE"),
-    argument_of(Corpus, "encoding", "Of the text files."),
-    argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
+    argument_of(
+        Corpus,
+        "stopwords",
+        "A file of words to leave out, or english for the built-in list.",
+        metavar="FILE",
+    ),
+    encoding_options,
     argument_of(Corpus, "memory", "Past this size, ids and counts move to temporary files."),
     argument_of(Corpus, "temp_dir", "Where those go.", metavar="FOLDER"),
 )
@@ -89,6 +97,8 @@ corpus_options = together(
 def read_corpus(
     source: Source, workers: int | None, stopwords: str | None, **options: Any
 ) -> Corpus:
+    if stopwords == "english":
+        return Corpus(source, workers=workers, stopwords=stopwords, **options)
     lines = read_lines(stopwords, options["encoding"]) if stopwords else []
     words = " ".join(line for line in lines if not line.startswith("#")).replace(",", " ").split()
     return Corpus(source, workers=workers, stopwords=words, **options)

@@ -5,7 +5,7 @@ import logging
 import math
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -72,6 +72,14 @@ def _printable(cell: object) -> str:
     )
     encoding = sys.stdout.encoding or "utf-8"
     return shown.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def print_lines(records: Iterable[dict[str, Any]], as_json: bool) -> None:
+    """A line for each record, of any number: JSON, or its values with tabs between."""
+    for record in records:
+        cells = (f"{each:.4f}" if isinstance(each, float) else each for each in record.values())
+        line = json.dumps(_without_nan(record)) if as_json else "\t".join(map(_printable, cells))
+        sys.stdout.write(line + "\n")
 
 
 def print_neighbours(neighbours: Neighbours, as_json: bool) -> None:

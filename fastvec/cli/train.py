@@ -16,6 +16,11 @@ from fastvec.formats.tags import read_tags
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.fasttext import FastText
 from fastvec.models.glove import GloVe
+from fastvec.models.lda import LDA
+from fastvec.models.lsi import LSI
+from fastvec.models.neural_lm import NeuralLM
+from fastvec.models.ngram_lm import NGramLM
+from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.isa import instruction_set
 
@@ -26,6 +31,9 @@ _tags_option = click.option(
     metavar="FILE",
     help="A line of tab-separated tags for each document.  [default: its number]",
 )
+_validation_option = click.option(
+    "--validation", metavar="FILE", help="Held-out text, to stop by.  [default: see --holdout]"
+)
 
 
 @click.group("train")
@@ -33,13 +41,34 @@ def command() -> None:
     """Train a model on text."""
 
 
-def _add_model(
-    name: str,
-    summary: str,
-    model_class: type[Word2Vec | Doc2Vec | GloVe],
-    *own_options: Any,
-    **fixed: Any,
-) -> None:
+def _train(
+    model: Any,
+    corpus: tuple[str, ...],
+    output: str,
+    tags: str | None = None,
+    validation: str | None = None,
+    **reading: Any,
+) -> dict[str, Any]:
+    isa, stopwords = instruction_set(), reading["stopwords"] != "english" and reading["stopwords"]
+    inputs = filter(None, (*corpus, stopwords, tags, validation))
+    check_output(output, model._formats, [file for each in inputs for file in find_files(each)])
+    extra: dict[str, Any] = {"tags": read_tags(tags, reading["encoding"])} if tags else {}
+    if validation:
+        extra["validation"] = options.read_corpus(validation, model.workers, **reading)
+    model.fit(options.read_corpus(named_files(corpus), model.workers, **reading), **extra)
+    history = getattr(model, "history", [])
+    if history and all(math.isnan(epoch.loss) for epoch in history):
+        raise CorpusError(f"the vectors are still random, so {output} was not written")
+    model.save(output)
+    n_words = model._learned.facts()["keys"]
+    logger.info("saved %s words to %s (trained with %s)", f"{n_words:,}", output, isa)
+    return {"output": output, "words": n_words, "history": list(map(dataclasses.asdict, history))}
+
+
+def _add_model(name: str, summary: str, model_class: Any, *own_options: Any, **fixed: Any) -> None:
+    is_ngram = "arpa" in model_class._formats
+    exports = "n-grams (.arpa" if is_ngram else "word vectors (.bin, .vec, .txt"
+
     @command.command(
         name,
         short_help=summary,
@@ -52,32 +81,20 @@ def _add_model(
         "--output",
         required=True,
         metavar="FILE",
-        help="The model (.fv), or its vectors (.bin, .vec, .txt; add .gz to compress).",
+        help=f"The model (.fv), or its {exports}; add .gz to compress).",
     )
     @options.model_options(model_class, without=fixed)
     @options.together(*own_options)
     @options.corpus_options
     @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
     @options.json_option
-    def train(
-        corpus: tuple[str, ...], output: str, quiet: bool, as_json: bool, **rest: Any
-    ) -> None:
+    def train(quiet: bool, as_json: bool, **rest: Any) -> None:
         if quiet:
             silence_progress()
         model = model_class(**fixed, **options.take_settings(model_class, rest))
-        isa = instruction_set()
-        tags = rest.pop("tags", None)
-        named = [each for each in (*corpus, rest["stopwords"], tags) if each]
-        check_output(output, [file for each in named for file in find_files(each)])
-        extra: Any = {"tags": read_tags(tags, rest["encoding"])} if tags else {}
-        model.fit(options.read_corpus(named_files(corpus), model.workers, **rest), **extra)
-        if all(math.isnan(epoch.loss) for epoch in model.history):
-            raise CorpusError(f"the vectors are still random, so {output} was not written")
-        model.save(output)
-        logger.info("saved %s words to %s (trained with %s)", f"{len(model.wv):,}", output, isa)
+        report = _train(model, **rest)
         if as_json:
-            history = [dataclasses.asdict(epoch) for epoch in model.history]
-            print_json({"output": output, "words": len(model.wv), "history": history})
+            print_json(report)
 
 
 _add_model(
@@ -87,3 +104,8 @@ _add_model("cbow", "word2vec, predicting from the neighbours' mean.", Word2Vec, 
 _add_model("fasttext", "word2vec with character n-grams, for unseen words too.", FastText)
 _add_model("glove", "Vectors that fit the logarithms of co-occurrence counts.", GloVe)
 _add_model("doc2vec", "A vector for each document.", Doc2Vec, _tags_option)
+_add_model("svd", "Word vectors from the SVD of weighted co-occurrence counts.", SVDEmbedding)
+_add_model("lsi", "Term and document vectors from the SVD of their matrix.", LSI)
+_add_model("lda", "Topics, and each document's mixture of them.", LDA)
+_add_model("ngram", "An n-gram language model.", NGramLM)
+_add_model("nnlm", "A feed-forward neural language model.", NeuralLM, _validation_option)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastvec.corpus.reader import encode_blocks
 from fastvec.corpus.sources import BlockReader, Source
 from fastvec.corpus.spool import Budget
-from fastvec.corpus.stream import StreamWriter
+from fastvec.corpus.stream import Stream, StreamWriter
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import MissingFileError
@@ -35,7 +35,7 @@ class Corpus:
         tokenizer: "whitespace" splits at ASCII white space. "words" keeps runs of letters, digits
             and combining marks, in NFC. A callable gets each document and returns its tokens.
         lowercase: Whether tokens are put in lower case.
-        stopwords: Words to leave out.
+        stopwords: Words to leave out, or "english" for the built-in list.
         encoding: The files' encoding.
         errors: What to do with bytes that are not in that encoding, as for `open`.
         workers: Threads that scan; by default, all the CPUs that the process may use.
@@ -49,7 +49,7 @@ class Corpus:
         *,
         tokenizer: str | Splitter = "whitespace",
         lowercase: bool = False,
-        stopwords: Iterable[Token] | None = None,
+        stopwords: Iterable[Token] | str | None = None,
         encoding: str = "utf-8",
         errors: str = "strict",
         workers: int | None = None,
@@ -62,10 +62,8 @@ class Corpus:
         if folder is not None and not os.path.isdir(folder):
             raise MissingFileError(f"temp_dir {folder} is not a folder")
         self._budget = Budget(byte_count("memory", memory), folder)
-        blocks = BlockReader(self._tokenizer, check_codec(encoding, errors), errors).blocks(source)
-        with StreamWriter(self._budget) as writer:
-            words = encode_blocks(blocks, self._tokenizer, writer, thread_count(workers))
-            self._stream = writer.finish(words)
+        reader = BlockReader(self._tokenizer, check_codec(encoding, errors), errors)
+        self._stream = read_stream(reader, source, self._budget, thread_count(workers))
         logger.info("read %s in %.1f s", self._summary(), time.perf_counter() - started)
 
     @property
@@ -112,3 +110,13 @@ class Corpus:
             f"{self.n_tokens:,} tokens ({len(self.vocabulary):,} distinct) "
             f"in {self.n_documents:,} documents"
         )
+
+
+def as_corpus(source: Corpus | Source, workers: int | None) -> Corpus:
+    return source if isinstance(source, Corpus) else Corpus(source, workers=workers)
+
+
+def read_stream(reader: BlockReader, source: Source, budget: Budget, n_threads: int) -> Stream:
+    with StreamWriter(budget) as writer:
+        words = encode_blocks(reader.blocks(source), reader.tokenizer, writer, n_threads)
+        return writer.finish(words)

@@ -19,6 +19,9 @@ class Budget:
     temp_dir: str | None
 
 
+NO_BUDGET = Budget(2**63, None)
+
+
 class Spool:
     """One or more arrays, which share a budget."""
 

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeAlias
 
+from fastvec.corpus.stopwords import ENGLISH
 from fastvec.errors import CorpusError, SettingError
 from fastvec.settings import OneOf, yes_or_no
 
@@ -46,15 +47,19 @@ class Tokenizer:
         self,
         tokenizer: str | Splitter = "whitespace",
         lowercase: bool = False,
-        stopwords: Iterable[Token] | None = None,
+        stopwords: Iterable[Token] | str | None = None,
     ) -> None:
         self._splitter = tokenizer if callable(tokenizer) else None
         self.name = _CUSTOM if self._splitter else OneOf(TOKENIZERS)("tokenizer", tokenizer)
         self.lowercase = yes_or_no("lowercase", lowercase)
+        if isinstance(stopwords, str) and stopwords == "english":
+            stopwords = ENGLISH
         if stopwords is not None and (
             isinstance(stopwords, str) or not isinstance(stopwords, Iterable)
         ):
-            raise SettingError(f"stopwords must be a collection of words, not {stopwords!r}")
+            raise SettingError(
+                f"stopwords must be a collection of words or 'english', not {stopwords!r}"
+            )
         self.stopwords = frozenset(map(self._normalize, () if stopwords is None else stopwords))
         # "words" cuts a stop word such as don't in two. The parts are dropped only together.
         self._cut_stopwords = {tuple(self._words(str(word))) for word in self.stopwords}
@@ -119,6 +124,10 @@ class Tokenizer:
     def describe(self) -> dict[str, Any]:
         stopwords = sorted(self.stopwords, key=repr)
         return {"tokenizer": self.name, "lowercase": self.lowercase, "stopwords": stopwords}
+
+    def arguments(self) -> dict[str, Any]:
+        """Those of a `Corpus` that cuts text the same way."""
+        return self.describe() | ({"tokenizer": self.split_document} if self.is_custom else {})
 
     @classmethod
     def from_description(cls, description: dict[str, Any], splitter: Splitter | None) -> Self:

@@ -33,3 +33,11 @@ def frequent_words(vocabulary: Vocabulary, min_count: int, max_vocab: int | None
             f"word occurs {counts.max(initial=0):,} times, and min_count is {min_count}"
         )
     return Vocabulary(vocabulary.words[:size], counts[:size].copy())
+
+
+def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """Of subsampling: min(1, sqrt(t/f) + t/f) for frequency f and threshold t, as in word2vec.c."""
+    if sample == 0:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / counts
+    return np.asarray(np.minimum(1.0, np.sqrt(ratio) + ratio))

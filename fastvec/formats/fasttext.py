@@ -125,9 +125,7 @@ def read_fasttext(stream: io.BufferedReader, name: str) -> FastTextFile:
 
 
 def write_fasttext(name: str, file: FastTextFile) -> None:
-    check_keys(file.words)
-    if word := next((word for word in file.words if b"\0" in word), None):
-        raise FormatError(f"the key {word!r} holds a NUL, which this format cannot; save as .fv")
+    check_keys(file.words, allows_nul=False)
     n_words = len(file.words)
     with open_output(name) as stream:
         stream.write(

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Literal
 
@@ -15,9 +15,16 @@ from fastvec.formats.streams import (
     path_name,
 )
 
-Format = Literal["native", "binary", "text"]
+Format = Literal["native", "binary", "text", "arpa"]
 
-SUFFIXES: dict[str, Format] = {".fv": "native", ".bin": "binary", ".vec": "text", ".txt": "text"}
+SUFFIXES: dict[str, Format] = {
+    ".fv": "native",
+    ".bin": "binary",
+    ".vec": "text",
+    ".txt": "text",
+    ".arpa": "arpa",
+}
+VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
 
 
 def _split_compression(name: str) -> tuple[str, str]:
@@ -25,16 +32,17 @@ def _split_compression(name: str) -> tuple[str, str]:
     return (stem, suffix) if suffix in COMPRESSED_SUFFIXES else (name.lower(), "")
 
 
-def output_format(name: str, default: Format | None = None) -> Format:
+def output_format(name: str, allowed: Collection[Format], default: Format | None = None) -> Format:
     """The format that a file's name asks for."""
     stem, compression = _split_compression(name)
     chosen = SUFFIXES.get(os.path.splitext(stem)[1], default)
-    if chosen is None:
-        raise FormatError(f"cannot tell what to write to {name}; end it in {', '.join(SUFFIXES)}")
+    if chosen is None or chosen not in allowed:
+        suffixes = [suffix for suffix, each in SUFFIXES.items() if each in allowed]
+        raise FormatError(f"cannot write this to {name}; end the name in {', '.join(suffixes)}")
     if chosen == "native" and (compression or name.lower().endswith(".zip")):
         raise FormatError(
             f"cannot write {name}: native files are memory-mapped, so they are not compressed; "
-            "use .fv, or .bin.gz or .vec.gz for the vectors alone"
+            "end the name in .fv, or compress another format"
         )
     return chosen
 
@@ -60,10 +68,10 @@ def _draft(name: str) -> Iterator[tuple[str, str]]:
             os.remove(draft)
 
 
-def check_output(path: PathName, inputs: Iterable[PathName]) -> None:
+def check_output(path: PathName, allowed: Collection[Format], inputs: Iterable[PathName]) -> None:
     """Fail now, not after hours of work, if the file cannot be written or is one of the inputs."""
     name = path_name(path)
-    output_format(name)
+    output_format(name, allowed)
     with _draft(name) as (_, target):
         names = ("/dev/stdin" if each == STANDARD_INPUT else path_name(each) for each in inputs)
         if target in map(os.path.realpath, names):

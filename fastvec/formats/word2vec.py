@@ -179,15 +179,15 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
         rows.numbers += np.array([float(text) for text in fields[-n_numbers:]], np.float32).data
 
 
-def check_keys(keys: list[bytes]) -> None:
+def check_keys(keys: list[bytes], *, allows_nul: bool = True) -> None:
     """Refuse keys that would not read back as they are."""
     seen = set()
     for key in keys:
-        if key.split() != [key] or key in seen:
-            problem = "comes twice" if key in seen else "is empty or holds white space"
+        if key.split() != [key] or key in seen or (not allows_nul and b"\0" in key):
+            problem = "comes twice" if key in seen else "is empty or holds white space or a NUL"
             raise FormatError(
                 f"the key {key.decode(errors='replace')!r} {problem}, which this format "
-                "cannot hold; save as .fv, or make a new KeyedVectors with other keys"
+                "cannot hold; save as .fv, or use other keys"
             )
         seen.add(key)
 

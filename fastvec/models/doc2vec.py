@@ -13,20 +13,19 @@ from fastvec.corpus.sources import Source
 from fastvec.corpus.stream import Stream, runs
 from fastvec.corpus.tokenizer import Token
 from fastvec.corpus.vocabulary import Vocabulary
-from fastvec.errors import NotFittedError, SettingError, warn
-from fastvec.models.base import Callbacks, Unpack
+from fastvec.errors import SettingError, warn
+from fastvec.models.documents import DocumentModel, Texts
+from fastvec.models.vector_model import Callbacks, Unpack
 from fastvec.models.window_model import WindowModel, sum_over_paths
-from fastvec.settings import OneOf, Whole, inherited, setting, thread_count, yes_or_no
+from fastvec.settings import OneOf, Whole, inherited, setting, yes_or_no
 from fastvec.training.inference import Inference
 from fastvec.training.objective import Objective
-from fastvec.vectors.encoding import encode_texts
-from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours
+from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex, is_key, plain_key
 from fastvec.vectors.search import Floats
 from fastvec.vectors.subwords import RowLists
 
 Tags: TypeAlias = Iterable[Token | Iterable[Token]]
-Text: TypeAlias = str | Iterable[Token]
 
 _ALPHA, _DM_ALPHA = 0.025, 0.05
 _MAX_CONCATENATED = 100_000
@@ -34,7 +33,7 @@ _TOKENS_A_BLOCK = 1 << 20
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Doc2Vec(WindowModel):
+class Doc2Vec(WindowModel, DocumentModel):
     """A vector for each document, learned by predicting the document's words."""
 
     _kind = "doc2vec"
@@ -105,35 +104,20 @@ class Doc2Vec(WindowModel):
             documents[~is_trained] = 0
             vectors = weights.pop("inputs") if "inputs" in weights else _directions(weights, words)
             return (
-                KeyedVectors._assemble(KeyIndex(words.words), vectors, words.counts, tokenizer),
+                KeyedVectors._of_words(words, vectors, tokenizer),
                 KeyedVectors._assemble(KeyIndex(keys), documents, None, tokenizer),
             )
 
         return {"tags": lists}, unpack
 
-    @property
-    def dv(self) -> KeyedVectors:
-        """The documents' vectors, by tag."""
-        if self._learned.dv is None:
-            raise NotFittedError("this model's file holds no document vectors")
-        return self._learned.dv
-
-    def transform(self, texts: Iterable[Text] | str, *, epochs: int | None = None) -> Floats:
+    def transform(self, texts: Texts, *, epochs: int | None = None) -> Floats:
         """Infer a row for each text, in as many epochs as training took unless told otherwise.
 
         A text is a string or a list of tokens; one string stands for a list of one. Its vector
         depends only on the model and on its own words.
         """
-        wv, epochs = self.wv, None if epochs is None else Whole(1, 2**31 - 1)("epochs", epochs)
-        ids, offsets = encode_texts(wv, texts, thread_count(self.workers))
-        if n_empty := np.count_nonzero(np.diff(offsets) == 0):
-            warn(f"{n_empty:,} text(s) have no known word, and get zero vectors")
-        return self._inference().run(ids, offsets, epochs, thread_count(self.workers))
-
-    def search(self, query: Text, topn: int = 10) -> Neighbours:
-        """The tags of the documents that are most like a text, with their cosines, best first."""
-        topn, vector = Whole(0)("topn", topn), self.transform([query])[0]
-        return self.dv.most_similar(vector, topn=topn) if vector.any() else []
+        epochs = None if epochs is None else Whole(1, 2**31 - 1)("epochs", epochs)
+        return self._inference().run(*self._encode(texts), epochs, self._n_threads)
 
     def _inference(self) -> Inference:
         fitted = self._learned

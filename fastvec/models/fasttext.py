@@ -12,7 +12,7 @@ from fastvec.errors import FormatError, NotAModelError, SettingError, warn
 from fastvec.formats.fasttext import LOSSES, MODELS, Arguments, FastTextFile, write_fasttext
 from fastvec.formats.native import blaming
 from fastvec.formats.output import Format
-from fastvec.models.base import Fitted, Unpack
+from fastvec.models.vector_model import Fitted, Unpack
 from fastvec.models.window_model import WindowModel
 from fastvec.models.word2vec import Word2Vec
 from fastvec.settings import Whole, checked_settings, inherited, setting
@@ -34,7 +34,7 @@ class FastText(Word2Vec):
 
     sample: float = inherited(WindowModel, "sample", 1e-4)
     ns_exponent: float = inherited(WindowModel, "ns_exponent", 0.5)
-    alpha: float = inherited(WindowModel, "alpha", 0.05)
+    alpha: float | None = inherited(WindowModel, "alpha", 0.05)
     min_n: int = setting(3, Whole(0, _MAX_N), "Characters in the shortest n-gram.")
     max_n: int = setting(6, Whole(0, _MAX_N), "Characters in the longest; 0 for no n-grams.")
     bucket: int = setting(2_000_000, Whole(0, 2**31 - 1), "Rows that the n-grams are hashed into.")

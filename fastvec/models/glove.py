@@ -7,24 +7,31 @@ from fastvec.corpus import count_matrix
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.count_matrix import CountMatrix
 from fastvec.corpus.sources import Source
-from fastvec.errors import CorpusError, SettingError, warn
-from fastvec.models.base import Callbacks, EmbeddingModel, checked_callbacks
-from fastvec.settings import OneOf, Real, checked_settings, inherited, setting, thread_count
+from fastvec.errors import SettingError
+from fastvec.models.cooccurrences import cooccurrences_for
+from fastvec.models.vector_model import (
+    VECTOR_SIZE,
+    Callbacks,
+    IterativeModel,
+    Shapes,
+    checked_callbacks,
+)
+from fastvec.settings import OneOf, Real, inherited, setting
 from fastvec.training.glove_task import GloveTask, prepare_targets
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.search import Floats
 
 _COUNTING = ("window", "side", "weighting", "min_count", "max_vocab")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GloVe(EmbeddingModel):
+class GloVe(IterativeModel):
     """Word vectors whose dot products fit the logarithms of co-occurrence counts."""
 
     _kind = "glove"
 
-    epochs: int = inherited(EmbeddingModel, "epochs", 15, "Passes over the counts.")
+    vector_size: int = setting(100, VECTOR_SIZE, "Numbers in a vector.")
+    epochs: int = inherited(IterativeModel, "epochs", 15, "Passes over the counts.")
     window: int = setting(10, count_matrix.WINDOW, "The farthest neighbour on each side.")
     side: str = setting("both", count_matrix.SIDE, "Which neighbours of a word are counted.")
     weighting: str = setting(
@@ -43,34 +50,23 @@ class GloVe(EmbeddingModel):
             if getattr(self, name) == 0:
                 raise SettingError(f"{name} must be above 0")
 
-    def _matrix_shapes(self, n_words: int) -> dict[str, tuple[int, int]]:
+    def _matrix_shapes(self, n_words: int, vector_size: int) -> Shapes:
         shape = n_words, self.vector_size
         return {"word_vectors": shape, "context_vectors": shape, "biases": (n_words, 2)}
 
     def fit(self, source: CountMatrix | Corpus | Source, *, callbacks: Callbacks = None) -> Self:
         """Count and train, as `Word2Vec.fit` does. A `CountMatrix` brings its own way of counting,
         which takes the place of the model's settings for that."""
-        self._check_run()
-        settings, hooks = checked_settings(self), checked_callbacks(callbacks)
-        if isinstance(source, CountMatrix):
-            counts, targets = source, source._copy_counts()
-            for name, counted in counts._settings.items():
-                if settings[name] not in (counted, getattr(type(self), name)):
-                    warn(f"the counts were made with {name}={counted!r}, not {settings[name]!r}")
-        else:
-            counting = {name: settings[name] for name in _COUNTING}
-            counts = CountMatrix.cooccurrence(source, workers=self.workers, **counting)
-            targets = counts._counts
-        if len(targets.values) == 0:
-            raise CorpusError(
-                "nothing to learn from: no document has two words that are frequent enough"
-            )
-        words, tokenizer, n_threads = counts._words, counts._tokenizer, thread_count(self.workers)
-        settings |= counts._settings
+        settings, hooks = self._check_run(), checked_callbacks(callbacks)
+        counts, counted = cooccurrences_for(self, source, _COUNTING)
+        origin, n_threads = counts._origin, self._n_threads
+        if origin.settings["positional"] or origin.settings["markers"]:
+            raise SettingError("GloVe's contexts are words: count without positional or markers")
+        targets = counts._copy_counts() if counts is source else counts._counts
         prepare_targets(targets, self.x_max, self.exponent, self.seed, n_threads)
         task = GloveTask(
             targets,
-            n_tokens=counts._n_tokens,
+            n_tokens=origin.n_tokens,
             width=self.vector_size,
             alpha=self.alpha,
             epochs=self.epochs,
@@ -84,11 +80,9 @@ class GloVe(EmbeddingModel):
                 vectors = weights["word_vectors"] + weights["context_vectors"]
             else:
                 vectors = weights[f"{settings['combine']}_vectors"].copy()
-            return KeyedVectors._assemble(
-                KeyIndex(words.words), vectors, words.counts, tokenizer
-            ), None
+            return KeyedVectors._of_words(origin.words, vectors, origin.tokenizer), None
 
-        return self._train(task, unpack, settings, hooks)
+        return self._train(task, unpack, settings | counted, hooks)
 
     @property
     def word_vectors(self) -> KeyedVectors:

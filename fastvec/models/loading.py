@@ -4,6 +4,7 @@ from typing import Any
 
 from fastvec.corpus.tokenizer import Splitter, check_splitter
 from fastvec.errors import FormatError, NotAModelError
+from fastvec.formats.arpa import is_arpa
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
 from fastvec.formats.native import read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
@@ -12,17 +13,35 @@ from fastvec.models.base import Model
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.fasttext import FastText
 from fastvec.models.glove import GloVe
+from fastvec.models.lda import LDA
+from fastvec.models.lsi import LSI
+from fastvec.models.mixture_lm import MixtureLM
+from fastvec.models.neural_lm import NeuralLM
+from fastvec.models.ngram_lm import NGramLM
+from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
 from fastvec.vectors.keyed_vectors import NATIVE_KIND
 from fastvec.vectors.loading import native_vectors
 
-_LOADERS: dict[str, type[Model]] = {
-    model._kind: model for model in (Word2Vec, FastText, Doc2Vec, GloVe)
+_LOADERS: dict[str, type[Model[Any]]] = {
+    model._kind: model
+    for model in (
+        Word2Vec,
+        FastText,
+        Doc2Vec,
+        GloVe,
+        SVDEmbedding,
+        LSI,
+        LDA,
+        NGramLM,
+        NeuralLM,
+        MixtureLM,
+    )
 }
 
 
 def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None) -> Any:
-    """Map a native or fastText file, and return the model or the vectors that it holds.
+    """Open a native, fastText or ARPA file, and return the model or the vectors that it holds.
 
     Args:
         path: The file. Edits of the arrays never reach it.
@@ -35,9 +54,12 @@ def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = N
         if is_fasttext(stream.peek()):
             return FastText._from_fasttext(read_fasttext(stream, name), name, tokenizer)
         if not is_native(stream.peek()):
+            if is_arpa(stream.peek()):
+                return NGramLM._from_arpa(stream, name, tokenizer)
             refuse_other_kinds(name, stream.peek())
             raise NotAModelError(
-                f"{name} is not a native file; load_vectors() reads word2vec and GloVe files"
+                f"{name} is not a native, fastText or ARPA file; "
+                "load_vectors() reads word2vec and GloVe files"
             )
     file = read_native(name, verify=verify)
     if file.kind == NATIVE_KIND:

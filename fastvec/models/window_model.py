@@ -9,18 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._core import HuffmanTree
-from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.corpus import Corpus, as_corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
 from fastvec.errors import NotFittedError, SettingError, warn
-from fastvec.models.base import Callbacks, EmbeddingModel, Unpack, checked_callbacks
+from fastvec.models.vector_model import (
+    VECTOR_SIZE,
+    Callbacks,
+    IterativeModel,
+    Shapes,
+    Unpack,
+    checked_callbacks,
+)
 from fastvec.settings import (
     OneOf,
     Real,
     Whole,
-    checked_settings,
     setting,
-    thread_count,
 )
 from fastvec.training.objective import Objective, Recipe
 from fastvec.training.window_task import WindowTask
@@ -33,11 +38,12 @@ Prepare: TypeAlias = Callable[[Corpus, Vocabulary], tuple[dict[str, Any], Unpack
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class WindowModel(EmbeddingModel):
+class WindowModel(IterativeModel):
     # For each architecture: how its input rows are combined, and its default learning rate.
     _architectures: ClassVar[dict[str, tuple[str, float]]]
 
     architecture: str
+    vector_size: int = setting(100, VECTOR_SIZE, "Numbers in a vector.")
     loss: str = setting(
         "negative",
         OneOf(("negative", "hierarchical", "both")),
@@ -89,8 +95,9 @@ class WindowModel(EmbeddingModel):
             seed=self.seed,
         )
 
-    def _matrix_shapes(self, n_words: int) -> dict[str, tuple[int, int]]:
-        recipe, shapes = self._recipe(), {}
+    def _matrix_shapes(self, n_words: int, vector_size: int) -> Shapes:
+        recipe = self._recipe()
+        shapes: Shapes = {}
         if recipe.negative:
             shapes["context_vectors"] = n_words, recipe.width * recipe.n_slots
         if recipe.hierarchical:
@@ -98,13 +105,12 @@ class WindowModel(EmbeddingModel):
         return shapes
 
     def _fit(self, source: Corpus | Source, callbacks: Callbacks, prepare: Prepare) -> Self:
-        self._check_run()
-        settings, hooks = checked_settings(self), checked_callbacks(callbacks)
-        corpus = source if isinstance(source, Corpus) else Corpus(source, workers=self.workers)
+        settings, hooks = self._check_run(), checked_callbacks(callbacks)
+        corpus = as_corpus(source, self.workers)
         words = frequent_words(corpus.vocabulary, self.min_count, self.max_vocab)
         arguments, unpack = prepare(corpus, words)
         objective = Objective(self._recipe(), words.counts)
-        task = WindowTask(objective, corpus._stream, thread_count(self.workers), **arguments)
+        task = WindowTask(objective, corpus._stream, self._n_threads, **arguments)
         self._train(task, unpack, settings, hooks)
         if all(math.isnan(epoch.loss) for epoch in self.history):
             warn(

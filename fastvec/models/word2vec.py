@@ -11,11 +11,10 @@ from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import Token
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import warn
-from fastvec.models.base import Callbacks, Unpack
+from fastvec.models.vector_model import Callbacks, Unpack
 from fastvec.models.window_model import WindowModel, sum_over_paths
 from fastvec.settings import OneOf, Whole, inherited, setting
 from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours
-from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.search import Floats
 
 _SKIPGRAM_ALPHA, _CBOW_ALPHA = 0.025, 0.05
@@ -51,8 +50,7 @@ class Word2Vec(WindowModel):
 
     def _prepare(self, corpus: Corpus, words: Vocabulary) -> tuple[dict[str, Any], Unpack]:
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
-            index, vectors = KeyIndex(words.words), weights.pop("inputs")
-            return KeyedVectors._assemble(index, vectors, words.counts, corpus._tokenizer), None
+            return KeyedVectors._of_words(words, weights.pop("inputs"), corpus._tokenizer), None
 
         return {}, unpack
 

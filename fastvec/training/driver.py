@@ -1,23 +1,20 @@
-"""The one epoch driver. It hands chunks to threads and knows nothing of the model."""
+"""The one epoch driver: history, progress and stopping. It knows nothing of the model."""
 
 import logging
-import math
-import threading
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
-from fastvec.training.divergence import Watch
 from fastvec.training.progress import progress_bar
 from fastvec.vectors.search import Floats
 
 logger = logging.getLogger(__name__)
 
-_CALL_SECONDS = 0.03  # long enough for the GIL not to matter, short enough for Ctrl-C
-_REFRESH_SECONDS = 0.1
+Show: TypeAlias = Callable[[float], None]  # takes the share of an epoch that is done
+
+_LOGGED_EPOCHS = 25
 
 
 @dataclass(frozen=True)
@@ -28,27 +25,19 @@ class Epoch:
     loss: float  # the mean over predictions; NaN if there were none
     words_per_second: float  # all the corpus's tokens, before any is dropped
     seconds: float
-
-
-class Worker(Protocol):
-    def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]:
-        """Train some chunks without the GIL. Return running totals: loss, predictions, terms."""
-
-    def reset(self) -> None:
-        """Set the totals to zero."""
+    validation_loss: float | None = None  # on held-out text, where there is some
 
 
 class Task(Protocol):
-    n_chunks: int
     n_tokens: int
-    n_threads: int
     epochs: int
-    watch: Watch
 
-    def new_worker(self) -> Worker: ...
+    def train_epoch(self, epoch: int, show: Show) -> float:
+        """Return the mean loss."""
 
-    def largest_weight(self) -> float:
-        """By magnitude; NaN if there is one."""
+    def validate(self) -> float | None:
+        """The mean loss on held-out text. Training stops when it rises."""
+        return None
 
     def snapshot(self) -> dict[str, Floats]:
         """A copy of the weights as they stand."""
@@ -57,77 +46,32 @@ class Task(Protocol):
         """The final weights. No more training can follow."""
 
 
-class _Turns:
-    """Deals out an epoch's chunks, in runs that shrink towards the end so that none waits."""
-
-    def __init__(self, n_chunks: int, n_threads: int) -> None:
-        self._n_chunks, self._n_threads = n_chunks, n_threads
-        self._lock = threading.Lock()
-        self.dealt = 0
-
-    def claim(self, wanted: int) -> tuple[int, int]:
-        with self._lock:
-            begin, left = self.dealt, self._n_chunks - self.dealt
-            self.dealt += min(wanted, math.ceil(left / (2 * self._n_threads)))
-            return begin, self.dealt
-
-    def cancel(self) -> None:
-        with self._lock:
-            self.dealt = self._n_chunks
-
-
-def _work(worker: Worker, epoch: int, turns: _Turns, watch: Watch) -> tuple[float, int]:
-    """The clock sets how many chunks a call takes, which changes no result."""
-    worker.reset()
-    loss, n_predictions, wanted = 0.0, 0, 1
-    while True:
-        begin, end = turns.claim(wanted)
-        if begin == end:
-            return loss, n_predictions
-        started = time.perf_counter()
-        loss, n_predictions, n_terms = worker.train(epoch, begin, end)
-        seconds_a_chunk = (time.perf_counter() - started + 1e-9) / (end - begin)
-        wanted = min(math.ceil(_CALL_SECONDS / seconds_a_chunk), 4 * wanted)
-        watch.check_loss(loss, n_terms)
-
-
-def run_once(
-    workers: Sequence[Worker],
-    n_chunks: int,
-    watch: Watch,
-    epoch: int = 0,
-    show: Callable[[float], None] = lambda share: None,
-) -> float:
-    """Take every chunk once, with a thread for each worker. Return the mean loss."""
-    turns = _Turns(n_chunks, len(workers))
-    with ThreadPoolExecutor(len(workers), "fastvec-train") as pool:
-        try:
-            futures = [pool.submit(_work, worker, epoch, turns, watch) for worker in workers]
-            while True:  # this thread only waits, so it hears Ctrl-C at once
-                done, running = wait(futures, _REFRESH_SECONDS, FIRST_EXCEPTION)
-                results = [future.result() for future in futures if future in done]
-                show(turns.dealt / n_chunks)
-                if not running:
-                    break
-        finally:
-            turns.cancel()
-    loss, n_predictions = map(sum, zip(*results, strict=True))
-    return loss / n_predictions if n_predictions else math.nan
-
-
 def run_epochs(task: Task, after_epoch: Callable[[list[Epoch]], bool]) -> list[Epoch]:
     """Train to the end, or until `after_epoch`, which is given the history, returns True."""
     history: list[Epoch] = []
-    workers = [task.new_worker() for _ in range(task.n_threads)]
     with progress_bar(task.n_tokens, task.epochs) as show:
         for epoch in range(task.epochs):
             started = time.perf_counter()
-            loss = run_once(workers, task.n_chunks, task.watch, epoch, partial(show, epoch))
+            loss = task.train_epoch(epoch, partial(show, epoch))
             seconds = time.perf_counter() - started
-            history.append(Epoch(epoch + 1, loss, task.n_tokens / seconds, seconds))
-            speed = f"{task.n_tokens / seconds:,.0f}"
-            logger.info("epoch %d/%d: loss %.4f, %s words/s", epoch + 1, task.epochs, loss, speed)
-            if after_epoch(history):
+            history.append(
+                Epoch(epoch + 1, loss, task.n_tokens / seconds, seconds, task.validate())
+            )
+            _log(history[-1], task.epochs)
+            if after_epoch(history) or _got_worse(history):
                 break
-    task.watch.check_weight(task.largest_weight())
     return history
+
+
+def _got_worse(history: list[Epoch]) -> bool:
+    losses = [each.validation_loss for each in history[-2:] if each.validation_loss is not None]
+    return len(losses) == 2 and losses[1] > losses[0]
+
+
+def _log(entry: Epoch, epochs: int) -> None:
+    if entry.epoch in (1, epochs) or entry.epoch % (epochs // _LOGGED_EPOCHS or 1) == 0:
+        losses = f"loss {entry.loss:.4f}"
+        if entry.validation_loss is not None:
+            losses += f", held out {entry.validation_loss:.4f}"
+        speed = f"{entry.words_per_second:,.0f}"
+        logger.info("epoch %d/%d: %s, %s words/s", entry.epoch, epochs, losses, speed)

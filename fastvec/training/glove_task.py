@@ -1,13 +1,13 @@
 """Training GloVe on co-occurrence counts."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from fastvec._core import GloveJob, GloveWorker, prepare_glove_rows
-from fastvec.corpus.cooccurrence import SparseRows
+from fastvec.corpus.counting import SparseRows
 from fastvec.corpus.stream import runs
+from fastvec.threads import for_each
 from fastvec.training.divergence import Watch
+from fastvec.training.hogwild import HogwildTask
 from fastvec.training.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.vectors.search import Floats
@@ -26,8 +26,7 @@ def prepare_targets(
         starts = counts.starts[run[0] : run[1] + 1]
         prepare_glove_rows(starts, counts.columns, counts.values, x_max, exponent, seed)
 
-    with ThreadPoolExecutor(n_threads, "fastvec-train") as pool:
-        list(pool.map(prepare, runs(counts.starts, _RECORDS_A_CALL)))
+    for_each(prepare, runs(counts.starts, _RECORDS_A_CALL), n_threads)
 
 
 class _Side:
@@ -41,7 +40,7 @@ class _Side:
         self.biases = np.tile(np.array([0, 1], np.float32), (n_words, 1))
 
 
-class GloveTask:
+class GloveTask(HogwildTask):
     def __init__(
         self,
         targets: SparseRows,
@@ -73,10 +72,9 @@ class GloveTask:
     def new_worker(self) -> GloveWorker:
         return self._job.new_worker()
 
-    def largest_weight(self) -> float:
-        return float(np.max([np.abs(side.vectors).max() for side in (self._words, self._contexts)]))
-
     def snapshot(self) -> dict[str, Floats]:
+        for side in (self._words, self._contexts):
+            self.watch.check_weight(float(np.abs(side.vectors).max()))
         return {
             "word_vectors": self._words.vectors.copy(),
             "context_vectors": self._contexts.vectors.copy(),

@@ -1,12 +1,13 @@
 """Training new documents' vectors against weights that stay as they are."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._core import Job
-from fastvec.training.driver import run_once
+from fastvec.training.hogwild import run_once
 from fastvec.training.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.objective import Objective
@@ -51,7 +52,7 @@ class Inference:
         offsets: NDArray[np.int64],
         epochs: int | None,
         n_threads: int,
-        **changes: object,
+        **changes: Any,
     ) -> Floats:
         recipe, n_documents = self._objective.recipe, len(offsets) - 1
         if len(ids) == 0:

@@ -15,11 +15,15 @@ _HOT_UPDATES_A_CHUNK = 64
 _HOT_UPDATES_A_THREAD = 1000
 
 
+def padded_width(width: int) -> int:
+    return -(-width // LINE_FLOATS) * LINE_FLOATS
+
+
 class PaddedMatrix:
     """Zeros, in rows of one or more slots that each start a cache line."""
 
     def __init__(self, n_rows: int, width: int, n_slots: int = 1) -> None:
-        stride, count = -(-width // LINE_FLOATS) * LINE_FLOATS, n_rows * n_slots
+        stride, count = padded_width(width), n_rows * n_slots
         # NumPy asks Linux for huge pages for an array this large, which spares the TLB.
         memory = np.zeros(count * stride + LINE_FLOATS, np.float32)
         start = -memory.ctypes.data // memory.itemsize % LINE_FLOATS

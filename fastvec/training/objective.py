@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._core import TILE_INPUTS, AliasTable, HuffmanTree
+from fastvec.corpus.vocabulary import keep_probabilities
 from fastvec.errors import CorpusError
 from fastvec.training import sampling
 from fastvec.training.divergence import Watch
@@ -52,7 +53,7 @@ class Objective:
         if recipe.hierarchical and len(counts) < 2:
             raise CorpusError("hierarchical softmax needs two or more words; lower min_count")
         self.recipe, self.n_words = recipe, len(counts)
-        keep = sampling.keep_probabilities(counts, recipe.sample)
+        keep = keep_probabilities(counts, recipe.sample)
         self._keep = sampling.keep_thresholds(keep)
         self.centres = keep * counts  # how often each word is a centre, in an epoch
         self.output_uses: dict[str, NDArray[np.float64]] = {}  # and each output row a target

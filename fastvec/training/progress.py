@@ -1,39 +1,46 @@
-"""The progress bar."""
+"""Progress bars."""
 
 import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-_FORMAT = "{desc} {percentage:3.0f}%|{bar}| {rate_fmt}, {remaining} left"
+_BAR = "{desc} {percentage:3.0f}%|{bar}| "
 
 
-def _is_watched() -> bool:
+@contextmanager
+def _bar(**options: Any) -> Iterator[Any]:
+    """None unless someone is watching."""
     is_silenced = logging.getLogger("fastvec").level > logging.INFO
     is_terminal = sys.stderr is not None and sys.stderr.isatty()
-    return not is_silenced and (is_terminal or "ipykernel" in sys.modules)
+    if is_silenced or not (is_terminal or "ipykernel" in sys.modules):
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(leave=False, dynamic_ncols=True, **options) as bar:
+        yield bar
 
 
 @contextmanager
 def progress_bar(n_words: int, epochs: int) -> Iterator[Callable[[int, float], None]]:
     """Yield a function that takes an epoch and the share of it that is done."""
-    if not _is_watched():
-        yield lambda epoch, share: None
-        return
-    from tqdm import tqdm
-
-    with tqdm(
-        total=n_words * epochs,
-        unit=" words",
-        unit_scale=True,
-        bar_format=_FORMAT,
-        leave=False,
-        dynamic_ncols=True,
-        desc="training",
+    layout = _BAR + "{rate_fmt}, {remaining} left"
+    with _bar(
+        total=n_words * epochs, unit=" words", unit_scale=True, bar_format=layout, desc="training"
     ) as bar:
 
         def show(epoch: int, share: float) -> None:
-            bar.set_description_str(f"epoch {epoch + 1}/{epochs}", refresh=False)
-            bar.update(int((epoch + share) * n_words) - bar.n)
+            if bar is not None:
+                bar.set_description_str(f"epoch {epoch + 1}/{epochs}", refresh=False)
+                bar.update(int((epoch + share) * n_words) - bar.n)
 
         yield show
+
+
+@contextmanager
+def step_bar(title: str, n_steps: int) -> Iterator[Callable[[], object]]:
+    """Yield a function to call after each step."""
+    with _bar(total=n_steps, bar_format=_BAR + "{remaining} left", desc=title) as bar:
+        yield (lambda: None) if bar is None else bar.update

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fastvec._core import Job, Worker
 from fastvec.corpus.stream import Stream
+from fastvec.training.hogwild import HogwildTask
 from fastvec.training.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix, count_hot_rows
 from fastvec.training.objective import Objective
@@ -17,7 +18,7 @@ _MIN_CHUNK_TOKENS = 16
 _MIN_CHUNKS = 256  # in an epoch; the rate falls only between chunks
 
 
-class WindowTask:
+class WindowTask(HogwildTask):
     """Starting weights, and the job that trains them.
 
     The weights are "inputs", "documents", "context_vectors" and "nodes", where the model has them.
@@ -83,12 +84,15 @@ class WindowTask:
     def new_worker(self) -> Worker:
         return self._job.new_worker()
 
-    def largest_weight(self) -> float:
-        return float(np.max([matrix.largest() for matrix in self._matrices.values()]))
+    def _check_weights(self) -> None:
+        for matrix in self._matrices.values():
+            self.watch.check_weight(matrix.largest())
 
     def snapshot(self) -> dict[str, Floats]:
+        self._check_weights()
         return {name: matrix.copy() for name, matrix in self._matrices.items()}
 
     def finish(self) -> dict[str, Floats]:
         del self._job
+        self._check_weights()
         return {name: matrix.compact() for name, matrix in self._matrices.items()}

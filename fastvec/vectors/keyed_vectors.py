@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
+from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import SettingError, UnknownKeyError, warn
 from fastvec.formats.native import NativeFile, blaming, write_native
-from fastvec.formats.output import output_format
+from fastvec.formats.output import VECTOR_FORMATS, output_format
 from fastvec.formats.streams import PathName, path_name
 from fastvec.formats.word2vec import write_word2vec
 from fastvec.settings import Whole
@@ -53,6 +54,10 @@ class KeyedVectors:
         self._index, self._tokenizer, self.counts = index, tokenizer, counts
         self.vectors = vectors
         return self
+
+    @staticmethod
+    def _of_words(words: Vocabulary, vectors: Floats, tokenizer: Tokenizer) -> "KeyedVectors":
+        return KeyedVectors._assemble(KeyIndex(words.words), vectors, words.counts, tokenizer)
 
     @property
     def vectors(self) -> Floats:
@@ -225,7 +230,7 @@ class KeyedVectors:
         `header`, text is in GloVe's format.
         """
         name = path_name(path)
-        chosen = output_format(name, default="native")
+        chosen = output_format(name, VECTOR_FORMATS, default="native")
         if not header and chosen != "text":
             raise SettingError("only a text file (.vec or .txt) can go without a header")
         if chosen == "native":
@@ -234,11 +239,12 @@ class KeyedVectors:
             keys = [encode_key(key) for key in self.index_to_key]
             write_word2vec(name, keys, self._vectors, binary=chosen == "binary", header=header)
 
+    def _sizes(self) -> dict[str, Any]:
+        return self._index.facts() | {"vector_size": self.vector_size}
+
     def _facts(self) -> dict[str, Any]:
         """For `fastvec info`."""
-        first_keys = [self._index.key(row) for row in range(min(len(self), 8))]
-        sizes = {"keys": len(self), "vector_size": self.vector_size, "first_keys": first_keys}
-        return {"kind": NATIVE_KIND} | sizes | self._description()
+        return {"kind": NATIVE_KIND} | self._sizes() | self._description()
 
     def _description(self) -> dict[str, Any]:
         return {"text": self._tokenizer.describe()}

@@ -73,6 +73,9 @@ class KeyIndex:
         rows = set(map(self.find, _variants(str(key))))
         return [self.key(row) for row in sorted(row for row in rows if row is not None)[:3]]
 
+    def facts(self) -> dict[str, Any]:
+        return {"keys": len(self), "first_keys": [self.key(row) for row in range(len(self))[:8]]}
+
     def tensors(self) -> dict[str, NDArray[Any]]:
         spellings = [encode_key(key) for key in self.keys]
         is_integer = np.array([isinstance(key, int) for key in self.keys], np.uint8)

@@ -3,14 +3,14 @@
 import numpy as np
 
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer, check_splitter
-from fastvec.errors import SettingError, warn
+from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
 from fastvec.formats.native import NativeFile, read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
 from fastvec.formats.streams import PathName, check_codec, open_input, path_name
 from fastvec.formats.word2vec import read_word2vec
 from fastvec.settings import Whole
-from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keyed_vectors import NATIVE_KIND, KeyedVectors
 from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.search import Floats
 from fastvec.vectors.subwords import SubwordVectors
@@ -61,6 +61,8 @@ def load_vectors(
 
 
 def native_vectors(file: NativeFile, splitter: Splitter | None) -> KeyedVectors:
+    if "vectors" not in file.tensors and file.kind != NATIVE_KIND:
+        raise FormatError(f"{file.name} holds a model ({file.kind}) that has no word vectors")
     kind = SubwordVectors if "subword_rows" in file.tensors else KeyedVectors
     return kind._from_native(file, splitter)
 

@@ -13,7 +13,7 @@ from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
 from fastvec.errors import SettingError, warn
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile, blaming
-from fastvec.formats.output import output_format
+from fastvec.formats.output import VECTOR_FORMATS, output_format
 from fastvec.formats.streams import PathName, path_name
 from fastvec.settings import Whole
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -116,7 +116,7 @@ class SubwordVectors(KeyedVectors):
 
     def save(self, path: PathName, *, header: bool = True) -> None:
         # In fastText's own usage, a .vec holds words alone but a .bin holds the n-grams too.
-        if output_format(path_name(path), default="native") == "binary":
+        if output_format(path_name(path), VECTOR_FORMATS, default="native") == "binary":
             warn(f"{path} will be in word2vec's format, without the n-grams; a .fv file keeps them")
         super().save(path, header=header)
 

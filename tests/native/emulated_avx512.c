@@ -10,6 +10,10 @@
 #ifndef _mm512_rsqrt14_ps
 #define _mm512_rsqrt14_ps(x) _mm512_div_ps(_mm512_set1_ps(1.0f), _mm512_sqrt_ps(x))
 #endif
+#ifndef _mm512_cvtepi32_ps
+#define _mm512_cvtepi32_ps(x) \
+    __builtin_convertvector((int32_t __attribute__((vector_size(64))))(x), __m512)
+#endif
 #define _IMMINTRIN_H_INCLUDED /* keeps GCC's own intrinsics out */
 #define __asm__(...)          /* there are no registers to pin these vectors to */
 

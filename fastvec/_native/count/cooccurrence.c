@@ -28,13 +28,43 @@ int fv_index_places(const uint32_t *text, int64_t length, uint32_t first, uint32
     return 0;
 }
 
-FV_INLINE void count_side(const fv_counter *counter, int64_t place, int64_t step, int64_t reach) {
+FV_INLINE void add(const fv_counter *counter, uint64_t column, double weight) {
+    counter->sums[column] += weight;
+    counter->seen[column / 64] |= UINT64_C(1) << column % 64;
+    counter->seen_groups[column / 4096] |= UINT64_C(1) << column / 64 % 64;
+}
+
+/* Writes the sums that are not zero, in order, and clears them. */
+FV_INLINE int64_t take_row(const fv_counter *counter, int32_t *columns, float *values) {
+    int64_t count = 0;
+    for (int64_t top = 0; top <= counter->n_columns / 4096; top++) {
+        for (uint64_t *groups = counter->seen_groups + top; *groups; *groups &= *groups - 1) {
+            const int64_t group = 64 * top + fv_trailing_zeros(*groups);
+            for (uint64_t *bits = counter->seen + group; *bits; *bits &= *bits - 1) {
+                const int64_t column = 64 * group + fv_trailing_zeros(*bits);
+                columns[count] = (int32_t)column;
+                values[count++] = (float)counter->sums[column];
+                counter->sums[column] = 0.0;
+            }
+        }
+    }
+    return count;
+}
+
+/* Positions are numbered from the far left of the window. */
+FV_INLINE void count_side(const fv_counter *counter, int64_t place, const int step, int64_t reach) {
+    int64_t first_column = (counter->left - (step < 0)) * counter->position_stride;
     for (int64_t distance = 0; distance < reach; distance++) {
-        const uint32_t word = counter->text[place += step];
-        if (word >= counter->n_words) return;
-        counter->sums[word] += counter->weights[distance];
-        counter->seen[word / 64] |= UINT64_C(1) << word % 64;
-        counter->seen_groups[word / 4096] |= UINT64_C(1) << word / 64 % 64;
+        place += step;
+        const int is_inside = step < 0 ? place >= 0 : place < counter->length;
+        const uint32_t word = is_inside ? counter->text[place] : FV_BREAK;
+        if (word >= counter->n_words) {
+            const int64_t marker = first_column + counter->n_words + (step > 0);
+            if (counter->markers) add(counter, (uint64_t)marker, counter->weights[distance]);
+            return;
+        }
+        add(counter, (uint64_t)(first_column + word), counter->weights[distance]);
+        first_column += step * counter->position_stride;
     }
 }
 
@@ -47,21 +77,17 @@ int64_t fv_count_row(const fv_counter *shared, const int64_t *places, int64_t n_
             FV_PREFETCH(counter.text + FV_MAX(upcoming - counter.left, 0));
             FV_PREFETCH(counter.text + FV_MIN(upcoming + counter.right, counter.length - 1));
         }
-        count_side(&counter, places[k], -1, FV_MIN(counter.left, places[k]));
-        count_side(&counter, places[k], 1, FV_MIN(counter.right, counter.length - 1 - places[k]));
+        count_side(&counter, places[k], -1, counter.left);
+        count_side(&counter, places[k], 1, counter.right);
     }
+    return take_row(&counter, columns, values);
+}
 
-    int64_t count = 0;
-    for (int64_t top = 0; top <= counter.n_words / 4096; top++) {
-        for (uint64_t *groups = counter.seen_groups + top; *groups; *groups &= *groups - 1) {
-            const int64_t group = 64 * top + fv_trailing_zeros(*groups);
-            for (uint64_t *bits = counter.seen + group; *bits; *bits &= *bits - 1) {
-                const int64_t word = 64 * group + fv_trailing_zeros(*bits);
-                columns[count] = (int32_t)word;
-                values[count++] = (float)counter.sums[word];
-                counter.sums[word] = 0.0;
-            }
-        }
+int64_t fv_count_document(const fv_counter *shared, const uint32_t *ids, int64_t length,
+                          int32_t *columns, float *values) {
+    const fv_counter counter = *shared;
+    for (int64_t at = 0; at < length; at++) {
+        if (ids[at] < counter.n_columns) add(&counter, ids[at], 1.0);
     }
-    return count;
+    return take_row(&counter, columns, values);
 }

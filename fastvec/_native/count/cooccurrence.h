@@ -1,4 +1,4 @@
-/* Counts which words occur near which, a row at a time.
+/* Counts which words occur near which, or in which document, a row at a time.
  *
  * All the places of one word are visited together and added up in a dense array. So each row comes
  * out whole and sorted, threads share nothing, and there are no partial counts to merge. */
@@ -26,13 +26,21 @@ typedef struct {
     uint32_t n_words;
     const double *weights; /* by distance, less one */
     int64_t left, right;   /* how far the window reaches */
-    /* Zeros before and after each row: a sum and a bit for each word, and a bit for each 64. */
+    int markers; /* whether a document's start and end are contexts, numbered after the words */
+    /* 0, or the number of contexts: each position in the window then has columns of its own. */
+    int64_t position_stride;
+    int64_t n_columns;
+    /* Zeros before and after each row: a sum and a bit for each column, and a bit for each 64. */
     double *sums;
     uint64_t *seen, *seen_groups;
 } fv_counter;
 
-/* Writes the nonzero entries of one word's row, n_words at most, and returns their number. */
+/* Writes the nonzero entries of one word's row, n_columns at most, and returns their number. */
 int64_t fv_count_row(const fv_counter *counter, const int64_t *places, int64_t n_places,
                      int32_t *columns, float *values);
+
+/* The same for a document: how often it holds each id below n_columns. */
+int64_t fv_count_document(const fv_counter *counter, const uint32_t *ids, int64_t length,
+                          int32_t *columns, float *values);
 
 #endif

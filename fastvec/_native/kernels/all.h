@@ -1,9 +1,17 @@
 /* Every kernel, compiled for the instruction set of the file that includes this one. */
 #include "../dispatch.h"
 #include "glove.h"
+#include "network.h"
+#include "sparse.h"
+#include "topics.h"
 #include "window.h"
 
 const fv_kernels FV_KERNELS = {
     .train_window_chunk = train_window_chunk,
     .train_glove_records = train_glove_records,
+    .multiply_sparse = multiply_sparse,
+    .sample_topics = sample_topics,
+    .fold_in_topics = fold_in_topics,
+    .softmax_loss = softmax_loss,
+    .adam_step = adam_step,
 };

@@ -3,6 +3,9 @@
  * With margin z = sign * score, the loss is log(1 + e^-z) and its slope is -sigmoid(-z). Both are
  * written in terms of e^-|z|, which lies in (0, 1] and cannot overflow. The polynomials are minimax
  * fits of the relative error. */
+#ifndef FV_LOGISTIC_H
+#define FV_LOGISTIC_H
+
 #include "../simd.h"
 
 /* e^-x for x >= 0, to 3e-6. */
@@ -35,3 +38,5 @@ FV_INLINE vec logistic(vec margin, vec *loss) {
     *loss = vec_fma(vec_sub(size, margin), vec_fill(0.5f), log_one_plus(tail));
     return vec_div(vec_if_negative(margin, one, tail), vec_add(one, tail));
 }
+
+#endif

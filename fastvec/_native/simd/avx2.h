@@ -14,6 +14,10 @@ typedef __m256 vec;
 #define vec_min _mm256_min_ps
 #define vec_fma _mm256_fmadd_ps
 
+FV_INLINE vec vec_load_counts(const int32_t *source) {
+    return _mm256_cvtepi32_ps(_mm256_loadu_si256((const __m256i *)source));
+}
+
 FV_INLINE vec vec_abs(vec x) { return _mm256_andnot_ps(vec_fill(-0.0f), x); }
 
 FV_INLINE vec vec_if_negative(vec x, vec a, vec b) { return _mm256_blendv_ps(b, a, x); }

@@ -13,6 +13,8 @@ typedef float32x4_t vec;
 #define vec_abs vabsq_f32
 #define vec_min vminq_f32
 
+FV_INLINE vec vec_load_counts(const int32_t *source) { return vcvtq_f32_s32(vld1q_s32(source)); }
+
 FV_INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
 
 /* The estimate alone has only eight bits. */

@@ -20,7 +20,6 @@ FV_INLINE double times_ten_to(double value, int64_t exponent) {
 FV_INLINE int is_digit(char byte) { return (unsigned char)(byte - '0') < 10; }
 FV_INLINE int is_blank(char byte) { return byte == ' ' || byte == '\t'; }
 
-/* Returns the end of the number, or NULL if there is none. */
 FV_INLINE const char *parse_number(const char *at, float *value) {
     const uint64_t full = UINT64_C(1000000000000000000); /* further digits cannot matter */
     const int negative = *at == '-';
@@ -50,6 +49,8 @@ FV_INLINE const char *parse_number(const char *at, float *value) {
     *value = (float)times_ten_to((double)digits, exponent) * (float)(1 - 2 * negative);
     return at;
 }
+
+const char *fv_parse_number(const char *text, float *value) { return parse_number(text, value); }
 
 /* Returns the start of the next line, or NULL if this one is not `width` numbers. */
 static const char *parse_numbers(const char *at, int64_t width, float *row) {
@@ -91,14 +92,14 @@ static char *write_fixed(uint32_t digits, int decimals, char *text) {
     return text;
 }
 
-static char *format_number(float value, char *text) {
+char *fv_format_number(float value, char *text) {
     if (signbit(value) && !isnan(value)) *text++ = '-';
     const float size = fabsf(value);
     if (!isfinite(size)) return (char *)memcpy(text, isnan(size) ? "nan" : "inf", 3) + 3;
     if (size == 0.0f) return write_fixed(0, 0, text);
 
     /* size = digits * 10^exponent. Nine digits always read back exactly; fewer often do. */
-    const int magnitude = (int)floor(log10(size));
+    int magnitude = (int)floor(log10(size));
     int exponent = magnitude - 6;
     uint32_t digits;
     for (;; exponent--) {
@@ -106,6 +107,7 @@ static char *format_number(float value, char *text) {
         if (exponent == magnitude - 8 || (float)times_ten_to(digits, exponent) == size) break;
     }
     for (; digits % 10 == 0 && exponent < magnitude; digits /= 10) exponent++;
+    if (digits == 10 && exponent == magnitude) digits = 1, exponent = ++magnitude; /* rounded up */
 
     if (-5 <= magnitude && magnitude < 7) {
         for (; exponent > 0; exponent--) digits *= 10;
@@ -120,7 +122,7 @@ static char *format_number(float value, char *text) {
 char *fv_format_row(const float *row, int64_t width, char *text) {
     for (int64_t column = 0; column < width; column++) {
         *text++ = ' ';
-        text = format_number(row[column], text);
+        text = fv_format_number(row[column], text);
     }
     return text;
 }

@@ -136,21 +136,34 @@ static int append_spelling(fv_piece_table *table, const char *spelling, uint32_t
     return 0;
 }
 
+int64_t fv_add_piece(fv_piece_table *table, const char *text) {
+    const int half_full = table->n_pieces >= ((size_t)1 << table->slot_bits) / 2;
+    if (half_full && double_slots(table) < 0) return -1;
+    const piece added = cut_piece(text, 0);
+    fv_piece_slot *slot = find_slot(table, text, added);
+    if (slot->length == 0) {
+        if (append_spelling(table, text, added.length) < 0) return -1;
+        *slot = (fv_piece_slot){added.key, added.length, table->n_pieces - 1};
+    }
+    return slot->number;
+}
+
 int fv_add_misses(fv_piece_table *table, const char *text, fv_scan *scan) {
     for (uint32_t k = 0; k < scan->n_misses; k++) {
-        const int half_full = table->n_pieces >= ((size_t)1 << table->slot_bits) / 2;
-        if (half_full && double_slots(table) < 0) return -1;
         uint32_t *entry = scan->pieces + scan->misses[k];
-        const piece missed = cut_piece(text, *entry);
-        fv_piece_slot *slot = find_slot(table, text, missed);
-        if (slot->length == 0) {
-            if (append_spelling(table, text + missed.start, missed.length) < 0) return -1;
-            *slot = (fv_piece_slot){missed.key, missed.length, table->n_pieces - 1};
-        }
-        *entry = slot->number;
+        const int64_t number = fv_add_piece(table, text + *entry);
+        if (number < 0) return -1;
+        *entry = (uint32_t)number;
     }
     scan->n_misses = 0;
     return 0;
+}
+
+const char *fv_find_piece(const fv_piece_table *table, const char *text, uint32_t *number) {
+    if (!table->slots || is_separator(*text)) return NULL;
+    const fv_piece_slot *slot = find_slot(table, text, cut_piece(text, 0));
+    *number = slot->number;
+    return slot->length ? text + slot->length : NULL;
 }
 
 void fv_clear_pieces(fv_piece_table *table) {

@@ -40,6 +40,12 @@ void fv_scan_text(const fv_piece_table *table, const char *text, uint32_t length
 /* Adds a scan's misses to the table and fills in their numbers. Returns -1 if out of memory. */
 int fv_add_misses(fv_piece_table *table, const char *text, fv_scan *scan);
 
+/* Returns the number of the piece that starts `text`, which it adds if need be; or -1 likewise. */
+int64_t fv_add_piece(fv_piece_table *table, const char *text);
+
+/* If `text` starts with a piece that the table has, sets `number` and returns the piece's end. */
+const char *fv_find_piece(const fv_piece_table *table, const char *text, uint32_t *number);
+
 void fv_clear_pieces(fv_piece_table *table);
 
 #endif

@@ -1,0 +1,43 @@
+#include "sentences.h"
+
+#include "../compiler.h"
+
+typedef struct {
+    uint32_t *text;
+    int64_t length;
+} output;
+
+FV_INLINE void put(output *out, uint32_t unit) {
+    if (out->text) out->text[out->length] = unit;
+    out->length++;
+}
+
+void fv_frame_sentences(const fv_spelling *shared, const uint32_t *tokens, const int64_t *offsets,
+                        int64_t n_documents, uint32_t *text, int64_t *ends) {
+    const fv_spelling spelling = *shared;
+    output out = {text, 0};
+    for (int64_t document = 0; document < n_documents; document++) {
+        const int64_t length_before = out.length;
+        int is_open = 0;
+        for (int64_t at = offsets[document]; at < offsets[document + 1]; at++) {
+            const int64_t *bounds = spelling.starts + tokens[at];
+            if (spelling.units[bounds[0]] == FV_START || spelling.units[bounds[0]] == FV_END) {
+                if (is_open) put(&out, FV_END);
+                is_open = 0;
+                continue;
+            }
+            if (!is_open)
+                put(&out, FV_START);
+            else if (spelling.separator >= 0)
+                put(&out, (uint32_t)spelling.separator);
+            is_open = 1;
+            for (int64_t k = bounds[0]; k < bounds[1]; k++) put(&out, spelling.units[k]);
+        }
+        if (out.length == length_before && spelling.keeps_empty) {
+            put(&out, FV_START);
+            is_open = 1;
+        }
+        if (is_open) put(&out, FV_END);
+        ends[document] = out.length;
+    }
+}

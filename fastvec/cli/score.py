@@ -1,0 +1,103 @@
+"""`fastvec score`."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import click
+
+from fastvec._ngrams import START, UNKNOWN
+from fastvec.cli import options
+from fastvec.cli.opening import load_model
+from fastvec.cli.printing import print_json, print_lines, print_table, silence_progress
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.sources import named_files
+from fastvec.language.lexicon import Lexicon
+from fastvec.models.language_model import LanguageModel, Scored
+from fastvec.models.mixture_lm import MixtureLM
+
+
+@click.command("score")
+@click.argument("model")
+@click.argument("corpus", nargs=-1)
+@click.option("--text", "texts", multiple=True, help="A sentence, in place of CORPUS; repeatable.")
+@click.option(
+    "--per",
+    type=click.Choice(["corpus", "document", "word"]),
+    default="corpus",
+    help="One summary; a row of log10 probability and perplexity for each line; or each word's.",
+)
+@click.option("--mix", multiple=True, metavar="MODEL", help="Mix with this model; repeatable.")
+@click.option("--validation", metavar="FILE", help="Text to tune the mixture's weights on.")
+@options.encoding_options
+@click.option("--workers", type=int, help="Threads.  [default: all CPUs]")
+@options.json_option
+def command(
+    model: str,
+    corpus: list[str],
+    texts: list[str],
+    per: str,
+    mix: list[str],
+    validation: str | None,
+    workers: int | None,
+    as_json: bool,
+    **decoding: Any,
+) -> None:
+    """Score text with a language model (.fv or ARPA). A line is a sentence."""
+    if bool(corpus) == bool(texts):
+        raise click.UsageError("give CORPUS files, or - for standard input, or else --text")
+    if validation and not mix:
+        raise click.UsageError("--validation tunes a mixture, so it needs --mix")
+    silence_progress()
+    models = [load_model(name, LanguageModel, "language model", "ngram") for name in (model, *mix)]
+    scorer = MixtureLM(models) if mix else models[0]
+    scorer.workers, lexicon = workers, scorer._lexicon
+
+    def read(source: Any) -> Corpus:
+        return Corpus(source, workers=workers, **lexicon.tokenizer.arguments(), **decoding)
+
+    if validation:
+        scorer.fit(read(validation))
+    scored = scorer._scored(read(named_files(corpus) if corpus else iter(texts)))
+    if per == "corpus":
+        summary = _summary(scored) | ({"weights": scorer.weights} if mix else {})
+        if as_json:
+            print_json(summary)
+        else:
+            print_table([(name.replace("_", " "), _brief(each)) for name, each in summary.items()])
+    else:
+        print_lines(_documents(scored) if per == "document" else _words(scored, lexicon), as_json)
+
+
+def _summary(scored: Scored) -> dict[str, Any]:
+    text = scored.sentences.text
+    return {
+        "perplexity": scored.perplexity(unknown=True),
+        "perplexity_without_unknown": scored.perplexity(unknown=False),
+        "log10_probability": float(scored.totals(unknown=True)[0].sum()),
+        "sentences": int((text == START).sum()),
+        "predictions": int((text != START).sum()),
+        "unknown": int((text == UNKNOWN).sum()),
+    }
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list):
+        return " ".join(f"{each:.3f}" for each in value)
+    return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+
+
+def _documents(scored: Scored) -> Iterator[dict[str, Any]]:
+    totals, perplexities = scored.totals(unknown=True)[0], scored.perplexities(unknown=True)
+    for total, perplexity in zip(totals.tolist(), perplexities.tolist(), strict=True):
+        yield {"log10_probability": total, "perplexity": perplexity}
+
+
+def _words(scored: Scored, lexicon: Lexicon) -> Iterator[dict[str, Any]]:
+    keys, text = lexicon.index.keys, scored.sentences.text
+    for document, (begin, end) in enumerate(pairwise(scored.sentences.offsets.tolist())):
+        for unit, score in zip(
+            text[begin:end].tolist(), scored.scores[begin:end].tolist(), strict=True
+        ):
+            if unit != START:
+                yield {"document": document, "word": keys[unit], "log10_probability": score}

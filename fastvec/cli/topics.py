@@ -1,0 +1,22 @@
+"""`fastvec topics`."""
+
+import click
+
+from fastvec.cli import options
+from fastvec.cli.opening import load_model
+from fastvec.cli.printing import print_json, print_table
+from fastvec.models.lda import LDA
+
+
+@click.command("topics")
+@click.argument("model")
+@options.argument_of(LDA.topics, "topn", "Words for each topic.", "-n")
+@options.json_option
+def command(model: str, topn: int, as_json: bool) -> None:
+    """List the likeliest words of each topic of an LDA model."""
+    topics = load_model(model, LDA, "topics", "lda").topics(topn)
+    if as_json:
+        print_json([[{"key": key, "score": score} for key, score in each] for each in topics])
+    else:
+        rows = [(n, " ".join(str(word) for word, _ in each)) for n, each in enumerate(topics)]
+        print_table(rows, left=2)

@@ -1,0 +1,41 @@
+"""The built-in stop words: the closed classes of English, in lower case."""
+
+_CLASSES = {
+    "determiners": """
+        a an the this that these those each every either neither another other others some any no
+        all both few fewer many much more most less least several such same own enough
+    """,
+    "pronouns": """
+        i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his
+        himself she her hers herself it its itself they them their theirs themselves who whom whose
+        which what whoever whichever whatever someone somebody something anyone anybody anything
+        everyone everybody everything nobody nothing none
+    """,
+    "prepositions": """
+        about above across after against along among amongst around at before behind below beneath
+        beside besides between beyond by despite down during except for from in inside into of off
+        on onto out outside over per since through throughout till to toward towards under until up
+        upon via with within without
+    """,
+    "conjunctions": """
+        and or but nor so yet if unless because although though while whereas whether as than when
+        whenever where wherever whereby why how
+    """,
+    "auxiliaries": """
+        am is are was were be been being have has had having do does did doing can cannot could may
+        might must shall should will would ought
+    """,
+    "adverbs": """
+        not also too very just only even quite rather almost again already always never ever often
+        sometimes still then there here now once thus hence therefore however moreover otherwise
+        instead indeed perhaps else
+    """,
+    "contractions": """
+        i'm i've i'd i'll we're we've we'd we'll you're you've you'd you'll he's he'd he'll she's
+        she'd she'll it's they're they've they'd they'll that's there's what's who's let's isn't
+        aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't can't couldn't won't
+        wouldn't shouldn't mustn't
+    """,
+}
+
+ENGLISH = frozenset(word for words in _CLASSES.values() for word in words.split())

@@ -1,0 +1,45 @@
+"""How well a topic's words go together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.count_matrix import CountMatrix
+from fastvec.corpus.sources import Source
+from fastvec.corpus.tokenizer import Token
+from fastvec.errors import SettingError, warn
+
+
+@dataclass(frozen=True)
+class CoherenceResult:
+    npmi: float  # the mean over topics: from -1, words that never meet, to 1, words never apart
+    topics: list[float]
+
+
+def coherence(
+    topics: Iterable[Iterable[Token | tuple[Token, float]]], source: Corpus | Source
+) -> CoherenceResult:
+    """For each topic, the mean over pairs of its words of their normalised pointwise mutual
+    information, with probabilities that are shares of the documents.
+
+    A topic is a list of words, or of pairs as `LDA.topics` gives. Cut `source` as the words were.
+    """
+    lists = [[each[0] if isinstance(each, tuple) else each for each in topic] for topic in topics]
+    if not lists or min(map(len, lists)) < 2:
+        raise SettingError("coherence needs a list of topics, each of two or more words")
+    counts = CountMatrix.term_document(source)
+    matrix, places, scores = counts.matrix, counts._row_places, []
+    if missing := [word for words in lists for word in words if word not in places]:
+        warn(
+            f"{len(missing):,} of the topics' words, such as {missing[0]!r}, are not in the corpus"
+        )
+    for words in lists:
+        occurs = (matrix[[places[word] for word in words if word in places]] > 0).astype(np.float64)
+        joint = (occurs @ occurs.T).toarray() / matrix.shape[1]
+        first, second = np.nonzero(np.triu(joint, 1))
+        both, apart = joint[first, second], joint.diagonal()[first] * joint.diagonal()[second]
+        npmi = np.divide(np.log(both / apart), -np.log(both), np.ones_like(both), where=both < 1)
+        scores.append(float((npmi + 1).sum() / (len(words) * (len(words) - 1) / 2) - 1))
+    return CoherenceResult(float(np.mean(scores)), scores)

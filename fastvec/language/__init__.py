@@ -1,0 +1,1 @@
+"""What language models are made of: their units, and n-gram counts, estimates and tries."""

@@ -1,0 +1,106 @@
+"""Counting n-grams, one order at a time.
+
+The places where n-grams start are kept sorted by n-gram. An (n + 1)-gram is the n-gram at its place
+with the n-gram at the next place, so sorting each run of places by that second number gives the
+next order, and with it each (n + 1)-gram's suffix. Nothing is hashed, and the runs are independent.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec._counting import index_places
+from fastvec._ngrams import ABSENT, END
+from fastvec.corpus.spool import NO_BUDGET, Spool
+from fastvec.corpus.stream import runs
+from fastvec.errors import CorpusError
+from fastvec.language.lexicon import Ids
+from fastvec.threads import for_each, in_order
+
+_PLACES_A_RUN = 1 << 16  # so that a parent's and a place's numbers in a run fit 32 bits together
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The n-grams of one order, sorted as a trie's level is. The unigrams have one parent."""
+
+    starts: Ids  # of each parent's children
+    words: Ids  # the last of each
+    suffixes: Ids  # its last n - 1 words, in the order below
+    counts: Ids
+
+
+def count_ngrams(text: Ids, n_words: int, order: int, n_threads: int) -> Iterator[Counted]:
+    """Yield each order from 1. `text`, which is sentences between markers, is overwritten."""
+    if len(text) >= ABSENT:
+        raise CorpusError(f"an n-gram model takes at most {ABSENT - 1:,} tokens and markers")
+    counts = tally(text, n_words)
+    words = np.arange(n_words, dtype=np.uint32)
+    level = Counted(np.array([0, n_words], np.uint32), words, np.zeros_like(words), counts)
+    places = index_places(text, 0, _bounds(counts)).astype(np.uint32)
+    for _ in range(1, order):
+        yield level
+        level, places = _extend(level, places, text, n_threads)
+    yield level
+
+
+def tally(ids: Ids, size: int) -> Ids:
+    counts = np.zeros(size, np.uint32)
+    np.add.at(counts, ids, np.uint32(1))
+    return counts
+
+
+def _bounds(counts: Ids) -> NDArray[np.int64]:
+    bounds = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=bounds[1:])
+    return bounds
+
+
+def _extend(level: Counted, places: Ids, numbers: Ids, n_threads: int) -> tuple[Counted, Ids]:
+    """`numbers` has the n-gram that starts at each place, and is moved on to the next order."""
+    bounds, finished, n_found, n_places = _bounds(level.counts), [], 0, 0
+    split = partial(_split, level, bounds, places, numbers)
+    with Spool(NO_BUDGET, *[np.uint32] * 5) as spool:
+        spool.append(np.zeros(1), *[np.zeros(0)] * 4)
+        for n_children, *arrays in in_order(split, runs(bounds, _PLACES_A_RUN), n_threads):
+            spool.append(n_found + np.cumsum(n_children), *arrays)
+            finished.append((slice(n_found, n_found + len(arrays[0])), n_places))
+            n_found, n_places = n_found + len(arrays[0]), n_places + len(arrays[-1])
+        starts, words, suffixes, counts, places = spool.arrays()
+
+    def renumber(run: tuple[slice, int]) -> None:
+        found, first_place = run
+        new = np.repeat(np.arange(found.start, found.stop, dtype=np.uint32), counts[found])
+        numbers[places[first_place : first_place + len(new)]] = new
+
+    for_each(renumber, finished, n_threads)
+    return Counted(starts, words, suffixes, counts), places
+
+
+def _split(
+    level: Counted, bounds: NDArray[np.int64], places: Ids, numbers: Ids, run: tuple[int, int]
+) -> tuple[NDArray[np.int64], Ids, Ids, Ids, Ids]:
+    """For some parents: how many children each has; those children; and their places in order."""
+    parents, sizes = slice(*run), level.counts[slice(*run)]
+    is_open = level.words[parents] != END
+    places = places[bounds[run[0]] : bounds[run[1]]][np.repeat(is_open, sizes)]
+    owners = np.repeat(np.arange(len(sizes), dtype=np.uint64), sizes * is_open)
+
+    # One sort of 64-bit keys: the parent, the suffix, and which place it is.
+    place_bits = np.uint64(max(len(places) - 1, 0).bit_length())
+    keys = (owners << np.uint64(32) | numbers[1:].take(places)) << place_bits
+    keys |= np.arange(len(places), dtype=np.uint64)
+    keys.sort()
+    ngrams = keys >> place_bits
+    keys ^= ngrams << place_bits
+
+    is_first = np.ones(len(ngrams), bool)
+    is_first[1:] = ngrams[1:] != ngrams[:-1]
+    firsts = np.flatnonzero(is_first)
+    distinct, counts = ngrams[firsts], np.diff(firsts, append=len(ngrams)).astype(np.uint32)
+    n_children = np.bincount((distinct >> np.uint64(32)).view(np.int64), minlength=len(sizes))
+    suffixes = distinct.astype(np.uint32)
+    return n_children, level.words.take(suffixes), suffixes, counts, places[keys.view(np.int64)]

@@ -1,0 +1,127 @@
+"""From counts to the levels of a trie, an order at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec._ngrams import START, UNKNOWN
+from fastvec.corpus.stream import runs
+from fastvec.errors import warn
+from fastvec.language import smoothing
+from fastvec.language.counts import Counted, tally
+from fastvec.language.lexicon import Ids
+from fastvec.language.smoothing import Doubles, Rule
+from fastvec.language.trie import NO_BACKOFFS, Level
+from fastvec.threads import for_each
+from fastvec.vectors.search import Floats
+
+_NGRAMS_A_RUN = 1 << 16
+
+
+@dataclass
+class Estimator:
+    method: str
+    k: float
+    thresholds: Sequence[int]  # by order; n-grams that are no more frequent are dropped
+    n_words: int  # that can be predicted, which START cannot
+    n_threads: int
+    _fixed_orders: list[int] = field(default_factory=list)
+
+    def levels(self, orders: Iterable[Counted]) -> Iterator[Level]:
+        """A level is whole once the next has given its back-offs."""
+        below, n_initial = np.array([1 / self.n_words]), 1
+        waiting, parents_kept = None, np.ones(1, bool)
+        for depth, (counted, above) in enumerate(pairwise(chain(orders, [None]))):
+            assert counted is not None
+            # Those that open a sentence come first, since START is the lowest id.
+            n_initial = int(counted.starts[n_initial]) if depth else 1
+            counts = self._adjusted(counted, above, n_initial)
+            if depth == 0:
+                counts[START] = 0
+            is_kept = (
+                counted.counts > self.thresholds[depth] if depth else np.ones(len(counts), bool)
+            )
+            below, logs, backoffs = self._estimate(
+                self._rule(depth, counts), counted, counts, is_kept, below
+            )
+            if waiting is not None:
+                yield waiting._replace(backoffs=_only(parents_kept, backoffs))
+            else:
+                logs[START] = 0
+            starts = counted.starts
+            if not is_kept.all():
+                starts = np.append(0, np.cumsum(is_kept, dtype=np.uint32)).astype(np.uint32)[starts]
+            starts = _only(np.append(parents_kept, True), starts)
+            waiting = Level(
+                starts, _only(is_kept, counted.words), _only(is_kept, logs), NO_BACKOFFS
+            )
+            parents_kept = is_kept
+        if self._fixed_orders:
+            warn(
+                f"the counts of order {', '.join(map(str, self._fixed_orders))} are too few or too "
+                "regular to estimate discounts from, so 0.5, 1 and 1.5 are used"
+            )
+        assert waiting is not None
+        yield waiting
+
+    def _adjusted(self, counted: Counted, above: Counted | None, n_initial: int) -> Ids:
+        """Below the top order, an n-gram is only backed off to, unless it opens a sentence.
+
+        Kneser-Ney then counts the distinct words before it. Add-k and plain counts ignore it, so
+        that they back off to the uniform distribution.
+        """
+        if above is None or self.method == "katz":
+            return counted.counts.copy() if len(counted.starts) == 2 else counted.counts
+        if self.method == "kneser-ney":
+            counts = tally(above.suffixes, len(counted.counts))
+        else:
+            counts = np.zeros_like(counted.counts)
+        counts[:n_initial] = counted.counts[:n_initial]
+        return counts
+
+    def _rule(self, depth: int, counts: Ids) -> Rule:
+        if self.method in ("add-k", "mle"):
+            return Rule(smoothing.NO_DISCOUNTS, k=self.k if self.method == "add-k" else 0)
+        if self.method == "kneser-ney":
+            discounts = smoothing.kneser_ney_discounts(counts)
+        elif depth == 0 and counts[UNKNOWN]:
+            discounts = smoothing.NO_DISCOUNTS  # every word was seen
+        else:
+            discounts = smoothing.good_turing_discounts(counts)
+        if discounts is None:
+            self._fixed_orders.append(depth + 1)
+            discounts = smoothing.FIXED_DISCOUNTS
+        is_katz = self.method == "katz"
+        return Rule(discounts, interpolates=not is_katz, must_spare=is_katz)
+
+    def _estimate(
+        self, rule: Rule, counted: Counted, counts: Ids, is_kept: NDArray[np.bool_], below: Doubles
+    ) -> tuple[Doubles, Floats, Floats]:
+        """The probabilities; their logarithms; and those of the parents' back-off weights."""
+        probabilities, logs = np.empty(len(counts)), np.empty(len(counts), np.float32)
+        backoffs = np.empty(len(counted.starts) - 1, np.float32)
+
+        def estimate(run: tuple[int, int]) -> None:
+            starts = counted.starts[run[0] : run[1] + 1].astype(np.int64)
+            some = slice(starts[0], starts[-1])
+            probabilities[some], weights = rule.estimate(
+                counts[some],
+                is_kept[some] & (counts[some] > 0),
+                below.take(counted.suffixes[some]),
+                np.diff(starts),
+                self.n_words,
+            )
+            with np.errstate(divide="ignore"):
+                logs[some] = np.minimum(np.log10(probabilities[some]), 0)
+                backoffs[slice(*run)] = np.log10(weights)
+
+        for_each(estimate, runs(counted.starts.astype(np.int64), _NGRAMS_A_RUN), self.n_threads)
+        return probabilities, logs, backoffs
+
+
+def _only(is_kept: NDArray[np.bool_], array: NDArray[Any]) -> NDArray[Any]:
+    return array if is_kept.all() else array[is_kept]

@@ -1,0 +1,53 @@
+"""Running a function that releases the GIL on several threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], n_threads: int
+) -> Iterator[Result]:
+    """Like `map`. Only a few items are under way, so results do not pile up or delay Ctrl-C."""
+    rest = iter(items)
+    first = list(islice(rest, 2))
+    if n_threads == 1 or len(first) < 2:
+        yield from map(function, chain(first, rest))
+        return
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(n_threads, "fastvec") as pool:
+        for item in chain(first, rest):
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * n_threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def for_each(function: Callable[[Item], object], items: Iterable[Item], n_threads: int) -> None:
+    deque(in_order(function, items, n_threads), maxlen=0)
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def blas_threads(n_threads: int) -> AbstractContextManager[object]:
+    """Hold NumPy's linear algebra to so many threads."""
+    limit: AbstractContextManager[object] = _blas_libraries().limit(limits=n_threads)
+    return limit
+
+
+@cache
+def _blas_libraries() -> Any:
+    """Finding them takes milliseconds."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,110 @@
+"""Training the neural language model in mini-batches, by Adam with a falling rate."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec._core import adam_step
+from fastvec._ngrams import START
+from fastvec.language.lexicon import Ids
+from fastvec.threads import slices
+from fastvec.training.divergence import Watch
+from fastvec.training.driver import Show, Task
+from fastvec.training.isa import instruction_set
+from fastvec.training.network import Network
+from fastvec.vectors.search import Floats
+
+_MEAN_SHARE, _SQUARE_SHARE = 0.1, 0.001
+_FEWEST_BATCHES = 32  # in an epoch; a small corpus gets smaller ones
+
+
+def starting_weights(
+    shapes: dict[str, tuple[int, int]], counts: NDArray[np.uint32], random: np.random.Generator
+) -> dict[str, Floats]:
+    """Small random numbers, with output biases that make it a unigram model."""
+    weights = {name: random.standard_normal(shape, np.float32) for name, shape in shapes.items()}
+    weights["words"] *= 0.1
+    weights["hidden"] /= math.sqrt(shapes["hidden"][1])
+    weights["output"] *= 0.01
+    log_counts = np.log1p(counts[1:])
+    weights["output"][:, -1] = log_counts - log_counts.mean()
+    return weights
+
+
+class NetworkTask(Task):
+    """Its final weights are those of the epoch that did best on the held-out text."""
+
+    def __init__(
+        self,
+        network: Network,
+        text: Ids,
+        held_out: Ids,
+        random: np.random.Generator,
+        *,
+        alpha: float,
+        batch_size: int,
+        dropout: float,
+        weight_decay: float,
+        epochs: int,
+    ) -> None:
+        self._network, self._text, self._held_out, self._random = network, text, held_out, random
+        self._alpha, self._dropout, self._weight_decay = alpha, dropout, weight_decay
+        self._places = np.flatnonzero(text != START)
+        self.n_tokens, self.epochs = len(self._places), epochs
+        self._batches = slices(self.n_tokens, min(batch_size, self.n_tokens // _FEWEST_BATCHES + 1))
+        self._averages = {
+            name: np.zeros((2, each.size), np.float32) for name, each in network.weights.items()
+        }
+        self._watch = Watch(alpha, 3 * math.log(len(network.weights["output"])) + 5)
+        self._best: tuple[float, dict[str, Floats]] | None = None
+
+    @np.errstate(over="ignore", invalid="ignore")  # the watch reports divergence
+    def train_epoch(self, epoch: int, show: Show) -> float:
+        self._random.shuffle(self._places)
+        total = 0.0
+        for number, batch in enumerate(self._batches):
+            places = self._places[batch]
+            contexts = self._network.contexts(self._text, places)
+            loss, gradients = self._network.gradients(
+                contexts, self._text[places], self._dropout, self._random
+            )
+            self._watch.check_loss(total := total + loss, batch.stop)
+            self._step(epoch * len(self._batches) + number, gradients)
+            show(batch.stop / self.n_tokens)
+        return total / self.n_tokens
+
+    def _step(self, n_taken: int, gradients: dict[str, Floats]) -> None:
+        rate = self._alpha * (1 - n_taken / (self.epochs * len(self._batches)))
+        mean_bias, square_bias = (
+            1 - (1 - s) ** (n_taken + 1) for s in (_MEAN_SHARE, _SQUARE_SHARE)
+        )
+        for name, gradient in gradients.items():
+            adam_step(
+                self._network.weights[name].reshape(-1),
+                self._averages[name],
+                gradient.reshape(-1),
+                rate * math.sqrt(square_bias) / mean_bias,
+                math.exp(-rate * self._weight_decay),
+                _MEAN_SHARE,
+                _SQUARE_SHARE,
+                instruction_set(),
+            )
+
+    def validate(self) -> float | None:
+        if len(self._held_out) == 0:
+            return None
+        losses = self._network.losses(self._held_out)
+        loss = float(losses.sum(dtype=np.float64) / np.count_nonzero(self._held_out != START))
+        self._watch.check_loss(loss, 1)
+        if self._best is None or loss < self._best[0]:
+            self._best = loss, self.snapshot()
+        return loss
+
+    def snapshot(self) -> dict[str, Floats]:
+        for weights in self._network.weights.values():
+            self._watch.check_weight(float(np.abs(weights).max()))
+        return {name: weights.copy() for name, weights in self._network.weights.items()}
+
+    def finish(self) -> dict[str, Floats]:
+        return self.snapshot() if self._best is None else self._best[1]
