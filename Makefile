@@ -10,10 +10,10 @@ C_WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes
 demo: .venv/.built
 	$(BIN)/fastvec demo
 
-test: .venv/.built .venv/.test
+test: .venv/.built .venv/.extras .venv/.test
 	$(BIN)/pytest
 
-lint: .venv/.built .venv/.lint
+lint: .venv/.built .venv/.extras .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -38,6 +38,10 @@ clean:
 
 .venv/.built: .venv/.created pyproject.toml setup.py $(CYTHON) $(NATIVE)
 	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.extras: pyproject.toml | .venv/.built
+	$(BIN)/pip install --quiet --editable '.[all]'
 	touch $@
 
 .venv/.test .venv/.lint: .venv/.%: .venv/.created pyproject.toml

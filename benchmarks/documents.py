@@ -18,6 +18,7 @@ from sklearn.preprocessing import normalize
 
 import fastvec
 from benchmarks.tables import Row, print_medians, timed
+from fastvec.formats.labelled import parse_labelled
 from fastvec.formats.streams import read_lines
 
 Vectors = NDArray[np.float32]
@@ -31,9 +32,8 @@ N_INFERRED = 500
 
 
 def read_labelled(path: str) -> tuple[list[str], list[str]]:
-    lines = [line for line in read_lines(path, "utf-8") if line.strip()]
-    rows = [line.split("\t") if "\t" in line else line.split(" ", 1) for line in lines]
-    return [row[0] for row in rows], [row[-1] for row in rows]
+    table = parse_labelled(read_lines(path, "utf-8"), path)
+    return table.labels, table.texts
 
 
 def train_fastvec(corpus: Path, architecture: str, **run: Any) -> Trained:

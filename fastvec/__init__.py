@@ -1,6 +1,6 @@
 """Word embeddings, trained fast. The names here are the public interface."""
 
-from fastvec import evaluation
+from fastvec import datasets, evaluation, viz
 from fastvec._version import __version__
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.count_matrix import CountMatrix
@@ -12,6 +12,7 @@ from fastvec.errors import (
     FastvecWarning,
     FileError,
     FormatError,
+    MissingExtraError,
     MissingFileError,
     NotFittedError,
     SettingError,
@@ -26,15 +27,19 @@ from fastvec.models.lsi import LSI
 from fastvec.models.mixture_lm import MixtureLM
 from fastvec.models.neural_lm import NeuralLM
 from fastvec.models.ngram_lm import NGramLM
+from fastvec.models.phrases import Phrases
 from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.driver import Epoch
+from fastvec.vectors.alignment import Alignment, align
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
+from fastvec.vectors.wmd_index import WMDIndex
 
 __all__ = [
     "LDA",
     "LSI",
+    "Alignment",
     "Corpus",
     "CorpusError",
     "CountMatrix",
@@ -48,18 +53,24 @@ __all__ = [
     "FormatError",
     "GloVe",
     "KeyedVectors",
+    "MissingExtraError",
     "MissingFileError",
     "MixtureLM",
     "NGramLM",
     "NeuralLM",
     "NotFittedError",
+    "Phrases",
     "SVDEmbedding",
     "SettingError",
     "UnknownKeyError",
     "Vocabulary",
+    "WMDIndex",
     "Word2Vec",
     "__version__",
+    "align",
+    "datasets",
     "evaluation",
     "load",
     "load_vectors",
+    "viz",
 ]

@@ -1,7 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""The bridge to co-occurrence counting. cooccurrence.h explains the method."""
+"""The bridge to counting co-occurrences, and to joining pairs of words."""
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 import numpy as np
 
@@ -28,6 +28,16 @@ cdef extern from "count/cooccurrence.h" nogil:
                          int32_t *columns, float *values)
     int64_t fv_count_document(const fv_counter *counter, const uint32_t *ids, int64_t length,
                               int32_t *columns, float *values)
+
+cdef extern from "count/pairs.h" nogil:
+    ctypedef struct fv_pairs:
+        const int64_t *starts
+        const uint32_t *seconds
+        const uint32_t *joined
+        const uint8_t *is_second
+
+    int64_t fv_join_pairs(const fv_pairs *pairs, const uint32_t *ids, const int64_t *offsets,
+                          int64_t n_documents, uint32_t *result, int64_t *ends)
 
 include "_checks.pxi"
 
@@ -127,3 +137,31 @@ def count_documents(const uint32_t[::1] ids not None, const int64_t[::1] offsets
                 &rows.columns[rows.count], &rows.values[rows.count])
             rows.count += rows.lengths[row]
     return rows.arrays()
+
+
+cdef class PairJoiner:
+    """Row w of `starts` has the words that follow w in a pair, rising, and what each pair becomes."""
+
+    cdef const int64_t[::1] starts
+    cdef const uint32_t[::1] seconds, joined
+    cdef uint8_t[::1] is_second
+
+    def __cinit__(self, const int64_t[::1] starts not None, const uint32_t[::1] seconds not None,
+                  const uint32_t[::1] joined not None):
+        check_bounds(starts, min(seconds.shape[0], joined.shape[0]))
+        self.starts, self.seconds, self.joined = starts, seconds, joined
+        self.is_second = np.zeros(starts.shape[0] - 1, np.uint8)
+        np.asarray(self.is_second)[np.asarray(seconds)] = 1
+
+    def join(self, const uint32_t[::1] ids not None, const int64_t[::1] offsets not None):
+        """The documents between these offsets with their pairs joined, and where each ends."""
+        check_bounds(offsets, ids.shape[0])
+        cdef int64_t n_documents = offsets.shape[0] - 1, length
+        check_below(ids[offsets[0]:offsets[n_documents]], self.is_second.shape[0])
+        cdef uint32_t[::1] result = np.empty(offsets[n_documents] - offsets[0], np.uint32)
+        cdef int64_t[::1] ends = np.empty(n_documents, np.int64)
+        cdef fv_pairs pairs = fv_pairs(
+            &self.starts[0], &self.seconds[0], &self.joined[0], &self.is_second[0])
+        with nogil:
+            length = fv_join_pairs(&pairs, &ids[0], &offsets[0], n_documents, &result[0], &ends[0])
+        return np.asarray(result)[:length], np.asarray(ends)

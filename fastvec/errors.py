@@ -48,6 +48,10 @@ class DivergenceError(FastvecError, ValueError, ArithmeticError):
     """Training blew up, because the learning rate is too high."""
 
 
+class MissingExtraError(FastvecError, ImportError):
+    """A feature needs a library that is not installed."""
+
+
 class FastvecWarning(UserWarning):
     """Something odd that fastvec could carry on from."""
 

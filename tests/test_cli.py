@@ -26,7 +26,7 @@ def test_train_does_what_the_library_does(cli, name, output):
     status, out, err = cli(
         "train", name, "corpus.txt", "-o", output, "--workers=1", "--vector-size=8"
     )
-    assert (status, out) == (0, "") and "epoch 5/5" in err
+    assert (status, out) == (0, "") and "epoch 10/10" in err
     expected = fastvec.Word2Vec(architecture=name, workers=1, vector_size=8).fit("corpus.txt")
     np.testing.assert_array_equal(fastvec.load_vectors(output).vectors, expected.wv.vectors)
 

@@ -66,6 +66,11 @@ def test_a_vocabulary_that_spans_many_bitmap_words():
     assert matrix.indices.tolist() == list(range(1, 10_000))
 
 
+def test_markers_that_are_words_too_are_refused():
+    with pytest.raises(fastvec.SettingError, match="markers"):
+        CountMatrix.cooccurrence(["<s> a b"], markers=True)
+
+
 def test_the_view_cannot_spoil_the_counts():
     with pytest.raises(ValueError, match="read-only"):
         CountMatrix.cooccurrence(PETS).matrix.data[0] = 0

@@ -126,3 +126,76 @@ def test_parts_that_do_not_fit(arguments):
 def test_queries_that_make_no_sense(wv, call):
     with pytest.raises(fastvec.SettingError):
         call(wv)
+
+
+@pytest.mark.parametrize("restrict_vocab", [None, 100])
+def test_search_among_some_keys_less_each_querys_own(wv, restrict_vocab, monkeypatch):
+    monkeypatch.setattr(search, "_ROW_BLOCK", 16)
+    stock, bought = [f"w{row}" for row in range(297, 0, -3)], [["w6", "w7", "zz"], []]
+    found = wv.search(
+        ["w3", "w4"], 1000, bought, among=[*stock, "zz"], restrict_vocab=restrict_vocab
+    )
+    for query, own, answer in zip(["w3", "w4"], bought, found, strict=True):
+        ranking = wv.most_similar(query, topn=1000, restrict_vocab=restrict_vocab)
+        assert [key for key, _ in answer] == [k for k, _ in ranking if k in stock and k not in own]
+    assert wv.search(["w3"], among=[]) == [[]]
+
+
+def test_mean_vectors(wv):
+    with pytest.warns(fastvec.FastvecWarning, match="2 text"):
+        means = wv.mean_vectors(["w1 w200 zz w1", "", ["w5"], "zz"])
+    expected = [wv["w1", "w1", "w200"].mean(axis=0), np.zeros(12), wv["w5"], np.zeros(12)]
+    np.testing.assert_allclose(means, expected, atol=1e-6)
+
+    weights = 1e-3 / (1e-3 + wv.counts[[1, 200]] / wv.counts.sum())
+    expected = np.average(search.unit(wv["w1", "w200"]), axis=0, weights=weights)
+    found = wv.mean_vectors("w1 w200", weighting="frequency", norm=True)
+    np.testing.assert_allclose(found, [expected], atol=1e-6)
+    with pytest.warns(fastvec.FastvecWarning):
+        assert not wv.mean_vectors("zz", weighting="frequency").any()
+
+
+def test_without_counts_earlier_rows_weigh_less():
+    wv = KeyedVectors(["the", "cat"], [[1, 0], [0, 1]])
+    ((the, cat),) = wv.mean_vectors("the cat", weighting="frequency")
+    assert (the, cat) == pytest.approx((1 / 3, 2 / 3), abs=1e-3)
+
+
+def test_a_subset_is_a_copy_in_the_order_given(wv):
+    with pytest.warns(fastvec.FastvecWarning, match="zz"):
+        some = wv.subset(["w9", "zz", "w2", "w9"])
+    assert (some.index_to_key, some.counts.tolist()) == (["w9", "w2"], [291, 298])
+    np.testing.assert_array_equal(some.vectors, wv["w9", "w2"])
+    assert not np.shares_memory(some.vectors, wv.vectors)
+
+
+def test_k_means_finds_planted_classes():
+    random = np.random.default_rng(0)
+    planted = np.concatenate([np.arange(7), random.integers(0, 7, 500)])
+    vectors = random.normal(size=(7, 20))[planted] + random.normal(0, 0.2, (507, 20))
+    wv = KeyedVectors(range(507), vectors * random.uniform(0.1, 10, (507, 1)))
+    assert list(wv.cluster(7).values()) == planted.tolist()
+    assert wv.cluster(30, seed=5) == wv.cluster(30, seed=5) != wv.cluster(30, seed=6)
+
+
+def test_k_means_with_zero_and_repeated_vectors():
+    wv = KeyedVectors(list("abcd"), [[1, 0], [1, 0], [0, 1], [0, 0]])
+    classes = wv.cluster(4)
+    assert classes["a"] == classes["b"] != classes["c"]
+    with pytest.raises(fastvec.SettingError, match="at most 4"):
+        wv.cluster(5)
+
+
+def test_float16_storage(wv, tmp_path, cli):
+    wv.save(tmp_path / "full.fv")
+    cli("convert", tmp_path / "full.fv", tmp_path / "half.fv", "--dtype=float16")
+    loaded = fastvec.load(tmp_path / "half.fv", verify=True)
+    np.testing.assert_array_equal(loaded.vectors, wv.vectors.astype(np.float16))
+    assert loaded.vectors.dtype == np.float32 and (loaded.counts == wv.counts).all()
+    saving = (tmp_path / "full.fv").stat().st_size - (tmp_path / "half.fv").stat().st_size
+    assert saving == pytest.approx(wv.vectors.nbytes / 2, abs=32)
+    with pytest.raises(fastvec.SettingError, match="native"):
+        wv.save(tmp_path / "v.bin", dtype="float16")
+    wv.vectors[0, 0] = 1e6
+    with pytest.raises(fastvec.FormatError, match="65,504"):
+        wv.save(tmp_path / "half.fv", dtype="float16")

@@ -163,7 +163,9 @@ def test_the_log_likelihood_of_one_topic():
 
 def test_coherence():
     texts = ["a b x", "a b", "c x", "c d"]
-    result = fastvec.evaluation.coherence([["a", "b"], [("a", 0.5), ("c", 0.1)], "axd"], texts)
+    result = fastvec.evaluation.coherence(
+        [["a", "b"], [("a", 0.5), ("c", 0.1)], list("axd")], texts
+    )
     assert result.topics == pytest.approx([1, -1, -2 / 3])
     assert fastvec.evaluation.coherence([["c", "d"]], texts).npmi == pytest.approx(0.5)
     with pytest.warns(fastvec.FastvecWarning, match="zzz"):

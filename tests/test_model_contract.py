@@ -88,8 +88,8 @@ def answers(model):
 
 def test_every_public_model_is_listed():
     public = {getattr(fastvec, name) for name in fastvec.__all__}
-    made_of_others = {MixtureLM}  # see test_language_models.py
-    assert {each for each in public if hasattr(each, "fit")} == made_of_others | {
+    tested_apart = {MixtureLM, fastvec.Phrases}  # neither learns words of its own
+    assert {each for each in public if hasattr(each, "fit")} == tested_apart | {
         make.func for make in MODELS.values()
     }
 
@@ -136,6 +136,21 @@ def test_it_comes_back_whole_from_a_file_a_copy_and_a_pickle(make, topic_lines, 
         assert fastvec.load_vectors(tmp_path / "model.fv").tokenize("T0W0, T0W1") == ["t0w1"]
     if hasattr(model, "score"):
         assert loaded.score("T0W0, T0W1") == model.score("t0w1")
+
+
+@every_model
+def test_it_joins_its_corpus_phrases_in_later_texts(make, topic_lines, tmp_path):
+    lines = [f"{line} New York" for line in topic_lines[:500]]
+    phrases = fastvec.Phrases(scoring="npmi", threshold=0.9)
+    make().fit(phrases.fit_transform(Corpus(lines, lowercase=True))).save(tmp_path / "m.fv")
+    model = fastvec.load(tmp_path / "m.fv", verify=True)
+    assert "new_york" in words_of(model) and "york" not in words_of(model)
+    if hasattr(model, "wv"):
+        assert model.wv.tokenize("t1w1 NEW york") == ["t1w1", "new_york"]
+    if hasattr(model, "transform"):
+        np.testing.assert_array_equal(*model.transform(["t1w1 new york", "t1w1 new_york"]))
+    if hasattr(model, "score"):
+        assert model.perplexity(Corpus(["t1w1 new york"])) == model.perplexity(["t1w1 new_york"])
 
 
 @models_with("wv")

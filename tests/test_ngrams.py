@@ -301,3 +301,22 @@ def test_kenlm_loads_ours_and_agrees(smoothing, tmp_path):
     model.fit(zipf_lines(0)).save(tmp_path / "m.arpa")
     theirs = kenlm.Model(str(tmp_path / "m.arpa"))
     np.testing.assert_allclose(model.score_batch(texts), list(map(theirs.score, texts)), rtol=1e-5)
+
+
+def test_reserved_words_survive_the_words_tokenizer(topic_lines):
+    model = NGramLM(smoothing="add-k").fit(fastvec.Corpus(topic_lines, tokenizer="words"))
+    assert [word for word, _ in model.word_scores("<s> t1w1, <unk> </s>")] == [
+        "t1w1",
+        "<unk>",
+        "</s>",
+    ]
+
+
+def test_arpa_says_what_it_loses_and_invents_no_settings(topic_lines, tmp_path, cli):
+    model = NGramLM(smoothing="add-k").fit(fastvec.Corpus(topic_lines, lowercase=True))
+    with pytest.warns(fastvec.FastvecWarning, match="how text is cut"):
+        model.save(tmp_path / "m.arpa")
+    cli("convert", tmp_path / "m.arpa", tmp_path / "m.fv")
+    facts = cli("info", tmp_path / "m.fv")[1]
+    assert "order" in facts and "smoothing" not in facts
+    assert cli("score", tmp_path / "m.fv", "--text=", "--per=document")[1] == "nan\tnan\n"

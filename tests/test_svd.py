@@ -157,3 +157,12 @@ def test_matrices_that_cannot_be_trained_on(model, topics):
     for counts, message in [(weighted, "weights"), (CountMatrix.term_document(topics), "LSI")]:
         with pytest.raises(fastvec.SettingError, match=message):
             model().fit(counts)
+
+
+@pytest.mark.parametrize("exact_side", [0, 1000])
+def test_words_outside_the_topics_get_zeros_not_rounding(topic_lines, exact_side, monkeypatch):
+    monkeypatch.setattr(svd, "MAX_EXACT_SIDE", exact_side)
+    model = LSI(n_topics=8).fit(["zebra quux", *topic_lines[:400], "foo bar"])
+    assert not model.wv["zebra", "foo"].any() and not model.dv[[0, 401]].any()
+    with pytest.warns(fastvec.FastvecWarning, match="none of the topics"):
+        assert model.search("foo") == []

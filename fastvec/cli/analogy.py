@@ -7,6 +7,7 @@ import click
 from fastvec.cli import options
 from fastvec.cli.printing import print_neighbours
 from fastvec.vectors.loading import load_vectors
+from fastvec.vectors.matching import typed_key
 
 
 @click.command("analogy")
@@ -21,6 +22,6 @@ def command(
 ) -> None:
     """A is to B as C is to what? For example: man king woman."""
     wv = load_vectors(vectors, **loading)
-    a, b, c = (options.typed_key(wv, word) for word in words)
+    a, b, c = (typed_key(wv, word) for word in words)
     answer = wv.most_similar if method == "add" else wv.most_similar_cosmul
     print_neighbours(answer([b, c], [a], topn), as_json)

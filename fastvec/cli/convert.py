@@ -6,23 +6,33 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.opening import load_whole, load_words_or_documents
+from fastvec.formats.native import DTYPES
 from fastvec.formats.output import SUFFIXES, check_output
+from fastvec.vectors.keyed_vectors import KeyedVectors
 
 
 @click.command("convert")
 @click.argument("vectors")
 @click.argument("output")
 @click.option("--header/--no-header", default=True, help="Text without it is in GloVe's format.")
+@options.argument_of(
+    KeyedVectors.save,
+    "dtype",
+    "float16 halves a .fv, and keeps only vectors.",
+    type=click.Choice(DTYPES),
+)
 @options.documents_option
 @options.vector_options
-def command(vectors: str, output: str, header: bool, documents: bool, **loading: Any) -> None:
+def command(
+    vectors: str, output: str, header: bool, dtype: str, documents: bool, **loading: Any
+) -> None:
     """Write a file's vectors in another format; a model stays whole where the format can hold it.
 
     OUTPUT ends in .fv, .bin, .vec, .txt or .arpa; add .gz to compress any but the first.
     """
     check_output(output, SUFFIXES.values(), [vectors])
-    if header and not documents:
+    if header and dtype == "float32" and not documents:
         load_whole(vectors, verify=True, **loading).save(output)
     else:
         wv = load_words_or_documents(vectors, documents, verify=True, **loading)
-        wv.save(output, header=header)
+        wv.save(output, header=header, dtype=dtype)

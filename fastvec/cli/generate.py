@@ -27,7 +27,10 @@ def command(
     **drawing: float,
 ) -> None:
     """Continue the start of a sentence with a language model (.fv or ARPA)."""
-    loaded, start = load_model(model, LanguageModel, "language model", "ngram"), " ".join(context)
+    loaded, start = (
+        load_model(model, LanguageModel, "language model", "train ngram"),
+        " ".join(context),
+    )
     if topn:
         print_neighbours(loaded.next_words(start, topn), as_json)
         return

@@ -30,12 +30,12 @@ def load_model(name: str, kind: type, content: str, example: str) -> Any:
         if isinstance(model := load(name), kind):
             return model
     raise FormatError(
-        f"{name} holds no {content}; `fastvec train {example} -o NAME.fv` makes such a file"
+        f"{name} holds no {content}; `fastvec {example} -o NAME.fv` makes such a file"
     )
 
 
 def load_document_model(name: str) -> DocumentModel:
-    model: DocumentModel = load_model(name, DocumentModel, "documents", "doc2vec")
+    model: DocumentModel = load_model(name, DocumentModel, "documents", "train doc2vec")
     return model
 
 

@@ -9,11 +9,11 @@ import click
 
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
-from fastvec.corpus.tokenizer import TOKENIZERS, Token
+from fastvec.corpus.tokenizer import TOKENIZERS, Tokenizer
 from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.streams import read_lines
 from fastvec.models.base import Model
-from fastvec.settings import OneOf, Real, Whole, yes_or_no
+from fastvec.settings import OneOf, Real, Whole, thread_count, yes_or_no
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
@@ -47,13 +47,13 @@ def argument_of(
 
 
 def model_options(
-    model: type[Model[Any]], *, without: Iterable[str] = (), **defaults: Any
+    model: type[Model[Any]], *, without: Iterable[str] = (), prefix: str = "", **defaults: Any
 ) -> Callable[[Function], Function]:
     """An option for each of a model's settings."""
     options = []
     for field in dataclasses.fields(model):
         check, default = field.metadata["check"], defaults.get(field.name, field.default)
-        flag, kind = _flag(field.name), _TYPES.get(type(check), str)
+        flag, kind = _flag(prefix + field.name), _TYPES.get(type(check), str)
         if isinstance(check, OneOf):
             kind = click.Choice(check.choices)
         elif check is yes_or_no:
@@ -64,10 +64,12 @@ def model_options(
     return together(*options)
 
 
-def take_settings(model: type[Model[Any]], options: dict[str, Any]) -> dict[str, Any]:
+def take_settings(
+    model: type[Model[Any]], options: dict[str, Any], prefix: str = ""
+) -> dict[str, Any]:
     """Remove and return the options that `model_options` added."""
     names = [field.name for field in dataclasses.fields(model)]
-    return {name: options.pop(name) for name in names if name in options}
+    return {name: options.pop(prefix + name) for name in names if prefix + name in options}
 
 
 encoding_options = together(
@@ -104,20 +106,21 @@ def read_corpus(
     return Corpus(source, workers=workers, stopwords=words, **options)
 
 
+def read_like(tokenizer: Tokenizer, source: Source, workers: int | None, **options: Any) -> Corpus:
+    """Cut text as a model's corpus was."""
+    corpus = Corpus(source, workers=workers, **tokenizer.arguments(), **options)
+    return corpus._with_phrases_of(tokenizer, thread_count(workers))
+
+
+workers_option = click.option("--workers", type=int, help="Threads.  [default: all CPUs]")
 limit_option = argument_of(load_vectors, "limit", "Load only so many first vectors.", type=int)
 partial_option = argument_of(load_vectors, "partial", "Take the whole rows of a file cut short.")
 encoding_option = argument_of(load_vectors, "encoding", "Of a word2vec or GloVe file's words.")
+vectors_encoding_option = click.option(
+    "--vectors-encoding", default="utf-8", help="Of a word2vec or GloVe file's words."
+)
 vector_options = together(limit_option, partial_option, encoding_option)
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
 method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
 documents_option = click.option("--documents", is_flag=True, help="Use a model's document vectors.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-
-
-def typed_key(wv: KeyedVectors, word: str) -> Token:
-    """The key that a word on the command line means."""
-    readings: list[Token] = [word]
-    if word.removeprefix("-").isdecimal():
-        readings.append(int(word))
-    tokens = wv.tokenize([word])
-    return next((key for key in readings + tokens if key in wv), word)

@@ -11,8 +11,9 @@ from typing import Any
 
 import click
 
+from fastvec.corpus.tokenizer import Token, printable
 from fastvec.errors import FastvecWarning
-from fastvec.vectors.keyed_vectors import Neighbours
+from fastvec.evaluation import Result
 
 
 class _AboveTheBar(logging.Handler):
@@ -47,7 +48,7 @@ def print_json(value: Any) -> None:
 def _without_nan(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_nan(each) for key, each in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_without_nan(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
@@ -65,13 +66,8 @@ def print_table(rows: Sequence[Sequence[object]], *, left: int = 1) -> None:
 
 
 def _printable(cell: object) -> str:
-    """Keys come from files, so control characters are shown and not sent to the terminal."""
-    shown = "".join(
-        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1]
-        for char in str(cell)
-    )
     encoding = sys.stdout.encoding or "utf-8"
-    return shown.encode(encoding, "backslashreplace").decode(encoding)
+    return printable(cell).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def print_lines(records: Iterable[dict[str, Any]], as_json: bool) -> None:
@@ -82,7 +78,16 @@ def print_lines(records: Iterable[dict[str, Any]], as_json: bool) -> None:
         sys.stdout.write(line + "\n")
 
 
-def print_neighbours(neighbours: Neighbours, as_json: bool) -> None:
+def print_results(results: Iterable[tuple[str, Result]]) -> None:
+    rows = [["set", "measure", "score", "95% interval", "coverage", "used", "unknown", "malformed"]]
+    for name, each in results:
+        scores = [f"{each.score:.4f}", "{:.3f} to {:.3f}".format(*each.interval)]
+        counts = [f"{count:,}" for count in (each.used, each.unknown, each.malformed)]
+        rows.append([name, each.measure, *scores, f"{each.coverage:.1%}", *counts])
+    print_table(rows, left=2)
+
+
+def print_neighbours(neighbours: Sequence[tuple[Token, float]], as_json: bool) -> None:
     if as_json:
         print_json([{"key": key, "score": score} for key, score in neighbours])
     else:

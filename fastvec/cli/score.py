@@ -1,5 +1,6 @@
 """`fastvec score`."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -30,7 +31,7 @@ from fastvec.models.mixture_lm import MixtureLM
 @click.option("--mix", multiple=True, metavar="MODEL", help="Mix with this model; repeatable.")
 @click.option("--validation", metavar="FILE", help="Text to tune the mixture's weights on.")
 @options.encoding_options
-@click.option("--workers", type=int, help="Threads.  [default: all CPUs]")
+@options.workers_option
 @options.json_option
 def command(
     model: str,
@@ -49,12 +50,14 @@ def command(
     if validation and not mix:
         raise click.UsageError("--validation tunes a mixture, so it needs --mix")
     silence_progress()
-    models = [load_model(name, LanguageModel, "language model", "ngram") for name in (model, *mix)]
+    models = [
+        load_model(name, LanguageModel, "language model", "train ngram") for name in (model, *mix)
+    ]
     scorer = MixtureLM(models) if mix else models[0]
     scorer.workers, lexicon = workers, scorer._lexicon
 
     def read(source: Any) -> Corpus:
-        return Corpus(source, workers=workers, **lexicon.tokenizer.arguments(), **decoding)
+        return options.read_like(lexicon.tokenizer, source, workers, **decoding)
 
     if validation:
         scorer.fit(read(validation))
@@ -90,7 +93,10 @@ def _brief(value: Any) -> str:
 def _documents(scored: Scored) -> Iterator[dict[str, Any]]:
     totals, perplexities = scored.totals(unknown=True)[0], scored.perplexities(unknown=True)
     for total, perplexity in zip(totals.tolist(), perplexities.tolist(), strict=True):
-        yield {"log10_probability": total, "perplexity": perplexity}
+        yield {
+            "log10_probability": math.nan if math.isnan(perplexity) else total,
+            "perplexity": perplexity,
+        }
 
 
 def _words(scored: Scored, lexicon: Lexicon) -> Iterator[dict[str, Any]]:

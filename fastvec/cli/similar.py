@@ -7,6 +7,7 @@ import click
 from fastvec.cli import options
 from fastvec.cli.opening import load_words_or_documents
 from fastvec.cli.printing import print_neighbours
+from fastvec.vectors.matching import typed_key
 
 
 @click.command("similar")
@@ -22,7 +23,5 @@ def command(
 ) -> None:
     """List the nearest neighbours of a word, or of the sum of several."""
     wv = load_words_or_documents(vectors, **loading)
-    added, subtracted = (
-        [options.typed_key(wv, word) for word in each] for each in (words, negative)
-    )
+    added, subtracted = ([typed_key(wv, word) for word in each] for each in (words, negative))
     print_neighbours(wv.most_similar(added, subtracted, topn), as_json)

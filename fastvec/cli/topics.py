@@ -14,7 +14,7 @@ from fastvec.models.lda import LDA
 @options.json_option
 def command(model: str, topn: int, as_json: bool) -> None:
     """List the likeliest words of each topic of an LDA model."""
-    topics = load_model(model, LDA, "topics", "lda").topics(topn)
+    topics = load_model(model, LDA, "topics", "train lda").topics(topn)
     if as_json:
         print_json([[{"key": key, "score": score} for key, score in each] for each in topics])
     else:

@@ -9,6 +9,7 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, silence_progress
+from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import find_files, named_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
@@ -20,6 +21,7 @@ from fastvec.models.lda import LDA
 from fastvec.models.lsi import LSI
 from fastvec.models.neural_lm import NeuralLM
 from fastvec.models.ngram_lm import NGramLM
+from fastvec.models.phrases import Phrases
 from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.isa import instruction_set
@@ -34,6 +36,17 @@ _tags_option = click.option(
 _validation_option = click.option(
     "--validation", metavar="FILE", help="Held-out text, to stop by.  [default: see --holdout]"
 )
+_phrase_options = options.together(
+    click.option("--phrases", is_flag=True, help="First join words such as new_york."),
+    options.model_options(Phrases, without=["workers"], prefix="phrase_"),
+)
+
+
+def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
+    """Changing any of their settings also asks for phrases."""
+    model = Phrases(workers=workers, **options.take_settings(Phrases, given, prefix="phrase_"))
+    is_default = dataclasses.astuple(model) == dataclasses.astuple(Phrases(workers=workers))
+    return model if given.pop("phrases") or not is_default else None
 
 
 @click.group("train")
@@ -47,6 +60,8 @@ def _train(
     output: str,
     tags: str | None = None,
     validation: str | None = None,
+    *,
+    phrases: Phrases | None,
     **reading: Any,
 ) -> dict[str, Any]:
     isa, stopwords = instruction_set(), reading["stopwords"] != "english" and reading["stopwords"]
@@ -55,7 +70,12 @@ def _train(
     extra: dict[str, Any] = {"tags": read_tags(tags, reading["encoding"])} if tags else {}
     if validation:
         extra["validation"] = options.read_corpus(validation, model.workers, **reading)
-    model.fit(options.read_corpus(named_files(corpus), model.workers, **reading), **extra)
+
+    def read() -> Corpus:
+        text = options.read_corpus(named_files(corpus), model.workers, **reading)
+        return phrases.fit_transform(text) if phrases else text
+
+    model.fit(read(), **extra)
     history = getattr(model, "history", [])
     if history and all(math.isnan(epoch.loss) for epoch in history):
         raise CorpusError(f"the vectors are still random, so {output} was not written")
@@ -86,13 +106,15 @@ def _add_model(name: str, summary: str, model_class: Any, *own_options: Any, **f
     @options.model_options(model_class, without=fixed)
     @options.together(*own_options)
     @options.corpus_options
+    @_phrase_options
     @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
     @options.json_option
     def train(quiet: bool, as_json: bool, **rest: Any) -> None:
         if quiet:
             silence_progress()
         model = model_class(**fixed, **options.take_settings(model_class, rest))
-        report = _train(model, **rest)
+        phrases = _take_phrases(rest, model.workers)
+        report = _train(model, phrases=phrases, **rest)
         if as_json:
             print_json(report)
 

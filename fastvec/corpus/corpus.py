@@ -10,6 +10,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastvec.corpus.joining import join_phrases
+from fastvec.corpus.phrase_table import Pass, PhraseTable
 from fastvec.corpus.reader import encode_blocks
 from fastvec.corpus.sources import BlockReader, Source
 from fastvec.corpus.spool import Budget
@@ -102,6 +104,18 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus of {self._summary()}>"
 
+    def _with_phrases_of(self, tokenizer: Tokenizer, n_threads: int) -> Self:
+        """Joined as `tokenizer` would, unless that has been done or there is nothing to join."""
+        if self._tokenizer.phrases or not tokenizer.phrases:
+            return self
+        return self._joined(tokenizer.phrases.passes, n_threads)
+
+    def _joined(self, passes: list[Pass], n_threads: int) -> Self:
+        result, table = copy.copy(self), PhraseTable([*self._tokenizer.phrases.passes, *passes])
+        result._stream = join_phrases(self._stream, passes, self._budget, n_threads)
+        result._tokenizer = self._tokenizer.with_phrases(table)
+        return result
+
     def _document(self, number: int) -> NDArray[np.uint32]:
         return self._stream.ids[self._stream.offsets[number] : self._stream.offsets[number + 1]]
 
@@ -119,4 +133,5 @@ def as_corpus(source: Corpus | Source, workers: int | None) -> Corpus:
 def read_stream(reader: BlockReader, source: Source, budget: Budget, n_threads: int) -> Stream:
     with StreamWriter(budget) as writer:
         words = encode_blocks(reader.blocks(source), reader.tokenizer, writer, n_threads)
-        return writer.finish(words)
+        stream = writer.finish(words)
+    return join_phrases(stream, reader.tokenizer.phrases.passes, budget, n_threads)

@@ -1,7 +1,7 @@
 """The `CountMatrix` class."""
 
 import copy
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -82,6 +82,8 @@ class CountMatrix:
         n_threads, limits = thread_count(workers), _checked_limits(min_count, max_vocab)
         corpus = as_corpus(source, workers)
         words = frequent_words(corpus.vocabulary, **limits)
+        if markers and (taken := {"<s>", "</s>"} & set(words.words)):
+            raise SettingError(f"the text has {min(taken)} as a word, so leave out markers=True")
         counts = count_cooccurrences(
             corpus._stream, len(words), contexts, corpus._budget, n_threads
         )
@@ -164,7 +166,7 @@ class CountMatrix:
     def probability(self, column: Hashable, given: Token) -> float:
         """P(column | given): the share that a column has of the row of the word `given`."""
         self._require_counts("read as probabilities")
-        row = self[given].astype(np.float64)
+        row = self[[given]][0].astype(np.float64)
         return float(row[_place(self._column_places, column)] / (row.sum() or 1))
 
     def __getitem__(self, words: Token | Iterable[Token]) -> NDArray[np.float32]:
@@ -172,6 +174,9 @@ class CountMatrix:
         if isinstance(words, str) or not isinstance(words, Iterable):
             return np.ravel(self[[words]])
         return self.matrix[[_place(self._row_places, word) for word in words]].toarray()
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.rows)
 
     def __contains__(self, word: Hashable) -> bool:
         return word in self._row_places
@@ -242,6 +247,6 @@ def _origin(corpus: Corpus, words: Vocabulary, settings: dict[str, Any]) -> Orig
 
 
 def _place(places: dict[Any, int], label: Hashable) -> int:
-    if label not in places:
+    if not isinstance(label, Hashable) or label not in places:
         raise UnknownKeyError(f"{label!r} was not counted")
     return places[label]

@@ -1,20 +1,28 @@
 """How text becomes tokens."""
 
+import copy
 import numbers
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeAlias
 
+from numpy.typing import NDArray
+
+from fastvec.corpus.phrase_table import PhraseTable
 from fastvec.corpus.stopwords import ENGLISH
 from fastvec.errors import CorpusError, SettingError
+from fastvec.formats.native import NativeFile, blaming
 from fastvec.settings import OneOf, yes_or_no
 
 Token: TypeAlias = str | int
+Text: TypeAlias = str | Iterable[Token]
+Texts: TypeAlias = Iterable[Text] | str
 Splitter: TypeAlias = Callable[[str], Iterable[Token]]
 
 TOKENIZERS = ("whitespace", "words")
 _CUSTOM = "custom"
+_RESERVED = ("<s>", "</s>", "<unk>")  # of language models
 _BOM = "\ufeff"
 _PIECE = re.compile("[^ \t-\r\0]+")  # as the native scanner cuts them
 _WORD = re.compile(r"\w\S*")
@@ -32,6 +40,14 @@ class _BlankNonWords(dict[int, int | None]):
 
 
 _BLANK_NON_WORDS = _BlankNonWords()
+
+
+def printable(token: object) -> str:
+    """Tokens come from files, so their control characters are shown and never obeyed."""
+    return "".join(
+        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1]
+        for char in str(token)
+    )
 
 
 def check_splitter(tokenizer: Splitter | None) -> None:
@@ -61,6 +77,7 @@ class Tokenizer:
                 f"stopwords must be a collection of words or 'english', not {stopwords!r}"
             )
         self.stopwords = frozenset(map(self._normalize, () if stopwords is None else stopwords))
+        self.phrases = PhraseTable()
         # "words" cuts a stop word such as don't in two. The parts are dropped only together.
         self._cut_stopwords = {tuple(self._words(str(word))) for word in self.stopwords}
 
@@ -71,9 +88,20 @@ class Tokenizer:
     def __call__(self, text: str | Iterable[Token]) -> list[Token]:
         """Tokenise a text, or normalise tokens that are already cut."""
         if isinstance(text, str) and not self.is_custom:
-            return [token for piece in _PIECE.findall(text) for token in self.split_piece(piece)]
+            parts = map(self.split_piece, _PIECE.findall(text))
+            return self.phrases.join([token for part in parts for token in part])
+        if isinstance(text, bytes | dict) or not isinstance(text, Iterable):
+            raise CorpusError(f"expected a text or a list of tokens, not {text!r:.50}")
         tokens = self.split_document(text) if isinstance(text, str) else text
-        return [kept for token in tokens for kept in self.keep_token(token)]
+        return self.phrases.join([kept for token in tokens for kept in self.keep_token(token)])
+
+    def with_phrases(self, phrases: PhraseTable) -> Self:
+        result = copy.copy(self)
+        result.phrases = phrases
+        return result
+
+    def cuts_like(self, other: Self) -> bool:
+        return self.describe() == other.describe() and self.phrases.passes == other.phrases.passes
 
     def split_document(self, text: str) -> Iterable[Token]:
         """Run the user's own tokeniser."""
@@ -89,7 +117,7 @@ class Tokenizer:
 
     def split_piece(self, piece: str) -> list[str]:
         """The tokens in a run of characters that has no ASCII white space."""
-        if self.name == "words":
+        if self.name == "words" and piece.lstrip(_BOM) not in _RESERVED:
             tokens = self._words(piece)
             if len(tokens) > 1 and tuple(tokens) in self._cut_stopwords:
                 return []
@@ -126,14 +154,19 @@ class Tokenizer:
         return {"tokenizer": self.name, "lowercase": self.lowercase, "stopwords": stopwords}
 
     def arguments(self) -> dict[str, Any]:
-        """Those of a `Corpus` that cuts text the same way."""
+        """Those of a `Corpus` that cuts text the same way, phrases apart."""
         return self.describe() | ({"tokenizer": self.split_document} if self.is_custom else {})
 
+    def tensors(self) -> dict[str, NDArray[Any]]:
+        return self.phrases.tensors()
+
     @classmethod
-    def from_description(cls, description: dict[str, Any], splitter: Splitter | None) -> Self:
-        name = description["tokenizer"]
-        tokenizer = splitter or ("whitespace" if name == _CUSTOM else name)
-        restored = cls(tokenizer, description["lowercase"], description["stopwords"])
+    def from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:
+        with blaming(file.name):
+            description = file.description["text"]
+            name = description["tokenizer"]
+            tokenizer = splitter or ("whitespace" if name == _CUSTOM else name)
+            restored = cls(tokenizer, description["lowercase"], description["stopwords"])
         if name == _CUSTOM:
             restored.name = _CUSTOM
-        return restored
+        return restored.with_phrases(PhraseTable.from_native(file))

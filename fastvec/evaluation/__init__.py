@@ -1,14 +1,29 @@
-"""Scores of vectors on analogy and similarity sets."""
+"""Scores of vectors, alignments and topics."""
 
 from fastvec.evaluation._analogies import AnalogyResult, analogies
+from fastvec.evaluation._choices import multiple_choice
 from fastvec.evaluation._coherence import CoherenceResult, coherence
+from fastvec.evaluation._compare import Trial, compare
+from fastvec.evaluation._probes import ProbeResult, classification, tagging
+from fastvec.evaluation._results import AccuracyResult, Result
 from fastvec.evaluation._similarity import SimilarityResult, similarity
+from fastvec.evaluation._translation import TranslationResult, translation
 
 __all__ = [
+    "AccuracyResult",
     "AnalogyResult",
     "CoherenceResult",
+    "ProbeResult",
+    "Result",
     "SimilarityResult",
+    "TranslationResult",
+    "Trial",
     "analogies",
+    "classification",
     "coherence",
+    "compare",
+    "multiple_choice",
     "similarity",
+    "tagging",
+    "translation",
 ]

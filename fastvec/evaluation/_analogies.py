@@ -1,29 +1,26 @@
 """a is to b as c is to what?"""
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from fastvec.errors import FormatError, warn
-from fastvec.evaluation._lookup import known_rows
+from fastvec.evaluation._results import AccuracyResult
 from fastvec.formats.streams import PathName
 from fastvec.formats.word_lists import Questions, read_word_list
 from fastvec.settings import OneOf, Whole
-from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.matching import match_groups
 from fastvec.vectors.search import best_rows, cosmul, unit
 
 METHODS = ("add", "mul")
 CANDIDATES = 30_000
 
 
-@dataclass(frozen=True)
-class AnalogyResult:
-    accuracy: float  # over the questions that were used; NaN if none was
-    correct: int
-    used: int
-    unknown: int  # questions with a word that is not among the candidates
-    malformed: int = 0
+@dataclass(frozen=True, kw_only=True)
+class AnalogyResult(AccuracyResult):
+    """A question is unknown if it has a word that is not among the candidates."""
+
     sections: dict[str, "AnalogyResult"] = field(default_factory=dict, repr=False)
 
 
@@ -44,7 +41,7 @@ def analogies(
     questions = read_word_list(path, encoding)
     if not isinstance(questions, Questions):
         raise FormatError(f"{path} holds scored pairs, not analogies; use similarity()")
-    return score_analogies(wv, questions, method, restrict_vocab)
+    return score_analogies(checked_vectors("wv", wv), questions, method, restrict_vocab)
 
 
 def score_analogies(
@@ -52,7 +49,7 @@ def score_analogies(
 ) -> AnalogyResult:
     OneOf(METHODS)("method", method)
     limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
-    found = known_rows(wv, questions.words, limit)
+    found = match_groups(wv, questions.words, limit)
     rows = np.array([each for each in found if each], np.int64).reshape(-1, 4)
     if len(rows) == 0:
         warn("no question has all four of its words among the vectors")
@@ -68,11 +65,5 @@ def score_analogies(
     by_section: dict[str, list[bool | None]] = {}
     for section, mark in zip(questions.sections, marks, strict=True):
         by_section.setdefault(section, []).append(mark)
-    sections = {name: AnalogyResult(*_tally(some)) for name, some in by_section.items() if name}
-    return AnalogyResult(*_tally(marks), questions.malformed, sections)
-
-
-def _tally(marks: list[bool | None]) -> tuple[float, int, int, int]:
-    correct, unknown = marks.count(True), marks.count(None)
-    used = len(marks) - unknown
-    return correct / used if used else math.nan, correct, used, unknown
+    sections = {name: AnalogyResult._of_marks(some) for name, some in by_section.items() if name}
+    return AnalogyResult._of_marks(marks, malformed=questions.malformed, sections=sections)

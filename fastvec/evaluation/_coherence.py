@@ -26,7 +26,9 @@ def coherence(
 
     A topic is a list of words, or of pairs as `LDA.topics` gives. Cut `source` as the words were.
     """
-    lists = [[each[0] if isinstance(each, tuple) else each for each in topic] for topic in topics]
+    given = list(topics) if isinstance(topics, Iterable) else []
+    are_lists = all(isinstance(each, Iterable) and not isinstance(each, str) for each in given)
+    lists = [[w[0] if isinstance(w, tuple) else w for w in each] for each in given * are_lists]
     if not lists or min(map(len, lists)) < 2:
         raise SettingError("coherence needs a list of topics, each of two or more words")
     counts = CountMatrix.term_document(source)

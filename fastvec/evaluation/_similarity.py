@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastvec.errors import FormatError, warn
-from fastvec.evaluation._lookup import known_rows, with_unseen_words
+from fastvec.evaluation._results import Result, coverage_of, spearman_interval
 from fastvec.formats.streams import PathName
 from fastvec.formats.word_lists import ScoredPairs, read_word_list
-from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.matching import match_groups, matched_vectors
 from fastvec.vectors.search import unit
 
 
-@dataclass(frozen=True)
-class SimilarityResult:
+@dataclass(frozen=True, kw_only=True)
+class SimilarityResult(Result):
+    measure = "spearman"
+
     spearman: float  # over the pairs that were used; NaN if they are too few or all alike
     pearson: float
-    used: int
-    unknown: int  # pairs with a word that has no vector
-    malformed: int
 
 
 def similarity(
@@ -32,15 +32,15 @@ def similarity(
     pairs = read_word_list(path, encoding)
     if not isinstance(pairs, ScoredPairs):
         raise FormatError(f"{path} holds analogies, not scored pairs; use analogies()")
-    return score_similarity(wv, pairs, subwords)
+    return score_similarity(checked_vectors("wv", wv), pairs, subwords)
 
 
 def score_similarity(wv: KeyedVectors, pairs: ScoredPairs, subwords: bool) -> SimilarityResult:
     from scipy.stats import rankdata
 
     if subwords:
-        wv = with_unseen_words(wv, pairs.words)
-    found = known_rows(wv, pairs.words)
+        wv = matched_vectors(wv, (word for pair in pairs.words for word in pair), subwords=True)
+    found = match_groups(wv, pairs.words)
     ratings = [score for score, rows in zip(pairs.scores, found, strict=True) if rows]
     vectors = unit(wv.vectors[np.array([rows for rows in found if rows], np.int64).reshape(-1, 2)])
     cosines = np.einsum("ij,ij->i", vectors[:, 0], vectors[:, 1])
@@ -53,4 +53,10 @@ def score_similarity(wv: KeyedVectors, pairs: ScoredPairs, subwords: bool) -> Si
     else:
         spearman = float(np.corrcoef(rankdata(cosines), rankdata(ratings))[0, 1])
         pearson = float(np.corrcoef(cosines, ratings)[0, 1])
-    return SimilarityResult(spearman, pearson, len(ratings), found.count(None), pairs.malformed)
+    return SimilarityResult(
+        spearman=spearman,
+        pearson=pearson,
+        interval=spearman_interval(spearman, len(ratings)),
+        malformed=pairs.malformed,
+        **coverage_of(len(ratings), len(found)),
+    )

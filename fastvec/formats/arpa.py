@@ -23,7 +23,7 @@ _NEXT_HEADING = re.compile(rb"\n[ \t]*\\")
 
 def is_arpa(head: bytes) -> bool:
     """Text may come before the model."""
-    return bool(re.search(rb"(^|[\r\n])(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram", head))
+    return bool(re.search(rb"(?i)(^|[\r\n])(\xef\xbb\xbf)?[ \t]*\\data\\[ \t]*[\r\n]", head))
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class ArpaReader:
             raise FormatError(f"{self._name} has {_show(line)} where {wanted.decode()} belongs")
 
     def _read_header(self) -> list[int]:
-        while self._take() != b"\\data\\":
+        while self._take().lower() != b"\\data\\":
             pass
         sizes = {}
         while match := _COUNT.fullmatch(self._peek()):

@@ -19,7 +19,8 @@ from fastvec.formats.output import replacing
 from fastvec.formats.streams import COMPRESSED_SUFFIXES, file_error
 
 FORMAT_VERSION = 1
-_DTYPES = {"F32": "<f4", "I64": "<i8", "U32": "<u4", "U8": "u1"}
+DTYPES = ("float32", "float16")  # in which vectors are stored
+_DTYPES = {"F16": "<f2", "F32": "<f4", "I64": "<i8", "U32": "<u4", "U8": "u1"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class NativeFile:
     def tensor(self, name: str, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
         """Return a tensor after checking its type and shape. None allows any length."""
         found = self.tensors.get(name)
+        if found is not None and found.dtype == np.float16:
+            found = found.astype(np.float32)
         if (
             found is None
             or found.dtype != dtype
@@ -61,6 +64,18 @@ def blaming(name: str) -> Iterator[None]:
         raise
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise FormatError(f"{name} is damaged: its description is wrong ({error!r})") from error
+
+
+def halved(tensors: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """With float16 in place of float32."""
+    try:
+        with np.errstate(over="raise"):
+            return {
+                name: each.astype(np.float16) if each.dtype == np.float32 else each
+                for name, each in tensors.items()
+            }
+    except FloatingPointError:
+        raise FormatError("the vectors hold numbers over 65,504, which float16 cannot") from None
 
 
 def write_native(

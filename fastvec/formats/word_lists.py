@@ -1,20 +1,17 @@
-"""Evaluation files: rows of words, perhaps with a score, as people and spreadsheets write them."""
+"""Evaluation files and dictionaries: rows of words, perhaps with a score."""
 
-import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
 
 from fastvec.errors import FormatError
+from fastvec.formats.cells import DELIMITERS, SAMPLE_LINES, Row, split_cells, split_rows
 from fastvec.formats.streams import PathName, read_lines
 
-_DELIMITERS = ("\t", ";", ",", "|", " ")
-_SAMPLE_LINES = 500
 _QUESTION_COLUMNS = [0, 1, 2, 3]
 _SCORE = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _SCORE_HEADING = re.compile(r"(?i)score|sim|rating|human|mean|gold|related")
-
-Row = list[str]
+_DICTIONARY_HEADING = re.compile(r"(?i)(source|src)[ _]?(word)?")
 
 
 @dataclass(frozen=True)
@@ -31,11 +28,44 @@ class ScoredPairs:
     malformed: int
 
 
+@dataclass(frozen=True)
+class WordPairs:
+    words: list[Row]
+    malformed: int
+
+
+def read_dictionary(path: PathName, encoding: str) -> WordPairs:
+    """Two words on each line. Columns of numbers beside them are passed over."""
+    lines = read_lines(path, encoding)
+    delimiter = max(DELIMITERS, key=lambda each: _pair_merit(lines[:SAMPLE_LINES], each))
+    table = _parse_pairs(lines, delimiter)
+    if len(table.words) < max(table.malformed, 1):
+        raise FormatError(f"{path} is not a dictionary: few of its lines are two words")
+    return table
+
+
+def _pair_merit(lines: list[str], delimiter: str) -> float:
+    """A comma and a space both cut "dog, hund" in two, and the comma is meant."""
+    return len(_parse_pairs(lines, delimiter).words) * (0.5 if delimiter == " " else 1)
+
+
+def _parse_pairs(lines: list[str], delimiter: str) -> WordPairs:
+    rows = split_rows(lines, delimiter)
+    cut = ([cell for cell in row if not _is_score(cell)] if len(row) > 2 else row for row in rows)
+    pairs = [row for row in cut if len(row) == 2 and all(row)]
+    has_header = bool(pairs and _DICTIONARY_HEADING.fullmatch(pairs[0][0]))
+    return WordPairs(pairs[has_header:], len(rows) - len(pairs) + has_header)
+
+
 def read_word_list(path: PathName, encoding: str) -> Questions | ScoredPairs:
-    """Read analogies or scored pairs, with the delimiter that makes the most rows of either."""
-    lines = [line for line in read_lines(path, encoding) if line.strip()]
-    sample = lines[:_SAMPLE_LINES]
-    delimiter = max(_DELIMITERS, key=lambda each: len(_parse(sample, each).words))
+    return parse_word_list(read_lines(path, encoding), path)
+
+
+def parse_word_list(lines: list[str], path: PathName) -> Questions | ScoredPairs:
+    """Analogies or scored pairs, by the delimiter that makes the most rows of either."""
+    lines = [line for line in lines if line.strip()]
+    sample = lines[:SAMPLE_LINES]
+    delimiter = max(DELIMITERS, key=lambda each: len(_parse(sample, each).words))
     table = _parse(lines, delimiter)
     if not table.words:
         raise FormatError(f"{path} has no line of four words, or of two words and a score")
@@ -53,7 +83,7 @@ def read_word_list(path: PathName, encoding: str) -> Questions | ScoredPairs:
 
 def _parse(lines: list[str], delimiter: str) -> Questions | ScoredPairs:
     rows, sections, section = [], [], ""
-    for cells in (_cells(line, delimiter) for line in lines):
+    for cells in (split_cells(line, delimiter) for line in lines):
         first = next(filter(None, cells), "#")
         if first.startswith(":"):
             section = " ".join(cells).strip()[1:].strip()
@@ -105,17 +135,3 @@ def _choose_columns(rows: list[Row]) -> tuple[list[int], int | None]:
         return any(map(_SCORE_HEADING.search, columns[at][:3])), at > words[1]
 
     return words[:2], max(numeric, key=merit)
-
-
-def _cells(line: str, delimiter: str) -> Row:
-    """Split a line, and drop the empty cells at its end."""
-    if delimiter == " ":
-        line = " ".join(line.split())
-    try:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    except csv.Error:
-        return [line]
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells

@@ -14,10 +14,10 @@ from fastvec.errors import warn
 from fastvec.language import smoothing
 from fastvec.language.counts import Counted, tally
 from fastvec.language.lexicon import Ids
-from fastvec.language.smoothing import Doubles, Rule
+from fastvec.language.smoothing import Rule
 from fastvec.language.trie import NO_BACKOFFS, Level
 from fastvec.threads import for_each
-from fastvec.vectors.search import Floats
+from fastvec.vectors.search import Doubles, Floats
 
 _NGRAMS_A_RUN = 1 << 16
 

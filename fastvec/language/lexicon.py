@@ -13,7 +13,7 @@ from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.stream import Stream
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
-from fastvec.errors import CorpusError, FormatError
+from fastvec.errors import FormatError
 from fastvec.vectors.encoding import find_rows
 from fastvec.vectors.keys import KeyIndex
 
@@ -65,8 +65,6 @@ class Lexicon:
 
     def frame_one(self, text: str | Iterable[Token]) -> Ids:
         """The same for one text, which costs less without the scanner."""
-        if isinstance(text, bytes | dict) or not isinstance(text, Iterable):
-            raise CorpusError(f"expected a text or a list of tokens, not {text!r:.50}")
         tokens = self.tokenizer(text)
         ids = np.arange(len(tokens), dtype=np.uint32)
         return self._frame(tokens, ids, np.array([0, len(tokens)]), keeps_empty=True).text

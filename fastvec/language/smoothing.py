@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec.language.lexicon import Ids
-
-Doubles = NDArray[np.float64]
+from fastvec.vectors.search import Doubles
 
 SMOOTHINGS = ("kneser-ney", "katz", "add-k", "mle")
 FIXED_DISCOUNTS = np.array([0, 0.5, 1, 1.5])

@@ -40,6 +40,7 @@ class Model(ABC, Generic[State]):
 
     _kind: ClassVar[str]
     _formats: ClassVar[tuple[Format, ...]] = ("native",)
+    _keys_are: ClassVar[str] = "words"
 
     workers: int | None = setting(None, Whole(-1, MAX_WORKERS), "Threads.  [default: all CPUs]")
 
@@ -96,9 +97,11 @@ class Model(ABC, Generic[State]):
         changed = ", ".join(
             f"{field.name}={settings[field.name]!r}"
             for field in dataclasses.fields(self)
-            if settings[field.name] != field.default
+            if settings.get(field.name, field.default) != field.default
         )
-        state = f"{self._fitted.facts()['keys']:,} words" if self._fitted else "not trained"
+        state = (
+            f"{self._fitted.facts()['keys']:,} {self._keys_are}" if self._fitted else "not trained"
+        )
         return f"<{type(self).__name__}({changed}), {state}>"
 
 

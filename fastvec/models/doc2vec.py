@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.stream import Stream, runs
-from fastvec.corpus.tokenizer import Token
+from fastvec.corpus.tokenizer import Texts, Token
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import SettingError, warn
-from fastvec.models.documents import DocumentModel, Texts
+from fastvec.models.documents import DocumentModel
 from fastvec.models.vector_model import Callbacks, Unpack
 from fastvec.models.window_model import WindowModel, sum_over_paths
 from fastvec.settings import OneOf, Whole, inherited, setting, yes_or_no

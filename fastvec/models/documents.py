@@ -1,24 +1,20 @@
 """What the models that give a vector for each document share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
-from typing import ClassVar, TypeAlias, cast
+from typing import ClassVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec.corpus.counting import SparseRows, count_terms
-from fastvec.corpus.tokenizer import Token
+from fastvec.corpus.tokenizer import Text, Texts
 from fastvec.errors import warn
 from fastvec.models.vector_model import VectorModel
 from fastvec.settings import Whole
-from fastvec.vectors.encoding import known_rows, read_texts
+from fastvec.vectors.encoding import known_rows, read_texts, warn_of_empty_texts
 from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours
 from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.search import Floats
-
-Text: TypeAlias = str | Iterable[Token]
-Texts: TypeAlias = Iterable[Text] | str
 
 
 class DocumentModel(VectorModel):
@@ -41,13 +37,15 @@ class DocumentModel(VectorModel):
             warn("the query has no known word, so no document is found")
             return []
         vector = self.transform([query if isinstance(query, str) else tokens])[0]
+        if not vector.any():
+            warn("the query's words are in none of the topics, so no document is found")
+            return []
         return self.dv.most_similar(vector, topn=topn)
 
     def _encode(self, texts: Texts) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         stream = read_texts(self.wv._tokenizer, texts, self._n_threads)
         ids, offsets = known_rows(self.wv._index, stream)
-        if n_empty := np.count_nonzero(np.diff(offsets) == 0):
-            warn(f"{n_empty:,} text(s) have no known word, and get {self._without_words}")
+        warn_of_empty_texts(offsets, self._without_words)
         return ids, offsets
 
     def _count(self, texts: Texts) -> SparseRows:

@@ -34,7 +34,7 @@ class FastText(Word2Vec):
 
     sample: float = inherited(WindowModel, "sample", 1e-4)
     ns_exponent: float = inherited(WindowModel, "ns_exponent", 0.5)
-    alpha: float | None = inherited(WindowModel, "alpha", 0.05)
+    epochs: int = inherited(WindowModel, "epochs", 5)
     min_n: int = setting(3, Whole(0, _MAX_N), "Characters in the shortest n-gram.")
     max_n: int = setting(6, Whole(0, _MAX_N), "Characters in the longest; 0 for no n-grams.")
     bucket: int = setting(2_000_000, Whole(0, 2**31 - 1), "Rows that the n-grams are hashed into.")

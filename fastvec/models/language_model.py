@@ -12,15 +12,12 @@ from numpy.typing import NDArray
 from fastvec._ngrams import END, START, UNKNOWN
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
-from fastvec.corpus.tokenizer import Token
+from fastvec.corpus.tokenizer import Text, Texts, Token
 from fastvec.errors import CorpusError, warn
 from fastvec.language.lexicon import Ids, Lexicon, Sentences
-from fastvec.models.documents import Text, Texts
 from fastvec.settings import SEED, Real, Whole, yes_or_no
 from fastvec.vectors.encoding import read_source, read_texts
-from fastvec.vectors.search import Floats
-
-Doubles = NDArray[np.float64]
+from fastvec.vectors.search import Doubles, Floats
 
 
 class LanguageModel(ABC):
@@ -50,7 +47,11 @@ class LanguageModel(ABC):
         """Each unit as the model knows it, and then "</s>", with its log10 probability."""
         text = list(text) if isinstance(text, Iterator) else text
         ids = self._lexicon.frame_one(text)
-        if isinstance(text, list) and UNKNOWN in ids and any(" " in str(each) for each in text):
+        if (
+            isinstance(text, list | tuple)
+            and UNKNOWN in ids
+            and any(" " in str(each) for each in text)
+        ):
             warn("a list is taken as one text's tokens; to score several texts, use score_batch")
         pairs = zip(ids.tolist(), self._log_probabilities(ids).tolist(), strict=True)
         return [(self._lexicon.index.key(unit), score) for unit, score in pairs if unit != START]

@@ -12,8 +12,9 @@ from fastvec.corpus.count_matrix import count_by_document
 from fastvec.corpus.counting import SparseRows, count_terms
 from fastvec.corpus.sources import Source
 from fastvec.corpus.stream import runs
+from fastvec.corpus.tokenizer import Texts
 from fastvec.errors import CorpusError
-from fastvec.models.documents import DocumentModel, Texts, numbered
+from fastvec.models.documents import DocumentModel, numbered
 from fastvec.models.vector_model import Callbacks, IterativeModel, Shapes, checked_callbacks
 from fastvec.settings import Real, Whole, inherited, setting, yes_or_no
 from fastvec.threads import in_order, slices

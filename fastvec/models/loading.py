@@ -18,6 +18,7 @@ from fastvec.models.lsi import LSI
 from fastvec.models.mixture_lm import MixtureLM
 from fastvec.models.neural_lm import NeuralLM
 from fastvec.models.ngram_lm import NGramLM
+from fastvec.models.phrases import Phrases
 from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
 from fastvec.vectors.keyed_vectors import NATIVE_KIND
@@ -36,6 +37,7 @@ _LOADERS: dict[str, type[Model[Any]]] = {
         NGramLM,
         NeuralLM,
         MixtureLM,
+        Phrases,
     )
 }
 

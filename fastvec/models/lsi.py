@@ -9,10 +9,10 @@ import numpy as np
 from fastvec.corpus.corpus import Corpus, as_corpus
 from fastvec.corpus.count_matrix import count_by_document
 from fastvec.corpus.sources import Source
-from fastvec.corpus.tokenizer import Token
+from fastvec.corpus.tokenizer import Texts, Token
 from fastvec.corpus.weighting import Weighting, column_sums
 from fastvec.errors import SettingError
-from fastvec.models.documents import DocumentModel, Texts, numbered
+from fastvec.models.documents import DocumentModel, numbered
 from fastvec.models.svd_embedding import SvdModel
 from fastvec.models.vector_model import VECTOR_SIZE, Fitted, Shapes
 from fastvec.settings import OneOf, Whole, inherited, setting, yes_or_no
@@ -96,7 +96,7 @@ class LSI(SvdModel, DocumentModel):
     def term_document_similarity(self, word: Token, document: int) -> float:
         """The cosine between rows of U sqrt(S) and V sqrt(S), whose product is `reconstruct`'s."""
         roots = np.sqrt(self.singular_values)
-        rows = unit(np.array([self.wv[word], self.dv[document]] / roots, np.float32))
+        rows = unit(np.array([self.wv[[word]][0], self.dv[[document]][0]] / roots, np.float32))
         return float(rows[0] @ rows[1])
 
     def reconstruct(

@@ -17,13 +17,13 @@ from fastvec.errors import CorpusError, SettingError
 from fastvec.formats.native import NativeFile, blaming
 from fastvec.language.lexicon import Ids, Lexicon
 from fastvec.models.base import Model
-from fastvec.models.language_model import Doubles, LanguageModel
+from fastvec.models.language_model import LanguageModel
 from fastvec.models.neural_lm import NeuralLM
 from fastvec.models.ngram_lm import NGramLM
 from fastvec.settings import Real, checked_settings
 from fastvec.vectors.encoding import find_rows
 from fastvec.vectors.keys import KeyIndex
-from fastvec.vectors.search import Floats
+from fastvec.vectors.search import Doubles, Floats
 
 Part: TypeAlias = "NGramLM | NeuralLM | MixtureLM"
 
@@ -86,9 +86,9 @@ class MixtureLM(Model[Mixed], LanguageModel):
             raise SettingError("models must be a list of two or more language models")
         first = parts[0]._lexicon
         for other in (each._lexicon for each in parts[1:]):
-            if (other.unit, other.tokenizer.describe()) != (first.unit, first.tokenizer.describe()):
+            if other.unit != first.unit or not other.tokenizer.cuts_like(first.tokenizer):
                 raise SettingError(
-                    "the models must have the same unit, tokenizer, lowercase and stopwords"
+                    "the models must share their unit, tokenizer, lowercase, stopwords and phrases"
                 )
         given = [1] * len(parts) if weights is None else weights
         shares = [Real(0)("weights", each) for each in given] if isinstance(given, Iterable) else []

@@ -14,7 +14,7 @@ from fastvec.errors import CorpusError, SettingError
 from fastvec.formats.native import NativeFile
 from fastvec.language.counts import tally
 from fastvec.language.lexicon import Ids, Lexicon
-from fastvec.models.language_model import Doubles, LanguageModel
+from fastvec.models.language_model import LanguageModel
 from fastvec.models.vector_model import (
     VECTOR_SIZE,
     Callbacks,
@@ -28,7 +28,7 @@ from fastvec.training.network import Network
 from fastvec.training.network_task import NetworkTask, starting_weights
 from fastvec.vectors.encoding import read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.search import Floats
+from fastvec.vectors.search import Doubles, Floats
 
 _MOST_HELD_OUT = 100_000  # tokens
 

@@ -11,7 +11,7 @@ from fastvec._ngrams import MAX_ORDER
 from fastvec.corpus.corpus import Corpus, as_corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
-from fastvec.errors import SettingError
+from fastvec.errors import SettingError, warn
 from fastvec.formats.arpa import ArpaReader, write_arpa
 from fastvec.formats.native import NativeFile, blaming
 from fastvec.formats.output import Format
@@ -22,10 +22,10 @@ from fastvec.language.listed import trie_of_sections
 from fastvec.language.smoothing import SMOOTHINGS
 from fastvec.language.trie import NgramTrie
 from fastvec.models.base import CorpusModel
-from fastvec.models.language_model import Doubles, LanguageModel
-from fastvec.settings import OneOf, Real, Whole, checked_settings, inherited, setting
+from fastvec.models.language_model import LanguageModel
+from fastvec.settings import OneOf, Real, Whole, inherited, setting
 from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key
-from fastvec.vectors.search import Floats
+from fastvec.vectors.search import Doubles, Floats
 
 
 def _thresholds(name: str, value: Any) -> int | tuple[int, ...]:
@@ -56,7 +56,7 @@ class Ngrams:
         return {"text": self.lexicon.tokenizer.describe()}
 
     def tensors(self) -> dict[str, NDArray[Any]]:
-        return self.lexicon.index.tensors() | self.trie.tensors()
+        return self.lexicon.index.tensors() | self.lexicon.tokenizer.tensors() | self.trie.tensors()
 
     def facts(self) -> dict[str, Any]:
         return self.lexicon.index.facts() | {
@@ -120,18 +120,24 @@ class NGramLM(CorpusModel[Ngrams], LanguageModel):
         return self._learned.trie.distribution(context)
 
     def _export(self, name: str, chosen: Format) -> None:
-        words = [encode_key(key) for key in self._lexicon.index.keys]
+        keys, tokenizer = self._lexicon.index.keys, self._lexicon.tokenizer
+        if not tokenizer.cuts_like(Tokenizer()) or any(isinstance(key, int) for key in keys):
+            warn(
+                f"{name} cannot hold how text is cut, or integer tokens, so it takes only words "
+                "that are already spelt as its own; a .fv file keeps both"
+            )
+        words = [encode_key(key) for key in keys]
         write_arpa(name, words, self._learned.trie.native, self.n_ngrams, self._n_threads)
 
     @classmethod
     def _from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:
         with blaming(file.name):
             model = cls(**file.description["settings"])
-            tokenizer = Tokenizer.from_description(file.description["text"], splitter)
-        lexicon = Lexicon(StoredKeyIndex(file), tokenizer, model.unit)
+        lexicon = Lexicon(StoredKeyIndex(file), Tokenizer.from_native(file, splitter), model.unit)
         lexicon.check_markers(file.name)
         trie = NgramTrie.from_native(file, model.order, len(lexicon.index))
-        model._fitted = Ngrams(checked_settings(model), lexicon, trie)
+        settings = {name: getattr(model, name) for name in file.description["settings"]}
+        model._fitted = Ngrams(settings, lexicon, trie)
         return model
 
     @classmethod
@@ -142,5 +148,6 @@ class NGramLM(CorpusModel[Ngrams], LanguageModel):
         is_spelt = SPACE in keys and all(len(str(key)) == 1 for key in keys[3:] if key != SPACE)
         model = cls(order=len(trie.levels), unit="character" if is_spelt else "word")
         lexicon = Lexicon(KeyIndex(keys), Tokenizer(splitter or "whitespace"), model.unit)
-        model._fitted = Ngrams(checked_settings(model), lexicon, trie)
+        # The file does not say how it was smoothed or pruned.
+        model._fitted = Ngrams({"order": model.order, "unit": model.unit}, lexicon, trie)
         return model

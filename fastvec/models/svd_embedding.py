@@ -46,7 +46,7 @@ class SVDEmbedding(SvdModel):
     sample: float = setting(
         1e-4,
         count_matrix.SAMPLE,
-        "Thin out words that are a larger share of the text; 0 keeps all.",
+        "Thin out words that are a larger share; 0 keeps all.",
     )
     weighting: str = setting("ppmi", OneOf(("ppmi", "count", "log")), "What is made of a count.")
     shift: float = setting(1.0, SHIFT, "PPMI is lowered by the logarithm of this.")

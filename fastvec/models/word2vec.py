@@ -17,7 +17,7 @@ from fastvec.settings import OneOf, Whole, inherited, setting
 from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours
 from fastvec.vectors.search import Floats
 
-_SKIPGRAM_ALPHA, _CBOW_ALPHA = 0.025, 0.05
+_ALPHA = 0.05
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -26,19 +26,15 @@ class Word2Vec(WindowModel):
 
     _kind = "word2vec"
     _architectures: ClassVar = {
-        "skipgram": ("separate", _SKIPGRAM_ALPHA),
-        "cbow": ("average", _CBOW_ALPHA),
+        "skipgram": ("separate", _ALPHA),
+        "cbow": ("average", _ALPHA),
     }
 
     architecture: str = setting(
         "skipgram", OneOf(("skipgram", "cbow")), "Predict from each neighbour, or from their mean."
     )
-    alpha: float | None = inherited(
-        WindowModel,
-        "alpha",
-        None,
-        f"The first learning rate.  [default: {_SKIPGRAM_ALPHA}; for CBOW {_CBOW_ALPHA}]",
-    )
+    alpha: float | None = inherited(WindowModel, "alpha", _ALPHA)
+    epochs: int = inherited(WindowModel, "epochs", 10)
 
     def fit(self, source: Corpus | Source, *, callbacks: Callbacks = None) -> Self:
         """Train from scratch on a `Corpus`, or on anything that `Corpus` takes.

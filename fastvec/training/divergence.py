@@ -11,6 +11,7 @@ _LARGEST_WEIGHT = 1e3  # trained weights stay below ten or so
 class Watch:
     alpha: float
     largest_loss: float  # as a mean over terms
+    safe_alpha: float = 0.025
 
     def check_loss(self, loss: float, n_terms: int) -> None:
         if not loss <= self.largest_loss * n_terms:
@@ -23,5 +24,5 @@ class Watch:
     def _error(self) -> DivergenceError:
         return DivergenceError(
             f"training diverged: the learning rate alpha={self.alpha:g} is too high for these "
-            f"settings; try {min(self.alpha / 4, 0.025):g}"
+            f"settings; try {min(self.alpha / 4, self.safe_alpha):g}"
         )

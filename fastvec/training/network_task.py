@@ -56,7 +56,7 @@ class NetworkTask(Task):
         self._averages = {
             name: np.zeros((2, each.size), np.float32) for name, each in network.weights.items()
         }
-        self._watch = Watch(alpha, 3 * math.log(len(network.weights["output"])) + 5)
+        self._watch = Watch(alpha, 3 * math.log(len(network.weights["output"])) + 5, 0.004)
         self._best: tuple[float, dict[str, Floats]] | None = None
 
     @np.errstate(over="ignore", invalid="ignore")  # the watch reports divergence

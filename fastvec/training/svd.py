@@ -3,19 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from fastvec._core import multiply_sparse
 from fastvec.corpus.counting import SparseRows
 from fastvec.corpus.stream import runs
+from fastvec.corpus.weighting import column_sums
 from fastvec.errors import CorpusError, warn
 from fastvec.threads import blas_threads, for_each, in_order, slices
 from fastvec.training.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix, padded_width
 from fastvec.training.progress import step_bar
-from fastvec.vectors.search import Floats
-
-Doubles = NDArray[np.float64]
+from fastvec.vectors.search import Doubles, Floats
 
 MAX_EXACT_SIDE = 1500
 _SPARE_COLUMNS = 16
@@ -46,6 +45,9 @@ def truncated_svd(
             values, right = _by_subspace_iteration(matrix, rank, iterations, seed, n_threads)
     if len(values) < rank:
         warn(f"the matrix has rank {len(values)}, so that is used in place of {name}={rank}")
+    # A column outside these directions is left with rounding, which a cosine would magnify.
+    kept_squares = np.einsum("ij,ij,j->i", right, right, (values**2).astype(np.float32))
+    right[kept_squares < 1e-10 * column_sums(matrix, np.square)] = 0
     highest, lowest = right.max(axis=0), right.min(axis=0)
     right *= np.where(highest >= -lowest * (1 - 1e-4), 1, -1).astype(np.float32)
     return Decomposition(values, right)

@@ -7,16 +7,25 @@ from typing import Any, Self, TypeAlias, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
+from fastvec.corpus.tokenizer import Splitter, Text, Texts, Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import SettingError, UnknownKeyError, warn
-from fastvec.formats.native import NativeFile, blaming, write_native
+from fastvec.formats.native import DTYPES, NativeFile, blaming, halved, write_native
 from fastvec.formats.output import VECTOR_FORMATS, output_format
 from fastvec.formats.streams import PathName, path_name
 from fastvec.formats.word2vec import write_word2vec
-from fastvec.settings import Whole
-from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key, is_key
-from fastvec.vectors.search import Combine, Floats, best_rows, cosmul, score_blocks, unit
+from fastvec.settings import SEED, OneOf, Whole, thread_count, yes_or_no
+from fastvec.vectors import pooling, wmd
+from fastvec.vectors.clustering import k_means
+from fastvec.vectors.encoding import (
+    count_known,
+    find_rows,
+    finite_vectors,
+    read_texts,
+    warn_of_empty_texts,
+)
+from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key, is_key, plain_key
+from fastvec.vectors.search import Combine, Floats, SomeRows, best_rows, cosmul, score_blocks, unit
 
 Query: TypeAlias = Token | NDArray[Any]
 Terms: TypeAlias = Query | Iterable[Query | tuple[Query, float]] | None
@@ -110,7 +119,7 @@ class KeyedVectors:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self):,} keys, {self.vector_size} dimensions>"
 
-    def tokenize(self, text: str | Iterable[Token]) -> list[Token]:
+    def tokenize(self, text: Text) -> list[Token]:
         """Cut and normalise a text as the corpus that these vectors were trained on was."""
         return self._tokenizer(text)
 
@@ -194,10 +203,14 @@ class KeyedVectors:
         queries: Iterable[Query] | ArrayLike,
         topn: int = 10,
         exclude: Iterable[Iterable[Token]] | None = None,
+        *,
+        among: Iterable[Token] | None = None,
+        restrict_vocab: int | None = None,
     ) -> list[Neighbours]:
         """`most_similar` for each of many keys or vectors, at the speed of a matrix product.
 
-        `exclude` holds, for each query, keys to leave out of its answer.
+        `exclude` holds, for each query, keys to leave out of its answer. The candidates can be
+        limited to those `among` some keys, and to the first `restrict_vocab` rows.
         """
         topn, items = Whole(0)("topn", topn), _as_list(queries)
         barred = [[] for _ in items] if exclude is None else [_as_list(keys) for keys in exclude]
@@ -208,33 +221,88 @@ class KeyedVectors:
         excluded = [
             self._known_rows([item, *keys]) for item, keys in zip(items, barred, strict=True)
         ]
-        return self._name_rows(*best_rows(self._vectors, terms, topn, excluded))
+        vectors = self._first_rows(restrict_vocab)
+        if among is None:
+            return self._name_rows(*best_rows(vectors, terms, topn, excluded))
+        rows = sorted(row for row in self._known_rows(_as_list(among)) if row < len(vectors))
+        places = {row: place for place, row in enumerate(rows)}
+        excluded = [{places[row] for row in each if row in places} for each in excluded]
+        found, scores = best_rows(SomeRows(vectors, np.array(rows)), terms, topn, excluded)
+        return self._name_rows(np.array([*rows, -1])[found], scores)
 
     def doesnt_match(self, words: str | Iterable[Token]) -> Token:
         """The word that is farthest from the mean of them all. A string is tokenised."""
         words = self.tokenize(words) if isinstance(words, str) else list(words)
-        known = [word for word in words if word in self]
-        if not known:
+        if not any(word in self for word in words):
             raise SettingError(f"none of {words} has a vector")
-        if len(known) < len(words):
-            warn(
-                f"passed over words with no vector: {[word for word in words if word not in self]}"
-            )
+        known = self._with_vectors(words)
         vectors = unit(np.array([self._vector(word) for word in known]))
         return known[int(np.argmin(vectors @ vectors.mean(axis=0)))]
 
-    def save(self, path: PathName, *, header: bool = True) -> None:
+    def mean_vectors(self, texts: Texts, *, weighting: str = "flat", norm: bool = False) -> Floats:
+        """A row for each text: the mean of its known words' vectors, or zeros if there are none.
+
+        `weighting="frequency"` makes common words count for less. `norm` first scales each word's
+        vector to length one.
+        """
+        OneOf(pooling.WEIGHTINGS)("weighting", weighting)
+        norm, n_threads = yes_or_no("norm", norm), thread_count(None)
+        words, counts = count_known(self, read_texts(self._tokenizer, texts, n_threads), n_threads)
+        warn_of_empty_texts(counts.starts)
+        weights, vectors = np.ones(len(words)), finite_vectors(self, words)
+        if weighting == "frequency" and words:
+            rows = find_rows(self._index, words)
+            weights = pooling.frequency_weights(rows, self.counts, len(self))
+        return pooling.weighted_means(counts, unit(vectors) if norm else vectors, weights)
+
+    def wmdistance(
+        self, document1: Text, document2: Text, norm: bool = True, *, method: str = "exact"
+    ) -> float:
+        """Word Mover's Distance between two texts; infinite if either has no known word.
+
+        `norm` scales the vectors to length one. The methods "relaxed" and "centroid" give lower
+        bounds, which cost less.
+        """
+        OneOf(tuple(wmd.METHODS))("method", method)
+        return wmd.distance(*self._bags(document1, document2, norm), method)
+
+    def word_flow(self, document1: Text, document2: Text, norm: bool = True) -> list[wmd.Move]:
+        """The moves (source, target, mass, distance) whose costs add up to `wmdistance`."""
+        return wmd.flow(*self._bags(document1, document2, norm))
+
+    def _bags(self, first: Text, second: Text, norm: bool) -> tuple[wmd.Bag, wmd.Bag]:
+        norm = yes_or_no("norm", norm)
+        return wmd.Bag.of(self, first, norm), wmd.Bag.of(self, second, norm)
+
+    def subset(self, keys: Iterable[Token]) -> "KeyedVectors":
+        """A copy of these keys' vectors, in this order. Keys with none are passed over."""
+        known = list(dict.fromkeys(map(plain_key, self._with_vectors(_as_list(keys)))))
+        counts = self.counts
+        if counts is not None:
+            counts = np.append(counts, 0)[find_rows(self._index, known)]
+        return KeyedVectors._assemble(KeyIndex(known), self[known], counts, self._tokenizer)
+
+    def cluster(self, n_classes: int, *, seed: int = 1) -> dict[Token, int]:
+        """Each key's class, by k-means on the vectors' directions."""
+        n_classes = Whole(1, len(self))("n_classes", n_classes)
+        labels = k_means(self._vectors, n_classes, SEED("seed", seed))
+        return dict(zip(self, labels.tolist(), strict=True))
+
+    def save(self, path: PathName, *, header: bool = True, dtype: str = "float32") -> None:
         """Write word2vec binary (.bin) or text (.vec, .txt), or else the native format (.fv).
 
         A further .gz, .bz2, .xz or .zst compresses any but the native format. Without the
-        `header`, text is in GloVe's format.
+        `header`, text is in GloVe's format. `dtype="float16"` halves a native file.
         """
         name = path_name(path)
         chosen = output_format(name, VECTOR_FORMATS, default="native")
         if not header and chosen != "text":
             raise SettingError("only a text file (.vec or .txt) can go without a header")
+        if OneOf(DTYPES)("dtype", dtype) != "float32" and chosen != "native":
+            raise SettingError("only a native file (.fv) can hold float16")
         if chosen == "native":
-            write_native(name, NATIVE_KIND, self._description(), self._tensors())
+            tensors = self._tensors() if dtype == "float32" else halved(self._tensors())
+            write_native(name, NATIVE_KIND, self._description(), tensors)
         else:
             keys = [encode_key(key) for key in self.index_to_key]
             write_word2vec(name, keys, self._vectors, binary=chosen == "binary", header=header)
@@ -251,19 +319,27 @@ class KeyedVectors:
 
     def _tensors(self) -> dict[str, NDArray[Any]]:
         counts = {} if self.counts is None else {"counts": np.asarray(self.counts, np.int64)}
-        return self._index.tensors() | counts | {"vectors": self._vectors}
+        return (
+            self._index.tensors() | self._tokenizer.tensors() | counts | {"vectors": self._vectors}
+        )
 
     @classmethod
     def _from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:
         index = StoredKeyIndex(file)
         vectors = file.tensor("vectors", np.float32, len(index), None)
         counts = file.tensor("counts", np.int64, len(index)) if "counts" in file.tensors else None
+        tokenizer = Tokenizer.from_native(file, splitter)
         with blaming(file.name):
-            tokenizer = Tokenizer.from_description(file.description["text"], splitter)
             return cls._assemble(index, vectors, counts, tokenizer)
 
     def _find(self, key: object) -> int | None:
         return self._index.find(cast(Token, key)) if is_key(key) else None
+
+    def _with_vectors(self, words: Sequence[Token]) -> list[Token]:
+        known, unknown = ([word for word in words if (word in self) == has] for has in (1, 0))
+        if unknown:
+            warn(f"passed over {len(unknown):,} word(s) with no vector: {unknown[:10]}")
+        return known
 
     def _known_rows(self, keys: Iterable[object]) -> set[int]:
         return {row for row in map(self._find, keys) if row is not None}
@@ -300,6 +376,10 @@ class KeyedVectors:
         ]
         return np.array(vectors), np.array(weights, np.float32), self._known_rows(items)
 
+    def _first_rows(self, restrict_vocab: int | None) -> Floats:
+        limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
+        return self._vectors[:limit]
+
     def _rank(
         self,
         terms: Floats,
@@ -308,11 +388,10 @@ class KeyedVectors:
         restrict_vocab: int | None,
         combine: Combine | None,
     ) -> Neighbours | Floats:
-        limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
-        vectors, queries = self._vectors[:limit], terms[np.newaxis]
+        vectors, queries = self._first_rows(restrict_vocab), terms[np.newaxis]
         if topn is None:
             return np.concatenate(
-                [block[0] for *_, block in score_blocks(vectors, queries, combine)]
+                [block[0] for _, block in score_blocks(vectors, queries, combine)]
             )
         found = best_rows(vectors, queries, Whole(0)("topn", topn), [excluded], combine)
         return self._name_rows(*found)[0]
@@ -322,6 +401,15 @@ class KeyedVectors:
             [(self._index.key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
             for each in zip(rows.tolist(), scores.tolist(), strict=True)
         ]
+
+
+def checked_vectors(name: str, wv: object) -> KeyedVectors:
+    if not isinstance(wv, KeyedVectors):
+        raise SettingError(
+            f"{name} must be KeyedVectors, such as a model's wv or what load_vectors returns, "
+            f"not {type(wv).__name__}"
+        )
+    return wv
 
 
 def _as_floats(name: str, values: Any) -> Floats:

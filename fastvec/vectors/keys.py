@@ -110,6 +110,17 @@ def plain_key(key: Any) -> Token:
     return str(key) if isinstance(key, str) else int(key)
 
 
+def checked_pairs(pairs: Any) -> list[tuple[Token, Token]]:
+    if isinstance(pairs, str) or not isinstance(pairs, Iterable):
+        raise SettingError(f"pairs must be a list of pairs of words, not {pairs!r:.50}")
+    listed = []
+    for pair in pairs.items() if isinstance(pairs, dict) else pairs:
+        if isinstance(pair, str) or not isinstance(pair, Iterable) or len(both := list(pair)) != 2:
+            raise SettingError(f"each of pairs must be two words, not {pair!r:.50}")
+        listed.append((plain_key(both[0]), plain_key(both[1])))
+    return listed
+
+
 class StoredKeyIndex(KeyIndex):
     """Keys in a mapped file, found by binary search until a dictionary would pay for itself."""
 

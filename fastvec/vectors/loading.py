@@ -68,9 +68,7 @@ def native_vectors(file: NativeFile, splitter: Splitter | None) -> KeyedVectors:
 
 
 def _first_rows(whole: KeyedVectors, limit: int) -> KeyedVectors:
-    index = KeyIndex([whole._index.key(row) for row in range(min(limit, len(whole)))])
-    counts = None if whole.counts is None else whole.counts[:limit]
-    return KeyedVectors._assemble(index, whole[index.keys], counts, whole._tokenizer)
+    return whole.subset(map(whole._index.key, range(min(limit, len(whole)))))
 
 
 def _without_repeats(name: str, index: KeyIndex, vectors: Floats) -> tuple[KeyIndex, Floats]:

@@ -4,17 +4,23 @@ Lengths are measured afresh while each block is in the cache, so edited vectors 
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._ranking import offer_scores
+from fastvec.settings import thread_count
+from fastvec.threads import blas_threads, for_each, slices
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Combine = Callable[[Floats], Floats]
 
 _ROW_BLOCK = 2048
 _QUERY_BLOCK = 512
+_SCORES_A_BLOCK = 1 << 19
 
 
 def inverse_lengths(rows: Floats) -> Floats:
@@ -46,47 +52,67 @@ def cosmul(n_positive: int) -> Combine:
     return combine
 
 
+@dataclass(frozen=True)
+class SomeRows:
+    """Rows of a matrix that are gathered only a block at a time."""
+
+    matrix: Floats
+    rows: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, block: slice) -> Floats:
+        return self.matrix[self.rows[block]]
+
+
 def score_blocks(
-    vectors: Floats, queries: Floats, combine: Combine | None = None
-) -> Iterator[tuple[slice, int, Floats]]:
-    """Yield (some queries, a first row, their scores against the rows from there).
+    vectors: Floats | SomeRows, queries: Floats, combine: Combine | None = None
+) -> Iterator[tuple[int, Floats]]:
+    """Yield a first row, and the queries' scores against the rows from there.
 
     `queries` has shape (queries, terms, size). `combine` turns the dot products of the terms with
     unit rows into one score; without it there is one term.
     """
-    n_terms, size = queries.shape[1:]
-    for first_row in range(0, len(vectors), _ROW_BLOCK):
-        rows = vectors[first_row : first_row + _ROW_BLOCK]
-        scale_rows = len(queries) * n_terms > size  # scale whichever is smaller
-        if scale_rows:
-            rows = unit(rows)
-        for start in range(0, len(queries), _QUERY_BLOCK):
-            some = slice(start, start + _QUERY_BLOCK)
-            cosines = queries[some].reshape(-1, size) @ rows.T
-            if not scale_rows:
-                cosines *= inverse_lengths(rows)
-            yield some, first_row, (combine or _only_term)(cosines.reshape(-1, n_terms, len(rows)))
+    terms = queries.reshape(-1, queries.shape[2])
+    for some in slices(len(vectors), min(_ROW_BLOCK, _SCORES_A_BLOCK // len(terms) + 1)):
+        rows = vectors[some]
+        if len(terms) > rows.shape[1]:  # scale whichever is smaller
+            cosines = terms @ unit(rows).T
+        else:
+            cosines = terms @ rows.T
+            cosines *= inverse_lengths(rows)
+        yield some.start, (combine or _only_term)(cosines.reshape(len(queries), -1, len(rows)))
 
 
 def best_rows(
-    vectors: Floats,
+    vectors: Floats | SomeRows,
     queries: Floats,
     topn: int,
-    excluded: Sequence[Collection[int]],
+    excluded: Sequence[Collection[int]] = (),
     combine: Combine | None = None,
+    penalties: Floats | None = None,
 ) -> tuple[NDArray[np.int64], Floats]:
-    """Each query's best rows and their scores, best first. Row -1 pads where there are too few."""
+    """Each query's best rows and their scores, best first. Row -1 pads where there are too few.
+
+    `excluded` has rows for each query to pass over. `penalties` lowers each row's scores.
+    """
     shape = len(queries), min(topn, len(vectors))
     rows, scores = np.full(shape, -1, np.int64), np.full(shape, -np.inf, np.float32)
-    pairs = [(row, query) for query, each in enumerate(excluded) for row in each]
-    barred_rows, barred_queries = np.array(sorted(pairs), np.int64).reshape(-1, 2).T.copy()
 
-    for some, first_row, block in score_blocks(vectors, queries, combine):
-        here = slice(*np.searchsorted(barred_rows, [first_row, first_row + block.shape[1]]))
-        barred = barred_queries[here] - some.start
-        inside = (barred >= 0) & (barred < len(block))
-        block[barred[inside], barred_rows[here][inside] - first_row] = -np.inf
-        offer_scores(block, first_row, scores[some], rows[some])
+    def rank(some: slice) -> None:
+        pairs = [(row, query) for query, each in enumerate(excluded[some]) for row in each]
+        barred_rows, barred_queries = np.array(sorted(pairs), np.int64).reshape(-1, 2).T.copy()
+        for first, block in score_blocks(vectors, queries[some], combine):
+            if penalties is not None:
+                block -= penalties[first : first + block.shape[1]]
+            here = slice(*barred_rows.searchsorted([first, first + block.shape[1]]))
+            block[barred_queries[here], barred_rows[here] - first] = -np.inf
+            offer_scores(block, first, scores[some], rows[some])
 
+    # Threads that take whole groups of queries share the ranking too, which BLAS's would not.
+    groups = slices(len(queries), _QUERY_BLOCK)
+    with blas_threads(1) if len(groups) > 1 else nullcontext():
+        for_each(rank, groups, thread_count(None))
     order = np.lexsort((rows, -scores), axis=1)
     return np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)

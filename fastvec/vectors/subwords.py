@@ -114,11 +114,11 @@ class SubwordVectors(KeyedVectors):
     def _is_composed(self) -> bool:
         return "_vectors" in vars(self)
 
-    def save(self, path: PathName, *, header: bool = True) -> None:
+    def save(self, path: PathName, *, header: bool = True, dtype: str = "float32") -> None:
         # In fastText's own usage, a .vec holds words alone but a .bin holds the n-grams too.
         if output_format(path_name(path), VECTOR_FORMATS, default="native") == "binary":
             warn(f"{path} will be in word2vec's format, without the n-grams; a .fv file keeps them")
-        super().save(path, header=header)
+        super().save(path, header=header, dtype=dtype)
 
     @property
     def vector_size(self) -> int:

@@ -1,0 +1,131 @@
+"""`python -m benchmarks.using`: search, Word Mover's Distance and phrases, beside gensim."""
+
+import statistics
+
+import click
+import gensim.models
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.neighbors import KNeighborsClassifier
+
+import fastvec
+from benchmarks.documents import read_labelled
+from benchmarks.tables import Row, print_medians, timed
+
+_rounds_option = click.option("--rounds", default=3)
+
+
+def load_both(name: str) -> tuple[fastvec.KeyedVectors, gensim.models.KeyedVectors]:
+    ours = fastvec.load_vectors(name)
+    theirs = gensim.models.KeyedVectors(ours.vector_size)
+    theirs.add_vectors(ours.index_to_key, ours.vectors)
+    theirs.fill_norms()
+    return ours, theirs
+
+
+def read_content_words(name: str) -> tuple[list[str], fastvec.Corpus]:
+    labels, texts = read_labelled(name)
+    return labels, fastvec.Corpus(texts, tokenizer="words", lowercase=True, stopwords="english")
+
+
+@click.group(context_settings={"show_default": True})
+def main() -> None:
+    """Measure what is done with vectors, on all CPUs."""
+
+
+@main.command()
+@click.argument("vectors")
+@click.option("--queries", default=5000)
+@_rounds_option
+def search(vectors: str, queries: int, rounds: int) -> None:
+    """The ten nearest neighbours of many words."""
+    ours, theirs = load_both(vectors)
+    words, rows = ours.index_to_key[:queries], list[Row]()
+    for _ in range(rounds):
+        found, our_seconds = timed(ours.search, words)
+        expected, seconds = timed(lambda: [theirs.most_similar(word) for word in words])
+        same = statistics.fmean(
+            [dict(a).keys() == dict(b).keys() for a, b in zip(found, expected, strict=True)]
+        )
+        rows += [
+            (("fastvec",), (len(words) / our_seconds, same)),
+            (("gensim",), (len(words) / seconds, 1)),
+        ]
+    print_medians(["tool"], {"queries a second": ",.0f", "same answers": ".1%"}, rows)
+
+
+@main.command()
+@click.argument("vectors")
+@click.argument("documents")
+@click.option("--queries", default=10)
+def wmd(vectors: str, documents: str, queries: int) -> None:
+    """The ten nearest of some labelled documents, for queries that are held out of them."""
+    (ours, theirs), texts = load_both(vectors), list(read_content_words(documents)[1])
+    held_out = range(0, len(texts), len(texts) // queries)[:queries]
+    others = [text for number, text in enumerate(texts) if number not in held_out]
+    index, rows = fastvec.WMDIndex(ours, others), list[Row]()
+
+    def one_by_one(query: list[str | int]) -> list[float]:
+        return [theirs.wmdistance(query, text) for text in others]
+
+    for query in (texts[number] for number in held_out):
+        found, our_seconds = timed(index.search, query)
+        distances, seconds = timed(one_by_one, query)
+        gap = np.abs(np.sort(distances)[:10] - [distance for _, distance in found]).max()
+        rows += [(("fastvec",), (1000 * our_seconds, gap)), (("gensim",), (1000 * seconds, 0))]
+    print_medians(["tool"], {"ms a query": ",.0f", "largest difference": ".0e"}, rows)
+
+
+@main.command()
+@click.argument("vectors")
+@click.argument("documents")
+@click.option("--k", default=5)
+@click.option("--splits", default=5)
+def classes(vectors: str, documents: str, k: int, splits: int) -> None:
+    """The mean kNN error over 70:30 splits, and the purity of k-means on LSI's documents."""
+    wv, (names, corpus) = fastvec.load_vectors(vectors), read_content_words(documents)
+    labels, errors = np.unique(names, return_inverse=True)[1], []
+    for train, test in StratifiedShuffleSplit(splits, test_size=0.3, random_state=0).split(
+        labels, labels
+    ):
+        seen, unseen = list(corpus[train]), list(corpus[test])
+        by_wmd = fastvec.WMDIndex(wv, seen).classify(unseen, labels[train], k)
+        tfidf = TfidfVectorizer(analyzer=list, sublinear_tf=True)
+        knn = KNeighborsClassifier(k, metric="cosine").fit(tfidf.fit_transform(seen), labels[train])
+        errors.append(
+            np.mean([by_wmd, knn.predict(tfidf.transform(unseen))] != labels[test], axis=1)
+        )
+    print("kNN error: WMD {:.1%}, TF-IDF {:.1%}".format(*np.mean(errors, axis=0)))
+
+    dv, purities = fastvec.LSI().fit(corpus).dv, []
+    for seed in range(splits):
+        table = np.zeros((len(set(names)),) * 2)
+        np.add.at(table, (np.array([*dv.cluster(len(table), seed=seed).values()]), labels), 1)
+        purities.append(table.max(axis=1).sum() / len(labels))
+    print(f"purity of k-means on LSI: {np.mean(purities):.3f}")
+
+
+@main.command()
+@click.argument("corpus", type=click.Path(exists=True, dir_okay=False))
+@_rounds_option
+def phrases(corpus: str, rounds: int) -> None:
+    """From a text file to its tokens with phrases joined, by NPMI, which both define alike."""
+
+    def ours() -> int:
+        return fastvec.Phrases(scoring="npmi", threshold=0.5).fit_transform(corpus).n_tokens
+
+    def theirs() -> int:
+        lines = gensim.models.word2vec.LineSentence(corpus)
+        model = gensim.models.Phrases(lines, scoring="npmi", threshold=0.5).freeze()
+        return sum(len(model[line]) for line in lines)
+
+    rows: list[Row] = []
+    for tool, join in [("fastvec", ours), ("gensim", theirs)] * rounds:
+        n_tokens, seconds = timed(join)
+        rows.append(((tool,), (seconds, n_tokens)))
+    print_medians(["tool"], {"seconds": ".1f", "tokens left": ",.0f"}, rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""`fastvec align`."""
+
+import dataclasses
+import logging
+from typing import Any
+
+import click
+
+from fastvec.cli import options
+from fastvec.cli.printing import print_json, print_table
+from fastvec.evaluation import translation
+from fastvec.formats.output import VECTOR_FORMATS, check_output
+from fastvec.vectors.alignment import LOOKUPS, METHODS, align
+from fastvec.vectors.loading import load_vectors
+from fastvec.vectors.matching import typed_key
+
+logger = logging.getLogger(__name__)
+
+
+@click.command("align")
+@click.argument("source")
+@click.argument("target")
+@click.argument("pairs", metavar="[DICTIONARY]", required=False)
+@click.option("-o", "--output", metavar="FILE", help="For SOURCE's vectors in TARGET's space.")
+@click.option("--test", metavar="FILE", help="A dictionary to score the map on.")
+@click.option("--translate", "words", multiple=True, metavar="WORD", help="Repeatable.")
+@options.argument_of(align, "method", "The kind of map.", type=click.Choice(METHODS))
+@options.argument_of(translation, "lookup", "How words are ranked.", type=click.Choice(LOOKUPS))
+@options.topn_option
+@options.argument_of(align, "encoding", "Of the dictionaries.")
+@options.vectors_encoding_option
+@options.limit_option
+@options.json_option
+def command(
+    source: str,
+    target: str,
+    pairs: str | None,
+    output: str | None,
+    test: str | None,
+    words: list[str],
+    method: str,
+    lookup: str,
+    topn: int,
+    encoding: str,
+    vectors_encoding: str,
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """Map one file's vectors into another's space.
+
+    A line of DICTIONARY has a word of SOURCE and one of TARGET. Without it, shared words are used.
+    """
+    if not (output or test or words):
+        raise click.UsageError("give -o, --test or --translate")
+    if output:
+        check_output(output, VECTOR_FORMATS, filter(None, (source, target, pairs, test)))
+    first, second = (
+        load_vectors(name, limit=limit, encoding=vectors_encoding) for name in (source, target)
+    )
+    alignment = align(first, second, pairs, method=method, encoding=encoding)
+    logger.info("fitted the map to %s pairs", f"{alignment.n_pairs:,}")
+    if output:
+        alignment.wv.save(output)
+
+    report: dict[str, Any] = {"pairs": alignment.n_pairs, "translations": {}}
+    rows = []
+    if test:
+        result = translation(alignment, test, lookup=lookup, encoding=encoding)
+        report |= dataclasses.asdict(result)
+        shown = "{:.4f}  ({:.3f} to {:.3f})".format
+        counts = f"{result.used:,} used, {result.unknown:,} unknown, {result.malformed:,} malformed"
+        rows += [
+            ("precision at 1", shown(result.precision_at_1, *result.interval)),
+            ("precision at 5", shown(result.precision_at_5, *result.interval_at_5)),
+            ("coverage", f"{result.coverage:.1%}  ({counts})"),
+        ]
+    for word in words:
+        found = alignment.translate(typed_key(first, word), topn, lookup=lookup)
+        report["translations"][word] = [{"key": key, "score": score} for key, score in found]
+        rows.append((word, " ".join(str(key) for key, _ in found)))
+    if as_json:
+        print_json(report)
+    else:
+        print_table(rows, left=2)

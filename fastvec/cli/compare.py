@@ -1,0 +1,91 @@
+"""`fastvec compare`."""
+
+import dataclasses
+import json
+import logging
+import os
+from typing import Any
+
+import click
+
+from fastvec.cli import options
+from fastvec.cli.printing import print_json, print_table
+from fastvec.corpus.sources import named_files
+from fastvec.datasets import NAMES
+from fastvec.evaluation._compare import MODELS, plan, run_trials
+from fastvec.evaluation._sets import read_tasks
+
+
+def _parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[str, list[Any]]:
+    grid: dict[str, list[Any]] = {}
+    for axis in axes:
+        name, _equals, values = axis.partition("=")
+        if not values:
+            raise click.BadParameter(f"{axis!r} is not like window=2,5")
+        key = name.strip(" -").replace("-", "_")
+        grid.setdefault(key, []).extend(_value(each.strip()) for each in values.split(","))
+    return grid
+
+
+def _value(text: str) -> Any:
+    for parse in (json.loads, float):
+        try:
+            return parse(text.lower())
+        except ValueError:
+            pass
+    return text
+
+
+@click.command("compare")
+@click.argument("corpus", nargs=-1, required=True)
+@click.option("--set", "sets", multiple=True, default=NAMES, help="As for `evaluate`; repeatable.")
+@click.option(
+    "--model",
+    "models",
+    type=click.Choice(MODELS),
+    multiple=True,
+    help="Repeatable.  [default: all]",
+)
+@click.option(
+    "--grid",
+    multiple=True,
+    callback=_parse_grid,
+    metavar="NAME=A,B",
+    help="Values of a setting to try, for the models that have it; repeatable.",
+)
+@options.workers_option
+@options.corpus_options
+@options.json_option
+def command(
+    corpus: list[str],
+    sets: list[str],
+    models: list[str],
+    grid: dict[str, list[Any]],
+    workers: int | None,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Train several models on a corpus, and print their times and scores side by side."""
+    entries, tasks = plan(models or MODELS, grid, workers), read_tasks(sets, "utf-8")
+    text = options.read_corpus(named_files(corpus), workers, **reading)
+    epochs = logging.getLogger("fastvec.training")
+    epochs.setLevel(logging.WARNING)
+    try:
+        trials = run_trials(entries, text, tasks, workers)
+    finally:
+        epochs.setLevel(logging.NOTSET)
+    if as_json:
+        print_json([dataclasses.asdict(trial) for trial in trials])
+        return
+    names = [os.path.splitext(os.path.basename(task.name))[0] for task in tasks]
+    rows = [["model", *grid, "seconds", "mean", *names]]
+    for trial in trials:
+        scores = [trial.mean, *(result.score for result in trial.results.values())]
+        settings = [trial.settings.get(name, "") for name in grid]
+        rows.append([trial.model, *settings, f"{trial.seconds:.1f}", *map("{:.3f}".format, scores)])
+    if trials:
+        results, blanks = trials[0].results.values(), [""] * (len(grid) + 2)
+        margins = (f"±{(each.interval[1] - each.interval[0]) / 2:.3f}" for each in results)
+        rows.append(["95% interval", *blanks, *margins])
+        rows.append(["coverage", *blanks, *(f"{each.coverage:.0%}" for each in results)])
+    print_table(rows)

@@ -1,0 +1,57 @@
+"""Multiple-choice tests."""
+
+import numpy as np
+
+from fastvec.errors import FormatError, warn
+from fastvec.evaluation._results import AccuracyResult
+from fastvec.formats.choices import Choices, parse_choices
+from fastvec.formats.streams import PathName, read_lines
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.matching import matched_vectors
+from fastvec.vectors.search import Floats, unit
+
+
+def multiple_choice(
+    wv: KeyedVectors, path: PathName, *, subwords: bool = False, encoding: str = "utf-8"
+) -> AccuracyResult:
+    """Score vectors on synonyms (as in the TOEFL) or on analogies of pairs (as in the SAT).
+
+    A line has a stem, its choices and perhaps the answer: a letter, a number or that choice again.
+    Without one the first choice is right. A pair is written a:b.
+    """
+    choices = parse_choices(read_lines(path, encoding))
+    if not choices.items:
+        raise FormatError(f"{path} has no line of a stem and two or more choices")
+    return score_choices(checked_vectors("wv", wv), choices, subwords)
+
+
+def score_choices(wv: KeyedVectors, choices: Choices, subwords: bool) -> AccuracyResult:
+    groups = [words for item in choices.items for words in item]
+    spellings = (each for words in groups for each in (*words, "_".join(words)))
+    known = matched_vectors(wv, spellings, subwords=subwords)
+    represent = _offset if choices.are_pairs else _meaning
+
+    def mark(item: list[list[str]], answer: int) -> bool | None:
+        vectors = [represent(known, words) for words in item]
+        if any(vector is None for vector in vectors):
+            return None
+        stem, *options = unit(np.array(vectors))
+        cosines = [option @ stem for option in options]
+        right = cosines.pop(answer)
+        return bool(right > max(cosines))  # a tie is wrong, or else the first choice would win it
+
+    marks = list(map(mark, choices.items, choices.answers))
+    if marks.count(None) == len(marks):
+        warn("no question has vectors for its stem and all its choices")
+    return AccuracyResult._of_marks(marks, malformed=choices.malformed)
+
+
+def _meaning(wv: KeyedVectors, words: list[str]) -> Floats | None:
+    """A phrase's own vector, or else the mean of its known words'."""
+    phrase = "_".join(words)
+    known = [phrase] if phrase in wv else [word for word in words if word in wv]
+    return unit(wv[known]).mean(axis=0) if known else None
+
+
+def _offset(wv: KeyedVectors, pair: list[str]) -> Floats | None:
+    return np.subtract(*unit(wv[pair])) if all(word in wv for word in pair) else None

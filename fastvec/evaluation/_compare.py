@@ -1,0 +1,108 @@
+"""Several models, and settings of them, on one corpus."""
+
+import dataclasses
+import logging
+import os
+import statistics
+import time
+from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import product
+from typing import Any
+
+from fastvec.corpus.corpus import Corpus, as_corpus
+from fastvec.corpus.sources import Source
+from fastvec.datasets import NAMES
+from fastvec.errors import DivergenceError, SettingError, warn
+from fastvec.evaluation._results import Result
+from fastvec.evaluation._sets import Task, read_tasks
+from fastvec.formats.streams import PathName
+from fastvec.models.fasttext import FastText
+from fastvec.models.glove import GloVe
+from fastvec.models.svd_embedding import SVDEmbedding
+from fastvec.models.word2vec import Word2Vec
+from fastvec.settings import OneOf
+
+logger = logging.getLogger(__name__)
+
+MODELS: dict[str, partial[Any]] = {
+    "svd": partial(SVDEmbedding),
+    "skipgram": partial(Word2Vec, architecture="skipgram"),
+    "cbow": partial(Word2Vec, architecture="cbow"),
+    "glove": partial(GloVe),
+    "fasttext": partial(FastText),
+}
+
+Grid = Mapping[str, Iterable[Any]]
+Entry = tuple[str, dict[str, Any]]  # a model's name, and its settings
+
+
+@dataclasses.dataclass(frozen=True)
+class Trial:
+    model: str
+    settings: dict[str, Any]  # from the grid
+    seconds: float  # of training, once the corpus is read
+    mean: float  # of the scores
+    results: dict[str, Result] = dataclasses.field(repr=False)
+
+
+def compare(
+    source: Corpus | Source,
+    sets: PathName | Iterable[PathName] = NAMES,
+    *,
+    models: Iterable[str] = tuple(MODELS),
+    grid: Grid | None = None,
+    workers: int | None = None,
+    encoding: str = "utf-8",
+) -> list[Trial]:
+    """Read a corpus once, train each model on it, and score the vectors.
+
+    Args:
+        sets: Evaluation files of any kind, folders, or the names of `fastvec.datasets`.
+        grid: Values to try, such as {"window": [2, 5]}. Each model gets every combination of the
+            settings that it has.
+        encoding: The sets'.
+    """
+    entries = plan(models, grid or {}, workers)
+    tasks = read_tasks([sets] if isinstance(sets, str | os.PathLike) else sets, encoding)
+    return run_trials(entries, as_corpus(source, workers), tasks, workers)
+
+
+def plan(models: Iterable[str], grid: Grid, workers: int | None) -> list[Entry]:
+    """Every run, with its settings checked."""
+    values = {
+        name: list(each) if isinstance(each, Iterable) and not isinstance(each, str) else [each]
+        for name, each in grid.items()
+    }
+    entries: list[Entry] = []
+    for name in [models] if isinstance(models, str) else models:
+        make = MODELS[OneOf(tuple(MODELS))("a model", name)]
+        own = [key for key in values if key in vars(make()) and key not in make.keywords]
+        for chosen in product(*(values[key] for key in own)):
+            entries.append((name, dict(zip(own, chosen, strict=True))))
+            make(**{"workers": workers} | entries[-1][1])
+    if unused := values.keys() - {key for _, settings in entries for key in settings}:
+        raise SettingError(f"the grid has {min(unused)!r}, which none of these models can vary")
+    return entries
+
+
+def run_trials(
+    entries: list[Entry], corpus: Corpus, tasks: list[Task], workers: int | None
+) -> list[Trial]:
+    if not tasks:
+        raise SettingError("sets must name at least one evaluation set")
+    trials = []
+    for name, settings in entries:
+        logger.info("training %s %s", name, settings or "")
+        started = time.perf_counter()
+        try:
+            wv = MODELS[name](**{"workers": workers} | settings).fit(corpus).wv
+        except DivergenceError as error:
+            warn(f"{name} with {settings} is left out: {error}")
+            continue
+        seconds = time.perf_counter() - started
+        results = {task.name: task.score(wv) for task in tasks}
+        mean = statistics.fmean(result.score for result in results.values())
+        trials.append(Trial(name, settings, seconds, mean, results))
+        del wv
+    return trials

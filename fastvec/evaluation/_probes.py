@@ -1,0 +1,142 @@
+"""What vectors are worth to a linear classifier, beside baselines that have no vectors."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.corpus.counting import count_terms
+from fastvec.errors import FastvecWarning, FormatError
+from fastvec.evaluation._results import AccuracyResult, share
+from fastvec.extras import require
+from fastvec.formats.labelled import LabelledTexts, TaggedSentences, parse_conllu, parse_labelled
+from fastvec.formats.streams import PathName, path_name, read_lines
+from fastvec.settings import thread_count
+from fastvec.threads import blas_threads
+from fastvec.vectors.encoding import read_texts
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.matching import fold, matched_vectors
+from fastvec.vectors.search import Floats, unit
+
+Table = TypeVar("Table")
+Mask = NDArray[np.bool_]
+
+_TEST_SHARE = 0.25
+_INVERSE_PENALTY = 10  # suits features of length one
+_OFFSETS = (-1, 0, 1)  # the words that a tag is predicted from
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeResult(AccuracyResult):
+    """Every item is scored. `coverage` is the share of the test's tokens that have vectors."""
+
+    baselines: dict[str, AccuracyResult] = field(default_factory=dict, repr=False)
+
+
+def classification(
+    wv: KeyedVectors, train: PathName, test: PathName | None = None, *, encoding: str = "utf-8"
+) -> ProbeResult:
+    """Logistic regression on documents' mean vectors. A line of a file has a label and a text.
+
+    Without `test`, a quarter of `train` is held out.
+    """
+    return score_texts(checked_vectors("wv", wv), _read(parse_labelled, train, test, encoding))
+
+
+def tagging(
+    wv: KeyedVectors, train: PathName, test: PathName | None = None, *, encoding: str = "utf-8"
+) -> ProbeResult:
+    """The same for the parts of speech of CoNLL-U files, from a word and its two neighbours."""
+    return score_sentences(checked_vectors("wv", wv), _read(parse_conllu, train, test, encoding))
+
+
+def _read(
+    parse: Callable[[list[str], str], Table], train: PathName, test: PathName | None, encoding: str
+) -> list[Table]:
+    paths = [train] if test is None else [train, test]
+    return [parse(read_lines(path, encoding), path_name(path)) for path in paths]
+
+
+def score_texts(wv: KeyedVectors, tables: list[LabelledTexts]) -> ProbeResult:
+    texts, n_threads = [text for table in tables for text in table.texts], thread_count(None)
+    is_test = _test_items([len(table.texts) for table in tables])
+    stream = read_texts(wv._tokenizer, texts, n_threads)
+    words = stream.vocabulary.words
+    counts = count_terms(stream.ids, stream.offsets, max(len(words), 1), n_threads).view()
+    tested = counts[is_test].sum(axis=0, dtype=float)
+    covered = tested[: len(words)][[word in wv for word in words]].sum()
+    with warnings.catch_warnings(action="ignore", category=FastvecWarning):  # coverage says it
+        vectors = unit(wv.mean_vectors(texts, weighting="frequency"))
+    labels = np.array([label for table in tables for label in table.labels])
+    malformed = sum(table.malformed for table in tables)
+    return _probe(vectors, counts, labels, is_test, share(covered, tested.sum()), malformed)
+
+
+def score_sentences(wv: KeyedVectors, tables: list[TaggedSentences]) -> ProbeResult:
+    from scipy.sparse import eye, hstack
+
+    sentences = [words for table in tables for words in table.words]
+    tokens = [word for words in sentences for word in words]
+    owners = np.repeat(np.arange(len(sentences)), [len(words) for words in sentences])
+    is_test = _test_items([len(table.words) for table in tables])[owners]
+
+    known = matched_vectors(wv, tokens, subwords=True)
+    rows = np.array([known.key_to_index.get(token, -1) for token in tokens])
+    table = np.vstack([np.nan_to_num(unit(known.vectors)), np.zeros_like(wv.vectors[:1])])
+    types = np.unique([fold(token) for token in tokens], return_inverse=True)[1]
+    one_hots = eye(types.max() + 2, dtype=np.float32, format="csr")
+
+    def neighbours(values: NDArray[Any], offset: int) -> NDArray[Any]:
+        """-1, the last row of a table, past the end of a sentence."""
+        places = np.arange(len(tokens)) + offset
+        is_inside = np.append(owners, -1)[places] == owners
+        return np.where(is_inside, values.take(places, mode="clip"), -1)
+
+    return _probe(
+        np.hstack([table[neighbours(rows, offset)] for offset in _OFFSETS]),
+        hstack([one_hots[neighbours(types, offset)] for offset in _OFFSETS], format="csr"),
+        np.array([tag for each in tables for tags in each.tags for tag in tags]),
+        is_test,
+        float(np.mean(rows[is_test] >= 0)),
+        sum(each.malformed for each in tables),
+    )
+
+
+def _test_items(sizes: list[int]) -> Mask:
+    """Those of the second table, or else a fixed random share of the only one."""
+    if len(sizes) == 2:
+        return np.repeat([False, True], sizes)
+    return np.random.default_rng(0).permutation(sizes[0]) < _TEST_SHARE * sizes[0]
+
+
+def _probe(
+    vectors: Floats,
+    counts: Any,
+    labels: NDArray[Any],
+    is_test: Mask,
+    coverage: float,
+    malformed: int,
+) -> ProbeResult:
+    if len(set(labels[~is_test])) < 2 or not is_test.any():
+        raise FormatError("a probe needs two or more labels to train on, and something to test on")
+    if set(labels[~is_test]).isdisjoint(labels[is_test]):
+        raise FormatError(
+            f"no test label, such as {labels[is_test][0]}, is among the training ones"
+        )
+    linear = require("sklearn.linear_model").LogisticRegression(C=_INVERSE_PENALTY, max_iter=2000)
+    bayes = require("sklearn.naive_bayes").MultinomialNB(alpha=0.1)
+
+    def marks(classifier: Any, features: Any) -> list[bool | None]:
+        with blas_threads(1):  # the products are too small for more
+            classifier.fit(features[~is_test], labels[~is_test])
+        return list((classifier.predict(features[is_test]) == labels[is_test]).tolist())
+
+    baselines = {
+        "one-hot": AccuracyResult._of_marks(marks(linear, (counts > 0).astype(np.float32))),
+        "naive bayes": AccuracyResult._of_marks(marks(bayes, counts)),
+    }
+    rest = {"coverage": coverage, "malformed": malformed, "baselines": baselines}
+    return ProbeResult._of_marks(marks(linear, vectors), **rest)

@@ -1,0 +1,68 @@
+"""What every score comes with: how much of the set it covers, and a 95% confidence interval."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+Interval = tuple[float, float]
+
+_Z = 1.959964  # the normal distribution's 97.5th percentile
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    measure: ClassVar[str]  # the field that holds the main score
+
+    interval: Interval
+    coverage: float
+    used: int
+    unknown: int  # items that were left out, since a word has no vector
+    malformed: int = 0  # lines that are neither items nor comments
+
+    @property
+    def score(self) -> float:
+        return float(getattr(self, self.measure))
+
+
+@dataclass(frozen=True, kw_only=True)
+class AccuracyResult(Result):
+    measure = "accuracy"
+
+    accuracy: float  # over the items that were used; NaN if none was
+    correct: int
+
+    @classmethod
+    def _of_marks(cls, marks: list[bool | None], **rest: Any) -> Self:
+        """None marks an unknown item."""
+        correct, used = marks.count(True), len(marks) - marks.count(None)
+        accuracy, interval = share(correct, used), share_interval(correct, used)
+        fields = coverage_of(used, len(marks)) | rest
+        return cls(accuracy=accuracy, correct=correct, interval=interval, **fields)
+
+
+def share(part: int, whole: int) -> float:
+    return part / whole if whole else math.nan
+
+
+def coverage_of(used: int, n_items: int) -> dict[str, Any]:
+    return {"coverage": share(used, n_items), "used": used, "unknown": n_items - used}
+
+
+def share_interval(part: int, whole: int) -> Interval:
+    """Wilson's."""
+    if whole == 0:
+        return math.nan, math.nan
+    centre = (part + _Z**2 / 2) / (whole + _Z**2)
+    radius = _Z * math.sqrt(part * (whole - part) / whole + _Z**2 / 4) / (whole + _Z**2)
+    return max(0, centre - radius), min(1, centre + radius)
+
+
+def spearman_interval(correlation: float, n_pairs: int) -> Interval:
+    """By Fisher's transformation, with the variance of Bonett and Wright 2000."""
+    if math.isnan(correlation):
+        return math.nan, math.nan
+    if n_pairs <= 3:
+        return -1, 1
+    centre = math.atanh(correlation * (1 - 1e-12))
+    radius = _Z * math.sqrt((1 + correlation**2 / 2) / (n_pairs - 3))
+    return math.tanh(centre - radius), math.tanh(centre + radius)

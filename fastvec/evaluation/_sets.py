@@ -1,0 +1,65 @@
+"""Scoring vectors on files of any kind."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from fastvec import datasets
+from fastvec.corpus.sources import find_files
+from fastvec.errors import FormatError
+from fastvec.evaluation._analogies import CANDIDATES, score_analogies
+from fastvec.evaluation._choices import score_choices
+from fastvec.evaluation._probes import score_sentences, score_texts
+from fastvec.evaluation._results import Result
+from fastvec.evaluation._similarity import score_similarity
+from fastvec.formats.choices import Choices
+from fastvec.formats.evaluation_sets import EvaluationSet, read_set
+from fastvec.formats.labelled import LabelledTexts, TaggedSentences
+from fastvec.formats.streams import PathName
+from fastvec.formats.word_lists import Questions, ScoredPairs
+from fastvec.vectors.keyed_vectors import KeyedVectors
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    table: EvaluationSet
+    training: EvaluationSet | None = None  # for a probe
+
+    def score(
+        self,
+        wv: KeyedVectors,
+        method: str = "add",
+        restrict_vocab: int | None = CANDIDATES,
+        subwords: bool = False,
+    ) -> Result:
+        if isinstance(self.table, Questions):
+            return score_analogies(wv, self.table, method, restrict_vocab)
+        if isinstance(self.table, ScoredPairs):
+            return score_similarity(wv, self.table, subwords)
+        if isinstance(self.table, Choices):
+            return score_choices(wv, self.table, subwords)
+        tables: list[Any] = [each for each in (self.training, self.table) if each]
+        return (score_texts if isinstance(self.table, LabelledTexts) else score_sentences)(
+            wv, tables
+        )
+
+
+def read_tasks(sets: Iterable[PathName], encoding: str, train: str | None = None) -> list[Task]:
+    """Each of `sets` is a file, folder or glob, or else the name of one of `datasets`."""
+    files: dict[str, str] = {}
+    for each in sets:
+        if each in datasets.NAMES and not os.path.exists(each):
+            files[str(each)] = str(datasets.fetch(str(each)))
+        else:
+            files |= {name: name for name in find_files(each)}
+    tables = {name: read_set(file, encoding) for name, file in files.items()}
+    training = read_set(train, encoding) if train else None
+    is_probe = isinstance(training, LabelledTexts | TaggedSentences)
+    if training and not (is_probe and type(training) in map(type, tables.values())):
+        raise FormatError(f"{train} must be labelled texts or CoNLL-U, as one of the sets is")
+    return [
+        Task(name, table, training if type(table) is type(training) else None)
+        for name, table in tables.items()
+    ]

@@ -1,0 +1,53 @@
+"""How often an alignment finds a word's translation."""
+
+from dataclasses import dataclass
+
+from fastvec.errors import warn
+from fastvec.evaluation._results import Interval, Result, coverage_of, share, share_interval
+from fastvec.vectors.alignment import Alignment, Pairs, as_word_pairs, pair_rows
+from fastvec.vectors.matching import fold
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranslationResult(Result):
+    measure = "precision_at_1"
+
+    precision_at_1: float
+    precision_at_5: float
+    interval_at_5: Interval
+
+
+def translation(
+    alignment: Alignment, pairs: Pairs, *, lookup: str = "csls", encoding: str = "utf-8"
+) -> TranslationResult:
+    """Score an alignment on a dictionary that it was not fitted to: pairs of words, or a file.
+
+    An item is a source word, and any of its translations is right. It is unknown if it has no
+    vector, or none of them has.
+    """
+    table = as_word_pairs(pairs, encoding)
+    wanted: dict[int, set[int]] = {}
+    words: set[int | str] = set()
+    rows = pair_rows(alignment.source, alignment.target, table.words)
+    for (word, _), (source, target) in zip(table.words, rows, strict=True):
+        words.add(source if source >= 0 else fold(word))
+        if min(source, target) >= 0:
+            wanted.setdefault(source, set()).add(target)
+    if not wanted:
+        warn("no pair of the dictionary has vectors on both sides")
+    found = alignment._best_rows(alignment.source.vectors[list(wanted)], 5, lookup)[0].tolist()
+    at_1, at_5 = (
+        sum(
+            not right.isdisjoint(best[:n])
+            for right, best in zip(wanted.values(), found, strict=True)
+        )
+        for n in (1, 5)
+    )
+    return TranslationResult(
+        precision_at_1=share(at_1, len(wanted)),
+        precision_at_5=share(at_5, len(wanted)),
+        interval=share_interval(at_1, len(wanted)),
+        interval_at_5=share_interval(at_5, len(wanted)),
+        malformed=table.malformed,
+        **coverage_of(len(wanted), len(words)),
+    )

@@ -1,0 +1,26 @@
+"""Libraries that only some features need, and that pip installs as extras."""
+
+import importlib
+from typing import Any
+
+from fastvec.errors import MissingExtraError
+
+_EXTRAS = {
+    "matplotlib": "plot",
+    "ot": "wmd",
+    "pooch": "data",
+    "sklearn": "sklearn",
+    "starlette": "explore",
+    "uvicorn": "explore",
+}
+
+
+def require(module: str) -> Any:
+    """Import a module, or say which extra brings it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        extra = _EXTRAS[module.partition(".")[0]]
+        raise MissingExtraError(
+            f"this needs the {extra} extra: pip install 'fastvec[{extra}]' ({error})"
+        ) from error

@@ -1,0 +1,135 @@
+"""Linear maps from one space of vectors to another: two languages, or two periods of one."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.corpus.tokenizer import Token
+from fastvec.errors import SettingError, warn
+from fastvec.formats.streams import PathName
+from fastvec.formats.word_lists import WordPairs, read_dictionary
+from fastvec.settings import OneOf, Whole, yes_or_no
+from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours, checked_vectors
+from fastvec.vectors.keys import checked_pairs
+from fastvec.vectors.matching import match_rows
+from fastvec.vectors.search import Floats, best_rows, unit
+
+Pairs: TypeAlias = PathName | Iterable[tuple[Token, Token]]
+
+METHODS = ("orthogonal", "least-squares")
+LOOKUPS = ("csls", "nearest")
+
+_CSLS_NEIGHBOURS = 10
+_CSLS_SOURCES = 50_000  # the most frequent; all would cost the product of the two vocabularies
+
+
+class Alignment:
+    """Made by `align`. A source vector times `matrix` is a vector in the target's space."""
+
+    def __init__(
+        self, source: KeyedVectors, target: KeyedVectors, matrix: Floats, n_pairs: int
+    ) -> None:
+        self.source, self.target, self.matrix, self.n_pairs = source, target, matrix, n_pairs
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.source):,} keys to {len(self.target):,}"
+        return f"<Alignment of {sizes}, from {self.n_pairs:,} pairs>"
+
+    @cached_property
+    def wv(self) -> KeyedVectors:
+        """The source's vectors in the target's space."""
+        source = self.source
+        mapped = source.vectors @ self.matrix
+        return KeyedVectors._assemble(source._index, mapped, source.counts, source._tokenizer)
+
+    def translate(self, word: Token, topn: int = 10, *, lookup: str = "csls") -> Neighbours:
+        """The target's keys for a word of the source, with their scores, best first.
+
+        "nearest" ranks by cosine. "csls" (Conneau et al. 2017) doubles the cosine, and subtracts
+        each side's mean cosine with its ten nearest on the other side, so that a word which is
+        near to everything does not win.
+        """
+        found = self._best_rows(self.source._vector(word)[np.newaxis], topn, lookup)
+        return self.target._name_rows(*found)[0]
+
+    def _best_rows(
+        self, vectors: Floats, topn: int, lookup: str
+    ) -> tuple[NDArray[np.int64], Floats]:
+        topn, queries = Whole(0)("topn", topn), vectors @ self.matrix
+        terms = unit(queries)[:, np.newaxis]
+        if OneOf(LOOKUPS)("lookup", lookup) == "nearest":
+            return best_rows(self.target.vectors, terms, topn)
+        rows, scores = best_rows(self.target.vectors, 2 * terms, topn, penalties=self._crowding)
+        return rows, scores - _mean_of_nearest(queries, self.target.vectors)[:, np.newaxis]
+
+    @cached_property
+    def _crowding(self) -> Floats:
+        sources = self.source.vectors[:_CSLS_SOURCES] @ self.matrix
+        return _mean_of_nearest(self.target.vectors, sources)
+
+
+def _mean_of_nearest(queries: Floats, vectors: Floats) -> Floats:
+    rows, cosines = best_rows(vectors, unit(queries)[:, np.newaxis], _CSLS_NEIGHBOURS)
+    return np.asarray(np.where(rows >= 0, cosines, 0).mean(axis=1), np.float32)
+
+
+def align(
+    source_wv: KeyedVectors,
+    target_wv: KeyedVectors,
+    pairs: Pairs | None = None,
+    *,
+    method: str = "orthogonal",
+    norm: bool = True,
+    encoding: str = "utf-8",
+) -> Alignment:
+    """Fit a map that takes each pair's source word near to its target word.
+
+    Args:
+        pairs: Pairs of words, or a file with one on each line; by default, the shared words.
+        method: "orthogonal" only turns the space, so it keeps all cosines. "least-squares"
+            (Mikolov, Le and Sutskever 2013) may be any linear map.
+        norm: Whether the map is fitted to vectors of length one.
+    """
+    sides = checked_vectors("source_wv", source_wv), checked_vectors("target_wv", target_wv)
+    method, norm = OneOf(METHODS)("method", method), yes_or_no("norm", norm)
+    if pairs is None:
+        pairs = [(word, word) for word in source_wv if word in target_wv.key_to_index]
+    listed = as_word_pairs(pairs, encoding).words
+    rows = np.array([each for each in pair_rows(*sides, listed) if min(each) >= 0], np.int64)
+    if len(rows) == 0:
+        raise SettingError(
+            f"none of the {len(listed):,} pairs of words has vectors on both sides; "
+            "a pair's first word is the source's"
+        )
+    x, y = (wv.vectors[column] for wv, column in zip(sides, rows.T, strict=True))
+    if not (np.isfinite(x).all() and np.isfinite(y).all()):
+        raise SettingError("some of the pairs' vectors hold NaN")
+    if len(rows) < x.shape[1]:
+        warn(
+            f"{len(rows)} pair(s) with vectors are too few to fix a map of {x.shape[1]} dimensions"
+        )
+    x, y = ((unit(each) if norm else each).astype(np.float64) for each in (x, y))
+    if method == "orthogonal":  # Procrustes: U V', from the SVD of X'Y
+        left, _, right = np.linalg.svd(x.T @ y, full_matrices=False)
+        matrix = left @ right
+    else:
+        matrix = np.linalg.lstsq(x, y, rcond=None)[0]
+    return Alignment(*sides, matrix.astype(np.float32), len(rows))
+
+
+def as_word_pairs(pairs: Any, encoding: str) -> WordPairs:
+    if isinstance(pairs, str | os.PathLike):
+        return read_dictionary(pairs, encoding)
+    return WordPairs([[str(a), str(b)] for a, b in checked_pairs(pairs)], 0)
+
+
+def pair_rows(
+    source: KeyedVectors, target: KeyedVectors, pairs: list[list[str]]
+) -> list[tuple[int, int]]:
+    """Each pair's row on each side, or -1."""
+    firsts, seconds = ([pair[side] for pair in pairs] for side in (0, 1))
+    return list(zip(match_rows(source, firsts), match_rows(target, seconds), strict=True))

@@ -1,0 +1,59 @@
+"""Spherical k-means: classes of rows that point the same way."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.threads import slices
+from fastvec.vectors.search import Floats, best_rows, unit
+
+Labels = NDArray[np.int64]
+
+_MAX_STEPS = 100
+_SETTLED = 1e-3  # the share of rows that may still be changing class
+_SEEDING_ROWS_A_CLASS = 100
+_MOST_TRIES = 10
+_PRODUCTS_A_STEP = 1 << 26  # a job that is smaller is tried several times
+
+
+def k_means(vectors: Floats, n_classes: int, seed: int) -> Labels:
+    """A class for each row, numbered in order of first appearance."""
+    points, random = np.nan_to_num(unit(vectors), copy=False), np.random.default_rng(seed)
+    n_tries = min(_MOST_TRIES, math.ceil(_PRODUCTS_A_STEP / (points.size * n_classes)))
+    tries = (_refine(points, _spread_centres(points, n_classes, random)) for _ in range(n_tries))
+    _, labels = max(tries, key=lambda each: each[0])
+    _, firsts, places = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[places]
+
+
+def _spread_centres(points: Floats, n_classes: int, random: np.random.Generator) -> Floats:
+    """k-means++ on a sample: a point is drawn by its squared distance from the centres so far."""
+    size = min(len(points), max(2000, _SEEDING_ROWS_A_CLASS * min(n_classes, 100), 2 * n_classes))
+    sample = points[random.choice(len(points), size, replace=False)]
+    gaps, chosen = np.where(sample.any(axis=1), 2.0, 0), []
+    for _ in range(n_classes):
+        odds = gaps.clip(1e-12)
+        chosen.append(random.choice(size, p=odds / odds.sum()))
+        gaps = np.minimum(gaps, 1 - sample @ sample[chosen[-1]])
+    return sample[chosen]
+
+
+def _refine(points: Floats, centres: Floats) -> tuple[float, Labels]:
+    """Lloyd's steps. Returns the sum of the points' cosines with their centres, and the classes."""
+    from scipy.sparse import csc_array
+
+    labels, cosines = np.full(len(points), -1), np.empty(len(points), np.float32)
+    for _ in range(_MAX_STEPS):
+        before = labels.copy()
+        for some in slices(len(points), 1 << 16):
+            rows, scores = best_rows(centres, points[some, np.newaxis], 1)
+            labels[some], cosines[some] = rows[:, 0], scores[:, 0]
+        if np.mean(labels != before) <= _SETTLED:
+            break
+        members = np.ones(len(points), np.float32), labels, np.arange(len(points) + 1)
+        centres = csc_array(members, (len(centres), len(points))) @ points
+        if (is_empty := ~centres.any(axis=1)).any():  # it starts again from the worst fit
+            misfits = np.argsort(np.where(points.any(axis=1), cosines, 2), kind="stable")
+            centres[is_empty] = points[misfits[: is_empty.sum()]]
+    return float(cosines.sum(dtype=float)), labels

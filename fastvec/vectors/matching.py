@@ -1,0 +1,55 @@
+"""Finding words, as people and their files spell them, among a model's keys."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from fastvec.corpus.tokenizer import Token
+from fastvec.vectors.keyed_vectors import KeyedVectors
+
+
+def fold(word: str) -> str:
+    # Not `casefold`, which would merge different words, such as Maße and Masse.
+    return unicodedata.normalize("NFC", word.lower())
+
+
+def match_rows(wv: KeyedVectors, words: Iterable[str], limit: int | None = None) -> list[int]:
+    """Each word's row among the first `limit`, or -1.
+
+    A word that is a key stands for itself. Any other stands for the most frequent key that differs
+    from it only in capitals or in how accents are composed.
+    """
+    spellings = list(enumerate(map(str, wv.index_to_key[:limit])))[::-1]
+    exact = {word: row for row, word in spellings}
+    folded = {fold(word): row for row, word in spellings}
+    return [exact.get(word, folded.get(fold(word), -1)) for word in words]
+
+
+def match_groups(
+    wv: KeyedVectors, groups: Sequence[Sequence[str]], limit: int | None = None
+) -> list[list[int] | None]:
+    """The rows of each group's words; None for a group that lacks one."""
+    rows = iter(match_rows(wv, (word for group in groups for word in group), limit))
+    found = ([next(rows) for _ in group] for group in groups)
+    return [None if -1 in each else each for each in found]
+
+
+def matched_vectors(wv: KeyedVectors, words: Iterable[str], *, subwords: bool) -> KeyedVectors:
+    """The vectors of these words alone, under their own spellings; perhaps by their n-grams."""
+    distinct, known = list(dict.fromkeys(words)), {}
+    for word, row in zip(distinct, match_rows(wv, distinct), strict=True):
+        if row >= 0:
+            known[word] = wv.index_to_key[row]
+        elif subwords and (key := next(iter(wv.tokenize([word])), word)) in wv:
+            known[word] = key
+    return KeyedVectors(known, wv[known.values()])
+
+
+def typed_key(wv: KeyedVectors, word: str) -> Token:
+    """The key that a typed word means."""
+    readings: list[Token] = [word]
+    if word.removeprefix("-").isdecimal():
+        readings.append(int(word))
+    tokens = wv.tokenize([word])
+    if " " in word and len(joined := wv.tokenize(word.split())) == 1:  # a phrase
+        tokens += joined
+    return next((key for key in readings + tokens if key in wv), word)

@@ -1,0 +1,34 @@
+"""A text's vector as a weighted mean of its words'."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.corpus.counting import SparseRows
+from fastvec.vectors.search import Doubles, Floats
+
+WEIGHTINGS = ("flat", "frequency")
+
+_HALVING_FREQUENCY = 1e-3
+
+
+def frequency_weights(
+    rows: NDArray[np.int64], counts: NDArray[np.int64] | None, n_keys: int
+) -> Doubles:
+    """a / (a + frequency), from Arora, Liang and Ma 2017. Row -1 is a word that was never seen.
+
+    Without counts, the rows are taken to be in falling order of frequency, by Zipf's law.
+    """
+    if counts is None or not counts.any():
+        frequencies = 1 / (np.maximum(rows, 0) + 1) / (np.log(n_keys) + np.euler_gamma)
+    else:
+        frequencies = counts[rows] / counts.sum()
+    return np.where(rows < 0, 1, _HALVING_FREQUENCY / (_HALVING_FREQUENCY + frequencies))
+
+
+def weighted_means(counts: SparseRows, vectors: Floats, weights: Doubles) -> Floats:
+    """A row of zeros for a text with no words."""
+    matrix, singles = counts.view(), weights.astype(np.float32)
+    sums: Floats = matrix @ (vectors * singles[:, np.newaxis])
+    totals = matrix @ singles
+    sums /= np.where(totals > 0, totals, 1)[:, np.newaxis]
+    return sums

@@ -1,0 +1,165 @@
+"""The `WMDIndex` class."""
+
+import math
+from bisect import insort
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from itertools import takewhile
+from typing import TypeVar
+
+import numpy as np
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.sources import Source
+from fastvec.corpus.stream import runs
+from fastvec.corpus.tokenizer import Text, Texts
+from fastvec.errors import CorpusError, SettingError
+from fastvec.extras import require
+from fastvec.settings import OneOf, Whole, thread_count, yes_or_no
+from fastvec.threads import blas_threads, for_each, in_order, slices
+from fastvec.vectors import wmd
+from fastvec.vectors.encoding import count_known, listed_texts, read_source
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.search import Doubles
+
+Label = TypeVar("Label", bound=Hashable)
+
+_COSTS_A_BLOCK = 1 << 21
+_PAIRS_A_CALL = 32
+_MAX_MATRIX_SIZE = 10**9
+
+
+class WMDIndex:
+    """Documents, to be searched exactly by Word Mover's Distance.
+
+    Args:
+        wv: The word vectors, which also say how texts are cut.
+        documents: A `Corpus`, or anything that `Corpus` takes.
+        norm: Whether vectors are scaled to length one.
+        workers: Threads; by default, all the CPUs that the process may use.
+    """
+
+    def __init__(
+        self,
+        wv: KeyedVectors,
+        documents: Corpus | Source,
+        *,
+        norm: bool = True,
+        workers: int | None = None,
+    ) -> None:
+        self._wv, self._norm = checked_vectors("wv", wv), yes_or_no("norm", norm)
+        self._n_threads = thread_count(workers)
+        require("ot")
+        stream = read_source(wv._tokenizer, documents, self._n_threads)
+        self._words, self._counts = count_known(wv, stream, self._n_threads)
+        if not self._words:
+            raise CorpusError(f"none of the {len(self):,} documents has a word with a vector")
+        lengths = np.diff(self._counts.starts)
+        wmd.check_length(int(lengths.max()))
+        self._filled = np.flatnonzero(lengths)
+        self._starts = np.append(self._counts.starts[self._filled], lengths.sum())
+        totals = np.add.reduceat(self._counts.values, self._starts[:-1], dtype=float)
+        self._masses = self._counts.values / np.repeat(totals, lengths[self._filled])
+        self._vectors = wmd.ground_vectors(wv, self._words, self._norm)
+
+    def __len__(self) -> int:
+        return self._counts.n_rows
+
+    def __repr__(self) -> str:
+        return f"<WMDIndex of {len(self):,} documents>"
+
+    def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
+        """The nearest documents' numbers and distances, nearest first; ties go to the earlier.
+
+        A document with no known word is never found.
+        """
+        topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._wv, query, self._norm)
+        if topn == 0 or not bag.words:
+            return []
+        best: list[tuple[float, int]] = []
+        limit = math.inf  # it only falls, so a thread that reads an old value prunes no less safely
+
+        def solve(place: int) -> tuple[float, int]:
+            document = int(self._filled[place])
+            return wmd.exact(bag, self._bag(document), limit), document
+
+        with blas_threads(1):
+            bounds = self._lower_bounds(bag)
+            hopeful = takewhile(lambda place: bounds[place] <= limit, np.argsort(bounds))
+            for found in in_order(solve, hopeful, self._n_threads):
+                insort(best, found)
+                del best[topn:]
+                limit = best[-1][0] if len(best) == topn else math.inf
+        return [(document, distance) for distance, document in best]
+
+    def classify(self, texts: Texts, labels: Iterable[Label], k: int = 5) -> list[Label | None]:
+        """For each text, the commonest of its k nearest documents' labels, or in a tie the nearest.
+
+        `labels` has one for each document. A text with no known word gets None.
+        """
+        k, listed = Whole(1)("k", k), list(labels)
+        if len(listed) != len(self):
+            raise SettingError(f"there are {len(self):,} documents but {len(listed):,} labels")
+        votes = (
+            Counter(listed[document] for document, _ in self.search(text, k))
+            for text in listed_texts(texts)
+        )
+        return [each.most_common(1)[0][0] if each else None for each in votes]
+
+    def distances(self, texts: Texts | None = None, *, method: str = "exact") -> Doubles:
+        """A row for each text, or without any for each document, and a column for each document.
+
+        `method` is as for `KeyedVectors.wmdistance`.
+        """
+        OneOf(tuple(wmd.METHODS))("method", method)
+        queries = None if texts is None else list(listed_texts(texts))
+        shape = len(self if queries is None else queries), len(self)
+        if math.prod(shape) > _MAX_MATRIX_SIZE:
+            raise SettingError(f"that would be {math.prod(shape):,} distances; use search()")
+        matrix = np.empty(shape)
+
+        def fill(task: tuple[int, wmd.Bag, slice]) -> None:
+            row, bag, some = task
+            for column in range(some.start, some.stop):
+                matrix[row, column] = wmd.distance(bag, self._bag(column), method)
+            if queries is None:
+                matrix[some, row] = matrix[row, some]
+
+        bags = (
+            map(self._bag, range(len(self)))
+            if queries is None
+            else (wmd.Bag.of(self._wv, query, self._norm) for query in queries)
+        )
+        tasks = (
+            (row, bag, some)
+            for row, bag in enumerate(bags)
+            for some in slices(row + 1 if queries is None else len(self), _PAIRS_A_CALL)
+        )
+        with blas_threads(1):
+            for_each(fill, tasks, self._n_threads)
+        return matrix
+
+    def _bag(self, document: int) -> wmd.Bag:
+        entries = slice(*self._counts.starts[document : document + 2])
+        columns = self._counts.columns[entries]
+        words = [self._words[column] for column in columns.tolist()]
+        return wmd.Bag(words, self._masses[entries], self._vectors[columns].astype(float))
+
+    def _lower_bounds(self, query: wmd.Bag) -> Doubles:
+        """For each document that has words: the relaxed bound, in which each of its words goes to
+        the nearest of the query's, plus the least surcharge at which each of those is reached."""
+        points = query.vectors.astype(np.float32)
+
+        def of_block(run: tuple[int, int]) -> Doubles:
+            starts = self._starts[run[0] : run[1] + 1]
+            entries, firsts = slice(starts[0], starts[-1]), starts[:-1] - starts[0]
+            words, places = np.unique(self._counts.columns[entries], return_inverse=True)
+            costs = wmd.ground_costs(points, self._vectors[words])  # rounded down
+            nearest = costs.min(axis=0)
+            costs -= nearest
+            surcharges = np.minimum.reduceat(costs.take(places, axis=1), firsts, axis=1)
+            relaxed = np.add.reduceat(self._masses[entries] * nearest[places], firsts)
+            return np.asarray(relaxed + query.masses @ surcharges) * (1 - 1e-6)
+
+        blocks = runs(self._starts, _COSTS_A_BLOCK // max(points.shape))
+        return np.concatenate(list(in_order(of_block, blocks, self._n_threads)), dtype=np.float64)

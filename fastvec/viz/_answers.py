@@ -1,0 +1,84 @@
+"""What the explorer's page asks of the vectors."""
+
+import unicodedata
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from fastvec.corpus.tokenizer import Token, printable
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.matching import typed_key
+from fastvec.viz._projection import to_plane
+
+Answer = dict[str, Any]
+
+_SUGGESTIONS = 8
+_LISTED = 15
+_MAPPED = 50
+
+
+def _bare(text: str) -> str:
+    """Without capitals or accents, which people leave out when they search."""
+    if text.isascii():
+        return text.lower()
+    marked = unicodedata.normalize("NFD", text.casefold())
+    return "".join(char for char in marked if not unicodedata.combining(char))
+
+
+class Answers:
+    """The page names a key by its row, since not every key survives JSON; or by what was typed."""
+
+    def __init__(self, wv: KeyedVectors) -> None:
+        self._wv = wv
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        return [_bare(str(key)) for key in self._wv]
+
+    def overview(self) -> Answer:
+        """A map of fairly common words. The commonest of all say little."""
+        wv = self._wv
+        first = min(100, max(0, len(wv) - _MAPPED))
+        keys = wv.index_to_key[first : first + _MAPPED]
+        return {"keys": len(wv), "size": wv.vector_size, "map": self._map(keys)}
+
+    def complete(self, text: str) -> Answer:
+        start = _bare(text.strip()).replace(" ", "_")
+        rows = (row for row, each in enumerate(self._spellings) if each.startswith(start))
+        keys = [self._wv.index_to_key[row] for row in islice(rows, _SUGGESTIONS * bool(start))]
+        return {"words": [self._word(key) for key in keys]}
+
+    def neighbours(self, text: str, row: str) -> Answer:
+        is_row = row.isdecimal() and len(row) < 12 and int(row) < len(self._wv)
+        key = self._wv.index_to_key[int(row)] if is_row else self._key(text)
+        found = self._wv.most_similar([key], topn=_MAPPED - 1)
+        return {
+            "word": self._word(key),
+            "words": [self._word(each) | {"score": score} for each, score in found[:_LISTED]],
+            "map": self._map([key, *(each for each, _ in found)]),
+        }
+
+    def analogy(self, a: str, b: str, c: str) -> Answer:
+        found = self._wv.most_similar([self._key(b), self._key(c)], [self._key(a)], topn=5)
+        return {"words": [self._word(each) | {"score": score} for each, score in found]}
+
+    def _key(self, text: str) -> Token:
+        key = typed_key(self._wv, text.strip())
+        if key not in self._wv.key_to_index and (bare := _bare(text.strip())) in self._spellings:
+            return self._wv.index_to_key[self._spellings.index(bare)]
+        return key
+
+    def _word(self, key: Token) -> Answer:
+        return {"text": printable(key), "row": self._wv._find(key)}
+
+    def _map(self, keys: list[Token]) -> list[Answer]:
+        """Places from 0 to 1."""
+        if not keys:
+            return []
+        points = to_plane(self._wv[keys])
+        points -= (points.min(axis=0) + points.max(axis=0)) / 2
+        places = 0.5 + points / (np.ptp(points, axis=0) + 1e-12)
+        pairs = zip(keys, places.tolist(), strict=True)
+        return [self._word(key) | {"x": x, "y": y} for key, (x, y) in pairs]

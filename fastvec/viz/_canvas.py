@@ -1,0 +1,92 @@
+"""Figures, labels that keep out of each other's way, and image files."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from fastvec.corpus.tokenizer import printable
+from fastvec.errors import FormatError
+from fastvec.extras import require
+from fastvec.formats.output import replacing
+from fastvec.formats.streams import PathName, path_name
+from fastvec.vectors.search import Doubles
+
+BLUE, ORANGE, GREY = "#1f5fa8", "#b8500f", "#8a8f98"
+
+_LONGEST_LABEL = 32
+_GAP = 4  # points between a dot and its label
+# Where a label may go, as multiples of half its size: first beside its dot, and then ever farther.
+_PLACES = np.array(
+    [
+        (x * min(ring, 1 + ring / 5), y * ring)
+        for ring in (1, 2, 3, 4, 5, 7, 9, 12)
+        for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
+    ]
+)
+
+
+def image_format(name: str) -> str:
+    if (suffix := os.path.splitext(name)[1].lower()) not in (".png", ".svg"):
+        raise FormatError(f"cannot write a plot to {name}; end the name in .png or .svg")
+    return suffix[1:]
+
+
+@contextmanager
+def canvas(path: PathName | None, ax: Any, size: tuple[float, float] = (9, 6.5)) -> Iterator[Any]:
+    """Yield axes to draw on, and then save their figure."""
+    name = None if path is None else path_name(path)
+    kind = name and image_format(name)
+    if ax is None:
+        figure = require("matplotlib.figure").Figure(size, dpi=150, layout="constrained")
+        require("matplotlib.backends.backend_agg").FigureCanvasAgg(figure)
+        ax = figure.subplots()
+    ax.spines[["top", "right"]].set_visible(False)
+    yield ax
+    if name:
+        with replacing(name) as draft:
+            ax.figure.savefig(draft, format=kind)
+
+
+def caption(key: object) -> str:
+    text = printable(key)
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+def scatter(ax: Any, points: Doubles, keys: Sequence[object], colours: Sequence[str]) -> None:
+    """Draw labelled dots. Each label takes the first place where it covers no other and no dot.
+
+    Titles must be there already, since the layout must not change afterwards.
+    """
+    ax.scatter(*points.T, s=14, c=colours, zorder=3)
+    ax.margins(0.1)
+    ax.figure.draw_without_rendering()
+    pixels, scale = ax.transData.transform(points), ax.figure.dpi / 72
+    centres, halves = pixels, np.full_like(pixels, 2.5 * scale)  # of all that is taken
+    style = {"fontsize": 10 if len(points) <= 60 else 8, "parse_math": False, "in_layout": False}
+    for point, pixel, key, colour in zip(points, pixels, keys, colours, strict=True):
+        line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 2}
+        label = ax.text(0, 0, caption(key), **style)
+        half = label.get_window_extent().size / 2 + scale / 2
+        label.remove()
+
+        outwards = 1 if pixel[0] > pixels[:, 0].mean() else -1, 1
+        options = pixel + _PLACES * outwards * (half + _GAP * scale)
+        shared = half + halves - np.abs(options[:, np.newaxis] - centres)
+        outside = np.maximum(ax.bbox.min - (options - half), options + half - ax.bbox.max)
+        covered = shared.clip(0).prod(axis=2).sum(axis=1) + outside.clip(0).sum(axis=1) * half.sum()
+        place = int(covered.argmin())
+        centres, halves = np.vstack([centres, options[place]]), np.vstack([halves, half])
+        ax.annotate(
+            caption(key),
+            point,
+            (options[place] - pixel) / scale,
+            textcoords="offset points",
+            arrowprops=line if place >= 8 else None,
+            color=colour,
+            ha="center",
+            va="center",
+            **style,
+        )

@@ -1,0 +1,167 @@
+"""The plots."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from fastvec.corpus.tokenizer import Text, Token
+from fastvec.errors import NotFittedError, SettingError
+from fastvec.extras import require
+from fastvec.formats.streams import PathName
+from fastvec.models.lsi import LSI
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.keys import checked_pairs
+from fastvec.viz._canvas import BLUE, GREY, ORANGE, canvas, caption, scatter
+from fastvec.viz._projection import along_offset, to_plane
+
+MAX_LABELS = 300
+_DEFAULT_WORDS = 100
+_DEFAULT_TERMS = 30
+_NEAR_TO_FAR = ["#0b1f3a", BLUE, "#e8b07a"]
+
+
+def _few(items: Any, name: str) -> list[Any]:
+    listed = items.split() if isinstance(items, str) else list(items)
+    if not 0 < len(listed) <= MAX_LABELS:
+        raise SettingError(f"a plot can label 1 to {MAX_LABELS} {name}, not {len(listed):,}")
+    return listed
+
+
+def plot_words(
+    wv: KeyedVectors,
+    words: Iterable[Token] | None = None,
+    path: PathName | None = None,
+    *,
+    ax: Any = None,
+) -> Any:
+    """Words, by default the first hundred, on their first two principal components."""
+    wv = checked_vectors("wv", wv)
+    keys = _few(wv.index_to_key[:_DEFAULT_WORDS] if words is None else words, "words")
+    points = to_plane(wv[keys])
+    with canvas(path, ax) as ax:
+        ax.set(xticks=[], yticks=[], xlabel="first component", ylabel="second component")
+        scatter(ax, points, keys, [BLUE] * len(keys))
+    return ax.figure
+
+
+def plot_pairs(
+    wv: KeyedVectors,
+    pairs: Iterable[tuple[Token, Token]],
+    path: PathName | None = None,
+    *,
+    ax: Any = None,
+) -> Any:
+    """Arrows between pairs, such as country and capital; parallel, if one offset fits all."""
+    wv = checked_vectors("wv", wv)
+    firsts, seconds = zip(*_few(checked_pairs(pairs), "pairs"), strict=True)
+    starts, ends = along_offset(wv[firsts], wv[seconds])
+    with canvas(path, ax) as ax:
+        ax.set(xticks=[], yticks=[], xlabel="the mean offset", ylabel="what most parts the pairs")
+        arrow = {"arrowstyle": "-|>", "color": GREY, "linewidth": 0.8, "shrinkA": 3, "shrinkB": 3}
+        for start, end in zip(starts, ends, strict=True):
+            ax.annotate("", end, start, arrowprops=arrow)
+        colours = [BLUE] * len(firsts) + [ORANGE] * len(seconds)
+        scatter(ax, np.vstack([starts, ends]), firsts + seconds, colours)
+    return ax.figure
+
+
+def plot_lsi(
+    model: LSI,
+    words: Iterable[Token] | None = None,
+    path: PathName | None = None,
+    *,
+    documents: Iterable[int] | None = None,
+    ax: Any = None,
+) -> Any:
+    """Terms and documents on the first two topics, as rows of U sqrt(S) and V sqrt(S).
+
+    By default the terms that lie farthest out are labelled, and the documents if they are few.
+    """
+    if not isinstance(model, LSI) or len(model.singular_values) < 2:
+        raise SettingError("model must be an LSI model of two or more topics")
+    roots, wv, dv = np.sqrt(model.singular_values[:2], dtype=float), model.wv, model.dv
+    if words is None:
+        farthest = np.argsort(-np.hypot(*(wv.vectors[:, :2] / roots).T), kind="stable")
+        words = [wv.index_to_key[row] for row in farthest[:_DEFAULT_TERMS]]
+    terms = _few(words, "words")
+    numbers = [] if len(dv) > _DEFAULT_TERMS else list(dv)
+    numbers = numbers if documents is None else _few(documents, "documents")
+    points = np.vstack([wv[terms], dv[numbers]])[:, :2] / roots
+    with canvas(path, ax) as ax:
+        ax.set(xlabel="topic 1", ylabel="topic 2")
+        cloud = dv.vectors[:: len(dv) // 5000 + 1, :2] / roots
+        ax.scatter([], [], s=14, c=BLUE, label="terms")
+        ax.scatter(*cloud.T, s=8, c=ORANGE, alpha=0.3, linewidths=0, label="documents")
+        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+        scatter(ax, points, terms + numbers, [BLUE] * len(terms) + [ORANGE] * len(numbers))
+    return ax.figure
+
+
+def plot_flow(
+    wv: KeyedVectors,
+    document1: Text,
+    document2: Text,
+    path: PathName | None = None,
+    *,
+    norm: bool = True,
+    ax: Any = None,
+) -> Any:
+    """The moves behind a Word Mover's Distance: wider for more mass, and darker if shorter."""
+    wv = checked_vectors("wv", wv)
+    texts = wv.tokenize(document1), wv.tokenize(document2)
+    left, right = (_few(Counter(w for w in text if w in wv), "known words") for text in texts)
+    moves = wv.word_flow(*texts, norm)
+    with canvas(path, ax, (8, 1.5 + 0.35 * max(len(left), len(right), 6))) as ax:
+        heights = [
+            {word: -(at + 0.5) / len(side) for at, word in enumerate(side)}
+            for side in (left, right)
+        ]
+        for x, side, colour, edge in zip(
+            (0, 1), heights, (BLUE, ORANGE), ("right", "left"), strict=True
+        ):
+            for word, y in side.items():
+                ax.text(
+                    x * 1.04 - 0.02,
+                    y,
+                    caption(word),
+                    color=colour,
+                    ha=edge,
+                    va="center",
+                    parse_math=False,
+                )
+        heaviest = max(move.mass for move in moves)
+        lines = require("matplotlib.collections").LineCollection(
+            [[(0, heights[0][move.source]), (1, heights[1][move.target])] for move in moves],
+            array=[move.distance for move in moves],
+            linewidths=[0.4 + 6 * move.mass / heaviest for move in moves],
+            cmap=require("matplotlib.colors").LinearSegmentedColormap.from_list("", _NEAR_TO_FAR),
+        )
+        ax.add_collection(lines)
+        ax.set(xlim=(-0.35, 1.35), ylim=(-1, 0))
+        ax.set_title(
+            f"Word Mover's Distance {sum(move.mass * move.distance for move in moves):.3f}"
+        )
+        ax.set_axis_off()
+        if unknown := [caption(word) for text in texts for word in text if word not in wv]:
+            note = f"no vector: {' '.join(unknown[:6])}{' …' * (len(unknown) > 6)}"
+            ax.text(0.5, -1, note, color=GREY, ha="center", va="top", parse_math=False)
+        ax.figure.colorbar(lines, ax=ax, label="distance between the words", shrink=0.8)
+    return ax.figure
+
+
+def plot_loss(model: Any, path: PathName | None = None, *, ax: Any = None) -> Any:
+    """The loss of each epoch, and that on held-out text where there is some."""
+    if not (history := getattr(model, "history", None)):
+        raise NotFittedError("only a model that has been trained in epochs has a loss curve")
+    with canvas(path, ax, (7, 4.5)) as ax:
+        epochs, marker = [each.epoch for each in history], "o" if len(history) <= 50 else None
+        ax.plot(epochs, [each.loss for each in history], marker=marker, c=BLUE, label="training")
+        if history[0].validation_loss is not None:
+            held_out = [each.validation_loss for each in history]
+            ax.plot(epochs, held_out, marker=marker, c=ORANGE, label="held out")
+            ax.legend(frameon=False)
+        ax.set(xlabel="epoch", ylabel="mean loss", title=type(model).__name__)
+        ax.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+    return ax.figure
