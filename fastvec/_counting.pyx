@@ -140,7 +140,7 @@ def count_documents(const uint32_t[::1] ids not None, const int64_t[::1] offsets
 
 
 cdef class PairJoiner:
-    """Row w of `starts` has the words that follow w in a pair, rising, and what each pair becomes."""
+    """The arrays are as pairs.h describes them."""
 
     cdef const int64_t[::1] starts
     cdef const uint32_t[::1] seconds, joined
