@@ -1,6 +1,7 @@
 """`python -m benchmarks`: whole-process training, each tool in turn."""
 
 import json
+import math
 import statistics
 import tempfile
 from dataclasses import asdict, dataclass, replace
@@ -52,10 +53,11 @@ def markdown(rows: list[dict[str, Any]]) -> str:
     header = "job | threads | tool | runs | seconds | words/s | peak MB | quality | time ratio"
     lines = [f"| {header} |", "|---|--:|---|" + "--:|" * 6]
     for row in rows:
+        speed = "-" if math.isnan(row["words_per_second"]) else f"{row['words_per_second']:,.0f}"
         score = "-" if row["quality"] is None else f"{row['quality']:.3f}"
         lines.append(
-            "| {job} | {threads} | {tool} | {runs} | {seconds:.1f} | {words_per_second:,.0f} "
-            "| {peak_mb:.0f} | {score} | {ratio:.1f} |".format(**row, score=score)
+            "| {job} | {threads} | {tool} | {runs} | {seconds:.1f} | {speed} "
+            "| {peak_mb:.0f} | {score} | {ratio:.1f} |".format(**row, speed=speed, score=score)
         )
     return "\n".join(lines)
 
@@ -114,7 +116,7 @@ def main(
             sits_out = peer_rounds is not None and seed > peer_rounds and not tool.startswith(OURS)
             if command and not sits_out:
                 seconds, peak_mb = run_timed(command)
-                speed = n_tokens * chosen[name].settings["epochs"] / seconds
+                speed = n_tokens * chosen[name].settings.get("epochs", math.nan) / seconds
                 runs.append(
                     Run(name, n_threads, tool, seed, seconds, speed, peak_mb, quality(output, sets))
                 )

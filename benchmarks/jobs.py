@@ -23,6 +23,7 @@ JOBS = {
     "cbow-100": Job("cbow", _WINDOWS | {"alpha": 0.05}),
     "skipgram-hs": Job("skipgram", _TREE | {"alpha": 0.025}),
     "cbow-hs": Job("cbow", _TREE | {"alpha": 0.05}),
+    "defaults": Job("skipgram", {}),  # what each gives with no options
     "fasttext": Job("fasttext", _WINDOWS | _NGRAMS | {"alpha": 0.05}),
     "glove": Job(
         "glove", _SHARED | {"alpha": 0.05, "window": 10, "x_max": 10, "epochs": 15}, ".txt"

@@ -42,7 +42,7 @@ def gensim(trial: Trial) -> Command | None:
     if trial.job.model not in ("skipgram", "cbow"):
         return None
     settings = _settings(trial) | {"sg": int(trial.job.model == "skipgram")}
-    settings["hs"] = int(settings.pop("loss") != "negative")
+    settings["hs"] = int(settings.pop("loss", "negative") != "negative")
     script = Path(__file__).with_name("gensim_word2vec.py")
     return [sys.executable, str(script), str(trial.corpus), str(trial.output), json.dumps(settings)]
 
@@ -59,14 +59,14 @@ def _word2vec_flags(trial: Trial, **extra: object) -> Command:
 
 
 def word2vec_c(binary: str, trial: Trial) -> Command | None:
-    if trial.job.model not in ("skipgram", "cbow"):
+    if trial.job.model not in ("skipgram", "cbow") or not trial.job.settings:
         return None
     cbow, hs = trial.job.model == "cbow", trial.job.settings["loss"] != "negative"
     return [binary, *_word2vec_flags(trial, cbow=int(cbow), hs=int(hs))]
 
 
 def pword2vec(binary: str, trial: Trial) -> Command | None:
-    if trial.job.model != "skipgram" or trial.job.settings["loss"] != "negative":
+    if trial.job.model != "skipgram" or trial.job.settings.get("loss") != "negative":
         return None
     whole_window = {"batch-size": 2 * trial.job.settings["window"] + 1}  # as its authors advise
     return [binary, *_word2vec_flags(trial, **whole_window)]

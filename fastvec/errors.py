@@ -48,6 +48,10 @@ class DivergenceError(FastvecError, ValueError, ArithmeticError):
     """Training blew up, because the learning rate is too high."""
 
 
+class OutOfMemoryError(FastvecError, MemoryError):
+    """A job was refused, since it cannot fit in memory."""
+
+
 class MissingExtraError(FastvecError, ImportError):
     """A feature needs a library that is not installed."""
 

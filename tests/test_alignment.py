@@ -67,6 +67,8 @@ def test_a_source_word_is_one_item_and_any_translation_is_right(wv):
         ("", ";{};{}"),
         (",source,target\n", "7,{},{}"),
         ("", "{} {} 0.5"),
+        ("", "{}\t{}\tnoun"),
+        ("", "{}\tzz, {}"),
     ],
 )
 def test_dictionaries_as_people_save_them(wv, top, row, write):

@@ -53,6 +53,8 @@ def evaluate(cli, tmp_path):
         ("stem,choice1,choice2,choice3,choice4,answer\n", "{0},{2},{1},{3},{4},2"),
         ("A title;;\n", "7;{0};{2};{3};{4};{1};{1};"),
         ("", '"{0}", "{1}", "{2}", "{3}", "{4}", 0'),
+        ("", "{0}\tb)\t{2}\t{1}\t{3}\t{4}"),
+        ("", "Q1\t{0}\t{2}\t{1}\t{3}\t{4}\t2.0\tnoun"),
     ],
 )
 def test_synonyms(meanings, top, row, write, evaluate):
@@ -107,6 +109,8 @@ def made_up_texts(words):
         ("", "c{label}\t{text}"),
         ("", "__label__{label} {text}"),
         ("", "c{label}\t{number:03}\t{text}\r"),
+        ("# a comment\n", "c{label}|{text}"),
+        ("split\ttext\tlabel\n", "train\t{text}\t{label}"),
         ("text,label\n", '"{text}",{label}'),
         ("id;label;text\n;;\n", "{number};{label};{text}"),
     ],
@@ -155,10 +159,13 @@ def test_tags_are_predicted_from_neighbours_within_a_sentence(by_topic, write, e
         (": s\n1,man,king,woman,queen\n2,big,bigger,low,lower", "Questions"),
         ("cat dog noun 1\nsun moon noun 2\nup down adverb 1", "ScoredPairs"),
         ("old\tnew\tA\t1.58\t2.72\t2.81\t2\t7.25\t1\t0.41\n" * 3, "ScoredPairs"),
+        ("pos\tgood fun film\nneg\tdull long film\npos\ta fine cast\nneg\tno plot here", "LabelledTexts"),
+        ("dog\tcat\tpuppy\tb\nsea\tocean\that\ta", "Choices"),
+        ("dog\tcat\tpuppy\ttree\tPuppy\nsea\tocean\that\tcar\tOcean", "Choices"),
         ("ice cream,hot dog,3\ncat,new york city,1.5", "ScoredPairs"),
     ],
 )
-def test_word_lists_are_not_taken_for_other_kinds(content, kind, write):
+def test_kinds_that_look_alike(content, kind, write):
     assert type(read_set(str(write(content)), "utf-8")).__name__ == kind
 
 

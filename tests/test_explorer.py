@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from fastvec import KeyedVectors
+from fastvec.viz._answers import Answers
 
 SCRIPT, IMAGE = "<script>alert(1)</script>", "<img src=x onerror=alert(1)>"
 VECTORS = {
@@ -70,6 +71,12 @@ def test_search_as_you_type_in_greek_without_accents(page):
     page.keyboard.press("Enter")
     expect(page.locator("#query")).to_have_value("Οδός")
     expect(page.locator("#suggestions a")).to_have_count(0)
+
+
+def test_a_whole_word_comes_before_longer_ones():
+    wv = KeyedVectors([*(f"pro{n}" for n in range(20)), "pro", "red wine"], np.eye(22))
+    for typed, first in [("pro", "pro"), ("red w", "red wine")]:
+        assert Answers(wv).complete(typed)["words"][0]["text"] == first
 
 
 def test_the_map_is_clickable_and_back_goes_back(page):

@@ -139,6 +139,8 @@ def test_search_among_some_keys_less_each_querys_own(wv, restrict_vocab, monkeyp
         ranking = wv.most_similar(query, topn=1000, restrict_vocab=restrict_vocab)
         assert [key for key, _ in answer] == [k for k, _ in ranking if k in stock and k not in own]
     assert wv.search(["w3"], among=[]) == [[]]
+    with pytest.raises(fastvec.SettingError, match="string or an integer"):
+        wv.search(["w3"], exclude=[np.array([1.0, 2.0])])
 
 
 def test_mean_vectors(wv):

@@ -8,6 +8,7 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
+from fastvec.corpus.sources import find_files
 from fastvec.evaluation import translation
 from fastvec.formats.output import VECTOR_FORMATS, check_output
 from fastvec.vectors.alignment import LOOKUPS, METHODS, align
@@ -52,8 +53,9 @@ def command(
     """
     if not (output or test or words):
         raise click.UsageError("give -o, --test or --translate")
+    inputs = [file for each in (source, target, pairs, test) if each for file in find_files(each)]
     if output:
-        check_output(output, VECTOR_FORMATS, filter(None, (source, target, pairs, test)))
+        check_output(output, VECTOR_FORMATS, inputs)
     first, second = (
         load_vectors(name, limit=limit, encoding=vectors_encoding) for name in (source, target)
     )

@@ -83,9 +83,10 @@ def command(
         scores = [trial.mean, *(result.score for result in trial.results.values())]
         settings = [trial.settings.get(name, "") for name in grid]
         rows.append([trial.model, *settings, f"{trial.seconds:.1f}", *map("{:.3f}".format, scores)])
-    if trials:
-        results, blanks = trials[0].results.values(), [""] * (len(grid) + 2)
-        margins = (f"±{(each.interval[1] - each.interval[0]) / 2:.3f}" for each in results)
-        rows.append(["95% interval", *blanks, *margins])
-        rows.append(["coverage", *blanks, *(f"{each.coverage:.0%}" for each in results)])
+    by_set = list(zip(*(trial.results.values() for trial in trials), strict=True))
+    margins = (max(each.interval[1] - each.interval[0] for each in some) / 2 for some in by_set)
+    coverages = (sorted({f"{each.coverage:4.0%}" for each in some}) for some in by_set)
+    spans = (" to ".join(map(str.strip, each[:1] + each[1:][-1:])) for each in coverages)
+    blanks = [""] * (len(grid) + 2)
+    rows += [["95% interval", *blanks, *map("±{:.3f}".format, margins)], ["coverage", *blanks, *spans]]
     print_table(rows)

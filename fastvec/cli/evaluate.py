@@ -6,10 +6,11 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.printing import print_json, print_results
+from fastvec.cli.printing import print_json, print_table
 from fastvec.datasets import NAMES
 from fastvec.evaluation import Result, analogies, similarity
 from fastvec.evaluation._sets import read_tasks
+from fastvec.formats.evaluation_sets import KINDS, kind_of
 from fastvec.vectors.loading import load_vectors
 
 
@@ -19,6 +20,7 @@ from fastvec.vectors.loading import load_vectors
 @options.method_option
 @options.argument_of(analogies, "restrict_vocab", "Answer analogies from so many first words.")
 @options.argument_of(similarity, "subwords", "Score items with unseen words by their n-grams.")
+@click.option("--kind", type=click.Choice(KINDS), help="Of the sets.  [default: by content]")
 @click.option("--sections", is_flag=True, help="Show each section of an analogy set.")
 @click.option("--train", metavar="FILE", help="For a probe.  [default: three quarters of its set]")
 @options.argument_of(analogies, "encoding", "Of the sets.")
@@ -32,6 +34,7 @@ def command(
     method: str,
     restrict_vocab: int,
     subwords: bool,
+    kind: str | None,
     sections: bool,
     train: str | None,
     encoding: str,
@@ -43,14 +46,22 @@ def command(
 
     A file may hold analogies, rated pairs, multiple-choice questions, labelled texts or CoNLL-U.
     """
-    tasks = read_tasks(sets, encoding, train)
+    tasks = read_tasks(sets, encoding, train, kind)
     wv = load_vectors(vectors, encoding=vectors_encoding, **loading)
     results = {task.name: task.score(wv, method, restrict_vocab, subwords) for task in tasks}
+    kinds = {task.name: kind_of(task.table) for task in tasks}
     if as_json:
-        print_json([{"file": name} | dataclasses.asdict(each) for name, each in results.items()])
+        print_json([{"file": name, "kind": kinds[name]} | dataclasses.asdict(each) for name, each in results.items()])
         return
-    rows: list[tuple[str, Result]] = []
+    rows: list[tuple[str, str, Result]] = []
     for name, result in results.items():
         parts = getattr(result, "baselines", getattr(result, "sections", {}) if sections else {})
-        rows += [(name, result), *((f"  {title}", part) for title, part in parts.items())]
-    print_results(rows)
+        rows += [(name, kinds[name], result), *((f"  {title}", "", part) for title, part in parts.items())]
+    header = ["set", "kind", "measure", "score", "95% interval", "coverage", "used", "unknown"]
+    print_table([[*header, "malformed"], *(_cells(*row) for row in rows)], left=3)
+
+
+def _cells(name: str, kind: str, result: Result) -> list[str]:
+    scores = [f"{result.score:.4f}", "{:.3f} to {:.3f}".format(*result.interval)]
+    counts = [f"{count:,}" for count in (result.used, result.unknown, result.malformed)]
+    return [name, kind, result.measure, *scores, f"{result.coverage:.1%}", *counts]

@@ -38,6 +38,8 @@ def command(
     if output:
         inputs = [file for each in corpus for file in find_files(each)]
         check_output(output, ("native", "text"), inputs)
+    if saved and (rest["lowercase"] or rest["stopwords"] or rest["tokenizer"] != "whitespace"):
+        raise click.UsageError("--apply cuts text as the phrases' own was, so drop those options")
     if saved:
         found = load_model(saved, Phrases, "phrases", "phrases")
         decoding = {name: rest[name] for name in ("encoding", "errors", "memory", "temp_dir")}

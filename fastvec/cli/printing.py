@@ -13,7 +13,6 @@ import click
 
 from fastvec.corpus.tokenizer import Token, printable
 from fastvec.errors import FastvecWarning
-from fastvec.evaluation import Result
 
 
 class _AboveTheBar(logging.Handler):
@@ -76,15 +75,6 @@ def print_lines(records: Iterable[dict[str, Any]], as_json: bool) -> None:
         cells = (f"{each:.4f}" if isinstance(each, float) else each for each in record.values())
         line = json.dumps(_without_nan(record)) if as_json else "\t".join(map(_printable, cells))
         sys.stdout.write(line + "\n")
-
-
-def print_results(results: Iterable[tuple[str, Result]]) -> None:
-    rows = [["set", "measure", "score", "95% interval", "coverage", "used", "unknown", "malformed"]]
-    for name, each in results:
-        scores = [f"{each.score:.4f}", "{:.3f} to {:.3f}".format(*each.interval)]
-        counts = [f"{count:,}" for count in (each.used, each.unknown, each.malformed)]
-        rows.append([name, each.measure, *scores, f"{each.coverage:.1%}", *counts])
-    print_table(rows, left=2)
 
 
 def print_neighbours(neighbours: Sequence[tuple[Token, float]], as_json: bool) -> None:

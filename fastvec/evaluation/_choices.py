@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastvec.errors import FormatError, warn
+from fastvec.errors import warn
 from fastvec.evaluation._results import AccuracyResult
 from fastvec.formats.choices import Choices, parse_choices
 from fastvec.formats.streams import PathName, read_lines
@@ -19,9 +19,7 @@ def multiple_choice(
     A line has a stem, its choices and perhaps the answer: a letter, a number or that choice again.
     Without one the first choice is right. A pair is written a:b.
     """
-    choices = parse_choices(read_lines(path, encoding))
-    if not choices.items:
-        raise FormatError(f"{path} has no line of a stem and two or more choices")
+    choices = parse_choices(read_lines(path, encoding), path)
     return score_choices(checked_vectors("wv", wv), choices, subwords)
 
 

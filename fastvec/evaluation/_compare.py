@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import math
 import os
 import statistics
 import time
@@ -13,7 +14,7 @@ from typing import Any
 from fastvec.corpus.corpus import Corpus, as_corpus
 from fastvec.corpus.sources import Source
 from fastvec.datasets import NAMES
-from fastvec.errors import DivergenceError, SettingError, warn
+from fastvec.errors import CorpusError, DivergenceError, OutOfMemoryError, SettingError, warn
 from fastvec.evaluation._results import Result
 from fastvec.evaluation._sets import Task, read_tasks
 from fastvec.formats.streams import PathName
@@ -42,7 +43,7 @@ class Trial:
     model: str
     settings: dict[str, Any]  # from the grid
     seconds: float  # of training, once the corpus is read
-    mean: float  # of the scores
+    mean: float  # of the sets that have a score
     results: dict[str, Result] = dataclasses.field(repr=False)
 
 
@@ -97,12 +98,15 @@ def run_trials(
         started = time.perf_counter()
         try:
             wv = MODELS[name](**{"workers": workers} | settings).fit(corpus).wv
-        except DivergenceError as error:
+        except (DivergenceError, CorpusError, OutOfMemoryError) as error:
             warn(f"{name} with {settings} is left out: {error}")
             continue
         seconds = time.perf_counter() - started
         results = {task.name: task.score(wv) for task in tasks}
-        mean = statistics.fmean(result.score for result in results.values())
+        scores = [each.score for each in results.values() if not math.isnan(each.score)]
+        mean = statistics.fmean(scores or [math.nan])
         trials.append(Trial(name, settings, seconds, mean, results))
         del wv
+    if not trials:
+        raise SettingError("no model could be trained; the warnings say why")
     return trials

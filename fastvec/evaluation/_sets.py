@@ -46,7 +46,7 @@ class Task:
         )
 
 
-def read_tasks(sets: Iterable[PathName], encoding: str, train: str | None = None) -> list[Task]:
+def read_tasks(sets: Iterable[PathName], encoding: str, train: str | None = None, kind: str | None = None) -> list[Task]:
     """Each of `sets` is a file, folder or glob, or else the name of one of `datasets`."""
     files: dict[str, str] = {}
     for each in sets:
@@ -54,8 +54,8 @@ def read_tasks(sets: Iterable[PathName], encoding: str, train: str | None = None
             files[str(each)] = str(datasets.fetch(str(each)))
         else:
             files |= {name: name for name in find_files(each)}
-    tables = {name: read_set(file, encoding) for name, file in files.items()}
-    training = read_set(train, encoding) if train else None
+    tables = {name: read_set(file, encoding, kind) for name, file in files.items()}
+    training = read_set(train, encoding, kind) if train else None
     is_probe = isinstance(training, LabelledTexts | TaggedSentences)
     if training and not (is_probe and type(training) in map(type, tables.values())):
         raise FormatError(f"{train} must be labelled texts or CoNLL-U, as one of the sets is")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fastvec.errors import warn
+from fastvec.errors import SettingError, warn
 from fastvec.evaluation._results import Interval, Result, coverage_of, share, share_interval
 from fastvec.vectors.alignment import Alignment, Pairs, as_word_pairs, pair_rows
 from fastvec.vectors.matching import fold
@@ -25,6 +25,8 @@ def translation(
     An item is a source word, and any of its translations is right. It is unknown if it has no
     vector, or none of them has.
     """
+    if not isinstance(alignment, Alignment):
+        raise SettingError("alignment must be what fastvec.align returns")
     table = as_word_pairs(pairs, encoding)
     wanted: dict[int, set[int]] = {}
     words: set[int | str] = set()

@@ -10,6 +10,13 @@ SAMPLE_LINES = 500
 Row = list[str]
 
 
+def possible_delimiters(lines: list[str]) -> tuple[str, ...]:
+    """Where most lines have a tab, a space is part of a cell."""
+    filled = [line for line in map(str.strip, lines[:SAMPLE_LINES]) if line]
+    has_tabs = 2 * sum("\t" in line for line in filled) > len(filled)
+    return ("\t",) if has_tabs else DELIMITERS
+
+
 def split_cells(line: str, delimiter: str) -> Row:
     """Split a line, and drop the empty cells at its end."""
     if delimiter == " ":

@@ -6,14 +6,20 @@ Without one the first choice is right. A pair is written a:b.
 
 import re
 from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import groupby, repeat
+from typing import Literal
 from string import ascii_lowercase
 
-from fastvec.formats.cells import DELIMITERS, SAMPLE_LINES, Row, split_rows, usual_length
+from fastvec.errors import FormatError
+from fastvec.formats.cells import SAMPLE_LINES, Row, possible_delimiters, split_rows, usual_length
 
 _HEADING = re.compile(r"(?i)(question|stem|choice|option|answer|distractor)[ _]?\w?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _PAIR = re.compile(r"\s*([^\s:]+)\s*:\s*([^\s:]+)\s*")
+_ID = re.compile(r"[A-Za-z]{0,2}\d+[.)]?")
+
+Marks = Literal["letters", "numbers", "words", "none"]
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,18 @@ class Choices:
     items: list[list[Row]]  # of each question: the words of its stem, and then of each choice
     answers: list[int]  # from 0
     are_pairs: bool
-    is_marked: bool  # whether the file named the answers
+    marks: Marks  # how the file names the answers
     malformed: int
 
 
-def parse_choices(lines: list[str]) -> Choices:
+def parse_choices(lines: list[str], name: object) -> Choices:
+    choices = find_choices(lines)
+    if not choices.items:
+        raise FormatError(f"{name} has no line of a stem and two or more choices")
+    return choices
+
+
+def find_choices(lines: list[str]) -> Choices:
     if rows := _rows_of_blocks(lines):
         return _parse(rows)
     lines = [re.sub(r" *: *", ":", line) for line in lines if line.strip()]
@@ -34,7 +47,7 @@ def parse_choices(lines: list[str]) -> Choices:
         n_questions = len(_parse(split_rows(lines[:SAMPLE_LINES], delimiter)).items)
         return 2 * n_questions >= len(lines[:SAMPLE_LINES]) and delimiter != " ", n_questions
 
-    return _parse(split_rows(lines, max(DELIMITERS, key=merit)))
+    return _parse(split_rows(lines, max(possible_delimiters(lines), key=merit)))
 
 
 def _rows_of_blocks(lines: list[str]) -> list[Row]:
@@ -48,37 +61,50 @@ def _rows_of_blocks(lines: list[str]) -> list[Row]:
 
 
 def _parse(rows: list[Row]) -> Choices:
-    n_rows, shortest = len(rows), max(3, usual_length(rows)[0] - 2)
-    rows = [row for row in rows if len(row) >= shortest]
+    n_rows, length = len(rows), usual_length(rows)[0]
+    rows = [row for row in rows if len(row) >= max(3, length - 2)]
     rows = [row for row in rows if sum(bool(_HEADING.fullmatch(cell)) for cell in row) < 2]
-    if _are_most([row[0].rstrip(".").isdecimal() for row in rows]):
+    firsts = [row[0] for row in rows]
+    is_id = len(set(firsts)) in (1, len(rows)) and len({re.sub(r"\d", "", x) for x in firsts}) == 1
+    if is_id and _are_most([bool(_ID.fullmatch(cell)) for cell in firsts]):
         rows = [row[1:] for row in rows]
-    first_number = 0 if any(row[-1] == "0" for row in rows) else 1
-    answers = [_marked_answer(row, first_number) for row in rows]
-    if is_marked := _are_most([answer is not None for answer in answers]):
-        rows = [row[:-1] for row in rows]
+    rows, answers, marks = _take_answers(rows, length)
     are_pairs = _are_most([bool(_PAIR.fullmatch(row[0])) for row in rows])
 
     items, right = [], []
-    for row, answer in zip(rows, answers if is_marked else [0] * len(rows), strict=True):
+    for row, answer in zip(rows, answers, strict=True):
         words = [cell.replace(":", " ").split() if are_pairs else cell.split() for cell in row]
         is_whole = all(len(each) == 2 if are_pairs else each for each in words)
         is_whole &= len(set(row[1:])) == len(row) - 1 > 1
         if is_whole and answer is not None and not _NUMBER.fullmatch(row[-1]):
             items.append(words)
             right.append(answer)
-    return Choices(items, right, are_pairs, is_marked, n_rows - len(items))
+    return Choices(items, right, are_pairs, marks, n_rows - len(items))
 
 
 def _are_most(marks: list[bool]) -> bool:
     return 2 * sum(marks) > len(marks)
 
 
-def _marked_answer(row: Row, first_number: int) -> int | None:
-    choices, mark = row[1:-1], row[-1]
-    numbers = [str(first_number + place) for place in range(len(choices))]
-    letters = list(ascii_lowercase[: len(choices)])
-    for names, name in ((letters, mark.lower()), (numbers, mark), (choices, mark)):
-        if name in names:
-            return names.index(name)
-    return None
+def _take_answers(rows: list[Row], length: int) -> tuple[list[Row], list[int | None], Marks]:
+    """The answers' column may be before the choices, or after them and before any remarks."""
+    for at in (-1, 1, 0, *range(3, min(length, 30))):
+        questions = [row[:at] + (row[at + 1 :] if at in (0, 1) else []) for row in rows]
+        cells = [row[at].lower() if at < len(row) else "" for row in rows]
+        bare = [re.sub(r"^\(|(\.0|[.)])$", "", cell) for cell in cells]
+        n_choices = usual_length(questions)[0] - 1
+        first_number = 0 if bare.count("0") > bare.count(str(n_choices)) else 1
+        numbers = [str(first_number + place) for place in range(26)]
+        ways: dict[Marks, Iterable[tuple[str, Sequence[str]]]] = {
+            "letters": zip(bare, repeat(list(ascii_lowercase))),
+            "numbers": zip(bare, repeat(numbers)),
+            "words": zip(cells, ([*map(str.lower, row[1:])] for row in questions), strict=True),
+        }
+        for marks, pairs in ways.items():
+            answers = [
+                names.index(name) if name in names[: len(row) - 1] else None
+                for (name, names), row in zip(pairs, questions, strict=True)
+            ]
+            if _are_most([answer is not None for answer in answers]):
+                return questions, answers, marks
+    return rows, [0] * len(rows), "none"

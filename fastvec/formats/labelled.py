@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from fastvec.errors import FormatError
-from fastvec.formats.cells import Row, usual_length
+from fastvec.formats.cells import Row, possible_delimiters, usual_length
 
+_LABEL_HEADING = re.compile(r"(?i)label|class|category|target|sentiment|topic")
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 
 
@@ -27,15 +28,26 @@ class TaggedSentences:
 
 
 def parse_labelled(lines: list[str], name: str) -> LabelledTexts:
-    """The longest column is the text. The label is the first other one whose values repeat."""
+    """The longest column is the text. The label is headed so, or is the first that repeats."""
     rows = _rows(lines)
     length = usual_length(rows)[0]
-    whole = [row for row in rows if len(row) == length]
     if length < 2:
         raise FormatError(f"{name} has no lines of a label and a text")
-    columns = sorted(zip(*whole, strict=True), key=lambda cells: 2 * len(set(cells)) > len(cells))
+    is_text_last = max(rows[-1], key=len) is rows[-1][-1]
+    whole = [
+        [*row[: length - 1], " ".join(row[length - 1 :])]  # a text may hold the delimiter
+        for row in rows
+        if len(row) == length or (len(row) > length and is_text_last)
+    ]
+    columns = list(zip(*whole, strict=True))
     texts = columns.pop(max(range(length), key=lambda at: sum(map(len, columns[at]))))
-    labels, counts = columns[0], Counter(columns[0])
+
+    def merit(cells: tuple[str, ...]) -> tuple[bool, bool]:
+        is_headed = bool(_LABEL_HEADING.fullmatch(cells[0])) and cells.count(cells[0]) == 1
+        return is_headed, 2 <= len(set(cells[1:])) <= len(cells) / 2
+
+    labels = max(columns, key=merit)
+    counts = Counter(labels)
     has_header = counts[labels[0]] == 1 and len(texts[0].split()) <= 2
     kept = [at for at in range(has_header, len(whole)) if labels[at]]
     if len(kept) > 20 and 2 * len(counts) > len(kept):
@@ -48,10 +60,10 @@ def parse_labelled(lines: list[str], name: str) -> LabelledTexts:
 
 
 def _rows(lines: list[str]) -> list[Row]:
-    filled = [line for line in lines if line.strip(" \t,;")]
-    if 2 * sum("\t" in line.strip() for line in filled) > len(filled):
+    filled = [line for line in lines if line.strip(" \t,;|") and not line.startswith("# ")]
+    if possible_delimiters(filled) == ("\t",):
         return [[_unquoted(cell.strip()) for cell in line.rstrip().split("\t")] for line in filled]
-    for delimiter in ";,":
+    for delimiter in ";,|":
         with suppress(csv.Error):
             table = csv.reader((f"{line}\n" for line in filled), delimiter=delimiter)
             rows = [[cell.strip() for cell in row] for row in table]

@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 from fastvec.errors import FormatError
-from fastvec.formats.cells import DELIMITERS, SAMPLE_LINES, Row, split_cells, split_rows
+from fastvec.formats.cells import DELIMITERS, SAMPLE_LINES, Row, split_cells, split_rows, usual_length
 from fastvec.formats.streams import PathName, read_lines
 
 _QUESTION_COLUMNS = [0, 1, 2, 3]
 _SCORE = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _SCORE_HEADING = re.compile(r"(?i)score|sim|rating|human|mean|gold|related")
-_DICTIONARY_HEADING = re.compile(r"(?i)(source|src)[ _]?(word)?")
+_DICTIONARY_HEADER = re.compile(r"(?i)(source|src|word).{0,5} (target|tgt|trg|translation).{0,5}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class WordPairs:
 
 
 def read_dictionary(path: PathName, encoding: str) -> WordPairs:
-    """Two words on each line. Columns of numbers beside them are passed over."""
+    """Two words on each line. Numbers, or a part of speech, beside them are passed over."""
     lines = read_lines(path, encoding)
     delimiter = max(DELIMITERS, key=lambda each: _pair_merit(lines[:SAMPLE_LINES], each))
     table = _parse_pairs(lines, delimiter)
@@ -51,10 +51,15 @@ def _pair_merit(lines: list[str], delimiter: str) -> float:
 
 def _parse_pairs(lines: list[str], delimiter: str) -> WordPairs:
     rows = split_rows(lines, delimiter)
-    cut = ([cell for cell in row if not _is_score(cell)] if len(row) > 2 else row for row in rows)
+    cut = [[cell for cell in row if not _is_score(cell)] if len(row) > 2 else row for row in rows]
+    if usual_length(cut)[0] == 3 and 4 * len({row[2] for row in cut if len(row) == 3}) < len(cut):
+        cut = [row[:2] for row in cut]  # the third repeats, as a part of speech does
     pairs = [row for row in cut if len(row) == 2 and all(row)]
-    has_header = bool(pairs and _DICTIONARY_HEADING.fullmatch(pairs[0][0]))
-    return WordPairs(pairs[has_header:], len(rows) - len(pairs) + has_header)
+    n_headers = int(bool(pairs and _DICTIONARY_HEADER.fullmatch(" ".join(pairs[0]))))
+    words = [
+        [word, each] for word, listed in pairs[n_headers:] for each in re.split("[,;] +", listed)
+    ]
+    return WordPairs(words, len(rows) - len(pairs) + n_headers)
 
 
 def read_word_list(path: PathName, encoding: str) -> Questions | ScoredPairs:
@@ -68,7 +73,8 @@ def parse_word_list(lines: list[str], path: PathName) -> Questions | ScoredPairs
     delimiter = max(DELIMITERS, key=lambda each: len(_parse(sample, each).words))
     table = _parse(lines, delimiter)
     if not table.words:
-        raise FormatError(f"{path} has no line of four words, or of two words and a score")
+        raise FormatError(f"{path} has no line of four words, or of two words and a score; name another kind of "
+"set with --kind, and score a dictionary with `fastvec align --test`")
     if isinstance(table, ScoredPairs) and all(score.is_integer() for score in table.scores):
         split_score = re.compile(r"[^,]+,[^,]+,\d+,\d+\s*")
         has_heading = lines[0].count(",") == 3 and not split_score.fullmatch(lines[0])

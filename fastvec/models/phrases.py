@@ -12,7 +12,7 @@ from fastvec.corpus.phrase_table import Pass, as_pass
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import Splitter, Text, Token, Tokenizer
 from fastvec.corpus.vocabulary import frequent_words
-from fastvec.errors import SettingError
+from fastvec.errors import SettingError, warn
 from fastvec.formats.native import NativeFile, blaming
 from fastvec.models.base import Model
 from fastvec.settings import OneOf, Real, Whole, checked_settings, setting
@@ -84,10 +84,13 @@ class Phrases(Model[Found]):
         return corpus
 
     def transform(self, source: Corpus | Source) -> Corpus:
-        """A corpus of other text, cut as the first was, with the same phrases joined."""
+        """A corpus of other text with the same phrases joined. Unless it is a `Corpus` already, it
+        is cut as the first was."""
         tokenizer = self._learned.tokenizer
         if not isinstance(source, Corpus):
             source = Corpus(source, workers=self.workers, **tokenizer.arguments())
+        if source._tokenizer.describe() != tokenizer.describe():
+            warn("this corpus was not cut as the phrases' own was, so some may be missed")
         passes, done = tokenizer.phrases.passes, source._tokenizer.phrases.passes
         to_do = passes[len(done) :] if passes[: len(done)] == done else passes
         return source._joined(to_do, self._n_threads)

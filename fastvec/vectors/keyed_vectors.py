@@ -213,7 +213,8 @@ class KeyedVectors:
         limited to those `among` some keys, and to the first `restrict_vocab` rows.
         """
         topn, items = Whole(0)("topn", topn), _as_list(queries)
-        barred = [[] for _ in items] if exclude is None else [_as_list(keys) for keys in exclude]
+        lists = [[]] * len(items) if exclude is None else _as_list(exclude)
+        barred = [_as_keys(keys) for keys in lists]
         if len(barred) != len(items) or isinstance(exclude, str):
             raise SettingError(f"exclude must hold a list of keys for each of {len(items)} queries")
         matrix = np.array([self._vector(item) for item in items], np.float32)
@@ -224,7 +225,10 @@ class KeyedVectors:
         vectors = self._first_rows(restrict_vocab)
         if among is None:
             return self._name_rows(*best_rows(vectors, terms, topn, excluded))
-        rows = sorted(row for row in self._known_rows(_as_list(among)) if row < len(vectors))
+        wanted = _as_keys(among)
+        rows = sorted(row for row in self._known_rows(wanted) if row < len(vectors))
+        if wanted and not rows:
+            warn(f"no key of among, such as {wanted[0]!r}, is a candidate")
         places = {row: place for place, row in enumerate(rows)}
         excluded = [{places[row] for row in each if row in places} for each in excluded]
         found, scores = best_rows(SomeRows(vectors, np.array(rows)), terms, topn, excluded)
@@ -276,7 +280,7 @@ class KeyedVectors:
 
     def subset(self, keys: Iterable[Token]) -> "KeyedVectors":
         """A copy of these keys' vectors, in this order. Keys with none are passed over."""
-        known = list(dict.fromkeys(map(plain_key, self._with_vectors(_as_list(keys)))))
+        known = list(dict.fromkeys(self._with_vectors(_as_keys(keys))))
         counts = self.counts
         if counts is not None:
             counts = np.append(counts, 0)[find_rows(self._index, known)]
@@ -427,6 +431,12 @@ def _as_list(items: Any) -> Sequence[Any]:
     is_vector |= isinstance(items, list) and bool(items) and isinstance(items[0], float)
     is_one = is_vector or isinstance(items, str | bytes) or not isinstance(items, Iterable)
     return [items] if is_one else list(items)
+
+
+def _as_keys(keys: Any) -> list[Token]:
+    """Anything else is an error, not a key that merely matches nothing."""
+    is_one = isinstance(keys, str | bytes) or not isinstance(keys, Iterable)
+    return [] if keys is None else [plain_key(key) for key in ([keys] if is_one else keys)]
 
 
 def _is_weighted(term: Any) -> bool:

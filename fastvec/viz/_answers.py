@@ -21,6 +21,7 @@ _MAPPED = 50
 
 def _bare(text: str) -> str:
     """Without capitals or accents, which people leave out when they search."""
+    text = text.strip().replace(" ", "_")
     if text.isascii():
         return text.lower()
     marked = unicodedata.normalize("NFD", text.casefold())
@@ -45,10 +46,11 @@ class Answers:
         return {"keys": len(wv), "size": wv.vector_size, "map": self._map(keys)}
 
     def complete(self, text: str) -> Answer:
-        start = _bare(text.strip()).replace(" ", "_")
+        start = _bare(text)
         rows = (row for row, each in enumerate(self._spellings) if each.startswith(start))
         keys = [self._wv.index_to_key[row] for row in islice(rows, _SUGGESTIONS * bool(start))]
-        return {"words": [self._word(key) for key in keys]}
+        exact = [key] if (key := self._key(text)) in self._wv.key_to_index else []
+        return {"words": [self._word(key) for key in dict.fromkeys(exact + keys)]}
 
     def neighbours(self, text: str, row: str) -> Answer:
         is_row = row.isdecimal() and len(row) < 12 and int(row) < len(self._wv)
@@ -66,7 +68,7 @@ class Answers:
 
     def _key(self, text: str) -> Token:
         key = typed_key(self._wv, text.strip())
-        if key not in self._wv.key_to_index and (bare := _bare(text.strip())) in self._spellings:
+        if key not in self._wv.key_to_index and (bare := _bare(text)) in self._spellings:
             return self._wv.index_to_key[self._spellings.index(bare)]
         return key
 

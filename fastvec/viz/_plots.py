@@ -23,7 +23,8 @@ _NEAR_TO_FAR = ["#0b1f3a", BLUE, "#e8b07a"]
 
 
 def _few(items: Any, name: str) -> list[Any]:
-    listed = items.split() if isinstance(items, str) else list(items)
+    listed = items.split() if isinstance(items, str) else items
+    listed = list(listed) if isinstance(listed, Iterable) else [listed]
     if not 0 < len(listed) <= MAX_LABELS:
         raise SettingError(f"a plot can label 1 to {MAX_LABELS} {name}, not {len(listed):,}")
     return listed

@@ -106,8 +106,7 @@ query.addEventListener("input", async () => {
   if (!answer) return;
   const words = answer.words ?? [];
   suggest(words);
-  const likeliest = words.find((word) => word.text === text) ?? words[0];
-  show(likeliest ? { row: likeliest.row } : text ? { text } : undefined);
+  show(words.length ? { row: words[0].row } : text ? { text } : undefined);
 });
 
 query.addEventListener("keydown", (event) => {
