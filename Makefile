@@ -4,8 +4,14 @@ BIN := .venv/bin
 NATIVE := $(shell find fastvec/_native -name '*.[ch]')
 CYTHON := $(wildcard fastvec/*.pyx fastvec/*.pxi)
 C_WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Werror
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED = cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc \
+    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+    LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) $(shell $(CXX) -print-file-name=libstdc++.so)" \
+    ../../$(BIN)/python
+FUZZ_SECONDS ?= 600
 
-.PHONY: demo test lint format clean
+.PHONY: demo test lint format sanitize fuzz clean
 
 demo: .venv/.built
 	$(BIN)/fastvec demo
@@ -23,6 +29,21 @@ lint: .venv/.built .venv/.extras .venv/.lint
 	for source in $(filter %.c,$(NATIVE)); do \
 	    $(CC) -std=c11 -O2 $(C_WARNINGS) -c $$source -o /dev/null || exit 1; \
 	done
+
+# These two run on a copy of the tree that is built with AddressSanitizer and UBSan. They need GCC.
+sanitize: build/sanitize/.built
+	$(SANITIZED) -m pytest
+
+fuzz: build/sanitize/.built
+	$(SANITIZED) tests/fuzzing.py $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+build/sanitize/.built: .venv/.extras .venv/.test $(shell find fastvec tests benchmarks -name '*.py') $(CYTHON) $(NATIVE)
+	mkdir -p $(@D)
+	tar -c --exclude='*.so' fastvec tests benchmarks docs setup.py pyproject.toml README.md | tar -xC $(@D)
+	$(BIN)/pip install --quiet setuptools Cython
+	cd $(@D) && CFLAGS="$(SANITIZERS) -fno-wrapv" LDFLAGS="$(SANITIZERS)" \
+	    ../../$(BIN)/python setup.py --quiet build_ext --inplace --parallel 2
+	touch $@
 
 format: .venv/.lint
 	$(BIN)/ruff format .

@@ -6,7 +6,9 @@ from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.count_matrix import CountMatrix
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import (
+    ClusterError,
     CorpusError,
+    OutOfMemoryError,
     DivergenceError,
     FastvecError,
     FastvecWarning,
@@ -30,6 +32,7 @@ from fastvec.models.ngram_lm import NGramLM
 from fastvec.models.phrases import Phrases
 from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
+from fastvec.training.cluster import RayCluster
 from fastvec.training.driver import Epoch
 from fastvec.vectors.alignment import Alignment, align
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -41,6 +44,7 @@ __all__ = [
     "LSI",
     "Alignment",
     "Corpus",
+"ClusterError","OutOfMemoryError","RayCluster",
     "CorpusError",
     "CountMatrix",
     "DivergenceError",

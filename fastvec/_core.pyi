@@ -48,6 +48,7 @@ class Job:
         documents: NDArray[np.float32] | None = None,
         tags: _RowLists | None = None,
         frozen: bool = False,
+        fixed_words: NDArray[np.uint8] | None = None,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...
@@ -143,4 +144,10 @@ def fold_in_topics(
     word_rows: NDArray[np.float32],
     prior: NDArray[np.float32],
     isa: str,
+) -> NDArray[np.float32]: ...
+def merge_rows(
+    base: NDArray[np.float32], copies: list[NDArray[np.float32]], rows: NDArray[np.int64], isa: str
+) -> None: ...
+def scaled_products(
+    queries: NDArray[np.float32], rows: NDArray[np.float32], scales: NDArray[np.float32], isa: str
 ) -> NDArray[np.float32]: ...

@@ -1,7 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
 """The bridge to the training kernels: checks arrays, releases the GIL and calls `_native`."""
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 import numpy as np
 
@@ -69,6 +69,10 @@ cdef extern from "dispatch.h" nogil:
                                float *) noexcept nogil
         float (*softmax_loss)(float *, int64_t, int64_t) noexcept nogil
         void (*adam_step)(const fv_adam *) noexcept nogil
+        void (*merge_rows)(float *, float **, int64_t, int64_t, const int64_t *,
+                           int64_t) noexcept nogil
+        void (*scaled_products)(const float *, int64_t, const float *, const float *, int64_t,
+                                int64_t, float *, float *) noexcept nogil
 
     ctypedef struct fv_isa:
         const char *name
@@ -99,6 +103,7 @@ cdef extern from "dispatch.h" nogil:
         float *documents
         fv_row_lists tags
         bint frozen
+        const uint8_t *fixed_words
         fv_matrix inputs
         fv_matrix outputs
         fv_matrix nodes
@@ -160,23 +165,23 @@ cdef class AliasTable:
 
 
 cdef class HuffmanTree:
-    """The tree over counts in falling order. huffman.h explains the links."""
+    """huffman.h explains the links. A count of zero is taken as one."""
 
     cdef readonly object word_links, node_links, node_weights
 
-    def __cinit__(self, const int64_t[::1] counts not None):
+    def __cinit__(self, const int64_t[::1] given not None):
+        order = np.argsort(-np.maximum(given, 1), kind="stable")
+        cdef const int64_t[::1] counts = np.maximum(given, 1)[order]
         cdef Py_ssize_t n = counts.shape[0]
         require(2 <= n < 2**31, "a tree needs two or more words")
-        require(
-            counts[n - 1] > 0 and (np.diff(counts) <= 0).all() and np.sum(counts, dtype="d") < 9e18,
-            "counts must be positive and in falling order",
-        )
+        require(np.sum(counts, dtype="d") < 9e18, "the counts are too large")
         self.word_links = np.empty(n, np.uint32)
         self.node_links = np.empty(n - 1, np.uint32)
         self.node_weights = np.empty(n - 1, np.int64)
         cdef uint32_t[::1] word_links = self.word_links, node_links = self.node_links
         cdef int64_t[::1] weights = self.node_weights
         fv_build_huffman(&counts[0], <uint32_t>n, &word_links[0], &node_links[0], &weights[0])
+        self.word_links[order] = self.word_links.copy()
         self.word_links.flags.writeable = self.node_links.flags.writeable = False
 
 
@@ -201,6 +206,7 @@ cdef class Job:
         int64_t width, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
         subwords=None, documents=None, tags=None, bint frozen=False,
+        const uint8_t[::1] fixed_words=None,
     ):
         cdef fv_job *job = &self.job
         require(ids.shape[0] > 0 and longest_part(offsets, ids.shape[0], 0) > 0, "bad offsets")
@@ -235,6 +241,10 @@ cdef class Job:
             job.tags = self.borrow_lists(tags[0], tags[1], job.n_documents, len(documents))
         else:
             require(not frozen and job.combination != FV_CONCATENATE, "this needs documents")
+        if fixed_words is not None:
+            require(fixed_words.shape[0] == n_words, "a table does not match the vocabulary")
+            self.borrowed.append(fixed_words)
+            job.fixed_words = &fixed_words[0]
         if negative:
             job.noise = <const fv_alias *>self.borrow_table(noise.entries.ravel(), 2 * job.n_words)
             job.outputs = self.borrow_matrix(outputs, n_words, job.output_stride)

@@ -52,6 +52,10 @@ class OutOfMemoryError(FastvecError, MemoryError):
     """A job was refused, since it cannot fit in memory."""
 
 
+class ClusterError(FastvecError, ConnectionError):
+    """A cluster cannot be reached, or its nodes keep failing."""
+
+
 class MissingExtraError(FastvecError, ImportError):
     """A feature needs a library that is not installed."""
 

@@ -188,7 +188,8 @@ def test_edits_are_not_lost_in_silence(topics, tmp_path):
     with pytest.raises(fastvec.SettingError, match="another size"):
         model.wv.vectors = model.wv.vectors[:, :4]
     model.wv.vectors[:] *= 2
-    with pytest.warns(fastvec.FastvecWarning, match="edited"):
-        model.save(tmp_path / "m.bin")
+    model.save(tmp_path / "m.bin")
+    exported = fastvec.load_vectors(tmp_path / "m.bin").vectors
+    np.testing.assert_allclose(exported, model.wv.vectors, atol=1e-5)
     model.save(tmp_path / "m.fv")
     np.testing.assert_array_equal(fastvec.load(tmp_path / "m.fv").wv["t1w1"], model.wv["t1w1"])

@@ -12,6 +12,7 @@ from fastvec.cli import (
     bench,
     compare,
     convert,
+    corpus,
     demo,
     evaluate,
     explore,
@@ -24,6 +25,7 @@ from fastvec.cli import (
     similar,
     topics,
     train,
+    update,
 )
 from fastvec.cli.printing import report_to_stderr
 from fastvec.errors import FastvecError
@@ -37,6 +39,8 @@ def commands() -> None:
 
 for _module in (
     train,
+    update,
+    corpus,
     similar,
     analogy,
     search,

@@ -22,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _TYPES: dict[type, Any] = {Whole: int, Real: float}
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
@@ -42,7 +42,7 @@ def argument_of(
     default = inspect.signature(function).parameters[name].default
     is_flag = default is False
     return click.option(
-        *aliases, _flag(name), default=default, is_flag=is_flag, help=help, **details
+        *aliases, flag(name), default=default, is_flag=is_flag, help=help, **details
     )
 
 
@@ -53,14 +53,14 @@ def model_options(
     options = []
     for field in dataclasses.fields(model):
         check, default = field.metadata["check"], defaults.get(field.name, field.default)
-        flag, kind = _flag(prefix + field.name), _TYPES.get(type(check), str)
+        name, kind = flag(prefix + field.name), _TYPES.get(type(check), str)
         if isinstance(check, OneOf):
             kind = click.Choice(check.choices)
         elif check is yes_or_no:
-            flag, kind = f"{flag}/--no-{flag[2:]}" if default else flag, None
+            name, kind = f"{name}/--no-{name[2:]}" if default else name, None
         if field.name not in without:
             details = {"type": kind, "is_flag": kind is None, "help": field.metadata["help"]}
-            options.append(click.option(flag, default=default, **details))
+            options.append(click.option(name, default=default, **details))
     return together(*options)
 
 
@@ -76,6 +76,11 @@ encoding_options = together(
     argument_of(Corpus, "encoding", "Of the text files."),
     argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
 )
+reading_options = together(
+    encoding_options,
+    argument_of(Corpus, "memory", "Past this size, ids and counts move to temporary files."),
+    argument_of(Corpus, "temp_dir", "Where those go.", metavar="FOLDER"),
+)
 corpus_options = together(
     argument_of(
         Corpus,
@@ -90,26 +95,21 @@ corpus_options = together(
         "A file of words to leave out, or english for the built-in list.",
         metavar="FILE",
     ),
-    encoding_options,
-    argument_of(Corpus, "memory", "Past this size, ids and counts move to temporary files."),
-    argument_of(Corpus, "temp_dir", "Where those go.", metavar="FOLDER"),
+    reading_options,
 )
 
 
-def read_corpus(
-    source: Source, workers: int | None, stopwords: str | None, **options: Any
-) -> Corpus:
-    if stopwords == "english":
-        return Corpus(source, workers=workers, stopwords=stopwords, **options)
-    lines = read_lines(stopwords, options["encoding"]) if stopwords else []
+def corpus_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """Those of `Corpus`, from `corpus_options`."""
+    if given["stopwords"] in (None, "english"):
+        return given
+    lines = read_lines(given["stopwords"], given["encoding"])
     words = " ".join(line for line in lines if not line.startswith("#")).replace(",", " ").split()
-    return Corpus(source, workers=workers, stopwords=words, **options)
+    return given | {"stopwords": words}
 
 
-def read_like(tokenizer: Tokenizer, source: Source, workers: int | None, **options: Any) -> Corpus:
-    """Cut text as a model's corpus was."""
-    corpus = Corpus(source, workers=workers, **tokenizer.arguments(), **options)
-    return corpus._with_phrases_of(tokenizer, thread_count(workers))
+def read_corpus(source: Source, workers: int | None, **given: Any) -> Corpus:
+    return Corpus(source, workers=workers, **corpus_arguments(given))
 
 
 workers_option = click.option("--workers", type=int, help="Threads.  [default: all CPUs]")

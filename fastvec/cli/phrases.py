@@ -8,6 +8,7 @@ import click
 from fastvec.cli import options
 from fastvec.cli.opening import load_model
 from fastvec.cli.printing import print_neighbours
+from fastvec.corpus.corpus import corpus_like
 from fastvec.corpus.sources import find_files, named_files
 from fastvec.formats.output import check_output, open_output, output_format
 from fastvec.formats.streams import path_name
@@ -43,7 +44,7 @@ def command(
     if saved:
         found = load_model(saved, Phrases, "phrases", "phrases")
         decoding = {name: rest[name] for name in ("encoding", "errors", "memory", "temp_dir")}
-        joined = options.read_like(found._learned.tokenizer, source, model.workers, **decoding)
+        joined = corpus_like(found._learned.tokenizer, source, model.workers, **decoding)
         model = found
     else:
         joined = model.fit_transform(options.read_corpus(source, model.workers, **rest))

@@ -12,6 +12,7 @@ from fastvec.cli import options
 from fastvec.cli.opening import load_model
 from fastvec.cli.printing import print_json, print_lines, print_table, silence_progress
 from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.corpus import corpus_like
 from fastvec.corpus.sources import named_files
 from fastvec.language.lexicon import Lexicon
 from fastvec.models.language_model import LanguageModel, Scored
@@ -57,7 +58,7 @@ def command(
     scorer.workers, lexicon = workers, scorer._lexicon
 
     def read(source: Any) -> Corpus:
-        return options.read_like(lexicon.tokenizer, source, workers, **decoding)
+        return corpus_like(lexicon.tokenizer, source, workers, **decoding)
 
     if validation:
         scorer.fit(read(validation))

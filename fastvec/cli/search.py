@@ -7,6 +7,7 @@ import click
 from fastvec.cli import options
 from fastvec.cli.opening import load_document_model
 from fastvec.cli.printing import print_neighbours, print_table, silence_progress
+from fastvec.corpus.corpus import corpus_like
 from fastvec.corpus.sources import named_files
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.wmd_index import WMDIndex
@@ -43,7 +44,7 @@ def command(
         return
     silence_progress()
     wv = load_vectors(model)
-    documents = options.read_like(wv._tokenizer, named_files(corpus), workers, **decoding)
+    documents = corpus_like(wv._tokenizer, named_files(corpus), workers, **decoding)
     found = WMDIndex(wv, documents, workers=workers).search(query, topn)
     if as_json:
         print_neighbours(found, as_json)

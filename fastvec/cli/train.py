@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from fastvec.cli import options
+from fastvec.cli import options, running
+from fastvec.models.continuable import ContinuableModel
 from fastvec.cli.printing import print_json, silence_progress
 from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.sources import find_files, named_files
+from fastvec.corpus.sources import Reading, named_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
 from fastvec.formats.tags import read_tags
@@ -24,15 +25,8 @@ from fastvec.models.ngram_lm import NGramLM
 from fastvec.models.phrases import Phrases
 from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
-from fastvec.training.isa import instruction_set
+from fastvec.isa import instruction_set
 
-logger = logging.getLogger(__name__)
-
-_tags_option = click.option(
-    "--tags",
-    metavar="FILE",
-    help="A line of tab-separated tags for each document.  [default: its number]",
-)
 _validation_option = click.option(
     "--validation", metavar="FILE", help="Held-out text, to stop by.  [default: see --holdout]"
 )
@@ -54,40 +48,26 @@ def command() -> None:
     """Train a model on text."""
 
 
-def _train(
-    model: Any,
-    corpus: tuple[str, ...],
-    output: str,
-    tags: str | None = None,
-    validation: str | None = None,
-    *,
-    phrases: Phrases | None,
-    **reading: Any,
-) -> dict[str, Any]:
-    isa, stopwords = instruction_set(), reading["stopwords"] != "english" and reading["stopwords"]
-    inputs = filter(None, (*corpus, stopwords, tags, validation))
-    check_output(output, model._formats, [file for each in inputs for file in find_files(each)])
-    extra: dict[str, Any] = {"tags": read_tags(tags, reading["encoding"])} if tags else {}
+def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> None:
+    phrases = _take_phrases(rest, model.workers)
+    arguments, cluster = running.begin_run(model, corpus, rest), running.take_cluster(rest)
+    output, validation = rest.pop("output"), rest.pop("validation", None)
+    reading = options.corpus_arguments(rest)
     if validation:
-        extra["validation"] = options.read_corpus(validation, model.workers, **reading)
-
-    def read() -> Corpus:
-        text = options.read_corpus(named_files(corpus), model.workers, **reading)
-        return phrases.fit_transform(text) if phrases else text
-
-    model.fit(read(), **extra)
-    history = getattr(model, "history", [])
-    if history and all(math.isnan(epoch.loss) for epoch in history):
-        raise CorpusError(f"the vectors are still random, so {output} was not written")
-    model.save(output)
-    n_words = model._learned.facts()["keys"]
-    logger.info("saved %s words to %s (trained with %s)", f"{n_words:,}", output, isa)
-    return {"output": output, "words": n_words, "history": list(map(dataclasses.asdict, history))}
+        arguments["validation"] = Corpus(validation, workers=model.workers, **reading)
+    if cluster:
+        arguments["cluster"] = cluster
+    source = Reading(named_files(corpus), reading)
+    model.fit(phrases.fit_transform(source) if phrases else source, **arguments)
+    running.end_run(model, output, as_json)
 
 
 def _add_model(name: str, summary: str, model_class: Any, *own_options: Any, **fixed: Any) -> None:
     is_ngram = "arpa" in model_class._formats
     exports = "n-grams (.arpa" if is_ngram else "word vectors (.bin, .vec, .txt"
+    if issubclass(model_class, ContinuableModel):
+        own_options += running.vectors_option, running.continuing_options
+        own_options += (running.cluster_options,) * model_class._trains_on_cluster
 
     @command.command(
         name,
@@ -96,27 +76,14 @@ def _add_model(name: str, summary: str, model_class: Any, *own_options: Any, **f
         "A line is a document.",
     )
     @click.argument("corpus", nargs=-1, required=True)
-    @click.option(
-        "-o",
-        "--output",
-        required=True,
-        metavar="FILE",
-        help=f"The model (.fv), or its {exports}; add .gz to compress).",
-    )
+    @running.output_option(exports)
     @options.model_options(model_class, without=fixed)
     @options.together(*own_options)
     @options.corpus_options
     @_phrase_options
-    @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
-    @options.json_option
-    def train(quiet: bool, as_json: bool, **rest: Any) -> None:
-        if quiet:
-            silence_progress()
-        model = model_class(**fixed, **options.take_settings(model_class, rest))
-        phrases = _take_phrases(rest, model.workers)
-        report = _train(model, phrases=phrases, **rest)
-        if as_json:
-            print_json(report)
+    @running.reporting_options
+    def train(**given: Any) -> None:
+        _train(model_class(**fixed, **options.take_settings(model_class, given)), **given)
 
 
 _add_model(
@@ -125,7 +92,7 @@ _add_model(
 _add_model("cbow", "word2vec, predicting from the neighbours' mean.", Word2Vec, architecture="cbow")
 _add_model("fasttext", "word2vec with character n-grams, for unseen words too.", FastText)
 _add_model("glove", "Vectors that fit the logarithms of co-occurrence counts.", GloVe)
-_add_model("doc2vec", "A vector for each document.", Doc2Vec, _tags_option)
+_add_model("doc2vec", "A vector for each document.", Doc2Vec, running.tags_option)
 _add_model("svd", "Word vectors from the SVD of weighted co-occurrence counts.", SVDEmbedding)
 _add_model("lsi", "Term and document vectors from the SVD of their matrix.", LSI)
 _add_model("lda", "Topics, and each document's mixture of them.", LDA)

@@ -5,7 +5,7 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,12 +13,14 @@ from numpy.typing import ArrayLike, NDArray
 from fastvec.corpus.joining import join_phrases
 from fastvec.corpus.phrase_table import Pass, PhraseTable
 from fastvec.corpus.reader import encode_blocks
-from fastvec.corpus.sources import BlockReader, Source
+from fastvec.corpus.sources import BlockReader, Reading, Source
 from fastvec.corpus.spool import Budget
 from fastvec.corpus.stream import Stream, StreamWriter
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary
-from fastvec.errors import MissingFileError
+from fastvec.errors import MissingFileError, SettingError
+from fastvec.formats.output import output_format
+from fastvec.corpus.saved import KIND, native_name, read_corpus, write_corpus
 from fastvec.formats.streams import PathName, check_codec, path_name
 from fastvec.settings import byte_count, thread_count
 
@@ -33,7 +35,7 @@ class Corpus:
     Args:
         source: A file, folder, glob or URL, "-" for standard input, or a list of `Path`s; there a
             line is a document. Or any other iterable of documents: a string is tokenised, and a
-            sequence of strings or integers is taken as tokens.
+            sequence of strings or integers is taken as tokens. Or a file that `save` wrote.
         tokenizer: "whitespace" splits at ASCII white space. "words" keeps runs of letters, digits
             and combining marks, in NFC. A callable gets each document and returns its tokens.
         lowercase: Whether tokens are put in lower case.
@@ -65,7 +67,13 @@ class Corpus:
             raise MissingFileError(f"temp_dir {folder} is not a folder")
         self._budget = Budget(byte_count("memory", memory), folder)
         reader = BlockReader(self._tokenizer, check_codec(encoding, errors), errors)
-        self._stream = read_stream(reader, source, self._budget, thread_count(workers))
+        if name := native_name(source):
+            asked, splitter = self._tokenizer.describe(), tokenizer if callable(tokenizer) else None
+            self._stream, self._tokenizer = read_corpus(name, splitter)
+            if asked not in (Tokenizer().describe(), self._tokenizer.describe()):
+                raise SettingError(f"{name} is a saved corpus, so it cannot be cut another way")
+        else:
+            self._stream = read_stream(reader, source, self._budget, thread_count(workers))
         logger.info("read %s in %.1f s", self._summary(), time.perf_counter() - started)
 
     @property
@@ -80,6 +88,15 @@ class Corpus:
     def vocabulary(self) -> Vocabulary:
         """Every word, however rare."""
         return self._stream.vocabulary
+
+    def save(self, path: PathName) -> None:
+        """Write a native file (.fv), which `Corpus` and every `fit` map in place of reading text."""
+        output_format(name := path_name(path), ["native"], default="native")
+        write_corpus(name, self._stream, self._tokenizer)
+
+    def _facts(self) -> dict[str, Any]:
+        sizes = {"tokens": self.n_tokens, "documents": len(self), "words": len(self.vocabulary)}
+        return {"kind": KIND} | sizes | {"text": self._tokenizer.describe()}
 
     def __len__(self) -> int:
         return self.n_documents
@@ -127,7 +144,21 @@ class Corpus:
 
 
 def as_corpus(source: Corpus | Source, workers: int | None) -> Corpus:
+    if isinstance(source, Reading):
+        return Corpus(source.source, workers=workers, **source.arguments)
     return source if isinstance(source, Corpus) else Corpus(source, workers=workers)
+
+
+def corpus_like(
+    tokenizer: Tokenizer, source: Corpus | Source, workers: int | None, **options: Any
+) -> Corpus:
+    """Cut text as a model's was. What is cut already only gets the phrases, if it has none."""
+    if isinstance(source, Reading):
+        source, options = source.source, source.arguments
+    if not isinstance(source, Corpus):
+        cutting = {} if native_name(source) else tokenizer.arguments()
+        source = Corpus(source, workers=workers, **options | cutting)
+    return source._with_phrases_of(tokenizer, thread_count(workers))
 
 
 def read_stream(reader: BlockReader, source: Source, budget: Budget, n_threads: int) -> Stream:

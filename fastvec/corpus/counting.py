@@ -101,7 +101,7 @@ def count_cooccurrences(
         )
     distances = np.arange(1.0, max(left, right) + 1)
     weights = 1 / distances if window.weighting == "distance" else np.ones_like(distances)
-    text, counts = _kept_text(stream, n_words, window, Budget(budget.size // 4, budget.temp_dir))
+    text, counts = _kept_text(stream, n_words, window, budget.share(1 / 4))
     bounds = np.concatenate([[0], np.cumsum(counts)])
 
     def runs_of_places() -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
@@ -116,7 +116,7 @@ def count_cooccurrences(
         return count_rows(text, n_words, *run, weights, left, right, *kinds)
 
     parts = in_order(count, runs_of_places(), n_threads)
-    return _join(parts, n_columns, Budget(budget.size // 2, budget.temp_dir))
+    return _join(parts, n_columns, budget.share(1 / 2))
 
 
 def count_terms(

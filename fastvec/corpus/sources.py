@@ -15,8 +15,18 @@ from fastvec._text import TEXT_PADDING
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.errors import CorpusError, MissingFileError, warn
 from fastvec.formats import streams
+from fastvec.formats.signatures import is_native
 
-Source: TypeAlias = streams.PathName | Iterable[Any]
+
+@dataclass(frozen=True)
+class Reading:
+    """A source and arguments of `Corpus`, for a model to read once its own checks have passed."""
+
+    source: "Source"
+    arguments: dict[str, Any]
+
+
+Source: TypeAlias = streams.PathName | Iterable[Any] | Reading
 
 BLOCK_BYTES = 1 << 20
 BLOCK_TOKENS = 1 << 13  # few enough for their objects to stay in the cache
@@ -60,6 +70,17 @@ def find_files(path: streams.PathName) -> list[str]:
     return found
 
 
+def files_of(source: Any) -> list[str]:
+    """The files that a source stands for, if it is a path or a list of paths."""
+    if isinstance(source, Reading):
+        return files_of(source.source)
+    if isinstance(source, str | os.PathLike):
+        return find_files(source)
+    if isinstance(source, list | tuple) and all(isinstance(each, os.PathLike) for each in source):
+        return [name for path in source for name in find_files(path)]
+    return []
+
+
 def _files_under(name: str) -> list[str]:
     if not os.path.isdir(name):
         return [name]
@@ -81,7 +102,7 @@ class BlockReader:
 
     def blocks(self, source: Source) -> Iterator[Block]:
         if isinstance(source, str | os.PathLike):
-            source = [_FileName(streams.path_name(source))]
+            source = [FileName(streams.path_name(source))]
         if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
             raise CorpusError(f"a corpus is a path or an iterable of documents, not {source!r:.50}")
         if hasattr(source, "columns"):
@@ -92,8 +113,8 @@ class BlockReader:
         for kind, items in groupby(map(self._as_item, source), self._kind):
             if kind == "file":
                 # All are found first, so that a misspelt last name fails at once.
-                for name in [name for path in items for name in find_files(path)]:
-                    yield from self._file_blocks(name)
+                for name, path in [(name, path) for path in items for name in find_files(path)]:
+                    yield from self._file_blocks(name, getattr(path, "span", None) or streams.WHOLE)
             elif kind == "text":
                 yield from _cut_between_tokens(
                     _encode_documents(items), "the texts", "surrogatepass"
@@ -114,8 +135,11 @@ class BlockReader:
             return "tokens" if self.tokenizer.is_custom else "text"
         return "tokens" if isinstance(item, list) or not isinstance(item, os.PathLike) else "file"
 
-    def _file_blocks(self, name: str) -> Iterator[Block]:
-        with streams.open_input(name) as stream:
+    def _file_blocks(self, name: str, span: tuple[int, int]) -> Iterator[Block]:
+        with streams.open_input(name, span) as stream:
+            if is_native(stream.peek()):
+                raise CorpusError(f"{name} is a native file; a saved corpus must be the only source")
+            name += f" from byte {span[0]:,}" * (span[0] > 0)
             if self.encoding == "utf-8" and not self.tokenizer.is_custom:
                 parts = iter(lambda: stream.read(BLOCK_BYTES), b"")
                 yield from _cut_between_tokens(parts, name, self.errors)
@@ -149,10 +173,11 @@ class BlockReader:
 
 
 @dataclass(frozen=True)
-class _FileName(os.PathLike[str]):
+class FileName(os.PathLike[str]):
     """A name that stays as it was typed. `Path` would turn a URL's two slashes into one."""
 
     name: str
+    span: tuple[int, int] | None = None  # of bytes, if it is not read whole
 
     def __fspath__(self) -> str:
         return self.name
@@ -160,7 +185,7 @@ class _FileName(os.PathLike[str]):
 
 def named_files(names: Iterable[str]) -> list[os.PathLike[str]]:
     """A source made of several files, folders, globs or URLs."""
-    return [_FileName(name) for name in names]
+    return [FileName(name) for name in names]
 
 
 def as_document(item: Any) -> str | Iterable[Token]:

@@ -12,11 +12,26 @@ from numpy.typing import DTypeLike, NDArray
 
 from fastvec.formats.streams import file_error
 
+_ZEROS_A_WRITE = 1 << 20
+
 
 @dataclass(frozen=True)
 class Budget:
     size: int
     temp_dir: str | None
+
+    def share(self, fraction: float) -> "Budget":
+        return Budget(int(self.size * fraction), self.temp_dir)
+
+    def zeros(self, length: int, dtype: DTypeLike) -> NDArray[Any]:
+        """In a temporary file, if they are over the budget. That is written now, since a full disk
+        would later kill the process."""
+        if length * np.dtype(dtype).itemsize <= self.size:
+            return np.zeros(length, dtype)
+        with Spool(self.share(0), dtype) as spool:
+            for start in range(0, length, _ZEROS_A_WRITE):
+                spool.append(np.zeros(min(length - start, _ZEROS_A_WRITE), dtype))
+            return spool.arrays()[0]
 
 
 NO_BUDGET = Budget(2**63, None)

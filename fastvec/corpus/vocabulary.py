@@ -35,9 +35,31 @@ def frequent_words(vocabulary: Vocabulary, min_count: int, max_vocab: int | None
     return Vocabulary(vocabulary.words[:size], counts[:size].copy())
 
 
+def grown_words(
+    old: Vocabulary, seen: Vocabulary, add_words: bool, min_count: int, max_vocab: int | None
+) -> tuple[Vocabulary, NDArray[np.int64]]:
+    """A model's words after it has `seen` more text, and how often each is in that text.
+
+    Old words keep their places. With `add_words` the frequent new ones follow, and counts add up.
+    """
+    counts, words = dict(zip(seen.words, seen.counts.tolist(), strict=True)), list(old.words)
+    if add_words:
+        known = set(words)
+        new = [word for word, count in counts.items() if count >= min_count and word not in known]
+        words += new[: max_vocab and max(max_vocab - len(words), 0)]
+    uses = np.array([counts.get(word, 0) for word in words], np.int64)
+    if not uses.any():
+        raise CorpusError(
+            f"nothing to learn from: none of the corpus's {seen.counts.sum():,} tokens is a word of "
+            "the model, or can be added to it"
+        )
+    totals = np.pad(old.counts, (0, len(words) - len(old))) + uses * add_words
+    return Vocabulary(words, totals), uses
+
+
 def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
     """Of subsampling: min(1, sqrt(t/f) + t/f) for frequency f and threshold t, as in word2vec.c."""
     if sample == 0:
         return np.ones(len(counts))
-    ratio = sample * counts.sum() / counts
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
     return np.asarray(np.minimum(1.0, np.sqrt(ratio) + ratio))

@@ -13,7 +13,7 @@ import numpy as np
 from fastvec.corpus.corpus import Corpus
 from fastvec.models.word2vec import Word2Vec
 from fastvec.settings import thread_count
-from fastvec.training.isa import instruction_set
+from fastvec.isa import instruction_set
 
 JOBS = {
     "skipgram": {"architecture": "skipgram", "loss": "negative"},

@@ -98,15 +98,18 @@ def write_native(
             raise file_error("write", name, error) from error
 
 
-def read_native(name: str, *, verify: bool) -> NativeFile:
-    """Map a file copy-on-write. Sizes are always checked; checksums only with `verify`."""
+def read_native(name: str, *, verify: bool, writable: bool = True) -> NativeFile:
+    """Map a file copy-on-write. Sizes are always checked; checksums only with `verify`.
+
+    A system may refuse a `writable` map that is larger than its memory.
+    """
     if not os.path.isfile(name) or name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip")):
         raise FormatError(f"{name} is a native file, which opens only unpacked and from a disk")
     try:
         with safe_open(name, "numpy") as checked, open(name, "rb") as file:
             metadata = checked.metadata() or {}
             # The library's own tensors are copies, so the checked layout is mapped here.
-            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY if writable else mmap.ACCESS_READ)
     except SafetensorError as error:
         raise FormatError(f"{name} is cut short or damaged ({error})") from None
     except OSError as error:

@@ -1,7 +1,10 @@
 """Writing files so that a failure or an interruption leaves the old one whole."""
 
+import glob
 import os
+import shutil
 import stat
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Literal
@@ -53,10 +56,12 @@ def _draft(name: str) -> Iterator[tuple[str, str]]:
     target = os.path.realpath(name)
     if os.path.exists(target) and not os.path.isfile(target):
         raise FileError(f"cannot write {name}: it is a folder or a device, not a file")
-    draft = os.path.join(os.path.dirname(target), f".fastvec-{os.urandom(6).hex()}.tmp")
+    folder = f"{_draft_prefix(target)}{os.urandom(6).hex()}.tmp"  # for a library's own drafts too
+    draft = os.path.join(folder, "draft")
     try:
         with suppress(FileNotFoundError):
             os.close(os.open(target, os.O_WRONLY))  # a rename would ignore a read-only file's mode
+        os.mkdir(folder)
         open(draft, "xb").close()
         yield draft, target
     except OSError as error:
@@ -64,14 +69,24 @@ def _draft(name: str) -> Iterator[tuple[str, str]]:
             error if isinstance(error, FastvecError) else file_error("write", name, error)
         ) from error
     finally:
-        with suppress(OSError):
-            os.remove(draft)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-def check_output(path: PathName, allowed: Collection[Format], inputs: Iterable[PathName]) -> None:
+def _draft_prefix(target: str) -> str:
+    folder, name = os.path.split(target)
+    return os.path.join(folder, f".fastvec-{zlib.crc32(os.fsencode(name)):08x}-")
+
+
+def remove_drafts(name: str) -> None:
+    """Those that a killed process left of this file. Nothing else may be writing it."""
+    for folder in glob.glob(glob.escape(_draft_prefix(os.path.realpath(name))) + "*.tmp"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def check_output(path: PathName, allowed: Collection[Format], inputs: Iterable[PathName], default: Format | None = None) -> None:
     """Fail now, not after hours of work, if the file cannot be written or is one of the inputs."""
     name = path_name(path)
-    output_format(name, allowed)
+    output_format(name, allowed, default)
     with _draft(name) as (_, target):
         names = ("/dev/stdin" if each == STANDARD_INPUT else path_name(each) for each in inputs)
         if target in map(os.path.realpath, names):

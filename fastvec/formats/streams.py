@@ -15,6 +15,7 @@ from fastvec.errors import FastvecError, FileError, FormatError, MissingFileErro
 PathName: TypeAlias = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
+WHOLE = 0, sys.maxsize
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _SIGNATURES = {
     ".gz": rb"\x1f\x8b\x08",
@@ -61,24 +62,28 @@ def _reading(name: str) -> Iterator[None]:
 class _Input(io.RawIOBase):
     """Names the file in any failure to read it, and fills each read even from a pipe."""
 
-    def __init__(self, stream: IO[bytes], name: str) -> None:
-        self._stream, self.name = cast(io.BufferedIOBase, stream), name
+    def __init__(self, stream: IO[bytes], name: str, limit: int) -> None:
+        self._stream, self.name, self._left = cast(io.BufferedIOBase, stream), name, limit
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         with _reading(self.name):
-            return self._stream.readinto(buffer)
+            length = self._stream.readinto(memoryview(buffer)[: self._left])
+        self._left -= length
+        return length
 
 
 @contextmanager
-def open_input(name: str) -> Iterator[io.BufferedReader]:
-    """Open a file, URL or "-". `peek` on the result shows the first 64 kB."""
+def open_input(name: str, span: tuple[int, int] = WHOLE) -> Iterator[io.BufferedReader]:
+    """Open a file, URL or "-"; or a `span` of its bytes. `peek` on the result shows the first 64 kB."""
     with ExitStack() as stack:
         with _reading(name):
             stream = _open(name, stack)
-        reader: io.BufferedReader = io.BufferedReader(_Input(stream, name), 1 << 16)
+            if span[0]:
+                stream.seek(span[0])
+        reader: io.BufferedReader = io.BufferedReader(_Input(stream, name, span[1] - span[0]), 1 << 16)
         _refuse_packed(name, reader.peek())
         yield reader
 

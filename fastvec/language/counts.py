@@ -8,19 +8,25 @@ next order, and with it each (n + 1)-gram's suffix. Nothing is hashed, and the r
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._counting import index_places
 from fastvec._ngrams import ABSENT, END
-from fastvec.corpus.spool import NO_BUDGET, Spool
+from fastvec.corpus.spool import NO_BUDGET, Budget, Spool
 from fastvec.corpus.stream import runs
 from fastvec.errors import CorpusError
 from fastvec.language.lexicon import Ids
-from fastvec.threads import for_each, in_order
+from fastvec.threads import for_each, in_order, slices
 
 _PLACES_A_RUN = 1 << 16  # so that a parent's and a place's numbers in a run fit 32 bits together
+_IDS_A_CALL = 1 << 20
+_MOST_PASSES = 64
+
+# Of the budget. Two orders are held at once, and up to eight arrays beside them.
+ORDER_SHARE, ARRAY_SHARE = 1 / 4, 1 / 16
 
 
 @dataclass(frozen=True)
@@ -33,37 +39,49 @@ class Counted:
     counts: Ids
 
 
-def count_ngrams(text: Ids, n_words: int, order: int, n_threads: int) -> Iterator[Counted]:
+def count_ngrams(text: Ids, n_words: int, order: int, budget: Budget, n_threads: int) -> Iterator[Counted]:
     """Yield each order from 1. `text`, which is sentences between markers, is overwritten."""
     if len(text) >= ABSENT:
         raise CorpusError(f"an n-gram model takes at most {ABSENT - 1:,} tokens and markers")
     counts = tally(text, n_words)
     words = np.arange(n_words, dtype=np.uint32)
     level = Counted(np.array([0, n_words], np.uint32), words, np.zeros_like(words), counts)
-    places = index_places(text, 0, _bounds(counts)).astype(np.uint32)
+    places = _places_by_word(text, counts, budget)
     for _ in range(1, order):
         yield level
-        level, places = _extend(level, places, text, n_threads)
+        level, places = _extend(level, places, text, budget, n_threads)
     yield level
 
 
-def tally(ids: Ids, size: int) -> Ids:
-    counts = np.zeros(size, np.uint32)
-    np.add.at(counts, ids, np.uint32(1))
+def tally(ids: Ids, size: int, budget: Budget = NO_BUDGET) -> Ids:
+    counts = budget.share(ARRAY_SHARE).zeros(size, np.uint32)
+    for some in slices(len(ids), _IDS_A_CALL):
+        np.add.at(counts, ids[some], np.uint32(1))
     return counts
 
 
-def _bounds(counts: Ids) -> NDArray[np.int64]:
-    bounds = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=bounds[1:])
-    return bounds
+def running_totals(counts: NDArray[Any], budget: Budget) -> Ids:
+    """From zero up to the sum of them all."""
+    totals = budget.share(ARRAY_SHARE).zeros(len(counts) + 1, np.uint32)
+    for some in slices(len(counts), _IDS_A_CALL):
+        totals[1:][some] = np.cumsum(counts[some], dtype=np.uint32) + totals[some.start]
+    return totals
 
 
-def _extend(level: Counted, places: Ids, numbers: Ids, n_threads: int) -> tuple[Counted, Ids]:
+def _places_by_word(text: Ids, counts: Ids, budget: Budget) -> Ids:
+    bounds = running_totals(counts, budget).astype(np.int64)
+    with Spool(budget.share(ARRAY_SHARE), np.uint32) as spool:
+        a_pass = max(budget.share(ORDER_SHARE).size // 8, len(text) // _MOST_PASSES, _IDS_A_CALL)
+        for first, last in runs(bounds, a_pass):
+            spool.append(index_places(text, first, bounds[first : last + 1] - bounds[first]))
+        return spool.arrays()[0]
+
+
+def _extend(level: Counted, places: Ids, numbers: Ids, budget: Budget, n_threads: int) -> tuple[Counted, Ids]:
     """`numbers` has the n-gram that starts at each place, and is moved on to the next order."""
-    bounds, finished, n_found, n_places = _bounds(level.counts), [], 0, 0
+    bounds, finished, n_found, n_places = running_totals(level.counts, budget), [], 0, 0
     split = partial(_split, level, bounds, places, numbers)
-    with Spool(NO_BUDGET, *[np.uint32] * 5) as spool:
+    with Spool(budget.share(ORDER_SHARE), *[np.uint32] * 5) as spool:
         spool.append(np.zeros(1), *[np.zeros(0)] * 4)
         for n_children, *arrays in in_order(split, runs(bounds, _PLACES_A_RUN), n_threads):
             spool.append(n_found + np.cumsum(n_children), *arrays)
@@ -81,7 +99,7 @@ def _extend(level: Counted, places: Ids, numbers: Ids, n_threads: int) -> tuple[
 
 
 def _split(
-    level: Counted, bounds: NDArray[np.int64], places: Ids, numbers: Ids, run: tuple[int, int]
+    level: Counted, bounds: Ids, places: Ids, numbers: Ids, run: tuple[int, int]
 ) -> tuple[NDArray[np.int64], Ids, Ids, Ids, Ids]:
     """For some parents: how many children each has; those children; and their places in order."""
     parents, sizes = slice(*run), level.counts[slice(*run)]

@@ -6,13 +6,14 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from fastvec._ngrams import START, UNKNOWN
 from fastvec.corpus.stream import runs
 from fastvec.errors import warn
 from fastvec.language import smoothing
-from fastvec.language.counts import Counted, tally
+from fastvec.language.counts import ARRAY_SHARE, Counted, running_totals, tally
+from fastvec.corpus.spool import Budget
 from fastvec.language.lexicon import Ids
 from fastvec.language.smoothing import Rule
 from fastvec.language.trie import NO_BACKOFFS, Level
@@ -28,6 +29,7 @@ class Estimator:
     k: float
     thresholds: Sequence[int]  # by order; n-grams that are no more frequent are dropped
     n_words: int  # that can be predicted, which START cannot
+    budget: Budget
     n_threads: int
     _fixed_orders: list[int] = field(default_factory=list)
 
@@ -42,9 +44,10 @@ class Estimator:
             counts = self._adjusted(counted, above, n_initial)
             if depth == 0:
                 counts[START] = 0
-            is_kept = (
-                counted.counts > self.thresholds[depth] if depth else np.ones(len(counts), bool)
-            )
+            is_kept = self._zeros(len(counts), bool)
+            is_kept[:] = True
+            if depth and self.thresholds[depth]:
+                np.greater(counted.counts, self.thresholds[depth], out=is_kept)
             below, logs, backoffs = self._estimate(
                 self._rule(depth, counts), counted, counts, is_kept, below
             )
@@ -54,8 +57,9 @@ class Estimator:
                 logs[START] = 0
             starts = counted.starts
             if not is_kept.all():
-                starts = np.append(0, np.cumsum(is_kept, dtype=np.uint32)).astype(np.uint32)[starts]
-            starts = _only(np.append(parents_kept, True), starts)
+                starts = running_totals(is_kept, self.budget)[starts]
+            if not parents_kept.all():
+                starts = np.append(starts[:-1][parents_kept], starts[-1])
             waiting = Level(
                 starts, _only(is_kept, counted.words), _only(is_kept, logs), NO_BACKOFFS
             )
@@ -68,6 +72,9 @@ class Estimator:
         assert waiting is not None
         yield waiting
 
+    def _zeros(self, length: int, dtype: DTypeLike) -> NDArray[Any]:
+        return self.budget.share(ARRAY_SHARE).zeros(length, dtype)
+
     def _adjusted(self, counted: Counted, above: Counted | None, n_initial: int) -> Ids:
         """Below the top order, an n-gram is only backed off to, unless it opens a sentence.
 
@@ -77,9 +84,9 @@ class Estimator:
         if above is None or self.method == "katz":
             return counted.counts.copy() if len(counted.starts) == 2 else counted.counts
         if self.method == "kneser-ney":
-            counts = tally(above.suffixes, len(counted.counts))
+            counts = tally(above.suffixes, len(counted.counts), self.budget)
         else:
-            counts = np.zeros_like(counted.counts)
+            counts = self._zeros(len(counted.counts), np.uint32)
         counts[:n_initial] = counted.counts[:n_initial]
         return counts
 
@@ -102,8 +109,8 @@ class Estimator:
         self, rule: Rule, counted: Counted, counts: Ids, is_kept: NDArray[np.bool_], below: Doubles
     ) -> tuple[Doubles, Floats, Floats]:
         """The probabilities; their logarithms; and those of the parents' back-off weights."""
-        probabilities, logs = np.empty(len(counts)), np.empty(len(counts), np.float32)
-        backoffs = np.empty(len(counted.starts) - 1, np.float32)
+        probabilities, logs = self._zeros(len(counts), float), self._zeros(len(counts), np.float32)
+        backoffs = self._zeros(len(counted.starts) - 1, np.float32)
 
         def estimate(run: tuple[int, int]) -> None:
             starts = counted.starts[run[0] : run[1] + 1].astype(np.int64)
@@ -119,7 +126,7 @@ class Estimator:
                 logs[some] = np.minimum(np.log10(probabilities[some]), 0)
                 backoffs[slice(*run)] = np.log10(weights)
 
-        for_each(estimate, runs(counted.starts.astype(np.int64), _NGRAMS_A_RUN), self.n_threads)
+        for_each(estimate, runs(counted.starts, _NGRAMS_A_RUN), self.n_threads)
         return probabilities, logs, backoffs
 
 

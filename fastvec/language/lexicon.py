@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from fastvec._ngrams import END, START, UNKNOWN, frame_sentences
 from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.stream import Stream
+from fastvec.corpus.stream import Stream, runs
+from fastvec.corpus.spool import NO_BUDGET, Budget, Spool
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
 from fastvec.errors import FormatError
@@ -22,6 +23,8 @@ Ids = NDArray[np.uint32]
 MARKERS = {"<s>": START, "<unk>": UNKNOWN, "</s>": END}  # the first keys of every lexicon
 UNITS = ("word", "character")
 SPACE = "<space>"
+
+_TOKENS_A_CALL = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -60,18 +63,26 @@ class Lexicon:
         if self.index.facts()["first_keys"][: len(MARKERS)] != [*MARKERS]:
             raise FormatError(f"{name} is damaged: its keys do not start with the sentence markers")
 
-    def frame(self, stream: Stream, *, keeps_empty: bool) -> Sentences:
-        return self._frame(stream.vocabulary.words, stream.ids, stream.offsets, keeps_empty)
+    def frame(self, stream: Stream, *, keeps_empty: bool, budget: Budget = NO_BUDGET) -> Sentences:
+        spelling, length = self._spelling(stream.vocabulary.words), 0
+        with Spool(budget, np.uint32, np.int64) as spool:
+            spool.append(np.zeros(0), np.zeros(1))
+            for first, last in runs(stream.offsets, _TOKENS_A_CALL):
+                bounds = stream.offsets[first : last + 1]
+                ids = stream.ids[bounds[0] : bounds[-1]]
+                text, ends = frame_sentences(ids, bounds - bounds[0], *spelling, keeps_empty)
+                spool.append(text, ends[1:] + length)
+                length += len(text)
+            return Sentences(*spool.arrays())
 
     def frame_one(self, text: str | Iterable[Token]) -> Ids:
         """The same for one text, which costs less without the scanner."""
         tokens = self.tokenizer(text)
         ids = np.arange(len(tokens), dtype=np.uint32)
-        return self._frame(tokens, ids, np.array([0, len(tokens)]), keeps_empty=True).text
+        return frame_sentences(ids, np.array([0, len(tokens)]), *self._spelling(tokens), True)[0]
 
-    def _frame(
-        self, words: Sequence[Token], ids: Ids, offsets: NDArray[np.int64], keeps_empty: bool
-    ) -> Sentences:
+    def _spelling(self, words: Sequence[Token]) -> tuple[NDArray[np.int64], Ids, int]:
+        """Where each word's units start, those units, and the unit between words or else -1."""
         starts = np.arange(len(words) + 1)
         if self.unit == "character":
             spellings = [_spell(word) for word in words]
@@ -79,7 +90,7 @@ class Lexicon:
             words = [character for spelling in spellings for character in spelling]
         units = find_rows(self.index, words, UNKNOWN).astype(np.uint32)
         separator = int(self.separator[0]) if len(self.separator) else -1
-        return Sentences(*frame_sentences(ids, offsets, starts, units, separator, keeps_empty))
+        return starts, units, separator
 
     def to_text(self, ids: Iterable[int]) -> str:
         units = [str(self.index.key(each)) for each in ids]

@@ -12,7 +12,7 @@ from fastvec.formats.native import NativeFile, write_native
 from fastvec.formats.output import Format, output_format
 from fastvec.formats.streams import PathName, path_name
 from fastvec.settings import MAX_WORKERS, Whole, checked_settings, setting, thread_count
-from fastvec.training.isa import instruction_set
+from fastvec.isa import instruction_set
 
 
 class Learned(Protocol):

@@ -16,7 +16,11 @@ from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import SettingError, warn
 from fastvec.models.documents import DocumentModel
 from fastvec.models.vector_model import Callbacks, Unpack
-from fastvec.models.window_model import WindowModel, sum_over_paths
+from fastvec.models.window_model import WindowModel
+from fastvec.training.tree import word_directions
+from fastvec.models.continuable import Prepared
+from fastvec.models.start import Start, Words
+from fastvec.models.tags import Tagged, Tags
 from fastvec.settings import OneOf, Whole, inherited, setting, yes_or_no
 from fastvec.training.inference import Inference
 from fastvec.training.objective import Objective
@@ -24,8 +28,6 @@ from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex, is_key, plain_key
 from fastvec.vectors.search import Floats
 from fastvec.vectors.subwords import RowLists
-
-Tags: TypeAlias = Iterable[Token | Iterable[Token]]
 
 _ALPHA, _DM_ALPHA = 0.025, 0.05
 _MAX_CONCATENATED = 100_000
@@ -68,31 +70,40 @@ class Doc2Vec(WindowModel, DocumentModel):
                 f"dm-concat needs (2 * window + 1) * vector_size <= {_MAX_CONCATENATED:,}"
             )
 
-    def fit(
-        self, source: Corpus | Source, tags: Tags | None = None, *, callbacks: Callbacks = None
-    ) -> Self:
-        """Train as `Word2Vec.fit` does.
+    def fit(self, source: Corpus | Source, tags: Tags | None = None, **options: Any) -> Self:
+        """Train as `Word2Vec.fit` does, with the same `options`.
 
         `tags` has, for each document, a string or an integer or several of them. A tag's vector is
         trained on all the documents that have it. By default a document's tag is its number.
         """
-        numbered = None if tags is None else _number_tags(tags)
-        return self._fit(source, callbacks, partial(self._prepare, numbered))
+        tagged: Any = Tagged.of(source, tags, [])
+        return super().fit(tagged, **options)
 
-    def _prepare(
-        self, tags: tuple[list[Token], RowLists] | None, corpus: Corpus, words: Vocabulary
-    ) -> tuple[dict[str, Any], Unpack]:
-        keys, lists = tags or _own_numbers(corpus.n_documents)
-        if len(lists.starts) - 1 != corpus.n_documents:
-            raise SettingError(
-                f"there are tags for {len(lists.starts) - 1:,} documents, but the corpus has "
-                f"{corpus.n_documents:,}; an empty line of the corpus needs a tag too, "
-                "and tags have no header"
-            )
-        is_trained = np.zeros(len(keys), bool)
-        is_trained[
-            lists.rows[np.repeat(_has_words(corpus._stream, len(words)), np.diff(lists.starts))]
-        ] = True
+    def update(
+        self, source: Corpus | Source, add_words: bool = True, *, tags: Tags | None = None, **options: Any
+    ) -> Self:
+        """Train on more documents, as `Word2Vec.update` does. New tags are added; by default, the
+        documents are numbered on from the highest number so far."""
+        tagged: Any = Tagged.of(source, tags, self.dv.index_to_key)
+        return super().update(tagged, add_words, **options)
+
+    def _shaping_settings(self) -> list[str]:
+        slots = ["window"] if self.architecture == "dm-concat" else []
+        return [*super()._shaping_settings(), "train_words", *slots]
+
+    def _check_start(self, start: Start) -> None:
+        if not self._trains_words and (start.freeze or (start.vectors and not start.old)):
+            raise SettingError("plain DBOW has no word vectors to start from; see train_words")
+
+    def _files_of(self, source: Tagged) -> list[str]:
+        return super()._files_of(source.source)
+
+    def _prepare(self, source: Tagged, start: Start) -> Prepared:
+        corpus, words = start.read(source.source, self)
+        keys, lists = source.for_documents(corpus.n_documents)
+        is_trained = np.arange(len(keys)) < len(source.old_keys)
+        has_words = _has_words(corpus._stream, len(words))
+        is_trained[lists.rows[np.repeat(has_words, np.diff(lists.starts))]] = True
         if not is_trained.all():
             warn(
                 f"{np.count_nonzero(~is_trained):,} tag(s), such as {keys[is_trained.argmin()]!r}, "
@@ -100,15 +111,13 @@ class Doc2Vec(WindowModel, DocumentModel):
             )
 
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, KeyedVectors]:
-            documents, tokenizer = weights.pop("documents"), corpus._tokenizer
+            documents = weights.pop("documents")
             documents[~is_trained] = 0
             vectors = weights.pop("inputs") if "inputs" in weights else _directions(weights, words)
-            return (
-                KeyedVectors._of_words(words, vectors, tokenizer),
-                KeyedVectors._assemble(KeyIndex(keys), documents, None, tokenizer),
-            )
+            dv = KeyedVectors._assemble(KeyIndex(keys), documents, None, words.tokenizer)
+            return words.keyed(vectors), dv
 
-        return {"tags": lists}, unpack
+        return Prepared(self._task(words, corpus._stream, tags=lists), unpack, {})
 
     def transform(self, texts: Texts, *, epochs: int | None = None) -> Floats:
         """Infer a row for each text, in as many epochs as training took unless told otherwise.
@@ -127,34 +136,11 @@ class Doc2Vec(WindowModel, DocumentModel):
                 recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
             else:
                 weights = weights | {"inputs": fitted.wv.vectors}
-            objective = Objective(recipe, np.asarray(fitted.wv.counts))
+            counts = np.asarray(fitted.wv.counts)
+            objective = Objective(recipe, counts, counts)
             fitted.cache["inference"] = Inference(objective, weights)
         inference: Inference = fitted.cache["inference"]
         return inference
-
-
-def _own_numbers(n_documents: int) -> tuple[list[Token], RowLists]:
-    rows = np.arange(n_documents, dtype=np.uint32)
-    return list(range(n_documents)), RowLists(np.arange(n_documents + 1), rows, n_documents)
-
-
-def _number_tags(tags: Tags) -> tuple[list[Token], RowLists]:
-    if isinstance(tags, str | bytes | dict | set) or not isinstance(tags, Iterable):
-        raise SettingError(f"tags must be a list with an entry for each document, not {tags!r:.50}")
-    numbers: dict[Token, int] = {}
-    starts, rows = [0], []
-    for document, entry in enumerate(tags):
-        several = isinstance(entry, Iterable) and not isinstance(entry, str | bytes)
-        own: list[Any] = list(entry) if several else [entry]  # type: ignore[arg-type]
-        if not own or not all(map(is_key, own)):
-            raise SettingError(
-                f"tags must be strings or integers; document {document} has {entry!r:.50}"
-            )
-        rows += [
-            numbers.setdefault(tag, len(numbers)) for tag in dict.fromkeys(map(plain_key, own))
-        ]
-        starts.append(len(rows))
-    return list(numbers), RowLists(np.array(starts), np.array(rows, np.uint32), len(numbers))
 
 
 def _has_words(stream: Stream, n_words: int) -> NDArray[np.bool_]:
@@ -169,9 +155,9 @@ def _has_words(stream: Stream, n_words: int) -> NDArray[np.bool_]:
     return np.concatenate(found)
 
 
-def _directions(weights: dict[str, Floats], words: Vocabulary) -> Floats:
+def _directions(weights: dict[str, Floats], words: Words) -> Floats:
     """Plain DBOW has no input words. A word's vector is then the direction in which a document's
     must move to make the word more likely, so words and documents can be compared."""
     if "context_vectors" in weights:
         return weights["context_vectors"].copy()
-    return sum_over_paths(words.counts, -weights["nodes"], weights["nodes"])
+    return word_directions(words.vocabulary.counts, weights["nodes"])

@@ -6,7 +6,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.tokenizer import Splitter
+from fastvec.corpus.tokenizer import Splitter, Token
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import FormatError, NotAModelError, SettingError, warn
 from fastvec.formats.fasttext import LOSSES, MODELS, Arguments, FastTextFile, write_fasttext
@@ -18,7 +18,10 @@ from fastvec.models.word2vec import Word2Vec
 from fastvec.settings import Whole, checked_settings, inherited, setting
 from fastvec.vectors.keys import KeyIndex, encode_key
 from fastvec.vectors.search import Floats
-from fastvec.vectors.subwords import Ngrams, SubwordVectors
+from fastvec.vectors.subwords import Ngrams, RowLists, SubwordVectors, set_means
+from fastvec.models.start import Words
+from fastvec.training.chunked import ChunkedTask
+from fastvec.training.window_task import Plan
 
 _MAX_N = 100
 
@@ -44,16 +47,38 @@ class FastText(Word2Vec):
         if 0 < self.max_n < self.min_n:
             raise SettingError(f"min_n ({self.min_n}) must not be above max_n ({self.max_n})")
 
-    def _prepare(self, corpus: Corpus, words: Vocabulary) -> tuple[dict[str, Any], Unpack]:
-        ngrams = Ngrams(self.min_n, self.max_n, self.bucket if self.max_n else 0)
+    def _shaping_settings(self) -> list[str]:
+        return [*super()._shaping_settings(), "min_n", "max_n", "bucket"]
 
-        def unpack(weights: dict[str, Floats]) -> tuple[SubwordVectors, None]:
-            index, parts = KeyIndex(words.words), weights.pop("inputs")
-            return SubwordVectors._of_parts(
-                index, parts, ngrams, words.counts, corpus._tokenizer
-            ), None
+    def _ngrams(self, words: Words) -> Ngrams:
+        if words.old:
+            return cast(SubwordVectors, words.old.wv)._ngrams
+        return Ngrams(self.min_n, self.max_n, self.bucket if self.max_n else 0)
 
-        return {"subwords": ngrams.rows(words.words, range(len(words)), len(words))}, unpack
+    def _subwords(self, words: Words) -> RowLists:
+        """A frozen word trains without n-grams, since other words move those."""
+        spellings: list[Token] = list(words.vocabulary.words)
+        for row in () if words.is_frozen is None else np.flatnonzero(words.is_frozen):
+            spellings[row] = 0  # an integer has none
+        return self._ngrams(words).rows(spellings, range(len(words)), len(words))
+
+    def _word_vectors(self, words: Words, inputs: Floats) -> SubwordVectors:
+        index, counts = KeyIndex(words.vocabulary.words), words.vocabulary.counts
+        wv = SubwordVectors._of_parts(index, inputs, self._ngrams(words), counts, words.tokenizer)
+        if words.is_frozen is not None:
+            wv.vectors[words.is_frozen] = inputs[: len(words)][words.is_frozen]
+        return wv
+
+    def _put_inputs(self, task: ChunkedTask, words: Words, plan: Plan) -> None:
+        inputs, rows = task.matrices["inputs"], words.given_rows
+        if words.old:
+            old = cast(SubwordVectors, words.old.wv)
+            inputs.put(old._parts[: len(old)])
+            inputs.put(old._parts[len(old) :], len(words))
+        set_means(inputs.padded, cast(RowLists, plan.subwords), rows, words.given_vectors)
+
+    def _weights(self, fitted: Fitted) -> dict[str, Floats]:
+        return fitted.matrices | {"inputs": cast(SubwordVectors, fitted.wv)._parts}
 
     def _export(self, name: str, chosen: Format) -> None:
         if chosen != "binary":
@@ -64,8 +89,7 @@ class FastText(Word2Vec):
             self._learned.settings,
             self._learned.matrices,
         )
-        if wv._was_edited():
-            warn(f"{name} will hold the n-grams as trained, not the edited vectors; save as .fv")
+        wv._fold_in_edits()
         if wv._ngrams.uncut is None and "</s>" in wv.key_to_index:
             warn(f"the vector of </s> will differ in {name}, as today's format gives it no n-grams")
         if "context_vectors" in matrices:

@@ -1,7 +1,11 @@
 """GloVe (Pennington, Socher and Manning 2014)."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
+from fastvec.memory import require_memory
+from fastvec.models.continuable import ContinuableModel, Prepared
+from fastvec.models.start import Start, Words
+from fastvec.models.vector_model import Fitted
 
 from fastvec.corpus import count_matrix
 from fastvec.corpus.corpus import Corpus
@@ -21,17 +25,21 @@ from fastvec.training.glove_task import GloveTask, prepare_targets
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.search import Floats
 
-_COUNTING = ("window", "side", "weighting", "min_count", "max_vocab")
+_WINDOW = ("window", "side", "weighting")
+
+
+def _memory_needs(vector_size: int, max_vocab: int) -> dict[str, int]:
+    a_matrix = 4 * max_vocab * vector_size
+    return {"the weights": 2 * a_matrix, "AdaGrad": 2 * a_matrix, "the result": 2 * a_matrix}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GloVe(IterativeModel):
+class GloVe(ContinuableModel):
     """Word vectors whose dot products fit the logarithms of co-occurrence counts."""
 
     _kind = "glove"
 
-    vector_size: int = setting(100, VECTOR_SIZE, "Numbers in a vector.")
-    epochs: int = inherited(IterativeModel, "epochs", 15, "Passes over the counts.")
+    epochs: int = inherited(ContinuableModel, "epochs", 15, "Passes over the counts.")
     window: int = setting(10, count_matrix.WINDOW, "The farthest neighbour on each side.")
     side: str = setting("both", count_matrix.SIDE, "Which neighbours of a word are counted.")
     weighting: str = setting(
@@ -54,35 +62,55 @@ class GloVe(IterativeModel):
         shape = n_words, self.vector_size
         return {"word_vectors": shape, "context_vectors": shape, "biases": (n_words, 2)}
 
-    def fit(self, source: CountMatrix | Corpus | Source, *, callbacks: Callbacks = None) -> Self:
-        """Count and train, as `Word2Vec.fit` does. A `CountMatrix` brings its own way of counting,
-        which takes the place of the model's settings for that."""
-        settings, hooks = self._check_run(), checked_callbacks(callbacks)
-        counts, counted = cooccurrences_for(self, source, _COUNTING)
-        origin, n_threads = counts._origin, self._n_threads
-        if origin.settings["positional"] or origin.settings["markers"]:
-            raise SettingError("GloVe's contexts are words: count without positional or markers")
+    def fit(self, source: CountMatrix | Corpus | Source, **options: Any) -> Self:
+        """Count and train, as `Word2Vec.fit` does and with the same `options`. A `CountMatrix` brings
+        its own way of counting, which takes the place of the model's settings for that."""
+        return super().fit(source, **options)
+
+    def _shaping_settings(self) -> list[str]:
+        return [*super()._shaping_settings(), "combine"]
+
+    def _count(self, source: Any, start: Start) -> tuple[CountMatrix, Words, dict[str, Any]]:
+        if start.old is None:
+            counts, counted = cooccurrences_for(self, source, (*_WINDOW, "min_count", "max_vocab"))
+            origin = counts._origin
+            if origin.settings["positional"] or origin.settings["markers"]:
+                raise SettingError("GloVe's contexts are words: count without positional or markers")
+            return counts, start.words(origin.words, origin.tokenizer, 0, None), counted
+        if isinstance(source, CountMatrix):
+            raise SettingError("update takes text, since it counts with the model's own words")
+        corpus, words = start.read(source, self)
+        return cooccurrences_for(self, corpus, _WINDOW, min_count=0)[0], words, {}
+
+    def _prepare(self, source: CountMatrix | Corpus | Source, start: Start) -> Prepared:
+        (counts, words, counted), combine = self._count(source, start), self.combine
+        require_memory(_memory_needs, vector_size=self.vector_size, max_vocab=len(words))
         targets = counts._copy_counts() if counts is source else counts._counts
-        prepare_targets(targets, self.x_max, self.exponent, self.seed, n_threads)
+        prepare_targets(targets, self.x_max, self.exponent, self.seed, self._n_threads)
         task = GloveTask(
             targets,
-            n_tokens=origin.n_tokens,
+            n_tokens=counts._origin.n_tokens,
             width=self.vector_size,
             alpha=self.alpha,
             epochs=self.epochs,
             seed=self.seed,
-            n_threads=n_threads,
+            n_threads=self._n_threads,
+            is_frozen=words.is_frozen,
         )
-        del counts, targets  # so that the task can free them
+        if words.old:
+            task.put(self._weights(words.old))
+        elif len(words.given_rows):
+            task.put_vectors(words.given_rows, words.given_vectors / (2 if combine == "sum" else 1))
 
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
-            if settings["combine"] == "sum":
-                vectors = weights["word_vectors"] + weights["context_vectors"]
-            else:
-                vectors = weights[f"{settings['combine']}_vectors"].copy()
-            return KeyedVectors._of_words(origin.words, vectors, origin.tokenizer), None
+            if combine == "sum":
+                return words.keyed(weights["word_vectors"] + weights["context_vectors"]), None
+            return words.keyed(weights[f"{combine}_vectors"].copy()), None
 
-        return self._train(task, unpack, settings | counted, hooks)
+        return Prepared(task, unpack, counted)
+
+    def _weights(self, fitted: Fitted) -> dict[str, Floats]:
+        return fitted.matrices
 
     @property
     def word_vectors(self) -> KeyedVectors:

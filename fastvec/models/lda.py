@@ -14,11 +14,12 @@ from fastvec.corpus.sources import Source
 from fastvec.corpus.stream import runs
 from fastvec.corpus.tokenizer import Texts
 from fastvec.errors import CorpusError
+from fastvec.memory import require_memory
 from fastvec.models.documents import DocumentModel, numbered
 from fastvec.models.vector_model import Callbacks, IterativeModel, Shapes, checked_callbacks
 from fastvec.settings import Real, Whole, inherited, setting, yes_or_no
 from fastvec.threads import in_order, slices
-from fastvec.training.isa import instruction_set
+from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.priors import MAX_PRIOR, MIN_PRIOR
 from fastvec.training.topic_task import TopicTask
@@ -63,6 +64,14 @@ class LDA(IterativeModel, DocumentModel):
         words, documents = count_by_document(
             corpus, self._n_threads, self.min_count, self.max_vocab, self.min_documents
         )
+        require_memory(
+            lambda n_topics, max_vocab: {
+                "the words' topics": 12 * n_topics * max_vocab,
+                "the documents' topics": 8 * n_topics * corpus.n_documents,
+            },
+            n_topics=self.n_topics,
+            max_vocab=len(words),
+        )
         shared = ("n_topics", "document_prior", "word_prior", "learn_priors", "epochs", "seed")
         task = TopicTask(
             documents,
@@ -85,7 +94,7 @@ class LDA(IterativeModel, DocumentModel):
             wv = KeyedVectors._of_words(words, _to_shares(by_word), corpus._tokenizer)
             return wv, numbered(_to_shares(by_document), wv)
 
-        return self._train(task, unpack, settings, hooks)
+        return self._train(task, unpack, settings, hooks, [])
 
     @property
     def topic_words(self) -> Floats:

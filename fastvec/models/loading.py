@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.saved import KIND as CORPUS_KIND
 from fastvec.corpus.tokenizer import Splitter, check_splitter
 from fastvec.errors import FormatError, NotAModelError
 from fastvec.formats.arpa import is_arpa
@@ -43,7 +45,7 @@ _LOADERS: dict[str, type[Model[Any]]] = {
 
 
 def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None) -> Any:
-    """Open a native, fastText or ARPA file, and return the model or the vectors that it holds.
+    """Open a native, fastText or ARPA file, and return the model, vectors or corpus in it.
 
     Args:
         path: The file. Edits of the arrays never reach it.
@@ -66,6 +68,8 @@ def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = N
     file = read_native(name, verify=verify)
     if file.kind == NATIVE_KIND:
         return native_vectors(file, tokenizer)
+    if file.kind == CORPUS_KIND:
+        return Corpus(name, tokenizer=tokenizer or "whitespace")
     if file.kind not in _LOADERS:
         raise FormatError(f"{name} holds a model of the kind {file.kind!r}; upgrade fastvec")
     return _LOADERS[file.kind]._from_native(file, tokenizer)

@@ -14,6 +14,7 @@ from fastvec.errors import CorpusError, SettingError
 from fastvec.formats.native import NativeFile
 from fastvec.language.counts import tally
 from fastvec.language.lexicon import Ids, Lexicon
+from fastvec.memory import require_memory
 from fastvec.models.language_model import LanguageModel
 from fastvec.models.vector_model import (
     VECTOR_SIZE,
@@ -65,6 +66,11 @@ class NeuralLM(IterativeModel, LanguageModel):
             "output": (n_words - 1, self.hidden_size + self.direct * n_inputs + 1),
         }
 
+    def _memory_needs(self, vector_size: int, hidden_size: int, max_vocab: int) -> dict[str, int]:
+        n_inputs = (self.order - 1) * vector_size
+        a_word = vector_size + hidden_size + self.direct * n_inputs
+        return {"the weights and Adam's averages": 12 * (max_vocab * a_word + hidden_size * n_inputs)}
+
     def _matrix_shapes(self, n_words: int, vector_size: int) -> Shapes:
         return {**self._layer_shapes(n_words)}
 
@@ -89,6 +95,8 @@ class NeuralLM(IterativeModel, LanguageModel):
             if len(held_out := lexicon.frame(stream, keeps_empty=False).text) == 0:
                 raise CorpusError("the validation text has no words")
 
+        sizes = {"vector_size": self.vector_size, "hidden_size": self.hidden_size}
+        require_memory(self._memory_needs, **sizes, max_vocab=n_words)
         shapes = {"words": (n_words, self.vector_size)} | self._layer_shapes(n_words)
         network = Network(starting_weights(shapes, counts, random))
         shared = ("alpha", "batch_size", "dropout", "weight_decay", "epochs")
@@ -99,7 +107,7 @@ class NeuralLM(IterativeModel, LanguageModel):
             return KeyedVectors._assemble(*parts), None
 
         with blas_threads(self._n_threads):
-            return self._train(task, unpack, settings, hooks)
+            return self._train(task, unpack, settings, hooks, [])
 
     @classmethod
     def _from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:

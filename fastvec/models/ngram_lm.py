@@ -15,7 +15,7 @@ from fastvec.errors import SettingError, warn
 from fastvec.formats.arpa import ArpaReader, write_arpa
 from fastvec.formats.native import NativeFile, blaming
 from fastvec.formats.output import Format
-from fastvec.language.counts import count_ngrams
+from fastvec.language.counts import ARRAY_SHARE, count_ngrams
 from fastvec.language.estimation import Estimator
 from fastvec.language.lexicon import SPACE, UNITS, Ids, Lexicon
 from fastvec.language.listed import trie_of_sections
@@ -95,12 +95,13 @@ class NGramLM(CorpusModel[Ngrams], LanguageModel):
         settings, n_threads = self._check_run(), self._n_threads
         corpus = as_corpus(source, self.workers)
         lexicon = Lexicon.of(corpus, self.unit, self.min_count, self.max_vocab)
-        text = lexicon.frame(corpus._stream, keeps_empty=False).text
+        budget, n_units = corpus._budget, len(lexicon.index)
+        text = lexicon.frame(corpus._stream, keeps_empty=False, budget=budget.share(ARRAY_SHARE)).text
         del corpus
         given = settings["prune"] if isinstance(self.prune, tuple) else (0, self.prune)
         thresholds = [*given, *given[-1:] * self.order]
-        estimator = Estimator(self.smoothing, self.k, thresholds, len(lexicon.index) - 1, n_threads)
-        levels = estimator.levels(count_ngrams(text, len(lexicon.index), self.order, n_threads))
+        estimator = Estimator(self.smoothing, self.k, thresholds, n_units - 1, budget, n_threads)
+        levels = estimator.levels(count_ngrams(text, n_units, self.order, budget, n_threads))
         self._fitted = Ngrams(settings, lexicon, NgramTrie(levels))
         return self
 

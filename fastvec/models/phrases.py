@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.corpus.corpus import Corpus, as_corpus
+from fastvec.corpus.corpus import Corpus, as_corpus, corpus_like
 from fastvec.corpus.counting import Window, count_cooccurrences
-from fastvec.corpus.phrase_table import Pass, as_pass
+from fastvec.corpus.phrase_table import Pass, PhraseTable, as_pass
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import Splitter, Text, Token, Tokenizer
 from fastvec.corpus.vocabulary import frequent_words
@@ -87,8 +87,7 @@ class Phrases(Model[Found]):
         """A corpus of other text with the same phrases joined. Unless it is a `Corpus` already, it
         is cut as the first was."""
         tokenizer = self._learned.tokenizer
-        if not isinstance(source, Corpus):
-            source = Corpus(source, workers=self.workers, **tokenizer.arguments())
+        source = corpus_like(tokenizer.with_phrases(PhraseTable()), source, self.workers)
         if source._tokenizer.describe() != tokenizer.describe():
             warn("this corpus was not cut as the phrases' own was, so some may be missed")
         passes, done = tokenizer.phrases.passes, source._tokenizer.phrases.passes

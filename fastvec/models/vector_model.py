@@ -39,6 +39,17 @@ class Fitted:
     dv: KeyedVectors | None = None
     cache: dict[str, Any] = dataclasses.field(default_factory=dict)  # made from the above on demand
 
+    @classmethod
+    def of(
+        cls,
+        weights: dict[str, Floats],
+        unpack: Unpack,
+        settings: dict[str, Any],
+        history: list[Epoch],
+    ) -> Self:
+        wv, dv = unpack(weights)
+        return cls(settings, list(history), wv, weights, dv)
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"cache": {}}
 
@@ -115,23 +126,24 @@ class IterativeModel(VectorModel):
         return self._fitted.history if self._fitted else []
 
     def _train(
-        self, task: Task, unpack: Unpack, settings: dict[str, Any], callbacks: list[Callback]
+        self, task: Task, unpack: Unpack, settings: dict[str, Any], callbacks: list[Callback],
+        history: list[Epoch],
     ) -> Self:
-        def fitted(history: list[Epoch], weights: dict[str, Floats]) -> Fitted:
-            wv, dv = unpack(weights)
-            return Fitted(settings, list(history), wv, weights, dv)
+        """`history` has the epochs that are done already, and is added to."""
 
-        def after_epoch(history: list[Epoch]) -> bool:
+        def after_epoch() -> bool:
             if not callbacks:
                 return False
-            before, self._fitted = self._fitted, fitted(history, task.snapshot())
+            before = self._fitted
+            self._fitted = Fitted.of(task.snapshot(), unpack, settings, history)
             try:
                 answers = [callback(self, history[-1]) for callback in callbacks]
             finally:
                 self._fitted = before
             return any(answer is True or answer is np.True_ for answer in answers)
 
-        self._fitted = fitted(run_epochs(task, after_epoch), task.finish())
+        run_epochs(task, history, after_epoch)
+        self._fitted = Fitted.of(task.finish(), unpack, settings, history)
         return self
 
 

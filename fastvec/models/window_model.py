@@ -1,49 +1,38 @@
 """What the models that predict a word from its surroundings share."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeAlias
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec._core import HuffmanTree
-from fastvec.corpus.corpus import Corpus, as_corpus
-from fastvec.corpus.sources import Source
-from fastvec.corpus.vocabulary import Vocabulary, frequent_words
-from fastvec.errors import NotFittedError, SettingError, warn
-from fastvec.models.vector_model import (
-    VECTOR_SIZE,
-    Callbacks,
-    IterativeModel,
-    Shapes,
-    Unpack,
-    checked_callbacks,
-)
-from fastvec.settings import (
-    OneOf,
-    Real,
-    Whole,
-    setting,
-)
-from fastvec.training.objective import Objective, Recipe
-from fastvec.training.window_task import WindowTask
+from fastvec.corpus.stream import Stream
+from fastvec.errors import NotFittedError, SettingError
+from fastvec.memory import require_memory
+from fastvec.models.continuable import ContinuableModel
+from fastvec.models.start import Words
+from fastvec.models.vector_model import Fitted, Shapes
+from fastvec.settings import OneOf, Real, Whole, setting, yes_or_no
+from fastvec.training.chunked import ChunkedTask
+from fastvec.training.cluster import ClusterTask, RayCluster, Team
+from fastvec.training.matrix import padded_width
+from fastvec.training.objective import Recipe
+from fastvec.training.repeatable_task import RepeatableTask
+from fastvec.training.tree import nodes_for, word_directions
+from fastvec.training.window_task import Plan, WindowTask
 from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.search import Floats
+from fastvec.vectors.subwords import RowLists
 
 _DEFAULT_MIN_ALPHA = 1e-4
 
-# Gives a model's own arguments of `WindowTask`, and how its weights become vectors.
-Prepare: TypeAlias = Callable[[Corpus, Vocabulary], tuple[dict[str, Any], Unpack]]
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class WindowModel(IterativeModel):
+class WindowModel(ContinuableModel):
     # For each architecture: how its input rows are combined, and its default learning rate.
     _architectures: ClassVar[dict[str, tuple[str, float]]]
 
     architecture: str
-    vector_size: int = setting(100, VECTOR_SIZE, "Numbers in a vector.")
     loss: str = setting(
         "negative",
         OneOf(("negative", "hierarchical", "both")),
@@ -58,6 +47,9 @@ class WindowModel(IterativeModel):
     alpha: float | None = setting(None, Real(0), "The first learning rate.")
     min_alpha: float | None = setting(
         None, Real(0), f"The last learning rate.  [default: {_DEFAULT_MIN_ALPHA}, at most alpha]"
+    )
+    deterministic: bool = setting(
+        False, yes_or_no, "The same bits for the same seed and workers; slower, and needs more memory."
     )
 
     @property
@@ -104,20 +96,69 @@ class WindowModel(IterativeModel):
             shapes["nodes"] = n_words - 1, recipe.width * recipe.n_slots
         return shapes
 
-    def _fit(self, source: Corpus | Source, callbacks: Callbacks, prepare: Prepare) -> Self:
-        settings, hooks = self._check_run(), checked_callbacks(callbacks)
-        corpus = as_corpus(source, self.workers)
-        words = frequent_words(corpus.vocabulary, self.min_count, self.max_vocab)
-        arguments, unpack = prepare(corpus, words)
-        objective = Objective(self._recipe(), words.counts)
-        task = WindowTask(objective, corpus._stream, self._n_threads, **arguments)
-        self._train(task, unpack, settings, hooks)
-        if all(math.isnan(epoch.loss) for epoch in self.history):
-            warn(
-                "nothing was trained, since no document kept two words; a line is a document, "
-                "and on a tiny corpus try sample=0 and min_count=1"
-            )
-        return self
+    def _shaping_settings(self) -> list[str]:
+        return [*super()._shaping_settings(), "architecture", "loss"]
+
+    def _check_cluster(self, cluster: RayCluster | None) -> None:
+        super()._check_cluster(cluster)
+        if cluster and self.deterministic and self.workers != 1:
+            raise SettingError("on a cluster, deterministic=True needs workers=1")
+
+    def _task(
+        self,
+        words: Words,
+        text: Stream | Team,
+        subwords: RowLists | None = None,
+        tags: RowLists | None = None,
+    ) -> ChunkedTask:
+        sizes = {"vector_size": self.vector_size, "max_vocab": len(words)}
+        if subwords:
+            sizes["bucket"] = subwords.n_rows - len(words)
+        if takes_copies := self.deterministic and self._n_threads > 1:
+            sizes["workers"] = self._n_threads
+        require_memory(partial(self._memory_needs, tags.n_rows if tags else 0), **sizes)
+
+        counts = words.vocabulary.counts
+        plan = Plan(self._recipe(), counts, words.uses, words.is_frozen, subwords, tags)
+        task: ChunkedTask
+        if isinstance(text, Team):
+            task = ClusterTask(plan, words.vocabulary.words, text)
+        else:
+            task = (RepeatableTask if takes_copies else WindowTask)(plan, text, self._n_threads)
+        if len(words.given_rows):
+            self._put_inputs(task, words, plan)
+            task.put(self._carried_over(words.old, words) if words.old else {})
+        return task
+
+    def _memory_needs(
+        self, n_tags: int, vector_size: int, max_vocab: int, bucket: int = 0, workers: int = 1
+    ) -> dict[str, int]:
+        recipe, a_row = self._recipe(), 4 * padded_width(vector_size)
+        n_outputs = (bool(recipe.negative) + recipe.hierarchical) * recipe.n_slots
+        needs = {
+            "the words": a_row * max_vocab * (bool(recipe.window) + n_outputs),
+            "the n-grams": a_row * bucket,
+            "the documents": a_row * n_tags,
+        }
+        return needs | {"each thread's copy": sum(needs.values()) * workers * (workers > 1)}
+
+    def _put_inputs(self, task: ChunkedTask, words: Words, plan: Plan) -> None:
+        if self._trains_words:
+            task.matrices["inputs"].padded[words.given_rows, : self.vector_size] = words.given_vectors
+
+    def _carried_over(self, old: Fitted, words: Words) -> dict[str, Floats]:
+        """The first rows of the weights other than the inputs."""
+        weights, counts = dict(old.matrices), words.vocabulary.counts
+        if "nodes" in weights and not np.array_equal(counts, np.asarray(old.wv.counts)):
+            directions = word_directions(np.asarray(old.wv.counts), weights["nodes"])
+            n_new = len(words) - len(old.wv)
+            weights["nodes"] = nodes_for(counts, np.pad(directions, [(0, n_new), (0, 0)]))
+        return weights if old.dv is None else weights | {"documents": old.dv.vectors}
+
+    def _weights(self, fitted: Fitted) -> dict[str, Floats]:
+        inputs = {"inputs": fitted.wv.vectors} if self._trains_words else {}
+        documents = {} if fitted.dv is None else {"documents": fitted.dv.vectors}
+        return fitted.matrices | inputs | documents
 
     @property
     def context_vectors(self) -> KeyedVectors:
@@ -125,18 +166,3 @@ class WindowModel(IterativeModel):
         if "context_vectors" not in self._learned.matrices:
             raise NotFittedError("only negative sampling learns context vectors; see loss=")
         return self._matrix_by_word("context_vectors")
-
-
-def sum_over_paths(
-    counts: NDArray[np.int64], lighter: NDArray[Any], heavier: NDArray[Any]
-) -> NDArray[Any]:
-    """For each word, add up each Huffman node's value for the branch that leads to the word."""
-    tree = HuffmanTree(counts)
-    by_link = np.stack([lighter, heavier], axis=1).reshape(-1, *lighter.shape[1:])
-    links, words = tree.word_links, np.arange(len(counts))
-    totals = np.zeros((len(counts), *lighter.shape[1:]), by_link.dtype)
-    while len(words):  # climbs from every leaf at once
-        totals[words] += by_link[links]
-        parents = links // 2
-        words, links = words[parents > 0], tree.node_links[parents[parents > 0]]
-    return totals

@@ -12,7 +12,13 @@ from fastvec.corpus.tokenizer import Token
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import warn
 from fastvec.models.vector_model import Callbacks, Unpack
-from fastvec.models.window_model import WindowModel, sum_over_paths
+from fastvec.models.window_model import WindowModel
+from fastvec.training.tree import sum_over_paths
+from fastvec.training.cluster import Team
+from fastvec.corpus.stream import Stream
+from fastvec.models.continuable import Prepared
+from fastvec.models.start import Start, Words
+from fastvec.vectors.subwords import RowLists
 from fastvec.settings import OneOf, Whole, inherited, setting
 from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours
 from fastvec.vectors.search import Floats
@@ -25,6 +31,7 @@ class Word2Vec(WindowModel):
     """Word vectors learned by predicting each word from its neighbours."""
 
     _kind = "word2vec"
+    _trains_on_cluster: ClassVar = True
     _architectures: ClassVar = {
         "skipgram": ("separate", _ALPHA),
         "cbow": ("average", _ALPHA),
@@ -36,19 +43,25 @@ class Word2Vec(WindowModel):
     alpha: float | None = inherited(WindowModel, "alpha", _ALPHA)
     epochs: int = inherited(WindowModel, "epochs", 10)
 
-    def fit(self, source: Corpus | Source, *, callbacks: Callbacks = None) -> Self:
-        """Train from scratch on a `Corpus`, or on anything that `Corpus` takes.
+    def _prepare(self, source: Corpus | Source | Team, start: Start) -> Prepared:
+        text: Stream | Team
+        if isinstance(source, Team):
+            words = start.words(source.vocabulary, source.tokenizer, self.min_count, self.max_vocab)
+            text = source
+        else:
+            corpus, words = start.read(source, self)
+            text = corpus._stream
 
-        Each callback is called with the model and an `Epoch` after every epoch, and may return
-        True to stop there. If training fails or is interrupted, the model stays as it was.
-        """
-        return self._fit(source, callbacks, self._prepare)
-
-    def _prepare(self, corpus: Corpus, words: Vocabulary) -> tuple[dict[str, Any], Unpack]:
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
-            return KeyedVectors._of_words(words, weights.pop("inputs"), corpus._tokenizer), None
+            return self._word_vectors(words, weights.pop("inputs")), None
 
-        return {}, unpack
+        return Prepared(self._task(words, text, self._subwords(words)), unpack, {})
+
+    def _subwords(self, words: Words) -> RowLists | None:
+        return None
+
+    def _word_vectors(self, words: Words, inputs: Floats) -> KeyedVectors:
+        return words.keyed(inputs)
 
     def predict(self, context: str | Iterable[Token], topn: int = 10) -> Neighbours:
         """The likeliest centre words for a context, a text or tokens, with their probabilities.

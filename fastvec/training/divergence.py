@@ -1,10 +1,10 @@
 """Telling that training has blown up. It can do so to huge finite numbers as well as to NaN."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from fastvec.errors import DivergenceError
 
-_LARGEST_WEIGHT = 1e3  # trained weights stay below ten or so
 
 
 @dataclass(frozen=True)
@@ -12,13 +12,17 @@ class Watch:
     alpha: float
     largest_loss: float  # as a mean over terms
     safe_alpha: float = 0.025
+    largest_weight: float = 1e3  # trained weights stay below ten or so
+
+    def allowing(self, weight: float) -> Self:
+        return replace(self, largest_weight=max(self.largest_weight, 2 * weight))
 
     def check_loss(self, loss: float, n_terms: int) -> None:
         if not loss <= self.largest_loss * n_terms:
             raise self._error()
 
     def check_weight(self, largest: float) -> None:
-        if not largest < _LARGEST_WEIGHT:
+        if not largest < self.largest_weight:
             raise self._error()
 
     def _error(self) -> DivergenceError:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, TypeAlias
 
+from fastvec.training.checkpoints import Checkpoints
 from fastvec.training.progress import progress_bar
 from fastvec.vectors.search import Floats
 
@@ -28,9 +29,22 @@ class Epoch:
     validation_loss: float | None = None  # on held-out text, where there is some
 
 
+@dataclass(frozen=True)
+class Position:
+    """How far into an epoch a task is, and its totals so far."""
+
+    turn: int = 0
+    n_turns: int = 1
+    loss: float = 0.0
+    n_predictions: int = 0
+    seconds: float = 0.0
+
+
 class Task(Protocol):
     n_tokens: int
     epochs: int
+    position: Position = Position()
+    checkpoints: Checkpoints | None = None
 
     def train_epoch(self, epoch: int, show: Show) -> float:
         """Return the mean loss."""
@@ -46,21 +60,33 @@ class Task(Protocol):
         """The final weights. No more training can follow."""
 
 
-def run_epochs(task: Task, after_epoch: Callable[[list[Epoch]], bool]) -> list[Epoch]:
-    """Train to the end, or until `after_epoch`, which is given the history, returns True."""
-    history: list[Epoch] = []
+def run_epochs(task: Task, history: list[Epoch], after_epoch: Callable[[], bool]) -> None:
+    """Add to `history` until the end, or until `after_epoch` returns True."""
     with progress_bar(task.n_tokens, task.epochs) as show:
-        for epoch in range(task.epochs):
-            started = time.perf_counter()
+        for epoch in range(len(history), task.epochs):
+            started = time.perf_counter() - task.position.seconds
             loss = task.train_epoch(epoch, partial(show, epoch))
             seconds = time.perf_counter() - started
             history.append(
                 Epoch(epoch + 1, loss, task.n_tokens / seconds, seconds, task.validate())
             )
             _log(history[-1], task.epochs)
-            if after_epoch(history) or _got_worse(history):
+            if _end_epoch(task, len(history), after_epoch) or _got_worse(history):
                 break
-    return history
+
+
+def _end_epoch(task: Task, n_done: int, after_epoch: Callable[[], bool]) -> bool:
+    """However the run stops here, its checkpoint is up to date."""
+    checkpoints, stops = task.checkpoints, True
+    if checkpoints and (n_done == task.epochs or checkpoints.is_due(n_done)):
+        checkpoints.save()
+        checkpoints = None
+    try:
+        stops = after_epoch()
+    finally:
+        if checkpoints and stops:
+            checkpoints.save()
+    return stops
 
 
 def _got_worse(history: list[Epoch]) -> bool:

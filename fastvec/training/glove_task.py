@@ -1,20 +1,26 @@
 """Training GloVe on co-occurrence counts."""
 
-import numpy as np
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from fastvec._core import GloveJob, GloveWorker, prepare_glove_rows
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec._core import GloveJob, prepare_glove_rows
 from fastvec.corpus.counting import SparseRows
-from fastvec.corpus.stream import runs
+from fastvec.corpus.stream import checksum, runs
 from fastvec.threads import for_each
 from fastvec.training.divergence import Watch
-from fastvec.training.hogwild import HogwildTask
-from fastvec.training.isa import instruction_set
+from fastvec.training.hogwild import run_turns
+from fastvec.training.chunked import ChunkedTask, Progress, Report
+from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.vectors.search import Floats
 
 _RECORDS_A_CALL = 1 << 20
 _CHUNK_PRODUCTS = 1 << 17  # cells times width
 _DIVERGED_LOSS = 1e4  # untrained, a count of 10^12 loses 400
+_STOPPING_SQUARES = 1e36  # AdaGrad divides a step by the root of this
 
 
 def prepare_targets(
@@ -36,11 +42,12 @@ class _Side:
         self.rows = PaddedMatrix(n_words, width, 2).padded
         self.rows[:, self.rows.shape[1] // 2 :] = 1
         self.vectors = self.rows[:, :width]
+        self.squares = self.rows[:, self.rows.shape[1] // 2 :][:, :width]
         self.vectors[:] = (random.random((n_words, width), np.float32) - 0.5) / width
         self.biases = np.tile(np.array([0, 1], np.float32), (n_words, 1))
 
 
-class GloveTask(HogwildTask):
+class GloveTask(ChunkedTask):
     def __init__(
         self,
         targets: SparseRows,
@@ -51,36 +58,73 @@ class GloveTask(HogwildTask):
         epochs: int,
         seed: int,
         n_threads: int,
+        is_frozen: NDArray[np.bool_] | None = None,
     ) -> None:
         random, n_words = np.random.default_rng(seed), len(targets.starts) - 1
-        self._words, self._contexts = _Side(n_words, width, random), _Side(n_words, width, random)
+        words, contexts = _Side(n_words, width, random), _Side(n_words, width, random)
+        self._sides, self._targets = {"word": words, "context": contexts}, targets
+        self._is_frozen = np.zeros(n_words, bool) if is_frozen is None else is_frozen
+        words.squares[self._is_frozen] = contexts.squares[self._is_frozen] = _STOPPING_SQUARES
         self._job = GloveJob(
             row_starts=targets.starts,
             columns=targets.columns,
             targets=targets.values,
-            words=(self._words.rows, self._words.biases),
-            contexts=(self._contexts.rows, self._contexts.biases),
+            words=(words.rows, words.biases),
+            contexts=(contexts.rows, contexts.biases),
             width=width,
             chunk_cells=max(1, _CHUNK_PRODUCTS // width),
             rate=alpha,
             seed=seed,
             isa=instruction_set(),
         )
-        self.n_tokens, self.epochs, self.n_chunks = n_tokens, epochs, self._job.n_chunks
-        self.n_threads, self.watch = min(n_threads, self.n_chunks), Watch(alpha, _DIVERGED_LOSS)
+        self.n_tokens, self.epochs, self.n_turns = n_tokens, epochs, self._job.n_chunks
+        self._n_threads, self.watch = min(n_threads, self.n_turns), Watch(alpha, _DIVERGED_LOSS)
 
-    def new_worker(self) -> GloveWorker:
-        return self._job.new_worker()
+    def advance(self, epoch: int, turn: int, report: Report) -> Progress:
+        workers = [self._job.new_worker() for _ in range(self._n_threads)]
+        return run_turns(workers, range(turn, self.n_turns), self.watch, epoch, report)
 
-    def snapshot(self) -> dict[str, Floats]:
-        for side in (self._words, self._contexts):
-            self.watch.check_weight(float(np.abs(side.vectors).max()))
+    def fingerprint(self) -> int:
+        arrays = self._targets.starts, self._targets.columns, self._targets.values
+        return checksum(0, *arrays, self._is_frozen)
+
+    def put(self, weights: dict[str, Floats]) -> None:
+        for column, (name, side) in enumerate(self._sides.items()):
+            known = slice(len(weights["biases"]))
+            side.vectors[known] = weights[f"{name}_vectors"]
+            side.biases[known, 0] = weights["biases"][:, column]
+            if (squares := weights.get(f"{name}_squares")) is not None:
+                side.squares[known], side.biases[known, 1] = squares[:, :-1], squares[:, -1]
+        self.allow_for_weights()
+
+    def put_vectors(self, rows: NDArray[np.int64], vectors: Floats) -> None:
+        """On both sides."""
+        for side in self._sides.values():
+            side.vectors[rows] = vectors
+        self.allow_for_weights()
+
+    def allow_for_weights(self) -> None:
+        self.watch = self.watch.allowing(self._largest())
+
+    def _largest(self) -> float:
+        return float(np.max([np.abs(side.vectors).max() for side in self._sides.values()]))
+
+    def optimizer_state(self) -> dict[str, Floats]:
         return {
-            "word_vectors": self._words.vectors.copy(),
-            "context_vectors": self._contexts.vectors.copy(),
-            "biases": np.stack([self._words.biases[:, 0], self._contexts.biases[:, 0]], axis=1),
+            f"{name}_squares": np.hstack([side.squares, side.biases[:, 1:]])
+            for name, side in self._sides.items()
         }
 
+    @contextmanager
+    def lend(self) -> Iterator[dict[str, Floats]]:
+        yield self.snapshot()
+
+    def snapshot(self) -> dict[str, Floats]:
+        self.watch.check_weight(self._largest())
+        biases = np.stack([side.biases[:, 0] for side in self._sides.values()], axis=1)
+        vectors = {f"{name}_vectors": side.vectors.copy() for name, side in self._sides.items()}
+        return vectors | {"biases": biases}
+
     def finish(self) -> dict[str, Floats]:
-        del self._job  # and with it the records, before the copies are made
+        del self._job, self._targets  # before the copies are made
         return self.snapshot()

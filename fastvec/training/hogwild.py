@@ -3,13 +3,12 @@
 import math
 import threading
 import time
-from abc import abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Protocol
 
+from fastvec.training.chunked import Progress, Report
 from fastvec.training.divergence import Watch
-from fastvec.training.driver import Show, Task
 
 _CALL_SECONDS = 0.03  # long enough for the GIL not to matter, short enough for Ctrl-C
 _REFRESH_SECONDS = 0.1
@@ -23,36 +22,22 @@ class Worker(Protocol):
         """Set the totals to zero."""
 
 
-class HogwildTask(Task):
-    n_chunks: int
-    n_threads: int
-    watch: Watch
-
-    @abstractmethod
-    def new_worker(self) -> Worker: ...
-
-    def train_epoch(self, epoch: int, show: Show) -> float:
-        workers = [self.new_worker() for _ in range(self.n_threads)]
-        return run_once(workers, self.n_chunks, self.watch, epoch, show)
-
-
 class _Turns:
-    """Deals out an epoch's chunks, in runs that shrink towards the end so that none waits."""
+    """Deals out chunks, in runs that shrink towards the end so that no thread waits."""
 
-    def __init__(self, n_chunks: int, n_threads: int) -> None:
-        self._n_chunks, self._n_threads = n_chunks, n_threads
+    def __init__(self, turns: range, n_threads: int) -> None:
+        self.dealt, self._end, self._n_threads = turns.start, turns.stop, n_threads
         self._lock = threading.Lock()
-        self.dealt = 0
 
     def claim(self, wanted: int) -> tuple[int, int]:
         with self._lock:
-            begin, left = self.dealt, self._n_chunks - self.dealt
+            begin, left = self.dealt, self._end - self.dealt
             self.dealt += min(wanted, math.ceil(left / (2 * self._n_threads)))
             return begin, self.dealt
 
-    def cancel(self) -> None:
+    def stop(self) -> None:
         with self._lock:
-            self.dealt = self._n_chunks
+            self._end = self.dealt
 
 
 def _work(worker: Worker, epoch: int, turns: _Turns, watch: Watch) -> tuple[float, int]:
@@ -70,25 +55,25 @@ def _work(worker: Worker, epoch: int, turns: _Turns, watch: Watch) -> tuple[floa
         watch.check_loss(loss, n_terms)
 
 
-def run_once(
+def run_turns(
     workers: Sequence[Worker],
-    n_chunks: int,
+    turns: range,
     watch: Watch,
     epoch: int = 0,
-    show: Show = lambda share: None,
-) -> float:
-    """Take every chunk once, with a thread for each worker. Return the mean loss."""
-    turns = _Turns(n_chunks, len(workers))
+    report: Report = lambda turn: False,
+) -> Progress:
+    """Take each chunk once, with a thread for each worker. In a pause, all that were dealt end."""
+    dealer = _Turns(turns, len(workers))
     with ThreadPoolExecutor(len(workers), "fastvec-train") as pool:
         try:
-            futures = [pool.submit(_work, worker, epoch, turns, watch) for worker in workers]
+            futures = [pool.submit(_work, worker, epoch, dealer, watch) for worker in workers]
             while True:  # this thread only waits, so it hears Ctrl-C at once
                 done, running = wait(futures, _REFRESH_SECONDS, FIRST_EXCEPTION)
                 results = [future.result() for future in futures if future in done]
-                show(turns.dealt / n_chunks)
+                if report(dealer.dealt):
+                    dealer.stop()
                 if not running:
                     break
         finally:
-            turns.cancel()
-    loss, n_predictions = map(sum, zip(*results, strict=True))
-    return loss / n_predictions if n_predictions else math.nan
+            dealer.stop()
+    return Progress(dealer.dealt, sum(loss for loss, _ in results), sum(n for _, n in results))

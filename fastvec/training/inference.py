@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._core import Job
-from fastvec.training.hogwild import run_once
-from fastvec.training.isa import instruction_set
+from fastvec.training.hogwild import run_turns
+from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.objective import Objective
 from fastvec.training.sampling import keep_thresholds
@@ -76,5 +76,5 @@ class Inference:
             **arguments,
         )
         workers = [job.new_worker() for _ in range(min(n_threads, n_documents))]
-        run_once(workers, n_documents, recipe.watch)
+        run_turns(workers, range(n_documents), recipe.watch)
         return vectors.compact()

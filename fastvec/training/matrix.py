@@ -36,7 +36,7 @@ class PaddedMatrix:
     @classmethod
     def holding(cls, rows: Floats, width: int) -> Self:
         matrix = cls(len(rows), width, rows.shape[1] // width)
-        matrix._slots[:] = rows.reshape(-1, width)
+        matrix.put(rows)
         return matrix
 
     def randomize(self, random: np.random.Generator, scale: float) -> None:
@@ -55,11 +55,25 @@ class PaddedMatrix:
         return self._slots.copy().reshape(len(self.padded), -1)
 
     def compact(self) -> Floats:
-        """The same, squeezed together in place. The matrix cannot be used again."""
+        """The same, squeezed together in place. It is then unfit to train until `expand`."""
         packed = self._memory[: self._slots.size].reshape(self._slots.shape)
         for block in self._blocks:
             packed[block] = self._slots[block].copy()
         return packed.reshape(len(self.padded), -1)
+
+    def expand(self) -> None:
+        """Undo `compact`."""
+        packed = self._memory[: self._slots.size].reshape(self._slots.shape)
+        for block in reversed(self._blocks):
+            rows = packed[block].copy()
+            self._memory.reshape(len(self._slots), -1)[block] = 0
+            self._slots[block] = rows
+
+    def put(self, rows: Floats, first: int = 0) -> None:
+        """Write rows that have no padding, from row `first` on."""
+        slots = rows.reshape(-1, self._slots.shape[1])
+        start = first * len(self._slots) // len(self.padded)
+        self._slots[start : start + len(slots)] = slots
 
 
 def count_hot_rows(updates_a_chunk: NDArray[np.float64], n_chunks: int, n_threads: int) -> int:

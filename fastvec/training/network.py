@@ -18,7 +18,7 @@ from fastvec._core import softmax_losses
 from fastvec._ngrams import START
 from fastvec.language.lexicon import Ids
 from fastvec.threads import slices
-from fastvec.training.isa import instruction_set
+from fastvec.isa import instruction_set
 from fastvec.vectors.search import Floats
 
 Longs = NDArray[np.int64]

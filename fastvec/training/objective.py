@@ -49,23 +49,25 @@ class Recipe:
 class Objective:
     """The tables of subsampling, negative sampling and hierarchical softmax for a vocabulary."""
 
-    def __init__(self, recipe: Recipe, counts: NDArray[np.int64]) -> None:
+    def __init__(self, recipe: Recipe, counts: NDArray[np.int64], uses: NDArray[np.int64]) -> None:
+        """The tree is built from `counts`. The rest follow `uses`, the counts in the text at hand,
+        so that words which it lacks are left alone."""
         if recipe.hierarchical and len(counts) < 2:
             raise CorpusError("hierarchical softmax needs two or more words; lower min_count")
         self.recipe, self.n_words = recipe, len(counts)
-        keep = keep_probabilities(counts, recipe.sample)
+        keep = keep_probabilities(uses, recipe.sample)
         self._keep = sampling.keep_thresholds(keep)
-        self.centres = keep * counts  # how often each word is a centre, in an epoch
+        self.centres = keep * uses  # how often each word is a centre, in an epoch
         self.output_uses: dict[str, NDArray[np.float64]] = {}  # and each output row a target
         self._noise = self._tree = None
         if recipe.negative:
-            draws = sampling.noise_distribution(counts, recipe.ns_exponent)
+            draws = sampling.noise_distribution(uses, recipe.ns_exponent)
             self._noise = AliasTable(draws)
             noise_uses = self.centres.sum() * recipe.negative * draws
             self.output_uses["context_vectors"] = self.centres + noise_uses
         if recipe.hierarchical:
             self._tree = HuffmanTree(counts)
-            self.output_uses["nodes"] = self.centres.sum() * self._tree.node_weights / counts.sum()
+            self.output_uses["nodes"] = self.centres.sum() * self._tree.node_weights / self._tree.node_weights[0]
 
         # A tile's gradients are all taken before any is applied, so a row that is in it many times
         # overshoots. Where a few words make up the corpus, as in small graphs, tiles stay small.

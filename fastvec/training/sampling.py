@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 
 def keep_thresholds(probabilities: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """Out of 2^31, up to the first word that is always kept: so few stay in the cache."""
-    n_thinned = np.count_nonzero(probabilities < 1)
+    """Out of 2^31, up to the first word after the thinned ones: so few stay in the cache."""
+    n_thinned = np.flatnonzero(probabilities < 1).max(initial=-1) + 1
     return (probabilities[: n_thinned + 1] * 2**31).astype(np.uint32)
 
 
 def noise_distribution(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
-    log_weights = exponent * np.log(counts)
+    log_weights = np.where(counts > 0, exponent * np.log(np.maximum(counts, 1)), -np.inf)
     weights = np.exp(log_weights - log_weights.max())
     return np.asarray(weights / weights.sum())

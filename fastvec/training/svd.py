@@ -10,8 +10,9 @@ from fastvec.corpus.counting import SparseRows
 from fastvec.corpus.stream import runs
 from fastvec.corpus.weighting import column_sums
 from fastvec.errors import CorpusError, warn
+from fastvec.memory import require_memory
 from fastvec.threads import blas_threads, for_each, in_order, slices
-from fastvec.training.isa import instruction_set
+from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix, padded_width
 from fastvec.training.progress import step_bar
 from fastvec.vectors.search import Doubles, Floats
@@ -37,6 +38,13 @@ def truncated_svd(
     if len(matrix.values) == 0:
         raise CorpusError("nothing to learn from: this weighting leaves every count at zero")
     shorter_side = min(matrix.n_rows, matrix.n_columns)
+    require_memory(
+        lambda **size: {
+            "the vectors": 4 * (matrix.n_rows + matrix.n_columns) * min(size[name], shorter_side),
+            "a Gram matrix": 16 * min(size[name], shorter_side) ** 2,
+        },
+        **{name: rank},
+    )
     if shorter_side <= max(MAX_EXACT_SIDE, 2 * rank):
         with blas_threads(n_threads):
             values, right = _exact(matrix, rank)

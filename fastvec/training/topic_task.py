@@ -19,7 +19,7 @@ from fastvec.corpus.counting import SparseRows
 from fastvec.errors import CorpusError
 from fastvec.training import priors
 from fastvec.training.driver import Show, Task
-from fastvec.training.isa import instruction_set
+from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.vectors.search import Floats
 

@@ -1,98 +1,130 @@
 """Training a model that predicts each word from what is round it."""
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._core import Job, Worker
-from fastvec.corpus.stream import Stream
-from fastvec.training.hogwild import HogwildTask
-from fastvec.training.isa import instruction_set
+from fastvec._core import Job
+from fastvec.corpus.stream import Stream, checksum
+from fastvec.isa import instruction_set
+from fastvec.training.chunked import ChunkedTask, Progress, Report
+from fastvec.training.hogwild import run_turns
 from fastvec.training.matrix import PaddedMatrix, count_hot_rows
-from fastvec.training.objective import Objective
-from fastvec.vectors.search import Floats
+from fastvec.training.objective import Objective, Recipe
+from fastvec.vectors.search import Doubles
 from fastvec.vectors.subwords import RowLists
+
+Matrices = dict[str, PaddedMatrix]
 
 _MIN_CHUNK_TOKENS = 16
 _MIN_CHUNKS = 256  # in an epoch; the rate falls only between chunks
 
 
-class WindowTask(HogwildTask):
-    """Starting weights, and the job that trains them.
+@dataclass(frozen=True)
+class Plan:
+    """All of a run but its text and weights, so that copies of those can be trained apart.
 
     The weights are "inputs", "documents", "context_vectors" and "nodes", where the model has them.
     """
 
-    def __init__(
-        self,
-        objective: Objective,
-        stream: Stream,
-        n_threads: int,
-        *,
-        subwords: RowLists | None = None,
-        tags: RowLists | None = None,
-    ) -> None:
-        recipe = self._recipe = objective.recipe
+    recipe: Recipe
+    counts: NDArray[np.int64]  # in all that the model has seen
+    uses: NDArray[np.int64]  # in this run's text
+    is_frozen: NDArray[np.bool_] | None = None
+    subwords: RowLists | None = None
+    tags: RowLists | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "objective"}
+
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective(self.recipe, self.counts, self.uses)
+
+    def fingerprint(self, of_text: int) -> int:
+        tags = [self.tags.starts, self.tags.rows] if self.tags else []
+        frozen = [] if self.is_frozen is None else [self.is_frozen]
+        return checksum(of_text, self.counts, *tags, *frozen)
+
+    def empty_matrices(self) -> Matrices:
+        recipe, matrices = self.recipe, {}
+        if recipe.window:
+            n_rows = self.subwords.n_rows if self.subwords else len(self.counts)
+            matrices["inputs"] = PaddedMatrix(n_rows, recipe.width)
+        if self.tags:
+            matrices["documents"] = PaddedMatrix(self.tags.n_rows, recipe.width)
+        for name, uses in self.objective.output_uses.items():
+            matrices[name] = PaddedMatrix(len(uses), recipe.width, recipe.n_slots)
+        return matrices
+
+    def starting_matrices(self) -> Matrices:
+        matrices, random = self.empty_matrices(), np.random.default_rng(self.recipe.seed)
+        for name in ("inputs", "documents"):
+            if name in matrices:
+                # From word2vec.c's 0.5 / width, the first epoch is slow to get going.
+                matrices[name].randomize(random, min(4 / self.recipe.width, 0.5))
+        return matrices
+
+    def row_uses(self) -> dict[str, Doubles]:
+        """About how often each row is written in an epoch. Zero means never."""
+        centres, uses = self.objective.centres, dict(self.objective.output_uses)
+        if self.recipe.window:
+            uses["inputs"] = self.subwords.spread(centres) if self.subwords else centres
+        if self.tags:  # a document's updates all come at once, so sooner merges gain nothing
+            uses["documents"] = self.tags.spread(np.ones(len(self.tags.starts) - 1))
+        return uses
+
+    def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Job:
+        """`n_threads` will train the matrices together, on one of `n_shares` parts of the text."""
+        recipe, objective = self.recipe, self.objective
         reach = min(recipe.window, stream.longest_document)
-        self.n_tokens, self.epochs = len(stream.ids), recipe.epochs
-        fine_enough = max(_MIN_CHUNK_TOKENS, self.n_tokens // _MIN_CHUNKS)
-        self._chunk_size = min(fine_enough, objective.largest_chunk(reach))
-        self.n_chunks = math.ceil(self.n_tokens / self._chunk_size)
-        self.n_threads, self.watch = min(n_threads, self.n_chunks), recipe.watch
+        fine_enough = max(_MIN_CHUNK_TOKENS, len(stream.ids) // (_MIN_CHUNKS * n_shares))
+        chunk_size = min(fine_enough, objective.largest_chunk(reach))
+        n_chunks = math.ceil(len(stream.ids) / chunk_size)
+        n_threads = min(n_threads, n_chunks)
 
-        self._matrices: dict[str, PaddedMatrix] = {}
-        random, inputs = np.random.default_rng(recipe.seed), None
-        if subwords:
-            inputs = self._add_random("inputs", subwords.n_rows, random), 0
-        elif recipe.window:
-            inputs = (
-                self._add_random("inputs", objective.n_words, random),
-                self._n_hot(objective.centres),
-            )
-        outputs = {}
-        for name, uses in objective.output_uses.items():
-            self._matrices[name] = PaddedMatrix(len(uses), recipe.width, recipe.n_slots)
-            outputs[name] = self._matrices[name].padded, self._n_hot(uses)
+        def with_hot_rows(name: str, uses: Doubles | None) -> tuple[NDArray[np.float32], int] | None:
+            if name not in matrices:
+                return None
+            updates = np.zeros(0) if uses is None else uses * (chunk_size / self.uses.sum())
+            n_hot = count_hot_rows(updates, n_chunks * recipe.epochs, n_threads)
+            return matrices[name].padded, n_hot
 
-        self._job = Job(
+        return Job(
             ids=stream.ids,
             offsets=stream.offsets,
             reach=reach,
-            chunk_size=self._chunk_size,
-            inputs=inputs,
-            outputs=outputs.get("context_vectors"),
-            nodes=outputs.get("nodes"),
-            merge_weight=1 / self.n_threads,
-            subwords=(subwords.starts, subwords.rows) if subwords else None,
-            documents=self._add_random("documents", tags.n_rows, random) if tags else None,
-            tags=(tags.starts, tags.rows) if tags else None,
+            chunk_size=chunk_size,
+            inputs=with_hot_rows("inputs", None if self.subwords else objective.centres),
+            outputs=with_hot_rows("context_vectors", objective.output_uses.get("context_vectors")),
+            nodes=with_hot_rows("nodes", objective.output_uses.get("nodes")),
+            merge_weight=1 / n_threads,
+            subwords=(self.subwords.starts, self.subwords.rows) if self.subwords else None,
+            documents=matrices["documents"].padded if self.tags else None,
+            tags=(self.tags.starts, self.tags.rows) if self.tags else None,
+            fixed_words=None if self.is_frozen is None else self.is_frozen.view(np.uint8),
             isa=instruction_set(),
             **objective.job_arguments(),
         )
 
-    def _add_random(self, name: str, n_rows: int, random: np.random.Generator) -> Floats:
-        matrix = self._matrices[name] = PaddedMatrix(n_rows, self._recipe.width)
-        # Larger than word2vec.c's 0.5 / width, from which the first epoch is slow to get going.
-        matrix.randomize(random, min(4 / self._recipe.width, 0.5))
-        return matrix.padded
 
-    def _n_hot(self, uses: NDArray[np.float64]) -> int:
-        updates_a_chunk = uses * (self._chunk_size / self.n_tokens)
-        return count_hot_rows(updates_a_chunk, self.n_chunks * self.epochs, self.n_threads)
+class WindowTask(ChunkedTask):
+    """One set of weights, which all the threads share."""
 
-    def new_worker(self) -> Worker:
-        return self._job.new_worker()
+    def __init__(self, plan: Plan, stream: Stream, n_threads: int) -> None:
+        self.n_tokens, self.epochs = len(stream.ids), plan.recipe.epochs
+        self.watch, self.matrices = plan.recipe.watch, plan.starting_matrices()
+        self._plan, self._stream = plan, stream
+        job = plan.job(self.matrices, stream, n_threads)
+        self.n_turns = job.n_chunks
+        self._workers = [job.new_worker() for _ in range(min(n_threads, job.n_chunks))]
 
-    def _check_weights(self) -> None:
-        for matrix in self._matrices.values():
-            self.watch.check_weight(matrix.largest())
+    def fingerprint(self) -> int:
+        return self._plan.fingerprint(self._stream.fingerprint())
 
-    def snapshot(self) -> dict[str, Floats]:
-        self._check_weights()
-        return {name: matrix.copy() for name, matrix in self._matrices.items()}
-
-    def finish(self) -> dict[str, Floats]:
-        del self._job
-        self._check_weights()
-        return {name: matrix.compact() for name, matrix in self._matrices.items()}
+    def advance(self, epoch: int, turn: int, report: Report) -> Progress:
+        return run_turns(self._workers, range(turn, self.n_turns), self.watch, epoch, report)

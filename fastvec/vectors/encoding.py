@@ -8,7 +8,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.corpus.corpus import Corpus, read_stream
+from fastvec.corpus.corpus import Corpus, corpus_like, read_stream
+from fastvec.corpus.saved import native_name
 from fastvec.corpus.counting import SparseRows, count_terms
 from fastvec.corpus.sources import BlockReader, Source, as_document
 from fastvec.corpus.spool import NO_BUDGET
@@ -29,8 +30,8 @@ class WordVectors(Protocol):
 
 def read_source(tokenizer: Tokenizer, source: Corpus | Source, n_threads: int) -> Stream:
     """A `Corpus` is already cut. It only gets the phrases, if it has none of its own."""
-    if isinstance(source, Corpus):
-        return source._with_phrases_of(tokenizer, n_threads)._stream
+    if isinstance(source, Corpus) or native_name(source):
+        return corpus_like(tokenizer, source, n_threads)._stream
     return read_stream(BlockReader(tokenizer, "utf-8", "strict"), source, NO_BUDGET, n_threads)
 
 

@@ -62,7 +62,7 @@ def load_vectors(
 
 def native_vectors(file: NativeFile, splitter: Splitter | None) -> KeyedVectors:
     if "vectors" not in file.tensors and file.kind != NATIVE_KIND:
-        raise FormatError(f"{file.name} holds a model ({file.kind}) that has no word vectors")
+        raise FormatError(f"{file.name} is of a kind ({file.kind}) that has no word vectors")
     kind = SubwordVectors if "subword_rows" in file.tensors else KeyedVectors
     return kind._from_native(file, splitter)
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec._core import scaled_products
+from fastvec.isa import instruction_set
 from fastvec._ranking import offer_scores
 from fastvec.settings import thread_count
 from fastvec.threads import blas_threads, for_each, slices
@@ -20,7 +22,8 @@ Combine = Callable[[Floats], Floats]
 
 _ROW_BLOCK = 2048
 _QUERY_BLOCK = 512
-_SCORES_A_BLOCK = 1 << 19
+_SCORES_A_BLOCK = 1 << 18
+_FEWEST_FOR_THE_KERNEL = 32  # queries; it transposes the rows, which fewer do not repay
 
 
 def inverse_lengths(rows: Floats) -> Floats:
@@ -74,11 +77,11 @@ def score_blocks(
     `queries` has shape (queries, terms, size). `combine` turns the dot products of the terms with
     unit rows into one score; without it there is one term.
     """
-    terms = queries.reshape(-1, queries.shape[2])
+    terms = np.ascontiguousarray(queries.reshape(-1, queries.shape[2]), np.float32)
     for some in slices(len(vectors), min(_ROW_BLOCK, _SCORES_A_BLOCK // len(terms) + 1)):
         rows = vectors[some]
-        if len(terms) > rows.shape[1]:  # scale whichever is smaller
-            cosines = terms @ unit(rows).T
+        if len(terms) >= _FEWEST_FOR_THE_KERNEL:
+            cosines = scaled_products(terms, rows, inverse_lengths(rows), instruction_set())
         else:
             cosines = terms @ rows.T
             cosines *= inverse_lengths(rows)

@@ -18,7 +18,7 @@ from fastvec.formats.streams import PathName, path_name
 from fastvec.settings import Whole
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex, encode_key
-from fastvec.vectors.search import Floats
+from fastvec.vectors.search import Doubles, Floats
 
 _WORDS_A_CALL = 1 << 16
 
@@ -30,6 +30,21 @@ class RowLists:
     starts: NDArray[np.int64]
     rows: NDArray[np.uint32]
     n_rows: int
+
+    def spread(self, values: Doubles) -> Doubles:
+        """For each row, the sum of the values of the items that have it."""
+        return np.asarray(np.bincount(self.rows, values.repeat(np.diff(self.starts)), self.n_rows), float)
+
+
+def set_means(parts: Floats, lists: RowLists, words: NDArray[np.int64], means: Floats) -> None:
+    """Move some words' own rows, which no other word has, until their lists have these means.
+
+    The rows of `parts` may be padded.
+    """
+    width, n_parts = means.shape[1], np.diff(lists.starts).astype(np.float32)[words, np.newaxis]
+    now = mean_rows(parts.view(np.uint8), lists.starts, lists.rows)[words, :width]
+    moved = parts[words, :width] + n_parts * (means - now)
+    parts[words, :width] = np.where(n_parts == 1, means, moved)  # with no rounding, if it can be
 
 
 @dataclass(frozen=True)
@@ -107,8 +122,11 @@ class SubwordVectors(KeyedVectors):
                 "make a new KeyedVectors"
             )
 
-    def _was_edited(self) -> bool:
-        return self._is_composed and not np.array_equal(self._vectors, self._compose_known())
+    def _fold_in_edits(self) -> None:
+        """Make the parts agree with `vectors`, for a format that holds only the parts."""
+        if self._is_composed:
+            lists = self._ngrams.rows(self.index_to_key, range(len(self)), len(self))
+            set_means(self._parts, lists, np.arange(len(self)), self._vectors)
 
     @property
     def _is_composed(self) -> bool:

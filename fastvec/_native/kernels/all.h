@@ -1,7 +1,9 @@
 /* Every kernel, compiled for the instruction set of the file that includes this one. */
 #include "../dispatch.h"
 #include "glove.h"
+#include "merge.h"
 #include "network.h"
+#include "products.h"
 #include "sparse.h"
 #include "topics.h"
 #include "window.h"
@@ -14,4 +16,6 @@ const fv_kernels FV_KERNELS = {
     .fold_in_topics = fold_in_topics,
     .softmax_loss = softmax_loss,
     .adam_step = adam_step,
+    .merge_rows = merge_rows,
+    .scaled_products = scaled_products,
 };

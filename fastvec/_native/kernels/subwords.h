@@ -27,6 +27,8 @@ FV_INLINE float *ring_slot(const fv_worker *worker, int32_t number) {
 }
 
 static void retire_word(const fv_worker *worker, int32_t number) {
+    const uint8_t *is_fixed = worker->job->fixed_words;
+    if (is_fixed && is_fixed[worker->chunk.words[worker->chunk.filled.begin + number]]) return;
     const float *slot = ring_slot(worker, number);
     const int64_t n_parts = gather_parts(worker, number);
     spread_change(worker->gathered, n_parts, worker->job->width, slot, slot + worker->job->stride);

@@ -49,6 +49,7 @@ typedef struct {
     float *documents;                 /* NULL, or the rows of the documents' tags */
     fv_row_lists tags;                /* each document's */
     int frozen;                       /* whether only those rows learn */
+    const uint8_t *fixed_words; /* NULL, or 1 for each word whose input rows do not learn */
     float merge_weight;               /* how much of a copy's change reaches the shared row */
 
     int32_t tile_inputs; /* at most FV_TILE_INPUTS */

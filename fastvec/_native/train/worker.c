@@ -1,6 +1,7 @@
 #include "worker.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "../dispatch.h"
 
@@ -46,6 +47,8 @@ static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
         take(arena, n_window + job->tags.longest + job->subwords.longest, sizeof(float *));
     filled->ring =
         take(arena, job->subwords.starts ? 2 * n_window * job->stride : 0, sizeof(float));
+    const int has_stand_ins = job->fixed_words && !job->subwords.starts;
+    filled->stand_ins = take(arena, has_stand_ins ? n_positions * job->stride : 0, sizeof(float));
     return worker;
 }
 
@@ -65,6 +68,17 @@ void fv_free_worker(fv_worker *worker) {
     if (worker) free(worker->memory);
 }
 
+static void replace_fixed_rows(fv_worker *worker) {
+    const fv_job *job = worker->job;
+    float *spare = worker->stand_ins;
+    for (int32_t at = worker->chunk.filled.begin; at < worker->chunk.filled.end; at++) {
+        if (!job->fixed_words[worker->chunk.words[at]]) continue;
+        memcpy(spare, worker->chunk.rows[at], (size_t)job->stride * sizeof(float));
+        worker->chunk.rows[at] = spare;
+        spare += job->stride;
+    }
+}
+
 void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t begin,
                      int64_t end) {
     const fv_replica *const replicas[] = {&worker->inputs, &worker->outputs, &worker->nodes};
@@ -79,6 +93,7 @@ void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch
         }
         fv_restart_plan(worker);
         for (int k = 0; k < 3; k++) fv_copy_hot_rows(replicas[k]);
+        if (words_are_rows && worker->job->fixed_words) replace_fixed_rows(worker);
         kernels->train_window_chunk(worker);
         for (int k = 0; k < 3; k++) fv_merge_hot_rows(replicas[k], worker->job->merge_weight);
     }

@@ -20,6 +20,7 @@ typedef struct fv_worker {
     float *mean, *origin; /* an input made of several rows, and what it was before the step */
     float **gathered;     /* room to list a centre's rows, or a word's */
     float *ring;          /* see kernels/subwords.h */
+    float *stand_ins; /* a row for each position, which a fixed word trains in place of its own */
     fv_totals totals;
     void *memory;
 } fv_worker;

@@ -1,0 +1,26 @@
+"""`fastvec corpus`."""
+
+from typing import Any
+
+import click
+
+from fastvec.cli import options
+from fastvec.cli.printing import print_json
+from fastvec.corpus.sources import files_of, named_files
+from fastvec.formats.output import check_output
+
+
+@click.command("corpus")
+@click.argument("corpus", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="FILE", help="The corpus, as ids (.fv).")
+@options.corpus_options
+@options.workers_option
+@options.json_option
+def command(corpus: list[str], output: str, as_json: bool, **reading: Any) -> None:
+    """Read text once into a file that any command takes in its place, and maps at once."""
+    source = named_files(corpus)
+    check_output(output, ["native"], files_of(source))
+    text = options.read_corpus(source, **reading)
+    text.save(output)
+    if as_json:
+        print_json({"output": output} | text._facts())

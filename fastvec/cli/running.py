@@ -1,0 +1,93 @@
+"""What `train` and `update` share: the options of a long run, and saving its result."""
+
+import dataclasses
+import logging
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from fastvec.cli import options
+from fastvec.cli.printing import print_json, silence_progress
+from fastvec.corpus.sources import find_files
+from fastvec.errors import CorpusError
+from fastvec.formats.output import check_output
+from fastvec.formats.streams import read_lines
+from fastvec.formats.tags import read_tags
+from fastvec.isa import instruction_set
+from fastvec.models.base import Model
+from fastvec.models.continuable import ContinuableModel
+from fastvec.training.cluster import RayCluster
+
+logger = logging.getLogger(__name__)
+
+_fit = ContinuableModel.fit
+
+tags_option = click.option(
+    "--tags",
+    metavar="FILE",
+    help="A line of tab-separated tags for each document.  [default: its number]",
+)
+vectors_option = options.argument_of(_fit, "vectors", "Start from these vectors.", metavar="FILE")
+continuing_options = options.together(
+    click.option("--freeze", is_flag=True, help="Keep the starting vectors as they are."),
+    click.option("--freeze-words", metavar="FILE", help="Keep only those of the words listed."),
+    options.argument_of(_fit, "checkpoint", "Save the run here as it goes.", metavar="FILE"),
+    options.argument_of(_fit, "checkpoint_every", "Such as 30s, 2h or '1 epoch'.", metavar="TIME"),
+    options.argument_of(_fit, "resume", "Go on from the checkpoint, if there is one."),
+)
+cluster_options = options.together(
+    click.option("--ray", metavar="ADDRESS", help="Train on this Ray cluster; or local."),
+    click.option("--nodes", type=int, help=f"Ray actors.  [default: {RayCluster.nodes}]"),
+)
+reporting_options = options.together(
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress."), options.json_option
+)
+
+
+def output_option(content: str) -> Any:
+    help = f"The model (.fv), or its {content}; add .gz to compress)."
+    return click.option("-o", "--output", required=True, metavar="FILE", help=help)
+
+
+def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -> dict[str, Any]:
+    """Check the outputs. Take the arguments of `fit` out of `given`, but for the cluster."""
+    if given.pop("quiet"):
+        silence_progress()
+    instruction_set()
+    files = [given.get(name) for name in ("tags", "validation", "vectors", "freeze_words")]
+    if given.get("stopwords") != "english":
+        files.append(given.get("stopwords"))
+    inputs = [name for each in filter(None, [*corpus, *files]) for name in find_files(each)]
+    check_output(given["output"], model._formats, inputs)
+    if given.get("checkpoint"):
+        check_output(given["checkpoint"], ["native"], inputs, default="native")
+    names = ("vectors", "freeze", "checkpoint", "checkpoint_every", "resume")
+    arguments = {name: given.pop(name) for name in names if name in given}
+    if words := given.pop("freeze_words", None):
+        arguments["freeze"] = " ".join(read_lines(words, given["encoding"])).split()
+    if tags := given.pop("tags", None):
+        arguments["tags"] = read_tags(tags, given["encoding"])
+    return arguments
+
+
+def take_cluster(given: dict[str, Any]) -> RayCluster | None:
+    address, nodes = given.pop("ray", None), given.pop("nodes", None)
+    if address is None and nodes is None:
+        return None
+    return RayCluster(
+        None if address == "local" else address, RayCluster.nodes if nodes is None else nodes
+    )
+
+
+def end_run(model: Model[Any], output: str, as_json: bool) -> None:
+    history = getattr(model, "history", [])
+    if history and all(math.isnan(epoch.loss) for epoch in history):
+        raise CorpusError(f"nothing was learned, so {output} was not written")
+    model.save(output)
+    n_words = model._learned.facts()["keys"]
+    logger.info("saved %s words to %s (trained with %s)", f"{n_words:,}", output, instruction_set())
+    if as_json:
+        epochs = list(map(dataclasses.asdict, history))
+        print_json({"output": output, "words": n_words, "history": epochs})

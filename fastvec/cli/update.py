@@ -1,0 +1,43 @@
+"""`fastvec update`."""
+
+from typing import Any
+
+import click
+
+from fastvec.cli import options, running
+from fastvec.cli.opening import load_model
+from fastvec.corpus.sources import Reading, named_files
+from fastvec.models.continuable import ContinuableModel
+from fastvec.models.doc2vec import Doc2Vec
+
+_CHANGES = {"epochs": int, "alpha": float, "min_count": int, "workers": int, "seed": int}
+
+
+@click.command("update")
+@click.argument("model")
+@click.argument("corpus", nargs=-1, required=True)
+@running.output_option("word vectors (.bin, .vec, .txt")
+@click.option("--add-words/--no-add-words", default=True, help="Give new words vectors too.")
+@options.together(
+    *(
+        click.option(options.flag(name), type=kind, help="[default: the model's]")
+        for name, kind in _CHANGES.items()
+    )
+)
+@running.tags_option
+@running.continuing_options
+@running.cluster_options
+@options.reading_options
+@running.reporting_options
+def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **rest: Any) -> None:
+    """Train a word2vec, fastText, doc2vec or GloVe model on more text, cut as its own was."""
+    loaded = load_model(model, ContinuableModel, "model that can be updated", "train skipgram")
+    for name in _CHANGES:
+        if (value := rest.pop(name)) is not None:
+            setattr(loaded, name, value)
+    if rest["tags"] and not isinstance(loaded, Doc2Vec):
+        raise click.UsageError("--tags is for doc2vec models")
+    arguments, cluster = running.begin_run(loaded, corpus, rest), running.take_cluster(rest)
+    output = rest.pop("output")
+    loaded.update(Reading(named_files(corpus), rest), add_words, cluster=cluster, **arguments)
+    running.end_run(loaded, output, as_json)

@@ -1,0 +1,95 @@
+"""A checkpoint: a model's native file, with what a run needs to go on from there."""
+
+import dataclasses
+import os
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from fastvec.errors import FileError, FormatError, SettingError, warn
+from fastvec.formats.native import NativeFile, blaming, read_native, write_native
+from fastvec.formats.output import check_output, remove_drafts
+from fastvec.formats.streams import PathName, path_name
+from fastvec.models.vector_model import Fitted
+from fastvec.settings import Real, Whole
+from fastvec.training.chunked import ChunkedTask
+from fastvec.training.driver import Position
+from fastvec.vectors.search import Floats
+
+_OPTIMIZER = "optimizer."
+
+
+class CheckpointFile:
+    """Making one checks all that can be checked before the corpus is read."""
+
+    def __init__(
+        self, path: PathName, inputs: list[str], kind: str, run: dict[str, Any], resume: bool
+    ) -> None:
+        """`run` has the settings that must be the same for a run to go on."""
+        self._name, self._kind, self._run = path_name(path), kind, run
+        check_output(self._name, ["native"], inputs, default="native")
+        self.saved: NativeFile | None = None
+        if not resume:
+            self._refuse_to_lose_work()
+        elif os.path.exists(self._name):
+            self.saved = self._open()
+        else:
+            warn(f"there is no checkpoint at {self._name} yet, so training starts afresh")
+        remove_drafts(self._name)
+
+    def _refuse_to_lose_work(self) -> None:
+        with suppress(FormatError, KeyError, TypeError):  # it is no checkpoint
+            found = read_native(self._name, verify=False, writable=False).description
+            if len(found["history"]) < found["checkpoint"]["run"]["epochs"]:
+                raise FileError(
+                    f"{self._name} holds an unfinished run; go on with resume=True (--resume), "
+                    "or delete it"
+                )
+
+    def _open(self) -> NativeFile:
+        file = read_native(self._name, verify=True)
+        with blaming(self._name):
+            if file.kind != self._kind or "checkpoint" not in file.description:
+                raise FormatError(f"{self._name} is not a checkpoint of a {self._kind} run")
+            run = dict(file.description["checkpoint"]["run"])
+        changed = [name for name, value in self._run.items() if run.get(name) != value]
+        if changed:
+            raise SettingError(
+                f"to resume {self._name}, use the settings that it was made with: "
+                + ", ".join(f"{name}={run.get(name)!r}" for name in changed)
+            )
+        return file
+
+    def attach(self, task: ChunkedTask, weights: dict[str, Floats]) -> None:
+        """Put the task where the saved run was, if there is one. `weights` are its model's."""
+        self._fingerprint = task.fingerprint()
+        if self.saved is None:
+            return
+        with blaming(self._name):
+            found = self.saved.description["checkpoint"]
+            fingerprint, position = found["fingerprint"], Position(**found["position"])
+            for name, value in dataclasses.asdict(position).items():
+                (Real(0) if name in ("loss", "seconds") else Whole(0))(name, value)
+        if fingerprint != self._fingerprint:
+            raise SettingError(
+                f"{self._name} was made with another corpus, or with other tags, frozen words or "
+                "model to update; to train it on this text, load it and use update"
+            )
+        if position.turn and not position.turn < position.n_turns == task.n_turns:
+            raise SettingError(f"to resume {self._name}, use as many workers as it was made with")
+        optimizer = self.saved.section(_OPTIMIZER)
+        state = {name: optimizer.tensor(name, np.float32, None, None) for name in optimizer.tensors}
+        with blaming(self._name):
+            task.put(weights | state)
+        task.position, self.saved = position, None
+
+    def write(self, fitted: Fitted, task: ChunkedTask) -> None:
+        where = {
+            "run": self._run,
+            "fingerprint": self._fingerprint,
+            "position": dataclasses.asdict(task.position),
+        }
+        description = fitted.description() | {"settings": fitted.settings, "checkpoint": where}
+        state = {_OPTIMIZER + name: each for name, each in task.optimizer_state().items()}
+        write_native(self._name, self._kind, description, fitted.tensors() | state)

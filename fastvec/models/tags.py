@@ -1,0 +1,62 @@
+"""The tags of doc2vec's documents, as rows of its matrix."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.sources import Source
+from fastvec.corpus.tokenizer import Token
+from fastvec.errors import SettingError
+from fastvec.vectors.keys import is_key, plain_key
+from fastvec.vectors.subwords import RowLists
+
+Tags: TypeAlias = Iterable[Token | Iterable[Token]]
+Numbered: TypeAlias = tuple[list[Token], RowLists]  # all the keys, and each document's rows
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """A source, with tags that were checked before it is read. A model's old keys keep their rows."""
+
+    source: Corpus | Source
+    old_keys: list[Token]
+    given: Numbered | None
+
+    @classmethod
+    def of(cls, source: Corpus | Source, tags: Tags | None, old_keys: list[Token]) -> Self:
+        return cls(source, old_keys, None if tags is None else _number(tags, old_keys))
+
+    def for_documents(self, n_documents: int) -> Numbered:
+        if self.given is None:
+            first = max((key + 1 for key in self.old_keys if isinstance(key, int)), default=0)
+            keys = [*self.old_keys, *range(first, first + n_documents)]
+            rows = np.arange(len(self.old_keys), len(keys), dtype=np.uint32)
+            return keys, RowLists(np.arange(n_documents + 1), rows, len(keys))
+        if (n_tagged := len(self.given[1].starts) - 1) != n_documents:
+            raise SettingError(
+                f"there are tags for {n_tagged:,} documents, but the corpus has {n_documents:,}; "
+                "an empty line of the corpus needs a tag too, and tags have no header"
+            )
+        return self.given
+
+
+def _number(tags: Tags, old_keys: list[Token]) -> Numbered:
+    if isinstance(tags, str | bytes | dict | set) or not isinstance(tags, Iterable):
+        raise SettingError(f"tags must be a list with an entry for each document, not {tags!r:.50}")
+    numbers = {key: row for row, key in enumerate(old_keys)}
+    starts, rows = [0], []
+    for document, entry in enumerate(tags):
+        several = isinstance(entry, Iterable) and not isinstance(entry, str | bytes)
+        own: list[Any] = list(entry) if several else [entry]  # type: ignore[arg-type]
+        if not own or not all(map(is_key, own)):
+            raise SettingError(
+                f"tags must be strings or integers; document {document} has {entry!r:.50}"
+            )
+        rows += [
+            numbers.setdefault(tag, len(numbers)) for tag in dict.fromkeys(map(plain_key, own))
+        ]
+        starts.append(len(rows))
+    return list(numbers), RowLists(np.array(starts), np.array(rows, np.uint32), len(numbers))

@@ -1,0 +1,201 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+
+import numpy as np
+import pytest
+from test_model_contract import MODELS, answers, models_with
+
+import fastvec
+from fastvec import Doc2Vec, Word2Vec
+from fastvec.formats.native import read_native
+from fastvec.training import hogwild
+from fastvec.training.checkpoints import Checkpoints, checked_interval
+
+continuable = models_with("update")
+skipgram = MODELS["skipgram"]
+
+
+class PowerCutError(Exception):
+    pass
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.fv"
+
+
+def unrounded(model):
+    """A loss is summed in another order after a pause."""
+    seen = answers(model)
+    return [*seen[:2], pytest.approx(seen[2]), *seen[3:]]
+
+
+def cut_inside_epochs(train, path, monkeypatch):
+    """Die at the first checkpoint inside an epoch, three times over, and then finish."""
+    save, claim = Checkpoints.save, hogwild._Turns.claim
+
+    def save_and_die(checkpoints):
+        save(checkpoints)
+        if position_of(path)["turn"]:
+            raise PowerCutError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoints, "save", save_and_die)
+        patch.setattr(hogwild, "_REFRESH_SECONDS", 0.001)
+        patch.setattr(hogwild._Turns, "claim", lambda self, _: time.sleep(0.002) or claim(self, 1))
+        for n_cuts in range(3):
+            with pytest.raises(PowerCutError):
+                train(checkpoint=path, checkpoint_every=0, resume=n_cuts > 0)
+    return train(checkpoint=path, resume=True)
+
+
+def position_of(path):
+    file = read_native(str(path), verify=True)
+    return file.description["checkpoint"]["position"]
+
+
+@continuable
+def test_a_run_that_is_cut_and_resumed_gives_the_same_bits(make, topics, path, monkeypatch):
+    resumed = cut_inside_epochs(lambda **run: make().fit(topics, **run), path, monkeypatch)
+    assert answers(resumed) == unrounded(make().fit(topics))
+    assert answers(fastvec.load(path, verify=True)) == answers(resumed)
+
+
+@continuable
+def test_so_does_an_update_with_frozen_words(make, topics, path, monkeypatch):
+    freeze = ["t0w0", "t1w1"] if getattr(make(), "_trains_words", True) else False
+
+    def train(**run):
+        return make().fit(topics[:500]).update([*topics, ["new"] * 9], freeze=freeze, **run)
+
+    assert answers(cut_inside_epochs(train, path, monkeypatch)) == unrounded(train())
+
+
+def test_so_do_repeatable_threads(topics, path, monkeypatch):
+    make = partial(skipgram, workers=3, deterministic=True)
+    resumed = cut_inside_epochs(lambda **run: make().fit(topics, **run), path, monkeypatch)
+    assert answers(resumed) == unrounded(make().fit(topics))
+
+
+@pytest.mark.parametrize("stop", [lambda: True, lambda: 1 / 0])
+def test_a_callback_that_stops_or_fails_leaves_a_checkpoint(topics, path, stop):
+    try:
+        skipgram().fit(topics, checkpoint=path, callbacks=lambda *_: stop())
+    except ZeroDivisionError:
+        assert path.exists()
+    assert len(fastvec.load(path).history) == 1
+    resumed = skipgram().fit(topics, checkpoint=path, resume=True)
+    assert answers(resumed) == answers(skipgram().fit(topics))
+
+
+def test_checkpoints_by_epoch(topics, path):
+    saved = []
+    skipgram(epochs=5).fit(
+        topics,
+        checkpoint=path,
+        checkpoint_every="2 epochs",
+        callbacks=lambda *_: saved.append(path.exists() and len(fastvec.load(path).history)),
+    )
+    assert saved == [False, 2, 2, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("every", "expected"),
+    [(1.5, (1.5, np.inf)), ("90", (90, np.inf)), ("2 H", (7200, np.inf)), ("epoch", (np.inf, 1))],
+)
+def test_intervals(every, expected):
+    assert checked_interval(every) == expected
+
+
+def test_what_cannot_be_resumed_is_refused_and_the_checkpoint_is_kept(topics, path, topic_lines):
+    skipgram().fit(topics, checkpoint=path, callbacks=lambda *_: True)
+    before, resume = path.read_bytes(), {"checkpoint": path, "resume": True}
+    with pytest.raises(fastvec.SettingError, match="another corpus"):
+        skipgram().fit([*topic_lines[1:], topic_lines[0]], **resume)
+    with pytest.raises(fastvec.SettingError, match="epochs=3, vector_size=20"):
+        skipgram(epochs=4, vector_size=8).fit(topics, **resume)
+    with pytest.raises(fastvec.FormatError, match="not a checkpoint of a doc2vec run"):
+        Doc2Vec().fit(topics, **resume)
+    with pytest.raises(fastvec.FileError, match="unfinished run"):
+        skipgram().fit(topics, checkpoint=path)
+    assert path.read_bytes() == before
+    path.write_bytes(before[:-9] + bytes(9))
+    with pytest.raises(fastvec.FormatError, match="checksum"):
+        skipgram().fit(topics, **resume)
+
+
+def test_mistakes_are_found_before_any_reading(path, write):
+    never_read = (1 / 0 for _ in "a")
+    for options, error in [
+        ({"checkpoint": path / "missing" / "run.fv"}, fastvec.FileError),
+        ({"checkpoint": path.with_suffix(".vec")}, fastvec.FormatError),
+        ({"checkpoint": path, "checkpoint_every": "soon"}, fastvec.SettingError),
+        ({"resume": True}, fastvec.SettingError),
+    ]:
+        with pytest.raises(error):
+            Word2Vec().fit(never_read, **options)
+    with pytest.raises(fastvec.FileError, match="also an input"):
+        Doc2Vec().fit(text := write("a b", "text"), checkpoint=text)
+
+
+def test_resuming_before_there_is_a_checkpoint_starts_afresh(topics, path):
+    with pytest.warns(fastvec.FastvecWarning, match="afresh"):
+        assert len(skipgram().fit(topics, checkpoint=path, resume=True).history) == 3
+
+
+@pytest.fixture
+def command(topic_lines, write, tmp_path):
+    corpus = write("\n".join(topic_lines * 10))
+    settings = ["--workers=1", "--epochs=60", "--sample=0", "--vector-size=20", "--quiet"]
+    train = [sys.executable, "-m", "fastvec", "train", "cbow", corpus, "-o", tmp_path / "out.fv"]
+    unbroken = Word2Vec(architecture="cbow", workers=1, epochs=60, sample=0, vector_size=20)
+    return [*train, *settings, "--resume", "--checkpoint", tmp_path / "run.fv"], unbroken.fit(corpus)
+
+
+def wait_for_new(path, child):
+    def stamp():
+        return path.exists() and path.stat().st_mtime_ns
+
+    before = stamp()
+    while stamp() == before and child.poll() is None:
+        time.sleep(0.001)
+
+
+def test_twenty_sigkills_never_leave_an_unreadable_checkpoint(command, path, tmp_path):
+    (arguments, unbroken), random = command, np.random.default_rng(0)
+    for _ in range(20):
+        with subprocess.Popen([*arguments, "--checkpoint-every=0"]) as child:
+            wait_for_new(path, child)
+            time.sleep(random.uniform(0, 0.05))
+            child.kill()
+        assert len(fastvec.load(path, verify=True).wv) == 96
+    subprocess.run(arguments, check=True)
+    np.testing.assert_array_equal(fastvec.load(tmp_path / "out.fv").wv.vectors, unbroken.wv.vectors)
+    assert sorted(os.listdir(tmp_path)) == ["file.txt", "out.fv", "run.fv"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_waits_for_a_checkpoint(topics, path, number):
+    """It comes between two epochs, from a callback, so that the test needs no clock."""
+
+    def handler(*_):
+        raise PowerCutError
+
+    def send(_, epoch):
+        if epoch.epoch == 1:
+            signal.raise_signal(number)
+
+    before = signal.signal(number, handler)
+    try:
+        with pytest.raises(PowerCutError):
+            skipgram().fit(topics, checkpoint=path, callbacks=send)
+        assert signal.getsignal(number) is handler
+    finally:
+        signal.signal(number, before)
+    assert len(fastvec.load(path).history) in (1, 2)
+    resumed = skipgram().fit(topics, checkpoint=path, resume=True)
+    assert answers(resumed) == unrounded(skipgram().fit(topics))

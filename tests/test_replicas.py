@@ -1,0 +1,152 @@
+"""Copies of the weights that merge: repeatable threads, and the nodes of a Ray cluster."""
+
+import os
+import signal
+from functools import partial, reduce
+
+import numpy as np
+import pytest
+from conftest import topic_purity
+from test_model_contract import MODELS, answers, models_with
+
+import fastvec
+from fastvec import Corpus, RayCluster, _core
+from fastvec.corpus.shards import deal_files, deal_stream
+from fastvec.training import cluster as cluster_module
+from fastvec.training.rounds import Schedule
+
+skipgram = MODELS["skipgram"]
+
+
+def adasum(changes):
+    if len(changes) == 1:
+        return changes[0]
+    half = 1 << (len(changes) - 1).bit_length() - 1
+    pair = adasum(changes[:half]), adasum(changes[half:])
+    overlap = max(pair[0] @ pair[1], 0)
+    return reduce(np.add, [each * (1 - overlap / (2 * each @ each + 1e-30)) for each in pair])
+
+
+@pytest.mark.parametrize("isa", _core.ISAS)
+@pytest.mark.parametrize("n_copies", [1, 2, 3, 8])
+def test_merging_matches_the_reference(isa, n_copies):
+    random = np.random.default_rng(n_copies)
+    base = random.normal(size=(6, 32)).astype(np.float32)
+    changes = random.normal(0.3, 1, (n_copies, 6, 32)).astype(np.float32)
+    changes[0, 1] = 0
+    copies, expected, rows = list(base + changes), base.copy(), np.array([0, 1, 4])
+    expected[rows] += [adasum(changes[:, row].astype(float)) for row in rows]
+    _core.merge_rows(base, copies, rows, isa)
+    np.testing.assert_allclose(base, expected, atol=1e-5)
+    assert all((copy == base).all(axis=1).nonzero()[0].tolist() == [0, 1, 4] for copy in copies)
+
+
+def test_frequent_rows_merge_more_often_and_all_merge_at_the_end():
+    schedule = Schedule({"rows": np.array([1e5, 1e3, 1, 0, *[1] * 9999])}, 10**6, 100, 2)
+    merges = np.bincount(np.concatenate([schedule.due(turn)["rows"] for turn in range(100)]))
+    assert merges[0] == 100 and merges[0] > merges[1] > merges[2] > merges[3] == 0
+    assert schedule.is_full(99) and not schedule.is_full(0)
+
+
+@pytest.fixture(scope="module")
+def long_topics(topic_lines):
+    """Enough for threads to overlap."""
+    return Corpus(topic_lines * 8)
+
+
+@models_with("deterministic")
+def test_repeatable_threads_give_the_same_bits(make, long_topics):
+    first, second = (make(workers=3, deterministic=True).fit(long_topics) for _ in "12")
+    assert answers(first) == answers(second)
+    assert topic_purity(first.wv) > 0.95
+
+
+def test_hogwild_does_not(long_topics):
+    runs = {skipgram(workers=3).fit(long_topics).wv.vectors.tobytes() for _ in "123"}
+    assert len(runs) > 1
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " "])
+def test_shards_hold_each_token_once(topic_lines, write, line_end):
+    path = write(line_end.join(topic_lines))
+    whole = Corpus(path)
+    by_file = [Corpus(files)._stream for files in deal_files(path, 3, "utf-8")]
+    by_ids = [deal_stream(whole._stream, shard, 3, whole._budget) for shard in range(3)]
+    for shards in (by_file, by_ids):
+        words = [shard.vocabulary.words[word] for shard in shards for word in shard.ids]
+        assert sorted(words) == sorted(" ".join(topic_lines).split())
+        assert all(9000 < len(shard.ids) < 11000 for shard in shards)
+        assert line_end == " " or all(set(np.diff(shard.offsets)) == {10} for shard in shards)
+
+
+@pytest.fixture(scope="module")
+def address():
+    """Two machines on loopback, each with its own raylet and object store."""
+    ray = pytest.importorskip("ray")
+    from ray.cluster_utils import Cluster
+
+    machine = {"num_cpus": 1, "object_store_memory": 100 * 2**20, "node_ip_address": "127.0.0.1"}
+    machines = Cluster(True, head_node_args=machine | {"include_dashboard": False})
+    machines.add_node(**machine)
+    machines.wait_for_nodes()
+    yield machines.address
+    ray.shutdown()
+    machines.shutdown()
+
+
+def test_two_machines_train_one_model(address, topic_lines, write, monkeypatch):
+    places, start = set(), cluster_module.Team.start
+
+    def start_and_look(team):
+        summaries = start(team)
+        where = lambda _: team_ray().get_runtime_context().get_node_id()  # noqa: E731
+        places.update(team.get([node.__ray_call__.remote(where) for node in team.nodes]))
+        return summaries
+
+    team_ray = partial(__import__, "ray")
+    monkeypatch.setattr(cluster_module.Team, "start", start_and_look)
+    cluster = RayCluster(address, 2, reading={"lowercase": True})
+    model = MODELS["fasttext"]().fit(write("\n".join(topic_lines).upper()), cluster=cluster)
+    assert len(places) == 2 and topic_purity(model.wv) > 0.95
+    assert model.wv.counts.sum() == 30_000 and model.wv.tokenize("T0W0") == ["t0w0"]
+    model.update((line for line in ["NEW t0w0 t0w1"] * 99), cluster=cluster)
+    assert model.wv.index_to_key[-1] == "new"
+
+
+def test_a_killed_actor_costs_only_the_work_since_the_checkpoint(address, topics, monkeypatch):
+    unbroken = skipgram().fit(topics, cluster=RayCluster(address, 2))
+    run_rounds, epochs = cluster_module.ClusterTask._run_rounds, []
+
+    def kill_in_the_second(task, epoch, turn, report):
+        epochs.append(epoch)
+
+        def kill(turn):
+            if epochs == [0, 1] and turn == 9:
+                (pid,) = task._team.get([task._team.nodes[1].__ray_call__.remote(lambda _: os.getpid())])
+                os.kill(pid, signal.SIGKILL)
+            return report(turn)
+
+        return run_rounds(task, epoch, turn, kill)
+
+    monkeypatch.setattr(cluster_module.ClusterTask, "_run_rounds", kill_in_the_second)
+    with pytest.warns(fastvec.FastvecWarning, match="a node failed"):
+        model = skipgram().fit(topics, cluster=RayCluster(address, 2))
+    assert epochs == [0, 1, 1, 2] and answers(model) == answers(unbroken)
+
+
+def test_the_command_checkpoints_and_names_a_nodes_bad_text(address, cli, topic_lines, write, tmp_path):
+    text = "\n".join(topic_lines)
+    train = ["train", "cbow", "-o", tmp_path / "m.fv", "--epochs=1", "--ray", address, "--nodes=2"]
+    assert cli(*train, write(text), "--checkpoint", tmp_path / "run.fv")[0] == 0
+    assert answers(fastvec.load(tmp_path / "run.fv")) == answers(fastvec.load(tmp_path / "m.fv"))
+    status, _, err = cli(*train, write(text.encode() + b" caf\xe9"))
+    assert status == 1 and "is not utf-8 text" in err
+
+
+def test_what_cannot_use_a_cluster(topics):
+    with pytest.raises(fastvec.SettingError, match="only Word2Vec and FastText"):
+        fastvec.GloVe().fit(topics, cluster=RayCluster())
+    with pytest.raises(fastvec.SettingError, match="must be a RayCluster"):
+        skipgram().fit(topics, cluster="auto")
+    with pytest.raises(fastvec.SettingError, match="nodes"):
+        RayCluster(nodes=0)
