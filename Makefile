@@ -17,7 +17,7 @@ demo: .venv/.built
 	$(BIN)/fastvec demo
 
 test: .venv/.built .venv/.extras .venv/.test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.built .venv/.extras .venv/.lint
 	$(BIN)/ruff check .

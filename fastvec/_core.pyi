@@ -49,6 +49,8 @@ class Job:
         tags: _RowLists | None = None,
         frozen: bool = False,
         fixed_words: NDArray[np.uint8] | None = None,
+        side: str = "both",
+        shrinks: bool = True,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...

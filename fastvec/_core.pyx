@@ -92,6 +92,9 @@ cdef extern from "dispatch.h" nogil:
         fv_combination combination
         uint32_t window
         int32_t reach
+        bint fixed_radius
+        bint skips_left
+        bint skips_right
         int32_t negative
         const fv_alias *noise
         const uint32_t *word_links
@@ -206,7 +209,7 @@ cdef class Job:
         int64_t width, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
         subwords=None, documents=None, tags=None, bint frozen=False,
-        const uint8_t[::1] fixed_words=None,
+        const uint8_t[::1] fixed_words=None, str side="both", bint shrinks=True,
     ):
         cdef fv_job *job = &self.job
         require(ids.shape[0] > 0 and longest_part(offsets, ids.shape[0], 0) > 0, "bad offsets")
@@ -222,6 +225,8 @@ cdef class Job:
         job.n_words, job.keep, job.last_keep = n_words, &keep[0], keep.shape[0] - 1
         job.combination, job.frozen = COMBINATIONS[combination], frozen
         job.window, job.reach, job.negative = window, reach, negative
+        job.skips_left, job.skips_right = side == "right", side == "left"
+        job.fixed_radius = not shrinks
         job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
         job.output_stride = job.stride
         if job.combination == FV_CONCATENATE:

@@ -56,6 +56,10 @@ class ClusterError(FastvecError, ConnectionError):
     """A cluster cannot be reached, or its nodes keep failing."""
 
 
+class UnsupportedError(FastvecError, NotImplementedError):
+    """A program asks an adapter for a feature of another library that fastvec lacks."""
+
+
 class MissingExtraError(FastvecError, ImportError):
     """A feature needs a library that is not installed."""
 

@@ -9,6 +9,7 @@ _EXTRAS = {
     "matplotlib": "plot",
     "ot": "wmd",
     "pooch": "data",
+    "pyarrow": "data",
     "ray": "ray",
     "sklearn": "sklearn",
     "starlette": "explore",

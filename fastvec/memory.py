@@ -52,4 +52,4 @@ def require_memory(needs: Needs, **sizes: int) -> None:
 
 
 def _show(size: float) -> str:
-    return f"{size / 2**30:,.1f} GB" if size >= 2**30 else f"{size / 2**20:.0f} MB"
+    return f"{size / 2**30:,.1f} GB" if size >= 2**30 else f"{size / 2**20:,.1f} MB"

@@ -30,6 +30,15 @@ class Whole:
         return _within(name, int(value), self.low, self.high)
 
 
+class Radius(Whole):
+    """Of a window. "all" reaches the whole of any document."""
+
+    def __call__(self, name: str, value: Any) -> int:
+        if isinstance(value, str) and (value == "all" or value.removeprefix("-").isdecimal()):
+            value = self.high if value == "all" else int(value)
+        return super().__call__(name, value)
+
+
 @dataclasses.dataclass(frozen=True)
 class Real:
     low: float
@@ -59,6 +68,7 @@ def yes_or_no(name: str, value: Any) -> bool:
     return bool(value)
 
 
+SIDE = OneOf(("both", "left", "right"))
 SEED = Whole(0, 2**64 - 1)
 Number = TypeVar("Number", int, float)
 

@@ -7,6 +7,9 @@ import pytest
 import fastvec
 from fastvec.cli import main
 
+# Ray stays on loopback, and reports to no one.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+
 
 @pytest.fixture(scope="session")
 def data():

@@ -95,7 +95,14 @@ def saved(folder, *pairs):
 
 
 def small(model, **settings):
-    sizes = {"vector_size": 4, "n_topics": 2, "epochs": 1, "min_count": 1, "sample": 0, "workers": 1}
+    sizes = {
+        "vector_size": 4,
+        "n_topics": 2,
+        "epochs": 1,
+        "min_count": 1,
+        "sample": 0,
+        "workers": 1,
+    }
     sizes = {name: size for name, size in sizes.items() if name in model.__dataclass_fields__}
     return model(**sizes | settings).fit(LINES)
 
@@ -105,7 +112,9 @@ def use(thing, path):
     uses = [
         lambda: repr(thing) and thing._facts(),
         lambda: thing.save(path.with_name("again.fv")),
-        lambda: thing.save(path.with_name("again.arpa" if hasattr(thing, "order") else "again.bin")),
+        lambda: thing.save(
+            path.with_name("again.arpa" if hasattr(thing, "order") else "again.bin")
+        ),
     ]
     if isinstance(thing, fastvec.Corpus):
         uses += [lambda: list(thing), lambda: fastvec.GloVe(min_count=1, epochs=1).fit(thing)]
@@ -144,7 +153,9 @@ def native_samples(folder):
         small(fastvec.Doc2Vec, architecture="dm-concat", window=1, loss="both"),
         small(fastvec.NeuralLM, hidden_size=3, holdout=0),
         small(fastvec.Phrases, threshold=0.1),
-        *map(small, [fastvec.GloVe, fastvec.SVDEmbedding, fastvec.LSI, fastvec.LDA, fastvec.NGramLM]),
+        *map(
+            small, [fastvec.GloVe, fastvec.SVDEmbedding, fastvec.LSI, fastvec.LDA, fastvec.NGramLM]
+        ),
     ]
     models += [fastvec.MixtureLM([models[3], models[-1]]), models[0].wv, models[4].transform(LINES)]
     return saved(folder, *((model, "m.fv") for model in models))
@@ -169,13 +180,18 @@ TARGETS = {
     "fasttext": (
         lambda folder: saved(
             folder,
-            *((small(fastvec.FastText, bucket=5, loss=loss), "m.bin") for loss in ("negative", "hierarchical")),
+            *(
+                (small(fastvec.FastText, bucket=5, loss=loss), "m.bin")
+                for loss in ("negative", "hierarchical")
+            ),
         ),
         mutate,
         lambda path: use(fastvec.load(path), path),
     ),
     "arpa": (
-        lambda folder: saved(folder, *((small(fastvec.NGramLM, order=n), "m.arpa") for n in (1, 3))),
+        lambda folder: saved(
+            folder, *((small(fastvec.NGramLM, order=n), "m.arpa") for n in (1, 3))
+        ),
         mutate,
         lambda path: use(fastvec.load(path), path),
     ),
@@ -209,7 +225,11 @@ def main(seconds, *targets):
                 if error:
                     frame = traceback.extract_tb(error.__traceback__)[-1]
                     if faults.setdefault((frame.filename, frame.lineno), seed) == seed:
-                        print(f"{target}, seed {seed}:", *traceback.format_exception(error, limit=-4), flush=True)
+                        print(
+                            f"{target}, seed {seed}:",
+                            *traceback.format_exception(error, limit=-4),
+                            flush=True,
+                        )
                 if time.monotonic() > deadline:
                     break
         print(f"{target}: {seed - first + 1:,} files", flush=True)

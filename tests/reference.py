@@ -76,7 +76,7 @@ def surviving_documents(job, n_words, key):
 
 
 def windows(job, documents, number, key):
-    """Yield (document number, its words, centre, radius) for one chunk."""
+    """Yield (document number, centre, the words before it, those after) for one chunk."""
     centres = [
         (index, document, place)
         for index, document in enumerate(documents)
@@ -85,10 +85,12 @@ def windows(job, documents, number, key):
     ]
     for turn, (index, document, place) in enumerate(centres):
         radius = 1 + below(hash64(hash64(key, RADII), turn), job["window"])
-        if job["combination"] == "concatenate" or job["window"] == 0:
+        if job["combination"] == "concatenate" or job["window"] == 0 or not job.get("shrinks", 1):
             radius = job["window"]
-        if len(document) > 1 or job.get("tags"):
-            yield index, document, place, radius
+        before = document[max(0, place - radius) : place] * (job.get("side") != "right")
+        after = document[place + 1 :][:radius] * (job.get("side") != "left")
+        if before or after or job.get("tags"):
+            yield index, document[place], before, after
 
 
 def listed(lists, item):
@@ -176,19 +178,19 @@ def train_centre(job, tags, before, after, found, rate):
 def train_chunk(job, weights, documents, number, key, rate):
     ring = job.get("subwords") and Ring(job, weights["inputs"], documents, number)
     totals = np.zeros(3)
-    for turn, (index, document, place, radius) in enumerate(windows(job, documents, number, key)):
+    for turn, (index, centre, *sides) in enumerate(windows(job, documents, number, key)):
         if ring:
-            ring.reach(document[place])
+            ring.reach(centre)
         before, after = (
             [ring.slots[token][0] if ring else weights["inputs"][token[1]] for token in side]
-            for side in (document[max(0, place - radius) : place], document[place + 1 :][:radius])
+            for side in sides
         )
         tags = (
             [weights["documents"][row] for row in listed(job["tags"], index)]
             if job.get("tags")
             else []
         )
-        found = targets(job, weights, document[place][1], turn, key)
+        found = targets(job, weights, centre[1], turn, key)
         totals += train_centre(job, tags, before, after, found, rate)
     while ring and ring.slots:
         ring.retire()

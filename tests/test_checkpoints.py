@@ -1,3 +1,4 @@
+import copy
 import os
 import signal
 import subprocess
@@ -12,7 +13,7 @@ from test_model_contract import MODELS, answers, models_with
 import fastvec
 from fastvec import Doc2Vec, Word2Vec
 from fastvec.formats.native import read_native
-from fastvec.training import hogwild
+from fastvec.training import glove_task, hogwild
 from fastvec.training.checkpoints import Checkpoints, checked_interval
 
 continuable = models_with("update")
@@ -26,6 +27,11 @@ class PowerCutError(Exception):
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "run.fv"
+
+
+@pytest.fixture(autouse=True)
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(glove_task, "_CHUNK_PRODUCTS", 40)
 
 
 def unrounded(model):
@@ -69,8 +75,10 @@ def test_a_run_that_is_cut_and_resumed_gives_the_same_bits(make, topics, path, m
 def test_so_does_an_update_with_frozen_words(make, topics, path, monkeypatch):
     freeze = ["t0w0", "t1w1"] if getattr(make(), "_trains_words", True) else False
 
+    old = make().fit(topics[:500])
+
     def train(**run):
-        return make().fit(topics[:500]).update([*topics, ["new"] * 9], freeze=freeze, **run)
+        return copy.copy(old).update([*topics, ["new"] * 9], freeze=freeze, **run)
 
     assert answers(cut_inside_epochs(train, path, monkeypatch)) == unrounded(train())
 
@@ -123,7 +131,7 @@ def test_what_cannot_be_resumed_is_refused_and_the_checkpoint_is_kept(topics, pa
     with pytest.raises(fastvec.FileError, match="unfinished run"):
         skipgram().fit(topics, checkpoint=path)
     assert path.read_bytes() == before
-    path.write_bytes(before[:-9] + bytes(9))
+    path.write_bytes(before[:-1] + b"\7")
     with pytest.raises(fastvec.FormatError, match="checksum"):
         skipgram().fit(topics, **resume)
 
@@ -153,7 +161,9 @@ def command(topic_lines, write, tmp_path):
     settings = ["--workers=1", "--epochs=60", "--sample=0", "--vector-size=20", "--quiet"]
     train = [sys.executable, "-m", "fastvec", "train", "cbow", corpus, "-o", tmp_path / "out.fv"]
     unbroken = Word2Vec(architecture="cbow", workers=1, epochs=60, sample=0, vector_size=20)
-    return [*train, *settings, "--resume", "--checkpoint", tmp_path / "run.fv"], unbroken.fit(corpus)
+    return [*train, *settings, "--resume", "--checkpoint", tmp_path / "run.fv"], unbroken.fit(
+        corpus
+    )
 
 
 def wait_for_new(path, child):

@@ -233,7 +233,7 @@ def test_demo(cli):
         ("train skipgram corpus.txt -o m.csv", ".fv"),
         ("train skipgram corpus.txt -o corpus.txt", "also an input"),
         ("train skipgram corpus.txt -o m.fv --window 0", "window"),
-        ("train skipgram corpus.txt -o m.fv --window x", "--window"),
+        ("train skipgram corpus.txt -o m.fv --negative x", "--negative"),
         ("train skipgram corpus.txt -o m.fv --alpha 100 -q", "alpha=100"),
         ("train skipgram corpus.txt", "--output"),
         ("train skipgram corpus.txt -o m.arpa", ".vec"),

@@ -8,7 +8,10 @@ from fastvec import Corpus, CountMatrix, GloVe, KeyedVectors
 from fastvec.training.tree import nodes_for, word_directions
 
 continuable = models_with("update")
-with_inputs = pytest.mark.parametrize("name", [name for name, make in MODELS.items() if hasattr(make.func, "update") and name != "dbow"])
+with_inputs = pytest.mark.parametrize(
+    "name",
+    [name for name, make in MODELS.items() if hasattr(make.func, "update") and name != "dbow"],
+)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +94,9 @@ def test_starting_vectors_and_frozen_words(name, workers, topics, tmp_path):
     model.fit(topics, vectors=tmp_path / "given.vec", freeze=words[:10])
     assert (model.wv[words] == given[words]).all(axis=1).tolist() == [True] * 10 + [False] * 30
     assert "absent" not in model.wv.key_to_index
-    np.testing.assert_array_equal(model.fit(topics, vectors=given, freeze=True).wv[words], given[words])
+    np.testing.assert_array_equal(
+        model.fit(topics, vectors=given, freeze=True).wv[words], given[words]
+    )
     model.alpha = 1e-8
     np.testing.assert_allclose(model.fit(topics, vectors=given).wv[words], given[words], atol=1e-3)
 

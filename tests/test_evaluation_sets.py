@@ -159,7 +159,10 @@ def test_tags_are_predicted_from_neighbours_within_a_sentence(by_topic, write, e
         (": s\n1,man,king,woman,queen\n2,big,bigger,low,lower", "Questions"),
         ("cat dog noun 1\nsun moon noun 2\nup down adverb 1", "ScoredPairs"),
         ("old\tnew\tA\t1.58\t2.72\t2.81\t2\t7.25\t1\t0.41\n" * 3, "ScoredPairs"),
-        ("pos\tgood fun film\nneg\tdull long film\npos\ta fine cast\nneg\tno plot here", "LabelledTexts"),
+        (
+            "pos\tgood fun film\nneg\tdull long film\npos\ta fine cast\nneg\tno plot here",
+            "LabelledTexts",
+        ),
         ("dog\tcat\tpuppy\tb\nsea\tocean\that\ta", "Choices"),
         ("dog\tcat\tpuppy\ttree\tPuppy\nsea\tocean\that\tcar\tOcean", "Choices"),
         ("ice cream,hot dog,3\ncat,new york city,1.5", "ScoredPairs"),

@@ -25,6 +25,13 @@ def test_kernel_matches_the_reference(isa, architecture, loss, width):
     check_against_reference(make_job(width, architecture, loss), partial(train_natively, isa=isa))
 
 
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("window", [{"side": "left"}, {"side": "right"}, {"shrinks": False}])
+def test_other_windows_match_the_reference(architecture, window):
+    job = make_job(17, architecture, "both", **window)
+    check_against_reference(job, partial(train_natively, isa=_core.ISAS[0]))
+
+
 @each_isa
 @pytest.mark.parametrize("architecture", ["dbow", "dm", "dm-concat"])
 @pytest.mark.parametrize("width", [1, 17, 100])

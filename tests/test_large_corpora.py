@@ -33,7 +33,9 @@ def test_the_corpus_command(cli, write, tmp_path):
     assert cli("corpus", write("A b\n\nB"), "-o", saved, "--lowercase")[0] == 0
     assert list(Corpus(saved)) == list(fastvec.load(saved, verify=True)) == [["a", "b"], [], ["b"]]
     assert re.search(r"tokens +3", cli("info", saved)[1])
-    assert cli("train", "cbow", saved, "-o", tmp_path / "m.fv", "--min-count=1", "--sample=0")[0] == 0
+    assert (
+        cli("train", "cbow", saved, "-o", tmp_path / "m.fv", "--min-count=1", "--sample=0")[0] == 0
+    )
     assert fastvec.load_vectors(tmp_path / "m.fv").tokenize("A") == ["a"]
     for arguments, cause in [
         ((saved, "--tokenizer=words"), "cut another way"),
@@ -111,13 +113,12 @@ def test_a_stream_counts_and_cuts_past_two_to_the_32():
     assert totals.tolist() == [2**32 + 1]
 
 
-
-
 @models_with("wv")
 @pytest.mark.filterwarnings("ignore:.*the matrix has rank")
 def test_a_job_that_cannot_fit_is_refused_with_settings_that_do(make, topics, monkeypatch):
     name = "n_topics" if hasattr(make(), "n_topics") else "vector_size"
-    monkeypatch.setattr(memory, "memory_limit", lambda: 60_000 if "FastText" not in repr(make) else 900_000)
+    limit = {fastvec.FastText: 900_000, fastvec.Doc2Vec: 250_000}.get(make.func, 99_000)
+    monkeypatch.setattr(memory, "memory_limit", lambda: limit)
     with pytest.raises(MemoryError, match=r"needs at least .* for .* would fit") as refusal:
         make(**{name: 200}).fit(topics[:200])
     advised = dict(re.findall(r"(\w+)=(\d+)", str(refusal.value)))
@@ -145,7 +146,13 @@ def test_limits_are_refused_under_a_memory_cap(arguments, cause, write, tmp_path
     if "one-token" in arguments:
         write(b"a" * 70_000_000, "one-token.txt")
     command = f"ulimit -v 2000000; exec {sys.executable} -m fastvec {arguments}"
-    done = subprocess.run(["sh", "-c", command], cwd=tmp_path, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    done = subprocess.run(
+        ["sh", "-c", command],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
     assert done.returncode == 1 and cause in done.stderr.splitlines()[-1], done.stderr
 
 
@@ -154,7 +161,7 @@ def test_limits_are_refused_under_a_memory_cap(arguments, cause, write, tmp_path
 def test_a_full_disk_is_a_clear_error(topic_lines, stage, monkeypatch):
     corpus = Corpus(topic_lines, memory=0)
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda dir: open("/dev/full", "r+b"))  # noqa: SIM115
-    with pytest.raises(fastvec.FileError, match="temp_dir.*No space left") as error:
+    with pytest.raises(fastvec.FileError, match=r"temp_dir.*No space left") as error:
         stage(corpus)
         Corpus(topic_lines, memory=0)
     assert error.value.errno == errno.ENOSPC

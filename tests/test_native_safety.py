@@ -31,7 +31,10 @@ REPLACEMENTS = [
 @pytest.mark.parametrize("replace", REPLACEMENTS)
 @pytest.mark.parametrize("kind", ["FastText", "Doc2Vec", "GloVe", "LSI", "LDA"])
 def test_a_replaced_array_is_used_or_refused(kind, name, replace, tmp_path):
-    own = {"FastText": {"bucket": 9, "loss": "both"}, "Doc2Vec": {"architecture": "dm", "loss": "both"}}
+    own = {
+        "FastText": {"bucket": 9, "loss": "both"},
+        "Doc2Vec": {"architecture": "dm", "loss": "both"},
+    }
     model = small(getattr(fastvec, kind), **own.get(kind, {}))
     with suppress(fastvec.FastvecError):
         setattr(model.wv, name, replace(getattr(model.wv, name)))

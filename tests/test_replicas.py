@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 from functools import partial, reduce
 
 import numpy as np
@@ -70,7 +71,7 @@ def test_hogwild_does_not(long_topics):
 def test_shards_hold_each_token_once(topic_lines, write, line_end):
     path = write(line_end.join(topic_lines))
     whole = Corpus(path)
-    by_file = [Corpus(files)._stream for files in deal_files(path, 3, "utf-8")]
+    by_file = [Corpus(files)._stream for files in deal_files(path, 3, can_be_cut=True)]
     by_ids = [deal_stream(whole._stream, shard, 3, whole._budget) for shard in range(3)]
     for shards in (by_file, by_ids):
         words = [shard.vocabulary.words[word] for shard in shards for word in shard.ids]
@@ -122,7 +123,9 @@ def test_a_killed_actor_costs_only_the_work_since_the_checkpoint(address, topics
 
         def kill(turn):
             if epochs == [0, 1] and turn == 9:
-                (pid,) = task._team.get([task._team.nodes[1].__ray_call__.remote(lambda _: os.getpid())])
+                (pid,) = task._team.get(
+                    [task._team.nodes[1].__ray_call__.remote(lambda _: os.getpid())]
+                )
                 os.kill(pid, signal.SIGKILL)
             return report(turn)
 
@@ -134,7 +137,9 @@ def test_a_killed_actor_costs_only_the_work_since_the_checkpoint(address, topics
     assert epochs == [0, 1, 1, 2] and answers(model) == answers(unbroken)
 
 
-def test_the_command_checkpoints_and_names_a_nodes_bad_text(address, cli, topic_lines, write, tmp_path):
+def test_the_command_checkpoints_and_names_a_nodes_bad_text(
+    address, cli, topic_lines, write, tmp_path
+):
     text = "\n".join(topic_lines)
     train = ["train", "cbow", "-o", tmp_path / "m.fv", "--epochs=1", "--ray", address, "--nodes=2"]
     assert cli(*train, write(text), "--checkpoint", tmp_path / "run.fv")[0] == 0
@@ -148,5 +153,8 @@ def test_what_cannot_use_a_cluster(topics):
         fastvec.GloVe().fit(topics, cluster=RayCluster())
     with pytest.raises(fastvec.SettingError, match="must be a RayCluster"):
         skipgram().fit(topics, cluster="auto")
+    with socket.socket() as closed, pytest.raises(fastvec.ClusterError, match="cannot reach"):
+        closed.bind(("127.0.0.1", 0))
+        skipgram().fit(topics, cluster=RayCluster(f"127.0.0.1:{closed.getsockname()[1]}"))
     with pytest.raises(fastvec.SettingError, match="nodes"):
         RayCluster(nodes=0)

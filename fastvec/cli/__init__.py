@@ -1,71 +1,67 @@
 """The `fastvec` command. Each subcommand parses, calls the library and prints."""
 
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from fastvec._version import __version__
-from fastvec.cli import (
-    align,
-    analogy,
-    bench,
-    compare,
-    convert,
-    corpus,
-    demo,
-    evaluate,
-    explore,
-    generate,
-    info,
-    phrases,
-    plot,
-    score,
-    search,
-    similar,
-    topics,
-    train,
-    update,
-)
-from fastvec.cli.printing import report_to_stderr
 from fastvec.errors import FastvecError
 
+# Each is a module here, which is imported only when it runs.
+_COMMANDS = {
+    "train": "Train a model on text.",
+    "update": "Train a model on more text.",
+    "corpus": "Read text once, for many runs.",
+    "similar": "List a word's nearest neighbours.",
+    "analogy": "A is to B as C is to what?",
+    "search": "List the documents that are most like a text.",
+    "topics": "List an LDA model's topics.",
+    "score": "Score text with a language model.",
+    "generate": "Continue a sentence.",
+    "evaluate": "Score vectors on evaluation sets.",
+    "compare": "Train several models, and compare them.",
+    "align": "Map one space of vectors onto another.",
+    "phrases": "Find words that belong together.",
+    "plot": "Draw words, documents or a loss curve.",
+    "explore": "Explore vectors on a local page.",
+    "convert": "Write a file in another format.",
+    "info": "Describe a file, or this installation.",
+    "bench": "Measure words a second on this machine.",
+    "demo": "Train on Python's own docstrings.",
+    "word2vec": "Train with the flags of the original word2vec.c.",
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
 @click.version_option(__version__, prog_name="fastvec")
-def commands() -> None:
+@click.pass_context
+def commands(context: click.Context) -> None:
     """Train word vectors, and query, score and convert them."""
+    from fastvec.cli.printing import report_to_stderr
 
-
-for _module in (
-    train,
-    update,
-    corpus,
-    similar,
-    analogy,
-    search,
-    topics,
-    score,
-    generate,
-    evaluate,
-    compare,
-    align,
-    phrases,
-    plot,
-    explore,
-    convert,
-    info,
-    bench,
-    demo,
-):
-    commands.add_command(_module.command)
+    context.with_resource(report_to_stderr())
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Run a command. A user's mistake is one line on standard error."""
     try:
-        with report_to_stderr():
-            sys.exit(commands.main(arguments, "fastvec", standalone_mode=False) or 0)
+        sys.exit(commands.main(arguments, "fastvec", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)

@@ -88,5 +88,8 @@ def command(
     coverages = (sorted({f"{each.coverage:4.0%}" for each in some}) for some in by_set)
     spans = (" to ".join(map(str.strip, each[:1] + each[1:][-1:])) for each in coverages)
     blanks = [""] * (len(grid) + 2)
-    rows += [["95% interval", *blanks, *map("±{:.3f}".format, margins)], ["coverage", *blanks, *spans]]
+    rows += [
+        ["95% interval", *blanks, *map("±{:.3f}".format, margins)],
+        ["coverage", *blanks, *spans],
+    ]
     print_table(rows)

@@ -51,12 +51,20 @@ def command(
     results = {task.name: task.score(wv, method, restrict_vocab, subwords) for task in tasks}
     kinds = {task.name: kind_of(task.table) for task in tasks}
     if as_json:
-        print_json([{"file": name, "kind": kinds[name]} | dataclasses.asdict(each) for name, each in results.items()])
+        print_json(
+            [
+                {"file": name, "kind": kinds[name]} | dataclasses.asdict(each)
+                for name, each in results.items()
+            ]
+        )
         return
     rows: list[tuple[str, str, Result]] = []
     for name, result in results.items():
         parts = getattr(result, "baselines", getattr(result, "sections", {}) if sections else {})
-        rows += [(name, kinds[name], result), *((f"  {title}", "", part) for title, part in parts.items())]
+        rows += [
+            (name, kinds[name], result),
+            *((f"  {title}", "", part) for title, part in parts.items()),
+        ]
     header = ["set", "kind", "measure", "score", "95% interval", "coverage", "used", "unknown"]
     print_table([[*header, "malformed"], *(_cells(*row) for row in rows)], left=3)
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -9,11 +10,11 @@ import click
 
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
-from fastvec.corpus.tokenizer import TOKENIZERS, Tokenizer
+from fastvec.corpus.tokenizer import TOKENIZERS
 from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.streams import read_lines
 from fastvec.models.base import Model
-from fastvec.settings import OneOf, Real, Whole, thread_count, yes_or_no
+from fastvec.settings import OneOf, Real, Whole, yes_or_no
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
@@ -75,6 +76,13 @@ def take_settings(
 encoding_options = together(
     argument_of(Corpus, "encoding", "Of the text files."),
     argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
+    argument_of(
+        Corpus,
+        "column",
+        "Of CSV, TSV, JSON Lines or Parquet: a name; or a number, from 0, if there is no header.",
+        metavar="NAME",
+        callback=lambda _, __, value: int(value) if re.fullmatch(r"-?\d+", value or "") else value,
+    ),
 )
 reading_options = together(
     encoding_options,

@@ -43,7 +43,9 @@ def command(
         raise click.UsageError("--apply cuts text as the phrases' own was, so drop those options")
     if saved:
         found = load_model(saved, Phrases, "phrases", "phrases")
-        decoding = {name: rest[name] for name in ("encoding", "errors", "memory", "temp_dir")}
+        decoding = {
+            name: rest[name] for name in ("encoding", "errors", "column", "memory", "temp_dir")
+        }
         joined = corpus_like(found._learned.tokenizer, source, model.workers, **decoding)
         model = found
     else:

@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -46,7 +46,7 @@ reporting_options = options.together(
 )
 
 
-def output_option(content: str) -> Any:
+def output_option(content: str) -> Callable[[options.Function], options.Function]:
     help = f"The model (.fv), or its {content}; add .gz to compress)."
     return click.option("-o", "--output", required=True, metavar="FILE", help=help)
 

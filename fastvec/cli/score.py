@@ -11,8 +11,7 @@ from fastvec._ngrams import START, UNKNOWN
 from fastvec.cli import options
 from fastvec.cli.opening import load_model
 from fastvec.cli.printing import print_json, print_lines, print_table, silence_progress
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.corpus import corpus_like
+from fastvec.corpus.corpus import Corpus, corpus_like
 from fastvec.corpus.sources import named_files
 from fastvec.language.lexicon import Lexicon
 from fastvec.models.language_model import LanguageModel, Scored

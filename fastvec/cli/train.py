@@ -1,20 +1,14 @@
 """`fastvec train`."""
 
 import dataclasses
-import logging
-import math
 from typing import Any
 
 import click
 
 from fastvec.cli import options, running
-from fastvec.models.continuable import ContinuableModel
-from fastvec.cli.printing import print_json, silence_progress
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Reading, named_files
-from fastvec.errors import CorpusError
-from fastvec.formats.output import check_output
-from fastvec.formats.tags import read_tags
+from fastvec.models.continuable import ContinuableModel
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.fasttext import FastText
 from fastvec.models.glove import GloVe
@@ -25,7 +19,6 @@ from fastvec.models.ngram_lm import NGramLM
 from fastvec.models.phrases import Phrases
 from fastvec.models.svd_embedding import SVDEmbedding
 from fastvec.models.word2vec import Word2Vec
-from fastvec.isa import instruction_set
 
 _validation_option = click.option(
     "--validation", metavar="FILE", help="Held-out text, to stop by.  [default: see --holdout]"

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastvec.corpus.joining import join_phrases
 from fastvec.corpus.phrase_table import Pass, PhraseTable
 from fastvec.corpus.reader import encode_blocks
+from fastvec.corpus.saved import KIND, native_name, read_corpus, write_corpus
 from fastvec.corpus.sources import BlockReader, Reading, Source
 from fastvec.corpus.spool import Budget
 from fastvec.corpus.stream import Stream, StreamWriter
@@ -20,9 +21,8 @@ from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import MissingFileError, SettingError
 from fastvec.formats.output import output_format
-from fastvec.corpus.saved import KIND, native_name, read_corpus, write_corpus
 from fastvec.formats.streams import PathName, check_codec, path_name
-from fastvec.settings import byte_count, thread_count
+from fastvec.settings import Whole, byte_count, thread_count
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +42,8 @@ class Corpus:
         stopwords: Words to leave out, or "english" for the built-in list.
         encoding: The files' encoding.
         errors: What to do with bytes that are not in that encoding, as for `open`.
+        column: Of CSV, TSV, JSON Lines or Parquet files, where each row is then a document. Its
+            name; or its number, from 0, in a table that has no header.
         workers: Threads that scan; by default, all the CPUs that the process may use.
         memory: Past this size the ids, and any counts made from them, move to temporary files.
         temp_dir: Where those go.
@@ -56,6 +58,7 @@ class Corpus:
         stopwords: Iterable[Token] | str | None = None,
         encoding: str = "utf-8",
         errors: str = "strict",
+        column: str | int | None = None,
         workers: int | None = None,
         memory: int | str = "2GB",
         temp_dir: PathName | None = None,
@@ -66,7 +69,9 @@ class Corpus:
         if folder is not None and not os.path.isdir(folder):
             raise MissingFileError(f"temp_dir {folder} is not a folder")
         self._budget = Budget(byte_count("memory", memory), folder)
-        reader = BlockReader(self._tokenizer, check_codec(encoding, errors), errors)
+        if column is not None and not isinstance(column, str):
+            column = Whole(-(2**31))("column", column)
+        reader = BlockReader(self._tokenizer, check_codec(encoding, errors), errors, column)
         if name := native_name(source):
             asked, splitter = self._tokenizer.describe(), tokenizer if callable(tokenizer) else None
             self._stream, self._tokenizer = read_corpus(name, splitter)
@@ -74,7 +79,8 @@ class Corpus:
                 raise SettingError(f"{name} is a saved corpus, so it cannot be cut another way")
         else:
             self._stream = read_stream(reader, source, self._budget, thread_count(workers))
-        logger.info("read %s in %.1f s", self._summary(), time.perf_counter() - started)
+        if self.n_documents:
+            logger.info("read %s in %.1f s", self._summary(), time.perf_counter() - started)
 
     @property
     def n_tokens(self) -> int:
@@ -90,7 +96,7 @@ class Corpus:
         return self._stream.vocabulary
 
     def save(self, path: PathName) -> None:
-        """Write a native file (.fv), which `Corpus` and every `fit` map in place of reading text."""
+        """Write a native file (.fv), which `Corpus` and every `fit` map in place of text."""
         output_format(name := path_name(path), ["native"], default="native")
         write_corpus(name, self._stream, self._tokenizer)
 
@@ -150,11 +156,11 @@ def as_corpus(source: Corpus | Source, workers: int | None) -> Corpus:
 
 
 def corpus_like(
-    tokenizer: Tokenizer, source: Corpus | Source, workers: int | None, **options: Any
+    tokenizer: Tokenizer, source: Corpus | Source, workers: int | None, /, **options: Any
 ) -> Corpus:
     """Cut text as a model's was. What is cut already only gets the phrases, if it has none."""
     if isinstance(source, Reading):
-        source, options = source.source, source.arguments
+        options, source = source.arguments, source.source
     if not isinstance(source, Corpus):
         cutting = {} if native_name(source) else tokenizer.arguments()
         source = Corpus(source, workers=workers, **options | cutting)

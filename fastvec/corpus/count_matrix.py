@@ -17,11 +17,10 @@ from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
 from fastvec.corpus.weighting import CONTEXT_EXPONENT, SHIFT, WEIGHTINGS, Weighting, column_sums
 from fastvec.errors import CorpusError, SettingError, UnknownKeyError
-from fastvec.settings import SEED, OneOf, Real, Whole, thread_count, yes_or_no
+from fastvec.settings import SEED, SIDE, OneOf, Radius, Real, Whole, thread_count, yes_or_no
 
-WINDOW = Whole(1, 10**9)
+WINDOW = Radius(1, 10**9)
 SAMPLE = Real(0, 1)
-SIDE = OneOf(("both", "left", "right"))
 WEIGHTING = OneOf(("flat", "distance"))
 
 
@@ -47,7 +46,7 @@ class CountMatrix:
     def cooccurrence(
         cls,
         source: Corpus | Source,
-        window: int = 5,
+        window: int | str = 5,
         *,
         side: str = "both",
         weighting: str = "flat",

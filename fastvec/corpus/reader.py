@@ -32,8 +32,14 @@ class _Expansions:
         word_ids, ids, starts = self._word_ids, self._ids, self._starts
         for words in map(self._split, pieces):
             for word in words:
-                ids.append(word_ids.setdefault(word, len(word_ids)))
+                ids.append(word_ids[word])
             starts.append(len(ids))
+
+    def add_words(self, words: list[str]) -> None:
+        """Pieces that are one word each, which takes no loop in Python."""
+        first = len(self._ids) + 1
+        self._ids.extend(map(self._word_ids.__getitem__, words))
+        self._starts.extend(range(first, first + len(words)))
 
     def expand(
         self, pieces: NDArray[np.uint32], document_ends: NDArray[np.uint32]
@@ -68,7 +74,11 @@ class _TextEncoder:
             for block, pieces, line_ends, spellings in completed:
                 if block.starts_file:
                     self._file_start = self._writer.n_documents
-                expansions.add(self._decode(spellings, block).split(" ")[:-1])
+                new = self._decode(spellings, block)
+                if (words := self._tokenizer.split_plain(new)) is None:
+                    expansions.add(new.split(" ")[:-1])
+                else:
+                    expansions.add_words(words)
                 self._writer.append(*expansions.expand(pieces, line_ends))
 
     def _decode(self, spellings: bytes, block: TextBlock) -> str:
@@ -150,7 +160,7 @@ def encode_blocks(
     blocks: Iterable[Block], tokenizer: Tokenizer, writer: StreamWriter, n_threads: int
 ) -> list[Token]:
     """Append every block's ids to `writer`, and return the words that the ids stand for."""
-    word_ids: dict[Token, int] = {}
+    word_ids: dict[Token, int] = defaultdict(count().__next__)
     texts = _TextEncoder(word_ids, tokenizer, writer)
     tokens = _TokenEncoder(word_ids, tokenizer, writer)
     n_threads = min(n_threads, _MAX_SCANNERS)

@@ -28,7 +28,7 @@ def native_name(source: Any) -> str | None:
 
 
 def write_corpus(name: str, stream: Stream, tokenizer: Tokenizer) -> None:
-    tensors = {
+    tensors: dict[str, Any] = {
         "ids": stream.ids,
         "offsets": stream.offsets,
         "counts": stream.vocabulary.counts,

@@ -18,7 +18,7 @@ _LONGEST_LINE = 1 << 20  # a longer one is cut between tokens
 _UNEVEN = 1.5  # the largest shard over the mean
 
 
-def deal_files(source: Any, n_shards: int, encoding: str) -> list[list[FileName]] | None:
+def deal_files(source: Any, n_shards: int, can_be_cut: bool) -> list[list[FileName]] | None:
     """Files, and ranges of them, for each shard. None if they cannot be shared evenly."""
     found = files_of(source)
     if not found or STANDARD_INPUT in found or not all(map(os.path.isfile, found)):
@@ -30,7 +30,7 @@ def deal_files(source: Any, n_shards: int, encoding: str) -> list[list[FileName]
     shards: list[list[FileName]] = [[] for _ in range(n_shards)]
     loads = np.zeros(n_shards)
     for name in names:
-        is_plain = encoding == "utf-8" and not name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip"))
+        is_plain = can_be_cut and not name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip"))
         for span in pairwise(_cuts(name, part_size) if is_plain else [0, os.path.getsize(name)]):
             shards[lightest := loads.argmin()].append(FileName(name, span if is_plain else None))
             loads[lightest] += span[1] - span[0]
@@ -57,6 +57,8 @@ def deal_stream(stream: Stream, shard: int, n_shards: int, budget: Budget) -> St
     cuts = np.sort(np.where(nearest - cuts <= len(stream.ids) // n_parts, nearest, cuts))
     with StreamWriter(budget) as writer:
         for begin, end in list(pairwise(cuts))[shard::n_shards]:
-            inside = offsets[np.searchsorted(offsets, begin, "right") : np.searchsorted(offsets, end)]
+            inside = offsets[
+                np.searchsorted(offsets, begin, "right") : np.searchsorted(offsets, end)
+            ]
             writer.append(stream.ids[begin:end], np.append(inside, end) - begin)
         return writer.finish(stream.vocabulary.words)

@@ -5,8 +5,8 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from fastvec._text import TEXT_PADDING
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.errors import CorpusError, MissingFileError, warn
-from fastvec.formats import streams
+from fastvec.formats import streams, tables
 from fastvec.formats.signatures import is_native
 
 
@@ -99,6 +99,7 @@ class BlockReader:
     tokenizer: Tokenizer
     encoding: str
     errors: str
+    column: tables.Column | None = None
 
     def blocks(self, source: Source) -> Iterator[Block]:
         if isinstance(source, str | os.PathLike):
@@ -106,15 +107,18 @@ class BlockReader:
         if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
             raise CorpusError(f"a corpus is a path or an iterable of documents, not {source!r:.50}")
         if hasattr(source, "columns"):
-            raise CorpusError("a table is not a corpus; pass its column of texts")
+            yield from replace(self, column=None).blocks(_column_of(source, self.column))
+            return
         if isinstance(source, list | tuple):
             _warn_of_file_names(source)
 
         for kind, items in groupby(map(self._as_item, source), self._kind):
             if kind == "file":
                 # All are found first, so that a misspelt last name fails at once.
-                for name, path in [(name, path) for path in items for name in find_files(path)]:
+                for name, path in [(name, each) for each in items for name in find_files(each)]:
                     yield from self._file_blocks(name, getattr(path, "span", None) or streams.WHOLE)
+            elif self.column is not None:
+                raise CorpusError("column is for files and tables, not for a list of documents")
             elif kind == "text":
                 yield from _cut_between_tokens(
                     _encode_documents(items), "the texts", "surrogatepass"
@@ -138,7 +142,19 @@ class BlockReader:
     def _file_blocks(self, name: str, span: tuple[int, int]) -> Iterator[Block]:
         with streams.open_input(name, span) as stream:
             if is_native(stream.peek()):
-                raise CorpusError(f"{name} is a native file; a saved corpus must be the only source")
+                raise CorpusError(
+                    f"{name} is a native file; a saved corpus must be the only source"
+                )
+            if self.column is not None:
+                cells = tables.read_column(stream, name, self.column, self.encoding, self.errors)
+                yield from replace(self, column=None).blocks(cells)
+                return
+            if tables.is_parquet(stream.peek()):
+                raise CorpusError(
+                    f"{name} is a Parquet table; name its texts with column= (--column)"
+                )
+            if tables.has_table_name(name) and span[0] == 0:
+                warn(f"all of {name} is read as text; to read one column, use column= (--column)")
             name += f" from byte {span[0]:,}" * (span[0] > 0)
             if self.encoding == "utf-8" and not self.tokenizer.is_custom:
                 parts = iter(lambda: stream.read(BLOCK_BYTES), b"")
@@ -201,6 +217,16 @@ def as_document(item: Any) -> str | Iterable[Token]:
     raise CorpusError(f"a document must be a text or a sequence of tokens, not {item!r:.50}")
 
 
+def _column_of(table: Any, column: tables.Column | None) -> Iterable[Any]:
+    if column is None or column not in list(table.columns):
+        raise CorpusError(
+            f"a table is not a corpus; pass its column of texts, or name one of "
+            f"{list(table.columns)!r:.200} with column="
+        )
+    cells: Iterable[Any] = table[column]
+    return cells
+
+
 def _is_missing(item: object) -> bool:
     pandas_missing = getattr(sys.modules.get("pandas"), "NA", None)
     is_nan = isinstance(item, float | np.floating) and item != item
@@ -217,17 +243,14 @@ def _warn_of_file_names(documents: list[Any] | tuple[Any, ...]) -> None:
 
 def _encode_documents(documents: Iterable[str]) -> Iterator[bytes]:
     """One line for each document, whatever line ends it holds."""
-    lines: list[bytes] = []
-    size = 0
-    for document in documents:
-        line = document.replace("\n", " ").replace("\r", " ").encode("utf-8", "surrogatepass")
-        lines.append(line)
-        size += len(line) + 1
-        if size >= BLOCK_BYTES:
-            text = b"\n".join([*lines, b""])
-            yield from (text[start : start + BLOCK_BYTES] for start in range(0, size, BLOCK_BYTES))
-            lines, size = [], 0
-    yield b"\n".join([*lines, b""])
+    rest, size = iter(documents), 1
+    while lines := list(islice(rest, size)):
+        text = "\n".join([*lines, ""])
+        if text.count("\n") > len(lines) or "\r" in text:
+            text = "".join(line.replace("\n", " ").replace("\r", " ") + "\n" for line in lines)
+        size = min(2 * size, size * BLOCK_BYTES // len(text) + 1)  # to fill about one block
+        data = text.encode("utf-8", "surrogatepass")
+        yield from (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
 
 
 def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Iterator[TextBlock]:

@@ -50,7 +50,9 @@ def checksum(start: int, *arrays: NDArray[Any]) -> int:
     return start
 
 
-def count_all(ids: NDArray[np.uint32], n_words: int) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+def count_all(
+    ids: NDArray[np.uint32], n_words: int
+) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
     """How often each id occurs, and those that do in order of first occurrence."""
     counts, first_seen, n_seen = np.zeros(n_words, np.int64), np.empty(n_words, np.uint32), 0
     for block in _blocks(ids):

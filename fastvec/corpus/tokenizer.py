@@ -129,6 +129,13 @@ class Tokenizer:
             [token for token in tokens if token not in self.stopwords] if self.stopwords else tokens
         )
 
+    def split_plain(self, pieces: str) -> list[str] | None:
+        """The same for many pieces that each end in a space, if each is sure to be one token."""
+        if self.name == "words" or self.stopwords or _BOM in pieces:
+            return None
+        tokens = self._fold(pieces).split(" ")[:-1]
+        return tokens if all(tokens) else None
+
     def keep_token(self, token: Token) -> list[Token]:
         """A token that is already cut, normalised; or nothing, if it is dropped."""
         token = self._normalize(token)

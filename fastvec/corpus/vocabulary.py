@@ -1,6 +1,9 @@
 """The words of a corpus and their counts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,14 @@ class Vocabulary:
 
     words: list[Token]
     counts: NDArray[np.int64]
+
+    @classmethod
+    def _of(cls, counts: Mapping[Any, int]) -> Self:
+        ranked = sorted(counts, key=counts.__getitem__, reverse=True)
+        return cls(ranked, np.array([counts[word] for word in ranked], np.int64))
+
+    def _only(self, is_kept: NDArray[np.bool_]) -> Self:
+        return type(self)(list(compress(self.words, is_kept)), self.counts[is_kept])
 
     def __len__(self) -> int:
         return len(self.words)
@@ -50,8 +61,8 @@ def grown_words(
     uses = np.array([counts.get(word, 0) for word in words], np.int64)
     if not uses.any():
         raise CorpusError(
-            f"nothing to learn from: none of the corpus's {seen.counts.sum():,} tokens is a word of "
-            "the model, or can be added to it"
+            f"nothing to learn from: none of the corpus's {seen.counts.sum():,} tokens is a word "
+            "of the model, or can be added to it"
         )
     totals = np.pad(old.counts, (0, len(words) - len(old))) + uses * add_words
     return Vocabulary(words, totals), uses

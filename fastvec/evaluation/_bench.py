@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from fastvec.corpus.corpus import Corpus
+from fastvec.isa import instruction_set
 from fastvec.models.word2vec import Word2Vec
 from fastvec.settings import thread_count
-from fastvec.isa import instruction_set
 
 JOBS = {
     "skipgram": {"architecture": "skipgram", "loss": "negative"},

@@ -46,7 +46,9 @@ class Task:
         )
 
 
-def read_tasks(sets: Iterable[PathName], encoding: str, train: str | None = None, kind: str | None = None) -> list[Task]:
+def read_tasks(
+    sets: Iterable[PathName], encoding: str, train: str | None = None, kind: str | None = None
+) -> list[Task]:
     """Each of `sets` is a file, folder or glob, or else the name of one of `datasets`."""
     files: dict[str, str] = {}
     for each in sets:

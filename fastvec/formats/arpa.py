@@ -4,12 +4,14 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._ngrams import MAX_ORDER, ArpaWords, Trie
 from fastvec.errors import FormatError
+from fastvec.formats.native import blaming
 from fastvec.formats.output import open_output
 from fastvec.formats.word2vec import check_keys
 from fastvec.threads import in_order, slices
@@ -141,13 +143,19 @@ def write_arpa(
     name: str, words: list[bytes], trie: Trie, sizes: Sequence[int], n_threads: int
 ) -> None:
     check_keys(words, allows_nul=False)
-    spellings = ArpaWords(words)
+    with blaming("the model's file"):
+        spellings = ArpaWords(words)
+
+    def lines_of(run: tuple[int, int, int]) -> Any:
+        with blaming("the model's file"):
+            return trie.format(spellings, *run)
+
     with open_output(name) as stream:
         stream.write(b"\\data\\\n")
         stream.writelines(b"ngram %d=%d\n" % each for each in enumerate(sizes, 1))
         for depth, size in enumerate(sizes):
             stream.write(b"\n\\%d-grams:\n" % (depth + 1))
             runs = [(depth, some.start, some.stop) for some in slices(size, _NGRAMS_A_WRITE)]
-            for parts in in_order(lambda run: trie.format(spellings, *run), runs, n_threads):
+            for parts in in_order(lines_of, runs, n_threads):
                 stream.writelines(parts)
         stream.write(b"\n\\end\\\n")

@@ -5,11 +5,11 @@ Without one the first choice is right. A pair is written a:b.
 """
 
 import re
-from dataclasses import dataclass
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby, repeat
-from typing import Literal
 from string import ascii_lowercase
+from typing import Literal
 
 from fastvec.errors import FormatError
 from fastvec.formats.cells import SAMPLE_LINES, Row, possible_delimiters, split_rows, usual_length

@@ -109,7 +109,9 @@ def read_native(name: str, *, verify: bool, writable: bool = True) -> NativeFile
         with safe_open(name, "numpy") as checked, open(name, "rb") as file:
             metadata = checked.metadata() or {}
             # The library's own tensors are copies, so the checked layout is mapped here.
-            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY if writable else mmap.ACCESS_READ)
+            memory = mmap.mmap(
+                file.fileno(), 0, access=mmap.ACCESS_COPY if writable else mmap.ACCESS_READ
+            )
     except SafetensorError as error:
         raise FormatError(f"{name} is cut short or damaged ({error})") from None
     except OSError as error:

@@ -83,11 +83,19 @@ def remove_drafts(name: str) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def check_output(path: PathName, allowed: Collection[Format], inputs: Iterable[PathName], default: Format | None = None) -> None:
+def check_output(
+    path: PathName,
+    allowed: Collection[Format],
+    inputs: Iterable[PathName],
+    default: Format | None = None,
+) -> None:
     """Fail now, not after hours of work, if the file cannot be written or is one of the inputs."""
-    name = path_name(path)
-    output_format(name, allowed, default)
-    with _draft(name) as (_, target):
+    output_format(path_name(path), allowed, default)
+    check_writable(path, inputs)
+
+
+def check_writable(path: PathName, inputs: Iterable[PathName]) -> None:
+    with _draft(name := path_name(path)) as (_, target):
         names = ("/dev/stdin" if each == STANDARD_INPUT else path_name(each) for each in inputs)
         if target in map(os.path.realpath, names):
             raise FileError(f"{name} is also an input; choose another name for the output")

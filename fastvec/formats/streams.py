@@ -77,13 +77,15 @@ class _Input(io.RawIOBase):
 
 @contextmanager
 def open_input(name: str, span: tuple[int, int] = WHOLE) -> Iterator[io.BufferedReader]:
-    """Open a file, URL or "-"; or a `span` of its bytes. `peek` on the result shows the first 64 kB."""
+    """Open a file, URL or "-"; or a `span` of its bytes. `peek` shows the first 64 kB."""
     with ExitStack() as stack:
         with _reading(name):
             stream = _open(name, stack)
             if span[0]:
                 stream.seek(span[0])
-        reader: io.BufferedReader = io.BufferedReader(_Input(stream, name, span[1] - span[0]), 1 << 16)
+        reader: io.BufferedReader = io.BufferedReader(
+            _Input(stream, name, span[1] - span[0]), 1 << 16
+        )
         _refuse_packed(name, reader.peek())
         yield reader
 
@@ -157,8 +159,8 @@ def not_text_message(where: str, encoding: str, error: UnicodeError) -> str:
     )
 
 
-def read_lines(path: PathName, encoding: str) -> list[str]:
+def read_lines(path: PathName, encoding: str, errors: str = "strict") -> list[str]:
     """Read a small text file."""
     name, encoding = path_name(path), check_codec(encoding)
     with open_input(name) as stream, decoding(name, encoding, FormatError):
-        return io.TextIOWrapper(stream, encoding).read().removeprefix("\ufeff").split("\n")
+        return io.TextIOWrapper(stream, encoding, errors).read().removeprefix("\ufeff").split("\n")

@@ -193,9 +193,15 @@ def check_keys(keys: list[bytes], *, allows_nul: bool = True) -> None:
 
 
 def write_word2vec(
-    name: str, keys: list[bytes], vectors: NDArray[np.float32], *, binary: bool, header: bool
+    name: str,
+    keys: list[bytes],
+    vectors: NDArray[np.float32],
+    *,
+    binary: bool,
+    header: bool,
+    allow_spaces: bool = False,
 ) -> None:
-    check_keys(keys)
+    check_keys([key.replace(b" ", b"_") for key in keys] if allow_spaces else keys)
     step = _BLOCK_BYTES // (4 * vectors.shape[1]) + 1
     with open_output(name) as stream:
         if header:

@@ -5,7 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from fastvec.errors import FormatError
-from fastvec.formats.cells import DELIMITERS, SAMPLE_LINES, Row, split_cells, split_rows, usual_length
+from fastvec.formats.cells import (
+    DELIMITERS,
+    SAMPLE_LINES,
+    Row,
+    split_cells,
+    split_rows,
+    usual_length,
+)
 from fastvec.formats.streams import PathName, read_lines
 
 _QUESTION_COLUMNS = [0, 1, 2, 3]
@@ -73,8 +80,10 @@ def parse_word_list(lines: list[str], path: PathName) -> Questions | ScoredPairs
     delimiter = max(DELIMITERS, key=lambda each: len(_parse(sample, each).words))
     table = _parse(lines, delimiter)
     if not table.words:
-        raise FormatError(f"{path} has no line of four words, or of two words and a score; name another kind of "
-"set with --kind, and score a dictionary with `fastvec align --test`")
+        raise FormatError(
+            f"{path} has no line of four words, or of two words and a score; name another kind of "
+            "set with --kind, and score a dictionary with `fastvec align --test`"
+        )
     if isinstance(table, ScoredPairs) and all(score.is_integer() for score in table.scores):
         split_score = re.compile(r"[^,]+,[^,]+,\d+,\d+\s*")
         has_heading = lines[0].count(",") == 3 and not split_score.fullmatch(lines[0])

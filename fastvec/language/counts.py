@@ -39,7 +39,9 @@ class Counted:
     counts: Ids
 
 
-def count_ngrams(text: Ids, n_words: int, order: int, budget: Budget, n_threads: int) -> Iterator[Counted]:
+def count_ngrams(
+    text: Ids, n_words: int, order: int, budget: Budget, n_threads: int
+) -> Iterator[Counted]:
     """Yield each order from 1. `text`, which is sentences between markers, is overwritten."""
     if len(text) >= ABSENT:
         raise CorpusError(f"an n-gram model takes at most {ABSENT - 1:,} tokens and markers")
@@ -77,7 +79,9 @@ def _places_by_word(text: Ids, counts: Ids, budget: Budget) -> Ids:
         return spool.arrays()[0]
 
 
-def _extend(level: Counted, places: Ids, numbers: Ids, budget: Budget, n_threads: int) -> tuple[Counted, Ids]:
+def _extend(
+    level: Counted, places: Ids, numbers: Ids, budget: Budget, n_threads: int
+) -> tuple[Counted, Ids]:
     """`numbers` has the n-gram that starts at each place, and is moved on to the next order."""
     bounds, finished, n_found, n_places = running_totals(level.counts, budget), [], 0, 0
     split = partial(_split, level, bounds, places, numbers)

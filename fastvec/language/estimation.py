@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fastvec._ngrams import START, UNKNOWN
+from fastvec.corpus.spool import Budget
 from fastvec.corpus.stream import runs
 from fastvec.errors import warn
 from fastvec.language import smoothing
 from fastvec.language.counts import ARRAY_SHARE, Counted, running_totals, tally
-from fastvec.corpus.spool import Budget
 from fastvec.language.lexicon import Ids
 from fastvec.language.smoothing import Rule
 from fastvec.language.trie import NO_BACKOFFS, Level

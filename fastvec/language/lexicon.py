@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from fastvec._ngrams import END, START, UNKNOWN, frame_sentences
 from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.stream import Stream, runs
 from fastvec.corpus.spool import NO_BUDGET, Budget, Spool
+from fastvec.corpus.stream import Stream, runs
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
 from fastvec.errors import FormatError
@@ -44,10 +44,7 @@ class Lexicon:
         """The markers, and then the frequent units by falling count."""
         units = corpus.vocabulary if unit == "word" else _characters(corpus.vocabulary)
         is_own = np.array([each not in MARKERS for each in units.words], bool)
-        own = Vocabulary(
-            [each for each in units.words if each not in MARKERS], units.counts[is_own]
-        )
-        keys = [*MARKERS, *frequent_words(own, min_count, max_vocab).words]
+        keys = [*MARKERS, *frequent_words(units._only(is_own), min_count, max_vocab).words]
         if unit == "character" and SPACE not in keys:
             keys.append(SPACE)
         return cls(KeyIndex(keys), corpus._tokenizer, unit)
@@ -108,5 +105,4 @@ def _characters(words: Vocabulary) -> Vocabulary:
     for word, count in zip(words.words, words.counts.tolist(), strict=True):
         for character in _spell(word):
             counts[character] += count
-    ranked = counts.most_common()
-    return Vocabulary([each for each, _ in ranked], np.array([n for _, n in ranked], np.int64))
+    return Vocabulary._of(counts)

@@ -11,8 +11,8 @@ from fastvec.errors import NotFittedError
 from fastvec.formats.native import NativeFile, write_native
 from fastvec.formats.output import Format, output_format
 from fastvec.formats.streams import PathName, path_name
-from fastvec.settings import MAX_WORKERS, Whole, checked_settings, setting, thread_count
 from fastvec.isa import instruction_set
+from fastvec.settings import MAX_WORKERS, Whole, checked_settings, setting, thread_count
 
 
 class Learned(Protocol):

@@ -118,11 +118,11 @@ class ContinuableModel(IterativeModel):
         self,
         source: Any,
         start: Start,
-        callbacks: Callbacks,
-        checkpoint: PathName | None,
-        checkpoint_every: float | str,
-        resume: bool,
-        cluster: RayCluster | None,
+        callbacks: Callbacks = None,
+        checkpoint: PathName | None = None,
+        checkpoint_every: float | str = _CHECKPOINT_EVERY,
+        resume: bool = False,
+        cluster: RayCluster | None = None,
     ) -> Self:
         settings, hooks = self._check_run(), checked_callbacks(callbacks)
         interval = checked_interval(checkpoint_every)

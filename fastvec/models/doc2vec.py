@@ -1,9 +1,7 @@
 """Paragraph vectors (Le and Mikolov 2014)."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,23 +9,20 @@ from numpy.typing import NDArray
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.stream import Stream, runs
-from fastvec.corpus.tokenizer import Texts, Token
-from fastvec.corpus.vocabulary import Vocabulary
+from fastvec.corpus.tokenizer import Texts
 from fastvec.errors import SettingError, warn
-from fastvec.models.documents import DocumentModel
-from fastvec.models.vector_model import Callbacks, Unpack
-from fastvec.models.window_model import WindowModel
-from fastvec.training.tree import word_directions
 from fastvec.models.continuable import Prepared
+from fastvec.models.documents import DocumentModel
 from fastvec.models.start import Start, Words
 from fastvec.models.tags import Tagged, Tags
+from fastvec.models.window_model import WindowModel
 from fastvec.settings import OneOf, Whole, inherited, setting, yes_or_no
 from fastvec.training.inference import Inference
 from fastvec.training.objective import Objective
+from fastvec.training.tree import word_directions
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.keys import KeyIndex, is_key, plain_key
+from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.search import Floats
-from fastvec.vectors.subwords import RowLists
 
 _ALPHA, _DM_ALPHA = 0.025, 0.05
 _MAX_CONCATENATED = 100_000
@@ -80,7 +75,12 @@ class Doc2Vec(WindowModel, DocumentModel):
         return super().fit(tagged, **options)
 
     def update(
-        self, source: Corpus | Source, add_words: bool = True, *, tags: Tags | None = None, **options: Any
+        self,
+        source: Corpus | Source,
+        add_words: bool = True,
+        *,
+        tags: Tags | None = None,
+        **options: Any,
     ) -> Self:
         """Train on more documents, as `Word2Vec.update` does. New tags are added; by default, the
         documents are numbered on from the highest number so far."""
@@ -136,7 +136,7 @@ class Doc2Vec(WindowModel, DocumentModel):
                 recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
             else:
                 weights = weights | {"inputs": fitted.wv.vectors}
-            counts = np.asarray(fitted.wv.counts)
+            counts = fitted.wv._require_counts()
             objective = Objective(recipe, counts, counts)
             fitted.cache["inference"] = Inference(objective, weights)
         inference: Inference = fitted.cache["inference"]

@@ -1,27 +1,25 @@
 """Skip-gram and CBOW with character n-grams (Bojanowski et al. 2017)."""
 
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Self, cast
 
 import numpy as np
 
-from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.tokenizer import Splitter, Token
-from fastvec.corpus.vocabulary import Vocabulary
 from fastvec.errors import FormatError, NotAModelError, SettingError, warn
 from fastvec.formats.fasttext import LOSSES, MODELS, Arguments, FastTextFile, write_fasttext
 from fastvec.formats.native import blaming
 from fastvec.formats.output import Format
-from fastvec.models.vector_model import Fitted, Unpack
+from fastvec.models.start import Words
+from fastvec.models.vector_model import Fitted
 from fastvec.models.window_model import WindowModel
 from fastvec.models.word2vec import Word2Vec
 from fastvec.settings import Whole, checked_settings, inherited, setting
+from fastvec.training.chunked import ChunkedTask
+from fastvec.training.window_task import Plan
 from fastvec.vectors.keys import KeyIndex, encode_key
 from fastvec.vectors.search import Floats
 from fastvec.vectors.subwords import Ngrams, RowLists, SubwordVectors, set_means
-from fastvec.models.start import Words
-from fastvec.training.chunked import ChunkedTask
-from fastvec.training.window_task import Plan
 
 _MAX_N = 100
 
@@ -113,7 +111,7 @@ class FastText(Word2Vec):
         )
         words = [encode_key(word, wv._ngrams.encoding) for word in wv]
         write_fasttext(
-            name, FastTextFile(arguments, words, np.asarray(wv.counts), wv._parts, output_rows)
+            name, FastTextFile(arguments, words, wv._require_counts(), wv._parts, output_rows)
         )
 
     @classmethod

@@ -2,25 +2,23 @@
 
 from dataclasses import dataclass
 from typing import Any, Self
-from fastvec.memory import require_memory
-from fastvec.models.continuable import ContinuableModel, Prepared
-from fastvec.models.start import Start, Words
-from fastvec.models.vector_model import Fitted
+
+import numpy as np
 
 from fastvec.corpus import count_matrix
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.count_matrix import CountMatrix
 from fastvec.corpus.sources import Source
 from fastvec.errors import SettingError
+from fastvec.memory import require_memory
+from fastvec.models.continuable import ContinuableModel, Prepared
 from fastvec.models.cooccurrences import cooccurrences_for
+from fastvec.models.start import Start, Words
 from fastvec.models.vector_model import (
-    VECTOR_SIZE,
-    Callbacks,
-    IterativeModel,
+    Fitted,
     Shapes,
-    checked_callbacks,
 )
-from fastvec.settings import OneOf, Real, inherited, setting
+from fastvec.settings import SIDE, OneOf, Real, inherited, setting
 from fastvec.training.glove_task import GloveTask, prepare_targets
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.search import Floats
@@ -40,8 +38,8 @@ class GloVe(ContinuableModel):
     _kind = "glove"
 
     epochs: int = inherited(ContinuableModel, "epochs", 15, "Passes over the counts.")
-    window: int = setting(10, count_matrix.WINDOW, "The farthest neighbour on each side.")
-    side: str = setting("both", count_matrix.SIDE, "Which neighbours of a word are counted.")
+    window: int = setting(10, count_matrix.WINDOW, "The farthest neighbour on each side, or all.")
+    side: str = setting("both", SIDE, "Which neighbours of a word are counted.")
     weighting: str = setting(
         "distance", count_matrix.WEIGHTING, "Count a pair as 1 / distance, or as 1."
     )
@@ -63,8 +61,8 @@ class GloVe(ContinuableModel):
         return {"word_vectors": shape, "context_vectors": shape, "biases": (n_words, 2)}
 
     def fit(self, source: CountMatrix | Corpus | Source, **options: Any) -> Self:
-        """Count and train, as `Word2Vec.fit` does and with the same `options`. A `CountMatrix` brings
-        its own way of counting, which takes the place of the model's settings for that."""
+        """Count and train, as `Word2Vec.fit` does and with the same `options`. A `CountMatrix`
+        brings its own way of counting, in place of the model's settings for that."""
         return super().fit(source, **options)
 
     def _shaping_settings(self) -> list[str]:
@@ -75,7 +73,9 @@ class GloVe(ContinuableModel):
             counts, counted = cooccurrences_for(self, source, (*_WINDOW, "min_count", "max_vocab"))
             origin = counts._origin
             if origin.settings["positional"] or origin.settings["markers"]:
-                raise SettingError("GloVe's contexts are words: count without positional or markers")
+                raise SettingError(
+                    "GloVe's contexts are words: count without positional or markers"
+                )
             return counts, start.words(origin.words, origin.tokenizer, 0, None), counted
         if isinstance(source, CountMatrix):
             raise SettingError("update takes text, since it counts with the model's own words")
@@ -100,7 +100,8 @@ class GloVe(ContinuableModel):
         if words.old:
             task.put(self._weights(words.old))
         elif len(words.given_rows):
-            task.put_vectors(words.given_rows, words.given_vectors / (2 if combine == "sum" else 1))
+            share = np.float32(0.5 if combine == "sum" else 1)
+            task.put_vectors(words.given_rows, words.given_vectors * share)
 
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
             if combine == "sum":

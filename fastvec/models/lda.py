@@ -14,12 +14,12 @@ from fastvec.corpus.sources import Source
 from fastvec.corpus.stream import runs
 from fastvec.corpus.tokenizer import Texts
 from fastvec.errors import CorpusError
+from fastvec.isa import instruction_set
 from fastvec.memory import require_memory
 from fastvec.models.documents import DocumentModel, numbered
 from fastvec.models.vector_model import Callbacks, IterativeModel, Shapes, checked_callbacks
 from fastvec.settings import Real, Whole, inherited, setting, yes_or_no
 from fastvec.threads import in_order, slices
-from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.priors import MAX_PRIOR, MIN_PRIOR
 from fastvec.training.topic_task import TopicTask

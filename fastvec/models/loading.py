@@ -8,7 +8,7 @@ from fastvec.corpus.tokenizer import Splitter, check_splitter
 from fastvec.errors import FormatError, NotAModelError
 from fastvec.formats.arpa import is_arpa
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
-from fastvec.formats.native import read_native
+from fastvec.formats.native import NativeFile, read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
 from fastvec.formats.streams import PathName, open_input, path_name
 from fastvec.models.base import Model
@@ -70,6 +70,12 @@ def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = N
         return native_vectors(file, tokenizer)
     if file.kind == CORPUS_KIND:
         return Corpus(name, tokenizer=tokenizer or "whitespace")
+    return model_of(file, tokenizer)
+
+
+def model_of(file: NativeFile, tokenizer: Splitter | None) -> Any:
+    if file.kind.startswith("gensim."):
+        raise FormatError(f"{file.name} is for the load() of fastvec.integrations.gensim's classes")
     if file.kind not in _LOADERS:
-        raise FormatError(f"{name} holds a model of the kind {file.kind!r}; upgrade fastvec")
+        raise FormatError(f"{file.name} holds a model of the kind {file.kind!r}; upgrade fastvec")
     return _LOADERS[file.kind]._from_native(file, tokenizer)

@@ -69,7 +69,9 @@ class NeuralLM(IterativeModel, LanguageModel):
     def _memory_needs(self, vector_size: int, hidden_size: int, max_vocab: int) -> dict[str, int]:
         n_inputs = (self.order - 1) * vector_size
         a_word = vector_size + hidden_size + self.direct * n_inputs
-        return {"the weights and Adam's averages": 12 * (max_vocab * a_word + hidden_size * n_inputs)}
+        return {
+            "the weights and Adam's averages": 12 * (max_vocab * a_word + hidden_size * n_inputs)
+        }
 
     def _matrix_shapes(self, n_words: int, vector_size: int) -> Shapes:
         return {**self._layer_shapes(n_words)}

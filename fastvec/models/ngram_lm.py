@@ -96,7 +96,9 @@ class NGramLM(CorpusModel[Ngrams], LanguageModel):
         corpus = as_corpus(source, self.workers)
         lexicon = Lexicon.of(corpus, self.unit, self.min_count, self.max_vocab)
         budget, n_units = corpus._budget, len(lexicon.index)
-        text = lexicon.frame(corpus._stream, keeps_empty=False, budget=budget.share(ARRAY_SHARE)).text
+        text = lexicon.frame(
+            corpus._stream, keeps_empty=False, budget=budget.share(ARRAY_SHARE)
+        ).text
         del corpus
         given = settings["prune"] if isinstance(self.prune, tuple) else (0, self.prune)
         thresholds = [*given, *given[-1:] * self.order]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec.corpus.corpus import Corpus, as_corpus, corpus_like
-from fastvec.corpus.counting import Window, count_cooccurrences
+from fastvec.corpus.counting import SparseRows, Window, count_cooccurrences
 from fastvec.corpus.phrase_table import Pass, PhraseTable, as_pass
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import Splitter, Text, Token, Tokenizer
@@ -20,6 +20,12 @@ from fastvec.vectors.search import Doubles
 
 _THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 _NEXT_WORD = Window(1, "right", "flat", positional=False, markers=False, sample=0, seed=0)
+
+
+def count_pairs(corpus: Corpus, n_threads: int) -> SparseRows:
+    """How often each word (a column) follows each. Rare ones count, so none meet across them."""
+    n_words = len(corpus.vocabulary)
+    return count_cooccurrences(corpus._stream, n_words, _NEXT_WORD, corpus._budget, n_threads)
 
 
 def _delimiter(name: str, value: Any) -> str:
@@ -110,10 +116,7 @@ class Phrases(Model[Found]):
 
     def _find_pairs(self, corpus: Corpus) -> tuple[Pass, Doubles]:
         words, counts = corpus.vocabulary.words, corpus.vocabulary.counts.astype(float)
-        # Rare words are counted too, so that their neighbours do not meet across them.
-        matrix = count_cooccurrences(
-            corpus._stream, len(words), _NEXT_WORD, corpus._budget, self._n_threads
-        )
+        matrix = count_pairs(corpus, self._n_threads)
         threshold = _THRESHOLDS[self.scoring] if self.threshold is None else self.threshold
         triples, all_scores = [], []
         for _, entries, _ in matrix.blocks():

@@ -52,6 +52,7 @@ class Start:
     freeze: bool | frozenset[Token] = False
     old: Fitted | None = None
     add_words: bool = True
+    recounts: bool = True  # whether subsampling and noise follow the new text, or the model
 
     @classmethod
     def checked(cls, vectors: Vectors, freeze: Freeze, vector_size: int, **rest: Any) -> Self:
@@ -86,7 +87,9 @@ class Start:
             corpus._stream = corpus._stream.renumbered(words.vocabulary.words, corpus._budget)
         return corpus, words
 
-    def words(self, seen: Vocabulary, tokenizer: Tokenizer, min_count: int, max_vocab: int | None) -> Words:
+    def words(
+        self, seen: Vocabulary, tokenizer: Tokenizer, min_count: int, max_vocab: int | None
+    ) -> Words:
         if self.old is None:
             vocabulary = frequent_words(seen, min_count, max_vocab)
             uses, given = vocabulary.counts, self._shared(vocabulary.words)
@@ -94,10 +97,9 @@ class Start:
             wv = self.old.wv
             if tokenizer.describe() != wv._tokenizer.describe():
                 warn("the corpus was not cut as the model's was, so their words may not match")
-            old = Vocabulary(wv.index_to_key, np.asarray(wv.counts))
-            vocabulary, uses = grown_words(
-                old, seen, self.add_words, min_count, max_vocab
-            )
+            old = Vocabulary(wv.index_to_key, wv._require_counts())
+            vocabulary, uses = grown_words(old, seen, self.add_words, min_count, max_vocab)
+            uses = uses if self.recounts else vocabulary.counts
             given, tokenizer = (np.arange(len(wv)), wv.vectors), wv._tokenizer
         is_frozen = self._frozen(vocabulary.words, given[0])
         return Words(vocabulary, uses, tokenizer, self.old, *given, is_frozen)

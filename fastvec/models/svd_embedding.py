@@ -12,7 +12,7 @@ from fastvec.corpus.sources import Source
 from fastvec.corpus.weighting import CONTEXT_EXPONENT, SHIFT
 from fastvec.models.cooccurrences import cooccurrences_for
 from fastvec.models.vector_model import VECTOR_SIZE, Fitted, Shapes, VectorModel
-from fastvec.settings import OneOf, Real, Whole, setting, yes_or_no
+from fastvec.settings import SIDE, OneOf, Real, Whole, setting, yes_or_no
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.svd import project, truncated_svd
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -40,8 +40,8 @@ class SVDEmbedding(SvdModel):
     _kind = "svd"
 
     vector_size: int = setting(100, VECTOR_SIZE, "Numbers in a vector.")
-    window: int = setting(5, count_matrix.WINDOW, "The farthest neighbour on each side.")
-    side: str = setting("both", count_matrix.SIDE, "Which neighbours of a word are counted.")
+    window: int = setting(5, count_matrix.WINDOW, "The farthest neighbour on each side, or all.")
+    side: str = setting("both", SIDE, "Which neighbours of a word are counted.")
     positional: bool = setting(False, yes_or_no, "Tell contexts apart by their offset.")
     sample: float = setting(
         1e-4,

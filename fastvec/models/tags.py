@@ -1,6 +1,6 @@
 """The tags of doc2vec's documents, as rows of its matrix."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -19,7 +19,7 @@ Numbered: TypeAlias = tuple[list[Token], RowLists]  # all the keys, and each doc
 
 @dataclass(frozen=True)
 class Tagged:
-    """A source, with tags that were checked before it is read. A model's old keys keep their rows."""
+    """A source, with tags that were checked before it is read. Old keys keep their rows."""
 
     source: Corpus | Source
     old_keys: list[Token]

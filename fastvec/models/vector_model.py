@@ -39,6 +39,10 @@ class Fitted:
     dv: KeyedVectors | None = None
     cache: dict[str, Any] = dataclasses.field(default_factory=dict)  # made from the above on demand
 
+    def __post_init__(self) -> None:
+        for vectors in (self.wv, self.dv or self.wv):
+            vectors._is_size_fixed = True
+
     @classmethod
     def of(
         cls,
@@ -96,6 +100,9 @@ class VectorModel(CorpusModel[Fitted]):
                 Epoch(**entry | {"loss": math.nan if entry["loss"] is None else entry["loss"]})
                 for entry in file.description["history"]
             ]
+        size = getattr(model, "vector_size", None) if isinstance(model, IterativeModel) else None
+        for name in ("vectors", _DOCUMENTS + "vectors")[: 1 + cls._has_documents]:
+            file.tensor(name, np.float32, None, size or wv.vector_size)
         matrices = {
             name: file.tensor(name, np.float32, *shape)
             for name, shape in model._matrix_shapes(len(wv), wv.vector_size).items()
@@ -126,7 +133,11 @@ class IterativeModel(VectorModel):
         return self._fitted.history if self._fitted else []
 
     def _train(
-        self, task: Task, unpack: Unpack, settings: dict[str, Any], callbacks: list[Callback],
+        self,
+        task: Task,
+        unpack: Unpack,
+        settings: dict[str, Any],
+        callbacks: list[Callback],
         history: list[Epoch],
     ) -> Self:
         """`history` has the epochs that are done already, and is added to."""

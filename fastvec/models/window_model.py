@@ -12,7 +12,7 @@ from fastvec.memory import require_memory
 from fastvec.models.continuable import ContinuableModel
 from fastvec.models.start import Words
 from fastvec.models.vector_model import Fitted, Shapes
-from fastvec.settings import OneOf, Real, Whole, setting, yes_or_no
+from fastvec.settings import SIDE, OneOf, Radius, Real, Whole, setting, yes_or_no
 from fastvec.training.chunked import ChunkedTask
 from fastvec.training.cluster import ClusterTask, RayCluster, Team
 from fastvec.training.matrix import padded_width
@@ -38,7 +38,9 @@ class WindowModel(ContinuableModel):
         OneOf(("negative", "hierarchical", "both")),
         "Negative sampling, hierarchical softmax, or their sum.",
     )
-    window: int = setting(5, Whole(0, 10**9), "The farthest neighbour on each side.")
+    window: int = setting(5, Radius(0, 10**9), "The farthest neighbour on each side, or all.")
+    side: str = setting("both", SIDE, "Which neighbours of a word predict it.")
+    shrink_windows: bool = setting(True, yes_or_no, "Draw each word's radius from 1 to window.")
     sample: float = setting(
         1e-3, Real(0, 1), "Thin out words that are a larger share of the text; 0 keeps all."
     )
@@ -49,7 +51,9 @@ class WindowModel(ContinuableModel):
         None, Real(0), f"The last learning rate.  [default: {_DEFAULT_MIN_ALPHA}, at most alpha]"
     )
     deterministic: bool = setting(
-        False, yes_or_no, "The same bits for the same seed and workers; slower, and needs more memory."
+        False,
+        yes_or_no,
+        "The same bits for the same seed and workers; slower, and needs more memory.",
     )
 
     @property
@@ -76,6 +80,8 @@ class WindowModel(ContinuableModel):
         return Recipe(
             combination=combination,
             window=self.window if self._trains_words else 0,
+            side=self.side,
+            shrinks=self.shrink_windows,
             width=self.vector_size,
             negative=0 if self.loss == "hierarchical" else self.negative,
             hierarchical=self.loss != "negative",
@@ -144,13 +150,15 @@ class WindowModel(ContinuableModel):
 
     def _put_inputs(self, task: ChunkedTask, words: Words, plan: Plan) -> None:
         if self._trains_words:
-            task.matrices["inputs"].padded[words.given_rows, : self.vector_size] = words.given_vectors
+            task.matrices["inputs"].padded[words.given_rows, : self.vector_size] = (
+                words.given_vectors
+            )
 
     def _carried_over(self, old: Fitted, words: Words) -> dict[str, Floats]:
         """The first rows of the weights other than the inputs."""
         weights, counts = dict(old.matrices), words.vocabulary.counts
-        if "nodes" in weights and not np.array_equal(counts, np.asarray(old.wv.counts)):
-            directions = word_directions(np.asarray(old.wv.counts), weights["nodes"])
+        if "nodes" in weights and not np.array_equal(counts, old.wv._require_counts()):
+            directions = word_directions(old.wv._require_counts(), weights["nodes"])
             n_new = len(words) - len(old.wv)
             weights["nodes"] = nodes_for(counts, np.pad(directions, [(0, n_new), (0, 0)]))
         return weights if old.dv is None else weights | {"documents": old.dv.vectors}

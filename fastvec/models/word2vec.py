@@ -2,26 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
-from fastvec.corpus.tokenizer import Token
-from fastvec.corpus.vocabulary import Vocabulary
-from fastvec.errors import warn
-from fastvec.models.vector_model import Callbacks, Unpack
-from fastvec.models.window_model import WindowModel
-from fastvec.training.tree import sum_over_paths
-from fastvec.training.cluster import Team
 from fastvec.corpus.stream import Stream
+from fastvec.corpus.tokenizer import Token
+from fastvec.errors import warn
 from fastvec.models.continuable import Prepared
 from fastvec.models.start import Start, Words
-from fastvec.vectors.subwords import RowLists
+from fastvec.models.window_model import WindowModel
 from fastvec.settings import OneOf, Whole, inherited, setting
+from fastvec.training.cluster import Team
+from fastvec.training.tree import sum_over_paths
 from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours
 from fastvec.vectors.search import Floats
+from fastvec.vectors.subwords import RowLists
 
 _ALPHA = 0.05
 
@@ -80,7 +78,7 @@ class Word2Vec(WindowModel):
         else:
             odds = (matrices["nodes"] @ hidden).astype(np.float64)
             scores = -sum_over_paths(
-                np.asarray(wv.counts), np.logaddexp(0, odds), np.logaddexp(0, -odds)
+                wv._require_counts(), np.logaddexp(0, odds), np.logaddexp(0, -odds)
             )
         weights = np.exp(scores - scores.max())
         best = np.argsort(-weights, kind="stable")[np.newaxis, :topn]

@@ -58,7 +58,7 @@ class ChunkedTask(Task):
             turn, loss, n_predictions = self.advance(epoch, before.turn, report)
             loss, n_predictions = before.loss + loss, before.n_predictions + n_predictions
             if turn == self.n_turns:
-                self.position = Position()
+                self.position, self.n_predictions = Position(), n_predictions
                 return loss / n_predictions if n_predictions else math.nan
             seconds = before.seconds + time.perf_counter() - started
             self.position = Position(turn, self.n_turns, loss, n_predictions, seconds)

@@ -2,14 +2,14 @@
 
 import logging
 import math
+import socket
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
-
-import numpy as np
+from urllib.parse import urlsplit
 
 from fastvec.corpus.corpus import Corpus, corpus_like
 from fastvec.corpus.shards import deal_files, deal_stream
@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 _MIN_ROUNDS = 32  # in an epoch
 _TOKENS_A_THREAD = 1 << 21  # in a round, at most: a fraction of a second
 _FLOATS_A_MESSAGE = 1 << 24
+_PATIENCE_SECONDS = 10
 _MOST_FAILURES = 3  # in a row
 
 
@@ -67,11 +68,12 @@ class Team:
         """Files are read where they are trained. Anything else is read here and sent."""
         options, n_nodes = dict(self._cluster.reading), self._cluster.nodes
         if isinstance(source, Reading):
-            source, options = source.source, source.arguments
+            options, source = source.arguments, source.source
         pattern = Corpus([], **options)
         self.budget, self.tokenizer = pattern._budget, tokenizer or pattern._tokenizer
         self._options = options
-        self._files = deal_files(source, n_nodes, check_codec(options.get("encoding", "utf-8")))
+        is_utf8 = check_codec(options.get("encoding", "utf-8")) == "utf-8"
+        self._files = deal_files(source, n_nodes, is_utf8 and options.get("column") is None)
         if self._files is None:
             self._corpus = corpus_like(self.tokenizer, source, None, **options)
             self.tokenizer = tokenizer or self._corpus._tokenizer
@@ -81,8 +83,7 @@ class Team:
             if len(vocabulary) == 0:
                 raise CorpusError(f"the corpus is too small to share among {n_nodes} nodes")
             totals.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
-        words, counts = zip(*totals.most_common(), strict=True)
-        self.vocabulary = Vocabulary(list(words), np.array(counts))
+        self.vocabulary = Vocabulary._of(totals)
         self.fingerprint = zlib.crc32(repr([each.fingerprint for each in summaries]).encode())
         return self
 
@@ -98,7 +99,9 @@ class Team:
             machine = machines[number % len(machines)]
             share = int(machine["Resources"]["CPU"]) // math.ceil(n_nodes / len(machines))
             self.n_threads = self._workers if self._workers not in (None, -1) else max(share, 1)
-            placed = actor.options(num_cpus=0, scheduling_strategy=pin(machine["NodeID"], soft=True))
+            placed = actor.options(
+                num_cpus=0, scheduling_strategy=pin(machine["NodeID"], soft=True)
+            )
             self.nodes.append(placed.remote(number, n_nodes, self.n_threads))
             shard = (
                 self._files[number]
@@ -124,6 +127,13 @@ class Team:
             raise ClusterError(f"a node failed: {' '.join(str(cause).split())[:300]}") from error
 
 
+def _knock(address: str | None) -> None:
+    """Ray itself would try a wrong address for many minutes."""
+    if address and ":" in address:
+        where = urlsplit(address if "://" in address else f"//{address}")
+        socket.create_connection((where.hostname, where.port or 0), _PATIENCE_SECONDS).close()
+
+
 @contextmanager
 def gather_team(cluster: RayCluster, workers: int | None) -> Iterator[Team]:
     ray = require("ray")
@@ -131,8 +141,11 @@ def gather_team(cluster: RayCluster, workers: int | None) -> Iterator[Team]:
     if is_ours:
         local = {} if cluster.address else {"include_dashboard": False}
         try:
-            ray.init(cluster.address or "local", logging_level="ERROR", log_to_driver=False, **local)
-        except (ConnectionError, ValueError) as error:
+            _knock(cluster.address)
+            ray.init(
+                cluster.address or "local", logging_level="ERROR", log_to_driver=False, **local
+            )
+        except (OSError, ValueError) as error:
             raise ClusterError(f"cannot reach Ray at {cluster.address}: {error}") from error
     team = Team(ray, cluster, workers)
     try:
@@ -200,12 +213,14 @@ class ClusterTask(ChunkedTask):
             self.matrices[name].padded[rows] = weights
 
     def _run_rounds(self, epoch: int, turn: int, report: Report) -> Progress:
-        nodes, first, merged, totals = self._team.nodes, turn, [], []
+        nodes, first, merged, totals = self._team.nodes, turn, list[Any](), []
         trainers = [node.train.options(num_returns=len(nodes) + 1) for node in nodes]
         while True:
             results = [trainer.remote(epoch, turn, *merged) for trainer in trainers]
             counted, *by_owner = zip(*results, strict=True)
-            merged = [node.merge.remote(*parts) for node, parts in zip(nodes, by_owner, strict=True)]
+            merged = [
+                node.merge.remote(*parts) for node, parts in zip(nodes, by_owner, strict=True)
+            ]
             totals += self._team.get(list(counted))
             turn += 1
             if (report(turn) and self._schedule.is_full(turn - 1)) or turn == self.n_turns:

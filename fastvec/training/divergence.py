@@ -6,7 +6,6 @@ from typing import Self
 from fastvec.errors import DivergenceError
 
 
-
 @dataclass(frozen=True)
 class Watch:
     alpha: float

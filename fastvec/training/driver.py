@@ -27,6 +27,7 @@ class Epoch:
     words_per_second: float  # all the corpus's tokens, before any is dropped
     seconds: float
     validation_loss: float | None = None  # on held-out text, where there is some
+    predictions: int | None = None  # that the loss is the mean of, where they are counted
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Task(Protocol):
     epochs: int
     position: Position = Position()
     checkpoints: Checkpoints | None = None
+    n_predictions: int | None = None  # in the last epoch
 
     def train_epoch(self, epoch: int, show: Show) -> float:
         """Return the mean loss."""
@@ -68,7 +70,14 @@ def run_epochs(task: Task, history: list[Epoch], after_epoch: Callable[[], bool]
             loss = task.train_epoch(epoch, partial(show, epoch))
             seconds = time.perf_counter() - started
             history.append(
-                Epoch(epoch + 1, loss, task.n_tokens / seconds, seconds, task.validate())
+                Epoch(
+                    epoch + 1,
+                    loss,
+                    task.n_tokens / seconds,
+                    seconds,
+                    task.validate(),
+                    task.n_predictions,
+                )
             )
             _log(history[-1], task.epochs)
             if _end_epoch(task, len(history), after_epoch) or _got_worse(history):

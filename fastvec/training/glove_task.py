@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from fastvec._core import GloveJob, prepare_glove_rows
 from fastvec.corpus.counting import SparseRows
 from fastvec.corpus.stream import checksum, runs
+from fastvec.isa import instruction_set
 from fastvec.threads import for_each
+from fastvec.training.chunked import ChunkedTask, Progress, Report
 from fastvec.training.divergence import Watch
 from fastvec.training.hogwild import run_turns
-from fastvec.training.chunked import ChunkedTask, Progress, Report
-from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.vectors.search import Floats
 

@@ -70,7 +70,7 @@ def run_turns(
             while True:  # this thread only waits, so it hears Ctrl-C at once
                 done, running = wait(futures, _REFRESH_SECONDS, FIRST_EXCEPTION)
                 results = [future.result() for future in futures if future in done]
-                if report(dealer.dealt):
+                if report(dealer.dealt) and dealer.dealt > turns.start:
                     dealer.stop()
                 if not running:
                     break

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._core import Job
-from fastvec.training.hogwild import run_turns
 from fastvec.isa import instruction_set
+from fastvec.training.hogwild import run_turns
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.objective import Objective
 from fastvec.training.sampling import keep_thresholds

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from fastvec._core import softmax_losses
 from fastvec._ngrams import START
+from fastvec.isa import instruction_set
 from fastvec.language.lexicon import Ids
 from fastvec.threads import slices
-from fastvec.isa import instruction_set
 from fastvec.vectors.search import Floats
 
 Longs = NDArray[np.int64]

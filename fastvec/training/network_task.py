@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from fastvec._core import adam_step
 from fastvec._ngrams import START
+from fastvec.isa import instruction_set
 from fastvec.language.lexicon import Ids
 from fastvec.threads import slices
 from fastvec.training.divergence import Watch
 from fastvec.training.driver import Show, Task
-from fastvec.isa import instruction_set
 from fastvec.training.network import Network
 from fastvec.vectors.search import Floats
 

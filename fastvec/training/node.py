@@ -1,7 +1,7 @@
 """What one machine of a cluster does. It is a plain class, which `cluster.py` makes a Ray actor.
 
-Every node holds the whole of the weights twice: as they were at each row's last merge, and as it has
-trained them since. Row r is merged by node r mod n, so no one machine carries all the traffic.
+Every node holds the whole of the weights twice: as they were at each row's last merge, and as it
+has trained them since. Row r is merged by node r mod n, so no machine carries all the traffic.
 """
 
 from dataclasses import replace
@@ -81,7 +81,9 @@ class Node:
                 deltas = self._trained[name].padded.take(rows, axis=0)
                 deltas -= self._merged[name].padded.take(rows, axis=0)
                 is_touched = deltas.any(axis=1)
-                part[name] = (rows, deltas) if is_touched.all() else (rows[is_touched], deltas[is_touched])
+                part[name] = (
+                    (rows, deltas) if is_touched.all() else (rows[is_touched], deltas[is_touched])
+                )
         n_bytes = sum(array.nbytes for part in parts for pair in part.values() for array in pair)
         return [Totals(loss, n_predictions, n_bytes), *parts]
 

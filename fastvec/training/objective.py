@@ -26,6 +26,8 @@ class Recipe:
 
     combination: str  # of a centre's input rows: "separate", "average" or "concatenate"
     window: int  # 0 if words are not inputs
+    side: str
+    shrinks: bool
     width: int
     negative: int  # 0 without negative sampling
     hierarchical: bool
@@ -67,7 +69,9 @@ class Objective:
             self.output_uses["context_vectors"] = self.centres + noise_uses
         if recipe.hierarchical:
             self._tree = HuffmanTree(counts)
-            self.output_uses["nodes"] = self.centres.sum() * self._tree.node_weights / self._tree.node_weights[0]
+            self.output_uses["nodes"] = (
+                self.centres.sum() * self._tree.node_weights / self._tree.node_weights[0]
+            )
 
         # A tile's gradients are all taken before any is applied, so a row that is in it many times
         # overshoots. Where a few words make up the corpus, as in small graphs, tiles stay small.
@@ -83,6 +87,8 @@ class Objective:
         shared = [
             "combination",
             "window",
+            "side",
+            "shrinks",
             "width",
             "negative",
             "alpha",

@@ -1,4 +1,4 @@
-"""Threads that never race: each trains its own copy of the weights, and the copies merge in rounds."""
+"""Threads that never race: each trains its own copy of the weights, and they merge in rounds."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor

@@ -14,10 +14,12 @@ _TOKENS_A_ROW = 8  # that each copy trains between full merges, so that those co
 
 
 class Schedule:
-    """A row of level k merges after every 2^k-th round, so that it has about as many updates between
-    merges as any other. All merge at the top level, and at the end of an epoch."""
+    """A row of level k merges after every 2^k-th round, so that it has about as many updates
+    between merges as any other. All merge at the top level, and at the end of an epoch."""
 
-    def __init__(self, uses: dict[str, Doubles], n_tokens: int, n_rounds: int, n_copies: int) -> None:
+    def __init__(
+        self, uses: dict[str, Doubles], n_tokens: int, n_rounds: int, n_copies: int
+    ) -> None:
         self.n_rounds, n_parts = n_rounds, n_rounds * n_copies
         n_rows = sum(map(np.count_nonzero, uses.values()))
         self._top = max(0, math.ceil(math.log2(_TOKENS_A_ROW * n_rows * n_parts / n_tokens)))
@@ -29,7 +31,9 @@ class Schedule:
 
     def _level(self, turn: int) -> int:
         done = turn + 1
-        return self._top if done == self.n_rounds else min((done & -done).bit_length() - 1, self._top)
+        return (
+            self._top if done == self.n_rounds else min((done & -done).bit_length() - 1, self._top)
+        )
 
     def due(self, turn: int) -> dict[str, NDArray[np.int64]]:
         """The rows that merge after this round."""

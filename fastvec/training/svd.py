@@ -10,9 +10,9 @@ from fastvec.corpus.counting import SparseRows
 from fastvec.corpus.stream import runs
 from fastvec.corpus.weighting import column_sums
 from fastvec.errors import CorpusError, warn
+from fastvec.isa import instruction_set
 from fastvec.memory import require_memory
 from fastvec.threads import blas_threads, for_each, in_order, slices
-from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix, padded_width
 from fastvec.training.progress import step_bar
 from fastvec.vectors.search import Doubles, Floats

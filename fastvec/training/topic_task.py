@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from fastvec._core import TopicSampler
 from fastvec.corpus.counting import SparseRows
 from fastvec.errors import CorpusError
+from fastvec.isa import instruction_set
 from fastvec.training import priors
 from fastvec.training.driver import Show, Task
-from fastvec.isa import instruction_set
 from fastvec.training.matrix import PaddedMatrix
 from fastvec.vectors.search import Floats
 

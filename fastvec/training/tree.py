@@ -39,7 +39,7 @@ def word_directions(counts: NDArray[np.int64], nodes: Floats) -> Floats:
 def nodes_for(counts: NDArray[np.int64], directions: Floats) -> Floats:
     """The inverse of `word_directions`, which carries what one tree has learned to another.
 
-    A node is half the difference of its branches' directions, and a branch's is its children's mean.
+    A node is half the difference of its branches' directions; a branch's is its children's mean.
     """
     from scipy.sparse import csr_array
 

@@ -46,7 +46,7 @@ class Plan:
         return Objective(self.recipe, self.counts, self.uses)
 
     def fingerprint(self, of_text: int) -> int:
-        tags = [self.tags.starts, self.tags.rows] if self.tags else []
+        tags: list[Any] = [self.tags.starts, self.tags.rows] if self.tags else []
         frozen = [] if self.is_frozen is None else [self.is_frozen]
         return checksum(of_text, self.counts, *tags, *frozen)
 
@@ -65,8 +65,9 @@ class Plan:
         matrices, random = self.empty_matrices(), np.random.default_rng(self.recipe.seed)
         for name in ("inputs", "documents"):
             if name in matrices:
-                # From word2vec.c's 0.5 / width, the first epoch is slow to get going.
-                matrices[name].randomize(random, min(4 / self.recipe.width, 0.5))
+                # From word2vec.c's 0.5 / width, the first epoch is slow to get going. Over 0.05,
+                # the noise outlasts training on small data.
+                matrices[name].randomize(random, min(4 / self.recipe.width, 0.05))
         return matrices
 
     def row_uses(self) -> dict[str, Doubles]:
@@ -87,7 +88,9 @@ class Plan:
         n_chunks = math.ceil(len(stream.ids) / chunk_size)
         n_threads = min(n_threads, n_chunks)
 
-        def with_hot_rows(name: str, uses: Doubles | None) -> tuple[NDArray[np.float32], int] | None:
+        def with_hot_rows(
+            name: str, uses: Doubles | None
+        ) -> tuple[NDArray[np.float32], int] | None:
             if name not in matrices:
                 return None
             updates = np.zeros(0) if uses is None else uses * (chunk_size / self.uses.sum())

@@ -1,6 +1,6 @@
 """New texts, cut as a model's corpus was, and their words as the model's rows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import compress
 from typing import Protocol
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec.corpus.corpus import Corpus, corpus_like, read_stream
-from fastvec.corpus.saved import native_name
 from fastvec.corpus.counting import SparseRows, count_terms
+from fastvec.corpus.saved import native_name
 from fastvec.corpus.sources import BlockReader, Source, as_document
 from fastvec.corpus.spool import NO_BUDGET
 from fastvec.corpus.stream import Stream
@@ -48,8 +48,9 @@ def read_texts(tokenizer: Tokenizer, texts: Texts, n_threads: int) -> Stream:
     return read_source(tokenizer, source, n_threads)
 
 
-def find_rows(index: KeyIndex, words: Iterable[Token], missing: int = -1) -> NDArray[np.int64]:
-    return np.array([missing if row is None else row for row in map(index.find, words)], np.int64)
+def find_rows(index: KeyIndex, words: Collection[Token], missing: int = -1) -> NDArray[np.int64]:
+    rows = map(index.finder(len(words)), words)
+    return np.array([missing if row is None else row for row in rows], np.int64)
 
 
 def known_rows(index: KeyIndex, stream: Stream) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:

@@ -1,5 +1,6 @@
 """The `KeyedVectors` class."""
 
+import copy
 import numbers
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, Self, TypeAlias, cast, overload
@@ -25,7 +26,7 @@ from fastvec.vectors.encoding import (
     warn_of_empty_texts,
 )
 from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key, is_key, plain_key
-from fastvec.vectors.search import Combine, Floats, SomeRows, best_rows, cosmul, score_blocks, unit
+from fastvec.vectors.search import Combine, Floats, SomeRows, all_scores, best_rows, cosmul, unit
 
 Query: TypeAlias = Token | NDArray[Any]
 Terms: TypeAlias = Query | Iterable[Query | tuple[Query, float]] | None
@@ -40,15 +41,15 @@ class KeyedVectors:
     Names that gensim also has keep gensim's meanings.
     """
 
+    _is_size_fixed = False
+
     def __init__(
         self, keys: Iterable[Token], vectors: ArrayLike, counts: ArrayLike | None = None
     ) -> None:
         self._index = KeyIndex.checked(keys)
         self._tokenizer = Tokenizer()
         self.vectors = vectors
-        self.counts = None if counts is None else np.array(counts, np.int64)
-        if self.counts is not None and self.counts.shape != (len(self),):
-            raise SettingError(f"there are {len(self)} keys but {self.counts.size} counts")
+        self.counts = counts
 
     @classmethod
     def _assemble(
@@ -60,7 +61,7 @@ class KeyedVectors:
     ) -> Self:
         """Build from parts that need no checking."""
         self = cls.__new__(cls)
-        self._index, self._tokenizer, self.counts = index, tokenizer, counts
+        self._index, self._tokenizer, self._counts = index, tokenizer, counts
         self.vectors = vectors
         return self
 
@@ -81,11 +82,38 @@ class KeyedVectors:
                 f"vectors must have a row for each of the {len(self):,} keys, "
                 f"not the shape {matrix.shape}"
             )
-        self._check_size(matrix.shape[1])
+        if self._is_size_fixed and matrix.shape[1] != self.vector_size:
+            raise SettingError(
+                f"these vectors belong with other weights of {self.vector_size} numbers; "
+                "for another size, make a new KeyedVectors"
+            )
         self._vectors = np.require(matrix, requirements=["C", "ALIGNED"])
 
-    def _check_size(self, vector_size: int) -> None:
-        """Plain vectors can be replaced by those of any size."""
+    @property
+    def counts(self) -> NDArray[np.int64] | None:
+        """How often each key occurred, if that is known."""
+        return self._counts
+
+    @counts.setter
+    def counts(self, counts: ArrayLike | None) -> None:
+        array = None if counts is None else np.array(counts)
+        if array is not None and (array.shape != (len(self),) or array.dtype.kind not in "iuf"):
+            raise SettingError(f"there are {len(self)} keys but {array.size} counts")
+        if array is not None and not (np.abs(array) < 2**63).all():
+            raise SettingError("counts must be finite numbers under 2^63")
+        self._counts = None if array is None else array.astype(np.int64)
+
+    def _require_counts(self) -> NDArray[np.int64]:
+        """For training, which a user's edits or a damaged file could lead astray."""
+        counts = self._counts
+        if counts is None or counts.min(initial=0) < 0 or not 0 < counts.sum(dtype=float) < 2**62:
+            raise SettingError("this needs the words' counts, which are missing or out of range")
+        return counts
+
+    def _cut_by(self, tokenizer: Tokenizer) -> Self:
+        result = copy.copy(self)
+        result._tokenizer = tokenizer
+        return result
 
     @property
     def vector_size(self) -> int:
@@ -190,7 +218,7 @@ class KeyedVectors:
     ) -> Neighbours | Floats:
         """Like `most_similar`, but multiplies and divides similarities (3CosMul). No weights."""
         terms, weights, rows = self._terms(positive, negative)
-        n_positive = len(_as_list(positive))
+        n_positive = len(as_list(positive))
         if (
             n_positive == 0
             or (weights != np.where(np.arange(len(terms)) < n_positive, 1, -1)).any()
@@ -212,8 +240,8 @@ class KeyedVectors:
         `exclude` holds, for each query, keys to leave out of its answer. The candidates can be
         limited to those `among` some keys, and to the first `restrict_vocab` rows.
         """
-        topn, items = Whole(0)("topn", topn), _as_list(queries)
-        lists = [[]] * len(items) if exclude is None else _as_list(exclude)
+        topn, items = Whole(0)("topn", topn), as_list(queries)
+        lists = [[]] * len(items) if exclude is None else as_list(exclude)
         barred = [_as_keys(keys) for keys in lists]
         if len(barred) != len(items) or isinstance(exclude, str):
             raise SettingError(f"exclude must hold a list of keys for each of {len(items)} queries")
@@ -370,7 +398,7 @@ class KeyedVectors:
         weighted = [
             term if _is_weighted(term) else (term, sign)
             for terms, sign in ((positive, 1.0), (negative, -1.0))
-            for term in _as_list(terms)
+            for term in as_list(terms)
         ]
         if not weighted:
             raise SettingError("give at least one positive or negative term")
@@ -394,9 +422,7 @@ class KeyedVectors:
     ) -> Neighbours | Floats:
         vectors, queries = self._first_rows(restrict_vocab), terms[np.newaxis]
         if topn is None:
-            return np.concatenate(
-                [block[0] for _, block in score_blocks(vectors, queries, combine)]
-            )
+            return all_scores(vectors, queries, combine)
         found = best_rows(vectors, queries, Whole(0)("topn", topn), [excluded], combine)
         return self._name_rows(*found)[0]
 
@@ -423,7 +449,7 @@ def _as_floats(name: str, values: Any) -> Floats:
         raise SettingError(f"{name} must be an array of numbers ({error})") from None
 
 
-def _as_list(items: Any) -> Sequence[Any]:
+def as_list(items: Any) -> Sequence[Any]:
     """One key or vector stands for a list of one. An array of integers is a list of keys."""
     if items is None:
         return []

@@ -4,7 +4,7 @@ import numbers
 import string
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -63,6 +63,10 @@ class KeyIndex:
 
     def find(self, key: Token) -> int | None:
         return self.rows.get(key)
+
+    def finder(self, n_keys: int) -> Callable[[Token], int | None]:
+        """The fastest `find` for so many keys."""
+        return self.rows.get
 
     def near_spellings(self, key: object) -> list[Token]:
         """Up to three keys that are one slip away, the most frequent first.
@@ -157,6 +161,9 @@ class StoredKeyIndex(KeyIndex):
         order: Sequence[int] = self._order.data
         place = bisect_left(order, wanted, key=self._entry)
         return order[place] if place < len(order) and self.key(order[place]) == key else None
+
+    def finder(self, n_keys: int) -> Callable[[Token], int | None]:
+        return self.find if n_keys <= self._searches_left else self.rows.get
 
     def _entry(self, row: int) -> tuple[bytes, bool]:
         if row >= len(self):

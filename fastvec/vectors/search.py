@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._core import scaled_products
-from fastvec.isa import instruction_set
 from fastvec._ranking import offer_scores
+from fastvec.isa import instruction_set
 from fastvec.settings import thread_count
 from fastvec.threads import blas_threads, for_each, slices
 
@@ -86,6 +86,12 @@ def score_blocks(
             cosines = terms @ rows.T
             cosines *= inverse_lengths(rows)
         yield some.start, (combine or _only_term)(cosines.reshape(len(queries), -1, len(rows)))
+
+
+def all_scores(vectors: Floats, query: Floats, combine: Combine | None = None) -> Floats:
+    """Of one query."""
+    blocks = [block[0] for _, block in score_blocks(vectors, query, combine)]
+    return np.concatenate([np.zeros(0, np.float32), *blocks])
 
 
 def best_rows(

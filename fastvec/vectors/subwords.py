@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastvec._text import mean_rows, subword_rows
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer
-from fastvec.errors import SettingError, warn
+from fastvec.errors import warn
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile, blaming
 from fastvec.formats.output import VECTOR_FORMATS, output_format
@@ -33,7 +33,9 @@ class RowLists:
 
     def spread(self, values: Doubles) -> Doubles:
         """For each row, the sum of the values of the items that have it."""
-        return np.asarray(np.bincount(self.rows, values.repeat(np.diff(self.starts)), self.n_rows), float)
+        return np.asarray(
+            np.bincount(self.rows, values.repeat(np.diff(self.starts)), self.n_rows), float
+        )
 
 
 def set_means(parts: Floats, lists: RowLists, words: NDArray[np.int64], means: Floats) -> None:
@@ -73,6 +75,7 @@ class Ngrams:
 class SubwordVectors(KeyedVectors):
     """A word's vector is the mean of its own row, if it has one, and its n-grams' rows."""
 
+    _is_size_fixed = True
     _ngrams: Ngrams
     _parts: Floats
 
@@ -86,7 +89,7 @@ class SubwordVectors(KeyedVectors):
         tokenizer: Tokenizer,
     ) -> Self:
         self = cls.__new__(cls)
-        self._index, self._tokenizer, self.counts = index, tokenizer, counts
+        self._index, self._tokenizer, self._counts = index, tokenizer, counts
         self._parts, self._ngrams = parts, ngrams
         return self
 
@@ -114,13 +117,6 @@ class SubwordVectors(KeyedVectors):
     def _compose(self, words: Sequence[Token], own_rows: Iterable[int]) -> Floats:
         lists = self._ngrams.rows(words, own_rows, len(self))
         return mean_rows(self._parts.view(np.uint8), lists.starts, lists.rows)
-
-    def _check_size(self, vector_size: int) -> None:
-        if vector_size != self.vector_size:
-            raise SettingError(
-                f"the n-grams' vectors have {self.vector_size} numbers; for another size, "
-                "make a new KeyedVectors"
-            )
 
     def _fold_in_edits(self) -> None:
         """Make the parts agree with `vectors`, for a format that holds only the parts."""

@@ -23,7 +23,8 @@ FV_INLINE void merge_changes(float *first, const float *second, int64_t stride) 
     }
 }
 
-/* Sets the listed rows of `base`, and of every copy, to the base plus the copies' merged changes. */
+/* Sets the listed rows of `base`, and of every copy, to the base plus the copies' merged changes.
+ */
 static void merge_rows(float *base, float *const *copies, int64_t n_copies, int64_t stride,
                        const int64_t *rows, int64_t n_rows) {
     enum { ROWS_AHEAD = 4 };
@@ -46,7 +47,8 @@ static void merge_rows(float *base, float *const *copies, int64_t n_copies, int6
         for (int64_t column = at; column < at + stride; column += VEC_WIDTH) {
             const vec merged = vec_add(vec_load(base + column), vec_load(copies[0] + column));
             vec_store(base + column, merged);
-            for (int64_t copy = 0; copy < n_copies; copy++) vec_store(copies[copy] + column, merged);
+            for (int64_t copy = 0; copy < n_copies; copy++)
+                vec_store(copies[copy] + column, merged);
         }
     }
 }

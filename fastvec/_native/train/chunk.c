@@ -50,12 +50,13 @@ static void draw_windows(const fv_job *job, int32_t first_centre, int32_t limit,
     const fv_span document = {limit, chunk->filled.end};
     const int32_t first = chunk->centres.begin, end = chunk->centres.end, reach = job->reach;
     const uint32_t window = job->window;
-    const int shrinks = job->combination != FV_CONCATENATE;
+    const int shrinks = job->combination != FV_CONCATENATE && !job->fixed_radius;
+    const int32_t left = !job->skips_left, right = !job->skips_right;
     for (int32_t centre = first_centre; centre < end; centre++) {
         const uint64_t bits = fv_hash(key, (uint64_t)(centre - first));
         const int32_t radius = shrinks ? FV_MIN(1 + (int32_t)fv_below(bits, window), reach) : reach;
-        chunk->spans[centre] = (fv_span){FV_MAX(centre - radius, document.begin),
-                                         FV_MIN(centre + radius + 1, document.end)};
+        chunk->spans[centre] = (fv_span){FV_MAX(centre - left * radius, document.begin),
+                                         FV_MIN(centre + right * radius + 1, document.end)};
     }
 }
 

@@ -37,9 +37,10 @@ typedef struct {
 
     fv_combination combination;
     uint32_t window;
-    int32_t reach;         /* the window, or the longest document if that is less */
-    int32_t negative;      /* 0 without negative sampling */
-    const fv_alias *noise; /* n_words entries */
+    int32_t reach; /* the window, or the longest document if that is less */
+    int fixed_radius, skips_left, skips_right;
+    int32_t negative;                        /* 0 without negative sampling */
+    const fv_alias *noise;                   /* n_words entries */
     const uint32_t *word_links, *node_links; /* NULL without hierarchical softmax */
 
     int64_t width, stride;            /* floats in a row, without and with its padding */
@@ -49,7 +50,7 @@ typedef struct {
     float *documents;                 /* NULL, or the rows of the documents' tags */
     fv_row_lists tags;                /* each document's */
     int frozen;                       /* whether only those rows learn */
-    const uint8_t *fixed_words; /* NULL, or 1 for each word whose input rows do not learn */
+    const uint8_t *fixed_words;       /* NULL, or 1 for each word whose input rows do not learn */
     float merge_weight;               /* how much of a copy's change reaches the shared row */
 
     int32_t tile_inputs; /* at most FV_TILE_INPUTS */

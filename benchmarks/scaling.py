@@ -1,0 +1,195 @@
+"""`python -m benchmarks.scaling`: more threads, more machines and more text."""
+
+import json
+import logging
+import math
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from itertools import pairwise, product
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+import fastvec
+from benchmarks.jobs import JOBS
+from benchmarks.process import quality
+from benchmarks.tables import Row, print_medians
+
+_corpus_argument = click.argument("corpus", type=click.Path(exists=True, dir_okay=False))
+_sets_option = click.option("--sets", multiple=True, help="Evaluation files or folders.")
+_job_option = click.option(
+    "--job", "jobs", type=click.Choice(JOBS), multiple=True, default=["skipgram-100"]
+)
+_rounds_option = click.option("--rounds", default=3)
+
+_COLUMNS = {"words a second": ",.0f", "quality": ".3f"}
+_MODELS: dict[str, Any] = {"fasttext": fastvec.FastText, "glove": fastvec.GloVe}
+
+
+def train(
+    job: str, source: Any, sets: Sequence[str], run: dict[str, Any], **settings: Any
+) -> tuple[float, float]:
+    """The speed of training alone, and the score."""
+    name, settings = JOBS[job].model, JOBS[job].settings | settings
+    model = (
+        _MODELS[name](**settings)
+        if name in _MODELS
+        else fastvec.Word2Vec(architecture=name, **settings)
+    )
+    model.fit(source, **run)
+    with tempfile.TemporaryDirectory() as folder:
+        fastvec.KeyedVectors(model.wv, model.wv.vectors).save(path := Path(folder, "vectors.fv"))
+        score = quality(path, list(sets))
+    return statistics.median(each.words_per_second for each in model.history), score or math.nan
+
+
+@click.group(context_settings={"show_default": True})
+def main() -> None:
+    """Measure how training scales."""
+
+
+@main.command()
+@_corpus_argument
+@_job_option
+@_sets_option
+@click.option("--threads", multiple=True, default=[1, 2])
+@click.option("--deterministic", is_flag=True, help="Also run with deterministic=True.")
+@_rounds_option
+def threads(
+    corpus: str,
+    jobs: list[str],
+    sets: list[str],
+    threads: list[int],
+    deterministic: bool,
+    rounds: int,
+) -> None:
+    """Training alone, on each number of threads."""
+    text, rows = fastvec.Corpus(corpus), list[Row]()
+    for job, seed, workers in product(jobs, range(1, rounds + 1), threads):
+        modes: dict[str, Any] = {"Hogwild": {}}
+        if deterministic and workers > 1:
+            modes["deterministic"] = {"deterministic": True}
+        for mode, settings in modes.items():
+            rows.append(
+                (
+                    (job, str(workers), mode),
+                    train(job, text, sets, {}, workers=workers, seed=seed, **settings),
+                )
+            )
+            click.echo(rows[-1], err=True)
+    print_medians(["job", "threads", "mode"], _COLUMNS, rows)
+
+
+class _Traffic(logging.Handler):
+    rounds = bytes_a_round = 0.0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.DEBUG and isinstance(record.args, tuple):
+            self.rounds, self.bytes_a_round = map(float, map(str, record.args))
+
+
+@main.command()
+@_corpus_argument
+@_job_option
+@_sets_option
+@click.option("--nodes", multiple=True, default=[1, 2, 4, 8], help="1 is one thread, without Ray.")
+@click.option("--address", help="[default: a local instance]")
+@_rounds_option
+def cluster(
+    corpus: str,
+    jobs: list[str],
+    sets: list[str],
+    nodes: list[int],
+    address: str | None,
+    rounds: int,
+) -> None:
+    """Ray actors of one thread each. The speed is the median epoch's, so it leaves out start-up."""
+    logger, rows = logging.getLogger("fastvec.training.cluster"), list[Row]()
+    logger.setLevel(logging.DEBUG)
+    for job, seed, n_nodes in product(jobs, range(1, rounds + 1), nodes):
+        logger.handlers = [traffic := _Traffic()]
+        run = {"cluster": fastvec.RayCluster(address, n_nodes)} if n_nodes > 1 else {}
+        result = train(job, corpus, sets, run, workers=1, seed=seed)
+        rows.append(((job, str(n_nodes)), (*result, traffic.rounds, traffic.bytes_a_round / 1e6)))
+        click.echo(rows[-1], err=True)
+    print_medians(
+        ["job", "actors"], _COLUMNS | {"merges an epoch": ".0f", "MB a merge": ".1f"}, rows
+    )
+
+
+def write_grown(corpus: str, times: int, path: Path) -> None:
+    """Copies of a corpus. Each after the first respells a random fifth of the words that occur under
+    100 times, so ten copies have about three times the vocabulary, as Heaps' law would give."""
+    text, random = fastvec.Corpus(corpus), np.random.default_rng(0)
+    words, stream = np.array(text.vocabulary.words, object), text._stream
+    with path.open("w", encoding="utf-8") as file:
+        for copy in range(times):
+            spelt = words.copy()
+            spelt[
+                (text.vocabulary.counts < 100) & (random.random(len(words)) < 0.2 * bool(copy))
+            ] += f"_{copy}"
+            tokens = spelt[stream.ids].tolist()
+            file.writelines(
+                " ".join(tokens[a:b]) + "\n" for a, b in pairwise(stream.offsets.tolist())
+            )
+
+
+def watch(command: list[Any]) -> tuple[float, float, Any]:
+    """Seconds, the peak of anonymous memory in MB, and the JSON that was printed. Linux only.
+
+    Pages of mapped temporary files are left out, since the system takes those back when it must.
+    """
+    started, peak = time.perf_counter(), 0
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        while child.poll() is None:
+            if found := re.search(
+                r"RssAnon:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text()
+            ):
+                peak = max(peak, int(found[1]))
+            time.sleep(0.02)
+        return time.perf_counter() - started, peak * 1024 / 1e6, json.loads(child.communicate()[0])
+
+
+@main.command()
+@_corpus_argument
+@click.option("--times", multiple=True, default=[1, 10])
+@click.option("--memory", default="128MB")
+def budgets(corpus: str, times: list[int], memory: str) -> None:
+    """Whole processes, for one epoch, on a corpus that is grown so many times."""
+    models = {
+        "skipgram": "--epochs=1",
+        "doc2vec": "--epochs=1",
+        "glove": "--epochs=1",
+        "ngram": "--order=3",
+    }
+    rows: list[Row] = []
+    with tempfile.TemporaryDirectory() as folder:
+        text, output = Path(folder, "text"), Path(folder, "model.fv")
+        for n_copies in times:
+            write_grown(corpus, n_copies, text)
+            for model, setting in models.items():
+                flags = [setting, f"--memory={memory}", "--json", "--quiet"]
+                flags += ["--sample=1e-4"] * (model in ("skipgram", "doc2vec"))
+                seconds, peak, report = watch(
+                    [sys.executable, "-m", "fastvec", "train", model, text, "-o", output, *flags]
+                )
+                rows.append(
+                    (
+                        (model, str(n_copies)),
+                        (report["words"], seconds, peak, output.stat().st_size / 1e6),
+                    )
+                )
+                click.echo(rows[-1], err=True)
+    columns = {"words": ",.0f", "seconds": ".1f", "anonymous MB": ",.0f", "model's MB": ",.0f"}
+    print_medians(["model", "copies"], columns, sorted(rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""`fastvec word2vec`."""
+
+from typing import Any
+
+import click
+import numpy as np
+
+from fastvec.cli.printing import silence_progress
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.sources import find_files
+from fastvec.corpus.vocabulary import Vocabulary, frequent_words
+from fastvec.formats.output import check_writable
+from fastvec.formats.streams import path_name
+from fastvec.formats.vocabulary import read_vocabulary, write_vocabulary
+from fastvec.formats.word2vec import write_word2vec
+from fastvec.models import staged
+from fastvec.models.word2vec import Word2Vec
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keys import encode_key
+
+_LINE_END = "</s>"  # the original's row 0, which it never trains
+_BYTES = "surrogateescape"  # the original takes any
+
+
+@click.command("word2vec", no_args_is_help=True)
+@click.option("-train", required=True, metavar="FILE", help="The text.")
+@click.option("-output", metavar="FILE", help="The vectors, or the classes.")
+@click.option("-size", "vector_size", default=100, help="Numbers in a vector.")
+@click.option("-window", default=5, help="The farthest neighbour on each side.")
+@click.option("-sample", default=1e-3, help="Thin out words that are a larger share of the text.")
+@click.option("-hs", default=0, help="1 for hierarchical softmax.")
+@click.option("-negative", default=5, help="Noise words for each prediction; 0 for none.")
+@click.option("-threads", "workers", default=12, help="Threads.")
+@click.option("-iter", "epochs", default=5, help="Passes over the text.")
+@click.option("-min-count", default=5, help="Leave out words that occur less often.")
+@click.option("-alpha", type=float, help="The first rate.  [default: 0.05; for skip-gram 0.025]")
+@click.option("-classes", type=click.IntRange(0), default=0, help="Write so many classes instead.")
+@click.option("-debug", default=2, help="0 shows no progress.")
+@click.option("-binary", default=0, help="1 writes the vectors in binary.")
+@click.option("-save-vocab", metavar="FILE", help="Write the words and their counts here.")
+@click.option("-read-vocab", metavar="FILE", help="Take them from here, not from the text.")
+@click.option("-cbow", default=1, help="0 for skip-gram.")
+def command(
+    train: str,
+    output: str | None,
+    classes: int,
+    debug: int,
+    binary: int,
+    save_vocab: str | None,
+    read_vocab: str | None,
+    **settings: Any,
+) -> None:
+    """Train with the flags, defaults and output files of the original word2vec.c."""
+    if not (output or save_vocab):
+        raise click.UsageError("give -output or -save-vocab, or nothing would be written")
+    if debug <= 0:
+        silence_progress()
+    model, inputs = _model(**settings), find_files(train)
+    for name in filter(None, (output, save_vocab)):
+        check_writable(name, inputs)
+    counts = read_vocabulary(read_vocab, "utf-8", _BYTES) if read_vocab else None
+    corpus = Corpus(train, errors=_BYTES, workers=model.workers)
+    seen = corpus.vocabulary if counts is None else Vocabulary._of(counts)
+    is_word = np.array([word != _LINE_END for word in seen.words], bool)
+    words = frequent_words(seen._only(is_word), model.min_count, None)
+    keys = [encode_key(word) for word in (_LINE_END, *words.words)]
+    if save_vocab:
+        n_ends = int(seen.counts[~is_word].sum()) + len(corpus) * (counts is None)
+        write_vocabulary(path_name(save_vocab), keys, [n_ends, *words.counts.tolist()])
+    if not output:
+        return
+    if classes > len(keys):
+        raise click.UsageError(f"-classes cannot be more than the {len(keys):,} words")
+    staged.set_words(model, words)
+    staged.train_words(model, corpus)
+    untrained = np.random.default_rng(0).uniform(-0.5, 0.5, model.vector_size) / model.vector_size
+    vectors = np.vstack([untrained, model.wv.vectors], dtype=np.float32)
+    if classes:
+        found = KeyedVectors(range(len(keys)), vectors).cluster(classes)
+        write_vocabulary(path_name(output), keys, found.values())
+    else:
+        write_word2vec(path_name(output), keys, vectors, binary=bool(binary), header=True)
+
+
+def _model(cbow: int, hs: int, alpha: float | None, **settings: Any) -> Word2Vec:
+    if alpha is None:
+        alpha = 0.05 if cbow else 0.025
+    loss = ("both" if settings["negative"] else "hierarchical") if hs else "negative"
+    architecture = "cbow" if cbow else "skipgram"
+    return Word2Vec(
+        architecture=architecture, loss=loss, alpha=alpha, min_alpha=alpha / 1e4, **settings
+    )

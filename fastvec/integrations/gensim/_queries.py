@@ -1,0 +1,160 @@
+"""The queries of gensim's `KeyedVectors`, on fastvec's search."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastvec.errors import SettingError
+from fastvec.integrations.gensim._store import Array, Store
+from fastvec.vectors.keyed_vectors import KeyedVectors, as_list
+from fastvec.vectors.keys import is_key
+from fastvec.vectors.search import Combine, Floats, all_scores, best_rows, cosmul, unit
+
+
+class Queries(Store):
+    def _term(self, item: Any, norm: bool = True) -> Array:
+        return self.get_vector(item, norm) if is_key(item) else np.asarray(item)
+
+    def _floats(self) -> Floats:
+        if len(self.vectors) != len(self):
+            raise SettingError(f"there are {len(self):,} keys but {len(self.vectors):,} vectors")
+        return np.require(self.vectors, np.float32, ["C", "ALIGNED"])
+
+    def _rank(
+        self, terms: Array, items: list[Any], topn: Any, rows: slice, combine: Combine | None = None
+    ) -> Any:
+        vectors, query = self._floats()[rows], terms[np.newaxis].astype(np.float32)
+        if topn is None:
+            return all_scores(vectors, query, combine)
+        first = rows.indices(len(self))[0]
+        barred = {self.get_index(item, -1) - first for item in items if is_key(item)}
+        found, scores = best_rows(vectors, query, max(int(topn), 0), [barred], combine)
+        pairs = zip(found[0].tolist(), scores[0].tolist(), strict=True)
+        return [(self.index_to_key[first + row], score) for row, score in pairs if row >= 0]
+
+    def get_mean_vector(
+        self,
+        keys: Sequence[Any],
+        weights: ArrayLike | None = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Array:
+        shares = np.ones(len(keys)) if weights is None else np.asarray(weights)
+        if not 0 < len(keys) == len(shares):
+            raise SettingError("a mean needs one or more keys, and a weight for each")
+        used = [not (ignore_missing and is_key(key)) or key in self for key in keys]
+        terms = [self._term(key, pre_normalize) for key, use in zip(keys, used, strict=True) if use]
+        total = shares[used] @ np.reshape(terms, (-1, self.vectors.shape[1]))
+        mean: Array = (total / (np.abs(shares[used]).sum() or 1)).astype(self.vectors.dtype)
+        return unit(mean) if post_normalize else mean
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+    ) -> Any:
+        weighted = [
+            term if isinstance(term, tuple | list) else (term, sign)
+            for terms, sign in ((positive, 1), (negative, -1))
+            for term in as_list(terms)
+        ]
+        items, weights = [each[0] for each in weighted], [each[1] for each in weighted]
+        mean = self.get_mean_vector(items, weights, post_normalize=True, ignore_missing=False)
+        if indexer is not None and topn:
+            return indexer.most_similar(mean, topn)
+        rows = slice(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
+        return self._rank(mean[np.newaxis], items, topn, rows)
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        if not (n_positive := len(as_list(positive))):
+            raise SettingError("3CosMul needs a positive term")
+        items = [*as_list(positive), *as_list(negative)]
+        terms = np.array([self._term(item) for item in items])
+        return self._rank(terms, items, topn, slice(restrict_vocab), cosmul(n_positive))
+
+    def similar_by_key(
+        self, key: Any, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(
+        self, word: Any, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(
+        self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
+
+    def similarity(self, w1: Any, w2: Any) -> Any:
+        return self._term(w1) @ self._term(w2)
+
+    def distance(self, w1: Any, w2: Any) -> Any:
+        return 1 - self.similarity(w1, w2)
+
+    def n_similarity(self, ws1: Sequence[Any], ws2: Sequence[Any]) -> Any:
+        if 0 in (len(ws1), len(ws2)):
+            raise ZeroDivisionError("n_similarity needs two lists that are not empty")
+        first, second = (self.get_mean_vector(each, None, False, True) for each in (ws1, ws2))
+        return first @ second
+
+    @staticmethod
+    def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Array:
+        query = unit(np.asarray(vector_1, np.float32)).reshape(1, 1, -1)
+        return all_scores(np.ascontiguousarray(vectors_all, np.float32), query)
+
+    def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> Array:
+        others = list(other_words)
+        rows = self[others] if others else self.vectors
+        return 1 - self.cosine_similarities(self._term(word_or_vector), rows)
+
+    def most_similar_to_given(self, key1: Any, keys_list: Sequence[Any]) -> Any:
+        return max(keys_list, key=lambda key: self.similarity(key1, key))
+
+    def closer_than(self, key1: Any, key2: Any) -> list[Any]:
+        distances = self.distances(key1)
+        is_closer = distances < distances[self.get_index(key2)]
+        is_closer[self.get_index(key1)] = False
+        return [self.index_to_key[row] for row in np.flatnonzero(is_closer)]
+
+    def rank(self, key1: Any, key2: Any) -> int:
+        return 1 + len(self.closer_than(key1, key2))
+
+    def relative_cosine_similarity(self, wa: Any, wb: Any, topn: int = 10) -> float:
+        if not (nearest := self.similar_by_key(wa, topn)):
+            raise SettingError(f"{wa!r} has no neighbours to compare with")
+        return float(self.similarity(wa, wb) / sum(score for _, score in nearest))
+
+    def rank_by_centrality(
+        self, words: Iterable[Any], use_norm: bool = True
+    ) -> list[tuple[Any, Any]]:
+        if not (known := [word for word in words if word in self]):
+            raise SettingError("none of the words has a vector")
+        centre = self.get_mean_vector(known, pre_normalize=use_norm, post_normalize=True)
+        return sorted(((self._term(word, use_norm) @ centre, word) for word in known), reverse=True)
+
+    def doesnt_match(self, words: Iterable[Any]) -> Any:
+        return self.rank_by_centrality(words).pop()[1]
+
+    def wmdistance(self, document1: Any, document2: Any, norm: bool = True) -> float:
+        texts = [
+            each.split() if isinstance(each, str) else list(each) for each in (document1, document2)
+        ]
+        words = [word for word in dict.fromkeys(texts[0] + texts[1]) if word in self]
+        rows = self[words] if words else self.vectors[:0]
+        return KeyedVectors(words, rows).wmdistance(texts[0], texts[1], norm)

@@ -1,0 +1,83 @@
+"""`save` and `load`, which write the native format under any name, or to an open file."""
+
+import os
+import shutil
+import tempfile
+from abc import abstractmethod
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, Any, Self, TypeAlias
+
+from numpy.typing import NDArray
+
+from fastvec.errors import FormatError
+from fastvec.formats.native import NativeFile, blaming, read_native, write_native
+from fastvec.formats.output import open_output
+from fastvec.formats.signatures import is_native
+from fastvec.formats.streams import COMPRESSED_SUFFIXES, PathName, open_input, path_name
+from fastvec.integrations.gensim._unsupported import NamesWhatIsMissing, refuse
+
+File: TypeAlias = PathName | IO[bytes]
+Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, NDArray[Any]]]  # as `write_native` takes
+
+
+def _plain_name(file: File) -> str | None:
+    if not isinstance(file, str | os.PathLike):
+        return None
+    name = path_name(file)
+    return None if name.lower().endswith(COMPRESSED_SUFFIXES) or "://" in name else name
+
+
+def _opened(file: File, opener: Any) -> AbstractContextManager[Any]:
+    stream: AbstractContextManager[Any] = (
+        opener(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
+    )
+    return stream
+
+
+class Saved(NamesWhatIsMissing):
+    @abstractmethod
+    def _contents(self) -> Contents: ...
+
+    @classmethod
+    @abstractmethod
+    def _from_file(cls, file: NativeFile) -> Self: ...
+
+    def save(
+        self,
+        fname_or_handle: File,
+        separately: object = None,
+        sep_limit: object = None,
+        ignore: frozenset[str] = frozenset(),
+        pickle_protocol: object = None,
+    ) -> None:
+        """Write one native file. Its arrays can all be mapped, so none is stored separately."""
+        if ignore:
+            refuse("save(ignore=...)")
+        if name := _plain_name(fname_or_handle):
+            write_native(name, *self._contents())
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(name := os.path.join(folder, "model"))
+            with open(name, "rb") as plain, _opened(fname_or_handle, open_output) as target:
+                shutil.copyfileobj(plain, target)
+
+    @classmethod
+    def load(cls, fname: File, mmap: str | None = None) -> Self:
+        """Open a native file. It is always mapped, and edits never reach it."""
+        if mmap not in (None, "r", "c"):
+            refuse(f"load(mmap={mmap!r})", "call save() to keep edits")
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            if not (name := _plain_name(fname)):
+                name = os.path.join(folder, "model")
+                with _opened(fname, open_input) as source, open(name, "wb") as plain:
+                    shutil.copyfileobj(source, plain)
+            with open_input(name) as stream:
+                if not is_native(stream.peek()):
+                    raise FormatError(
+                        f"fastvec did not save {fname}. Pickles, which gensim saves, are never "
+                        "opened: load it in gensim and use from_gensim(model).save(name). For "
+                        "vectors in word2vec's format, use load_word2vec_format"
+                    )
+            file = read_native(name, verify=False)
+        with blaming(str(fname)):
+            return cls._from_file(file)

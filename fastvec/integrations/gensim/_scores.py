@@ -1,0 +1,80 @@
+"""The evaluation methods of gensim's `KeyedVectors`, with its ways of matching and reporting."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fastvec.errors import FormatError
+from fastvec.formats.streams import PathName
+from fastvec.formats.word_lists import Questions, ScoredPairs, read_word_list
+from fastvec.integrations.gensim._queries import Queries
+from fastvec.integrations.gensim._unsupported import refuse_changes
+from fastvec.vectors.search import best_rows, unit
+
+_GUESSES = 5  # enough to pass over other spellings of a question's own words
+
+
+class Scores(Queries):
+    def _match(
+        self, groups: Sequence[Sequence[str]], limit: int | None, ignores_case: bool
+    ) -> tuple[list[str], list[tuple[str, ...]], list[list[int]]]:
+        """The keys and the groups as they are compared, and the groups' rows: -1 for none."""
+        fold = str.upper if ignores_case else str
+        keys = [fold(str(key)) for key in self.index_to_key[:limit]]
+        rows = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+        folded = [tuple(map(fold, group)) for group in groups]
+        return keys, folded, [[rows.get(word, -1) for word in group] for group in folded]
+
+    def evaluate_word_analogies(
+        self,
+        analogies: PathName,
+        restrict_vocab: int | None = 300_000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+        similarity_function: str = "most_similar",
+    ) -> tuple[float, list[dict[str, Any]]]:
+        refuse_changes(similarity_function=(similarity_function, "most_similar"))
+        if not isinstance(table := read_word_list(analogies, "utf-8"), Questions):
+            raise FormatError(f"{analogies} holds scored pairs, not analogies")
+        keys, questions, rows = self._match(table.words, restrict_vocab, case_insensitive)
+        asked = np.array([each[:3] for each in rows if -1 not in each], int).reshape(-1, 3)
+        vectors = self._floats()[:restrict_vocab]
+        terms = np.array([[-1, 1, 1]], np.float32) @ unit(vectors[asked])
+        guesses = iter(best_rows(vectors, terms, _GUESSES, asked.tolist())[0].tolist())
+
+        names = [*dict.fromkeys(table.sections), "Total accuracy"]
+        sections: dict[str, Any] = {
+            n: {"section": n, "correct": [], "incorrect": []} for n in names
+        }
+        for name, question, found in zip(table.sections, questions, rows, strict=True):
+            if -1 in found and not dummy4unknown:
+                continue
+            words = [] if -1 in found else [keys[row] for row in next(guesses) if row >= 0]
+            answer = next((word for word in words if word not in question[:3]), None)
+            for each in (name, names[-1]):
+                sections[each]["correct" if answer == question[3] else "incorrect"].append(question)
+        right, wrong = (len(sections[names[-1]][each]) for each in ("correct", "incorrect"))
+        return right / max(right + wrong, 1), list(sections.values())
+
+    def evaluate_word_pairs(
+        self,
+        pairs: PathName,
+        delimiter: str = "\t",
+        encoding: str = "utf8",
+        restrict_vocab: int | None = 300_000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+    ) -> tuple[Any, Any, float]:
+        """Pearson, Spearman and the percentage of unknown pairs. The file shows its `delimiter`."""
+        from scipy.stats import pearsonr, spearmanr
+
+        if not isinstance(table := read_word_list(pairs, encoding), ScoredPairs):
+            raise FormatError(f"{pairs} holds analogies, not scored pairs")
+        rows = np.array(self._match(table.words, restrict_vocab, case_insensitive)[2])
+        is_known = (rows >= 0).all(axis=1)
+        if np.count_nonzero(used := is_known | bool(dummy4unknown)) < 2:
+            raise FormatError(f"fewer than two pairs of {pairs} have vectors")
+        cosines = unit(self._floats()[rows]).prod(axis=1).sum(axis=1) * is_known
+        both = np.array(table.scores)[used], cosines[used]
+        return pearsonr(*both), spearmanr(*both), 100 * float(np.mean(~is_known))

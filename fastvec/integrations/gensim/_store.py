@@ -1,0 +1,164 @@
+"""The keys, rows and attributes of gensim's `KeyedVectors`, which programs assign freely."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from fastvec.errors import SettingError, UnknownKeyError
+from fastvec.integrations.gensim._unsupported import refuse_changes
+from fastvec.vectors.keys import is_key
+from fastvec.vectors.search import unit
+
+Array = NDArray[Any]
+
+
+class Store:
+    def __init__(
+        self,
+        vector_size: int,
+        count: int = 0,
+        dtype: DTypeLike = np.float32,
+        mapfile_path: None = None,
+    ) -> None:
+        refuse_changes(mapfile_path=(mapfile_path, None))
+        self.vector_size, self.next_index = vector_size, 0
+        self.index_to_key: list[Any] = [None] * count
+        self.key_to_index: dict[Any, int] = {}
+        self.vectors: Array = np.zeros((count, vector_size), dtype)
+        self.expandos: dict[str, Array] = {}
+        self.norms: Array | None = None  # only for programs to read; queries measure afresh
+
+    def _set_keys(self, keys: Iterable[Any]) -> None:
+        self.index_to_key = list(keys)
+        self.key_to_index = dict(zip(self.index_to_key, range(len(self)), strict=True))
+        self.next_index, self.norms = len(self), None
+
+    def __len__(self) -> int:
+        return len(self.index_to_key)
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
+
+    def get_index(self, key: Any, default: int | None = None) -> int:
+        """An integer that is no key means a row."""
+        is_row = isinstance(key, Integral) and 0 <= int(key) < len(self)
+        row = self.key_to_index.get(key, key if is_row else default)
+        if row is None:
+            raise UnknownKeyError(f"Key {key!r} not present")
+        return int(row)
+
+    def has_index_for(self, key: Any) -> bool:
+        return self.get_index(key, -1) >= 0
+
+    def __contains__(self, key: Any) -> bool:
+        return self.has_index_for(key)
+
+    def get_vector(self, key: Any, norm: bool = False) -> Array:
+        vector: Array = self.vectors[self.get_index(key)]
+        vector = unit(vector) if norm else vector
+        vector.flags.writeable = False
+        return vector
+
+    word_vec = get_vector
+
+    def __getitem__(self, key_or_keys: Any) -> Array:
+        if is_key(key_or_keys):
+            return self.get_vector(key_or_keys)
+        return np.stack([self.get_vector(key) for key in key_or_keys])
+
+    def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
+        self.add_vectors(keys if isinstance(keys, list) else [keys], weights, replace=True)
+
+    def add_vectors(
+        self,
+        keys: Any,
+        weights: ArrayLike,
+        extras: Mapping[str, ArrayLike] | None = None,
+        replace: bool = False,
+    ) -> None:
+        """`replace` also overwrites the vectors of keys that are known."""
+        listed = [keys] if is_key(keys) else list(keys)
+        rows = np.asarray(weights, self.vectors.dtype)
+        if rows.size != len(listed) * self.vector_size or rows.shape[1:] not in (
+            (),
+            (self.vector_size,),
+        ):
+            raise SettingError(
+                f"{len(listed)} key(s) need vectors of {self.vector_size} numbers, not {rows.shape}"
+            )
+        taken, n_before = {}, len(self)
+        for place, key in enumerate(listed):
+            if key not in self.key_to_index:
+                self.key_to_index[key] = len(self)
+                self.index_to_key.append(key)
+            elif not replace:
+                continue
+            taken[self.key_to_index[key]] = place
+        if len(self) > n_before:
+            self.vectors = _resized(self.vectors, len(self))
+        self.vectors[list(taken)] = rows.reshape(-1, self.vector_size)[list(taken.values())]
+        self.norms = None
+        self.allocate_vecattrs()
+        for name, values in (extras or {}).items():
+            self.allocate_vecattrs([name], [np.asarray(values).dtype])
+            self.expandos[name][list(taken)] = np.asarray(values)[list(taken.values())]
+
+    def add_vector(self, key: Any, vector: ArrayLike) -> int:
+        """Fill the next row that `count` set aside, or else add one."""
+        if self.index_to_key[self.next_index : self.next_index + 1] == [None]:
+            self.index_to_key[self.next_index], self.key_to_index[key] = key, self.next_index
+            self.vectors[self.next_index] = vector
+            self.next_index += 1
+        else:
+            self.add_vectors([key], vector)
+        return self.key_to_index[key]
+
+    def resize_vectors(self, seed: int = 0) -> None:
+        """Give small random vectors to keys that were appended to `index_to_key`."""
+        n_before, self.vectors = len(self.vectors), _resized(self.vectors, len(self))
+        new = self.vectors[n_before:]
+        new[:] = np.random.default_rng(seed).uniform(-1, 1, new.shape) / self.vector_size
+        self.allocate_vecattrs()
+
+    def allocate_vecattrs(
+        self, attrs: Sequence[str] | None = None, types: Sequence[Any] | None = None
+    ) -> None:
+        for name, kind in zip(attrs or (), types or (), strict=True):
+            self.expandos.setdefault(name, np.zeros(0, object if kind is str else kind))
+        for name, values in self.expandos.items():
+            self.expandos[name] = _resized(values, len(self))
+
+    def get_vecattr(self, key: Any, attr: str) -> Any:
+        return self.expandos[attr][self.get_index(key)]
+
+    def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
+        self.allocate_vecattrs([attr], [type(val)])
+        self.expandos[attr][self.get_index(key)] = val
+
+    def sort_by_descending_frequency(self) -> None:
+        order = np.argsort(-self.expandos["count"], kind="stable")
+        self._set_keys([self.index_to_key[row] for row in order])
+        self.vectors = self.vectors[order]
+        self.expandos = {name: values[order] for name, values in self.expandos.items()}
+
+    def fill_norms(self, force: bool = False) -> None:
+        self.norms = np.linalg.norm(self.vectors, axis=1)
+
+    def get_normed_vectors(self) -> Array:
+        return unit(self.vectors)
+
+    def unit_normalize_all(self) -> None:
+        self.vectors[:] = self.get_normed_vectors()
+        self.fill_norms()
+
+    def init_sims(self, replace: bool = False) -> None:
+        (self.unit_normalize_all if replace else self.fill_norms)()
+
+
+def _resized(array: Array, length: int) -> Array:
+    if len(array) >= length:
+        return array[:length]
+    return np.concatenate([array, np.zeros((length - len(array), *array.shape[1:]), array.dtype)])

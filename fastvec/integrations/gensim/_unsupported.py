@@ -1,0 +1,37 @@
+"""Errors that name what gensim has and this adapter lacks."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from fastvec.errors import UnsupportedError
+
+
+class _MissingNameError(UnsupportedError, AttributeError):
+    """So that `hasattr` and `from ... import` behave."""
+
+
+def refuse(feature: str, advice: str = "") -> NoReturn:
+    raise UnsupportedError(
+        f"fastvec's gensim adapter does not support {feature}{advice and '; '}{advice}"
+    )
+
+
+def refuse_changes(**arguments: tuple[Any, Any]) -> None:
+    """Each is a value and the only one that is supported."""
+    for name, (value, supported) in arguments.items():
+        if value is not supported and value != supported:
+            refuse(f"{name}={value!r}")
+
+
+def missing_from(owner: str) -> Callable[[str], NoReturn]:
+    """A module's `__getattr__`."""
+
+    def missing(name: str) -> NoReturn:
+        raise _MissingNameError(f"fastvec's gensim adapter has no {owner}.{name}")
+
+    return missing
+
+
+class NamesWhatIsMissing:
+    def __getattr__(self, name: str) -> Any:
+        missing_from(type(self).__name__)(name)

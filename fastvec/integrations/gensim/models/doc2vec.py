@@ -1,0 +1,208 @@
+"""`gensim.models.doc2vec`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.errors import CorpusError
+from fastvec.formats.streams import PathName
+from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim._sentences import LineSentence, check_one_source
+from fastvec.integrations.gensim._store import Array
+from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
+from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
+from fastvec.integrations.gensim.models.word2vec import FAST_VERSION, TrimRule, Word2Vec
+from fastvec.models.tags import Tagged
+from fastvec.vectors.keys import is_key
+from fastvec.vectors.search import unit
+
+__all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
+__getattr__ = missing_from("gensim.models.doc2vec")
+
+
+class TaggedDocument(NamedTuple):
+    words: Any
+    tags: Any
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}<{self.words}, {self.tags}>"
+
+
+class TaggedLineDocument:
+    """Each line of a file, tagged with its number."""
+
+    def __init__(self, source: Any) -> None:
+        self.source = source
+
+    def __iter__(self) -> Iterator[TaggedDocument]:
+        for number, words in enumerate(LineSentence(self.source)._corpus()):
+            yield TaggedDocument(words, [number])
+
+
+class Doc2Vec(Word2Vec):
+    _kind = "doc2vec"
+
+    def __init__(
+        self,
+        documents: Any = None,
+        corpus_file: PathName | None = None,
+        vector_size: int = 100,
+        dm_mean: int | None = None,
+        dm: int = 1,
+        dbow_words: int = 0,
+        dm_concat: int = 0,
+        dm_tag_count: int = 1,
+        dv: None = None,
+        dv_mapfile: None = None,
+        comment: str | None = None,
+        trim_rule: TrimRule = None,
+        callbacks: Sequence[Any] = (),
+        window: int = 5,
+        epochs: int = 10,
+        shrink_windows: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        refuse_changes(dv=(dv, None), dv_mapfile=(dv_mapfile, None))
+        self.dbow_words, self.dm_concat, self.dm_tag_count = (
+            int(dbow_words),
+            int(dm_concat),
+            dm_tag_count,
+        )
+        if dm_mean is not None:
+            kwargs["cbow_mean"] = dm_mean
+        self.dv = KeyedVectors(vector_size)
+        self._inferring: tuple[Any, Any] | None = None
+        super().__init__(
+            documents,
+            corpus_file,
+            vector_size,
+            sg=int(not dm),
+            comment=comment,
+            trim_rule=trim_rule,
+            callbacks=callbacks,
+            window=window,
+            epochs=epochs,
+            shrink_windows=shrink_windows,
+            **kwargs,
+        )
+
+    @property
+    def dm(self) -> bool:
+        return not self.sg
+
+    @property
+    def dbow(self) -> bool:
+        return bool(self.sg)
+
+    @property
+    def docvecs(self) -> KeyedVectors:
+        return self.dv
+
+    def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> tuple[Corpus, Any]:
+        """The text, and each document's tags."""
+        check_one_source(corpus_iterable, corpus_file)
+        if corpus_file is not None or type(corpus_iterable) is TaggedLineDocument:
+            corpus = LineSentence(corpus_file or corpus_iterable.source)._corpus(self.workers)
+            return corpus, [[number] for number in range(len(corpus))]
+        tags = []
+
+        def texts() -> Iterator[Any]:
+            for document in corpus_iterable:
+                if not (hasattr(document, "words") and hasattr(document, "tags")):
+                    raise CorpusError(f"expected a TaggedDocument, not {document!r:.50}")
+                tags.append([document.tags] if is_key(document.tags) else list(document.tags))
+                yield document.words
+
+        return Corpus(texts(), workers=self.workers), tags
+
+    def _build_vocab(
+        self,
+        text: tuple[Corpus, Any],
+        trim_rule: TrimRule,
+        update: bool = False,
+        keep: bool = False,
+    ) -> None:
+        """As in gensim, every integer up to the highest tag has a row, and those come first."""
+        (corpus, tags), old = text, self.dv.index_to_key if update else []
+        counts = Counter(tag for each in tags for tag in each)
+        n_numbers = max((int(tag) + 1 for tag in counts if isinstance(tag, Integral)), default=0)
+        keys = list(dict.fromkeys([*old, *range(n_numbers), *counts]))
+        self._set_words(corpus.vocabulary, trim_rule, update, keep, tags=keys)
+        self.corpus_count, self.corpus_total_words = len(corpus), corpus.n_tokens
+
+    def _source(self, text: tuple[Corpus, Any]) -> Any:
+        return Tagged.of(*text, self.dv.index_to_key)
+
+    def _take(self, model: Any) -> None:
+        super()._take(model)
+        self.dv._take(model.dv)
+        self._inferring = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_inferring": None}
+
+    def infer_vector(
+        self,
+        doc_words: Sequence[str],
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        epochs: int | None = None,
+    ) -> Array:
+        """The same for the same words, every time."""
+        rates = alpha or self.alpha, min_alpha or self.min_alpha
+        # Setting up copies the weights, so it is kept for as long as they are the same arrays.
+        state = (
+            rates,
+            id(self.wv.vectors),
+            id(vars(self).get("syn1neg")),
+            id(vars(self).get("syn1")),
+        )
+        if self._inferring is None or self._inferring[0] != state:
+            model: Any = _engine.trained(self)
+            model._learned.settings.update(alpha=rates[0], min_alpha=rates[1])
+            self._inferring = state, model
+        vector: Array = self._inferring[1].transform([doc_words], epochs=epochs or self.epochs)[0]
+        return vector
+
+    def similarity_unseen_docs(
+        self, doc_words1: Sequence[str], doc_words2: Sequence[str], *inference: Any, **named: Any
+    ) -> Any:
+        first, second = (
+            self.infer_vector(each, *inference, **named) for each in (doc_words1, doc_words2)
+        )
+        return unit(first) @ unit(second)
+
+    def __getitem__(self, tag: Any) -> Array:
+        if not is_key(tag):
+            return np.stack([self[each] for each in tag])
+        vector: Array = (self.wv if tag in self.wv else self.dv)[tag]
+        return vector
+
+    def init_sims(self, replace: bool = False) -> None:
+        self.dv.init_sims(replace)
+
+    def save_word2vec_format(
+        self,
+        fname: PathName,
+        doctag_vec: bool = False,
+        word_vec: bool = True,
+        prefix: str = "*dt_",
+        fvocab: PathName | None = None,
+        binary: bool = False,
+    ) -> None:
+        if not doctag_vec:
+            self.wv.save_word2vec_format(fname, fvocab, binary)
+            return
+        if fvocab is not None:
+            refuse("fvocab together with doctag_vec")
+        both = self.wv.vectors_for_all(self.wv.index_to_key if word_vec else [])
+        both.add_vectors([f"{prefix}{tag}" for tag in self.dv.index_to_key], self.dv.vectors)
+        both.save_word2vec_format(fname, binary=binary)
+
+    def __str__(self) -> str:
+        architecture = _engine.untrained(self).architecture
+        return f"Doc2Vec<{architecture}, d{self.vector_size}, {len(self.dv)} tags>"

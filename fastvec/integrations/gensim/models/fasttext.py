@@ -1,0 +1,146 @@
+"""`gensim.models.fasttext`."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from fastvec._text import mean_rows
+from fastvec.errors import FormatError
+from fastvec.formats.fasttext import is_fasttext, read_fasttext
+from fastvec.formats.streams import PathName, check_codec, open_input, path_name
+from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim._store import Array
+from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
+from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
+from fastvec.integrations.gensim.models.word2vec import Word2Vec
+from fastvec.models import fasttext as native
+from fastvec.vectors.search import unit
+from fastvec.vectors.subwords import Ngrams, SubwordVectors
+
+__getattr__ = missing_from("gensim.models.fasttext")
+
+
+class FastTextKeyedVectors(KeyedVectors):
+    def __init__(
+        self,
+        vector_size: int,
+        min_n: int,
+        max_n: int,
+        bucket: int,
+        count: int = 0,
+        dtype: DTypeLike = np.float32,
+    ) -> None:
+        super().__init__(vector_size, count, dtype)
+        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
+        self._parts: Array = self.vectors  # each word's own row, and then the buckets
+        self._uncut: str | None = Ngrams.uncut
+
+    def _take(self, wv: Any) -> Self:
+        self._parts, self._uncut, self.bucket = wv._parts, wv._ngrams.uncut, wv._ngrams.bucket
+        return super()._take(wv)
+
+    @classmethod
+    def _of(cls, wv: Any) -> Self:
+        return cls(wv.vector_size, wv._ngrams.min_n, wv._ngrams.max_n, wv._ngrams.bucket)._take(wv)
+
+    @property
+    def vectors_vocab(self) -> Array:
+        return self._parts[: len(self._parts) - self.bucket]
+
+    @property
+    def vectors_ngrams(self) -> Array:
+        return self._parts[len(self._parts) - self.bucket :]
+
+    def __contains__(self, word: Any) -> bool:
+        return word in self.key_to_index or (self.bucket > 0 and isinstance(word, str))
+
+    def get_vector(self, word: Any, norm: bool = False) -> Array:
+        """A word that is too short to have n-grams gets zeros."""
+        if word in self.key_to_index or word not in self:
+            return super().get_vector(word, norm)
+        lists = Ngrams(self.min_n, self.max_n, self.bucket).rows([word], [-1], 0)
+        if len(lists.rows) == 0:
+            return np.zeros(self.vector_size, np.float32)
+        vector: Array = mean_rows(self.vectors_ngrams.view(np.uint8), lists.starts, lists.rows)[0]
+        return unit(vector) if norm else vector
+
+    def get_sentence_vector(self, sentence: Sequence[str]) -> Array:
+        return self.get_mean_vector(sentence)
+
+    def adjust_vectors(self) -> None:
+        """Compose `vectors` again, after an edit of `vectors_vocab` or `vectors_ngrams`."""
+        wv: Any = _engine.native_vectors(self)
+        self.vectors = wv._compose_known()
+
+    def sort_by_descending_frequency(self) -> None:
+        refuse("sorting fastText vectors")
+
+
+class FastText(Word2Vec):
+    _kind = "fasttext"
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        corpus_file: PathName | None = None,
+        sg: int = 0,
+        hs: int = 0,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int = 5,
+        min_count: int = 5,
+        *,
+        word_ngrams: int = 1,
+        min_n: int = 3,
+        max_n: int = 6,
+        bucket: int = 2_000_000,
+        **kwargs: Any,
+    ) -> None:
+        """`kwargs` are `Word2Vec`'s."""
+        refuse_changes(word_ngrams=(word_ngrams, 1))
+        self.word_ngrams = word_ngrams
+        self.wv = FastTextKeyedVectors(vector_size, min_n, max_n, bucket if max_n >= min_n else 0)
+        super().__init__(
+            sentences, corpus_file, vector_size, alpha, window, min_count, sg=sg, hs=hs, **kwargs
+        )
+
+    @classmethod
+    def load_fasttext_format(cls, model_file: PathName, encoding: str = "utf8") -> "FastText":
+        return load_facebook_model(model_file, encoding)
+
+
+def _read(path: PathName, encoding: str) -> Any:
+    refuse_changes(encoding=(check_codec(encoding), "utf-8"))
+    with open_input(name := path_name(path)) as stream:
+        if not is_fasttext(stream.peek()):
+            raise FormatError(f"{name} is not a fastText .bin; a .vec needs load_word2vec_format")
+        return read_fasttext(stream, name)
+
+
+def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
+    model = FastText._of(native.FastText._from_fasttext(_read(path, encoding), str(path), None))
+    model.corpus_total_words = int(model.wv.expandos["count"].sum())
+    return model
+
+
+def load_facebook_vectors(path: PathName, encoding: str = "utf-8") -> FastTextKeyedVectors:
+    return FastTextKeyedVectors._of(
+        SubwordVectors._from_fasttext(_read(path, encoding), "utf-8", None)
+    )
+
+
+def save_facebook_model(
+    model: FastText,
+    path: PathName,
+    encoding: str = "utf-8",
+    lr_update_rate: int = 100,
+    word_ngrams: int = 1,
+) -> None:
+    refuse_changes(
+        encoding=(check_codec(encoding), "utf-8"),
+        lr_update_rate=(lr_update_rate, 100),
+        word_ngrams=(word_ngrams, 1),
+    )
+    _engine.trained(model)._export(path_name(path), "binary")

@@ -1,0 +1,263 @@
+"""`gensim.models.phrases`: fastvec's counts of pairs, with gensim's scores and connector words."""
+
+import json
+import math
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.errors import FormatError, SettingError
+from fastvec.formats.native import NativeFile
+from fastvec.integrations.gensim._saving import Contents, Saved
+from fastvec.integrations.gensim._sentences import read_sentences
+from fastvec.integrations.gensim._unsupported import missing_from, refuse
+from fastvec.models.phrases import count_pairs
+from fastvec.settings import thread_count
+
+__getattr__ = missing_from("gensim.models.phrases")
+
+ENGLISH_CONNECTOR_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "at",
+        "by",
+        "for",
+        "from",
+        "in",
+        "of",
+        "on",
+        "or",
+        "the",
+        "to",
+        "with",
+        "without",
+    ]
+)
+NEGATIVE_INFINITY = -math.inf
+
+_KIND = "gensim.phrases"
+
+
+def original_scorer(
+    worda_count: int,
+    wordb_count: int,
+    bigram_count: int,
+    len_vocab: int,
+    min_count: int,
+    corpus_word_count: int,
+) -> float:
+    by_chance = worda_count * wordb_count
+    return len_vocab * (bigram_count - min_count) / by_chance if by_chance else -math.inf
+
+
+def npmi_scorer(
+    worda_count: int,
+    wordb_count: int,
+    bigram_count: int,
+    len_vocab: int,
+    min_count: int,
+    corpus_word_count: int,
+) -> float:
+    if not max(min_count, 1) <= bigram_count < corpus_word_count:
+        return -math.inf
+    by_chance = worda_count * wordb_count / corpus_word_count
+    return math.log(bigram_count / by_chance, corpus_word_count / bigram_count)
+
+
+_SCORERS = {"default": original_scorer, "npmi": npmi_scorer}
+
+
+class _Joined:
+    """A corpus that is joined afresh each time that it is read."""
+
+    def __init__(self, phrases: "_Joiner", corpus: Any) -> None:
+        self.obj, self.corpus = phrases, corpus
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.obj.__getitem__, self.corpus)
+
+    def __len__(self) -> int:
+        return len(self.corpus)
+
+    def __getitem__(self, number: int) -> Any:
+        return self.obj[self.corpus[number]]
+
+
+class _Joiner(Saved):
+    connector_words: frozenset[str]
+    delimiter: str
+    threshold: float
+    scoring: Callable[..., float]
+
+    @abstractmethod
+    def _score(self, words: list[str]) -> float: ...
+
+    def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> tuple[Any, Any]:
+        score = self._score(words := [word_a, *in_between, word_b])
+        return (self.delimiter.join(words), score) if score > self.threshold else (None, None)
+
+    def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
+        """Yield each word with None, or phrase with its score."""
+        words, done, start = list(sentence), 0, None
+        for end, word in enumerate(words):
+            if word in self.connector_words:
+                continue
+            if (
+                start is not None
+                and (score := self._score(words[start : end + 1])) > self.threshold
+            ):
+                yield from ((each, None) for each in words[done:start])
+                yield self.delimiter.join(words[start : end + 1]), score
+                done, start = end + 1, None
+            else:
+                start = end
+        yield from ((each, None) for each in words[done:])
+
+    def __getitem__(self, sentence: Any) -> Any:
+        """A list of tokens with its phrases joined; or, given a corpus, a corpus."""
+        if isinstance(sentence, str):
+            sentence = sentence.split()
+        first = list(islice(rest := iter(sentence), 1))
+        if rest is sentence:  # it can be read only once
+            sentence = chain(first, rest)
+        if first and not isinstance(first[0], str):
+            return _Joined(self, sentence)
+        return [token for token, _ in self.analyze_sentence(sentence)]
+
+    def find_phrases(self, sentences: Iterable[Iterable[str]]) -> dict[str, float]:
+        found = chain.from_iterable(map(self.analyze_sentence, sentences))
+        return {phrase: score for phrase, score in found if score is not None}
+
+    def _contents(self) -> Contents:
+        names = {scorer: name for name, scorer in _SCORERS.items()}
+        if self.scoring not in names and isinstance(self, Phrases):
+            refuse("saving a scoring function of your own", "save what freeze() returns")
+        scoring = names.get(self.scoring)
+        state = vars(self) | {"scoring": scoring, "connector_words": sorted(self.connector_words)}
+        return _KIND, {}, {"state": np.frombuffer(json.dumps(state).encode(), np.uint8)}
+
+    @classmethod
+    def _from_file(cls, file: NativeFile) -> Self:
+        if file.kind != _KIND:
+            raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
+        state = json.loads(file.tensor("state", np.uint8, None).tobytes())
+        state["scoring"] = _SCORERS.get(state["scoring"])
+        state["connector_words"] = frozenset(state["connector_words"])
+        result: Any = object.__new__(Phrases if "vocab" in state else FrozenPhrases)
+        vars(result).update(state)
+        return result  # type: ignore[no-any-return]
+
+
+class Phrases(_Joiner):
+    def __init__(
+        self,
+        sentences: Any = None,
+        min_count: int = 5,
+        threshold: float = 10.0,
+        max_vocab_size: int = 40_000_000,
+        delimiter: str = "_",
+        progress_per: int = 10_000,
+        scoring: str | Callable[..., float] = "default",
+        connector_words: Iterable[str] = frozenset(),
+    ) -> None:
+        if not callable(scoring) and scoring not in _SCORERS:
+            raise SettingError(f"scoring must be 'default', 'npmi' or a function, not {scoring!r}")
+        if not isinstance(delimiter, str):
+            raise SettingError(f"delimiter must be a string, not {delimiter!r}")
+        if min_count <= 0 or (threshold <= 0 and scoring == "default"):
+            raise SettingError("min_count, and threshold for the default scoring, must be above 0")
+        if scoring == "npmi" and abs(threshold) > 1:
+            raise SettingError(f"threshold must be from -1 to 1 for NPMI, not {threshold}")
+        self.min_count, self.threshold, self.delimiter = min_count, threshold, delimiter
+        self.scoring = scoring if callable(scoring) else _SCORERS[scoring]
+        self.connector_words, self.max_vocab_size = frozenset(connector_words), max_vocab_size
+        self.vocab: dict[str, int] = {}  # the counts of words and of pairs
+        self.corpus_word_count = 0
+        if sentences is not None:
+            self.add_vocab(sentences)
+
+    def add_vocab(self, sentences: Any) -> None:
+        corpus, vocab = read_sentences(sentences, None, -1)[0], self.vocab
+        for words, count in self._count(corpus):
+            key = self.delimiter.join(words)
+            vocab[key] = vocab.get(key, 0) + count
+        self.corpus_word_count += corpus.n_tokens
+        if len(vocab) > self.max_vocab_size:
+            highest_dropped = sorted(vocab.values())[-self.max_vocab_size - 1]
+            self.vocab = {key: count for key, count in vocab.items() if count > highest_dropped}
+
+    def _count(self, corpus: Corpus) -> Iterator[tuple[Iterable[str], int]]:
+        """Words, pairs of neighbours, and pairs that have only connector words between them."""
+        words, stream = np.array(list(map(str, corpus.vocabulary.words)), object), corpus._stream
+        is_content = np.array([word not in self.connector_words for word in words], bool)
+        yield from zip(
+            zip(words[is_content]), corpus.vocabulary.counts[is_content].tolist(), strict=True
+        )
+        if len(words) == 0:
+            return
+        pairs = count_pairs(corpus, thread_count(None)).view().tocoo()
+        kept = is_content[pairs.row] & is_content[pairs.col]
+        both = zip(words[pairs.row[kept]], words[pairs.col[kept]], strict=True)
+        yield from zip(both, pairs.data[kept].astype(int).tolist(), strict=True)
+        if self.connector_words:
+            places = np.flatnonzero(is_content[stream.ids])
+            is_bridged = (np.diff(places) > 1) & (
+                np.diff(stream.offsets.searchsorted(places, "right")) == 0
+            )
+            spans = zip(
+                places[:-1][is_bridged].tolist(), places[1:][is_bridged].tolist(), strict=True
+            )
+            counts = Counter(stream.ids.data[start : end + 1].tobytes() for start, end in spans)
+            yield from ((words[np.frombuffer(ids, np.uint32)], n) for ids, n in counts.items())
+
+    def _score(self, words: list[str]) -> float:
+        vocab = self.vocab
+        if not (together := vocab.get(self.delimiter.join(words))) or not (
+            words[0] in vocab and words[-1] in vocab
+        ):
+            return -math.inf
+        return self.scoring(
+            worda_count=vocab[words[0]],
+            wordb_count=vocab[words[-1]],
+            bigram_count=together,
+            len_vocab=len(vocab),
+            min_count=self.min_count,
+            corpus_word_count=self.corpus_word_count,
+        )
+
+    def export_phrases(self) -> dict[str, float]:
+        fewest = self.min_count if self.scoring in _SCORERS.values() else 0
+        keys = (
+            key for key, count in self.vocab.items() if count >= fewest and self.delimiter in key
+        )
+        scores = ((key, self._score(key.split(self.delimiter))) for key in keys)
+        return {key: score for key, score in scores if score > self.threshold}
+
+    def freeze(self) -> "FrozenPhrases":
+        return FrozenPhrases(self)
+
+    def __str__(self) -> str:
+        return f"Phrases<{len(self.vocab)} vocab, threshold={self.threshold}>"
+
+
+class FrozenPhrases(_Joiner):
+    def __init__(self, phrases_model: Phrases) -> None:
+        self.phrasegrams, self.min_count = phrases_model.export_phrases(), phrases_model.min_count
+        for name in ("threshold", "delimiter", "scoring", "connector_words"):
+            setattr(self, name, getattr(phrases_model, name))
+
+    def _score(self, words: list[str]) -> float:
+        return self.phrasegrams.get(self.delimiter.join(words), -math.inf)
+
+    def __str__(self) -> str:
+        return f"FrozenPhrases<{len(self.phrasegrams)} phrases, threshold={self.threshold}>"
+
+
+Phraser = FrozenPhrases

@@ -1,0 +1,328 @@
+"""`gensim.models.word2vec`. A model is gensim's attributes; each step lends them to fastvec's."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.tokenizer import Token, Tokenizer
+from fastvec.corpus.vocabulary import Vocabulary, frequent_words, keep_probabilities
+from fastvec.errors import FormatError, SettingError, warn
+from fastvec.formats.native import NativeFile
+from fastvec.formats.streams import PathName
+from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim._preprocessing import RULE_DISCARD, RULE_KEEP
+from fastvec.integrations.gensim._saving import Contents, Saved
+from fastvec.integrations.gensim._sentences import (
+    MAX_WORDS_IN_BATCH,
+    LineSentence,
+    PathLineSentences,
+    Text8Corpus,
+    read_sentences,
+)
+from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
+from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
+from fastvec.models import staged
+from fastvec.models.loading import model_of
+from fastvec.models.window_model import WindowModel
+from fastvec.training.driver import Epoch
+
+__all__ = [
+    "FAST_VERSION",
+    "MAX_WORDS_IN_BATCH",
+    "LineSentence",
+    "PathLineSentences",
+    "Text8Corpus",
+    "Word2Vec",
+]
+__getattr__ = missing_from("gensim.models.word2vec")
+
+FAST_VERSION = 1  # programs assert that it is above -1, which meant no compiled code
+
+TrimRule = Callable[[Token, int, int], int] | None
+
+_RECORDS = (
+    *("corpus_count", "corpus_total_words", "effective_min_count", "max_final_vocab", "comment"),
+    *("train_count", "total_train_time", "running_training_loss", "compute_loss", "_epochs_done"),
+)
+
+
+class Word2Vec(Saved):
+    _kind = "word2vec"
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        corpus_file: PathName | None = None,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        sample: float = 1e-3,
+        seed: int = 1,
+        workers: int = 3,
+        min_alpha: float = 1e-4,
+        sg: int = 0,
+        hs: int = 0,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        hashfxn: object = hash,
+        epochs: int = 5,
+        null_word: int = 0,
+        trim_rule: TrimRule = None,
+        sorted_vocab: int = 1,
+        batch_words: int = MAX_WORDS_IN_BATCH,
+        compute_loss: bool = False,
+        callbacks: Sequence[Any] = (),
+        comment: str | None = None,
+        max_final_vocab: int | None = None,
+        shrink_windows: bool = True,
+    ) -> None:
+        refuse_changes(null_word=(null_word, 0), sorted_vocab=(sorted_vocab, 1))
+        self.vector_size = self.layer1_size = vector_size
+        self.alpha, self.min_alpha, self.epochs = float(alpha), float(min_alpha), epochs
+        self.window, self.shrink_windows, self.sample = window, shrink_windows, sample
+        self.sg, self.hs, self.cbow_mean = int(sg), int(hs), int(cbow_mean)
+        self.negative, self.ns_exponent = int(negative), ns_exponent
+        self.min_count = self.effective_min_count = min_count
+        self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
+        self.seed, self.workers, self.batch_words, self.hashfxn = (
+            seed,
+            workers,
+            batch_words,
+            hashfxn,
+        )
+        self.null_word, self.sorted_vocab, self.comment = null_word, sorted_vocab, comment
+        self.compute_loss, self.running_training_loss, self.total_train_time = (
+            compute_loss,
+            0.0,
+            0.0,
+        )
+        self.corpus_count = self.corpus_total_words = self.train_count = self._epochs_done = 0
+        self.raw_vocab: dict[Token, int] = {}
+        self._tokenizer, self._history = Tokenizer(), list[Epoch]()
+        self.wv: Any = vars(self).get("wv", KeyedVectors(vector_size))
+        self.wv.vectors_lockf = np.ones(1, np.float32)
+        _engine.untrained(self)  # checks the settings
+        if sentences is not None or corpus_file is not None:
+            text = self._read(sentences, corpus_file)
+            self._build_vocab(text, trim_rule)
+            self._train(text, epochs, self.alpha, self.min_alpha, callbacks)
+        elif callbacks or trim_rule:
+            warn(
+                "with no corpus, callbacks and trim_rule have no effect; "
+                "pass them to train() and build_vocab()"
+            )
+
+    def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> tuple[Corpus, Any]:
+        """The text, and what else was learned from reading it."""
+        return read_sentences(corpus_iterable, corpus_file, self.workers)
+
+    def _take(self, model: WindowModel) -> None:
+        """Share the weights of fastvec's model."""
+        self.wv._take(model.wv)
+        self._history, self._tokenizer = model.history, model.wv._tokenizer
+        for theirs, ours in (("syn1neg", "context_vectors"), ("syn1", "nodes")):
+            if ours in model._learned.matrices:
+                setattr(self, theirs, model._learned.matrices[ours])
+
+    def build_vocab(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: PathName | None = None,
+        update: bool = False,
+        progress_per: int = 10_000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule = None,
+        **kwargs: Any,
+    ) -> None:
+        for name, value in kwargs.items():
+            if name not in ("min_count", "sample"):
+                refuse(f"build_vocab({name}=...)")
+            setattr(self, name, getattr(self, name) if value is None else value)
+        self._build_vocab(
+            self._read(corpus_iterable, corpus_file), trim_rule, update, keep_raw_vocab
+        )
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Token, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule = None,
+        update: bool = False,
+    ) -> None:
+        self._set_words(Vocabulary._of(word_freq), trim_rule, update, keep_raw_vocab)
+        self.corpus_count = corpus_count or 0
+
+    def _build_vocab(
+        self,
+        text: tuple[Corpus, Any],
+        trim_rule: TrimRule,
+        update: bool = False,
+        keep: bool = False,
+    ) -> None:
+        self._set_words(text[0].vocabulary, trim_rule, update, keep)
+        self.corpus_count, self.corpus_total_words = text[1], text[0].n_tokens
+
+    def _set_words(
+        self, seen: Vocabulary, trim_rule: TrimRule, update: bool, keep: bool, **tags: Any
+    ) -> None:
+        self.raw_vocab = dict(zip(seen.words, seen.counts.tolist(), strict=True)) if keep else {}
+        self.effective_min_count = self.min_count
+        if self.max_vocab_size and len(seen) > self.max_vocab_size:
+            warn("max_vocab_size is taken as max_final_vocab, since counting needs no pruning")
+        for limit in (self.max_final_vocab, self.max_vocab_size):
+            if limit and limit < len(seen):
+                self.effective_min_count = max(
+                    self.effective_min_count, int(seen.counts[limit]) + 1
+                )
+        is_kept = seen.counts >= self.effective_min_count
+        for place, word in enumerate(seen.words if trim_rule else ()):
+            verdict = trim_rule and trim_rule(
+                word, int(seen.counts[place]), self.effective_min_count
+            )
+            is_kept[place] = {RULE_KEEP: True, RULE_DISCARD: False}.get(
+                verdict or 0, is_kept[place]
+            )
+        if not is_kept.any() and update:
+            return
+        if not is_kept.any():
+            frequent_words(seen, max(self.effective_min_count, 1), 0)  # raises, with the figures
+        model = _engine.trained(self) if update else _engine.untrained(self)
+        staged.set_words(model, seen._only(is_kept), **tags)
+        self._take(model)
+
+    def train(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: PathName | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Sequence[Any] = (),
+    ) -> tuple[int, int]:
+        """Return the words trained, as subsampling leaves them on average, and the words read.
+
+        The text is counted as it is read, so the totals are not needed.
+        """
+        if epochs is None:
+            raise SettingError("train needs epochs, such as epochs=model.epochs")
+        _engine.trained(self)
+        self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
+        self.epochs, self.compute_loss = epochs, compute_loss
+        text = self._read(corpus_iterable, corpus_file)
+        return self._train(text, epochs, self.alpha, self.min_alpha, callbacks)
+
+    def _train(
+        self,
+        text: tuple[Corpus, Any],
+        epochs: int,
+        first: float,
+        last: float,
+        callbacks: Sequence[Any],
+    ) -> tuple[int, int]:
+        """With callbacks, each epoch is a run of its own, so that their edits are trained on."""
+
+        def tell(event: str) -> None:
+            for callback in callbacks:
+                getattr(callback, event)(self)
+
+        corpus, history, self.running_training_loss = text[0], list[Epoch](), 0.0
+        n_kept = self._count_kept(corpus.vocabulary)
+        if n_kept == 0:
+            warn("the text has no word of the vocabulary, so nothing was trained; see build_vocab")
+            return 0, corpus.n_tokens * epochs
+        rates = np.linspace(first, last, epochs + 1 if callbacks else 2).tolist()
+        tell("on_train_begin")
+        for alpha, min_alpha in pairwise(rates):
+            tell("on_epoch_begin")
+            model = _engine.trained(self)
+            model.alpha, model.min_alpha, model.epochs = (
+                alpha,
+                min_alpha,
+                1 if callbacks else epochs,
+            )
+            model.seed += self._epochs_done  # or every run would make the same draws
+            staged.train_words(model, self._source(text), self._frozen_words())
+            self._take(model)
+            self._history = history = history + model.history
+            self._epochs_done += model.epochs
+            for epoch in model.history:
+                self.total_train_time += epoch.seconds
+                if self.compute_loss and epoch.predictions:
+                    self.running_training_loss += epoch.loss * epoch.predictions
+            tell("on_epoch_end")
+        self.train_count += 1
+        tell("on_train_end")
+        return round(n_kept * epochs), corpus.n_tokens * epochs
+
+    def _source(self, text: tuple[Corpus, Any]) -> Any:
+        return text[0]
+
+    def _count_kept(self, seen: Vocabulary) -> float:
+        chances = np.append(keep_probabilities(self.wv.expandos["count"], self.sample), 0)
+        return float(chances[[self.wv.key_to_index.get(w, -1) for w in seen.words]] @ seen.counts)
+
+    def _frozen_words(self) -> list[Token]:
+        for owner in (self.wv, getattr(self, "dv", self.wv)):
+            for name, factors in vars(owner).items():
+                allowed = (0, 1) if owner is self.wv and name == "vectors_lockf" else (1,)
+                if name.endswith("_lockf") and not np.isin(factors, allowed).all():
+                    refuse(
+                        f"this {name}", "only wv.vectors_lockf can be set, to 0 or 1 for each word"
+                    )
+        is_frozen = np.resize(self.wv.vectors_lockf, len(self.wv)) == 0
+        return [self.wv.index_to_key[row] for row in np.flatnonzero(is_frozen)]
+
+    def get_latest_training_loss(self) -> float:
+        """The sum over all the predictions of the last `train`, if it had `compute_loss`."""
+        return self.running_training_loss
+
+    def predict_output_word(self, context_words_list: Sequence[Any], topn: int = 10) -> Any:
+        model: Any = _engine.trained(self)
+        rows = [self.wv.get_index(word, -1) for word in context_words_list]
+        known = [self.wv.index_to_key[row] for row in rows if row >= 0]
+        if not self.cbow_mean or not hasattr(model, "predict"):
+            refuse("predict_output_word for this model")
+        return model.predict(known, topn) or None
+
+    def init_sims(self, replace: bool = False) -> None:
+        self.wv.init_sims(replace)
+
+    def __str__(self) -> str:
+        settings = f"vector_size={self.wv.vector_size}, alpha={self.alpha}"
+        return f"{type(self).__name__}<vocab={len(self.wv)}, {settings}>"
+
+    def _contents(self) -> Contents:
+        model = _engine.trained(self)
+        records = {name: np.asarray(getattr(self, name)).tolist() for name in _RECORDS}
+        records["locks"] = np.asarray(self.wv.vectors_lockf).tolist()
+        tensors = model._learned.tensors() | self.wv._attributes("gensim.wv")
+        return model._kind, model._description() | {"gensim": records}, tensors
+
+    @classmethod
+    def _of(cls, model: WindowModel) -> Self:
+        result = cls(**_engine.gensim_arguments(model))
+        result._take(model)
+        return result
+
+    @classmethod
+    def _from_file(cls, file: NativeFile) -> Self:
+        if file.kind != cls._kind:
+            raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
+        result, records = cls._of(model_of(file, None)), file.description.get("gensim", {})
+        vars(result).update({name: records[name] for name in _RECORDS if name in records})
+        result.wv.vectors_lockf = np.array(records.get("locks", [1]), np.float32)
+        result.wv._restore_attributes(file, "gensim.wv")
+        return result

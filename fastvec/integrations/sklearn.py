@@ -1,0 +1,129 @@
+"""Text transformers for scikit-learn's `Pipeline`, `clone` and `GridSearchCV`.
+
+A transformer's parameters are its model's settings, and those of `Corpus` that say how text is cut.
+"""
+
+import dataclasses
+import inspect
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.corpus.corpus import Corpus
+from fastvec.corpus.tokenizer import Texts, Tokenizer
+from fastvec.errors import CorpusError
+from fastvec.extras import require
+from fastvec.models.doc2vec import Doc2Vec
+from fastvec.models.lda import LDA
+from fastvec.models.lsi import LSI
+from fastvec.models.word2vec import Word2Vec
+from fastvec.vectors.encoding import listed_texts
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.loading import load_vectors
+from fastvec.vectors.search import Floats
+
+if not TYPE_CHECKING:
+    require("sklearn")
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+__all__ = ["Doc2VecTransformer", "LDATransformer", "LSITransformer", "WordVectorTransformer"]
+
+_CUTTING = {name: each.default for name, each in inspect.signature(Tokenizer).parameters.items()}
+
+
+class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    _model: ClassVar[Any]
+
+    def fit(self, X: Texts, y: object = None) -> Self:
+        """`X` has a text, or a list of tokens, for each sample. `y` is not used."""
+        names = [field.name for field in dataclasses.fields(self._model)]
+        model = self._model(**{name: getattr(self, name) for name in names})
+        cutting = {name: getattr(self, name) for name in _CUTTING}
+        self.model_ = model.fit(Corpus(listed_texts(_samples(X)), workers=model.workers, **cutting))
+        self.wv_: KeyedVectors = self.model_.wv
+        return self
+
+    def transform(self, X: Texts) -> Floats:
+        check_is_fitted(self, "wv_")
+        return self._transform(_samples(X))
+
+    def _transform(self, texts: Texts) -> Floats:
+        rows: Floats = self.model_.transform(texts)
+        return rows
+
+    def fit_transform(self, X: Texts, y: object = None) -> Floats:
+        texts = _samples(X)
+        return self.fit(texts).transform(texts)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        check_is_fitted(self, "wv_")
+        prefix = type(self).__name__.lower()
+        return np.array([f"{prefix}{column}" for column in range(self.wv_.vector_size)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+def _samples(texts: Any) -> Texts:
+    """As a list, since a generator could not be read again."""
+    if isinstance(texts, str):
+        raise CorpusError("expected a list of texts, not one string")
+    if isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) and texts.dtype.kind in "OU":
+        raise CorpusError("expected a list of texts, not a table of one column; see numpy.ravel")
+    return list(listed_texts(texts))
+
+
+def _transformer_of(model: Any, **own: Any) -> Any:
+    """A base class whose constructor only stores its keywords, as scikit-learn requires."""
+    defaults = own | _CUTTING | {field.name: field.default for field in dataclasses.fields(model)}
+    return dataclasses.make_dataclass(
+        f"_{model.__name__}Parameters",
+        [(name, Any, default) for name, default in defaults.items()],
+        bases=(_TextTransformer,),
+        namespace={"_model": model},
+        kw_only=True,
+        eq=False,
+        repr=False,
+    )
+
+
+_POOLING = KeyedVectors.mean_vectors.__kwdefaults__ or {}
+
+
+class WordVectorTransformer(_transformer_of(Word2Vec, vectors=None, **_POOLING)):  # type: ignore[misc]
+    """The mean of each text's word vectors; see `KeyedVectors.mean_vectors`.
+
+    `vectors` is `KeyedVectors` or a file of them. Without it, `fit` trains `Word2Vec`.
+    """
+
+    def fit(self, X: Texts, y: object = None) -> Self:
+        if self.vectors is None:
+            super().fit(X)
+            return self
+        given = (
+            self.vectors if isinstance(self.vectors, KeyedVectors) else load_vectors(self.vectors)
+        )
+        cutting = {name: getattr(self, name) for name in _CUTTING}
+        is_default = all(cutting[name] in [default] for name, default in _CUTTING.items())
+        self.wv_ = given if is_default else given._cut_by(Tokenizer(**cutting))
+        return self
+
+    def _transform(self, texts: Texts) -> Floats:
+        rows: Floats = self.wv_.mean_vectors(texts, weighting=self.weighting, norm=self.norm)
+        return rows
+
+
+class Doc2VecTransformer(_transformer_of(Doc2Vec)):  # type: ignore[misc]
+    """Inferred vectors, for the training texts too, so that all samples are treated alike."""
+
+
+class LSITransformer(_transformer_of(LSI)):  # type: ignore[misc]
+    """Each text folded into the topics."""
+
+
+class LDATransformer(_transformer_of(LDA)):  # type: ignore[misc]
+    """Each text's mixture of topics."""

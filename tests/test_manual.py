@@ -1,0 +1,90 @@
+"""The manual's examples run, on small stand-ins for the files that they name."""
+
+import gzip
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastvec
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+WORDS = """the king woman man and paris violin solid ice blood flow in lungs market fell stock dog
+france italy rome japan tokyo tiger copper obama speaks to media president greets press a late goal
+wins cup heist that goes wrong new york times"""
+
+
+@pytest.fixture
+def names(write, tmp_path, monkeypatch):
+    """What the examples take for granted."""
+    random, words = np.random.default_rng(0), WORDS.split()
+    texts = [" ".join(line) for line in random.choice(words, (200, 12))]
+    text, labels = "\n".join(texts), ["a", "b"] * 100
+    for name in ("corpus", "more", "news", "abstracts", "articles", "train", "test", "valid"):
+        write(text, f"{name}.txt")
+    write(gzip.compress(text.encode()), "news/1.txt.gz")
+    write(f"text\n{text}", "reviews.csv")
+    for name in ("r8-train.tsv", "r8-test.tsv"):
+        write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)
+    for name in ("en-de.train.txt", "en-de.test.txt"):
+        write("\n".join(f"{word} {word}" for word in words), name)
+    questions = write(": family\nman king woman dog\nparis france rome italy\n", "my-sets/q.txt")
+    monkeypatch.setattr(fastvec.datasets, "fetch", lambda _: questions)
+    monkeypatch.chdir(tmp_path)
+    wv = fastvec.KeyedVectors(words, random.normal(size=(len(words), 100)))
+    for name in ("news.fv", "model.fv", "general.vec"):
+        wv.save(name)
+    ngram, neural = fastvec.NGramLM().fit(texts), fastvec.NeuralLM(epochs=1).fit(texts)
+    vectors = {"wv": wv, "english": wv, "german": wv}
+    return vectors | {
+        "fastvec": fastvec,
+        "texts": texts,
+        "labels": labels,
+        "titles": texts,
+        "ngram": ngram,
+        "neural": neural,
+    }
+
+
+@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if BLOCK.search(each.read_text())], ids=lambda page: page.name
+)
+def test_examples_run(page, names, cli):
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(code, names)
+            continue
+        for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
+            if program == "fastvec" and arguments[0] != "explore":  # which waits for Ctrl-C
+                status, _, err = cli(*arguments)
+                assert status == 0, err
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        assert (target := page.parent / name if name else page).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+            ]
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [
+        name for name in fastvec.__all__ if name not in manual or not hasattr(fastvec, name)
+    ] == []
+
+
+def test_importing_and_help_load_no_numpy():
+    program = "import sys, fastvec.cli\ntry: fastvec.cli.main(['--help'])\nfinally: assert 'numpy' not in sys.modules"
+    assert b"word2vec" in subprocess.check_output([sys.executable, "-c", program])

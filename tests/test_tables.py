@@ -1,0 +1,101 @@
+import csv
+import gzip
+import http.server
+import io
+import json
+import threading
+from functools import partial
+
+import pandas as pd
+import pytest
+
+import fastvec
+from fastvec import Corpus
+
+TEXTS = ['"So", she said; café', "", "two\nlines", '5" nail', "12", ""]
+TOKENS = [text.split() for text in TEXTS]
+
+
+def delimited(delimiter, line_end="\r\n", **options):
+    table = io.StringIO(newline="")
+    rows = [["id", "Text", "x"], *([n, text, "y"] for n, text in enumerate(TEXTS))]
+    csv.writer(table, delimiter=delimiter, lineterminator=line_end, **options).writerows(rows)
+    return table.getvalue()
+
+
+JSON_LINES = "\n".join(json.dumps({"id": 1} | ({"text": each} if each else {})) for each in TEXTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "encoding"),
+    [
+        ("t.csv", delimited(","), "utf-8"),
+        ("t.csv", "\ufeff" + delimited(";") + "\r\n\r\n", "utf-8"),
+        ("t.csv", "sep=|\n" + delimited("|", "\n", quoting=csv.QUOTE_ALL), "cp1252"),
+        ("t.txt", delimited("\t"), "utf-16"),
+        ("t.tsv.gz", delimited("\t", "\n"), "utf-8"),
+        ("t.jsonl", JSON_LINES, "utf-8"),
+        ("t.json", "\ufeff" + JSON_LINES.replace("\n", "\r\n") + "\r\n\r\n", "utf-8"),
+    ],
+)
+def test_rows_are_documents(write, name, content, encoding):
+    data = content.encode(encoding)
+    path = write(gzip.compress(data) if name.endswith(".gz") else data, name)
+    assert list(Corpus(path, column="text", encoding=encoding)) == TOKENS
+
+
+def test_parquet_and_data_frames(tmp_path):
+    table = pd.DataFrame({"text": [each or None for each in TEXTS], "tokens": TOKENS})
+    table.to_parquet(path := tmp_path / "t.parquet")
+    for source in (table, path):
+        assert (
+            list(Corpus(source, column="text")) == list(Corpus(source, column="tokens")) == TOKENS
+        )
+        with pytest.raises(fastvec.CorpusError, match="column="):
+            Corpus(source)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(fastvec.CorpusError, match="damaged"):
+        Corpus(path, column="text")
+
+
+def test_tabs_without_a_header_or_quoting(write):
+    path = write('a\t"open only\nb\t"So" he said\nc\n\nd\t' + "x " * 99_999, "t.tsv")
+    expected = [['"open', "only"], ['"So"', "he", "said"], [], [], ["x"] * 99_999]
+    assert list(Corpus(path, column=1)) == list(Corpus(path, column=-1)) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "cause"),
+    [
+        ("id,body\n1,a\n", "text", r"no column 'text'; it has \['id', 'body'\]"),
+        ("id,text\n1,a\n2,b, c\n", "text", "line 3, has 3 cells"),
+        ('id,text\n1,"a\n2,b\n', "text", "line 2, has a stray quote"),
+        ("text,text\n", "text", "several"),
+        ("a,b\n", 2, "2 column"),
+        ('{"body": "a"}\n', "text", "it has .'body'"),
+        ('{"text": "a"}\n{"text": \n', "text", "line 2, is not JSON"),
+        ('[{"text": "a"}]', "text", "JSON Lines"),
+        ("text\ncaf\udce9\n", "text", "encoding="),
+    ],
+)
+def test_mistakes_name_their_cause(write, content, column, cause):
+    with pytest.raises(fastvec.CorpusError, match=cause):
+        Corpus(write(content.encode(errors="surrogateescape"), "t.csv"), column=column)
+
+
+def test_a_table_that_is_read_as_text_gets_a_warning(write):
+    with pytest.warns(fastvec.FastvecWarning, match="column="):
+        Corpus(write("id,text\n", "t.csv"))
+
+
+def test_a_url_from_the_command_line(cli, topic_lines, write, tmp_path):
+    table = "".join(f"{n},{line}\n" for n, line in enumerate(topic_lines))
+    write(gzip.compress(table.encode()), "t.csv.gz")
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        url = f"http://127.0.0.1:{server.server_port}/t.csv.gz"
+        status = cli("train", "lsi", url, "--column=1", "--n-topics=8", "-o", tmp_path / "m.fv")[0]
+        server.shutdown()
+    model = fastvec.load(tmp_path / "m.fv")
+    assert (status, len(model.wv), len(model.dv)) == (0, 96, 3000)
