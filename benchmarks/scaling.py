@@ -125,8 +125,8 @@ def cluster(
 
 
 def write_grown(corpus: str, times: int, path: Path) -> None:
-    """Copies of a corpus. Each after the first respells a random fifth of the words that occur under
-    100 times, so ten copies have about three times the vocabulary, as Heaps' law would give."""
+    """Copies of a corpus. Each after the first respells a random fifth of the words that occur
+    under 100 times, so ten copies have about three times the vocabulary, as by Heaps' law."""
     text, random = fastvec.Corpus(corpus), np.random.default_rng(0)
     words, stream = np.array(text.vocabulary.words, object), text._stream
     with path.open("w", encoding="utf-8") as file:

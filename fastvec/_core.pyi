@@ -4,6 +4,7 @@ from numpy.typing import NDArray
 _Matrix = tuple[NDArray[np.float32], int]
 _RowLists = tuple[NDArray[np.int64], NDArray[np.uint32]]
 
+DIRECTIONS: int
 LINE_FLOATS: int
 TILE_INPUTS: int
 ISAS: tuple[str, ...]
@@ -147,8 +148,19 @@ def fold_in_topics(
     prior: NDArray[np.float32],
     isa: str,
 ) -> NDArray[np.float32]: ...
-def merge_rows(
-    base: NDArray[np.float32], copies: list[NDArray[np.float32]], rows: NDArray[np.int64], isa: str
+def pack_changes(
+    matrix: NDArray[np.float32], base: NDArray[np.float32] | None, rows: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.uint16]]: ...
+def add_changes(
+    matrices: list[NDArray[np.float32]], rows: NDArray[np.int64], packed: NDArray[np.uint16]
+) -> None: ...
+def damp_changes(
+    sums: NDArray[np.float32],
+    steps: NDArray[np.float32],
+    n_copies: NDArray[np.float32],
+    directions: NDArray[np.float32],
+    values: NDArray[np.float32],
+    isa: str,
 ) -> None: ...
 def scaled_products(
     queries: NDArray[np.float32], rows: NDArray[np.float32], scales: NDArray[np.float32], isa: str

@@ -62,6 +62,11 @@ cdef extern from "dispatch.h" nogil:
         float mean_share
         float square_share
 
+    ctypedef struct fv_stiffness:
+        const float *directions
+        const float *values
+        int64_t stride
+
     ctypedef struct fv_kernels:
         void (*multiply_sparse)(const fv_sparse *, const float *, int64_t, float *) noexcept nogil
         double (*sample_topics)(const fv_topic_model *, const fv_topic_block *) noexcept nogil
@@ -69,8 +74,8 @@ cdef extern from "dispatch.h" nogil:
                                float *) noexcept nogil
         float (*softmax_loss)(float *, int64_t, int64_t) noexcept nogil
         void (*adam_step)(const fv_adam *) noexcept nogil
-        void (*merge_rows)(float *, float **, int64_t, int64_t, const int64_t *,
-                           int64_t) noexcept nogil
+        void (*damp_changes)(const fv_stiffness *, float *, const float *, const float *,
+                             int64_t) noexcept nogil
         void (*scaled_products)(const float *, int64_t, const float *, const float *, int64_t,
                                 int64_t, float *, float *) noexcept nogil
 
@@ -334,5 +339,6 @@ cdef class Worker:
 
 
 include "_core_algebra.pxi"
+include "_core_changes.pxi"
 include "_core_glove.pxi"
 include "_core_topics.pxi"

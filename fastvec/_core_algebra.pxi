@@ -1,4 +1,4 @@
-# The part of _core.pyx that works on whole arrays: products, merges, softmax and Adam.
+# The part of _core.pyx that works on whole arrays: products, softmax and Adam.
 
 
 cdef fv_sparse sparse_rows(const int64_t[::1] starts, const int32_t[::1] columns,
@@ -49,24 +49,6 @@ def adam_step(
                                 rate, shrink, mean_share, square_share)
     with nogil:
         kernels.adam_step(&step)
-
-
-def merge_rows(float[:, ::1] base not None, list copies not None,
-               const int64_t[::1] rows not None, str isa):
-    """Give these rows of `base` and of every copy the copies' merged changes; see merge.h."""
-    cdef const fv_kernels *kernels = kernels_of(isa)
-    cdef float *starts[1024]
-    cdef float[:, ::1] copy
-    cdef int64_t k, n_copies = len(copies), stride = base.shape[1]
-    require(0 < n_copies <= 1024 and stride % FV_LINE_FLOATS == 0, "bad copies or padding")
-    check_below(rows, base.shape[0])
-    for k in range(n_copies):
-        copy = copies[k]
-        require(copy is not None and copy.shape[0] == base.shape[0] and copy.shape[1] == stride,
-                "a copy has another shape")
-        starts[k] = &copy[0, 0]
-    with nogil:
-        kernels.merge_rows(&base[0, 0], starts, n_copies, stride, &rows[0], rows.shape[0])
 
 
 def scaled_products(const float[:, ::1] queries not None, const float[:, ::1] rows not None,

@@ -13,7 +13,7 @@ from test_model_contract import MODELS, answers, models_with
 import fastvec
 from fastvec import Doc2Vec, Word2Vec
 from fastvec.formats.native import read_native
-from fastvec.training import glove_task, hogwild
+from fastvec.training import glove_task, hogwild, rounds
 from fastvec.training.checkpoints import Checkpoints, checked_interval
 
 continuable = models_with("update")
@@ -84,6 +84,7 @@ def test_so_does_an_update_with_frozen_words(make, topics, path, monkeypatch):
 
 
 def test_so_do_repeatable_threads(topics, path, monkeypatch):
+    monkeypatch.setattr(rounds, "_TOKENS_A_ROW", 8)  # or only epochs would end with a full merge
     make = partial(skipgram, workers=3, deterministic=True)
     resumed = cut_inside_epochs(lambda **run: make().fit(topics, **run), path, monkeypatch)
     assert answers(resumed) == unrounded(make().fit(topics))

@@ -114,7 +114,7 @@ def test_a_stream_counts_and_cuts_past_two_to_the_32():
 
 
 @models_with("wv")
-@pytest.mark.filterwarnings("ignore:.*the matrix has rank")
+@pytest.mark.filterwarnings("ignore:.*the matrix has rank", "ignore:.*no known word")
 def test_a_job_that_cannot_fit_is_refused_with_settings_that_do(make, topics, monkeypatch):
     name = "n_topics" if hasattr(make(), "n_topics") else "vector_size"
     limit = {fastvec.FastText: 900_000, fastvec.Doc2Vec: 250_000}.get(make.func, 99_000)

@@ -70,7 +70,8 @@ def test_examples_run(page, names, cli):
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        assert (target := page.parent / name if name else page).exists()
+        target = page.parent / name if name else page
+        assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [
@@ -86,5 +87,9 @@ def test_every_public_name_is_in_the_manual():
 
 
 def test_importing_and_help_load_no_numpy():
-    program = "import sys, fastvec.cli\ntry: fastvec.cli.main(['--help'])\nfinally: assert 'numpy' not in sys.modules"
+    program = (
+        "import sys, fastvec.cli\n"
+        "try: fastvec.cli.main(['--help'])\n"
+        "finally: assert 'numpy' not in sys.modules"
+    )
     assert b"word2vec" in subprocess.check_output([sys.executable, "-c", program])

@@ -3,7 +3,7 @@
 import os
 import signal
 import socket
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,33 +19,47 @@ from fastvec.training.rounds import Schedule
 skipgram = MODELS["skipgram"]
 
 
-def adasum(changes):
-    if len(changes) == 1:
-        return changes[0]
-    half = 1 << (len(changes) - 1).bit_length() - 1
-    pair = adasum(changes[:half]), adasum(changes[half:])
-    overlap = max(pair[0] @ pair[1], 0)
-    return reduce(np.add, [each * (1 - overlap / (2 * each @ each + 1e-30)) for each in pair])
+def test_changes_are_packed_and_added_to_three_digits():
+    random, rows = np.random.default_rng(0), np.array([4, 1, 2])
+    base = random.normal(size=(6, 32)).astype(np.float32)
+    trained, mirror = base + random.normal(size=(6, 32)).astype(np.float32), base * 0
+    trained[1] = base[1]
+    places, packed = _core.pack_changes(trained, base, rows)
+    changes, before = (trained - base)[[4, 2]], base.copy()
+    _core.add_changes([base, mirror], rows[places], packed)
+    assert places.tolist() == [0, 2]
+    np.testing.assert_allclose((base - before)[[4, 2]], changes, rtol=2**-8, atol=1e-6)
+    assert (mirror == base).all(axis=1).nonzero()[0].tolist() == [2, 4]
 
 
 @pytest.mark.parametrize("isa", _core.ISAS)
-@pytest.mark.parametrize("n_copies", [1, 2, 3, 8])
-def test_merging_matches_the_reference(isa, n_copies):
-    random = np.random.default_rng(n_copies)
-    base = random.normal(size=(6, 32)).astype(np.float32)
-    changes = random.normal(0.3, 1, (n_copies, 6, 32)).astype(np.float32)
-    changes[0, 1] = 0
-    copies, expected, rows = list(base + changes), base.copy(), np.array([0, 1, 4])
-    expected[rows] += [adasum(changes[:, row].astype(float)) for row in rows]
-    _core.merge_rows(base, copies, rows, isa)
-    np.testing.assert_allclose(base, expected, atol=1e-5)
-    assert all((copy == base).all(axis=1).nonzero()[0].tolist() == [0, 1, 4] for copy in copies)
+@pytest.mark.parametrize("width", [32, 400])
+def test_damped_changes_go_as_far_as_one_machine_would(isa, width):
+    """On a quadratic loss, whose exact solution is known."""
+    random = np.random.default_rng(0)
+    basis = np.linalg.qr(random.normal(size=(width, width)))[0]
+    values = np.append(np.geomspace(9, 0.3, 15), np.full(width - 15, 0.05))
+    steps, n_copies, optima = (
+        np.array([1e-3, 1, 30, 1e4, 30]),
+        np.array([8, 8, 3, 8, 1]),
+        random.normal(size=(5, width)),
+    )
+
+    def moves(steps):
+        return (optima @ basis * -np.expm1(-steps[:, None] * values)) @ basis.T
+
+    sums = (n_copies[:, None] * moves(steps / n_copies)).astype("f")
+    stiffness = basis.T[:15].astype("f", order="C"), values[:16].astype("f")
+    _core.damp_changes(sums, steps.astype("f"), n_copies.astype("f"), *stiffness, isa)
+    errors = np.linalg.norm(sums - moves(steps), axis=1) / np.linalg.norm(moves(steps), axis=1)
+    assert errors.max() < 0.03
 
 
 def test_frequent_rows_merge_more_often_and_all_merge_at_the_end():
-    schedule = Schedule({"rows": np.array([1e5, 1e3, 1, 0, *[1] * 9999])}, 10**6, 100, 2)
-    merges = np.bincount(np.concatenate([schedule.due(turn)["rows"] for turn in range(100)]))
-    assert merges[0] == 100 and merges[0] > merges[1] > merges[2] > merges[3] == 0
+    schedule = Schedule({"rows": np.array([1, 1e3, 1e5, 0, *[1] * 9999])}, {}, 10**6, 2, 5000)
+    due = [schedule.due(turn, owner)["rows"] for turn in range(100) for owner in (0, 1)]
+    merges = np.bincount(np.concatenate(due))
+    assert merges[2] == schedule.n_rounds == 100 > merges[1] > merges[0] > merges[3] == 0
     assert schedule.is_full(99) and not schedule.is_full(0)
 
 
@@ -88,8 +102,9 @@ def address():
 
     machine = {"num_cpus": 1, "object_store_memory": 100 * 2**20, "node_ip_address": "127.0.0.1"}
     machines = Cluster(True, head_node_args=machine | {"include_dashboard": False})
-    machines.add_node(**machine)
-    machines.wait_for_nodes()
+    machines.add_node(**machine, resources={"second": 1})
+    with ray.init(machines.address):  # until the first has heard of it, nothing is placed there
+        ray.get(ray.remote(resources={"second": 1})(lambda: None).remote())
     yield machines.address
     ray.shutdown()
     machines.shutdown()

@@ -3,6 +3,7 @@
 #define FV_DISPATCH_H
 
 #include "train/adam.h"
+#include "train/changes.h"
 #include "train/glove.h"
 #include "train/sparse.h"
 #include "train/topics.h"
@@ -19,8 +20,8 @@ typedef struct fv_kernels {
                            int64_t stride, float *sums, float *mixtures);
     float (*softmax_loss)(float *scores, int64_t size, int64_t target);
     void (*adam_step)(const fv_adam *step);
-    void (*merge_rows)(float *base, float *const *copies, int64_t n_copies, int64_t stride,
-                       const int64_t *rows, int64_t n_rows);
+    void (*damp_changes)(const fv_stiffness *stiffness, float *sums, const float *steps,
+                         const float *n_copies, int64_t n_rows);
     void (*scaled_products)(const float *queries, int64_t n_queries, const float *rows,
                             const float *scales, int64_t n_rows, int64_t size, float *panel,
                             float *products);

@@ -23,12 +23,10 @@ from fastvec.settings import Whole
 from fastvec.threads import slices
 from fastvec.training.chunked import ChunkedTask, Progress, Report
 from fastvec.training.node import Node
-from fastvec.training.rounds import Schedule
 from fastvec.training.window_task import Plan
 
 logger = logging.getLogger(__name__)
 
-_MIN_ROUNDS = 32  # in an epoch
 _TOKENS_A_THREAD = 1 << 21  # in a round, at most: a fraction of a second
 _FLOATS_A_MESSAGE = 1 << 24
 _PATIENCE_SECONDS = 10
@@ -100,9 +98,9 @@ class Team:
             share = int(machine["Resources"]["CPU"]) // math.ceil(n_nodes / len(machines))
             self.n_threads = self._workers if self._workers not in (None, -1) else max(share, 1)
             placed = actor.options(
-                num_cpus=0, scheduling_strategy=pin(machine["NodeID"], soft=True)
+                num_cpus=0, scheduling_strategy=pin(machine["NodeID"], soft=False)
             )
-            self.nodes.append(placed.remote(number, n_nodes, self.n_threads))
+            self.nodes.append(placed.remote(number, self.n_threads))
             shard = (
                 self._files[number]
                 if self._files
@@ -164,10 +162,9 @@ class ClusterTask(ChunkedTask):
     def __init__(self, plan: Plan, words: list[Token], team: Team) -> None:
         self.n_tokens, self.epochs = int(team.vocabulary.counts.sum()), plan.recipe.epochs
         self.watch, self.matrices = plan.recipe.watch, plan.starting_matrices()
-        n_nodes = len(team.nodes)
-        n_rounds = math.ceil(self.n_tokens / (n_nodes * team.n_threads * _TOKENS_A_THREAD))
-        self.n_turns = max(n_rounds, _MIN_ROUNDS)
-        self._schedule = Schedule(plan.row_uses(), self.n_tokens, self.n_turns, n_nodes)
+        longest_round = team.n_threads * _TOKENS_A_THREAD
+        self._schedule = plan.schedule(self.n_tokens, len(team.nodes), longest_round)
+        self.n_turns = self._schedule.n_rounds
         self._team, self._arguments = team, (plan, words, self._schedule, team.budget)
         self._is_ready = False
 

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from fastvec.vectors.search import Doubles
 
-MIN_ROUNDS = 64  # in an epoch
-
-_UPDATES_BETWEEN_MERGES = 16  # of one copy of a row
-_TOKENS_A_ROW = 8  # that each copy trains between full merges, so that those cost little
+_MIN_ROUNDS_A_COPY = 8  # in an epoch
+_UPDATES_BETWEEN_MERGES = 128  # of a row, in all its copies, times their number
+_TOKENS_A_ROW = 32  # that each copy trains between full merges, so that those cost little
 
 
 class Schedule:
@@ -18,16 +17,34 @@ class Schedule:
     between merges as any other. All merge at the top level, and at the end of an epoch."""
 
     def __init__(
-        self, uses: dict[str, Doubles], n_tokens: int, n_rounds: int, n_copies: int
+        self,
+        uses: dict[str, Doubles],
+        shares: dict[str, Doubles],
+        n_tokens: int,
+        n_copies: int,
+        longest_round: int,
     ) -> None:
-        self.n_rounds, n_parts = n_rounds, n_rounds * n_copies
+        """`longest_round` is in tokens, for one copy. `shares` is each row's of the loss."""
+        fewest = _MIN_ROUNDS_A_COPY * n_copies
+        self.n_rounds = max(fewest, math.ceil(n_tokens / (n_copies * longest_round)))
+        self.n_copies, self.shares = n_copies, shares
         n_rows = sum(map(np.count_nonzero, uses.values()))
-        self._top = max(0, math.ceil(math.log2(_TOKENS_A_ROW * n_rows * n_parts / n_tokens)))
-        self._rows: dict[str, list[NDArray[np.int64]]] = {}
+        a_round = n_tokens / (self.n_rounds * n_copies)
+        self._top = max(
+            0, math.ceil(math.log2(min(_TOKENS_A_ROW * n_rows / a_round, self.n_rounds)))
+        )
+        self._rows: dict[str, list[NDArray[np.int64]]] = {}  # by owner, and then by level
+        self._ends: dict[str, list[NDArray[np.int64]]] = {}
+        between = _UPDATES_BETWEEN_MERGES / n_copies
         for name, each in uses.items():
             used = np.flatnonzero(each)
-            levels = np.ceil(np.log2(_UPDATES_BETWEEN_MERGES * n_parts / each[used]))
-            self._rows[name] = [*(used[levels <= level] for level in range(self._top)), used]
+            used = used[np.argsort(-each[used], kind="stable")]
+            self._rows[name] = [used[owner::n_copies].copy() for owner in range(n_copies)]
+            fewest_uses = between * self.n_rounds / 2.0 ** np.arange(self._top)
+            self._ends[name] = [
+                np.append(np.searchsorted(-each[rows], -fewest_uses), len(rows))
+                for rows in self._rows[name]
+            ]
 
     def _level(self, turn: int) -> int:
         done = turn + 1
@@ -35,9 +52,12 @@ class Schedule:
             self._top if done == self.n_rounds else min((done & -done).bit_length() - 1, self._top)
         )
 
-    def due(self, turn: int) -> dict[str, NDArray[np.int64]]:
-        """The rows that merge after this round."""
-        return {name: rows[self._level(turn)] for name, rows in self._rows.items()}
+    def due(self, turn: int, owner: int) -> dict[str, NDArray[np.int64]]:
+        """The rows that one copy merges after this round."""
+        level = self._level(turn)
+        return {
+            name: rows[owner][: self._ends[name][owner][level]] for name, rows in self._rows.items()
+        }
 
     def is_full(self, turn: int) -> bool:
         """Whether the copies are all alike after this round, so that a pause changes nothing."""

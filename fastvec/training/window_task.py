@@ -15,6 +15,7 @@ from fastvec.training.chunked import ChunkedTask, Progress, Report
 from fastvec.training.hogwild import run_turns
 from fastvec.training.matrix import PaddedMatrix, count_hot_rows
 from fastvec.training.objective import Objective, Recipe
+from fastvec.training.rounds import Schedule
 from fastvec.vectors.search import Doubles
 from fastvec.vectors.subwords import RowLists
 
@@ -70,14 +71,18 @@ class Plan:
                 matrices[name].randomize(random, min(4 / self.recipe.width, 0.05))
         return matrices
 
-    def row_uses(self) -> dict[str, Doubles]:
-        """About how often each row is written in an epoch. Zero means never."""
-        centres, uses = self.objective.centres, dict(self.objective.output_uses)
+    def schedule(self, n_tokens: int, n_copies: int, longest_round: int) -> Schedule:
+        """For copies of the weights that train apart."""
+        centres, outputs = self.objective.centres, self.objective.output_uses
+        uses = dict(outputs)  # about how often each row is written in an epoch; zero means never
+        shares = {name: each / sum(map(np.sum, outputs.values())) for name, each in uses.items()}
         if self.recipe.window:
             uses["inputs"] = self.subwords.spread(centres) if self.subwords else centres
+            shares["inputs"] = uses["inputs"] / centres.sum()
         if self.tags:  # a document's updates all come at once, so sooner merges gain nothing
-            uses["documents"] = self.tags.spread(np.ones(len(self.tags.starts) - 1))
-        return uses
+            uses["documents"] = self.tags.spread(np.ones(n_documents := len(self.tags.starts) - 1))
+            shares["documents"] = uses["documents"] / n_documents
+        return Schedule(uses, shares, n_tokens, n_copies, longest_round)
 
     def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Job:
         """`n_threads` will train the matrices together, on one of `n_shares` parts of the text."""

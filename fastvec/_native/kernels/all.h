@@ -16,6 +16,6 @@ const fv_kernels FV_KERNELS = {
     .fold_in_topics = fold_in_topics,
     .softmax_loss = softmax_loss,
     .adam_step = adam_step,
-    .merge_rows = merge_rows,
+    .damp_changes = damp_changes,
     .scaled_products = scaled_products,
 };

@@ -1,0 +1,51 @@
+#include "changes.h"
+
+#include <string.h>
+
+#include "job.h"
+
+enum { ROWS_AHEAD = 4 };
+
+FV_INLINE void fetch_row(const float *row, int64_t stride) {
+    for (int64_t at = 0; at < stride; at += FV_LINE_FLOATS) FV_PREFETCH(row + at);
+}
+
+int64_t fv_pack_changes(const float *matrix, const float *base, int64_t stride, const int64_t *rows,
+                        int64_t n_rows, int64_t *places, uint16_t *packed) {
+    int64_t count = 0;
+    for (int64_t k = 0; k < n_rows; k++) {
+        const int64_t start = rows[k] * stride;
+        const int64_t upcoming = rows[FV_MIN(k + ROWS_AHEAD, n_rows - 1)] * stride;
+        fetch_row(matrix + upcoming, stride);
+        if (base) fetch_row(base + upcoming, stride);
+        uint32_t any = 0;
+        for (int64_t at = 0; at < stride; at++) {
+            const float change = matrix[start + at] - (base ? base[start + at] : 0.0f);
+            uint32_t bits;
+            memcpy(&bits, &change, sizeof bits);
+            packed[count * stride + at] = (uint16_t)((bits + 0x8000u) >> 16);
+            any |= bits;
+        }
+        places[count] = k;
+        count += any != 0;
+    }
+    return count;
+}
+
+void fv_add_changes(float *const *matrices, int64_t n_matrices, int64_t stride, const int64_t *rows,
+                    int64_t n_rows, const uint16_t *packed) {
+    for (int64_t k = 0; k < n_rows; k++, packed += stride) {
+        const int64_t upcoming = rows[FV_MIN(k + ROWS_AHEAD, n_rows - 1)] * stride;
+        for (int64_t m = 0; m < n_matrices; m++) fetch_row(matrices[m] + upcoming, stride);
+        float *const row = matrices[0] + rows[k] * stride;
+        for (int64_t at = 0; at < stride; at++) {
+            const uint32_t bits = (uint32_t)packed[at] << 16;
+            float change;
+            memcpy(&change, &bits, sizeof change);
+            row[at] += change;
+        }
+        for (int64_t m = 1; m < n_matrices; m++) {
+            memmove(matrices[m] + rows[k] * stride, row, (size_t)stride * sizeof(float));
+        }
+    }
+}
