@@ -110,6 +110,9 @@ def test_search_finds_documents_by_their_tags(cli, topic_lines, write):
     [
         ("t.tsv", '"a"\t"b, c"\r\nd\t\r\n\r\n', ["a", "b, c", "d"]),
         ("t.csv", "\ufeffa, b\nd,b", ["a", "b", "d"]),
+        ("t.csv", "a\tb\nd\n", ["a", "b", "d"]),
+        ("t.csv", '"a";"b, c"\nd\0;\n;\n', ["a", "b, c", "d"]),
+        ("t.csv", "sep=|\na|b\nd", ["a", "b", "d"]),
         ("t.txt", "a;b\nc;d\n", "put tabs"),
         ("t.txt", "\na\n", "t.txt, line 1"),
         ("t.txt", "tag\na\nb\n", "no header"),
@@ -119,6 +122,42 @@ def test_tag_files_as_people_save_them(cli, write, name, text, expected):
     options = ["-o", "m.fv", "--min-count=1", "--sample=0", "--tags", write(text, name)]
     status, _, err = cli("train", "doc2vec", write("x y\ny z\n"), *options)
     assert expected in err if status else list(fastvec.load("m.fv").dv) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"a"\r\n"b",\r\n""""\r\n","\r\n', 'a b " ,'),
+        ("a; b\0\n,\n#\n# a comment\n#tag\n1,000\n&amp;\n'll", "a b , # #tag 1,000 &amp; 'll"),
+        (" | A stop list\ni    | subject, in upper case\n|will\nme\n", "i me"),
+        ("""['i', "you're",\n 'me']\n""", "i you're me"),
+        ('[\n"caf\\u00e9"\n]', "café"),
+    ],
+)
+def test_stop_word_files_as_people_save_them(cli, write, text, expected):
+    stop = write(text, "stop.txt")
+    assert cli("corpus", "corpus.txt", "-o", "c.fv", "-q", "--stopwords", stop) == (0, "", "")
+    assert fastvec.Corpus("c.fv")._tokenizer.stopwords == set(expected.split())
+
+
+def test_words_to_freeze_from_a_spreadsheet(cli, write):
+    cli("train", "cbow", "corpus.txt", "-o", "old.fv", "--epochs=1")
+    update = "update", "old.fv", "corpus.txt", "-o", "new.fv", "--freeze-words"
+    assert cli(*update, write('"t0w0",\r\nt0w1,\r\n', "words.csv"))[0] == 0
+    old, new = fastvec.load_vectors("old.fv"), fastvec.load_vectors("new.fv")
+    assert {word for word in old if (old[word] == new[word]).all()} == {"t0w0", "t0w1"}
+    assert "lists no words" in cli(*update, write(""))[2]
+
+
+def test_an_empty_corpus_is_not_saved(cli, write):
+    status, _, err = cli("corpus", write("\n"), "-o", "c.fv")
+    assert status == 1 and "0 tokens" in err and not Path("c.fv").exists()
+
+
+def test_a_column_is_not_asked_of_a_typed_text(cli, write):
+    cli("train", "ngram", "corpus.txt", "-o", "m.fv")
+    mixing = "--mix=m.fv", "--validation", write("text\nt1w1\n", "t.csv"), "--column=text"
+    assert cli("score", "m.fv", "--text=t1w1", *mixing)[0] == 0
 
 
 def test_convert_keeps_n_grams_or_says_that_it_cannot(cli):

@@ -158,6 +158,17 @@ def test_greek_inflections_are_neighbours(data):
         assert form in dict(wv.most_similar(word, topn=15))
 
 
+def test_partial_takes_the_vectors_of_a_file_cut_after_them(cli, model, tmp_path, write):
+    model.save(tmp_path / "m.bin")
+    whole = (tmp_path / "m.bin").read_bytes()
+    cut = write(whole[:-16], "cut.bin")
+    expected = load_vectors(tmp_path / "m.bin")["unseen"]
+    np.testing.assert_array_equal(load_vectors(cut, partial=True)["unseen"], expected)
+    assert "--partial" in cli("info", cut)[2] and cli("info", cut, "--partial")[0] == 0
+    with pytest.raises(fastvec.FormatError, match="not even partial"):
+        load_vectors(write(whole[:5000]), partial=True)
+
+
 def test_damaged_and_quantised_files(model, tmp_path, write):
     model.save(tmp_path / "m.bin")
     whole = (tmp_path / "m.bin").read_bytes()

@@ -4,6 +4,7 @@ import http.server
 import io
 import json
 import threading
+import zipfile
 from functools import partial
 
 import pandas as pd
@@ -34,6 +35,8 @@ JSON_LINES = "\n".join(json.dumps({"id": 1} | ({"text": each} if each else {})) 
         ("t.csv", "sep=|\n" + delimited("|", "\n", quoting=csv.QUOTE_ALL), "cp1252"),
         ("t.txt", delimited("\t"), "utf-16"),
         ("t.tsv.gz", delimited("\t", "\n"), "utf-8"),
+        ("t.csv", "Reviews, 2024\n\n" + delimited(";"), "utf-8"),
+        ("t.csv", "Reviews,,\n# by a, b\n,,\n" + delimited(","), "utf-8"),
         ("t.jsonl", JSON_LINES, "utf-8"),
         ("t.json", "\ufeff" + JSON_LINES.replace("\n", "\r\n") + "\r\n\r\n", "utf-8"),
     ],
@@ -61,7 +64,43 @@ def test_parquet_and_data_frames(tmp_path):
 def test_tabs_without_a_header_or_quoting(write):
     path = write('a\t"open only\nb\t"So" he said\nc\n\nd\t' + "x " * 99_999, "t.tsv")
     expected = [['"open', "only"], ['"So"', "he", "said"], [], [], ["x"] * 99_999]
-    assert list(Corpus(path, column=1)) == list(Corpus(path, column=-1)) == expected
+    with pytest.warns(fastvec.FastvecWarning, match="line 3, has 1 cell"):
+        assert list(Corpus(path, column=1)) == list(Corpus(path, column=-1)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "texts"),
+    [
+        ("t.tsv", "a, b\nc, d\n", 0, ["a, b", "c, d"]),
+        ("t.tsv", "\n1\ta\n", 1, ["", "a"]),
+        ("t.tsv", '1\t"a\n2\tb\n3\tc"\n', 1, ['"a', "b", 'c"']),
+        ("t.tsv", '1\t"a\nb"\t0\n', 1, ["a b"]),
+        ("t.csv", "1,a\tb\n2,c\n", 1, ["a b", "c"]),
+        ("t.csv", "a, b;1\nc;2\n", 0, ["a, b", "c"]),
+        ("t.csv", '"a\nb";1\nc;2\n', 0, ["a b", "c"]),
+        pytest.param("t.csv", '1,"' + "a\n" * 200 + '"\n', -1, ["a " * 200], id="long first row"),
+        ("t.csv", "price, net;text\n1,5;a\n", "text", ["a"]),
+        ("t.txt", "text\na, b\n", "text", ["a, b"]),
+    ],
+)
+def test_marks_in_a_text_do_not_cut_it(write, name, content, column, texts):
+    assert list(Corpus(write(content, name), column=column)) == [text.split() for text in texts]
+
+
+def test_a_number_in_a_data_frame_is_a_text():
+    table = pd.DataFrame({"text": ["a", 12, float("nan")]})
+    assert list(Corpus(table, column="text")) == [["a"], ["12"], []]
+
+
+def test_a_folder_that_spark_wrote(tmp_path):
+    pd.DataFrame({"text": TEXTS}).to_parquet(tmp_path / "part-0.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    assert list(Corpus(tmp_path, column="text")) == TOKENS
+
+
+def test_a_workbook_is_named(write):
+    with pytest.raises(fastvec.FormatError, match="save the sheet as CSV"):
+        Corpus(write(b"PK\3\4", "t.xlsx"), column="text")
 
 
 @pytest.mark.parametrize(
@@ -70,6 +109,8 @@ def test_tabs_without_a_header_or_quoting(write):
         ("id,body\n1,a\n", "text", r"no column 'text'; it has \['id', 'body'\]"),
         ("id,text\n1,a\n2,b, c\n", "text", "line 3, has 3 cells"),
         ('id,text\n1,"a\n2,b\n', "text", "line 2, has a stray quote"),
+        ("", "text", "is empty"),
+        ("kind,body\ntext,a\n", "text", "no column"),
         ("text,text\n", "text", "several"),
         ("a,b\n", 2, "2 column"),
         ('{"body": "a"}\n', "text", "it has .'body'"),
@@ -88,13 +129,16 @@ def test_a_table_that_is_read_as_text_gets_a_warning(write):
         Corpus(write("id,text\n", "t.csv"))
 
 
-def test_a_url_from_the_command_line(cli, topic_lines, write, tmp_path):
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.zip", "t.zip?dl=1"])
+def test_a_url_from_the_command_line(cli, topic_lines, write, tmp_path, name):
     table = "".join(f"{n},{line}\n" for n, line in enumerate(topic_lines))
     write(gzip.compress(table.encode()), "t.csv.gz")
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.writestr("t.csv", table)
     handler = partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever).start()
-        url = f"http://127.0.0.1:{server.server_port}/t.csv.gz"
+        url = f"http://127.0.0.1:{server.server_port}/{name}"
         status = cli("train", "lsi", url, "--column=1", "--n-topics=8", "-o", tmp_path / "m.fv")[0]
         server.shutdown()
     model = fastvec.load(tmp_path / "m.fv")

@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.printing import print_json
+from fastvec.cli.printing import print_json, silence_progress
 from fastvec.corpus.sources import files_of, named_files
+from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
 
 
@@ -15,12 +16,17 @@ from fastvec.formats.output import check_output
 @click.option("-o", "--output", required=True, metavar="FILE", help="The corpus, as ids (.fv).")
 @options.corpus_options
 @options.workers_option
+@options.quiet_option
 @options.json_option
-def command(corpus: list[str], output: str, as_json: bool, **reading: Any) -> None:
+def command(corpus: list[str], output: str, quiet: bool, as_json: bool, **reading: Any) -> None:
     """Read text once into a file that any command takes in its place, and maps at once."""
+    if quiet:
+        silence_progress()
     source = named_files(corpus)
     check_output(output, ["native"], files_of(source))
     text = options.read_corpus(source, **reading)
+    if not text.n_tokens:
+        raise CorpusError(f"the corpus has 0 tokens, so {output} was not written")
     text.save(output)
     if as_json:
         print_json({"output": output} | text._facts())

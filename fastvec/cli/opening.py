@@ -18,7 +18,7 @@ def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | 
     is_plain = loading.get("limit") is None and check_codec(loading["encoding"]) == "utf-8"
     can_be_read_twice = os.path.isfile(name) or is_url(name)
     if is_plain and can_be_read_twice:
-        with suppress(NotAModelError):
+        with suppress(FormatError if loading.get("partial") else NotAModelError):
             whole: Model[Any] | KeyedVectors = load(name, verify=verify)
             return whole
     return load_vectors(name, verify=verify, **loading)

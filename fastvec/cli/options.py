@@ -12,7 +12,7 @@ from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import TOKENIZERS
 from fastvec.evaluation._analogies import METHODS, analogies
-from fastvec.formats.streams import read_lines
+from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
 from fastvec.settings import OneOf, Real, Whole, yes_or_no
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -111,9 +111,7 @@ def corpus_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """Those of `Corpus`, from `corpus_options`."""
     if given["stopwords"] in (None, "english"):
         return given
-    lines = read_lines(given["stopwords"], given["encoding"])
-    words = " ".join(line for line in lines if not line.startswith("#")).replace(",", " ").split()
-    return given | {"stopwords": words}
+    return given | {"stopwords": read_words(given["stopwords"], given["encoding"])}
 
 
 def read_corpus(source: Source, workers: int | None, **given: Any) -> Corpus:
@@ -131,4 +129,5 @@ vector_options = together(limit_option, partial_option, encoding_option)
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
 method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
 documents_option = click.option("--documents", is_flag=True, help="Use a model's document vectors.")
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")

@@ -13,8 +13,8 @@ from fastvec.cli.printing import print_json, silence_progress
 from fastvec.corpus.sources import find_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
-from fastvec.formats.streams import read_lines
 from fastvec.formats.tags import read_tags
+from fastvec.formats.word_sets import read_words
 from fastvec.isa import instruction_set
 from fastvec.models.base import Model
 from fastvec.models.continuable import ContinuableModel
@@ -41,9 +41,7 @@ cluster_options = options.together(
     click.option("--ray", metavar="ADDRESS", help="Train on this Ray cluster; or local."),
     click.option("--nodes", type=int, help=f"Ray actors.  [default: {RayCluster.nodes}]"),
 )
-reporting_options = options.together(
-    click.option("-q", "--quiet", is_flag=True, help="Show no progress."), options.json_option
-)
+reporting_options = options.together(options.quiet_option, options.json_option)
 
 
 def output_option(content: str) -> Callable[[options.Function], options.Function]:
@@ -66,7 +64,7 @@ def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -
     names = ("vectors", "freeze", "checkpoint", "checkpoint_every", "resume")
     arguments = {name: given.pop(name) for name in names if name in given}
     if words := given.pop("freeze_words", None):
-        arguments["freeze"] = " ".join(read_lines(words, given["encoding"])).split()
+        arguments["freeze"] = read_words(words, given["encoding"])
     if tags := given.pop("tags", None):
         arguments["tags"] = read_tags(tags, given["encoding"])
     return arguments

@@ -61,7 +61,12 @@ def command(
 
     if validation:
         scorer.fit(read(validation))
-    scored = scorer._scored(read(named_files(corpus) if corpus else iter(texts)))
+    given = (
+        read(named_files(corpus))
+        if corpus
+        else corpus_like(lexicon.tokenizer, iter(texts), workers)
+    )
+    scored = scorer._scored(given)
     if per == "corpus":
         summary = _summary(scored) | ({"weights": scorer.weights} if mix else {})
         if as_json:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -143,7 +144,8 @@ class BlockReader:
         with streams.open_input(name, span) as stream:
             if is_native(stream.peek()):
                 raise CorpusError(
-                    f"{name} is a native file; a saved corpus must be the only source"
+                    f"{name} is a native file; a saved corpus must be the only source, "
+                    "unpacked and on a disk"
                 )
             if self.column is not None:
                 cells = tables.read_column(stream, name, self.column, self.encoding, self.errors)
@@ -153,7 +155,7 @@ class BlockReader:
                 raise CorpusError(
                     f"{name} is a Parquet table; name its texts with column= (--column)"
                 )
-            if tables.has_table_name(name) and span[0] == 0:
+            if tables.table_suffix(name) and span[0] == 0:
                 warn(f"all of {name} is read as text; to read one column, use column= (--column)")
             name += f" from byte {span[0]:,}" * (span[0] > 0)
             if self.encoding == "utf-8" and not self.tokenizer.is_custom:
@@ -223,8 +225,11 @@ def _column_of(table: Any, column: tables.Column | None) -> Iterable[Any]:
             f"a table is not a corpus; pass its column of texts, or name one of "
             f"{list(table.columns)!r:.200} with column="
         )
-    cells: Iterable[Any] = table[column]
-    return cells
+    cells = table[column]
+    if hasattr(cells, "columns"):
+        raise CorpusError(f"the table has several columns named {column!r}")
+    # A spreadsheet's column of texts often has a cell that became a number.
+    return (str(cell) if isinstance(cell, Real) and cell == cell else cell for cell in cells)
 
 
 def _is_missing(item: object) -> bool:

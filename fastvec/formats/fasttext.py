@@ -20,6 +20,7 @@ _VERSION = 12
 _ARGUMENTS = "<12id"
 _ENTRY = struct.Struct("<qb")  # after a word's bytes and a NUL: its count, and 1 for a label
 _ROWS_A_WRITE = 1 << 14
+_INPUT, _OUTPUT = "its input matrix", "its output matrix"
 
 LOSSES = {"hierarchical": 1, "negative": 2}
 MODELS = {"cbow": 1, "skipgram": 2, "supervised": 3}
@@ -68,7 +69,12 @@ class _Cursor:
 
     def advance(self, size: int, part: str) -> int:
         if not 0 <= size <= len(self.memory) - self.at:
-            raise FormatError(f"{self.name} is cut short or damaged: it ends in {part}")
+            hint = (
+                "load_vectors(partial=True) (--partial) takes its word vectors"
+                if part == _OUTPUT
+                else "not even partial=True (--partial) can take vectors from it"
+            )
+            raise FormatError(f"{self.name} is cut short or damaged: it ends in {part}; {hint}")
         self.at += size
         return self.at - size
 
@@ -93,8 +99,11 @@ class _Cursor:
         return np.ndarray((n_rows, width), np.float32, self.memory, start)
 
 
-def read_fasttext(stream: io.BufferedReader, name: str) -> FastTextFile:
-    """Map the file if it is a plain one on a disk, and otherwise read it whole."""
+def read_fasttext(stream: io.BufferedReader, name: str, partial: bool = False) -> FastTextFile:
+    """Map the file if it is a plain one on a disk, and otherwise read it whole.
+
+    `partial` leaves out the output matrix, which comes last and which the vectors do not need.
+    """
     if os.path.isfile(name) and not name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip")):
         with open(name, "rb") as file:
             cursor = _Cursor(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), name)
@@ -115,8 +124,10 @@ def read_fasttext(stream: io.BufferedReader, name: str) -> FastTextFile:
             f"{name} is a quantised fastText model (.ftz); load the full .bin or .vec"
         )
 
-    input_rows = cursor.matrix(arguments.dim, bool(version), "its input matrix")
-    output_rows = cursor.matrix(arguments.dim, bool(version), "its output matrix")
+    input_rows = cursor.matrix(arguments.dim, bool(version), _INPUT)
+    output_rows = (
+        input_rows[:0] if partial else cursor.matrix(arguments.dim, bool(version), _OUTPUT)
+    )
     words = [word for word, _ in entries]
     if not words or arguments.bucket < 0 or len(input_rows) != len(set(words)) + arguments.bucket:
         raise FormatError(f"{name} is damaged: its words and buckets do not match its input matrix")

@@ -24,7 +24,8 @@ _SIGNATURES = {
     ".zst": rb"\x28\xb5\x2f\xfd",
     ".zip": rb"PK\x03\x04",
 }
-SYSTEM_LITTER = ("__MACOSX", "desktop.ini", "Thumbs.db")
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
+SYSTEM_LITTER = ("__MACOSX", "desktop.ini", "Thumbs.db", "_SUCCESS")
 
 
 def path_name(path: PathName) -> str:
@@ -37,8 +38,13 @@ def is_url(name: str) -> bool:
     return "://" in name
 
 
+def bare_name(name: str) -> str:
+    """For looking at suffixes: in lower case, and without a URL's query."""
+    return (name.partition("?")[0] if is_url(name) else name).lower()
+
+
 def is_litter(name: str) -> bool:
-    """Whether this is a hidden file or one that a desktop leaves in folders and archives."""
+    """Whether this is a hidden file or one that a desktop or Spark leaves beside the data."""
     return name.startswith(".") or name in SYSTEM_LITTER
 
 
@@ -93,6 +99,8 @@ def open_input(name: str, span: tuple[int, int] = WHOLE) -> Iterator[io.Buffered
 def _refuse_packed(name: str, head: bytes) -> None:
     if head[257:265] in (b"ustar\x0000", b"ustar  \0"):
         raise FormatError(f"{name} is a tar archive; unpack it first")
+    if bare_name(name).endswith(_WORKBOOKS) and head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise FormatError(f"{name} is a spreadsheet's workbook; save the sheet as CSV (UTF-8)")
     for suffix, signature in _SIGNATURES.items():
         if re.match(signature, head):
             raise FormatError(
@@ -110,12 +118,27 @@ def _open(name: str, stack: ExitStack) -> IO[bytes]:
         stream = stack.enter_context(smart_open.open(name, "rb"))
     else:
         stream = stack.enter_context(open(name, "rb"))  # noqa: SIM115
-    return _open_only_member(stream, name, stack) if name.lower().endswith(".zip") else stream
+    return _open_only_member(stream, name, stack) if bare_name(name).endswith(".zip") else stream
+
+
+def _downloaded(url: str, stack: ExitStack) -> IO[bytes]:
+    import shutil
+    import tempfile
+
+    import smart_open
+
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    with smart_open.open(url, "rb") as source:
+        shutil.copyfileobj(source, copy)
+    return copy
 
 
 def _open_only_member(stream: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
     import zipfile
 
+    # The index is at the end. A server may claim to send ranges and not do so, hence the trial.
+    if is_url(name) and not zipfile.is_zipfile(stream):
+        stream = _downloaded(name, stack)
     archive = stack.enter_context(zipfile.ZipFile(stream))
     members = [
         member.filename

@@ -7,26 +7,37 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from fastvec.errors import CorpusError
+from fastvec.errors import CorpusError, warn
 from fastvec.extras import require
-from fastvec.formats.streams import decoding
+from fastvec.formats.streams import bare_name, decoding
 
 Column: TypeAlias = str | int
+_Row: TypeAlias = tuple[int, list[str]]  # the number of its first line, and its cells
 
 _DELIMITERS = ("\t", ",", ";", "|")
-_TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|jsonl|ndjson)(\.(gz|bz2|xz|zst|zip))?$")
+_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson)(\.(gz|bz2|xz|zst|zip))?$")
 _LONGEST_CELL = 2**31 - 1
+_SAMPLE_LINES = 100
 
 
 def is_parquet(head: bytes) -> bool:
     return head.startswith(b"PAR1\x15")
 
 
-def has_table_name(name: str) -> bool:
-    return bool(_TABLE_NAME.search(name))
+def table_suffix(name: str) -> str | None:
+    """Such as "csv", if the name is a text table's."""
+    match = _TABLE_NAME.search(bare_name(name))
+    return match[1] if match else None
+
+
+def declared_delimiter(line: str) -> str | None:
+    """That of Excel's first line `sep=;`."""
+    match = re.fullmatch(r"(?i)sep=(.)\n?", line)
+    return match[1] if match else None
 
 
 def read_column(
@@ -38,16 +49,17 @@ def read_column(
         return
     with decoding(name, encoding, CorpusError):
         text = io.TextIOWrapper(stream, encoding, errors)
-        first = text.readline().removeprefix("\ufeff")
-        while first.isspace() and isinstance(column, str):
-            first = text.readline()
-        lines = _without_last_blanks(chain([first], text))
+        lines = _without_last_blanks(chain([text.readline().removeprefix("\ufeff")], text))
+        head = list(islice(lines, _SAMPLE_LINES))
+        if not head:
+            raise CorpusError(f"{name} is empty")
+        first = next(filter(str.strip, head), "")
         if re.match(r"\s*\[\s*(\{|$)|\s*\{\s*$", first):
             raise CorpusError(f"{name} is one JSON value; write it as JSON Lines, a record on each")
-        if re.match(r'\s*\{\s*("|\})', first):
-            yield from _json_cells(lines, name, str(column))
+        if re.match(r'\s*\{\s*("|\})', first) or table_suffix(name) in ("jsonl", "ndjson"):
+            yield from _json_cells(chain(head, lines), name, str(column))
         else:
-            yield from _delimited_cells(lines, name, column)
+            yield from _delimited_cells(head, lines, name, column)
 
 
 def _without_last_blanks(lines: Iterable[str]) -> Iterator[str]:
@@ -88,6 +100,8 @@ def _parquet_cells(stream: io.BufferedReader, name: str, column: Column) -> Iter
 def _json_cells(lines: Iterable[str], name: str, column: str) -> Iterator[Any]:
     seen: dict[str, Any] = {}
     for number, line in enumerate(lines, 1):
+        if not (seen or line.strip()):
+            continue
         where = f"{name}, line {number:,},"
         try:
             record = json.loads(line.removeprefix("\ufeff"), strict=False) if line.strip() else {}
@@ -102,13 +116,16 @@ def _json_cells(lines: Iterable[str], name: str, column: str) -> Iterator[Any]:
         raise _no_such_column(name, column, seen)
 
 
+def _loose(heading: str) -> str:
+    return heading.strip().casefold()
+
+
 def _place(column: Column, names: list[str], name: str) -> int:
     if isinstance(column, int):
         if not -len(names) <= column < len(names):
             raise CorpusError(f"{name} has {len(names)} column(s), from 0, so none is {column}")
         return column % len(names)
-    loose = [each.strip().casefold() for each in names]
-    for wanted, among in ((column, names), (column.strip().casefold(), loose)):
+    for wanted, among in ((column, names), (_loose(column), list(map(_loose, names)))):
         if among.count(wanted) > 1:
             raise CorpusError(f"{name} has several columns named {column!r}")
         if wanted in among:
@@ -116,40 +133,87 @@ def _place(column: Column, names: list[str], name: str) -> int:
     raise _no_such_column(name, column, names)
 
 
-def _delimited_cells(lines: Iterator[str], name: str, column: Column) -> Iterator[str]:
-    first = next(lines, "")
-    if declared := re.fullmatch(r"(?i)sep=(.)\n", first):  # Excel's
-        delimiter, first = declared[1], next(lines, "")
-    else:
-        delimiter = _delimiter(first, name)
-    rows = _rows(chain([first], lines), delimiter, name)
-    _, names = next(rows)
+def _delimited_cells(
+    head: list[str], rest: Iterator[str], name: str, column: Column
+) -> Iterator[str]:
+    declared = declared_delimiter(head[0])
+    delimiter = declared or _delimiter(head, name, column)
+    rows = islice(_rows(chain(head, rest), delimiter, name), bool(declared), None)
+    n_above, names = _first_row(rows, column)
     place = _place(column, names, name)
     if isinstance(column, int):
-        yield names[place]
+        yield from [""] * n_above + [names[place]]
+    width, has_warned = len(names), False
+    while width and not names[width - 1].strip():
+        width -= 1
     for number, cells in rows:
         if any(map(str.strip, cells[len(names) :])):
             raise CorpusError(
                 f"{name}, line {number:,}, has {len(cells)} cells, and its first row {len(names)}; "
                 f"put quotes round a text that holds {delimiter!r}"
             )
+        if len(cells) < width and not has_warned and _n_filled(cells):
+            has_warned = True
+            warn(
+                f"{name}, line {number:,}, has {len(cells)} cell(s), and its first row {width}; "
+                "the rest count as empty, so put quotes round any text that holds a line break"
+            )
         yield cells[place] if place < len(cells) else ""
 
 
-def _delimiter(first: str, name: str) -> str:
-    """The first outside quotes. A table of one column has none, so its name must tell."""
-    outside = re.sub(r'"[^"]*("|$)', "", first)
-    found = [each for each in _DELIMITERS if each in outside]
-    return (
-        "\t"
-        if "\t" in found or (not found and ".csv" not in name.lower())
-        else min(found or [","], key=outside.find)
-    )
+def _n_filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
-def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    """With the number of each row's first line. Scripts write tabs with no quoting at all, so a row
-    of theirs whose quotes do not close is taken as it stands."""
+def _has_column(names: list[str], column: Column) -> bool:
+    if isinstance(column, int):
+        return -len(names) <= column < len(names)
+    return _loose(column) in map(_loose, names)
+
+
+def _first_row(rows: Iterator[_Row], column: Column) -> tuple[int, list[str]]:
+    """Take the header from under any title; or, with none, the first row that is not blank.
+    Return how many rows were above it, and its cells."""
+    first: list[str] = []
+    for n_above, (_, cells) in enumerate(rows):
+        if isinstance(column, int):
+            if len(cells) > 1 or _n_filled(cells):
+                return n_above, cells
+        elif _has_column(cells, column) and (not first or _n_filled(cells) > 1):
+            return n_above, cells
+        elif _n_filled(cells):
+            is_title = _n_filled(cells) == 1 or cells[0].startswith("#")
+            first = first or cells
+            if not is_title or n_above >= _SAMPLE_LINES:
+                return n_above, first if is_title else cells
+    return 0, first
+
+
+def _delimiter(head: list[str], name: str, column: Column) -> str:
+    """The one that gives the column, and the most rows as wide as the first.
+    A table of one column has none, so its name must tell."""
+    suffix = table_suffix(name)
+    usual = "," if suffix == "csv" else "\t"
+    start = "".join(head).lstrip(" \n")
+
+    def merit(delimiter: str) -> tuple[bool, bool, int, bool, int]:
+        names: list[str] = []
+        n_regular, rows = 0, _rows(iter(head), delimiter, name)
+        with suppress(CorpusError):  # the sample may end between quotes
+            names = _first_row(rows, column)[1]
+            for _, cells in rows:
+                n_regular += len(cells) == len(names)
+        may_fit = _has_column(names, column) if names else isinstance(column, int)
+        if len(names) > 1 or (suffix == "tsv" and delimiter == usual):
+            return may_fit, True, n_regular, delimiter == "\t", -start.find(delimiter)
+        return may_fit, False, 0, delimiter == usual, 0
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[_Row]:
+    """Scripts write tabs with no quoting at all, so a row of theirs is taken as it stands if its
+    quotes do not close, or close only in another whole row."""
     csv.field_size_limit(_LONGEST_CELL)
     ahead: deque[str] = deque()  # lines that were read for a row and were not part of it
     taken: list[str] = []
@@ -164,7 +228,7 @@ def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[tuple[int
         if '"' in line:
             more = chain([line], iter(take, None))
             try:
-                cells = next(
+                quoted = next(
                     csv.reader(
                         more, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
                     )
@@ -174,8 +238,18 @@ def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[tuple[int
                     raise CorpusError(
                         f"{name}, line {number:,}, has a stray quote ({error})"
                     ) from None
+                quoted = None
+            if quoted is None or (delimiter == "\t" and _are_whole_rows(taken, len(quoted))):
                 ahead.extendleft(reversed(taken[1:]))
                 del taken[1:]
+            else:
+                cells = quoted
         yield number, cells
         number += len(taken)
         taken.clear()
+
+
+def _are_whole_rows(lines: list[str], n_cells: int) -> bool:
+    """Whether each of several lines has as many tabs as the row that they would make together."""
+    widths = {line.count("\t") + 1 for line in lines if line.strip()}
+    return len(lines) > 1 and len(widths) == 1 and min(widths) >= max(n_cells, 2)

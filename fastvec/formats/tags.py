@@ -1,23 +1,23 @@
 """Files of document tags: a line for each document, with tabs between its tags."""
 
 import csv
+import re
 
 from fastvec.errors import FormatError
 from fastvec.formats.streams import read_lines
+from fastvec.formats.tables import declared_delimiter, table_suffix
 
 
 def read_tags(name: str, encoding: str) -> list[list[str]]:
-    """Cells may be quoted, as spreadsheets write them. In a .csv file commas separate them."""
-    lines = "\n".join(read_lines(name, encoding)).rstrip().split("\n")
-    delimiter = "," if name.lower().endswith(".csv") else "\t"
-    for other in sorted({",", ";"} - {delimiter}):
-        if all(other in line and delimiter not in line and '"' not in line for line in lines):
-            raise FormatError(
-                f"every line of {name} holds {other!r}; put tabs between tags, or quotes round a "
-                "tag that holds one"
-            )
+    """Cells may be quoted, as spreadsheets write them."""
+    lines = [line.replace("\0", "") for line in read_lines(name, encoding)]
+    declared = declared_delimiter(lines[0])
+    start = 1 if declared else 0
+    while len(lines) > start + 1 and not lines[-1].strip(" \t,;"):
+        lines.pop()
+    delimiter = declared or _delimiter(lines, name)
     tags = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines[start:], start + 1):
         try:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         except csv.Error as error:
@@ -26,3 +26,17 @@ def read_tags(name: str, encoding: str) -> list[list[str]]:
         if not tags[-1]:
             raise FormatError(f"{name}, line {number:,}, has no tag; each document needs one")
     return tags
+
+
+def _delimiter(lines: list[str], name: str) -> str:
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    in_all = [each for each in "\t,;" if all(each in line for line in unquoted)]
+    has_tabs = any("\t" in line.strip() for line in unquoted)
+    if table_suffix(name) == "csv":
+        return in_all[0] if in_all else "\t" if has_tabs else ","
+    if in_all and in_all[0] != "\t" and not has_tabs:
+        raise FormatError(
+            f"every line of {name} holds {in_all[0]!r}; put tabs between tags, or quotes round a "
+            "tag that holds one"
+        )
+    return "\t"

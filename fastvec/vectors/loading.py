@@ -45,7 +45,8 @@ def load_vectors(
             whole = native_vectors(read_native(name, verify=verify), tokenizer)
             return whole if limit is None else _first_rows(whole, limit)
         if is_fasttext(stream.peek()):
-            whole = SubwordVectors._from_fasttext(read_fasttext(stream, name), encoding, tokenizer)
+            file = read_fasttext(stream, name, partial)
+            whole = SubwordVectors._from_fasttext(file, encoding, tokenizer)
             return whole if limit is None else _first_rows(whole, limit)
         refuse_other_kinds(name, stream.peek())
         spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)
