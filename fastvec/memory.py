@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
@@ -13,26 +14,37 @@ from fastvec.errors import OutOfMemoryError
 Needs = Callable[..., Mapping[str, int]]  # from settings, as keywords, to each part's bytes
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_STATUS = Path("/proc/self/status")
 _ADVISED_SHARE = 0.7  # leaves room for the corpus and the interpreter
 
 
 def memory_limit() -> float:
-    """The least of the machine's memory, its container's and the process's own limits."""
+    """The least of the machine's memory, its container's and what a `ulimit` leaves of its own."""
     if sys.platform == "win32":
         return math.inf
     import resource
 
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    for kind, field in (resource.RLIMIT_AS, "VmSize"), (resource.RLIMIT_DATA, "VmData"):
+        if (limit := resource.getrlimit(kind)[0]) > 0:
+            limits.append(max(limit - _bytes_in_use(field), 1))
     for name in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # no container, or "max"
             limits.append(int(Path(name).read_text()))
     return min(limit for limit in limits if limit > 0)
 
 
-def require_memory(needs: Needs, **sizes: int) -> None:
-    """`sizes` are the settings that the need grows with. The need is a lower bound, so that nothing
-    which could run is refused."""
+def _bytes_in_use(field: str) -> int:
+    """Libraries and threads count against a `ulimit`, and take hundreds of megabytes."""
+    with suppress(OSError):  # only Linux tells
+        if found := re.search(rf"{field}:\s*(\d+) kB".encode(), _STATUS.read_bytes()):
+            return int(found[1]) * 1024
+    return 0
+
+
+def require_memory(needs: Needs, least: Mapping[str, int] | None = None, /, **sizes: int) -> None:
+    """`sizes` are the settings that the need grows with, and some cannot go below their `least`.
+    The need is a lower bound, so that nothing which could run is refused."""
     limit, parts = memory_limit(), needs(**sizes)
     if sum(parts.values()) <= limit:
         return
@@ -44,10 +56,13 @@ def require_memory(needs: Needs, **sizes: int) -> None:
         )
 
     terms = " + ".join(f"{_show(n)} for {name}" for name, n in parts.items() if n >= limit / 1000)
-    advice = " or ".join(f"{name}={value}" for name in sizes if (value := largest(name)))
+    floors = dict.fromkeys(sizes, 1) | dict(least or {})
+    advice = " or ".join(f"{name}={n}" for name in sizes if (n := largest(name)) >= floors[name])
+    lowerable = " and ".join(name for name in sizes if sizes[name] > floors[name])
+    remedy = f"{advice} would fit" if advice else f"lower {lowerable}, or allow it more"
     raise OutOfMemoryError(
         f"this needs at least {_show(sum(parts.values()))} ({terms}), and the process can have "
-        f"{_show(limit)}; " + (f"{advice} would fit" if advice else f"lower {' and '.join(sizes)}")
+        f"{_show(limit)}" + (f"; {remedy}" if lowerable else "")
     )
 
 

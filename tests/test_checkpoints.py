@@ -210,3 +210,51 @@ def test_a_signal_waits_for_a_checkpoint(topics, path, number):
     assert len(fastvec.load(path).history) in (1, 2)
     resumed = skipgram().fit(topics, checkpoint=path, resume=True)
     assert answers(resumed) == unrounded(skipgram().fit(topics))
+
+
+@pytest.mark.parametrize("name", ["skipgram", "fasttext", "dm", "glove"])
+def test_a_run_is_not_resumed_from_other_vectors_or_another_model(name, topics, path):
+    make, resume = partial(MODELS[name], epochs=2), {"checkpoint": path, "resume": True}
+    one, other = make().fit(topics), make(seed=2).fit(topics)
+    other.seed = one.seed
+    make().fit(topics, vectors=one.wv, checkpoint=path)
+    with pytest.raises(fastvec.SettingError, match="starting vectors"):
+        make().fit(topics, vectors=other.wv, **resume)
+    one.save(path.with_name("one.fv"))
+    one.update(topics, checkpoint=path)
+    with pytest.raises(fastvec.SettingError, match="model to update"):
+        other.update(topics, **resume)
+    assert answers(fastvec.load(path.with_name("one.fv")).update(topics, **resume)) == answers(one)
+
+
+def test_a_checkpoint_does_not_overwrite_a_model(topics, path):
+    skipgram().fit(topics).save(path)
+    before = path.read_bytes()
+    with pytest.raises(fastvec.FileError, match="not a checkpoint, and would be overwritten"):
+        fastvec.load(path).update(topics, checkpoint=path)
+    assert path.read_bytes() == before
+
+
+def test_a_signal_is_answered_at_once_and_does_not_hide_a_failed_checkpoint(caplog):
+    def write():
+        raise fastvec.FileError("the disk is full")
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), Checkpoints((60, np.inf), write) as checkpoints:
+            signal.raise_signal(signal.SIGINT)
+            assert checkpoints.is_due() and checkpoints.is_due()
+            checkpoints.save()
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert caplog.messages == [
+        "stopping at the next checkpoint; a second Ctrl-C does not wait for it",
+        "no checkpoint was saved on stopping: the disk is full",
+    ]
+
+
+def test_the_bar_of_a_resumed_run_starts_where_that_stopped(topics, path, capsys, monkeypatch):
+    skipgram().fit(topics, checkpoint=path, callbacks=lambda *_: True)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    skipgram().fit(topics, checkpoint=path, resume=True)
+    assert capsys.readouterr().err.lstrip().startswith("training  33%")

@@ -152,3 +152,28 @@ def test_from_the_command_line(cli, halves, write, tmp_path, monkeypatch):
     assert answers(fastvec.load("new.fv")) == answers(expected)
     assert cli("train", "glove", "old.txt", "-o", "g.fv", "--vectors=new.fv", "--freeze")[0] == 0
     np.testing.assert_array_equal(fastvec.load("g.fv").wv["t1w1"], expected.wv["t1w1"])
+
+
+@pytest.mark.parametrize(
+    "make", [MODELS["skipgram"], MODELS["fasttext"], MODELS["dm"], MODELS["glove"]]
+)
+def test_update_starts_from_edited_vectors(make, topics):
+    model = make().fit(topics)
+    model.wv.vectors = edited = model.wv.vectors[::-1] / 3
+    model.alpha, model.epochs = 1e-8, 1
+    model.update(topics, freeze=model.wv.index_to_key[:5])
+    np.testing.assert_array_equal(model.wv.vectors[:5], edited[:5])
+    np.testing.assert_allclose(model.wv.vectors, edited, atol=1e-3)
+    model.wv.vectors[7, 0] = np.nan
+    with pytest.raises(fastvec.SettingError, match=f"'{model.wv.index_to_key[7]}' holds NaN"):
+        model.update(topics)
+
+
+def test_doc2vec_infers_with_replaced_word_vectors(topics, tmp_path):
+    model, text = MODELS["dm"]().fit(topics), "t0w0 t0w1 t0w2"
+    before = model.transform(text)
+    model.wv.vectors = model.wv.vectors[::-1]
+    model.save(tmp_path / "m.fv")
+    expected = fastvec.load(tmp_path / "m.fv").transform(text)
+    np.testing.assert_array_equal(model.transform(text), expected)
+    assert not np.array_equal(expected, before)

@@ -177,3 +177,32 @@ def test_temporary_files_never_have_names(topic_lines, tmp_path, failure):
     with pytest.raises(failure):
         MODELS["glove"]().fit(Corpus(lines(), memory=0, temp_dir=tmp_path))
     assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer reserves terabytes")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells what is in use")
+def test_the_advice_fits_beside_what_the_process_holds(write, tmp_path):
+    write("one two three four\n" * 50, "text.txt")
+    script = """
+import mmap, re, resource, fastvec
+held, make = mmap.mmap(-1, 2**30), fastvec.FastText
+in_use = int(open("/proc/self/statm").read().split()[0]) * mmap.PAGESIZE
+resource.setrlimit(resource.RLIMIT_AS, (in_use + 400 * 2**20, -1))
+try:
+    make(workers=1, sample=0).fit("text.txt")
+except fastvec.OutOfMemoryError as error:
+    bucket = int(re.search(r"bucket=(\\d+)", str(error))[1])
+print(len(make(workers=1, sample=0, bucket=bucket).fit("text.txt").wv))
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert done.stdout.split() == [b"4"], done.stderr
+
+
+def test_update_is_not_advised_to_change_what_it_cannot(topics, monkeypatch):
+    model, more = MODELS["fasttext"]().fit(topics), [[f"new{n}"] * 5 for n in range(3000)]
+    monkeypatch.setattr(memory, "memory_limit", lambda: 500_000)
+    with pytest.raises(MemoryError, match=r"MB; max_vocab=367 would fit$"):
+        model.update(more)
+    monkeypatch.setattr(memory, "memory_limit", lambda: 100_000)
+    with pytest.raises(MemoryError, match=r"can have 0.1 MB$"):
+        model.update(topics)

@@ -38,7 +38,7 @@ def write_corpus(name: str, stream: Stream, tokenizer: Tokenizer) -> None:
 
 
 def read_corpus(name: str, splitter: Splitter | None) -> tuple[Stream, Tokenizer]:
-    """The ids are counted again, which costs little beside training and shows any damage."""
+    """The ids are counted again, which costs little beside training and shows damage to them."""
     file = read_native(name, verify=False, writable=False)
     if file.kind != KIND:
         raise FormatError(f"{name} holds a model or vectors ({file.kind}), not a corpus")

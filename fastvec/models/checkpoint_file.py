@@ -39,8 +39,13 @@ class CheckpointFile:
         remove_drafts(self._name)
 
     def _refuse_to_lose_work(self) -> None:
-        with suppress(FormatError, KeyError, TypeError):  # it is no checkpoint
+        with suppress(FormatError, KeyError, TypeError):  # there is nothing that fastvec can read
             found = read_native(self._name, verify=False, writable=False).description
+            if "checkpoint" not in found:  # such as the model that is being updated
+                raise FileError(
+                    f"{self._name} is not a checkpoint, and would be overwritten; "
+                    "choose another name for the checkpoint, or delete it"
+                )
             if len(found["history"]) < found["checkpoint"]["run"]["epochs"]:
                 raise FileError(
                     f"{self._name} holds an unfinished run; go on with resume=True (--resume), "
@@ -61,20 +66,22 @@ class CheckpointFile:
             )
         return file
 
-    def attach(self, task: ChunkedTask, weights: dict[str, Floats]) -> None:
+    def attach(self, task: ChunkedTask, fingerprint: int, weights: dict[str, Floats]) -> None:
         """Put the task where the saved run was, if there is one. `weights` are its model's."""
-        self._fingerprint = task.fingerprint()
+        self._fingerprint = fingerprint
         if self.saved is None:
             return
         with blaming(self._name):
             found = self.saved.description["checkpoint"]
-            fingerprint, position = found["fingerprint"], Position(**found["position"])
+            its_fingerprint, position = found["fingerprint"], Position(**found["position"])
             for name, value in dataclasses.asdict(position).items():
                 (Real(0) if name in ("loss", "seconds") else Whole(0))(name, value)
-        if fingerprint != self._fingerprint:
+            Whole(1)("n_turns", position.n_turns)
+        if its_fingerprint != fingerprint:
             raise SettingError(
-                f"{self._name} was made with another corpus, or with other tags, frozen words or "
-                "model to update; to train it on this text, load it and use update"
+                f"{self._name} was made with another corpus, or with other tags, frozen words, "
+                "starting vectors or model to update; to train it on this text, load it and use "
+                "update"
             )
         if position.turn and not position.turn < position.n_turns == task.n_turns:
             raise SettingError(f"to resume {self._name}, use as many workers as it was made with")

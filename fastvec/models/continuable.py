@@ -145,7 +145,7 @@ class ContinuableModel(IterativeModel):
             del source
             settings |= overruled
             if file:
-                history += self._restore(file, task)
+                history += self._restore(file, task, start)
                 write = _writer(file, task, unpack, settings, history)
                 task.checkpoints = stack.enter_context(Checkpoints(interval, write))
             self._train(task, unpack, settings, hooks, history)
@@ -162,9 +162,11 @@ class ContinuableModel(IterativeModel):
         if cluster and not self._trains_on_cluster:
             raise SettingError("only Word2Vec and FastText can train on a cluster")
 
-    def _restore(self, file: CheckpointFile, task: ChunkedTask) -> list[Epoch]:
+    def _restore(self, file: CheckpointFile, task: ChunkedTask, start: Start) -> list[Epoch]:
         saved = file.saved and self._from_native(file.saved, None)._learned
-        file.attach(task, self._weights(saved) if saved else {})
+        file.attach(
+            task, start.fingerprint(task.fingerprint()), self._weights(saved) if saved else {}
+        )
         return saved.history if saved else []
 
 

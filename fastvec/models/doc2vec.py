@@ -130,7 +130,7 @@ class Doc2Vec(WindowModel, DocumentModel):
 
     def _inference(self) -> Inference:
         fitted = self._learned
-        if fitted.cache.get("inference") is None:
+        if fitted.cache.get("made from") is not fitted.wv.vectors:  # a user may replace them
             recipe, weights = type(self)(**fitted.settings)._recipe(), fitted.matrices
             if recipe.combination == "separate":
                 recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
@@ -139,6 +139,7 @@ class Doc2Vec(WindowModel, DocumentModel):
             counts = fitted.wv._require_counts()
             objective = Objective(recipe, counts, counts)
             fitted.cache["inference"] = Inference(objective, weights)
+            fitted.cache["made from"] = fitted.wv.vectors
         inference: Inference = fitted.cache["inference"]
         return inference
 

@@ -28,7 +28,20 @@ _WINDOW = ("window", "side", "weighting")
 
 def _memory_needs(vector_size: int, max_vocab: int) -> dict[str, int]:
     a_matrix = 4 * max_vocab * vector_size
-    return {"the weights": 2 * a_matrix, "AdaGrad": 2 * a_matrix, "the result": 2 * a_matrix}
+    return {"the weights": 2 * a_matrix, "AdaGrad": 2 * a_matrix, "the result": 3 * a_matrix}
+
+
+def _combined(weights: dict[str, Floats], combine: str) -> Floats:
+    if combine == "sum":
+        return weights["word_vectors"] + weights["context_vectors"]
+    return weights[f"{combine}_vectors"].copy()
+
+
+def _with_edits(fitted: Fitted, combine: str) -> dict[str, Floats]:
+    """The weights, moved to agree with `wv`, which a user may have changed."""
+    weights, sides = fitted.matrices, ["word", "context"] if combine == "sum" else [combine]
+    edits = (fitted.wv.vectors - _combined(weights, combine)) / np.float32(len(sides))
+    return weights | {f"{side}_vectors": weights[f"{side}_vectors"] + edits for side in sides}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -84,7 +97,8 @@ class GloVe(ContinuableModel):
 
     def _prepare(self, source: CountMatrix | Corpus | Source, start: Start) -> Prepared:
         (counts, words, counted), combine = self._count(source, start), self.combine
-        require_memory(_memory_needs, vector_size=self.vector_size, max_vocab=len(words))
+        sizes = {"vector_size": self.vector_size, "max_vocab": len(words)}
+        require_memory(_memory_needs, words.least_sizes(), **sizes)
         targets = counts._copy_counts() if counts is source else counts._counts
         prepare_targets(targets, self.x_max, self.exponent, self.seed, self._n_threads)
         task = GloveTask(
@@ -98,15 +112,16 @@ class GloVe(ContinuableModel):
             is_frozen=words.is_frozen,
         )
         if words.old:
-            task.put(self._weights(words.old))
+            task.put(_with_edits(words.old, combine))
         elif len(words.given_rows):
             share = np.float32(0.5 if combine == "sum" else 1)
             task.put_vectors(words.given_rows, words.given_vectors * share)
 
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
-            if combine == "sum":
-                return words.keyed(weights["word_vectors"] + weights["context_vectors"]), None
-            return words.keyed(weights[f"{combine}_vectors"].copy()), None
+            vectors = _combined(weights, combine)
+            if words.is_frozen is not None:  # the sides of an edited vector add up with rounding
+                vectors[words.is_frozen] = words.given_vectors[words.is_frozen[words.given_rows]]
+            return words.keyed(vectors), None
 
         return Prepared(task, unpack, counted)
 

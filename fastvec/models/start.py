@@ -2,6 +2,7 @@
 
 import copy
 import os
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from fastvec.corpus.corpus import Corpus, as_corpus, corpus_like
 from fastvec.corpus.sources import Source
+from fastvec.corpus.stream import checksum
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words, grown_words
 from fastvec.errors import SettingError, warn
@@ -21,7 +23,7 @@ from fastvec.vectors.encoding import finite_vectors
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.keys import plain_key
 from fastvec.vectors.loading import load_vectors
-from fastvec.vectors.search import Floats
+from fastvec.vectors.search import Floats, inverse_lengths
 
 Vectors: TypeAlias = KeyedVectors | PathName | None
 Freeze: TypeAlias = bool | Iterable[Token]
@@ -41,6 +43,13 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.vocabulary)
+
+    def least_sizes(self) -> dict[str, int]:
+        """Of the settings that what the run starts from has fixed."""
+        sizes = {"vector_size": self.given_vectors.shape[1]}
+        if self.old:
+            sizes |= {"max_vocab": len(self.old.wv), "bucket": self.old.settings.get("bucket", 0)}
+        return sizes
 
     def keyed(self, vectors: Floats) -> KeyedVectors:
         return KeyedVectors._of_words(self.vocabulary, vectors, self.tokenizer)
@@ -76,6 +85,13 @@ class Start:
     def tokenizer(self) -> Tokenizer | None:
         return self.old.wv._tokenizer if self.old else None
 
+    def fingerprint(self, of_task: int) -> int:
+        """A resumed run takes all its weights from the checkpoint, and would ignore others."""
+        if self.vectors is None:
+            return of_task
+        keys = repr(self.vectors.index_to_key).encode()
+        return checksum(zlib.crc32(keys, of_task), self.vectors.vectors)
+
     def read(self, source: Corpus | Source, model: CorpusModel[Any]) -> tuple[Corpus, Words]:
         """The corpus's ids are the words' rows."""
         if self.tokenizer is None:
@@ -97,6 +113,8 @@ class Start:
             wv = self.old.wv
             if tokenizer.describe() != wv._tokenizer.describe():
                 warn("the corpus was not cut as the model's was, so their words may not match")
+            suspects = np.flatnonzero(np.isnan(inverse_lengths(wv.vectors)))
+            finite_vectors(wv, [wv.index_to_key[row] for row in suspects[:1]])
             old = Vocabulary(wv.index_to_key, wv._require_counts())
             vocabulary, uses = grown_words(old, seen, self.add_words, min_count, max_vocab)
             uses = uses if self.recounts else vocabulary.counts

@@ -122,7 +122,8 @@ class WindowModel(ContinuableModel):
             sizes["bucket"] = subwords.n_rows - len(words)
         if takes_copies := self.deterministic and self._n_threads > 1:
             sizes["workers"] = self._n_threads
-        require_memory(partial(self._memory_needs, tags.n_rows if tags else 0), **sizes)
+        needs = partial(self._memory_needs, tags.n_rows if tags else 0)
+        require_memory(needs, words.least_sizes(), **sizes)
 
         counts = words.vocabulary.counts
         plan = Plan(self._recipe(), counts, words.uses, words.is_frozen, subwords, tags)
@@ -146,7 +147,10 @@ class WindowModel(ContinuableModel):
             "the n-grams": a_row * bucket,
             "the documents": a_row * n_tags,
         }
-        return needs | {"each thread's copy": sum(needs.values()) * workers * (workers > 1)}
+        return needs | {
+            "each thread's copy": sum(needs.values()) * workers * (workers > 1),
+            "plain DBOW's word vectors": 0 if recipe.window else 4 * vector_size * max_vocab,
+        }
 
     def _put_inputs(self, task: ChunkedTask, words: Words, plan: Plan) -> None:
         if self._trains_words:

@@ -38,6 +38,7 @@ class Checkpoints:
         (self._seconds, self._epochs), self._write = interval, write
         self._handlers: dict[int, Any] = {}
         self._caught: int | None = None
+        self._has_answered = False
         self._last = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -47,7 +48,9 @@ class Checkpoints:
                     self._handlers[number] = signal.signal(number, self._catch)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if self._caught and isinstance(error, Exception):  # which the signal is about to hide
+            logger.error("no checkpoint was saved on stopping: %s", error)
         self._pass_signal_on()
 
     def _catch(self, number: int, _: object) -> None:
@@ -66,6 +69,9 @@ class Checkpoints:
 
     def is_due(self, n_epochs: int | None = None) -> bool:
         """`n_epochs` is how many are done, if one has just ended."""
+        if self._caught and not self._has_answered:  # copies can pause only at a full merge
+            self._has_answered = True
+            logger.warning("stopping at the next checkpoint; a second Ctrl-C does not wait for it")
         is_time = time.monotonic() - self._last >= self._seconds
         return bool(self._caught or is_time or (n_epochs and n_epochs % self._epochs == 0))
 

@@ -64,7 +64,8 @@ class Task(Protocol):
 
 def run_epochs(task: Task, history: list[Epoch], after_epoch: Callable[[], bool]) -> None:
     """Add to `history` until the end, or until `after_epoch` returns True."""
-    with progress_bar(task.n_tokens, task.epochs) as show:
+    epochs_done = len(history) + task.position.turn / task.position.n_turns
+    with progress_bar(task.n_tokens, task.epochs, epochs_done) as show:
         for epoch in range(len(history), task.epochs):
             started = time.perf_counter() - task.position.seconds
             loss = task.train_epoch(epoch, partial(show, epoch))

@@ -24,11 +24,18 @@ def _bar(**options: Any) -> Iterator[Any]:
 
 
 @contextmanager
-def progress_bar(n_words: int, epochs: int) -> Iterator[Callable[[int, float], None]]:
+def progress_bar(
+    n_words: int, epochs: int, epochs_done: float
+) -> Iterator[Callable[[int, float], None]]:
     """Yield a function that takes an epoch and the share of it that is done."""
     layout = _BAR + "{rate_fmt}, {remaining} left"
     with _bar(
-        total=n_words * epochs, unit=" words", unit_scale=True, bar_format=layout, desc="training"
+        initial=int(epochs_done * n_words),  # so that a resumed run's past is not in its speed
+        total=n_words * epochs,
+        unit=" words",
+        unit_scale=True,
+        bar_format=layout,
+        desc="training",
     ) as bar:
 
         def show(epoch: int, share: float) -> None:
