@@ -211,6 +211,11 @@ def test_another_encoding_must_be_named(encoding, tokenizer, write, any_block_si
         Corpus(path, tokenizer=tokenizer)
 
 
+def test_utf16_is_not_passed_over_as_bad_bytes(write):
+    with pytest.raises(fastvec.CorpusError, match="is UTF-16 text"):
+        Corpus(write("some words".encode("utf-16")), errors="ignore")
+
+
 def test_a_bad_byte_is_located_or_passed_over(write, any_block_size):
     files = [write("x\n" * 5, "good.txt"), write(b"a\n\nb c\xff \xff\n", "bad.txt")]
     with pytest.raises(fastvec.CorpusError, match=r"bad\.txt, line 3,"):
