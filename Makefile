@@ -16,19 +16,17 @@ FUZZ_SECONDS ?= 600
 demo: .venv/.built
 	$(BIN)/fastvec demo
 
-test: .venv/.built .venv/.extras .venv/.test
+test: .venv/.extras .venv/.test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: .venv/.built .venv/.extras .venv/.lint
+lint: .venv/.extras .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(CYTHON)
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE) tests/native/*.c
-	for source in $(filter %.c,$(NATIVE)); do \
-	    $(CC) -std=c11 -O2 $(C_WARNINGS) -c $$source -o /dev/null || exit 1; \
-	done
+	echo $(filter %.c,$(NATIVE)) | xargs -n 1 -P 4 $(CC) -std=c11 -O2 $(C_WARNINGS) -c -o /dev/null
 
 # These two run on a copy of the tree that is built with AddressSanitizer and UBSan. They need GCC.
 sanitize: build/sanitize/.built
@@ -40,9 +38,9 @@ fuzz: build/sanitize/.built
 build/sanitize/.built: .venv/.extras .venv/.test $(shell find fastvec tests benchmarks -name '*.py') $(CYTHON) $(NATIVE)
 	mkdir -p $(@D)
 	tar -c --exclude='*.so' fastvec tests benchmarks docs setup.py pyproject.toml README.md | tar -xC $(@D)
-	$(BIN)/pip install --quiet setuptools Cython
+	$(BIN)/pip install --quiet 'setuptools>=77' 'Cython>=3.1'
 	cd $(@D) && CFLAGS="$(SANITIZERS) -fno-wrapv" LDFLAGS="$(SANITIZERS)" \
-	    ../../$(BIN)/python setup.py --quiet build_ext --inplace --parallel 2
+	    ../../$(BIN)/python setup.py --quiet build_ext --inplace
 	touch $@
 
 format: .venv/.lint
@@ -57,13 +55,15 @@ clean:
 	$(BIN)/pip install --quiet 'pip>=25.1'
 	touch $@
 
-.venv/.built: .venv/.created pyproject.toml setup.py $(CYTHON) $(NATIVE)
+.venv/.built .venv/.extras: .venv/.created pyproject.toml setup.py $(CYTHON) $(NATIVE)
+
+.venv/.built:
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/.extras: pyproject.toml | .venv/.built
+.venv/.extras:
 	$(BIN)/pip install --quiet --editable '.[all]'
-	touch $@
+	touch $@ .venv/.built
 
 .venv/.test .venv/.lint: .venv/.%: .venv/.created pyproject.toml
 	$(BIN)/pip install --quiet --group $*

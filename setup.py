@@ -1,5 +1,6 @@
 """Builds the extension modules; everything else is in pyproject.toml."""
 
+import os
 import sys
 from glob import glob
 
@@ -17,7 +18,7 @@ def bridge(name: str, *patterns: str) -> Extension:
         f"fastvec.{name}",
         [f"fastvec/{name}.pyx", *sources],
         include_dirs=[NATIVE],
-        depends=sorted(glob(f"{NATIVE}/**/*.h", recursive=True)),
+        depends=sorted(glob(f"{NATIVE}/**/*.[ch]", recursive=True)),
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
         extra_compile_args=FLAGS,
@@ -31,10 +32,10 @@ setup(
             bridge("_core", "dispatch.c", "isa/*.c", "train/*.c"),
             bridge("_text", "text/*.c"),
             bridge("_counting", "count/*.c"),
-            bridge("_ngrams", "ngram/*.c", "text/decimal.c", "text/pieces.c"),
+            bridge("_ngrams", "ngram/*.c"),
             bridge("_ranking", "ranking.c"),
         ],
         build_dir="build/cython",
     ),
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"build_ext": {"parallel": os.cpu_count()}, "bdist_wheel": {"py_limited_api": "cp311"}},
 )
