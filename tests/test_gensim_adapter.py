@@ -337,6 +337,8 @@ def test_saving_under_any_name(sentences, tmp_path, name):
         (lambda: ours.models.Doc2Vec(dm_concat=1, dm_tag_count=2), "dm_tag_count"),
         (lambda: ours.models.Word2Vec().score, "Word2Vec.score"),
         (lambda: ours.models.Word2Vec().build_vocab([["a"]], dry_run=True), "dry_run"),
+        (lambda: ours.models.Doc2Vec().build_vocab_from_freq({"a": 9}), "from_freq"),
+        (lambda: ours.models.Doc2Vec([ours.models.doc2vec.TaggedDocument(["a"], [])]), "no tags"),
         (lambda: ours.models.LdaModel, "gensim.models.LdaModel"),
         (lambda: ours.downloader, "gensim.downloader"),
     ],
@@ -393,3 +395,101 @@ import gensim.corpora
     assert error.endswith("fastvec's gensim adapter has no gensim.corpora\n")
     with pytest.raises(fastvec.UnsupportedError, match="imported already"):
         ours.install()
+
+
+def test_install_reaches_worker_processes():
+    program = """
+import fastvec.integrations.gensim as adapter, joblib, multiprocessing
+adapter.install()
+ask = "__import__('gensim.models.word2vec').models.Word2Vec.__module__"
+print(*joblib.Parallel(2)([joblib.delayed(eval)(ask)]))
+with multiprocessing.get_context("spawn").Pool(1) as pool:
+    print(pool.apply(eval, [ask]))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == [ours.models.Word2Vec.__module__] * 2, done.stderr
+
+
+def reloaded(thing, folder):
+    thing.save(name := str(folder / "saved"))
+    return type(thing).load(name)
+
+
+def test_assigned_keys_are_saved(sentences, tmp_path):
+    def program(gensim):
+        new = gensim.models.KeyedVectors(3)
+        new.index_to_key, new.vectors = list("abc"), np.eye(3)
+        cut = gensim.models.Word2Vec(sentences, epochs=1, **SMALL).wv
+        cut.index_to_key, cut.vectors = list("xyz"), np.eye(3, 20)
+        saved = [reloaded(each, tmp_path) for each in (new, cut)]
+        cut.key_to_index = {"x": 0, "y": 1, "z": 2}
+        cut.save_word2vec_format(name := str(tmp_path / "cut.txt"))
+        saved.append(gensim.models.KeyedVectors.load_word2vec_format(name))
+        return [(each.index_to_key, each.vectors.copy()) for each in saved]
+
+    agree(program)
+
+
+def test_attributes_keep_their_values_and_their_keys(tmp_path):
+    kv = ours.models.KeyedVectors(2, count=1)
+    kv.add_vectors(["a", "b"], np.eye(2), {"kind": ["x", "y"]})
+    kv.set_vecattr("a", "weight", 1)
+    kv.set_vecattr("b", "weight", 1.5)
+    kv.set_vecattr("b", "kind", "longer")
+    kv = reloaded(kv, tmp_path)
+    assert kv.index_to_key == ["a", "b"] and kv["b"].tolist() == [0, 1]
+    assert (kv.get_vecattr("b", "weight"), kv.get_vecattr("b", "kind")) == (1.5, "longer")
+
+
+def test_an_update_counts_known_words_that_are_rare_in_it(sentences):
+    def program(gensim):
+        model = gensim.models.Word2Vec(sentences, epochs=1, window=5.0, **SMALL)
+        model.build_vocab([["t0w0", "rare"], ["new"] * 5], update=True)
+        return {word: model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key}
+
+    agree(program)
+
+
+@pytest.mark.parametrize("reader", ["LineSentence", "Text8Corpus"])
+@pytest.mark.parametrize("space", [" ", "\xa0"])
+def test_files_are_cut_into_the_same_sentences(write, reader, space):
+    name = str(write(f"a b c d{space}e\n\nf g\nh\n"))
+
+    def program(gensim):
+        lines = getattr(gensim.models.word2vec, reader)(name, 3)
+        model = gensim.models.Word2Vec(corpus_file=name, min_count=1, sample=0)
+        counts = model.corpus_count, model.corpus_total_words
+        return list(lines), gensim.models.Phrases(lines).vocab, counts
+
+    agree(program)
+
+
+def test_what_a_saved_doc2vec_knows(sentences, tmp_path):
+    def program(gensim):
+        documents = [gensim.models.doc2vec.TaggedDocument(s, [s[0][:2]]) for s in sentences]
+        model = gensim.models.Doc2Vec(documents, dm_concat=1, epochs=1, max_vocab_size=999, **SMALL)
+        model.dv.set_vecattr("t1", "year", 1999)
+        model.save(name := str(tmp_path / "saved"))
+        model = gensim.models.Word2Vec.load(name)
+        facts = [model.dv.get_vecattr("t1", each) for each in ("doc_count", "word_count", "year")]
+        return type(model).__name__, model.layer1_size, model.max_vocab_size, facts
+
+    agree(program)
+
+
+def test_the_parts_of_fasttext_can_be_assigned(sentences, tmp_path):
+    def program(gensim):
+        model = gensim.models.FastText(sentences, bucket=9, epochs=1, **SMALL)
+        wv, name = model.wv, str(tmp_path / "m.bin")
+        wv.vectors_ngrams, wv.vectors_vocab = np.eye(9, 20, dtype="f"), np.ones((96, 20), "f")
+        wv.adjust_vectors()
+        gensim.models.fasttext.save_facebook_model(model, name)
+        alpha = gensim.models.fasttext.load_facebook_model(name).alpha
+        return wv["t0w0"], wv["unseen"], wv.vectors_ngrams_lockf, wv.vectors_vocab_lockf, alpha
+
+    agree(program)
+
+
+def test_phrases_with_numpy_settings_are_saved(sentences, tmp_path):
+    phrases = ours.models.Phrases(sentences, min_count=np.int64(2), threshold=np.float32(0.5))
+    assert (loaded := reloaded(phrases, tmp_path)).min_count == 2 and loaded.threshold == 0.5

@@ -54,3 +54,10 @@ def test_ready_vectors_in_a_column_of_a_table(wv, tmp_path):
 def test_what_is_not_a_list_of_texts(texts):
     with pytest.raises(fastvec.CorpusError, match="list of texts"):
         LSITransformer().fit(texts)
+
+
+def test_ready_vectors_leave_no_use_for_training_settings(wv):
+    with pytest.warns(fastvec.FastvecWarning, match="no use for vector_size$"):
+        WordVectorTransformer(vectors=wv, vector_size=50, workers=1).fit(["w1"])
+    with pytest.raises(fastvec.SettingError, match="a model has them as wv"):
+        WordVectorTransformer(vectors=fastvec.Word2Vec()).fit(["w1"])

@@ -44,8 +44,15 @@ def test_classes(run):
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
-    [("", "-output"), ("-output out -negative 0", "negative"), ("-output text", "also an input")],
+    [
+        ("", "-output"),
+        ("-output out -negative 0", "needs -hs 1"),
+        ("-output text", "also an input"),
+        ("-output words -read-vocab words", "also an input"),
+        ("-output out -save-vocab ./out", "different files"),
+    ],
 )
-def test_mistakes(run, flags, cause):
+def test_mistakes(run, write, flags, cause):
+    write("t0w0 9\n", "words")
     status, _, err = run(flags)
     assert status > 0 and cause in err

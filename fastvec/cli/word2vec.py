@@ -1,5 +1,6 @@
 """`fastvec word2vec`."""
 
+import os
 from typing import Any
 
 import click
@@ -53,11 +54,15 @@ def command(
     """Train with the flags, defaults and output files of the original word2vec.c."""
     if not (output or save_vocab):
         raise click.UsageError("give -output or -save-vocab, or nothing would be written")
+    if output and save_vocab and os.path.realpath(output) == os.path.realpath(save_vocab):
+        raise click.UsageError("-output and -save-vocab must be different files")
     if debug <= 0:
         silence_progress()
     model, inputs = _model(**settings), find_files(train)
-    for name in filter(None, (output, save_vocab)):
-        check_writable(name, inputs)
+    if output:
+        check_writable(output, [*inputs, read_vocab] if read_vocab else inputs)
+    if save_vocab:
+        check_writable(save_vocab, inputs)
     counts = read_vocabulary(read_vocab, "utf-8", _BYTES) if read_vocab else None
     corpus = Corpus(train, errors=_BYTES, workers=model.workers)
     seen = corpus.vocabulary if counts is None else Vocabulary._of(counts)
@@ -83,6 +88,8 @@ def command(
 
 
 def _model(cbow: int, hs: int, alpha: float | None, **settings: Any) -> Word2Vec:
+    if not hs and settings["negative"] == 0:
+        raise click.UsageError("-negative 0 needs -hs 1, or nothing would be trained")
     if alpha is None:
         alpha = 0.05 if cbow else 0.025
     loss = ("both" if settings["negative"] else "hierarchical") if hs else "negative"

@@ -5,6 +5,7 @@ A transformer's parameters are its model's settings, and those of `Corpus` that 
 
 import dataclasses
 import inspect
+import os
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.tokenizer import Texts, Tokenizer
-from fastvec.errors import CorpusError
+from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.extras import require
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.lda import LDA
@@ -91,6 +92,17 @@ def _transformer_of(model: Any, **own: Any) -> Any:
     )
 
 
+def _given_vectors(vectors: Any) -> KeyedVectors:
+    if isinstance(vectors, KeyedVectors):
+        return vectors
+    if isinstance(vectors, str | os.PathLike):
+        return load_vectors(vectors)
+    raise SettingError(
+        f"vectors must be fastvec's KeyedVectors or a file, not {vectors!r:.50}; "
+        "a model has them as wv, and from_gensim converts gensim's"
+    )
+
+
 _POOLING = KeyedVectors.mean_vectors.__kwdefaults__ or {}
 
 
@@ -104,9 +116,13 @@ class WordVectorTransformer(_transformer_of(Word2Vec, vectors=None, **_POOLING))
         if self.vectors is None:
             super().fit(X)
             return self
-        given = (
-            self.vectors if isinstance(self.vectors, KeyedVectors) else load_vectors(self.vectors)
-        )
+        given = _given_vectors(self.vectors)
+        if unused := [
+            field.name
+            for field in dataclasses.fields(Word2Vec)
+            if field.name != "workers" and getattr(self, field.name) != field.default
+        ]:
+            warn(f"given vectors are not trained, so there is no use for {', '.join(unused)}")
         cutting = {name: getattr(self, name) for name in _CUTTING}
         is_default = all(cutting[name] in [default] for name, default in _CUTTING.items())
         self.wv_ = given if is_default else given._cut_by(Tokenizer(**cutting))

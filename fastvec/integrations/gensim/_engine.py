@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from fastvec.corpus.tokenizer import Tokenizer
-from fastvec.errors import NotFittedError
+from fastvec.errors import NotFittedError, SettingError
+from fastvec.integrations.gensim._store import resized
 from fastvec.integrations.gensim._unsupported import refuse, refuse_changes
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.fasttext import FastText
@@ -28,6 +29,8 @@ _NGRAMS = ("min_n", "max_n", "bucket")
 
 def untrained(model: Any) -> WindowModel:
     """fastvec's model with the same settings."""
+    if not model.hs and model.negative <= 0:
+        raise SettingError("with hs=0, negative must be at least 1, or nothing would be trained")
     settings = {name: getattr(model, name) for name in _ALIKE}
     settings["negative"] = max(model.negative, 0)
     both = "both" if model.negative > 0 else "hierarchical"
@@ -67,11 +70,14 @@ def gensim_arguments(model: WindowModel) -> dict[str, Any]:
 
 def native_vectors(wv: Any, tokenizer: Tokenizer | None = None) -> KeyedVectors:
     """They share their memory with `wv`."""
-    n_keys = len(wv.key_to_index)  # rows may be set aside for more
-    counts = wv.expandos.get("count")
-    plain = KeyedVectors(
-        wv.index_to_key[:n_keys], wv.vectors[:n_keys], counts if counts is None else counts[:n_keys]
-    )
+    keys, vectors, counts = list(wv.index_to_key), wv.vectors, wv.expandos.get("count")
+    if counts is not None:
+        counts = resized(counts, len(keys))  # programs assign keys, and leave the counts
+    if None in keys:  # rows that are set aside for more
+        rows = [row for row, key in enumerate(keys) if key is not None]
+        keys, vectors = [keys[row] for row in rows], vectors[rows]
+        counts = None if counts is None else counts[rows]
+    plain = KeyedVectors(keys, vectors, counts)
     plain._tokenizer = tokenizer or plain._tokenizer
     if not hasattr(wv, "bucket"):
         return plain
@@ -80,7 +86,7 @@ def native_vectors(wv: Any, tokenizer: Tokenizer | None = None) -> KeyedVectors:
         if hasattr(wv, "_parts")
         else np.concatenate([wv.vectors_vocab, wv.vectors_ngrams])
     )
-    if len(parts) != n_keys + wv.bucket:
+    if len(parts) != len(keys) + wv.bucket:
         refuse("adding keys to fastText vectors", "use build_vocab(update=True)")
     ngrams = Ngrams(wv.min_n, wv.max_n, wv.bucket, uncut=getattr(wv, "_uncut", None))
     result = SubwordVectors._of_parts(plain._index, parts, ngrams, plain.counts, plain._tokenizer)

@@ -34,7 +34,7 @@ class _Finder:
 
 
 def install() -> None:
-    """Make `import gensim` give this package, in this process. Call it before any such import."""
+    """Make `import gensim` give this package, here and in workers. Call it before that import."""
     if "gensim" in sys.modules:
         if sys.modules["gensim"] is not sys.modules[_PACKAGE]:
             raise UnsupportedError("gensim itself is imported already; call install() before that")
@@ -43,3 +43,5 @@ def install() -> None:
         if name.startswith(_PACKAGE):
             sys.modules["gensim" + name.removeprefix(_PACKAGE)] = module
     sys.meta_path.insert(0, _Finder())
+    if (folder := str(Path(__file__).with_name("_children"))) not in sys.path:
+        sys.path.insert(0, folder)

@@ -98,12 +98,13 @@ class Store:
                 continue
             taken[self.key_to_index[key]] = place
         if len(self) > n_before:
-            self.vectors = _resized(self.vectors, len(self))
+            self.vectors = resized(self.vectors, len(self))
         self.vectors[list(taken)] = rows.reshape(-1, self.vector_size)[list(taken.values())]
         self.norms = None
         self.allocate_vecattrs()
         for name, values in (extras or {}).items():
             self.allocate_vecattrs([name], [np.asarray(values).dtype])
+            self._widen(name, np.asarray(values).dtype)
             self.expandos[name][list(taken)] = np.asarray(values)[list(taken.values())]
 
     def add_vector(self, key: Any, vector: ArrayLike) -> int:
@@ -118,7 +119,7 @@ class Store:
 
     def resize_vectors(self, seed: int = 0) -> None:
         """Give small random vectors to keys that were appended to `index_to_key`."""
-        n_before, self.vectors = len(self.vectors), _resized(self.vectors, len(self))
+        n_before, self.vectors = len(self.vectors), resized(self.vectors, len(self))
         new = self.vectors[n_before:]
         new[:] = np.random.default_rng(seed).uniform(-1, 1, new.shape) / self.vector_size
         self.allocate_vecattrs()
@@ -129,14 +130,22 @@ class Store:
         for name, kind in zip(attrs or (), types or (), strict=True):
             self.expandos.setdefault(name, np.zeros(0, object if kind is str else kind))
         for name, values in self.expandos.items():
-            self.expandos[name] = _resized(values, len(self))
+            self.expandos[name] = resized(values, len(self))
 
     def get_vecattr(self, key: Any, attr: str) -> Any:
         return self.expandos[attr][self.get_index(key)]
 
     def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
         self.allocate_vecattrs([attr], [type(val)])
+        self._widen(attr, np.dtype(type(val)))
         self.expandos[attr][self.get_index(key)] = val
+
+    def _widen(self, attr: str, new: np.dtype[Any]) -> None:
+        """Or an attribute that began as integers would round what it is given."""
+        old = self.expandos[attr]
+        is_numeric = {old.dtype.kind, new.kind} <= set("biuf")
+        kind = np.result_type(old, new) if is_numeric else np.dtype(object)
+        self.expandos[attr] = old.astype(kind, copy=False)
 
     def sort_by_descending_frequency(self) -> None:
         order = np.argsort(-self.expandos["count"], kind="stable")
@@ -158,7 +167,7 @@ class Store:
         (self.unit_normalize_all if replace else self.fill_norms)()
 
 
-def _resized(array: Array, length: int) -> Array:
+def resized(array: Array, length: int) -> Array:
     if len(array) >= length:
         return array[:length]
     return np.concatenate([array, np.zeros((length - len(array), *array.shape[1:]), array.dtype)])

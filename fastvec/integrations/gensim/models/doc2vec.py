@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from fastvec.corpus.corpus import Corpus
 from fastvec.errors import CorpusError
+from fastvec.formats.native import NativeFile
 from fastvec.formats.streams import PathName
 from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim._saving import Contents
 from fastvec.integrations.gensim._sentences import LineSentence, check_one_source
 from fastvec.integrations.gensim._store import Array
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
@@ -115,6 +117,8 @@ class Doc2Vec(Word2Vec):
                 if not (hasattr(document, "words") and hasattr(document, "tags")):
                     raise CorpusError(f"expected a TaggedDocument, not {document!r:.50}")
                 tags.append([document.tags] if is_key(document.tags) else list(document.tags))
+                if not tags[-1]:
+                    refuse("a document with no tags", f"number {len(tags) - 1:,} has none")
                 yield document.words
 
         return Corpus(texts(), workers=self.workers), tags
@@ -133,6 +137,14 @@ class Doc2Vec(Word2Vec):
         keys = list(dict.fromkeys([*old, *range(n_numbers), *counts]))
         self._set_words(corpus.vocabulary, trim_rule, update, keep, tags=keys)
         self.corpus_count, self.corpus_total_words = len(corpus), corpus.n_tokens
+        rows = [self.dv.key_to_index[tag] for each in tags for tag in each]
+        lengths = np.repeat(np.diff(corpus._stream.offsets), list(map(len, tags)))
+        self.dv.allocate_vecattrs(["doc_count", "word_count"], [int, int])
+        np.add.at(self.dv.expandos["doc_count"], rows, 1)
+        np.add.at(self.dv.expandos["word_count"], rows, lengths)
+
+    def build_vocab_from_freq(self, *arguments: Any, **named: Any) -> None:
+        refuse("Doc2Vec.build_vocab_from_freq", "build_vocab finds the tags too")
 
     def _source(self, text: tuple[Corpus, Any]) -> Any:
         return Tagged.of(*text, self.dv.index_to_key)
@@ -141,6 +153,16 @@ class Doc2Vec(Word2Vec):
         super()._take(model)
         self.dv._take(model.dv)
         self._inferring = None
+
+    def _contents(self) -> Contents:
+        kind, description, tensors = super()._contents()
+        return kind, description, tensors | self.dv._attributes("gensim.dv")
+
+    @classmethod
+    def _from_file(cls, file: NativeFile) -> Self:
+        result = super()._from_file(file)
+        result.dv._restore_attributes(file, "gensim.dv")
+        return result
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_inferring": None}

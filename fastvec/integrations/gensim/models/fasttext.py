@@ -36,6 +36,7 @@ class FastTextKeyedVectors(KeyedVectors):
         self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
         self._parts: Array = self.vectors  # each word's own row, and then the buckets
         self._uncut: str | None = Ngrams.uncut
+        self.vectors_vocab_lockf, self.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
 
     def _take(self, wv: Any) -> Self:
         self._parts, self._uncut, self.bucket = wv._parts, wv._ngrams.uncut, wv._ngrams.bucket
@@ -49,9 +50,19 @@ class FastTextKeyedVectors(KeyedVectors):
     def vectors_vocab(self) -> Array:
         return self._parts[: len(self._parts) - self.bucket]
 
+    @vectors_vocab.setter
+    def vectors_vocab(self, rows: Array) -> None:
+        self._parts = np.concatenate([rows, self.vectors_ngrams], dtype=np.float32)
+
     @property
     def vectors_ngrams(self) -> Array:
         return self._parts[len(self._parts) - self.bucket :]
+
+    @vectors_ngrams.setter
+    def vectors_ngrams(self, rows: Array) -> None:
+        if len(rows) != self.bucket:
+            refuse("changing the number of buckets")
+        self._parts = np.concatenate([self.vectors_vocab, rows], dtype=np.float32)
 
     def __contains__(self, word: Any) -> bool:
         return word in self.key_to_index or (self.bucket > 0 and isinstance(word, str))
@@ -121,6 +132,7 @@ def _read(path: PathName, encoding: str) -> Any:
 
 def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
     model = FastText._of(native.FastText._from_fasttext(_read(path, encoding), str(path), None))
+    model.alpha = 0.025  # the file holds no rate, so gensim's default applies
     model.corpus_total_words = int(model.wv.expandos["count"].sum())
     return model
 

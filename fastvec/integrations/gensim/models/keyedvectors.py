@@ -26,7 +26,7 @@ __getattr__ = missing_from("gensim.models.keyedvectors")
 class KeyedVectors(Scores, Saved):
     def _take(self, wv: native.KeyedVectors) -> Self:
         """Share the memory of fastvec's vectors."""
-        if wv.index_to_key != self.index_to_key:
+        if wv.index_to_key != list(self.index_to_key):
             self._set_keys(wv.index_to_key)
         self.vectors, self.vector_size, self.norms = wv.vectors, wv.vector_size, None
         self.allocate_vecattrs()
@@ -40,7 +40,9 @@ class KeyedVectors(Scores, Saved):
 
     def _attributes(self, name: str) -> dict[str, Any]:
         """A tensor of JSON, for what `set_vecattr` set."""
-        own = {key: each.tolist() for key, each in self.expandos.items() if key != "count"}
+        rows = [row for row, key in enumerate(self.index_to_key) if key is not None]
+        self.allocate_vecattrs()
+        own = {key: each[rows].tolist() for key, each in self.expandos.items() if key != "count"}
         try:
             return {name: np.frombuffer(json.dumps(own).encode(), np.uint8)} if own else {}
         except TypeError as error:
@@ -107,6 +109,7 @@ class KeyedVectors(Scores, Saved):
         sort_attr: str = "count",
     ) -> None:
         refuse_changes(append=(append, False), total_vec=(total_vec or len(self), len(self)))
+        self.allocate_vecattrs()  # the keys may have been assigned
         counts = self.expandos.get(sort_attr)
         if counts is None and fvocab is not None:
             raise SettingError(f"fvocab needs the attribute {sort_attr!r}, which the keys lack")

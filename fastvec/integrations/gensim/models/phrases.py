@@ -141,7 +141,8 @@ class _Joiner(Saved):
             refuse("saving a scoring function of your own", "save what freeze() returns")
         scoring = names.get(self.scoring)
         state = vars(self) | {"scoring": scoring, "connector_words": sorted(self.connector_words)}
-        return _KIND, {}, {"state": np.frombuffer(json.dumps(state).encode(), np.uint8)}
+        text = json.dumps(state, default=np.generic.item)
+        return _KIND, {}, {"state": np.frombuffer(text.encode(), np.uint8)}
 
     @classmethod
     def _from_file(cls, file: NativeFile) -> Self:
@@ -184,7 +185,7 @@ class Phrases(_Joiner):
             self.add_vocab(sentences)
 
     def add_vocab(self, sentences: Any) -> None:
-        corpus, vocab = read_sentences(sentences, None, -1)[0], self.vocab
+        corpus, vocab = read_sentences(sentences, None, -1), self.vocab
         for words, count in self._count(corpus):
             key = self.delimiter.join(words)
             vocab[key] = vocab.get(key, 0) + count

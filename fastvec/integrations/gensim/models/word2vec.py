@@ -46,6 +46,7 @@ TrimRule = Callable[[Token, int, int], int] | None
 _RECORDS = (
     *("corpus_count", "corpus_total_words", "effective_min_count", "max_final_vocab", "comment"),
     *("train_count", "total_train_time", "running_training_loss", "compute_loss", "_epochs_done"),
+    *("max_vocab_size", "batch_words", "cbow_mean"),
 )
 
 
@@ -83,9 +84,9 @@ class Word2Vec(Saved):
         shrink_windows: bool = True,
     ) -> None:
         refuse_changes(null_word=(null_word, 0), sorted_vocab=(sorted_vocab, 1))
-        self.vector_size = self.layer1_size = vector_size
+        self.vector_size = self.layer1_size = vector_size = int(vector_size)
         self.alpha, self.min_alpha, self.epochs = float(alpha), float(min_alpha), epochs
-        self.window, self.shrink_windows, self.sample = window, shrink_windows, sample
+        self.window, self.shrink_windows, self.sample = int(window), shrink_windows, sample
         self.sg, self.hs, self.cbow_mean = int(sg), int(hs), int(cbow_mean)
         self.negative, self.ns_exponent = int(negative), ns_exponent
         self.min_count = self.effective_min_count = min_count
@@ -120,7 +121,7 @@ class Word2Vec(Saved):
 
     def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> tuple[Corpus, Any]:
         """The text, and what else was learned from reading it."""
-        return read_sentences(corpus_iterable, corpus_file, self.workers)
+        return read_sentences(corpus_iterable, corpus_file, self.workers), None
 
     def _take(self, model: WindowModel) -> None:
         """Share the weights of fastvec's model."""
@@ -129,6 +130,7 @@ class Word2Vec(Saved):
         for theirs, ours in (("syn1neg", "context_vectors"), ("syn1", "nodes")):
             if ours in model._learned.matrices:
                 setattr(self, theirs, model._learned.matrices[ours])
+                self.layer1_size = model._learned.matrices[ours].shape[1]
 
     def build_vocab(
         self,
@@ -167,7 +169,7 @@ class Word2Vec(Saved):
         keep: bool = False,
     ) -> None:
         self._set_words(text[0].vocabulary, trim_rule, update, keep)
-        self.corpus_count, self.corpus_total_words = text[1], text[0].n_tokens
+        self.corpus_count, self.corpus_total_words = len(text[0]), text[0].n_tokens
 
     def _set_words(
         self, seen: Vocabulary, trim_rule: TrimRule, update: bool, keep: bool, **tags: Any
@@ -189,6 +191,8 @@ class Word2Vec(Saved):
             is_kept[place] = {RULE_KEEP: True, RULE_DISCARD: False}.get(
                 verdict or 0, is_kept[place]
             )
+        if update:  # a known word's count grows, however rare it is in this text
+            is_kept |= np.array([word in self.wv.key_to_index for word in seen.words], bool)
         if not is_kept.any() and update:
             return
         if not is_kept.any():
@@ -319,6 +323,9 @@ class Word2Vec(Saved):
 
     @classmethod
     def _from_file(cls, file: NativeFile) -> Self:
+        for subclass in cls.__subclasses__():
+            if file.kind == subclass._kind != cls._kind:
+                return subclass._from_file(file)
         if file.kind != cls._kind:
             raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
         result, records = cls._of(model_of(file, None)), file.description.get("gensim", {})

@@ -1,0 +1,1 @@
+"""A folder for `sys.path`, which worker processes inherit, unlike `sys.modules`."""
