@@ -8,8 +8,20 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from fastvec.errors import OutOfMemoryError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class ThreadPool(ThreadPoolExecutor):
+    def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        try:
+            return super().submit(fn, *args, **kwargs)
+        except RuntimeError as error:  # each thread reserves megabytes, which a `ulimit` counts
+            if "start new thread" not in str(error):
+                raise
+            raise OutOfMemoryError("the system allows no more threads; lower workers") from error
 
 
 def in_order(
@@ -22,7 +34,7 @@ def in_order(
         yield from map(function, chain(first, rest))
         return
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(n_threads, "fastvec") as pool:
+    with ThreadPool(n_threads, "fastvec") as pool:
         for item in chain(first, rest):
             pending.append(pool.submit(function, item))
             if len(pending) > 2 * n_threads:

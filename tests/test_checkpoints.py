@@ -235,6 +235,13 @@ def test_a_checkpoint_does_not_overwrite_a_model(topics, path):
     assert path.read_bytes() == before
 
 
+def test_nor_the_checkpoint_that_a_command_updates(topics, path, cli, write):
+    skipgram().fit(topics, checkpoint=path)
+    before, output = path.read_bytes(), path.with_name("more.fv")
+    status, _, err = cli("update", path, write("t0w0 t0w1"), "-o", output, "--checkpoint", path)
+    assert status == 1 and "input" in err and path.read_bytes() == before
+
+
 def test_a_signal_is_answered_at_once_and_does_not_hide_a_failed_checkpoint(caplog):
     def write():
         raise fastvec.FileError("the disk is full")

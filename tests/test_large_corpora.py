@@ -206,3 +206,12 @@ def test_update_is_not_advised_to_change_what_it_cannot(topics, monkeypatch):
     monkeypatch.setattr(memory, "memory_limit", lambda: 100_000)
     with pytest.raises(MemoryError, match=r"can have 0.1 MB$"):
         model.update(topics)
+
+
+def test_too_many_threads_are_a_clear_error(topics, monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr("threading.Thread.start", refuse)
+    with pytest.raises(fastvec.OutOfMemoryError, match="lower workers"):
+        MODELS["skipgram"](workers=200).fit(topics)

@@ -7,6 +7,7 @@ import click
 from fastvec.cli import options, running
 from fastvec.cli.opening import load_model
 from fastvec.corpus.sources import Reading, named_files
+from fastvec.formats.output import check_writable
 from fastvec.models.continuable import ContinuableModel
 from fastvec.models.doc2vec import Doc2Vec
 
@@ -37,6 +38,8 @@ def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **res
             setattr(loaded, name, value)
     if rest["tags"] and not isinstance(loaded, Doc2Vec):
         raise click.UsageError("--tags is for doc2vec models")
+    if rest["checkpoint"]:
+        check_writable(rest["checkpoint"], [model])
     arguments, cluster = running.begin_run(loaded, corpus, rest), running.take_cluster(rest)
     output = rest.pop("output")
     loaded.update(Reading(named_files(corpus), rest), add_words, cluster=cluster, **arguments)

@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from itertools import count, groupby, islice
 from typing import Any, cast
 
@@ -16,6 +16,7 @@ from fastvec.corpus.stream import StreamWriter
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.errors import CorpusError
 from fastvec.formats.streams import not_text_message
+from fastvec.threads import ThreadPool
 
 MAX_CACHED_PIECES = 1 << 21
 _MAX_SCANNERS = 8  # more would only wait for the thread that normalises
@@ -61,7 +62,7 @@ class _TextEncoder:
         self._table = PieceTable()
         self._expansions = _Expansions(self._word_ids, self._tokenizer.split_piece)
 
-    def encode(self, blocks: Iterable[TextBlock], pool: ThreadPoolExecutor, size: int) -> None:
+    def encode(self, blocks: Iterable[TextBlock], pool: ThreadPool, size: int) -> None:
         scans: list[tuple[TextBlock, Future[Scan]]] = []
         for upcoming in _rounds(blocks, size):
             # Every scan must be over before the table changes.
@@ -168,7 +169,7 @@ def encode_blocks(
     texts = _TextEncoder(word_ids, tokenizer, writer)
     tokens = _TokenEncoder(word_ids, tokenizer, writer)
     n_threads = min(n_threads, _MAX_SCANNERS)
-    with ThreadPoolExecutor(n_threads, "fastvec-scan") as pool:
+    with ThreadPool(n_threads, "fastvec-scan") as pool:
         for kind, run in groupby(blocks, type):
             if kind is TextBlock:
                 texts.encode(cast(Iterator[TextBlock], run), pool, n_threads * BLOCK_BYTES)

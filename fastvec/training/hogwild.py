@@ -4,9 +4,10 @@ import math
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, wait
 from typing import Protocol
 
+from fastvec.threads import ThreadPool
 from fastvec.training.chunked import Progress, Report
 from fastvec.training.divergence import Watch
 
@@ -64,7 +65,7 @@ def run_turns(
 ) -> Progress:
     """Take each chunk once, with a thread for each worker. In a pause, all that were dealt end."""
     dealer = _Turns(turns, len(workers))
-    with ThreadPoolExecutor(len(workers), "fastvec-train") as pool:
+    with ThreadPool(len(workers), "fastvec-train") as pool:
         try:
             futures = [pool.submit(_work, worker, epoch, dealer, watch) for worker in workers]
             while True:  # this thread only waits, so it hears Ctrl-C at once

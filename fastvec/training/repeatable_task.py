@@ -1,10 +1,9 @@
 """Threads that never race: each trains its own copy of the weights, and they merge in rounds."""
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 
 from fastvec.corpus.stream import Stream
-from fastvec.threads import blas_threads
+from fastvec.threads import ThreadPool, blas_threads
 from fastvec.training.chunked import ChunkedTask, Progress, Report
 from fastvec.training.replica import Part, Replica, apply_changes
 from fastvec.training.window_task import Plan
@@ -35,7 +34,7 @@ class RepeatableTask(ChunkedTask):
                 for name, matrix in replica.trained.items():
                     matrix.padded[:] = self.matrices[name].padded
             self._are_filled = True
-        with blas_threads(1), ThreadPoolExecutor(len(replicas), "fastvec-train") as pool:
+        with blas_threads(1), ThreadPool(len(replicas), "fastvec-train") as pool:
             while True:
                 results = list(pool.map(Replica.train, replicas, repeat(epoch), repeat(turn)))
                 loss += sum(totals.loss for totals, _ in results)

@@ -7,7 +7,6 @@ every time on the same number of threads. Only the topics' totals are stale, unt
 
 import heapq
 import math
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 
@@ -18,6 +17,7 @@ from fastvec._core import TopicSampler
 from fastvec.corpus.counting import SparseRows
 from fastvec.errors import CorpusError
 from fastvec.isa import instruction_set
+from fastvec.threads import ThreadPool
 from fastvec.training import priors
 from fastvec.training.driver import Show, Task
 from fastvec.training.matrix import PaddedMatrix
@@ -63,7 +63,7 @@ class TopicTask(Task):
         self._lengths = np.diff(offsets)
 
         # A round lasts milliseconds, so the threads are kept. They end when the task is dropped.
-        self._pool = ThreadPoolExecutor(self._n_threads, "fastvec-train")
+        self._pool = ThreadPool(self._n_threads, "fastvec-train")
         self._random = np.random.default_rng(seed)
         self._word_counts = PaddedMatrix(len(frequencies), n_topics).padded.view(np.int32)
         self._document_counts = PaddedMatrix(documents.n_rows, n_topics).padded.view(np.int32)
