@@ -54,7 +54,7 @@ def output_format(name: str, allowed: Collection[Format], default: Format | None
 def _draft(name: str) -> Iterator[tuple[str, str]]:
     """Yield an empty file beside the target, and the target. The file is removed afterwards."""
     target = os.path.realpath(name)
-    if os.path.exists(target) and not os.path.isfile(target):
+    if os.path.exists(name) and not os.path.isfile(name):
         raise FileError(f"cannot write {name}: it is a folder or a device, not a file")
     folder = f"{_draft_prefix(target)}{os.urandom(6).hex()}.tmp"  # for a library's own drafts too
     draft = os.path.join(folder, "draft")
