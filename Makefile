@@ -37,7 +37,7 @@ fuzz: build/sanitize/.built
 
 build/sanitize/.built: .venv/.extras .venv/.test $(shell find fastvec tests benchmarks -name '*.py') $(CYTHON) $(NATIVE)
 	mkdir -p $(@D)
-	tar -c --exclude='*.so' fastvec tests benchmarks docs setup.py pyproject.toml README.md | tar -xC $(@D)
+	tar -c --exclude='*.so' fastvec tests benchmarks docs setup.py pyproject.toml *.md | tar -xC $(@D)
 	$(BIN)/pip install --quiet 'setuptools>=77' 'Cython>=3.1'
 	cd $(@D) && CFLAGS="$(SANITIZERS) -fno-wrapv" LDFLAGS="$(SANITIZERS)" \
 	    ../../$(BIN)/python setup.py --quiet build_ext --inplace

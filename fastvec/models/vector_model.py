@@ -100,6 +100,9 @@ class VectorModel(CorpusModel[Fitted]):
                 Epoch(**entry | {"loss": math.nan if entry["loss"] is None else entry["loss"]})
                 for entry in file.description["history"]
             ]
+            figures = [figure for epoch in history for figure in vars(epoch).values()]
+            if not all(isinstance(figure, int | float | None) for figure in figures):
+                raise TypeError("the history must be of numbers")
         size = getattr(model, "vector_size", None) if isinstance(model, IterativeModel) else None
         for name in ("vectors", _DOCUMENTS + "vectors")[: 1 + cls._has_documents]:
             file.tensor(name, np.float32, None, size or wv.vector_size)

@@ -14,7 +14,7 @@ from fastvec.errors import warn
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile, blaming
 from fastvec.formats.output import VECTOR_FORMATS, output_format
-from fastvec.formats.streams import PathName, path_name
+from fastvec.formats.streams import PathName, check_codec, path_name
 from fastvec.settings import Whole
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex, encode_key
@@ -167,6 +167,7 @@ class SubwordVectors(KeyedVectors):
             ngrams = Ngrams(**file.description["ngrams"])
             for name in ("min_n", "max_n", "bucket"):
                 Whole(0, 2**31 - 1)(name, getattr(ngrams, name))
+            check_codec(ngrams.encoding)
         shape = len(plain) + ngrams.bucket, plain.vector_size
         parts = file.tensor("subword_rows", np.float32, *shape)
         self = cls._of_parts(plain._index, parts, ngrams, plain.counts, plain._tokenizer)
