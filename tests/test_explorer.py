@@ -1,6 +1,7 @@
 """The real command, in headless Chromium."""
 
 import http.client
+import os
 import re
 import shutil
 import signal
@@ -41,8 +42,9 @@ def address(tmp_path_factory):
 def browser():
     if not (program := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    plain = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    with sync_playwright() as playwright:  # Chromium does not start under `make sanitize`'s preload
+        yield playwright.chromium.launch(executable_path=program, env=plain)
 
 
 @pytest.fixture
