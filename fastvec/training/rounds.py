@@ -23,9 +23,12 @@ class Schedule:
         n_tokens: int,
         n_copies: int,
         longest_round: int,
+        inputs_are_averaged: bool = False,
     ) -> None:
         """`longest_round` is in tokens, for one copy. `shares` is each row's of the loss."""
         fewest = _MIN_ROUNDS_A_COPY * n_copies
+        if inputs_are_averaged and n_copies > 4:  # or CBOW loses 0.015 in score with eight
+            fewest *= 2
         self.n_rounds = max(fewest, math.ceil(n_tokens / (n_copies * longest_round)))
         self.n_copies, self.shares = n_copies, shares
         n_rows = sum(map(np.count_nonzero, uses.values()))

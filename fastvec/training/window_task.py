@@ -82,7 +82,8 @@ class Plan:
         if self.tags:  # a document's updates all come at once, so sooner merges gain nothing
             uses["documents"] = self.tags.spread(np.ones(n_documents := len(self.tags.starts) - 1))
             shares["documents"] = uses["documents"] / n_documents
-        return Schedule(uses, shares, n_tokens, n_copies, longest_round)
+        are_averaged = self.recipe.combination == "average"
+        return Schedule(uses, shares, n_tokens, n_copies, longest_round, are_averaged)
 
     def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Job:
         """`n_threads` will train the matrices together, on one of `n_shares` parts of the text."""
