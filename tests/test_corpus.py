@@ -211,9 +211,10 @@ def test_another_encoding_must_be_named(encoding, tokenizer, write, any_block_si
         Corpus(path, tokenizer=tokenizer)
 
 
-def test_utf16_is_not_passed_over_as_bad_bytes(write):
+@pytest.mark.parametrize("reading", [{}, {"tokenizer": str.split}, {"column": 0}])
+def test_utf16_is_not_passed_over_as_bad_bytes(write, reading):
     with pytest.raises(fastvec.CorpusError, match="is UTF-16 text"):
-        Corpus(write("some words".encode("utf-16")), errors="ignore")
+        Corpus(write("some words".encode("utf-16")), errors="ignore", **reading)
 
 
 def test_a_bad_byte_is_located_or_passed_over(write, any_block_size):

@@ -83,10 +83,6 @@ class _TextEncoder:
                 self._writer.append(*expansions.expand(pieces, line_ends))
 
     def _decode(self, spellings: bytes, block: TextBlock) -> str:
-        if block.data.startswith((b"\xff\xfe", b"\xfe\xff")):  # or its letters would be the words
-            raise CorpusError(
-                f"{block.name} is UTF-16 text; save it as UTF-8, or give encoding='utf-16'"
-            )
         try:
             return spellings.decode("utf-8", block.errors)
         except UnicodeDecodeError:

@@ -16,7 +16,7 @@ from fastvec._text import TEXT_PADDING
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.errors import CorpusError, MissingFileError, warn
 from fastvec.formats import streams, tables
-from fastvec.formats.signatures import is_native
+from fastvec.formats.signatures import is_native, is_utf16
 
 
 @dataclass(frozen=True)
@@ -146,6 +146,10 @@ class BlockReader:
                 raise CorpusError(
                     f"{name} is a native file; a saved corpus must be the only source, "
                     "unpacked and on a disk"
+                )
+            if self.encoding == "utf-8" and span[0] == 0 and is_utf16(stream.peek()):
+                raise CorpusError(
+                    f"{name} is UTF-16 text; save it as UTF-8, or give encoding=utf-16 (--encoding)"
                 )
             if self.column is not None:
                 cells = tables.read_column(stream, name, self.column, self.encoding, self.errors)

@@ -25,6 +25,11 @@ def is_native(head: bytes) -> bool:
     return head[4:10] == b'\0\0\0\0{"'
 
 
+def is_utf16(head: bytes) -> bool:
+    """By its mark alone. A vector file needs more to go on, since a key may hold any bytes."""
+    return head.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
 def refuse_other_kinds(name: str, head: bytes) -> None:
     if not head:
         raise FormatError(f"{name} is empty")
