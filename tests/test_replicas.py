@@ -57,10 +57,10 @@ def test_damped_changes_go_as_far_as_one_machine_would(isa, width):
 
 def test_frequent_rows_merge_more_often_and_all_merge_at_the_end():
     schedule = Schedule({"rows": np.array([1, 1e3, 1e5, 0, *[1] * 9999])}, {}, 10**6, 2, 5000)
-    due = [schedule.due(turn, owner)["rows"] for turn in range(100) for owner in (0, 1)]
+    due = [schedule.due(schedule.level(turn), owner)["rows"] for turn in range(100) for owner in (0, 1)]
     merges = np.bincount(np.concatenate(due))
     assert merges[2] == schedule.n_rounds == 100 > merges[1] > merges[0] > merges[3] == 0
-    assert schedule.is_full(99) and not schedule.is_full(0)
+    assert schedule.level(99) == schedule.top > schedule.level(0)
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +150,27 @@ def test_a_killed_actor_costs_only_the_work_since_the_checkpoint(address, topics
     with pytest.warns(fastvec.FastvecWarning, match="a node failed"):
         model = skipgram().fit(topics, cluster=RayCluster(address, 2))
     assert epochs == [0, 1, 1, 2] and answers(model) == answers(unbroken)
+
+
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_a_cluster_pauses_at_once_unless_that_would_change_its_bits(
+    address, topics, monkeypatch, tmp_path, deterministic
+):
+    advance, stops = cluster_module.ClusterTask.advance, []
+
+    def advance_and_look(task, epoch, turn, report):
+        progress = advance(task, epoch, turn, lambda turn: turn == 0)
+        nodes = task._team.nodes
+        copies = task._team.get(
+            [n.__ray_call__.remote(lambda n: n._replica.trained["inputs"].padded) for n in nodes]
+        )
+        assert all((copy == task.matrices["inputs"].padded).all() for copy in copies)
+        stops.append(progress.turn)
+        return progress
+
+    monkeypatch.setattr(cluster_module.ClusterTask, "advance", advance_and_look)
+    skipgram(epochs=1, deterministic=deterministic).fit(topics, cluster=RayCluster(address, 2))
+    assert stops == ([16] if deterministic else [1, 16])
 
 
 def test_the_command_checkpoints_and_names_a_nodes_bad_text(

@@ -129,7 +129,7 @@ class WindowModel(ContinuableModel):
         plan = Plan(self._recipe(), counts, words.uses, words.is_frozen, subwords, tags)
         task: ChunkedTask
         if isinstance(text, Team):
-            task = ClusterTask(plan, words.vocabulary.words, text)
+            task = ClusterTask(plan, words.vocabulary.words, text, self.deterministic)
         else:
             task = (RepeatableTask if takes_copies else WindowTask)(plan, text, self._n_threads)
         if len(words.given_rows):

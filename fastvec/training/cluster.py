@@ -159,14 +159,14 @@ class ClusterTask(ChunkedTask):
     """The weights here are those of the last checkpoint or epoch. If a node dies, all start again
     from them."""
 
-    def __init__(self, plan: Plan, words: list[Token], team: Team) -> None:
+    def __init__(self, plan: Plan, words: list[Token], team: Team, is_repeatable: bool) -> None:
         self.n_tokens, self.epochs = int(team.vocabulary.counts.sum()), plan.recipe.epochs
         self.watch, self.matrices = plan.recipe.watch, plan.starting_matrices()
         longest_round = team.n_threads * _TOKENS_A_THREAD
         self._schedule = plan.schedule(self.n_tokens, len(team.nodes), longest_round)
         self.n_turns = self._schedule.n_rounds
         self._team, self._arguments = team, (plan, words, self._schedule, team.budget)
-        self._is_ready = False
+        self._is_ready, self._is_repeatable = False, is_repeatable
 
     def fingerprint(self) -> int:
         return self._arguments[0].fingerprint(self._team.fingerprint)
@@ -212,16 +212,20 @@ class ClusterTask(ChunkedTask):
     def _run_rounds(self, epoch: int, turn: int, report: Report) -> Progress:
         nodes, first, merged, totals = self._team.nodes, turn, list[Any](), []
         trainers = [node.train.options(num_returns=len(nodes) + 1) for node in nodes]
-        while True:
-            results = [trainer.remote(epoch, turn, *merged) for trainer in trainers]
-            counted, *by_owner = zip(*results, strict=True)
+        schedule, pauses, counted = self._schedule, False, list[Any]()
+        while not pauses and turn < self.n_turns:
+            level = schedule.level(turn)
+            # To merge every row out of turn changes the result, if only slightly.
+            pauses = report(turn) and (level == schedule.top or not self._is_repeatable)
+            level = schedule.top if pauses else level
+            results = [trainer.remote(epoch, turn, level, *merged) for trainer in trainers]
+            before, (counted, *by_owner) = counted, map(list, zip(*results, strict=True))
             merged = [
                 node.merge.remote(*parts) for node, parts in zip(nodes, by_owner, strict=True)
             ]
-            totals += self._team.get(list(counted))
+            totals += self._team.get(before)  # a round behind, so that no node waits for orders
             turn += 1
-            if (report(turn) and self._schedule.is_full(turn - 1)) or turn == self.n_turns:
-                break
+        totals += self._team.get(counted)
         self._fetch_weights(merged)
         loss, n_predictions, n_bytes = map(sum, zip(*totals, strict=True))
         logger.debug("%d rounds; a node sent %d bytes in each", turn - first, n_bytes / len(totals))

@@ -55,11 +55,11 @@ class Node:
         for changes in merged:
             apply_changes(changes, self._replica.base, self._replica.trained)
 
-    def train(self, epoch: int, turn: int, *merged: Changes) -> list[Totals | Part]:
+    def train(self, epoch: int, turn: int, level: int, *merged: Changes) -> list[Totals | Part]:
         """Apply the last round's merges, and train this one."""
         self.apply(*merged)
         with blas_threads(1):
-            totals, parts = self._replica.train(epoch, turn)
+            totals, parts = self._replica.train(epoch, turn, level)
         return [totals, *parts]
 
     def merge(self, *parts: Part) -> Changes:

@@ -1,6 +1,6 @@
 """Threads that never race: each trains its own copy of the weights, and they merge in rounds."""
 
-from itertools import repeat
+from operator import methodcaller
 
 from fastvec.corpus.stream import Stream
 from fastvec.threads import ThreadPool, blas_threads
@@ -36,12 +36,13 @@ class RepeatableTask(ChunkedTask):
             self._are_filled = True
         with blas_threads(1), ThreadPool(len(replicas), "fastvec-train") as pool:
             while True:
-                results = list(pool.map(Replica.train, replicas, repeat(epoch), repeat(turn)))
+                level = self._schedule.level(turn)
+                results = list(pool.map(methodcaller("train", epoch, turn, level), replicas))
                 loss += sum(totals.loss for totals, _ in results)
                 n_predictions += sum(totals.n_predictions for totals, _ in results)
                 list(pool.map(self._merge, replicas, *(parts for _, parts in results)))
                 turn += 1
-                if (report(turn) and self._schedule.is_full(turn - 1)) or turn == self.n_turns:
+                if (report(turn) and level == self._schedule.top) or turn == self.n_turns:
                     return Progress(turn, loss, n_predictions)
 
     def _merge(self, owner: Replica, *parts: Part) -> None:

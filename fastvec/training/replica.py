@@ -61,15 +61,15 @@ class Replica:
             name: np.zeros(len(each), np.float32) for name, each in schedule.shares.items()
         }
 
-    def train(self, epoch: int, turn: int) -> tuple[Totals, list[Part]]:
-        """Train a round, and return a part for each replica to merge."""
+    def train(self, epoch: int, turn: int, level: int) -> tuple[Totals, list[Part]]:
+        """Train a round, and return a part for each replica to merge at that `level`."""
         schedule, recipe = self._schedule, self._recipe
         first, n_parts = turn * self._n_shares + self._share, schedule.n_rounds * self._n_shares
         chunks = range(self._n_chunks * first // n_parts, self._n_chunks * (first + 1) // n_parts)
         _, loss, n_predictions = run_turns(self._workers, chunks, recipe.watch, epoch)
         progress = (epoch + (turn + 0.5) / schedule.n_rounds) / recipe.epochs
         self._rate = recipe.alpha + (recipe.min_alpha - recipe.alpha) * progress
-        self._turn, self._stiffness = turn, self._sampler.measure(self.trained)
+        self._level, self._stiffness = level, self._sampler.measure(self.trained)
         parts = [Part(loss, self._changes_for(owner)) for owner in range(schedule.n_copies)]
         arrays = (array for part in parts for pair in part.changes.values() for array in pair)
         return Totals(loss, n_predictions, sum(array.nbytes for array in arrays)), parts
@@ -77,14 +77,14 @@ class Replica:
     def _changes_for(self, owner: int) -> Changes:
         return {
             name: pack_changes(self.trained[name].padded, self.base[name].padded, rows)
-            for name, rows in self._schedule.due(self._turn, owner).items()
+            for name, rows in self._schedule.due(self._level, owner).items()
         }
 
     def merge(self, *parts: Part) -> Changes:
         """The parts are added in their order, so the result is the same every time."""
         self._exposure += SLOPE_A_NAT * self._rate * sum(part.loss for part in parts)
         merged: Changes = {}
-        for name, rows in self._schedule.due(self._turn, self._number).items():
+        for name, rows in self._schedule.due(self._level, self._number).items():
             sums = np.zeros((len(rows), self.base[name].padded.shape[1]), np.float32)
             n_copies = np.zeros(len(rows), np.float32)
             for places, packed in (part.changes[name] for part in parts):
@@ -97,7 +97,7 @@ class Replica:
             damp_changes(sums, steps, n_copies, *self._stiffness[name], instruction_set())
             places, packed = pack_changes(sums, None, np.arange(len(rows)))
             merged[name], self._merged_at[name][rows] = (rows[places], packed), self._exposure
-        if self._schedule.is_full(self._turn):
+        if self._level == self._schedule.top:
             self._exposure = 0.0
             for each in self._merged_at.values():
                 each[:] = 0

@@ -33,9 +33,8 @@ class Schedule:
         self.n_copies, self.shares = n_copies, shares
         n_rows = sum(map(np.count_nonzero, uses.values()))
         a_round = n_tokens / (self.n_rounds * n_copies)
-        self._top = max(
-            0, math.ceil(math.log2(min(_TOKENS_A_ROW * n_rows / a_round, self.n_rounds)))
-        )
+        rounds_apart = min(_TOKENS_A_ROW * n_rows / a_round, self.n_rounds)
+        self.top = max(0, math.ceil(math.log2(rounds_apart)))
         self._rows: dict[str, list[NDArray[np.int64]]] = {}  # by owner, and then by level
         self._ends: dict[str, list[NDArray[np.int64]]] = {}
         between = _UPDATES_BETWEEN_MERGES / n_copies
@@ -43,25 +42,19 @@ class Schedule:
             used = np.flatnonzero(each)
             used = used[np.argsort(-each[used], kind="stable")]
             self._rows[name] = [used[owner::n_copies].copy() for owner in range(n_copies)]
-            fewest_uses = between * self.n_rounds / 2.0 ** np.arange(self._top)
+            fewest_uses = between * self.n_rounds / 2.0 ** np.arange(self.top)
             self._ends[name] = [
                 np.append(np.searchsorted(-each[rows], -fewest_uses), len(rows))
                 for rows in self._rows[name]
             ]
 
-    def _level(self, turn: int) -> int:
+    def level(self, turn: int) -> int:
+        """Of the merge after this round. At the top the copies become alike, and can pause."""
         done = turn + 1
-        return (
-            self._top if done == self.n_rounds else min((done & -done).bit_length() - 1, self._top)
-        )
+        return self.top if done == self.n_rounds else min((done & -done).bit_length() - 1, self.top)
 
-    def due(self, turn: int, owner: int) -> dict[str, NDArray[np.int64]]:
-        """The rows that one copy merges after this round."""
-        level = self._level(turn)
+    def due(self, level: int, owner: int) -> dict[str, NDArray[np.int64]]:
+        """The rows that one copy merges."""
         return {
             name: rows[owner][: self._ends[name][owner][level]] for name, rows in self._rows.items()
         }
-
-    def is_full(self, turn: int) -> bool:
-        """Whether the copies are all alike after this round, so that a pause changes nothing."""
-        return self._level(turn) == self._top
