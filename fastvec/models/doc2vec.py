@@ -23,10 +23,12 @@ from fastvec.training.tree import word_directions
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.search import Floats
+from fastvec.vectors.subwords import RowLists
 
 _ALPHA, _DM_ALPHA = 0.025, 0.05
 _MAX_CONCATENATED = 100_000
 _TOKENS_A_BLOCK = 1 << 20
+_TAGS_A_BLOCK = 1 << 16
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -71,7 +73,7 @@ class Doc2Vec(WindowModel, DocumentModel):
         `tags` has, for each document, a string or an integer or several of them. A tag's vector is
         trained on all the documents that have it. By default a document's tag is its number.
         """
-        tagged: Any = Tagged.of(source, tags, [])
+        tagged: Any = Tagged.of(source, tags, KeyIndex([]))
         return super().fit(tagged, **options)
 
     def update(
@@ -84,7 +86,7 @@ class Doc2Vec(WindowModel, DocumentModel):
     ) -> Self:
         """Train on more documents, as `Word2Vec.update` does. New tags are added; by default, the
         documents are numbered on from the highest number so far."""
-        tagged: Any = Tagged.of(source, tags, self.dv.index_to_key)
+        tagged: Any = Tagged.of(source, tags, self.dv._index)
         return super().update(tagged, add_words, **options)
 
     def _shaping_settings(self) -> list[str]:
@@ -101,20 +103,18 @@ class Doc2Vec(WindowModel, DocumentModel):
     def _prepare(self, source: Tagged, start: Start) -> Prepared:
         corpus, words = start.read(source.source, self)
         keys, lists = source.for_documents(corpus.n_documents)
-        is_trained = np.arange(len(keys)) < len(source.old_keys)
-        has_words = _has_words(corpus._stream, len(words))
-        is_trained[lists.rows[np.repeat(has_words, np.diff(lists.starts))]] = True
-        if not is_trained.all():
+        untrained = _untrained(lists, len(source.old_keys), _has_words(corpus._stream, len(words)))
+        if len(untrained):
             warn(
-                f"{np.count_nonzero(~is_trained):,} tag(s), such as {keys[is_trained.argmin()]!r}, "
+                f"{len(untrained):,} tag(s), such as {keys.key(int(untrained[0]))!r}, "
                 "have no known word in their documents, and get zero vectors"
             )
 
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, KeyedVectors]:
             documents = weights.pop("documents")
-            documents[~is_trained] = 0
+            documents[untrained] = 0
             vectors = weights.pop("inputs") if "inputs" in weights else _directions(weights, words)
-            dv = KeyedVectors._assemble(KeyIndex(keys), documents, None, words.tokenizer)
+            dv = KeyedVectors._assemble(keys, documents, None, words.tokenizer)
             return words.keyed(vectors), dv
 
         return Prepared(self._task(words, corpus._stream, tags=lists), unpack, {})
@@ -142,6 +142,17 @@ class Doc2Vec(WindowModel, DocumentModel):
             fitted.cache["made from"] = fitted.wv.vectors
         inference: Inference = fitted.cache["inference"]
         return inference
+
+
+def _untrained(tags: RowLists, n_old: int, has_words: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The rows of the new tags that have no document with words."""
+    is_trained = np.zeros(tags.n_rows, bool)
+    is_trained[:n_old] = True
+    for first, last in runs(tags.starts, _TAGS_A_BLOCK):
+        starts = tags.starts[first : last + 1]
+        rows = tags.rows[starts[0] : starts[-1]]
+        is_trained[rows[np.repeat(has_words[first:last], np.diff(starts))]] = True
+    return np.flatnonzero(~is_trained)
 
 
 def _has_words(stream: Stream, n_words: int) -> NDArray[np.bool_]:

@@ -13,7 +13,7 @@ from fastvec.models.vector_model import VectorModel
 from fastvec.settings import Whole
 from fastvec.vectors.encoding import known_rows, read_texts, warn_of_empty_texts
 from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours
-from fastvec.vectors.keys import KeyIndex
+from fastvec.vectors.keys import NumberIndex
 from fastvec.vectors.search import Floats
 
 
@@ -54,4 +54,4 @@ class DocumentModel(VectorModel):
 
 def numbered(vectors: Floats, wv: KeyedVectors) -> KeyedVectors:
     """Document vectors whose keys are their numbers."""
-    return KeyedVectors._assemble(KeyIndex(list(range(len(vectors)))), vectors, None, wv._tokenizer)
+    return KeyedVectors._assemble(NumberIndex(len(vectors)), vectors, None, wv._tokenizer)

@@ -14,6 +14,7 @@ from fastvec.models.start import Start
 from fastvec.models.tags import Tagged
 from fastvec.models.vector_model import Fitted
 from fastvec.models.window_model import WindowModel
+from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.subwords import RowLists
 
 
@@ -24,9 +25,10 @@ def set_words(model: WindowModel, words: Vocabulary, tags: list[Token] | None = 
     corpus, one, bounds = Corpus([]), np.zeros(1, np.uint32), np.arange(2)
     corpus._stream = Stream(words, one, bounds, 1)
     corpus._tokenizer = start.tokenizer or corpus._tokenizer
-    source = (
-        corpus if tags is None else Tagged(corpus, tags, (tags, RowLists(bounds, one, len(tags))))
-    )
+    source: Corpus | Tagged = corpus
+    if tags is not None:
+        keys = KeyIndex(tags)
+        source = Tagged(corpus, keys, (keys, RowLists(bounds, one, len(keys))))
     keeping_all = copy.copy(model)
     keeping_all.min_count, keeping_all.max_vocab = 0, None
     task, unpack, _ = keeping_all._prepare(source, start)

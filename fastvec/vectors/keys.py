@@ -1,5 +1,6 @@
 """The two-way map between keys and rows."""
 
+import io
 import numbers
 import string
 import unicodedata
@@ -15,8 +16,10 @@ from numpy.typing import NDArray
 from fastvec.corpus.tokenizer import Token
 from fastvec.errors import FormatError, SettingError
 from fastvec.formats.native import NativeFile
+from fastvec.threads import slices
 
 _LONGEST_MISSPELLING = 40
+_NUMBERS_A_BLOCK = 1 << 15
 
 
 def is_key(value: object) -> bool:
@@ -80,17 +83,81 @@ class KeyIndex:
     def facts(self) -> dict[str, Any]:
         return {"keys": len(self), "first_keys": [self.key(row) for row in range(len(self))[:8]]}
 
+    def is_numbered(self) -> bool:
+        """Whether each key is the number of its row."""
+        return all(key == row for row, key in enumerate(self.keys))
+
     def tensors(self) -> dict[str, NDArray[Any]]:
         spellings = [encode_key(key) for key in self.keys]
         is_integer = np.array([isinstance(key, int) for key in self.keys], np.uint8)
         # The sort is stable, so a string comes before an integer that is spelt the same.
-        order = sorted(np.argsort(is_integer, kind="stable").tolist(), key=spellings.__getitem__)
-        return {
-            "keys.bytes": np.frombuffer(b"".join(spellings), np.uint8),
-            "keys.offsets": np.cumsum([0, *map(len, spellings)], dtype=np.int64),
-            "keys.is_integer": is_integer,
-            "keys.order": np.array(order, np.uint32),
-        }
+        by_kind = np.argsort(is_integer, kind="stable").data
+        order = np.array(sorted(by_kind, key=spellings.__getitem__), np.uint32)
+        joined = io.BytesIO()  # bytes.join would take 80 bytes a key to work in
+        joined.writelines(spellings)
+        offsets = np.cumsum([0, *map(len, spellings)], dtype=np.int64)
+        return _named(np.frombuffer(joined.getvalue(), np.uint8), offsets, is_integer, order)
+
+
+def _named(*tensors: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    names = "keys.bytes", "keys.offsets", "keys.is_integer", "keys.order"
+    return dict(zip(names, tensors, strict=True))
+
+
+class NumberIndex(KeyIndex):
+    """The keys 0, 1, 2 and so on, which take no memory until they are asked for as a list."""
+
+    def __init__(self, length: int) -> None:
+        self._numbers = range(length)
+
+    @cached_property
+    def keys(self) -> list[Token]:
+        return list(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def key(self, row: int) -> Token:
+        return self._numbers[row]
+
+    def find(self, key: Token) -> int | None:
+        return None if isinstance(key, str) or not 0 <= key < len(self) else int(key)
+
+    def finder(self, n_keys: int) -> Callable[[Token], int | None]:
+        return self.find
+
+    def is_numbered(self) -> bool:
+        return True
+
+    def tensors(self) -> dict[str, NDArray[Any]]:
+        bounds = [0, *(10**power for power in range(1, len(str(len(self))))), len(self)]
+        by_length = {length: range(*each) for length, each in enumerate(pairwise(bounds), 1)}
+        spelt = np.empty(sum(length * len(each) for length, each in by_length.items()), np.uint8)
+        offsets, order = np.zeros(len(self) + 1, np.int64), np.empty(len(self), np.uint32)
+        for length, group in by_length.items():
+            powers = 10 ** np.arange(length)[::-1]
+            for some in slices(len(group), _NUMBERS_A_BLOCK):
+                block = np.arange(some.start, some.stop) + group.start
+                start, digits = offsets[block[0]], block[:, np.newaxis] // powers % 10
+                spelt[start : start + digits.size] = digits.ravel() + ord("0")
+                offsets[block + 1] = start + length * np.arange(1, len(block) + 1)
+                order[_places_by_spelling(block, length, by_length)] = block
+        return _named(spelt, offsets, np.ones(len(self), np.uint8), order)
+
+
+def _places_by_spelling(
+    block: NDArray[np.int64], length: int, by_length: dict[int, range]
+) -> NDArray[np.int64]:
+    """For numbers of one length, how many of all the numbers come before each as text.
+
+    Before "25" come those of one digit up to 2, of two digits below 25, and of three below 250.
+    """
+    places = np.zeros_like(block)
+    for other, group in by_length.items():
+        scale = 10 ** abs(other - length)
+        limit = block // scale + 1 if other < length else block * scale
+        places += np.clip(limit, group.start, group.stop) - group.start
+    return places
 
 
 def _variants(word: str) -> set[Token]:
@@ -164,6 +231,15 @@ class StoredKeyIndex(KeyIndex):
 
     def finder(self, n_keys: int) -> Callable[[Token], int | None]:
         return self.find if n_keys <= self._searches_left else self.rows.get
+
+    def is_numbered(self) -> bool:
+        if not self._is_integer.all():
+            return False
+        numbered = NumberIndex(len(self)).tensors()
+        return all(np.array_equal(each, numbered[name]) for name, each in self.tensors().items())
+
+    def tensors(self) -> dict[str, NDArray[Any]]:
+        return _named(self._bytes, self._offsets, self._is_integer, self._order)
 
     def _entry(self, row: int) -> tuple[bytes, bool]:
         if row >= len(self):

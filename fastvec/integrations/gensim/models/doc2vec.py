@@ -19,7 +19,7 @@ from fastvec.integrations.gensim._unsupported import missing_from, refuse, refus
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
 from fastvec.integrations.gensim.models.word2vec import FAST_VERSION, TrimRule, Word2Vec
 from fastvec.models.tags import Tagged
-from fastvec.vectors.keys import is_key
+from fastvec.vectors.keys import KeyIndex, is_key
 from fastvec.vectors.search import unit
 
 __all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
@@ -147,7 +147,7 @@ class Doc2Vec(Word2Vec):
         refuse("Doc2Vec.build_vocab_from_freq", "build_vocab finds the tags too")
 
     def _source(self, text: tuple[Corpus, Any]) -> Any:
-        return Tagged.of(*text, self.dv.index_to_key)
+        return Tagged.of(*text, KeyIndex(self.dv.index_to_key))
 
     def _take(self, model: Any) -> None:
         super()._take(model)
