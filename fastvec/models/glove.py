@@ -19,7 +19,8 @@ from fastvec.models.vector_model import (
     Shapes,
 )
 from fastvec.settings import SIDE, OneOf, Real, inherited, setting
-from fastvec.training.glove_task import GloveTask, prepare_targets
+from fastvec.training.glove_task import GloveTask, prepare_targets, row_blocks
+from fastvec.training.matrix import padded_width
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.search import Floats
 
@@ -27,8 +28,9 @@ _WINDOW = ("window", "side", "weighting")
 
 
 def _memory_needs(vector_size: int, max_vocab: int) -> dict[str, int]:
-    a_matrix = 4 * max_vocab * vector_size
-    return {"the weights": 2 * a_matrix, "AdaGrad": 2 * a_matrix, "the result": 3 * a_matrix}
+    """The result is made in the room that AdaGrad leaves."""
+    a_matrix = 4 * max_vocab * padded_width(vector_size)
+    return {"the weights": 2 * a_matrix, "AdaGrad": 2 * a_matrix}
 
 
 def _combined(weights: dict[str, Floats], combine: str) -> Floats:
@@ -37,11 +39,16 @@ def _combined(weights: dict[str, Floats], combine: str) -> Floats:
     return weights[f"{combine}_vectors"].copy()
 
 
-def _with_edits(fitted: Fitted, combine: str) -> dict[str, Floats]:
-    """The weights, moved to agree with `wv`, which a user may have changed."""
-    weights, sides = fitted.matrices, ["word", "context"] if combine == "sum" else [combine]
-    edits = (fitted.wv.vectors - _combined(weights, combine)) / np.float32(len(sides))
-    return weights | {f"{side}_vectors": weights[f"{side}_vectors"] + edits for side in sides}
+def _put_with_edits(task: GloveTask, fitted: Fitted, combine: str) -> None:
+    """Start from a model's weights, moved to agree with `wv`, which a user may have changed."""
+    sides = ["word", "context"] if combine == "sum" else [combine]
+    task.put(fitted.matrices)
+    for some in row_blocks(fitted.wv.vectors):
+        weights = {name: matrix[some] for name, matrix in fitted.matrices.items()}
+        edits = (fitted.wv.vectors[some] - _combined(weights, combine)) / np.float32(len(sides))
+        for side in sides:
+            task.move(side, some, edits)
+    task.allow_for_weights()
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -109,10 +116,11 @@ class GloVe(ContinuableModel):
             epochs=self.epochs,
             seed=self.seed,
             n_threads=self._n_threads,
+            budget=counts._origin.budget,
             is_frozen=words.is_frozen,
         )
         if words.old:
-            task.put(_with_edits(words.old, combine))
+            _put_with_edits(task, words.old, combine)
         elif len(words.given_rows):
             share = np.float32(0.5 if combine == "sum" else 1)
             task.put_vectors(words.given_rows, words.given_vectors * share)

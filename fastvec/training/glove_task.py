@@ -1,6 +1,6 @@
 """Training GloVe on co-occurrence counts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from fastvec._core import GloveJob, prepare_glove_rows
 from fastvec.corpus.counting import SparseRows
+from fastvec.corpus.spool import Budget
 from fastvec.corpus.stream import checksum, runs
 from fastvec.isa import instruction_set
-from fastvec.threads import for_each
+from fastvec.threads import for_each, slices
 from fastvec.training.chunked import ChunkedTask, Progress, Report
 from fastvec.training.divergence import Watch
 from fastvec.training.hogwild import run_turns
@@ -18,6 +19,8 @@ from fastvec.training.matrix import PaddedMatrix
 from fastvec.vectors.search import Floats
 
 _RECORDS_A_CALL = 1 << 20
+_BLOCK_FLOATS = 1 << 18
+_COPY_SHARE = 1 / 8  # of the budget: a checkpoint makes four copies, and the counts have half
 _CHUNK_PRODUCTS = 1 << 17  # cells times width
 _DIVERGED_LOSS = 1e4  # untrained, a count of 10^12 loses 400
 _STOPPING_SQUARES = 1e36  # AdaGrad divides a step by the root of this
@@ -35,6 +38,18 @@ def prepare_targets(
     for_each(prepare, runs(counts.starts, _RECORDS_A_CALL), n_threads)
 
 
+def row_blocks(matrix: Floats) -> list[slice]:
+    """So that no temporary is as large as the matrix."""
+    return slices(len(matrix), _BLOCK_FLOATS // matrix.shape[1] + 1)
+
+
+def _joined(budget: Budget, *parts: Floats) -> Floats:
+    """A copy of some matrices, side by side."""
+    n_rows, width = len(parts[0]), sum(part.shape[1] for part in parts)
+    joined = budget.zeros(n_rows * width, np.float32).reshape(n_rows, width)
+    return np.concatenate(parts, axis=1, out=joined)
+
+
 class _Side:
     """Vectors and biases, each beside AdaGrad's sum of its squared gradients."""
 
@@ -43,7 +58,8 @@ class _Side:
         self.rows[:, self.rows.shape[1] // 2 :] = 1
         self.vectors = self.rows[:, :width]
         self.squares = self.rows[:, self.rows.shape[1] // 2 :][:, :width]
-        self.vectors[:] = (random.random((n_words, width), np.float32) - 0.5) / width
+        for some in row_blocks(self.vectors):
+            self.vectors[some] = (random.random(self.vectors[some].shape, np.float32) - 0.5) / width
         self.biases = np.tile(np.array([0, 1], np.float32), (n_words, 1))
 
 
@@ -58,11 +74,13 @@ class GloveTask(ChunkedTask):
         epochs: int,
         seed: int,
         n_threads: int,
+        budget: Budget,
         is_frozen: NDArray[np.bool_] | None = None,
     ) -> None:
         random, n_words = np.random.default_rng(seed), len(targets.starts) - 1
         words, contexts = _Side(n_words, width, random), _Side(n_words, width, random)
         self._sides, self._targets = {"word": words, "context": contexts}, targets
+        self._copy_budget = budget.share(_COPY_SHARE)
         self._is_frozen = np.zeros(n_words, bool) if is_frozen is None else is_frozen
         words.squares[self._is_frozen] = contexts.squares[self._is_frozen] = _STOPPING_SQUARES
         self._job = GloveJob(
@@ -103,28 +121,50 @@ class GloveTask(ChunkedTask):
             side.vectors[rows] = vectors
         self.allow_for_weights()
 
+    def move(self, side: str, rows: slice, change: Floats) -> None:
+        """Call `allow_for_weights` after the last."""
+        self._sides[side].vectors[rows] += change
+
     def allow_for_weights(self) -> None:
         self.watch = self.watch.allowing(self._largest())
 
     def _largest(self) -> float:
-        return float(np.max([np.abs(side.vectors).max() for side in self._sides.values()]))
+        extremes = [(side.vectors.min(), side.vectors.max()) for side in self._sides.values()]
+        return float(np.abs(extremes).max())
 
     def optimizer_state(self) -> dict[str, Floats]:
         return {
-            f"{name}_squares": np.hstack([side.squares, side.biases[:, 1:]])
+            f"{name}_squares": _joined(self._copy_budget, side.squares, side.biases[:, 1:])
             for name, side in self._sides.items()
         }
 
     @contextmanager
     def lend(self) -> Iterator[dict[str, Floats]]:
-        yield self.snapshot()
+        """Vectors lie between AdaGrad's sums, so these are copies, on disk past the budget."""
+        yield self._weights(lambda vectors: _joined(self._copy_budget, vectors))
 
     def snapshot(self) -> dict[str, Floats]:
-        self.watch.check_weight(self._largest())
-        biases = np.stack([side.biases[:, 0] for side in self._sides.values()], axis=1)
-        vectors = {f"{name}_vectors": side.vectors.copy() for name, side in self._sides.items()}
-        return vectors | {"biases": biases}
+        return self._weights(np.ndarray.copy)
 
     def finish(self) -> dict[str, Floats]:
-        del self._job, self._targets  # before the copies are made
-        return self.snapshot()
+        """Both sides' vectors are packed into the memory of the first, and all else is freed."""
+        del self._job, self._targets
+        first = self._sides["word"]
+        room = first.rows.reshape(-1)[: 2 * first.vectors.size]
+        halves = iter(room.reshape(2, *first.vectors.shape))
+
+        def pack(vectors: Floats) -> Floats:
+            packed: Floats = next(halves)
+            for some in row_blocks(vectors):  # a block overwrites only rows that have been moved
+                packed[some] = vectors[some].copy()
+            return packed
+
+        weights = self._weights(pack)
+        del self._sides
+        return weights
+
+    def _weights(self, contiguous: Callable[[Floats], Floats]) -> dict[str, Floats]:
+        self.watch.check_weight(self._largest())
+        sides = self._sides
+        vectors = {f"{name}_vectors": contiguous(side.vectors) for name, side in sides.items()}
+        return vectors | {"biases": np.stack([side.biases[:, 0] for side in sides.values()], 1)}
