@@ -84,7 +84,7 @@ def _extend(
 ) -> tuple[Counted, Ids]:
     """`numbers` has the n-gram that starts at each place, and is moved on to the next order."""
     bounds, finished, n_found, n_places = running_totals(level.counts, budget), [], 0, 0
-    split = partial(_split, level, bounds, places, numbers)
+    split = partial(_split, level, bounds, places, numbers, budget)
     with Spool(budget.share(ORDER_SHARE), *[np.uint32] * 5) as spool:
         spool.append(np.zeros(1), *[np.zeros(0)] * 4)
         for n_children, *arrays in in_order(split, runs(bounds, _PLACES_A_RUN), n_threads):
@@ -95,20 +95,27 @@ def _extend(
 
     def renumber(run: tuple[slice, int]) -> None:
         found, first_place = run
-        new = np.repeat(np.arange(found.start, found.stop, dtype=np.uint32), counts[found])
-        numbers[places[first_place : first_place + len(new)]] = new
+        own, bounds = places[first_place:], running_totals(counts[found], NO_BUDGET)
+        for first, last in runs(bounds, _PLACES_A_RUN):
+            new = np.arange(found.start + first, found.start + last, dtype=np.uint32)
+            if len(new) > 1:  # one alone may have any number of places
+                new = np.repeat(new, counts[found][first:last])
+            numbers[own[bounds[first] : bounds[last]]] = new
 
     for_each(renumber, finished, n_threads)
     return Counted(starts, words, suffixes, counts), places
 
 
 def _split(
-    level: Counted, bounds: Ids, places: Ids, numbers: Ids, run: tuple[int, int]
+    level: Counted, bounds: Ids, places: Ids, numbers: Ids, budget: Budget, run: tuple[int, int]
 ) -> tuple[NDArray[np.int64], Ids, Ids, Ids, Ids]:
     """For some parents: how many children each has; those children; and their places in order."""
     parents, sizes = slice(*run), level.counts[slice(*run)]
     is_open = level.words[parents] != END
-    places = places[bounds[run[0]] : bounds[run[1]]][np.repeat(is_open, sizes)]
+    places = places[bounds[run[0]] : bounds[run[1]]]
+    if len(places) > _PLACES_A_RUN and is_open[0]:
+        return _split_frequent(level, places, numbers, budget.share(ARRAY_SHARE))
+    places = places[np.repeat(is_open, sizes)]
     owners = np.repeat(np.arange(len(sizes), dtype=np.uint64), sizes * is_open)
 
     # One sort of 64-bit keys: the parent, the suffix, and which place it is.
@@ -126,3 +133,25 @@ def _split(
     n_children = np.bincount((distinct >> np.uint64(32)).view(np.int64), minlength=len(sizes))
     suffixes = distinct.astype(np.uint32)
     return n_children, level.words.take(suffixes), suffixes, counts, places[keys.view(np.int64)]
+
+
+def _split_frequent(
+    level: Counted, places: Ids, numbers: Ids, budget: Budget
+) -> tuple[NDArray[np.int64], Ids, Ids, Ids, Ids]:
+    """The same for one parent, such as "the", whose places grow with the text past any budget."""
+    keys, blocks = budget.zeros(len(places), np.uint64), slices(len(places), _PLACES_A_RUN)
+    for some in blocks:
+        keys[some] = (
+            numbers[1:].take(places[some]).astype(np.uint64) << np.uint64(32) | places[some]
+        )
+    keys.sort()
+
+    ordered, changes = budget.zeros(len(places), np.uint32), [np.zeros(1, np.int64)]
+    for some in blocks:
+        ordered[some] = keys[some].astype(np.uint32)
+        ngrams = keys[some.start : some.stop + 1] >> np.uint64(32)
+        changes.append(np.flatnonzero(ngrams[1:] != ngrams[:-1]) + some.start + 1)
+    firsts = np.concatenate(changes)
+    suffixes = (keys[firsts] >> np.uint64(32)).astype(np.uint32)
+    counts = np.diff(firsts, append=len(keys)).astype(np.uint32)
+    return np.array([len(firsts)]), level.words.take(suffixes), suffixes, counts, ordered
