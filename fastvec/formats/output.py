@@ -4,9 +4,11 @@ import glob
 import os
 import shutil
 import stat
+import sys
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import filterfalse
 from typing import IO, Literal
 
 from fastvec.errors import FastvecError, FileError, FormatError
@@ -28,6 +30,8 @@ SUFFIXES: dict[str, Format] = {
     ".arpa": "arpa",
 }
 VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
+
+_LOCK = "lock"
 
 
 def _split_compression(name: str) -> tuple[str, str]:
@@ -56,20 +60,17 @@ def _draft(name: str) -> Iterator[tuple[str, str]]:
     target = os.path.realpath(name)
     if os.path.exists(name) and not os.path.isfile(name):
         raise FileError(f"cannot write {name}: it is a folder or a device, not a file")
-    folder = f"{_draft_prefix(target)}{os.urandom(6).hex()}.tmp"  # for a library's own drafts too
-    draft = os.path.join(folder, "draft")
     try:
         with suppress(FileNotFoundError):
             os.close(os.open(target, os.O_WRONLY))  # a rename would ignore a read-only file's mode
-        os.mkdir(folder)
-        open(draft, "xb").close()
-        yield draft, target
+        _remove_abandoned(prefix := _draft_prefix(target))
+        with _locked_folder(prefix) as folder:  # for a library's own drafts too
+            open(draft := os.path.join(folder, "draft"), "xb").close()
+            yield draft, target
     except OSError as error:
         raise (
             error if isinstance(error, FastvecError) else file_error("write", name, error)
         ) from error
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _draft_prefix(target: str) -> str:
@@ -77,10 +78,46 @@ def _draft_prefix(target: str) -> str:
     return os.path.join(folder, f".fastvec-{zlib.crc32(os.fsencode(name)):08x}-")
 
 
-def remove_drafts(name: str) -> None:
-    """Those that a killed process left of this file. Nothing else may be writing it."""
-    for folder in glob.glob(glob.escape(_draft_prefix(os.path.realpath(name))) + "*.tmp"):
-        shutil.rmtree(folder, ignore_errors=True)
+@contextmanager
+def _locked_folder(prefix: str) -> Iterator[str]:
+    """A temporary folder. The system drops its lock however the process ends."""
+    while True:
+        folder = f"{prefix}{os.urandom(6).hex()}.tmp"
+        with ExitStack() as stack:
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            os.mkdir(folder)
+            try:
+                stack.enter_context(_lock(folder))
+            except (BlockingIOError, FileNotFoundError):
+                continue  # another save found it before it was locked, and is removing it
+            except OSError:
+                pass  # there are no locks here, so no other save can take it either
+            yield folder
+            return
+
+
+@contextmanager
+def _lock(folder: str) -> Iterator[None]:
+    """Raises `BlockingIOError` if another has the folder, and `FileNotFoundError` if it is gone."""
+    if sys.platform == "win32":
+        raise OSError("Windows has no flock")
+    import fcntl
+
+    name = os.path.join(folder, _LOCK)
+    with open(os.open(name, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666), "rb", 0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not os.path.samestat(os.fstat(file.fileno()), os.stat(name)):
+            raise FileNotFoundError(name)
+        yield
+
+
+def _remove_abandoned(prefix: str) -> None:
+    """Remove the folders that killed processes left, which are those that can be locked."""
+    for folder in filterfalse(os.path.islink, glob.glob(glob.escape(prefix) + "*.tmp")):
+        with suppress(OSError):
+            with _lock(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+            os.rmdir(folder)  # NFS keeps it while the lock is open
 
 
 def check_output(

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastvec.errors import FileError, FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile, blaming, read_native, write_native
-from fastvec.formats.output import check_output, remove_drafts
+from fastvec.formats.output import check_output
 from fastvec.formats.streams import PathName, path_name
 from fastvec.models.vector_model import Fitted
 from fastvec.settings import Real, Whole
@@ -36,7 +36,6 @@ class CheckpointFile:
             self.saved = self._open()
         else:
             warn(f"there is no checkpoint at {self._name} yet, so training starts afresh")
-        remove_drafts(self._name)
 
     def _refuse_to_lose_work(self) -> None:
         with suppress(FormatError, KeyError, TypeError):  # there is nothing that fastvec can read
