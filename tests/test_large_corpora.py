@@ -17,7 +17,10 @@ from test_model_contract import MODELS, answers, every_model, models_with
 
 import fastvec
 from fastvec import Corpus, CountMatrix, NGramLM, _core, _counting, _text, memory
+from fastvec.corpus import spool
 from fastvec.language import counts
+from fastvec.models import glove
+from fastvec.training import glove_task
 
 
 @every_model
@@ -64,6 +67,49 @@ def test_past_the_budget_ngram_counts_are_the_same_and_take_no_memory(monkeypatc
     assert bounded < free / 3
     for levels in zip(*(model._learned.trie.levels for model in models), strict=True):
         assert all(map(np.array_equal, *levels))
+
+
+def test_a_frequent_words_ngrams_take_no_memory_past_the_budget(monkeypatch):
+    random = np.random.default_rng(0)
+    lines = np.where(random.random((10_000, 100)) < 0.8, 0, random.integers(1, 20, (10_000, 100)))
+    for name in ("_IDS_A_CALL", "_PLACES_A_RUN"):
+        monkeypatch.setattr(counts, name, 1 << 12)
+    monkeypatch.setattr(spool, "_ZEROS_A_WRITE", 1 << 12)
+    text, n_places = lines.astype(np.uint32).ravel() + 3, np.count_nonzero(lines == 0)
+    text[99::100] = counts.END
+    orders = counts.count_ngrams(text, 23, 3, Corpus([], memory=0)._budget, 1)
+    next(orders)
+    assert peak_bytes(lambda: list(orders)) < n_places
+
+
+def test_numbered_documents_take_no_python_object_each(tmp_path):
+    n_documents, path, run = 300_000, tmp_path / "model.fv", tmp_path / "run.fv"
+    corpus = Corpus(["a b"] * n_documents)
+    model = fastvec.Doc2Vec(vector_size=16, epochs=1, workers=1, sample=0)
+    for work in (
+        lambda: model.fit(corpus).save(path),
+        lambda: model.update(["a b"]).save(path),
+        lambda: fastvec.load(path).update(["a b"], checkpoint=run).save(path),
+    ):
+        assert peak_bytes(work) / n_documents < 4 * 16 + 45  # a list of ints alone takes 40
+    assert fastvec.load(path).dv.index_to_key == list(range(n_documents + 2))
+
+
+def test_glove_takes_the_memory_that_it_asks_for(monkeypatch, tmp_path):
+    monkeypatch.setattr(glove_task, "_BLOCK_FLOATS", 1 << 14)
+    monkeypatch.setattr(spool, "_ZEROS_A_WRITE", 1 << 12)
+    corpus = Corpus(np.arange(10_000).reshape(-1, 10), memory="1MB")
+    model = fastvec.GloVe(vector_size=200, min_count=1, window=1, epochs=1, workers=1)
+    needs, a_matrix = sum(glove._memory_needs(200, 10_000).values()), 4 * 200 * 10_000
+    for work, n_copies in [
+        (lambda: model.fit(corpus).save(tmp_path / "model.fv"), 0),
+        (lambda: model.update(corpus), 0),
+        (lambda: model.fit(corpus, checkpoint=tmp_path / "run.fv"), 1),
+    ]:
+        assert 0 < (peak_bytes(work) - needs) / a_matrix < n_copies + 0.6
+    saved = fastvec.load(tmp_path / "run.fv", verify=True)
+    for name in ("wv", "word_vectors", "context_vectors"):
+        np.testing.assert_array_equal(getattr(model, name).vectors, getattr(saved, name).vectors)
 
 
 @pytest.fixture

@@ -1,6 +1,10 @@
+import errno
+import fcntl
 import os
 import resource
 import stat
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,7 +12,8 @@ import safetensors.numpy
 
 import fastvec
 from fastvec import FormatError, KeyedVectors, load, load_vectors
-from fastvec.formats import native
+from fastvec.formats import native, output
+from fastvec.vectors.keys import KeyIndex, NumberIndex
 
 
 @pytest.fixture
@@ -19,6 +24,68 @@ def saved(wv, tmp_path):
 
 def test_it_is_a_safetensors_file(wv, saved):
     np.testing.assert_array_equal(safetensors.numpy.load_file(saved)["vectors"], wv.vectors)
+
+
+@pytest.mark.parametrize("length", [0, 1, 9, 10, 11, 100, 101, 2345, 100_001])
+def test_numbers_are_stored_as_a_list_of_them_is(length):
+    found, expected = NumberIndex(length).tensors(), KeyIndex(list(range(length))).tensors()
+    assert list(found) == list(expected)
+    for name, tensor in expected.items():
+        np.testing.assert_array_equal(found[name], tensor, strict=True)
+
+
+def test_numbers_are_found_as_in_a_list_of_them():
+    numbers, listed = NumberIndex(3), KeyIndex([0, 1, 2])
+    for key in (0, 2, 3, -1, "1", np.uint8(1), 2**70):
+        assert numbers.find(key) == listed.find(key)
+    assert (numbers.keys, numbers.rows) == (listed.keys, listed.rows)
+
+
+@pytest.mark.parametrize("keys", [[0, 1, 2], [0, 2, 1], [1, 2, 3], [0, "1", 2], [0, 1, 20]])
+def test_keys_are_numbered_only_if_each_is_its_row(keys, tmp_path):
+    (wv := KeyedVectors(keys, np.eye(3))).save(tmp_path / "v.fv")
+    for each in (wv, load_vectors(tmp_path / "v.fv")):
+        assert each._index.is_numbered() == (keys == [0, 1, 2])
+
+
+def test_a_save_removes_a_killed_ones_draft_and_not_a_live_ones(wv, saved):
+    code = (
+        "import sys; from fastvec.formats.output import replacing\n"
+        "with replacing(sys.argv[1]) as draft: print(draft, flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", code, saved], **pipes) as child:
+        draft = child.stdout.readline().strip()
+        wv.save(saved)
+        assert os.path.exists(draft)
+        child.kill()
+    assert os.path.exists(draft)
+    wv.save(saved)
+    assert os.listdir(saved.parent) == [saved.name]
+
+
+def test_a_save_starts_again_if_another_takes_its_folder_before_the_lock(wv, saved, monkeypatch):
+    def flock_after_another_save(*arguments):
+        monkeypatch.undo()
+        wv.save(saved)
+        fcntl.flock(*arguments)
+
+    monkeypatch.setattr(fcntl, "flock", flock_after_another_save)
+    with output.open_output(str(saved)) as stream:
+        stream.write(b"last")
+    assert saved.read_bytes() == b"last"
+    assert os.listdir(saved.parent) == [saved.name]
+
+
+def test_without_locks_saves_work_and_remove_no_other_draft(wv, saved, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    with output.replacing(str(saved)) as draft:
+        wv.save(saved)
+        assert os.path.exists(draft)
+    assert os.listdir(saved.parent) == [saved.name]
 
 
 def test_any_key_is_found_without_a_dictionary(tmp_path):
