@@ -11,7 +11,7 @@ from fastvec.corpus.saved import native_name
 from fastvec.corpus.sources import FileName, files_of
 from fastvec.corpus.spool import Budget
 from fastvec.corpus.stream import Stream, StreamWriter
-from fastvec.formats.streams import COMPRESSED_SUFFIXES, STANDARD_INPUT, open_input
+from fastvec.formats.streams import STANDARD_INPUT, is_packed, open_input
 
 _PARTS_A_SHARD = 32
 _LONGEST_LINE = 1 << 20  # a longer one is cut between tokens
@@ -30,7 +30,7 @@ def deal_files(source: Any, n_shards: int, can_be_cut: bool) -> list[list[FileNa
     shards: list[list[FileName]] = [[] for _ in range(n_shards)]
     loads = np.zeros(n_shards)
     for name in names:
-        is_plain = can_be_cut and not name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip"))
+        is_plain = can_be_cut and not is_packed(name)
         for span in pairwise(_cuts(name, part_size) if is_plain else [0, os.path.getsize(name)]):
             shards[lightest := loads.argmin()].append(FileName(name, span if is_plain else None))
             loads[lightest] += span[1] - span[0]

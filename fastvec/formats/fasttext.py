@@ -2,7 +2,6 @@
 
 import io
 import mmap
-import os
 import struct
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from fastvec.errors import FormatError
 from fastvec.formats.output import open_output
-from fastvec.formats.streams import COMPRESSED_SUFFIXES
+from fastvec.formats.streams import is_mappable
 from fastvec.formats.word2vec import check_keys
 
 _MAGIC = struct.pack("<i", 793712314)
@@ -104,7 +103,7 @@ def read_fasttext(stream: io.BufferedReader, name: str, partial: bool = False) -
 
     `partial` leaves out the output matrix, which comes last and which the vectors do not need.
     """
-    if os.path.isfile(name) and not name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip")):
+    if is_mappable(name):
         with open(name, "rb") as file:
             cursor = _Cursor(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), name)
     else:

@@ -2,7 +2,6 @@
 
 import json
 import mmap
-import os
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from safetensors.numpy import save_file
 
 from fastvec.errors import FormatError
 from fastvec.formats.output import replacing
-from fastvec.formats.streams import COMPRESSED_SUFFIXES, file_error
+from fastvec.formats.streams import file_error, is_mappable
 
 FORMAT_VERSION = 1
 DTYPES = ("float32", "float16")  # in which vectors are stored
@@ -103,7 +102,7 @@ def read_native(name: str, *, verify: bool, writable: bool = True) -> NativeFile
 
     A system may refuse a `writable` map that is larger than its memory.
     """
-    if not os.path.isfile(name) or name.lower().endswith((*COMPRESSED_SUFFIXES, ".zip")):
+    if not is_mappable(name):
         raise FormatError(f"{name} is a native file, which opens only unpacked and from a disk")
     try:
         with safe_open(name, "numpy") as checked, open(name, "rb") as file:

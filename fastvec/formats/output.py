@@ -17,6 +17,7 @@ from fastvec.formats.streams import (
     STANDARD_INPUT,
     PathName,
     file_error,
+    is_packed,
     path_name,
 )
 
@@ -41,12 +42,12 @@ def _split_compression(name: str) -> tuple[str, str]:
 
 def output_format(name: str, allowed: Collection[Format], default: Format | None = None) -> Format:
     """The format that a file's name asks for."""
-    stem, compression = _split_compression(name)
+    stem, _ = _split_compression(name)
     chosen = SUFFIXES.get(os.path.splitext(stem)[1], default)
     if chosen is None or chosen not in allowed:
         suffixes = [suffix for suffix, each in SUFFIXES.items() if each in allowed]
         raise FormatError(f"cannot write this to {name}; end the name in {', '.join(suffixes)}")
-    if chosen == "native" and (compression or name.lower().endswith(".zip")):
+    if chosen == "native" and is_packed(name):
         raise FormatError(
             f"cannot write {name}: native files are memory-mapped, so they are not compressed; "
             "end the name in .fv, or compress another format"

@@ -17,6 +17,7 @@ PathName: TypeAlias = str | os.PathLike[str]
 STANDARD_INPUT = "-"
 WHOLE = 0, sys.maxsize
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+PACKED_SUFFIXES = (*COMPRESSED_SUFFIXES, ".zip")  # an archive is only read
 _SIGNATURES = {
     ".gz": rb"\x1f\x8b\x08",
     ".bz2": rb"BZh[1-9]1AY&SY",
@@ -36,6 +37,15 @@ def path_name(path: PathName) -> str:
 
 def is_url(name: str) -> bool:
     return "://" in name
+
+
+def is_packed(name: str) -> bool:
+    return name.lower().endswith(PACKED_SUFFIXES)
+
+
+def is_mappable(name: str) -> bool:
+    """Whether this is a file on a disk that is read as it lies."""
+    return os.path.isfile(name) and not is_packed(name)
 
 
 def bare_name(name: str) -> str:

@@ -13,15 +13,17 @@ from typing import Any, TypeAlias
 
 from fastvec.errors import CorpusError, warn
 from fastvec.extras import require
-from fastvec.formats.streams import bare_name, decoding
+from fastvec.formats.cells import SAMPLE_LINES
+from fastvec.formats.streams import PACKED_SUFFIXES, bare_name, decoding
 
 Column: TypeAlias = str | int
 _Row: TypeAlias = tuple[int, list[str]]  # the number of its first line, and its cells
 
 _DELIMITERS = ("\t", ",", ";", "|")
-_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson)(\.(gz|bz2|xz|zst|zip))?$")
+_TABLE_NAME = re.compile(
+    rf"\.(csv|tsv|jsonl|ndjson)({'|'.join(map(re.escape, PACKED_SUFFIXES))})?$"
+)
 _LONGEST_CELL = 2**31 - 1
-_SAMPLE_LINES = 100
 
 
 def is_parquet(head: bytes) -> bool:
@@ -50,7 +52,7 @@ def read_column(
     with decoding(name, encoding, CorpusError):
         text = io.TextIOWrapper(stream, encoding, errors)
         lines = _without_last_blanks(chain([text.readline().removeprefix("\ufeff")], text))
-        head = list(islice(lines, _SAMPLE_LINES))
+        head = list(islice(lines, SAMPLE_LINES))
         if not head:
             raise CorpusError(f"{name} is empty")
         first = next(filter(str.strip, head), "")
@@ -184,7 +186,7 @@ def _first_row(rows: Iterator[_Row], column: Column) -> tuple[int, list[str]]:
         elif _n_filled(cells):
             is_title = _n_filled(cells) == 1 or cells[0].startswith("#")
             first = first or cells
-            if not is_title or n_above >= _SAMPLE_LINES:
+            if not is_title or n_above >= SAMPLE_LINES:
                 return n_above, first if is_title else cells
     return 0, first
 

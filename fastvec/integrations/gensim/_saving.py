@@ -13,7 +13,7 @@ from fastvec.errors import FormatError
 from fastvec.formats.native import NativeFile, blaming, read_native, write_native
 from fastvec.formats.output import open_output
 from fastvec.formats.signatures import is_native
-from fastvec.formats.streams import COMPRESSED_SUFFIXES, PathName, open_input, path_name
+from fastvec.formats.streams import PathName, is_packed, is_url, open_input, path_name
 from fastvec.integrations.gensim._unsupported import NamesWhatIsMissing, refuse
 
 File: TypeAlias = PathName | IO[bytes]
@@ -24,7 +24,7 @@ def _plain_name(file: File) -> str | None:
     if not isinstance(file, str | os.PathLike):
         return None
     name = path_name(file)
-    return None if name.lower().endswith(COMPRESSED_SUFFIXES) or "://" in name else name
+    return None if is_packed(name) or is_url(name) else name
 
 
 def _opened(file: File, opener: Any) -> AbstractContextManager[Any]:
