@@ -17,7 +17,7 @@ import smart_open
 
 import fastvec
 from fastvec import Corpus
-from fastvec.corpus import reader, sources
+from fastvec.corpus import blocks, reader
 
 CLEAN = b"a b c\n\nb c\nc\n"
 DOCUMENTS = [["a", "b", "c"], [], ["b", "c"], ["c"]]
@@ -25,9 +25,9 @@ DOCUMENTS = [["a", "b", "c"], [], ["b", "c"], ["c"]]
 
 @pytest.fixture(params=[1, 7, 1 << 20], ids="blocks of {}".format)
 def any_block_size(request, monkeypatch):
-    for module in (sources, reader):
+    for module in (blocks, reader):
         monkeypatch.setattr(module, "BLOCK_BYTES", request.param)
-    monkeypatch.setattr(sources, "BLOCK_TOKENS", request.param)
+    monkeypatch.setattr(blocks, "BLOCK_TOKENS", request.param)
 
 
 def test_words_fall_by_count_and_ties_go_by_first_occurrence():

@@ -10,11 +10,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastvec.corpus.blocks import BlockReader
 from fastvec.corpus.joining import join_phrases
 from fastvec.corpus.phrase_table import Pass, PhraseTable
 from fastvec.corpus.reader import encode_blocks
 from fastvec.corpus.saved import KIND, native_name, read_corpus, write_corpus
-from fastvec.corpus.sources import BlockReader, Reading, Source
+from fastvec.corpus.sources import Reading, Source
 from fastvec.corpus.spool import Budget
 from fastvec.corpus.stream import Stream, StreamWriter
 from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer

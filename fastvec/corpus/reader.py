@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._text import TEXT_PADDING, PieceTable, Scan, expand_pieces
-from fastvec.corpus.sources import BLOCK_BYTES, SEPARATORS, Block, TextBlock, TokenBlock
+from fastvec.corpus.blocks import BLOCK_BYTES, SEPARATORS, Block, TextBlock, TokenBlock
 from fastvec.corpus.stream import StreamWriter
 from fastvec.corpus.tokenizer import Token, Tokenizer
 from fastvec.errors import CorpusError

@@ -8,10 +8,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec.corpus.blocks import BlockReader, as_document
 from fastvec.corpus.corpus import Corpus, corpus_like, read_stream
 from fastvec.corpus.counting import SparseRows, count_terms
 from fastvec.corpus.saved import native_name
-from fastvec.corpus.sources import BlockReader, Source, as_document
+from fastvec.corpus.sources import Source
 from fastvec.corpus.spool import NO_BUDGET
 from fastvec.corpus.stream import Stream
 from fastvec.corpus.tokenizer import Text, Texts, Token, Tokenizer
