@@ -12,7 +12,7 @@ import safetensors.numpy
 
 import fastvec
 from fastvec import FormatError, KeyedVectors, load, load_vectors
-from fastvec.formats import native, output
+from fastvec.formats import drafts, native, output
 from fastvec.vectors.keys import KeyIndex, NumberIndex
 
 
@@ -50,7 +50,7 @@ def test_keys_are_numbered_only_if_each_is_its_row(keys, tmp_path):
 
 def test_a_save_removes_a_killed_ones_draft_and_not_a_live_ones(wv, saved):
     code = (
-        "import sys; from fastvec.formats.output import replacing\n"
+        "import sys; from fastvec.formats.drafts import replacing\n"
         "with replacing(sys.argv[1]) as draft: print(draft, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -82,7 +82,7 @@ def test_without_locks_saves_work_and_remove_no_other_draft(wv, saved, monkeypat
         raise OSError(errno.ENOLCK, "No locks available")
 
     monkeypatch.setattr(fcntl, "flock", refuse)
-    with output.replacing(str(saved)) as draft:
+    with drafts.replacing(str(saved)) as draft:
         wv.save(saved)
         assert os.path.exists(draft)
     assert os.listdir(saved.parent) == [saved.name]

@@ -7,7 +7,7 @@ import click
 from fastvec.cli import options, running
 from fastvec.cli.opening import load_model
 from fastvec.corpus.sources import Reading, named_files
-from fastvec.formats.output import check_writable
+from fastvec.formats.drafts import check_writable
 from fastvec.models.continuable import ContinuableModel
 from fastvec.models.doc2vec import Doc2Vec
 

@@ -10,7 +10,7 @@ from fastvec.cli.printing import silence_progress
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import find_files
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
-from fastvec.formats.output import check_writable
+from fastvec.formats.drafts import check_writable
 from fastvec.formats.streams import path_name
 from fastvec.formats.vocabulary import read_vocabulary, write_vocabulary
 from fastvec.formats.word2vec import write_word2vec

@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from fastvec.errors import FormatError
-from fastvec.formats.output import replacing
+from fastvec.formats.drafts import replacing
 from fastvec.formats.streams import file_error, is_mappable
 
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ import numpy as np
 from fastvec.corpus.tokenizer import printable
 from fastvec.errors import FormatError
 from fastvec.extras import require
-from fastvec.formats.output import replacing
+from fastvec.formats.drafts import replacing
 from fastvec.formats.streams import PathName, path_name
 from fastvec.vectors.search import Doubles
 
