@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import Token
 from fastvec.errors import SettingError
-from fastvec.vectors.keys import KeyIndex, NumberIndex, is_key, plain_key
+from fastvec.vectors.keys import KeyIndex, NumberIndex, is_key, is_several, plain_key
 from fastvec.vectors.subwords import RowLists
 
 Tags: TypeAlias = Iterable[Token | Iterable[Token]]
@@ -56,8 +56,7 @@ def _number(tags: Tags, old_keys: KeyIndex) -> Numbered:
     numbers = {key: row for row, key in enumerate(old_keys.keys)}
     starts, rows = array("q", [0]), array("I")
     for document, entry in enumerate(tags):
-        several = isinstance(entry, Iterable) and not isinstance(entry, str | bytes)
-        own: list[Any] = list(entry) if several else [entry]  # type: ignore[arg-type]
+        own = list(entry) if is_several(entry) else [entry]
         if not own or not all(map(is_key, own)):
             raise SettingError(
                 f"tags must be strings or integers; document {document} has {entry!r:.50}"

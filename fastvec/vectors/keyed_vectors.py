@@ -1,7 +1,6 @@
 """The `KeyedVectors` class."""
 
 import copy
-import numbers
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, Self, TypeAlias, cast, overload
 
@@ -25,11 +24,10 @@ from fastvec.vectors.encoding import (
     read_texts,
     warn_of_empty_texts,
 )
-from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key, is_key, plain_key
+from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key, is_key, is_several
+from fastvec.vectors.queries import Query, Terms, as_floats, as_keys, as_list, weighted_terms
 from fastvec.vectors.search import Combine, Floats, SomeRows, all_scores, best_rows, cosmul, unit
 
-Query: TypeAlias = Token | NDArray[Any]
-Terms: TypeAlias = Query | Iterable[Query | tuple[Query, float]] | None
 Neighbours: TypeAlias = list[tuple[Token, float]]
 
 NATIVE_KIND = "vectors"
@@ -76,7 +74,7 @@ class KeyedVectors:
 
     @vectors.setter
     def vectors(self, vectors: ArrayLike) -> None:
-        matrix = _as_floats("vectors", vectors)
+        matrix = as_floats("vectors", vectors)
         if matrix.ndim != 2 or len(matrix) != len(self) or matrix.shape[1] == 0:
             raise SettingError(
                 f"vectors must have a row for each of the {len(self):,} keys, "
@@ -138,7 +136,7 @@ class KeyedVectors:
 
     def __getitem__(self, keys: Token | Iterable[Token]) -> Floats:
         """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""
-        if isinstance(keys, Iterable) and not isinstance(keys, str | bytes):
+        if is_several(keys):
             return self._vectors[[self._row(key) for key in keys]]
         vector: Floats = self._vectors[self._row(keys)]
         vector.flags.writeable = False
@@ -242,7 +240,7 @@ class KeyedVectors:
         """
         topn, items = Whole(0)("topn", topn), as_list(queries)
         lists = [[]] * len(items) if exclude is None else as_list(exclude)
-        barred = [_as_keys(keys) for keys in lists]
+        barred = [as_keys(keys) for keys in lists]
         if len(barred) != len(items) or isinstance(exclude, str):
             raise SettingError(f"exclude must hold a list of keys for each of {len(items)} queries")
         matrix = np.array([self._vector(item) for item in items], np.float32)
@@ -253,7 +251,7 @@ class KeyedVectors:
         vectors = self._first_rows(restrict_vocab)
         if among is None:
             return self._name_rows(*best_rows(vectors, terms, topn, excluded))
-        wanted = _as_keys(among)
+        wanted = as_keys(among)
         rows = sorted(row for row in self._known_rows(wanted) if row < len(vectors))
         if wanted and not rows:
             warn(f"no key of among, such as {wanted[0]!r}, is a candidate")
@@ -308,7 +306,7 @@ class KeyedVectors:
 
     def subset(self, keys: Iterable[Token]) -> "KeyedVectors":
         """A copy of these keys' vectors, in this order. Keys with none are passed over."""
-        known = list(dict.fromkeys(self._with_vectors(_as_keys(keys))))
+        known = list(dict.fromkeys(self._with_vectors(as_keys(keys))))
         counts = self.counts
         if counts is not None:
             counts = np.append(counts, 0)[find_rows(self._index, known)]
@@ -385,8 +383,7 @@ class KeyedVectors:
         return row
 
     def _vector(self, query: Any) -> Floats:
-        is_vector = isinstance(query, Iterable) and not isinstance(query, str | bytes)
-        vector = _as_floats("a query", query) if is_vector else self[query]
+        vector = as_floats("a query", query) if is_several(query) else self[query]
         if vector.shape != (self.vector_size,) or not np.isfinite(vector).all():
             raise SettingError(
                 f"the vector of {query!r:.50} is not {self.vector_size} finite numbers"
@@ -395,14 +392,7 @@ class KeyedVectors:
 
     def _terms(self, positive: Terms, negative: Terms) -> tuple[Floats, Floats, set[int]]:
         """The terms' vectors and weights, and the rows of those that are keys."""
-        weighted = [
-            term if _is_weighted(term) else (term, sign)
-            for terms, sign in ((positive, 1.0), (negative, -1.0))
-            for term in as_list(terms)
-        ]
-        if not weighted:
-            raise SettingError("give at least one positive or negative term")
-        items, weights = zip(*weighted, strict=True)
+        items, weights = zip(*weighted_terms(positive, negative), strict=True)
         vectors = [
             unit(self._vector(item)) if is_key(item) else self._vector(item) for item in items
         ]
@@ -440,31 +430,3 @@ def checked_vectors(name: str, wv: object) -> KeyedVectors:
             f"not {type(wv).__name__}"
         )
     return wv
-
-
-def _as_floats(name: str, values: Any) -> Floats:
-    try:
-        return np.asarray(values, np.float32)
-    except (TypeError, ValueError) as error:
-        raise SettingError(f"{name} must be an array of numbers ({error})") from None
-
-
-def as_list(items: Any) -> Sequence[Any]:
-    """One key or vector stands for a list of one. An array of integers is a list of keys."""
-    if items is None:
-        return []
-    is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind == "f"
-    is_vector |= isinstance(items, list) and bool(items) and isinstance(items[0], float)
-    is_one = is_vector or isinstance(items, str | bytes) or not isinstance(items, Iterable)
-    return [items] if is_one else list(items)
-
-
-def _as_keys(keys: Any) -> list[Token]:
-    """Anything else is an error, not a key that merely matches nothing."""
-    is_one = isinstance(keys, str | bytes) or not isinstance(keys, Iterable)
-    return [] if keys is None else [plain_key(key) for key in ([keys] if is_one else keys)]
-
-
-def _is_weighted(term: Any) -> bool:
-    is_pair = isinstance(term, tuple | list) and len(term) == 2
-    return is_pair and not isinstance(term[0], float) and isinstance(term[1], numbers.Real)

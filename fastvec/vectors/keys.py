@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,10 @@ _NUMBERS_A_BLOCK = 1 << 15
 
 def is_key(value: object) -> bool:
     return isinstance(value, str | numbers.Integral) and not isinstance(value, bool)
+
+
+def is_several(value: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
 def encode_key(key: Token, encoding: str = "utf-8") -> bytes:

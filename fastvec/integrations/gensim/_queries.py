@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from fastvec.errors import SettingError
 from fastvec.integrations.gensim._store import Array, Store
-from fastvec.vectors.keyed_vectors import KeyedVectors, as_list
+from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import is_key
+from fastvec.vectors.queries import as_list
 from fastvec.vectors.search import Combine, Floats, all_scores, best_rows, cosmul, unit
 
 

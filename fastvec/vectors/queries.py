@@ -1,0 +1,56 @@
+"""The forms in which users give keys, vectors and terms, each brought to one."""
+
+import numbers
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.corpus.tokenizer import Token
+from fastvec.errors import SettingError
+from fastvec.vectors.keys import is_several, plain_key
+from fastvec.vectors.search import Floats
+
+Query: TypeAlias = Token | NDArray[Any]
+Terms: TypeAlias = Query | Iterable[Query | tuple[Query, float]] | None
+
+
+def as_floats(name: str, values: Any) -> Floats:
+    try:
+        return np.asarray(values, np.float32)
+    except (TypeError, ValueError) as error:
+        raise SettingError(f"{name} must be an array of numbers ({error})") from None
+
+
+def as_list(items: Any) -> Sequence[Any]:
+    """One key or vector stands for a list of one. An array of integers is a list of keys."""
+    if items is None:
+        return []
+    is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind == "f"
+    is_vector |= isinstance(items, list) and bool(items) and isinstance(items[0], float)
+    return list(items) if is_several(items) and not is_vector else [items]
+
+
+def as_keys(keys: Any) -> list[Token]:
+    """Anything else is an error, not a key that merely matches nothing."""
+    if keys is None:
+        return []
+    return [plain_key(key) for key in (keys if is_several(keys) else [keys])]
+
+
+def weighted_terms(positive: Terms, negative: Terms) -> list[tuple[Query, float]]:
+    """A term that has no weight of its own gets 1, or -1 if it is negative."""
+    weighted = [
+        term if _is_weighted(term) else (term, sign)
+        for terms, sign in ((positive, 1.0), (negative, -1.0))
+        for term in as_list(terms)
+    ]
+    if not weighted:
+        raise SettingError("give at least one positive or negative term")
+    return weighted
+
+
+def _is_weighted(term: Any) -> bool:
+    is_pair = isinstance(term, tuple | list) and len(term) == 2
+    return is_pair and not isinstance(term[0], float) and isinstance(term[1], numbers.Real)
