@@ -13,11 +13,11 @@ from fastvec.corpus.tokenizer import Texts, Token
 from fastvec.corpus.weighting import Weighting, column_sums
 from fastvec.errors import SettingError
 from fastvec.models.documents import DocumentModel, numbered
-from fastvec.models.svd_embedding import SvdModel
+from fastvec.models.svd_model import SvdModel
 from fastvec.models.vector_model import VECTOR_SIZE, Fitted, Shapes
 from fastvec.settings import OneOf, Whole, inherited, setting, yes_or_no
 from fastvec.training.matrix import PaddedMatrix
-from fastvec.training.svd import project, truncated_svd
+from fastvec.training.svd import project
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.search import Floats, unit
 
@@ -51,20 +51,11 @@ class LSI(SvdModel, DocumentModel):
         )
         weighting = Weighting.fit(self.weighting, matrix)
         matrix = weighting.apply(matrix, normalize=self.normalize)
-        svd = truncated_svd(
-            matrix,
-            self.n_topics,
-            name="n_topics",
-            iterations=self.iterations,
-            seed=self.seed,
-            n_threads=n_threads,
-        )
-        rank, terms = len(svd.values), svd.right
-        documents = project(matrix, PaddedMatrix.holding(terms, rank).padded, rank, n_threads)
-        terms *= svd.values.astype(np.float32)
-        lost = column_sums(matrix, np.square).sum() - svd.values @ svd.values
+        documents, values, terms = self._factorize(matrix, "n_topics")
+        terms *= values.astype(np.float32)
+        lost = column_sums(matrix, np.square).sum() - values @ values
         matrices = {
-            "singular_values": svd.values.astype(np.float32),
+            "singular_values": values.astype(np.float32),
             "term_weights": weighting.column_weights,
             "reconstruction_error": np.sqrt([max(lost, 0)], dtype=np.float32),
         }

@@ -11,26 +11,12 @@ from fastvec.corpus.count_matrix import CountMatrix
 from fastvec.corpus.sources import Source
 from fastvec.corpus.weighting import CONTEXT_EXPONENT, SHIFT
 from fastvec.models.cooccurrences import cooccurrences_for
-from fastvec.models.vector_model import VECTOR_SIZE, Fitted, Shapes, VectorModel
-from fastvec.settings import SIDE, OneOf, Real, Whole, setting, yes_or_no
-from fastvec.training.matrix import PaddedMatrix
-from fastvec.training.svd import project, truncated_svd
+from fastvec.models.svd_model import SvdModel
+from fastvec.models.vector_model import VECTOR_SIZE, Fitted
+from fastvec.settings import SIDE, OneOf, Real, setting, yes_or_no
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.search import Floats
 
 _COUNTING = ("window", "side", "positional", "sample", "min_count", "max_vocab")
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class SvdModel(VectorModel):
-    iterations: int = setting(8, Whole(1, 1000), "More make the SVD of a large matrix more exact.")
-
-    @property
-    def singular_values(self) -> Floats:
-        return self._learned.matrices["singular_values"]
-
-    def _matrix_shapes(self, n_words: int, vector_size: int) -> Shapes:
-        return {"singular_values": (vector_size,)}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -55,25 +41,16 @@ class SVDEmbedding(SvdModel):
 
     def fit(self, source: CountMatrix | Corpus | Source) -> Self:
         """Count, weight and factorise. A `CountMatrix` brings its own way of counting."""
-        settings, n_threads = self._check_run(), self._n_threads
+        settings = self._check_run()
         counts, counted = cooccurrences_for(self, source, _COUNTING, seed=self.seed)
         origin = counts._origin
         matrix = counts.weighted(
             self.weighting, shift=self.shift, context_exponent=self.context_exponent
         )._counts
         del counts
-        svd = truncated_svd(
-            matrix,
-            self.vector_size,
-            name="vector_size",
-            iterations=self.iterations,
-            seed=self.seed,
-            n_threads=n_threads,
-        )
-        rank = len(svd.values)
-        vectors = project(matrix, PaddedMatrix.holding(svd.right, rank).padded, rank, n_threads)
-        vectors *= (svd.values ** (self.eigenvalue_power - 1)).astype(np.float32)
+        vectors, values, _ = self._factorize(matrix, "vector_size")
+        vectors *= (values ** (self.eigenvalue_power - 1)).astype(np.float32)
         wv = KeyedVectors._of_words(origin.words, vectors, origin.tokenizer)
-        matrices = {"singular_values": svd.values.astype(np.float32)}
+        matrices = {"singular_values": values.astype(np.float32)}
         self._fitted = Fitted(settings | counted, [], wv, matrices)
         return self
