@@ -52,6 +52,16 @@ class Real:
 
 
 @dataclasses.dataclass(frozen=True)
+class Positive(Real):
+    low: float = -math.inf
+
+    def __call__(self, name: str, value: Any) -> float:
+        if (number := super().__call__(name, value)) <= 0:
+            raise SettingError(f"{name} must be above 0, not {value}")
+        return number
+
+
+@dataclasses.dataclass(frozen=True)
 class OneOf:
     choices: tuple[str, ...]
 

@@ -14,13 +14,13 @@ from fastvec.corpus.tokenizer import TOKENIZERS
 from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
-from fastvec.settings import OneOf, Real, Whole, yes_or_no
+from fastvec.settings import OneOf, Positive, Real, Whole, yes_or_no
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_TYPES: dict[type, Any] = {Whole: int, Real: float}
+_TYPES: dict[type, Any] = {Whole: int, Real: float, Positive: float}
 
 
 def flag(name: str) -> str:

@@ -14,11 +14,8 @@ from fastvec.memory import require_memory
 from fastvec.models.continuable import ContinuableModel, Prepared
 from fastvec.models.cooccurrences import cooccurrences_for
 from fastvec.models.start import Start, Words
-from fastvec.models.vector_model import (
-    Fitted,
-    Shapes,
-)
-from fastvec.settings import SIDE, OneOf, Real, inherited, setting
+from fastvec.models.vector_model import Fitted, Shapes
+from fastvec.settings import SIDE, OneOf, Positive, Real, inherited, setting
 from fastvec.training.glove_task import GloveTask, prepare_targets, row_blocks
 from fastvec.training.matrix import padded_width
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -63,18 +60,12 @@ class GloVe(ContinuableModel):
     weighting: str = setting(
         "distance", count_matrix.WEIGHTING, "Count a pair as 1 / distance, or as 1."
     )
-    x_max: float = setting(10.0, Real(0), "Counts from here up get the full weight.")
+    x_max: float = setting(10.0, Positive(), "Counts from here up get the full weight.")
     exponent: float = setting(0.75, Real(0), "Lower ones get (count / x_max) to this power.")
-    alpha: float = setting(0.05, Real(0), "AdaGrad's learning rate.")
+    alpha: float = setting(0.05, Positive(), "AdaGrad's learning rate.")
     combine: str = setting(
         "sum", OneOf(("sum", "word", "context")), "Which vectors are the result."
     )
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        for name in ("alpha", "x_max"):
-            if getattr(self, name) == 0:
-                raise SettingError(f"{name} must be above 0")
 
     def _matrix_shapes(self, n_words: int, vector_size: int) -> Shapes:
         shape = n_words, self.vector_size

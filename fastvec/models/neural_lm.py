@@ -23,7 +23,7 @@ from fastvec.models.vector_model import (
     Shapes,
     checked_callbacks,
 )
-from fastvec.settings import Real, Whole, inherited, setting, yes_or_no
+from fastvec.settings import Positive, Real, Whole, inherited, setting, yes_or_no
 from fastvec.threads import blas_threads
 from fastvec.training.network import Network
 from fastvec.training.network_task import NetworkTask, starting_weights
@@ -46,18 +46,13 @@ class NeuralLM(IterativeModel, LanguageModel):
     vector_size: int = setting(100, VECTOR_SIZE, "Numbers in a word's vector.")
     hidden_size: int = setting(128, VECTOR_SIZE, "Units in the hidden layer.")
     direct: bool = setting(False, yes_or_no, "Also connect the vectors straight to the output.")
-    alpha: float = setting(0.004, Real(0), "Adam's first learning rate, which falls to zero.")
+    alpha: float = setting(0.004, Positive(), "Adam's first learning rate, which falls to zero.")
     batch_size: int = setting(512, Whole(1, 2**16), "Predictions in a step.")
     dropout: float = setting(0.1, Real(0, 0.9), "The share of inputs and hidden units left out.")
     weight_decay: float = setting(0.1, Real(0), "Weights shrink by this times the rate, each step.")
     holdout: float = setting(
         0.05, Real(0, 0.5), "Without validation text, the share of sentences kept to stop by."
     )
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        if self.alpha == 0:
-            raise SettingError("alpha must be above 0")
 
     def _layer_shapes(self, n_words: int) -> dict[str, tuple[int, int]]:
         n_inputs = (self.order - 1) * self.vector_size
