@@ -108,6 +108,16 @@ def test_freezing_a_whole_model_trains_only_new_words(name, halves):
     np.testing.assert_array_equal(model.update(halves[1], freeze=True).wv.vectors[:48], before)
 
 
+def test_words_to_freeze_are_put_in_lower_case_with_the_text(topic_lines):
+    corpus, words = Corpus(topic_lines[:500], lowercase=True), ["t0w0", "t0w1"]
+    model = MODELS["skipgram"]().fit(corpus)
+    given = model.wv
+    model.update(corpus, freeze=["T0W0"])
+    assert (model.wv[words] == given[words]).all(axis=1).tolist() == [True, False]
+    model.fit(corpus, vectors=given, freeze=["T0W1"])
+    assert (model.wv[words] == given[words]).all(axis=1).tolist() == [False, True]
+
+
 def test_a_model_from_fasttext_can_be_updated(data):
     model = fastvec.load(data / "formats" / "fasttext" / "lee_fasttext_new.bin")
     before = model.wv["the"].copy()

@@ -119,7 +119,7 @@ class Start:
             vocabulary, uses = grown_words(old, seen, self.add_words, min_count, max_vocab)
             uses = uses if self.recounts else vocabulary.counts
             given, tokenizer = (np.arange(len(wv)), wv.vectors), wv._tokenizer
-        is_frozen = self._frozen(vocabulary.words, given[0])
+        is_frozen = self._frozen(vocabulary.words, given[0], tokenizer)
         return Words(vocabulary, uses, tokenizer, self.old, *given, is_frozen)
 
     def _shared(self, words: list[Token]) -> tuple[NDArray[np.int64], Floats]:
@@ -132,11 +132,17 @@ class Start:
             )
         return np.array(rows), finite_vectors(self.vectors, [words[row] for row in rows])
 
-    def _frozen(self, words: list[Token], rows: NDArray[np.int64]) -> NDArray[np.bool_] | None:
+    def _frozen(
+        self, words: list[Token], rows: NDArray[np.int64], tokenizer: Tokenizer
+    ) -> NDArray[np.bool_] | None:
         if not self.freeze:
             return None
         is_frozen = np.zeros(len(words), bool)
-        is_frozen[rows] = self.freeze is True or [words[row] in self.freeze for row in rows]
+        if self.freeze is True:
+            is_frozen[rows] = True
+        else:
+            listed = self.freeze.union(*map(tokenizer.keep_token, self.freeze))
+            is_frozen[rows] = [words[row] in listed for row in rows]
         if not is_frozen.any():
             warn("no word of freeze has a vector to start from, so none is frozen")
         return is_frozen
