@@ -60,6 +60,17 @@ def test_counts_overrule_the_models_settings_aloud(topics):
     assert "window=3" in repr(model)
 
 
+@pytest.mark.parametrize(("changes", "window"), [({}, 3), ({"window": 4}, 4)])
+def test_update_counts_as_the_matrix_was_counted(changes, window, topics, tmp_path):
+    model = GloVe(**SMALL).fit(CountMatrix.cooccurrence(topics, 3))
+    model.save(tmp_path / "m.fv")
+    loaded = fastvec.load(tmp_path / "m.fv")
+    for each in (model, loaded):
+        vars(each).update(changes)
+        assert f"window={window}" in repr(each.update(topics))
+    np.testing.assert_array_equal(model.wv.vectors, loaded.wv.vectors)
+
+
 def test_word_context_or_summed_vectors(topics):
     summed, word, context = (
         GloVe(combine=each, **SMALL).fit(topics) for each in ("sum", "word", "context")

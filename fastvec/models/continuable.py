@@ -43,6 +43,10 @@ class ContinuableModel(IterativeModel):
 
     vector_size: int = setting(100, VECTOR_SIZE, "Numbers in a vector.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._overruled: dict[str, Any] = {}  # its own values of the settings that a source brought
+
     def fit(
         self,
         source: Corpus | Source,
@@ -88,7 +92,11 @@ class ContinuableModel(IterativeModel):
         With `add_words`, new words that occur `min_count` times get rows after the old ones. The
         other arguments are those of `fit`.
         """
-        old, settings = self._learned, self._check_run()
+        old = self._learned
+        for name, own in self._overruled.items():
+            if getattr(self, name) == own:  # go on as the fit went, like a model that was loaded
+                setattr(self, name, old.settings[name])
+        settings = self._check_run()
         for name in self._shaping_settings():
             if settings[name] != old.settings[name]:
                 raise SettingError(f"update cannot change {name} from {old.settings[name]!r}")
@@ -143,12 +151,14 @@ class ContinuableModel(IterativeModel):
                 source = team.read(source, start.tokenizer)
             task, unpack, overruled = self._prepare(source, start)
             del source
+            own = {name: settings[name] for name in overruled}
             settings |= overruled
             if file:
                 history += self._restore(file, task, start)
                 write = _writer(file, task, unpack, settings, history)
                 task.checkpoints = stack.enter_context(Checkpoints(interval, write))
             self._train(task, unpack, settings, hooks, history)
+            self._overruled = own
         if all(math.isnan(epoch.loss) for epoch in self.history):
             warn(
                 "nothing was trained, since no document kept two words; a line is a document, "
