@@ -96,7 +96,8 @@ def test_the_commands(lines, cli, write, tmp_path):
     assert {each["key"] for each in listed} == {"New_York", "York_Times", "New_York_Times"}
     assert list(Corpus(text)) == list(Phrases(passes=2).fit_transform(lines))
 
-    cli("phrases", corpus, "-o", saved, "--lowercase")
+    status, out, err = cli("phrases", corpus, "-o", saved, "--lowercase", "--topn=1", "--quiet")
+    assert (status, len(out.splitlines()), err) == (0, 1, "")
     cli("phrases", write("in NEW york\n\nx", "new.txt"), "--apply", saved, "-o", tmp_path / "o.txt")
     assert (tmp_path / "o.txt").read_text() == "in new_york\n\nx\n"
 

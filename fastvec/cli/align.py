@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.printing import print_json, print_table
+from fastvec.cli.printing import as_records, print_json, print_table
 from fastvec.corpus.sources import find_files
 from fastvec.evaluation import translation
 from fastvec.formats.output import VECTOR_FORMATS, check_output
@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 @options.argument_of(align, "encoding", "Of the dictionaries.")
 @options.vectors_encoding_option
 @options.limit_option
+@options.quiet_option
 @options.json_option
 def command(
     source: str,
@@ -78,7 +79,7 @@ def command(
         ]
     for word in words:
         found = alignment.translate(typed_key(first, word), topn, lookup=lookup)
-        report["translations"][word] = [{"key": key, "score": score} for key, score in found]
+        report["translations"][word] = as_records(found)
         rows.append((word, " ".join(str(key) for key, _ in found)))
     if as_json:
         print_json(report)

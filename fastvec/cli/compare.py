@@ -55,6 +55,7 @@ def _value(text: str) -> Any:
 )
 @options.workers_option
 @options.corpus_options
+@options.quiet_option
 @options.json_option
 def command(
     corpus: list[str],

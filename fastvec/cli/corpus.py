@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.printing import print_json, silence_progress
+from fastvec.cli.printing import print_json
 from fastvec.corpus.sources import files_of, named_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
@@ -18,10 +18,8 @@ from fastvec.formats.output import check_output
 @options.workers_option
 @options.quiet_option
 @options.json_option
-def command(corpus: list[str], output: str, quiet: bool, as_json: bool, **reading: Any) -> None:
+def command(corpus: list[str], output: str, as_json: bool, **reading: Any) -> None:
     """Read text once into a file that any command takes in its place, and maps at once."""
-    if quiet:
-        silence_progress()
     source = named_files(corpus)
     check_output(output, ["native"], files_of(source))
     text = options.read_corpus(source, **reading)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from fastvec.cli.printing import silence_progress
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import Source
 from fastvec.corpus.tokenizer import TOKENIZERS
@@ -129,5 +130,12 @@ vector_options = together(limit_option, partial_option, encoding_option)
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
 method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
 documents_option = click.option("--documents", is_flag=True, help="Use a model's document vectors.")
-quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+quiet_option = click.option(
+    "-q",
+    "--quiet",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda _, __, quiet: silence_progress() if quiet else None,
+    help="Show no progress.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")

@@ -27,9 +27,10 @@ logger = logging.getLogger(__name__)
     help="The text with its phrases joined (.txt; add .gz to compress), or the phrases (.fv).",
 )
 @click.option("--apply", "saved", metavar="FILE", help="Join the phrases of this .fv file instead.")
-@click.option("-n", "topn", type=click.IntRange(0), default=20, help="How many phrases to list.")
+@click.option("-n", "--topn", type=click.IntRange(0), default=20, help="How many phrases to list.")
 @options.model_options(Phrases)
 @options.corpus_options
+@options.quiet_option
 @options.json_option
 def command(
     corpus: list[str], output: str | None, saved: str | None, topn: int, as_json: bool, **rest: Any

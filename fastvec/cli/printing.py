@@ -77,8 +77,12 @@ def print_lines(records: Iterable[dict[str, Any]], as_json: bool) -> None:
         sys.stdout.write(line + "\n")
 
 
+def as_records(neighbours: Iterable[tuple[Token, float]]) -> list[dict[str, Any]]:
+    return [{"key": key, "score": score} for key, score in neighbours]
+
+
 def print_neighbours(neighbours: Sequence[tuple[Token, float]], as_json: bool) -> None:
     if as_json:
-        print_json([{"key": key, "score": score} for key, score in neighbours])
+        print_json(as_records(neighbours))
     else:
         print_table([(key, f"{score:.4f}") for key, score in neighbours])

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.printing import print_json, silence_progress
+from fastvec.cli.printing import print_json
 from fastvec.corpus.sources import find_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
@@ -51,8 +51,6 @@ def output_option(content: str) -> Callable[[options.Function], options.Function
 
 def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -> dict[str, Any]:
     """Check the outputs. Take the arguments of `fit` out of `given`, but for the cluster."""
-    if given.pop("quiet"):
-        silence_progress()
     instruction_set()
     files = [given.get(name) for name in ("tags", "validation", "vectors", "freeze_words")]
     if given.get("stopwords") != "english":

@@ -4,7 +4,7 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.opening import load_model
-from fastvec.cli.printing import print_json, print_table
+from fastvec.cli.printing import as_records, print_json, print_table
 from fastvec.models.lda import LDA
 
 
@@ -16,7 +16,7 @@ def command(model: str, topn: int, as_json: bool) -> None:
     """List the likeliest words of each topic of an LDA model."""
     topics = load_model(model, LDA, "topics", "train lda").topics(topn)
     if as_json:
-        print_json([[{"key": key, "score": score} for key, score in each] for each in topics])
+        print_json([as_records(each) for each in topics])
     else:
         rows = [(n, " ".join(str(word) for word, _ in each)) for n, each in enumerate(topics)]
         print_table(rows, left=2)
