@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -27,13 +28,14 @@ _CSLS_NEIGHBOURS = 10
 _CSLS_SOURCES = 50_000  # the most frequent; all would cost the product of the two vocabularies
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Alignment:
     """Made by `align`. A source vector times `matrix` is a vector in the target's space."""
 
-    def __init__(
-        self, source: KeyedVectors, target: KeyedVectors, matrix: Floats, n_pairs: int
-    ) -> None:
-        self.source, self.target, self.matrix, self.n_pairs = source, target, matrix, n_pairs
+    source: KeyedVectors
+    target: KeyedVectors
+    matrix: Floats
+    n_pairs: int
 
     def __repr__(self) -> str:
         sizes = f"{len(self.source):,} keys to {len(self.target):,}"
