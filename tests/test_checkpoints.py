@@ -1,4 +1,5 @@
 import copy
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -12,6 +13,8 @@ from test_model_contract import MODELS, answers, models_with
 
 import fastvec
 from fastvec import Doc2Vec, Word2Vec
+from fastvec.cli import main
+from fastvec.cli.options import flag
 from fastvec.formats.native import read_native
 from fastvec.training import glove_task, hogwild, rounds
 from fastvec.training.checkpoints import Checkpoints, checked_interval
@@ -156,35 +159,32 @@ def test_resuming_before_there_is_a_checkpoint_starts_afresh(topics, path):
         assert len(skipgram().fit(topics, checkpoint=path, resume=True).history) == 3
 
 
-@pytest.fixture
-def command(topic_lines, write, tmp_path):
-    corpus = write("\n".join(topic_lines * 10))
-    settings = ["--workers=1", "--epochs=60", "--sample=0", "--vector-size=20", "--quiet"]
-    train = [sys.executable, "-m", "fastvec", "train", "cbow", corpus, "-o", tmp_path / "out.fv"]
-    unbroken = Word2Vec(architecture="cbow", workers=1, epochs=60, sample=0, vector_size=20)
-    return [*train, *settings, "--resume", "--checkpoint", tmp_path / "run.fv"], unbroken.fit(
-        corpus
-    )
-
-
 def wait_for_new(path, child):
     def stamp():
         return path.exists() and path.stat().st_mtime_ns
 
     before = stamp()
-    while stamp() == before and child.poll() is None:
+    while stamp() == before and child.is_alive():
         time.sleep(0.001)
 
 
-def test_twenty_sigkills_never_leave_an_unreadable_checkpoint(command, path, tmp_path):
-    (arguments, unbroken), random = command, np.random.default_rng(0)
+def test_twenty_sigkills_never_leave_an_unreadable_checkpoint(topic_lines, write, path, tmp_path):
+    corpus, random = write("\n".join(topic_lines * 3)), np.random.default_rng(0)
+    settings = {"workers": 1, "epochs": 100, "sample": 0, "vector_size": 20}
+    train = ["train", "cbow", str(corpus), f"--output={tmp_path / 'out.fv'}", "--quiet", "--resume"]
+    train += [f"--checkpoint={path}", *(f"{flag(name)}={n}" for name, n in settings.items())]
+    processes = multiprocessing.get_context("forkserver")  # which imports once for all
+    processes.set_forkserver_preload(["pytest", "fastvec.cli.train", "tqdm"])
     for _ in range(20):
-        with subprocess.Popen([*arguments, "--checkpoint-every=0"]) as child:
-            wait_for_new(path, child)
-            time.sleep(random.uniform(0, 0.05))
-            child.kill()
+        child = processes.Process(target=main, args=([*train, "--checkpoint-every=0"],))
+        child.start()
+        wait_for_new(path, child)
+        time.sleep(random.uniform(0, 0.05))
+        child.kill()
+        child.join()
         assert len(fastvec.load(path, verify=True).wv) == 96
-    subprocess.run(arguments, check=True)
+    subprocess.run([sys.executable, "-m", "fastvec", *train], check=True)
+    unbroken = Word2Vec(architecture="cbow", **settings).fit(corpus)
     np.testing.assert_array_equal(fastvec.load(tmp_path / "out.fv").wv.vectors, unbroken.wv.vectors)
     assert sorted(os.listdir(tmp_path)) == ["file.txt", "out.fv", "run.fv"]
 
