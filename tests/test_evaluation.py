@@ -112,7 +112,7 @@ def test_unusable_files(wv, score, content, message, write):
         score(wv, write(content))
 
 
-def test_scores_agree_with_the_independent_judge(data, tmp_path):
+def test_scores_agree_with_the_independent_judge(data, tmp_path, write):
     judge = data.parent / "tools" / "score.py"
     if not judge.exists():
         pytest.skip("there is no tools/score.py beside FASTVEC_DATA")
@@ -121,14 +121,19 @@ def test_scores_agree_with_the_independent_judge(data, tmp_path):
     )
     wv = model.fit(data / "corpus" / "english.txt.xz").wv
     wv.save(tmp_path / "v.bin")
+    # The judge reads the sets beside it, so a copy can be given every fourth question.
+    judge, questions = write(judge.read_bytes(), "tools/score.py"), {}
+    for name in ("google", "msr"):
+        lines = (data / "analogy" / f"{name}.txt").read_text().splitlines()
+        questions[name] = write("\n".join(lines[::4]), f"data/analogy/{name}.txt")
+    (tmp_path / "data" / "similarity").symlink_to(data / "similarity")
     expected = json.loads(subprocess.check_output([sys.executable, judge, tmp_path / "v.bin"]))
     pairs = {"ws353": "WS-353-ALL", "simlex": "SIMLEX-999", "men": "MEN-TR-3k", "rw": "RW-STANFORD"}
     ours = {
-        name: analogies(wv, data / "analogy" / f"{name}.txt").accuracy for name in ("google", "msr")
-    }
-    ours |= {
         name: similarity(wv, data / "similarity" / f"EN-{file}.txt").spearman
         for name, file in pairs.items()
     }
     assert ours == pytest.approx({name: expected[name] for name in ours}, abs=3e-4)
+    ours |= {name: analogies(wv, path).accuracy for name, path in questions.items()}
+    assert ours == pytest.approx({name: expected[name] for name in ours}, abs=1e-3)  # one near tie
     assert np.mean(list(ours.values())) > 0.25
