@@ -22,7 +22,7 @@ class FormatError(FastvecError, ValueError):
 
 
 class NotAModelError(FormatError):
-    """`load` was given a file that only `load_vectors` can read."""
+    """`load` was given a file that only `load_vectors` can read. Users catch `FormatError`."""
 
 
 class FileError(FastvecError, OSError):

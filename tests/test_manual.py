@@ -81,9 +81,9 @@ def test_links_lead_somewhere(page):
 
 def test_every_public_name_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    assert [
-        name for name in fastvec.__all__ if name not in manual or not hasattr(fastvec, name)
-    ] == []
+    listed = (ROOT / "tests" / "public_interface.txt").read_text()
+    names = set(re.findall(r"^fastvec[\w.]*\.([a-zA-Z]\w*)", listed, re.MULTILINE))
+    assert names - set(re.findall(r"\w+", manual)) == set()
 
 
 def test_importing_and_help_load_no_numpy():
