@@ -197,7 +197,7 @@ def _encode_documents(documents: Iterable[str]) -> Iterator[bytes]:
 
 def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Iterator[TextBlock]:
     """Regroup bytes so that no token or CRLF is split, and so that the last line has an end."""
-    rest, is_first, line_is_open = b"", True, False
+    rest, is_first, line_is_open = bytearray(), True, False
     for part in filter(None, parts):
         line_is_open = not part.endswith((b"\n", b"\r"))
         limit = len(part) - part.endswith(b"\r")
@@ -207,11 +207,11 @@ def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Itera
         if end:
             data = b"".join([rest, memoryview(part)[:end], TEXT_PADDING])
             yield TextBlock(data, name, errors, is_first)
-            rest, is_first = b"", False
+            rest, is_first = bytearray(), False
         rest += part[end:]
         if len(rest) > MAX_TOKEN_BYTES:
             raise CorpusError(
                 f"{name} runs for over {MAX_TOKEN_BYTES >> 20} MB with no white space"
             )
     if rest or line_is_open:
-        yield TextBlock(rest + b"\n" * line_is_open + TEXT_PADDING, name, errors, is_first)
+        yield TextBlock(bytes(rest) + b"\n" * line_is_open + TEXT_PADDING, name, errors, is_first)
