@@ -23,7 +23,7 @@ from fastvec.models.vector_model import (
     Shapes,
     checked_callbacks,
 )
-from fastvec.settings import Positive, Real, Whole, inherited, setting, yes_or_no
+from fastvec.settings import Positive, Real, Whole, inherited, setting, thread_count, yes_or_no
 from fastvec.threads import blas_threads
 from fastvec.training.network import Network
 from fastvec.training.network_task import NetworkTask, starting_weights
@@ -53,6 +53,11 @@ class NeuralLM(IterativeModel, LanguageModel):
     holdout: float = setting(
         0.05, Real(0, 0.5), "Without validation text, the share of sentences kept to stop by."
     )
+
+    @property
+    def _n_blas_threads(self) -> int:
+        """They spin while they wait, so more than there are CPUs only slow one another."""
+        return min(self._n_threads, thread_count(None))
 
     def _layer_shapes(self, n_words: int) -> dict[str, tuple[int, int]]:
         n_inputs = (self.order - 1) * self.vector_size
@@ -103,7 +108,7 @@ class NeuralLM(IterativeModel, LanguageModel):
             parts = lexicon.index, weights.pop("words"), counts.astype(np.int64), lexicon.tokenizer
             return KeyedVectors._assemble(*parts), None
 
-        with blas_threads(self._n_threads):
+        with blas_threads(self._n_blas_threads):
             return self._train(task, unpack, settings, hooks, [])
 
     @classmethod
@@ -124,7 +129,7 @@ class NeuralLM(IterativeModel, LanguageModel):
         return Network(self._learned.matrices | {"words": self.wv.vectors})
 
     def _log_probabilities(self, text: Ids) -> Floats:
-        with blas_threads(self._n_threads):
+        with blas_threads(self._n_blas_threads):
             return self._network.losses(text) / np.float32(-math.log(10))
 
     def _distribution(self, context: Ids) -> Doubles:
