@@ -14,8 +14,8 @@ class AliasTable:
     def __init__(self, probabilities: NDArray[np.float64]) -> None: ...
 
 class HuffmanTree:
-    word_links: NDArray[np.uint32]
-    node_links: NDArray[np.uint32]
+    starts: NDArray[np.int64]
+    links: NDArray[np.uint32]
     node_weights: NDArray[np.int64]
     def __init__(self, counts: NDArray[np.int64]) -> None: ...
 

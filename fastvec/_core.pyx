@@ -102,8 +102,7 @@ cdef extern from "dispatch.h" nogil:
         bint skips_right
         int32_t negative
         const fv_alias *noise
-        const uint32_t *word_links
-        const uint32_t *node_links
+        fv_row_lists paths
         int64_t width
         int64_t stride
         int64_t output_stride
@@ -136,6 +135,8 @@ cdef extern from "dispatch.h" nogil:
     int fv_build_alias(const double *probabilities, uint32_t n, fv_alias *table)
     void fv_build_huffman(const int64_t *counts, uint32_t n, uint32_t *word_links,
                           uint32_t *node_links, int64_t *node_weights)
+    void fv_list_paths(const uint32_t *word_links, const uint32_t *node_links, uint32_t n,
+                       int64_t *starts, uint32_t *links)
     fv_worker *fv_new_worker(const fv_job *job)
     void fv_free_worker(fv_worker *worker)
     void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch,
@@ -173,9 +174,11 @@ cdef class AliasTable:
 
 
 cdef class HuffmanTree:
-    """huffman.h explains the links. A count of zero is taken as one."""
+    """Word w's path is links[starts[w]:starts[w + 1]]; huffman.h explains the links. A count of
+    zero is taken as one."""
 
-    cdef readonly object word_links, node_links, node_weights
+    cdef readonly object starts, links, node_weights
+    cdef fv_row_lists paths
 
     def __cinit__(self, const int64_t[::1] given not None):
         order = np.argsort(-np.maximum(given, 1), kind="stable")
@@ -183,14 +186,17 @@ cdef class HuffmanTree:
         cdef Py_ssize_t n = counts.shape[0]
         require(2 <= n < 2**31, "a tree needs two or more words")
         require(np.sum(counts, dtype="d") < 9e18, "the counts are too large")
-        self.word_links = np.empty(n, np.uint32)
-        self.node_links = np.empty(n - 1, np.uint32)
-        self.node_weights = np.empty(n - 1, np.int64)
-        cdef uint32_t[::1] word_links = self.word_links, node_links = self.node_links
-        cdef int64_t[::1] weights = self.node_weights
+        self.starts, self.node_weights = np.empty(n + 1, np.int64), np.empty(n - 1, np.int64)
+        cdef uint32_t[::1] word_links = np.empty(n, np.uint32), node_links = word_links.copy()
+        cdef int64_t[::1] starts = self.starts, weights = self.node_weights
         fv_build_huffman(&counts[0], <uint32_t>n, &word_links[0], &node_links[0], &weights[0])
-        self.word_links[order] = self.word_links.copy()
-        self.word_links.flags.writeable = self.node_links.flags.writeable = False
+        np.asarray(word_links)[order] = np.array(word_links)
+        fv_list_paths(&word_links[0], &node_links[0], <uint32_t>n, &starts[0], NULL)
+        self.links = np.empty(starts[n], np.uint32)
+        cdef uint32_t[::1] links = self.links
+        fv_list_paths(&word_links[0], &node_links[0], <uint32_t>n, &starts[0], &links[0])
+        self.paths = fv_row_lists(&starts[0], &links[0], longest_part(starts, starts[n], 1))
+        self.starts.flags.writeable = self.links.flags.writeable = False
 
 
 cdef class Job:
@@ -259,8 +265,9 @@ cdef class Job:
             job.noise = <const fv_alias *>self.borrow_table(noise.entries.ravel(), 2 * job.n_words)
             job.outputs = self.borrow_matrix(outputs, n_words, job.output_stride)
         if tree is not None:
-            job.word_links = self.borrow_table(tree.word_links, n_words)
-            job.node_links = self.borrow_table(tree.node_links, n_words - 1)
+            require(len(tree.starts) == job.n_words + 1, "a table does not match the vocabulary")
+            self.borrowed.append(tree)
+            job.paths = tree.paths
             job.nodes = self.borrow_matrix(nodes, n_words - 1, job.output_stride)
 
     cdef const uint32_t *borrow_table(self, const uint32_t[::1] table, Py_ssize_t n) except NULL:

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 MASK = 2**64 - 1
 TILE_OUTPUTS = 6
-POOL_LIFE = 512
+NOISE_READERS, NOISE_CENTRES_APART = 16, 32
 ORDER, KEEP, CHUNKS, RADII, NEGATIVES = range(5)
 
 
@@ -54,12 +54,7 @@ def train_tile(inputs, outputs, signs, rate):
 
 
 def huffman_path(tree, word):
-    link = int(tree.word_links[word])
-    while True:
-        yield link // 2, 1 if link % 2 else -1
-        if link // 2 == 0:
-            return
-        link = int(tree.node_links[link // 2])
+    return [(link // 2, 1 if link % 2 else -1) for link in listed((tree.starts, tree.links), word)]
 
 
 def surviving_documents(job, n_words, key):
@@ -76,7 +71,7 @@ def surviving_documents(job, n_words, key):
 
 
 def windows(job, documents, number, key):
-    """Yield (document number, centre, the words before it, those after) for one chunk."""
+    """Yield (document number, centre, the words before it, those after) for each of a chunk's."""
     centres = [
         (index, document, place)
         for index, document in enumerate(documents)
@@ -89,8 +84,7 @@ def windows(job, documents, number, key):
             radius = job["window"]
         before = document[max(0, place - radius) : place] * (job.get("side") != "right")
         after = document[place + 1 :][:radius] * (job.get("side") != "left")
-        if before or after or job.get("tags"):
-            yield index, document[place], before, after
+        yield index, document[place], before, after
 
 
 def listed(lists, item):
@@ -130,28 +124,31 @@ class Ring:
         np.add.at(self.inputs, listed(self.job["subwords"], token[1]), moved - origin)
 
 
-def targets(job, weights, word, turn, key):
+def targets(job, weights, word, turn, n_centres, key):
+    """The rows and signs of each loss."""
     found = []
     if job["tree"]:
-        found += [(weights["nodes"][node], sign) for node, sign in huffman_path(job["tree"], word)]
+        path = huffman_path(job["tree"], word)
+        found.append([(weights["nodes"][node], sign) for node, sign in path])
     if negative := job["negative"]:
-        pool_centres = 32 if weights["outputs"].shape[1] > 160 else 64
-        pool_key = hash64(hash64(key, NEGATIVES), turn - turn % POOL_LIFE)
-        draws = [hash64(pool_key, turn % pool_centres * negative + k) for k in range(negative)]
+        spacing = -(-min(n_centres, NOISE_CENTRES_APART) * negative // NOISE_READERS)
+        reads = [divmod(turn * negative + k, NOISE_READERS) for k in range(negative)]
+        draws = [hash64(hash64(key, NEGATIVES), at + reader * spacing) for at, reader in reads]
         noise = [draw_alias(job["noise"].entries, bits) for bits in draws]
-        found += [(weights["outputs"][word], 1)]
-        found += [(weights["outputs"][each], -1) for each in noise if each != word]
+        rows = weights["outputs"]
+        found.append([(rows[word], 1), *((rows[each], -1) for each in noise if each != word)])
     return found
 
 
 def predict(job, inputs, found, rate):
     loss, step = 0.0, job["tile_inputs"]
-    for j in range(0, len(found), TILE_OUTPUTS):
-        outputs, signs = zip(*found[j : j + TILE_OUTPUTS], strict=True)
-        outputs = np.array(outputs) if job.get("frozen") else outputs
-        for i in range(0, len(inputs), step):
-            loss += train_tile(inputs[i : i + step], outputs, signs, rate)
-    return loss, len(inputs), len(inputs) * len(found)
+    for each in found:
+        for j in range(0, len(each), TILE_OUTPUTS):
+            outputs, signs = zip(*each[j : j + TILE_OUTPUTS], strict=True)
+            outputs = np.array(outputs) if job.get("frozen") else outputs
+            for i in range(0, len(inputs), step):
+                loss += train_tile(inputs[i : i + step], outputs, signs, rate)
+    return loss, len(inputs), len(inputs) * sum(map(len, found))
 
 
 def train_centre(job, tags, before, after, found, rate):
@@ -178,7 +175,10 @@ def train_centre(job, tags, before, after, found, rate):
 def train_chunk(job, weights, documents, number, key, rate):
     ring = job.get("subwords") and Ring(job, weights["inputs"], documents, number)
     totals = np.zeros(3)
-    for turn, (index, centre, *sides) in enumerate(windows(job, documents, number, key)):
+    centres = list(windows(job, documents, number, key))
+    for turn, (index, centre, *sides) in enumerate(centres):
+        if not any(sides) and not job.get("tags"):
+            continue
         if ring:
             ring.reach(centre)
         before, after = (
@@ -190,7 +190,7 @@ def train_chunk(job, weights, documents, number, key, rate):
             if job.get("tags")
             else []
         )
-        found = targets(job, weights, centre[1], turn, key)
+        found = targets(job, weights, centre[1], turn, len(centres), key)
         totals += train_centre(job, tags, before, after, found, rate)
     while ring and ring.slots:
         ring.retire()

@@ -51,7 +51,7 @@ def test_inference_matches_the_reference(isa, architecture, width):
         {"n_hot": 9},
         {"lengths": [900], "chunk_size": 800, "epochs": 1, "window": 2},
     ],
-    ids=["least", "many negatives", "whole documents", "hot rows", "several pools and plans"],
+    ids=["least", "many negatives", "whole documents", "hot rows", "shared negatives"],
 )
 def test_kernel_matches_at_the_extremes(isa, architecture, changes):
     job = make_job(20, architecture, "both", **changes)

@@ -80,7 +80,7 @@ def train_in_subprocess(command, job):
         np.array([job["alpha"], job["min_alpha"], job["merge_weight"]]),
     ]
     arrays += [job["ids"], job["offsets"], job["keep"], job["noise"].entries]
-    arrays += (tree.word_links, tree.node_links) if tree else nothing
+    arrays += (tree.starts, tree.links) if tree else nothing
     arrays += [array for rows, n_hot in matrices for array in (rows, np.uint32(n_hot))]
     return exchange(command, arrays, [rows for rows, _ in matrices])
 

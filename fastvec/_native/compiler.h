@@ -8,11 +8,13 @@
 #define FV_INLINE static inline __attribute__((always_inline))
 #define FV_NOINLINE static __attribute__((noinline))
 #define FV_PREFETCH(address) __builtin_prefetch(address)
+#define FV_PREFETCH_FAR(address) __builtin_prefetch(address, 0, 2) /* to the second-level cache */
 #define FV_PREFETCH_FOR_WRITE(address) __builtin_prefetch(address, 1, 3)
 #else
 #define FV_INLINE static inline
 #define FV_NOINLINE static
 #define FV_PREFETCH(address) ((void)(address))
+#define FV_PREFETCH_FAR(address) ((void)(address))
 #define FV_PREFETCH_FOR_WRITE(address) ((void)(address))
 #endif
 

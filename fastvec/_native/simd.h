@@ -2,6 +2,7 @@
  * by defining its name before including this header. Each implementation gives:
  *
  *   vec, VEC_WIDTH                  a vector of 4, 8 or 16 floats
+ *   VEC_REGISTERS                   how many the processor holds
  *   vec_load, vec_store, vec_fill   memory access (any alignment) and a broadcast
  *   vec_load_counts                 loads int32s as floats
  *   vec_add, _sub, _mul, _div       lane by lane

@@ -13,11 +13,10 @@ from fastvec.vectors.search import Floats
 def _climb(counts: NDArray[np.int64]) -> Iterator[tuple[NDArray[np.int64], NDArray[np.uint32]]]:
     """From every leaf at once. A link is 2 * node, plus 1 for the heavier branch."""
     tree = HuffmanTree(counts)
-    words, links = np.arange(len(counts)), tree.word_links
-    while len(words):
-        yield words, links
-        parents = links // 2
-        words, links = words[parents > 0], tree.node_links[parents[parents > 0]]
+    depths = np.diff(tree.starts)
+    for height in range(depths.max()):
+        words = np.flatnonzero(depths > height)
+        yield words, tree.links[tree.starts[words] + height]
 
 
 def sum_over_paths(

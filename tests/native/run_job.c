@@ -43,8 +43,8 @@ static fv_job read_job(int64_t n_floats[3]) {
     job.offsets = read_array(8, &n_offsets);
     job.keep = read_array(4, &n_keep);
     job.noise = read_array(8, NULL);
-    job.word_links = read_array(4, NULL);
-    job.node_links = read_array(4, NULL);
+    job.paths.starts = read_array(8, NULL);
+    job.paths.rows = read_array(4, &job.paths.longest); /* or more */
     job.n_documents = n_offsets - 1;
     job.last_keep = (uint32_t)(n_keep - 1);
     job.n_chunks = (n_tokens - 1) / job.chunk_size + 1;

@@ -34,33 +34,29 @@ static void retire_word(const fv_worker *worker, int32_t number) {
     spread_change(worker->gathered, n_parts, worker->job->width, slot, slot + worker->job->stride);
 }
 
-/* Finding a word's rows takes three reads that each need the last, so each is begun a word apart.
- */
-FV_INLINE void fetch_ahead(const fv_worker *worker, int32_t number) {
+/* A processor waits once it has a few rows on the way, so they are asked for a third at a time. */
+FV_INLINE void fetch_parts(const fv_worker *worker, int32_t position, int64_t third) {
     const fv_job *job = worker->job;
-    const uint32_t *words = worker->chunk.words + worker->chunk.filled.begin + number;
-    if (worker->chunk.filled.begin + number + 2 >= worker->chunk.filled.end) return;
-    FV_PREFETCH(job->subwords.starts + words[2]);
-    const uint32_t *list = job->subwords.rows + job->subwords.starts[words[1]];
-    FV_PREFETCH(list);
-    FV_PREFETCH(job->subwords.rows + job->subwords.starts[words[1] + 1] - 1);
-    for (int64_t part = 0, n_parts = gather_parts(worker, number); part < n_parts; part++) {
-        for (int64_t column = 0; column < job->width; column += FV_LINE_FLOATS) {
-            FV_PREFETCH_FOR_WRITE(worker->gathered[part] + column);
-        }
+    const int64_t *bounds =
+        job->subwords.starts + fv_word_near(&worker->chunk, position + WORDS_AHEAD);
+    for (int64_t k = bounds[0] + third; k < bounds[1]; k += 3) {
+        fv_fetch_row(job->inputs.rows + job->subwords.rows[k] * job->stride, job->stride);
     }
 }
 
 /* Composes every word that `centre` can reach, and returns how many have been composed. */
 FV_NOINLINE int32_t slide_ring(fv_worker *worker, int32_t n_composed, int32_t centre) {
     const fv_job *job = worker->job;
-    const fv_span filled = worker->chunk.filled;
-    for (; filled.begin + n_composed < FV_MIN(centre + job->reach + 1, filled.end); n_composed++) {
+    const int32_t end = FV_MIN(centre + job->reach + 1, worker->chunk.filled.end);
+    for (int32_t at = worker->chunk.filled.begin + n_composed; at < end; at++, n_composed++) {
+        fv_fetch_lists(&job->subwords, &worker->chunk, at, 2 * WORDS_AHEAD);
+        fetch_parts(worker, at, 0);
         if (n_composed >= ring_size(job)) retire_word(worker, n_composed - ring_size(job));
-        float *slot = worker->chunk.rows[filled.begin + n_composed] = ring_slot(worker, n_composed);
+        fetch_parts(worker, at, 1);
+        float *slot = worker->chunk.rows[at] = ring_slot(worker, n_composed);
         compose_rows(worker->gathered, gather_parts(worker, n_composed), job->width, slot,
                      slot + job->stride);
-        fetch_ahead(worker, n_composed + WORDS_AHEAD);
+        fetch_parts(worker, at, 2);
     }
     return n_composed;
 }

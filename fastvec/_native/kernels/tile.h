@@ -11,7 +11,10 @@
 #include "../train/targets.h"
 #include "logistic.h"
 
-enum { PAIR_SLOTS = 2 * FV_TILE_SLOTS };
+enum {
+    PAIR_SLOTS = 2 * FV_TILE_SLOTS,
+    TILE_BAND = VEC_REGISTERS / 16, /* a vector of each output and of its delta take twelve */
+};
 
 typedef struct {
     float gradients[FV_TILE_INPUTS * FV_TILE_SLOTS]; /* the scores, until they are replaced */
@@ -56,46 +59,60 @@ FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *signs) 
     tile->loss = total;
 }
 
-/* Walks all the rows a column at a time, with the outputs and their deltas in registers, so that
+/* Walks all the rows a band at a time, with the outputs and their deltas in registers, so that
  * each row is written once. The rows of a later tile are fetched along the way. */
+FV_INLINE void move_band(const tile_state *tile, float *const *inputs, const int m,
+                         float *const *outputs, const int n, const fv_targets *upcoming,
+                         int64_t column, const int band) {
+    FV_UNROLL for (int k = 0; k < band * VEC_WIDTH; k += FV_LINE_FLOATS) {
+        if (column % FV_LINE_FLOATS) break;
+        FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) {
+            FV_PREFETCH_FOR_WRITE(upcoming->rows[j] + column + k);
+        }
+        FV_PREFETCH_FOR_WRITE(upcoming->entering_input + column + k);
+    }
+    vec output[FV_TILE_OUTPUTS][TILE_BAND], delta[FV_TILE_OUTPUTS][TILE_BAND];
+    FV_UNROLL for (int j = 0; j < n; j++) {
+        FV_UNROLL for (int k = 0; k < band; k++) {
+            output[j][k] = vec_load(outputs[j] + column + k * VEC_WIDTH);
+            delta[j][k] = vec_zero();
+        }
+    }
+    for (int i = 0; i < m; i++) {
+        float *const row = inputs[i] + column;
+        vec input[TILE_BAND], moved[TILE_BAND];
+        FV_UNROLL for (int k = 0; k < band; k++) {
+            moved[k] = input[k] = vec_load_once(row + k * VEC_WIDTH);
+        }
+        FV_UNROLL for (int j = 0; j < n; j++) {
+            const vec gradient = vec_fill(tile->gradients[i * FV_TILE_SLOTS + j]);
+            FV_UNROLL for (int k = 0; k < band; k++) {
+                moved[k] = vec_fma(gradient, output[j][k], moved[k]);
+                delta[j][k] = vec_fma(gradient, input[k], delta[j][k]);
+            }
+        }
+        FV_UNROLL for (int k = 0; k < band; k++) vec_store(row + k * VEC_WIDTH, moved[k]);
+    }
+    /* Loaded afresh, so that a row which is in the tile twice gets both deltas. */
+    FV_UNROLL for (int j = 0; j < n; j++) {
+        FV_UNROLL for (int k = 0; k < band; k++) {
+            float *const row = outputs[j] + column + k * VEC_WIDTH;
+            vec_store(row, vec_add(vec_load(row), delta[j][k]));
+        }
+    }
+}
+
 FV_INLINE void apply_gradients(const tile_state *tile, float *const *inputs, const int m,
                                const fv_targets *targets, const int n) {
     /* A local copy stays in registers, since no store to a row can be suspected of changing it. */
     float *outputs[FV_TILE_OUTPUTS];
     FV_UNROLL for (int j = 0; j < n; j++) outputs[j] = targets->rows[j];
-    const fv_targets *upcoming = targets + FV_LOOKAHEAD;
     const int64_t width = tile->width;
     int64_t column = 0;
-    do {
-        if (column % FV_LINE_FLOATS == 0) {
-            FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) {
-                FV_PREFETCH_FOR_WRITE(upcoming->rows[j] + column);
-            }
-            FV_PREFETCH_FOR_WRITE(upcoming->entering_input + column);
-        }
-        vec output[FV_TILE_OUTPUTS], delta[FV_TILE_OUTPUTS];
-        FV_UNROLL for (int j = 0; j < n; j++) output[j] = vec_load(outputs[j] + column);
-        FV_UNROLL for (int j = 0; j < n; j++) delta[j] = vec_zero();
-        for (int i = 0; i < m; i++) {
-            float *const row = inputs[i] + column;
-            const vec input = vec_load_once(row);
-            /* Two chains of three FMAs finish sooner than one of six. */
-            vec moved = input, rest = input;
-            FV_UNROLL for (int j = 0; j < n; j++) {
-                const vec gradient = vec_fill(tile->gradients[i * FV_TILE_SLOTS + j]);
-                if (j < 3) moved = vec_fma(gradient, output[j], moved);
-                if (j == 3) rest = vec_mul(gradient, output[j]);
-                if (j > 3) rest = vec_fma(gradient, output[j], rest);
-                delta[j] = vec_fma(gradient, input, delta[j]);
-            }
-            vec_store(row, n > 3 ? vec_add(moved, rest) : moved);
-        }
-        /* Loaded afresh, so that a row which is in the tile twice gets both deltas. */
-        FV_UNROLL for (int j = 0; j < n; j++) {
-            float *const row = outputs[j] + column;
-            vec_store(row, vec_add(vec_load(row), delta[j]));
-        }
-    } while ((column += VEC_WIDTH) < width);
+    for (; column + (TILE_BAND - 1) * VEC_WIDTH < width; column += TILE_BAND * VEC_WIDTH) {
+        move_band(tile, inputs, m, outputs, n, targets + FV_LOOKAHEAD, column, TILE_BAND);
+    }
+    if (column < width) move_band(tile, inputs, m, outputs, n, targets + FV_LOOKAHEAD, column, 1);
 }
 
 /* The same for one input, when the outputs do not learn. They are shared, so are only read. */

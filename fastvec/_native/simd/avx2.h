@@ -2,6 +2,7 @@
 
 typedef __m256 vec;
 #define VEC_WIDTH 8
+#define VEC_REGISTERS 16
 
 #define vec_load _mm256_loadu_ps
 #define vec_store _mm256_storeu_ps

@@ -2,6 +2,7 @@
 
 typedef __m512 vec;
 #define VEC_WIDTH 16
+#define VEC_REGISTERS 32
 
 #define vec_load _mm512_loadu_ps
 #define vec_store _mm512_storeu_ps

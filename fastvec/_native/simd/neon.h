@@ -2,6 +2,7 @@
 
 typedef float32x4_t vec;
 #define VEC_WIDTH 4
+#define VEC_REGISTERS 32
 
 #define vec_load vld1q_f32
 #define vec_store vst1q_f32

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define VEC_WIDTH 4
+#define VEC_REGISTERS 16
 #define EACH_LANE FV_UNROLL for (int k = 0; k < VEC_WIDTH; k++)
 
 #if defined(__GNUC__) && !defined(FV_PLAIN_C)

@@ -4,11 +4,7 @@
 
 #include "job.h"
 
-enum { ROWS_AHEAD = 4 };
-
-FV_INLINE void fetch_row(const float *row, int64_t stride) {
-    for (int64_t at = 0; at < stride; at += FV_LINE_FLOATS) FV_PREFETCH(row + at);
-}
+enum { ROWS_AHEAD = 8 };
 
 int64_t fv_pack_changes(const float *matrix, const float *base, int64_t stride, const int64_t *rows,
                         int64_t n_rows, int64_t *places, uint16_t *packed) {
@@ -16,8 +12,8 @@ int64_t fv_pack_changes(const float *matrix, const float *base, int64_t stride, 
     for (int64_t k = 0; k < n_rows; k++) {
         const int64_t start = rows[k] * stride;
         const int64_t upcoming = rows[FV_MIN(k + ROWS_AHEAD, n_rows - 1)] * stride;
-        fetch_row(matrix + upcoming, stride);
-        if (base) fetch_row(base + upcoming, stride);
+        fv_fetch_row(matrix + upcoming, stride);
+        if (base) fv_fetch_row(base + upcoming, stride);
         uint32_t any = 0;
         for (int64_t at = 0; at < stride; at++) {
             const float change = matrix[start + at] - (base ? base[start + at] : 0.0f);
@@ -36,7 +32,7 @@ void fv_add_changes(float *const *matrices, int64_t n_matrices, int64_t stride, 
                     int64_t n_rows, const uint16_t *packed) {
     for (int64_t k = 0; k < n_rows; k++, packed += stride) {
         const int64_t upcoming = rows[FV_MIN(k + ROWS_AHEAD, n_rows - 1)] * stride;
-        for (int64_t m = 0; m < n_matrices; m++) fetch_row(matrices[m] + upcoming, stride);
+        for (int64_t m = 0; m < n_matrices; m++) fv_fetch_row(matrices[m] + upcoming, stride);
         float *const row = matrices[0] + rows[k] * stride;
         for (int64_t at = 0; at < stride; at++) {
             const uint32_t bits = (uint32_t)packed[at] << 16;

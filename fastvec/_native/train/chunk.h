@@ -20,6 +20,21 @@ typedef struct {
     float rate;
 } fv_chunk;
 
+/* For looking ahead: the last word stands for any position past it. */
+FV_INLINE uint32_t fv_word_near(const fv_chunk *chunk, int32_t position) {
+    return chunk->words[FV_MIN(position, chunk->filled.end - 1)];
+}
+
+/* Finding a word's list takes two reads that each need the last. This begins them for the words
+ * that are one and two times `ahead` of a position. */
+FV_INLINE void fv_fetch_lists(const fv_row_lists *lists, const fv_chunk *chunk, int32_t position,
+                              int32_t ahead) {
+    FV_PREFETCH(lists->starts + fv_word_near(chunk, position + 2 * ahead));
+    const int64_t *bounds = lists->starts + fv_word_near(chunk, position + ahead);
+    FV_PREFETCH(lists->rows + bounds[0]);
+    FV_PREFETCH(lists->rows + bounds[1] - 1);
+}
+
 enum { FV_DRAW_ORDER, FV_DRAW_KEEP, FV_DRAW_CHUNKS, FV_DRAW_RADII, FV_DRAW_NEGATIVES };
 
 /* Loads the chunk that comes at place `turn` in the shuffled order of `epoch`, but for `rows`. */

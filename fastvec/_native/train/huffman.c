@@ -20,3 +20,16 @@ void fv_build_huffman(const int64_t *counts, uint32_t n, uint32_t *word_links, u
     }
     node_links[0] = 0;
 }
+
+void fv_list_paths(const uint32_t *word_links, const uint32_t *node_links, uint32_t n,
+                   int64_t *starts, uint32_t *links) {
+    int64_t count = starts[0] = 0;
+    for (uint32_t word = 0; word < n; word++) {
+        for (uint32_t link = word_links[word];; link = node_links[link / 2]) {
+            if (links) links[count] = link;
+            count++;
+            if (link / 2 == 0) break;
+        }
+        starts[word + 1] = count;
+    }
+}

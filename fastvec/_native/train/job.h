@@ -11,6 +11,10 @@ enum { FV_LINE_FLOATS = 16 };
 
 enum { FV_TILE_INPUTS = 10 };
 
+FV_INLINE void fv_fetch_row(const float *row, int64_t stride) {
+    for (int64_t at = 0; at < stride; at += FV_LINE_FLOATS) FV_PREFETCH_FAR(row + at);
+}
+
 /* How a centre's rows become inputs. */
 typedef enum { FV_SEPARATE, FV_AVERAGE, FV_CONCATENATE } fv_combination;
 
@@ -39,9 +43,9 @@ typedef struct {
     uint32_t window;
     int32_t reach; /* the window, or the longest document if that is less */
     int fixed_radius, skips_left, skips_right;
-    int32_t negative;                        /* 0 without negative sampling */
-    const fv_alias *noise;                   /* n_words entries */
-    const uint32_t *word_links, *node_links; /* NULL without hierarchical softmax */
+    int32_t negative;      /* 0 without negative sampling */
+    const fv_alias *noise; /* n_words entries */
+    fv_row_lists paths;    /* each word's links, leaf first; NULL without hierarchical softmax */
 
     int64_t width, stride;            /* floats in a row, without and with its padding */
     int64_t output_stride;            /* the same, unless a window's rows are concatenated */

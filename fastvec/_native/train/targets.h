@@ -10,14 +10,13 @@
 enum {
     FV_TILE_OUTPUTS = 6, /* six rows and their six deltas fill the sixteen registers of AVX2 */
     FV_TILE_SLOTS = 8,   /* an input's scores, padded so that they line up with vectors */
-    FV_LOOKAHEAD = 2,    /* tiles between fetching a row and using it */
-    FV_PLAN_LENGTH = 128,
-    FV_POOL_LIFE = 512, /* centres that one pool of negatives serves */
+    FV_LOOKAHEAD = 3,    /* tiles between fetching a row and using it */
+    FV_PLAN_LENGTH = 256,
 };
 
 /* The outputs of one tile. A centre has one or more in a row. */
 typedef struct {
-    float *rows[FV_TILE_OUTPUTS]; /* those past `count` repeat the first */
+    float *rows[FV_TILE_OUTPUTS]; /* those past `count` are fetched too, so repeat a cached one */
     float *entering_input;        /* the input row that no earlier centre's window could reach */
     const float *signs;
     int32_t count;
@@ -30,22 +29,14 @@ typedef float fv_sign_slots[3 * FV_TILE_SLOTS];
 typedef struct {
     fv_targets *targets; /* ended by one with a count of 0 */
     int32_t next_centre;
-    /* Negatives are drawn a pool at a time and used for several laps, while their rows are cached.
-     * Centres that share them are far apart: sharing between neighbours harms the vectors. */
-    uint32_t *pool;    /* `negative` words for each of fv_pool_centres */
-    int64_t n_sampled; /* centres of this chunk that have had their negatives */
     fv_sign_slots signs[2 << FV_TILE_OUTPUTS]; /* by a 1 bit, then a bit an output: 1 for + */
 } fv_plan;
-
-/* Fewer for wide rows, so that the pool's still fit the second-level cache. A power of two. */
-FV_INLINE int64_t fv_pool_centres(const fv_job *job) { return job->output_stride > 160 ? 32 : 64; }
 
 struct fv_worker;
 
 /* The number of entries that `targets` needs. */
 int64_t fv_plan_capacity(const fv_job *job);
 void fv_init_plan(fv_plan *plan);
-void fv_restart_plan(struct fv_worker *worker);
 /* Plans the next run of the chunk's centres. Returns 0 when none is left. */
 int fv_plan_targets(struct fv_worker *worker);
 

@@ -39,8 +39,8 @@ static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
     filled->chunk.spans = take(arena, n_positions, sizeof(fv_span));
     filled->chunk.documents = take(arena, job->documents ? n_positions : 0, sizeof(int64_t));
     filled->plan.targets = take(arena, fv_plan_capacity(job), sizeof(fv_targets));
-    filled->plan.pool =
-        take(arena, fv_pool_centres(job) * (int64_t)job->negative, sizeof(uint32_t));
+    filled->noise.rows =
+        take(arena, fv_measure_noise(job, job->chunk_size).length, sizeof(float *));
     filled->mean = take(arena, job->output_stride, sizeof(float));
     filled->origin = take(arena, job->output_stride, sizeof(float));
     filled->gathered =
@@ -91,7 +91,8 @@ void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch
             chunk->rows[at] =
                 words_are_rows ? fv_row(&worker->inputs, chunk->words[at]) : worker->mean;
         }
-        fv_restart_plan(worker);
+        fv_draw_noise(worker->job, chunk, &worker->outputs, &worker->noise);
+        worker->plan.next_centre = chunk->centres.begin;
         for (int k = 0; k < 3; k++) fv_copy_hot_rows(replicas[k]);
         if (words_are_rows && worker->job->fixed_words) replace_fixed_rows(worker);
         kernels->train_window_chunk(worker);

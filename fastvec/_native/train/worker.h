@@ -3,6 +3,7 @@
 #define FV_WORKER_H
 
 #include "chunk.h"
+#include "noise.h"
 #include "replica.h"
 #include "targets.h"
 
@@ -16,6 +17,7 @@ typedef struct fv_worker {
     const fv_job *job;
     fv_replica inputs, outputs, nodes;
     fv_chunk chunk;
+    fv_noise noise;
     fv_plan plan;
     float *mean, *origin; /* an input made of several rows, and what it was before the step */
     float **gathered;     /* room to list a centre's rows, or a word's */
