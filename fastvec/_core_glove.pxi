@@ -7,9 +7,12 @@ cdef extern from "dispatch.h" nogil:
     ctypedef struct fv_glove_target:
         pass
 
+    ctypedef struct fv_glove_scalars:
+        pass
+
     ctypedef struct fv_glove_side:
         float *rows
-        float *biases
+        fv_glove_scalars *scalars
 
     ctypedef struct fv_glove_job:
         const int64_t *row_starts
@@ -46,7 +49,7 @@ def prepare_glove_rows(
 
 
 cdef class GloveJob:
-    """Prepared rows, and a pair of (rows, biases) for each side, as train/glove.h describes."""
+    """Prepared rows, and a pair of (rows, scalars) for each side, as train/glove.h describes."""
 
     cdef fv_glove_job job
     cdef const fv_kernels *kernels
@@ -81,13 +84,13 @@ cdef class GloveJob:
         job.contexts = self.borrow_side(contexts[0], contexts[1], n_words)
 
     cdef fv_glove_side borrow_side(
-        self, float[:, ::1] rows, float[:, ::1] biases, int64_t n_words
+        self, float[:, ::1] rows, float[:, ::1] scalars, int64_t n_words
     ) except *:
-        require(rows is not None and biases is not None, "a matrix is missing")
-        require(rows.shape[0] == n_words and rows.shape[1] == 2 * self.job.stride, "bad rows")
-        require(biases.shape[0] == n_words and biases.shape[1] == 2, "bad biases")
-        self.borrowed += [rows, biases]
-        return fv_glove_side(&rows[0, 0], &biases[0, 0])
+        require(rows is not None and scalars is not None, "a matrix is missing")
+        require(rows.shape[0] == n_words and rows.shape[1] == self.job.stride, "bad rows")
+        require(scalars.shape[0] == n_words and scalars.shape[1] == 4, "bad scalars")
+        self.borrowed += [rows, scalars]
+        return fv_glove_side(&rows[0, 0], <fv_glove_scalars *>&scalars[0, 0])
 
     @property
     def n_chunks(self):

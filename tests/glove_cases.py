@@ -21,10 +21,9 @@ def make_job(width, density=0.5, rate=0.05):
     _core.prepare_glove_rows(starts, columns, values, 10, 0.75, 3)
 
     def side():
-        rows = PaddedMatrix(N_WORDS, width, 2)
+        rows = PaddedMatrix(N_WORDS, width)
         rows.randomize(random, 1 / width**0.25)
-        rows.padded[:, rows.padded.shape[1] // 2 :] = random.uniform(1, 2)
-        return rows.padded, random.uniform([-1, 1], [1, 2], (N_WORDS, 2)).astype(np.float32)
+        return rows.padded, random.uniform([-1, 1, 1, 0], [1, 2, 2, 0], (N_WORDS, 4)).astype("f")
 
     job = {
         "row_starts": starts,
@@ -36,34 +35,36 @@ def make_job(width, density=0.5, rate=0.05):
     return job | {"width": width, "chunk_cells": 20, "rate": rate, "seed": 5}, counts
 
 
-def records_in_order(job):
+def rounds_in_order(job):
     rows = np.repeat(np.arange(N_WORDS), np.diff(job["row_starts"]))
     n_cells = -(-len(rows) // CELL_RECORDS)
     cells = [shuffled(hash64(job["seed"], 0), turn, n_cells) for turn in range(n_cells)]
     for chunk in np.split(cells, range(job["chunk_cells"], n_cells, job["chunk_cells"])):
         for batch in np.split(chunk, range(BATCH_CELLS, len(chunk), BATCH_CELLS)):
             places = (batch * CELL_RECORDS + np.arange(CELL_RECORDS)[:, np.newaxis]).ravel()
-            yield from ((rows[at], job["columns"][at]) for at in places if at < len(rows))
+            records = [(rows[at], job["columns"][at]) for at in places if at < len(rows)]
+            yield from (records[k : k + BATCH_CELLS] for k in range(0, len(records), BATCH_CELLS))
 
 
 def train_epoch(job, counts):
-    """Return the loss, and the rows and biases of both sides."""
+    """Return the loss, and the rows and scalars of both sides."""
     arrays = [array.astype(np.float64) for array in (*job["words"], *job["contexts"])]
-    words, word_biases, contexts, context_biases = arrays
+    words, word_scalars, contexts, context_scalars = arrays
     loss = 0.0
-    for i, j in records_in_order(job):
-        (w, w_squares), (c, c_squares) = np.split(words[i], 2), np.split(contexts[j], 2)
-        error = w @ c + word_biases[i, 0] + context_biases[j, 0] - np.log(counts[i, j])
-        slope = min(1, (counts[i, j] / 10) ** 0.75) * error
-        loss += slope * error / 2
-        for values, squares, step in [
-            (w, w_squares, job["rate"] * slope * c),
-            (c, c_squares, job["rate"] * slope * w),
-            (word_biases[i, :1], word_biases[i, 1:], slope),
-            (context_biases[j, :1], context_biases[j, 1:], slope),
-        ]:
-            values -= step / np.sqrt(squares)
-            squares += step**2
+    for records in rounds_in_order(job):
+        before = [(words[i].copy(), contexts[j].copy()) for i, j in records]
+        for (i, j), (w, c) in zip(records, before, strict=True):
+            error = w @ c + word_scalars[i, 0] + context_scalars[j, 0] - np.log(counts[i, j])
+            slope = min(1, (counts[i, j] / 10) ** 0.75) * error
+            loss += slope * error / 2
+            for row, scalars, other, other_before in [
+                (words[i], word_scalars[i], contexts[j].copy(), c),
+                (contexts[j], context_scalars[j], words[i].copy(), w),
+            ]:
+                row -= job["rate"] * slope * other / np.sqrt(scalars[2])
+                scalars[0] -= slope / np.sqrt(scalars[1])
+                scalars[1] += slope**2
+                scalars[2] += np.sum((job["rate"] * slope * other_before) ** 2) / job["width"]
     return loss, arrays
 
 

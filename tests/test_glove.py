@@ -26,8 +26,8 @@ def test_kernel_matches_the_reference(isa, width):
 @each_isa
 def test_a_small_step_follows_the_numerical_gradient(isa):
     job, counts = make_job(3, density=0.1, rate=1e-3)
-    for rows, biases in (job["words"], job["contexts"]):
-        rows[:, 16:], biases[:, 1] = 1, 1e12  # so that the biases stand still
+    for _, scalars in (job["words"], job["contexts"]):
+        scalars[:, 1:3] = 1e12, 1  # so that the biases stand still
     before = {name: job[name][0][:, :3].astype(float) for name in ("words", "contexts")}
     biases = job["words"][1][:, :1] + job["contexts"][1][:, 0]
 

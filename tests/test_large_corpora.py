@@ -20,7 +20,7 @@ from fastvec import Corpus, CountMatrix, NGramLM, _core, _counting, _text, memor
 from fastvec.corpus import spool
 from fastvec.language import counts
 from fastvec.models import glove
-from fastvec.training import glove_task
+from fastvec.training import matrix
 
 
 @every_model
@@ -96,17 +96,17 @@ def test_numbered_documents_take_no_python_object_each(tmp_path):
 
 
 def test_glove_takes_the_memory_that_it_asks_for(monkeypatch, tmp_path):
-    monkeypatch.setattr(glove_task, "_BLOCK_FLOATS", 1 << 14)
+    monkeypatch.setattr(matrix, "_BLOCK_FLOATS", 1 << 14)
     monkeypatch.setattr(spool, "_ZEROS_A_WRITE", 1 << 12)
     corpus = Corpus(np.arange(10_000).reshape(-1, 10), memory="1MB")
     model = fastvec.GloVe(vector_size=200, min_count=1, window=1, epochs=1, workers=1)
     needs, a_matrix = sum(glove._memory_needs(200, 10_000).values()), 4 * 200 * 10_000
-    for work, n_copies in [
-        (lambda: model.fit(corpus).save(tmp_path / "model.fv"), 0),
-        (lambda: model.update(corpus), 0),
-        (lambda: model.fit(corpus, checkpoint=tmp_path / "run.fv"), 1),
+    for work in [
+        lambda: model.fit(corpus).save(tmp_path / "model.fv"),
+        lambda: model.update(corpus),
+        lambda: model.fit(corpus, checkpoint=tmp_path / "run.fv"),
     ]:
-        assert 0 < (peak_bytes(work) - needs) / a_matrix < n_copies + 0.6
+        assert 0 < (peak_bytes(work) - needs) / a_matrix < 0.6
     saved = fastvec.load(tmp_path / "run.fv", verify=True)
     for name in ("wv", "word_vectors", "context_vectors"):
         np.testing.assert_array_equal(getattr(model, name).vectors, getattr(saved, name).vectors)

@@ -86,7 +86,7 @@ def train_in_subprocess(command, job):
 
 
 def train_glove_in_subprocess(command, job):
-    sizes = [job["width"], job["words"][0].shape[1] // 2, job["chunk_cells"], job["seed"]]
+    sizes = [job["width"], job["words"][0].shape[1], job["chunk_cells"], job["seed"]]
     cell_rows = np.searchsorted(job["row_starts"], range(0, len(job["columns"]), 16), "right") - 1
     arrays = [np.array(sizes), np.float32(job["rate"]), job["row_starts"], np.uint32(cell_rows)]
     weights = [*job["words"], *job["contexts"]]

@@ -16,18 +16,19 @@ from fastvec.models.cooccurrences import cooccurrences_for
 from fastvec.models.start import Start, Words
 from fastvec.models.vector_model import Fitted, Shapes
 from fastvec.settings import SIDE, OneOf, Positive, Real, inherited, setting
-from fastvec.training.glove_task import GloveTask, prepare_targets, row_blocks
+from fastvec.threads import slices
+from fastvec.training.glove_task import GloveTask, prepare_targets
 from fastvec.training.matrix import padded_width
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.search import Floats
 
+_ROWS_A_BLOCK = 1024
 _WINDOW = ("window", "side", "weighting")
 
 
 def _memory_needs(vector_size: int, max_vocab: int) -> dict[str, int]:
-    """The result is made in the room that AdaGrad leaves."""
     a_matrix = 4 * max_vocab * padded_width(vector_size)
-    return {"the weights": 2 * a_matrix, "AdaGrad": 2 * a_matrix}
+    return {"the weights": 2 * a_matrix, "the result": a_matrix}
 
 
 def _combined(weights: dict[str, Floats], combine: str) -> Floats:
@@ -40,11 +41,11 @@ def _put_with_edits(task: GloveTask, fitted: Fitted, combine: str) -> None:
     """Start from a model's weights, moved to agree with `wv`, which a user may have changed."""
     sides = ["word", "context"] if combine == "sum" else [combine]
     task.put(fitted.matrices)
-    for some in row_blocks(fitted.wv.vectors):
+    for some in slices(len(fitted.wv), _ROWS_A_BLOCK):
         weights = {name: matrix[some] for name, matrix in fitted.matrices.items()}
         edits = (fitted.wv.vectors[some] - _combined(weights, combine)) / np.float32(len(sides))
         for side in sides:
-            task.move(side, some, edits)
+            task.matrices[f"{side}_vectors"].padded[some, : edits.shape[1]] += edits
     task.allow_for_weights()
 
 
@@ -107,14 +108,15 @@ class GloVe(ContinuableModel):
             epochs=self.epochs,
             seed=self.seed,
             n_threads=self._n_threads,
-            budget=counts._origin.budget,
             is_frozen=words.is_frozen,
         )
         if words.old:
             _put_with_edits(task, words.old, combine)
         elif len(words.given_rows):
             share = np.float32(0.5 if combine == "sum" else 1)
-            task.put_vectors(words.given_rows, words.given_vectors * share)
+            for matrix in task.matrices.values():
+                matrix.padded[words.given_rows, : self.vector_size] = words.given_vectors * share
+            task.allow_for_weights()
 
         def unpack(weights: dict[str, Floats]) -> tuple[KeyedVectors, None]:
             vectors = _combined(weights, combine)

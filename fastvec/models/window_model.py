@@ -12,7 +12,7 @@ from fastvec.memory import require_memory
 from fastvec.models.continuable import ContinuableModel
 from fastvec.models.start import Words
 from fastvec.models.vector_model import Fitted, Shapes
-from fastvec.settings import SIDE, OneOf, Radius, Real, Whole, setting, yes_or_no
+from fastvec.settings import SIDE, OneOf, Positive, Radius, Real, Whole, setting, yes_or_no
 from fastvec.training.chunked import ChunkedTask
 from fastvec.training.cluster import ClusterTask, RayCluster, Team
 from fastvec.training.matrix import padded_width
@@ -46,7 +46,7 @@ class WindowModel(ContinuableModel):
     )
     negative: int = setting(5, Whole(0, 10_000), "Noise words for each prediction.")
     ns_exponent: float = setting(0.75, Real(-100, 100), "Draw noise by count to this power.")
-    alpha: float | None = setting(None, Real(0), "The first learning rate.")
+    alpha: float | None = setting(None, Positive(), "The first learning rate.")
     min_alpha: float | None = setting(
         None, Real(0), f"The last learning rate.  [default: {_DEFAULT_MIN_ALPHA}, at most alpha]"
     )
@@ -67,8 +67,6 @@ class WindowModel(ContinuableModel):
         if self.negative == 0 and self.loss != "hierarchical":
             raise SettingError("negative must be at least 1, unless loss is 'hierarchical'")
         recipe = self._recipe()
-        if recipe.alpha == 0:
-            raise SettingError("alpha must be above 0")
         if recipe.min_alpha > recipe.alpha:
             raise SettingError(
                 f"min_alpha ({self.min_alpha}) must not be above alpha ({recipe.alpha})"

@@ -65,24 +65,29 @@ class ChunkedTask(Task):
             if self.checkpoints:
                 self.checkpoints.save()
 
-    def _check_weights(self) -> None:
+    def _other_weights(self) -> dict[str, Floats]:
+        """Copies of those that are not in `matrices`."""
+        return {}
+
+    def _weights(self, unpadded: Callable[[PaddedMatrix], Floats]) -> dict[str, Floats]:
         for matrix in self.matrices.values():
             self.watch.check_weight(matrix.largest())
+        return {
+            name: unpadded(each) for name, each in self.matrices.items()
+        } | self._other_weights()
 
     def snapshot(self) -> dict[str, Floats]:
-        self._check_weights()
-        return {name: matrix.copy() for name, matrix in self.matrices.items()}
+        return self._weights(PaddedMatrix.copy)
 
     def finish(self) -> dict[str, Floats]:
-        self._check_weights()
-        return {name: matrix.compact() for name, matrix in self.matrices.items()}
+        return self._weights(PaddedMatrix.compact)
 
     @contextmanager
     def lend(self) -> Iterator[dict[str, Floats]]:
         """The weights without a copy. Training must wait until they are given back."""
-        self._check_weights()
+        weights = self._weights(PaddedMatrix.compact)
         try:
-            yield {name: matrix.compact() for name, matrix in self.matrices.items()}
+            yield weights
         finally:
             for matrix in self.matrices.values():
                 matrix.expand()

@@ -43,12 +43,13 @@ class PaddedMatrix:
         """Fill with numbers uniform in [-scale, scale)."""
         for block in self._blocks:
             draws = random.random(self._slots[block].shape, np.float32)
-            self._slots[block] = (draws - 0.5) * (2 * scale)
+            draws -= 0.5
+            np.multiply(draws, 2 * scale, out=self._slots[block])
 
     def largest(self) -> float:
         """The largest magnitude, or NaN if there is one."""
-        padded = self._memory.reshape(len(self._slots), -1)
-        return float(np.max([np.abs(padded[block]).max() for block in self._blocks]))
+        blocks = (self._memory.reshape(len(self._slots), -1)[block] for block in self._blocks)
+        return float(np.max([(block.max(), -block.min()) for block in blocks]))
 
     def copy(self) -> Floats:
         """The rows without their padding."""
@@ -58,7 +59,7 @@ class PaddedMatrix:
         """The same, squeezed together in place. It is then unfit to train until `expand`."""
         packed = self._memory[: self._slots.size].reshape(self._slots.shape)
         for block in self._blocks:
-            packed[block] = self._slots[block].copy()
+            packed[block] = self._slots[block]  # NumPy buffers it where the two overlap
         return packed.reshape(len(self.padded), -1)
 
     def expand(self) -> None:

@@ -17,7 +17,7 @@ from fastvec.formats.output import VECTOR_FORMATS, output_format
 from fastvec.formats.streams import PathName, check_codec, path_name
 from fastvec.settings import Whole
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.keys import KeyIndex, encode_key
+from fastvec.vectors.keys import KeyIndex, encode_key, is_several
 from fastvec.vectors.search import Doubles, Floats
 
 _WORDS_A_CALL = 1 << 16
@@ -145,7 +145,7 @@ class SubwordVectors(KeyedVectors):
         return isinstance(key, str) and len(self._ngrams.rows([key], [-1], len(self)).rows) > 0
 
     def __getitem__(self, keys: Token | Iterable[Token]) -> Floats:
-        if isinstance(keys, Iterable) and not isinstance(keys, str | bytes):
+        if is_several(keys):
             return np.array([self[key] for key in keys], np.float32).reshape(-1, self.vector_size)
         row = self._find(keys)
         if keys not in self or (row is not None and self._is_composed):

@@ -65,16 +65,17 @@ static int run_glove(const fv_kernels *kernels) {
     job.cell_rows = read_array(4, &job.n_cells);
     job.columns = read_array(4, &job.n_records);
     job.targets = read_array(4, NULL);
-    float **const arrays[] = {&job.words.rows, &job.words.biases, &job.contexts.rows,
-                              &job.contexts.biases};
+    void *arrays[4];
     int64_t n_floats[4];
-    for (int k = 0; k < 4; k++) *arrays[k] = read_array(4, n_floats + k);
+    for (int k = 0; k < 4; k++) arrays[k] = read_array(4, n_floats + k);
+    job.words = (fv_glove_side){arrays[0], arrays[1]};
+    job.contexts = (fv_glove_side){arrays[2], arrays[3]};
 
     fv_totals totals = {0};
     fv_train_glove_chunks(&job, kernels, 0, 0, (job.n_cells - 1) / job.chunk_cells + 1,
                           &totals.loss, &totals.predictions);
     fwrite(&totals, sizeof totals, 1, stdout);
-    for (int k = 0; k < 4; k++) fwrite(*arrays[k], sizeof(float), (size_t)n_floats[k], stdout);
+    for (int k = 0; k < 4; k++) fwrite(arrays[k], sizeof(float), (size_t)n_floats[k], stdout);
     return 0;
 }
 

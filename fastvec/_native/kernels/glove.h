@@ -1,5 +1,9 @@
 /* AdaGrad on GloVe's loss, f(X) (w . c + b + b' - log X)^2 / 2, with Stanford's conventions: the
- * rate scales a vector's gradient before it is squared and summed, and biases have rate 1. */
+ * rate scales a vector's gradient before it is squared and summed, and biases have rate 1.
+ *
+ * A vector has one sum, of the mean of its squared gradients, and not one for each number. That
+ * halves the memory that a record touches. Records are taken in rounds, whose products are all
+ * found first, so that none waits for the one before. */
 #include <math.h>
 
 #include "../simd.h"
@@ -7,73 +11,85 @@
 
 #define GRADIENT_LIMIT 100.0f
 
-FV_INLINE float dot(const float *a, const float *b, int64_t stride) {
-    enum { CHAINS = FV_LINE_FLOATS / VEC_WIDTH };
-    vec sums[VEC_WIDTH];
-    FV_UNROLL for (int k = 0; k < VEC_WIDTH; k++) sums[k] = vec_zero();
-    for (int64_t column = 0; column < stride; column += FV_LINE_FLOATS) {
-        FV_UNROLL for (int k = 0; k < CHAINS; k++) {
-            const int64_t at = column + k * VEC_WIDTH;
-            sums[k] = vec_fma(vec_load(a + at), vec_load(b + at), sums[k]);
+enum { WORD_BY_CONTEXT, WORD_BY_WORD, CONTEXT_BY_CONTEXT, N_PRODUCTS };
+
+FV_INLINE void multiply_round(const fv_glove_job *job, const fv_glove_record *records, int count,
+                              float products[N_PRODUCTS][FV_BATCH_CELLS]) {
+    vec sums[N_PRODUCTS][FV_BATCH_CELLS];
+    for (int k = 0; k < FV_BATCH_CELLS; k++) {
+        const fv_glove_record *record = records + FV_MIN(k, count - 1);
+        const float *word = job->words.rows + job->stride * record->word;
+        const float *context = job->contexts.rows + job->stride * record->context;
+        vec across = vec_zero(), of_word = vec_zero(), of_context = vec_zero();
+        for (int64_t column = 0; column < job->width; column += VEC_WIDTH) {
+            const vec w = vec_load_once(word + column), c = vec_load_once(context + column);
+            across = vec_fma(w, c, across);
+            of_word = vec_fma(w, w, of_word);
+            of_context = vec_fma(c, c, of_context);
+        }
+        sums[WORD_BY_CONTEXT][k] = across;
+        sums[WORD_BY_WORD][k] = of_word;
+        sums[CONTEXT_BY_CONTEXT][k] = of_context;
+    }
+    for (int which = 0; which < N_PRODUCTS; which++) {
+        for (int k = 0; k < FV_BATCH_CELLS; k += VEC_WIDTH) {
+            vec_store(products[which] + k, vec_sums(sums[which] + k));
         }
     }
-    FV_UNROLL for (int k = 1; k < CHAINS; k++) {
-        sums[0] = vec_add(sums[0], sums[k]);
-        sums[k] = vec_zero();
+}
+
+/* Moves a word's bias, and returns how much of the other side's vector to add to its own. */
+FV_INLINE float descend(fv_glove_scalars *own, float slope, float rate, float others_mean_square) {
+    const float step = -rate * slope, share = step / sqrtf(own->vector_squares);
+    own->vector_squares += step * step * others_mean_square;
+    own->bias -= slope / sqrtf(own->bias_squares);
+    own->bias_squares += slope * slope;
+    return share;
+}
+
+FV_INLINE float train_round(const fv_glove_job *job, const fv_glove_record *records, int count) {
+    float products[N_PRODUCTS][FV_BATCH_CELLS], loss = 0.0f;
+    const float a_number = 1.0f / (float)job->width;
+    multiply_round(job, records, count, products);
+    for (int k = 0; k < count; k++) {
+        const fv_glove_record record = records[k], upcoming = records[k + FV_BATCH_CELLS];
+        fv_glove_scalars *of_word = job->words.scalars + record.word;
+        fv_glove_scalars *of_context = job->contexts.scalars + record.context;
+        FV_PREFETCH_FOR_WRITE(job->words.scalars + upcoming.word);
+        FV_PREFETCH_FOR_WRITE(job->contexts.scalars + upcoming.context);
+        const float error =
+            products[WORD_BY_CONTEXT][k] + of_word->bias + of_context->bias - record.log_count;
+        loss += 0.5f * record.weight * error * error;
+        const float slope = FV_MAX(FV_MIN(record.weight * error, GRADIENT_LIMIT), -GRADIENT_LIMIT);
+        const vec to_word = vec_fill(
+            descend(of_word, slope, job->rate, products[CONTEXT_BY_CONTEXT][k] * a_number));
+        const vec to_context =
+            vec_fill(descend(of_context, slope, job->rate, products[WORD_BY_WORD][k] * a_number));
+
+        float *word = job->words.rows + job->stride * record.word;
+        float *context = job->contexts.rows + job->stride * record.context;
+        const float *next_word = job->words.rows + job->stride * upcoming.word;
+        const float *next_context = job->contexts.rows + job->stride * upcoming.context;
+        for (int64_t column = 0; column < job->width; column += VEC_WIDTH) {
+            if (column % FV_LINE_FLOATS == 0) {
+                FV_PREFETCH_FOR_WRITE(next_word + column);
+                FV_PREFETCH_FOR_WRITE(next_context + column);
+            }
+            const vec w = vec_load_once(word + column), c = vec_load_once(context + column);
+            vec_store(word + column, vec_fma(to_word, c, w));
+            vec_store(context + column, vec_fma(to_context, w, c));
+        }
     }
-    float lanes[VEC_WIDTH];
-    vec_store(lanes, vec_sums(sums));
-    return lanes[0];
+    return loss;
 }
 
-FV_INLINE void descend(float *values, float *squares, vec value, vec step) {
-    const vec sum = vec_load(squares);
-    vec_store(values, vec_fma(step, vec_inverse_sqrt(sum), value));
-    vec_store(squares, vec_fma(step, step, sum));
-}
-
-FV_INLINE void descend_bias(float *bias, float gradient) {
-    bias[0] -= gradient / sqrtf(bias[1]);
-    bias[1] += gradient * gradient;
-}
-
-/* `records` is followed by FV_RECORDS_AHEAD more, which are only fetched. Returns the loss. */
+/* `records` is followed by a round more, which is only fetched. Returns the loss. */
 static float train_glove_records(const fv_glove_job *shared, const fv_glove_record *records,
                                  int count) {
     const fv_glove_job job = *shared;
-    const int64_t stride = job.stride;
     float loss = 0.0f;
-    for (const fv_glove_record *record = records; record < records + count; record++) {
-        float *word = job.words.rows + 2 * stride * record->word;
-        float *context = job.contexts.rows + 2 * stride * record->context;
-        float *word_bias = job.words.biases + 2 * (int64_t)record->word;
-        float *context_bias = job.contexts.biases + 2 * (int64_t)record->context;
-        const fv_glove_record *upcoming = record + FV_RECORDS_AHEAD;
-        const float *next_context = job.contexts.rows + 2 * stride * upcoming->context;
-        FV_PREFETCH_FOR_WRITE(job.contexts.biases + 2 * (int64_t)upcoming->context);
-        /* A word's row is new to the cache only in the first round of a batch. */
-        for (int64_t column = 0; upcoming - records < FV_BATCH_CELLS && column < 2 * stride;
-             column += FV_LINE_FLOATS) {
-            FV_PREFETCH_FOR_WRITE(job.words.rows + 2 * stride * upcoming->word + column);
-        }
-
-        const float error =
-            dot(word, context, stride) + *word_bias + *context_bias - record->log_count;
-        const float slope = record->weight * error;
-        loss += 0.5f * slope * error;
-        const float clipped = FV_MAX(FV_MIN(slope, GRADIENT_LIMIT), -GRADIENT_LIMIT);
-        const vec scale = vec_fill(-job.rate * clipped);
-        for (int64_t column = 0; column < job.width; column += VEC_WIDTH) {
-            FV_PREFETCH_FOR_WRITE(next_context + 2 * column);
-            if (2 * VEC_WIDTH > FV_LINE_FLOATS)
-                FV_PREFETCH_FOR_WRITE(next_context + 2 * column + FV_LINE_FLOATS);
-            const vec w = vec_load(word + column), c = vec_load(context + column);
-            descend(word + column, word + stride + column, w, vec_mul(scale, c));
-            descend(context + column, context + stride + column, c, vec_mul(scale, w));
-        }
-        FV_PREFETCH_FOR_WRITE(next_context + 2 * stride - 1);
-        descend_bias(word_bias, clipped);
-        descend_bias(context_bias, clipped);
+    for (int first = 0; first < count; first += FV_BATCH_CELLS) {
+        loss += train_round(&job, records + first, FV_MIN(count - first, FV_BATCH_CELLS));
     }
     return loss;
 }

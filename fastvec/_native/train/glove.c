@@ -50,29 +50,44 @@ static int unpack_cells(const fv_glove_job *job, const int64_t *cells, int n_cel
                                   (float)target.weight * (1.0f / 65535.0f)};
         }
     }
-    for (int k = 0; k < FV_RECORDS_AHEAD; k++) records[count + k] = records[0];
     return count;
+}
+
+typedef struct {
+    int64_t cells[FV_BATCH_CELLS];
+    int n_cells;
+} batch;
+
+/* Up to a batch of the cells from place `*next` of the epoch's order, which are then on their way.
+ */
+static batch choose_cells(const fv_glove_job *job, uint64_t key, int64_t *next, int64_t last) {
+    batch chosen = {.n_cells = 0};
+    for (; chosen.n_cells < FV_BATCH_CELLS && *next < last; ++*next) {
+        const int64_t cell = chosen.cells[chosen.n_cells++] =
+            (int64_t)fv_shuffled(key, (uint64_t)*next, (uint64_t)job->n_cells);
+        const int64_t ends[] = {cell * FV_CELL_RECORDS,
+                                FV_MIN((cell + 1) * FV_CELL_RECORDS, job->n_records) - 1};
+        FV_PREFETCH_FAR(job->cell_rows + cell);
+        for (int k = 0; k < 2; k++) {
+            FV_PREFETCH_FAR(job->columns + ends[k]);
+            FV_PREFETCH_FAR(job->targets + ends[k]);
+        }
+    }
+    return chosen;
 }
 
 void fv_train_glove_chunks(const fv_glove_job *job, const fv_kernels *kernels, int64_t epoch,
                            int64_t begin, int64_t end, double *loss, int64_t *n_trained) {
     const uint64_t key = fv_hash(job->seed, (uint64_t)epoch);
-    fv_glove_record records[FV_BATCH_CELLS * FV_CELL_RECORDS + FV_RECORDS_AHEAD];
+    fv_glove_record records[FV_BATCH_CELLS * (FV_CELL_RECORDS + 1)] = {{0}};
     double total = *loss;
     int64_t trained = *n_trained;
     for (int64_t turn = begin; turn < end; turn++) {
         const int64_t last = FV_MIN((turn + 1) * job->chunk_cells, job->n_cells);
-        for (int64_t next = turn * job->chunk_cells; next < last;) {
-            int64_t cells[FV_BATCH_CELLS];
-            int n_cells = 0;
-            for (; n_cells < FV_BATCH_CELLS && next < last; n_cells++, next++) {
-                const int64_t cell = cells[n_cells] =
-                    (int64_t)fv_shuffled(key, (uint64_t)next, (uint64_t)job->n_cells);
-                FV_PREFETCH(job->cell_rows + cell);
-                FV_PREFETCH(job->columns + cell * FV_CELL_RECORDS);
-                FV_PREFETCH(job->targets + cell * FV_CELL_RECORDS);
-            }
-            const int count = unpack_cells(job, cells, n_cells, records);
+        int64_t next = turn * job->chunk_cells;
+        for (batch coming = choose_cells(job, key, &next, last); coming.n_cells;) {
+            const int count = unpack_cells(job, coming.cells, coming.n_cells, records);
+            coming = choose_cells(job, key, &next, last);
             total += kernels->train_glove_records(job, records, count);
             trained += count;
         }

@@ -11,7 +11,6 @@
 enum {
     FV_CELL_RECORDS = 16,
     FV_BATCH_CELLS = 16,
-    FV_RECORDS_AHEAD = 4,
     FV_LOG_STEPS = 2048, /* log X is kept in steps of 1 / 2048, up from FV_LOWEST_LOG */
     FV_LOWEST_LOG = -8,
 };
@@ -23,8 +22,14 @@ typedef struct {
 } fv_glove_target;
 
 typedef struct {
-    float *rows;   /* two for each word: its vector, and the sums of its squared gradients */
-    float *biases; /* likewise two numbers for each word */
+    float bias;
+    float bias_squares, vector_squares; /* AdaGrad's sums */
+    float unused;                       /* so that no word's straddle two cache lines */
+} fv_glove_scalars;
+
+typedef struct {
+    float *rows;
+    fv_glove_scalars *scalars;
 } fv_glove_side;
 
 typedef struct {
