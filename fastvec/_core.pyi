@@ -32,6 +32,7 @@ class Job:
         reach: int,
         negative: int,
         noise: AliasTable | None,
+        noise_uses: int,
         tree: HuffmanTree | None,
         width: int,
         inputs: _Matrix | None,

@@ -101,6 +101,7 @@ cdef extern from "dispatch.h" nogil:
         bint skips_left
         bint skips_right
         int32_t negative
+        int32_t noise_uses
         const fv_alias *noise
         fv_row_lists paths
         int64_t width
@@ -216,7 +217,7 @@ cdef class Job:
         const int64_t[::1] offsets not None,
         const uint32_t[::1] keep not None,
         int32_t n_words, str combination, uint32_t window, int32_t reach, int32_t negative,
-        AliasTable noise, HuffmanTree tree,
+        AliasTable noise, int32_t noise_uses, HuffmanTree tree,
         int64_t width, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
         subwords=None, documents=None, tags=None, bint frozen=False,
@@ -228,6 +229,7 @@ cdef class Job:
         require(0 <= reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
         require(0 < width < 2**30 and epochs > 0 and 0 <= negative < 2**30, "bad size")
         require(0 < tile_inputs <= FV_TILE_INPUTS, "bad tile")
+        require(noise_uses in (1, 2, 4, 8, 16), "bad sharing of noise")
         require(negative > 0 or tree is not None, "no loss to train")
         self.borrowed = [ids, offsets, keep]
         self.kernels = kernels_of(isa)
@@ -242,7 +244,7 @@ cdef class Job:
         job.output_stride = job.stride
         if job.combination == FV_CONCATENATE:
             job.output_stride *= 2 * <int64_t>window + 1
-        job.merge_weight, job.tile_inputs = merge_weight, tile_inputs
+        job.merge_weight, job.tile_inputs, job.noise_uses = merge_weight, tile_inputs, noise_uses
         job.chunk_size, job.n_chunks = chunk_size, (ids.shape[0] - 1) // chunk_size + 1
         job.epochs, job.alpha, job.min_alpha, job.seed = epochs, alpha, min_alpha, seed
 

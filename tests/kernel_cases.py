@@ -50,6 +50,7 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
         "window": window,
         "negative": 0 if loss == "hierarchical" else 5,
         "noise": _core.AliasTable(sampling.noise_distribution(counts, 0.75)),
+        "noise_uses": 4 if extra == "subwords" else 8,
         "tree": None if loss == "negative" else _core.HuffmanTree(counts),
         "width": width,
         "inputs": matrix(N_WORDS) if window else None,

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 MASK = 2**64 - 1
 TILE_OUTPUTS = 6
-NOISE_READERS, NOISE_CENTRES_APART = 16, 32
+NOISE_CENTRES_APART = 32
 ORDER, KEEP, CHUNKS, RADII, NEGATIVES = range(5)
 
 
@@ -131,8 +131,9 @@ def targets(job, weights, word, turn, n_centres, key):
         path = huffman_path(job["tree"], word)
         found.append([(weights["nodes"][node], sign) for node, sign in path])
     if negative := job["negative"]:
-        spacing = -(-min(n_centres, NOISE_CENTRES_APART) * negative // NOISE_READERS)
-        reads = [divmod(turn * negative + k, NOISE_READERS) for k in range(negative)]
+        readers, apart = job["noise_uses"], max(NOISE_CENTRES_APART, 3 * job["window"])
+        spacing = -(-min(n_centres, apart) * negative // readers)
+        reads = [divmod(turn * negative + k, readers) for k in range(negative)]
         draws = [hash64(hash64(key, NEGATIVES), at + reader * spacing) for at, reader in reads]
         noise = [draw_alias(job["noise"].entries, bits) for bits in draws]
         rows = weights["outputs"]

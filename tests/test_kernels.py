@@ -167,6 +167,7 @@ def test_chunk_order_is_a_permutation(count):
         {"noise": _core.AliasTable(np.ones(1))},
         {"tree": _core.HuffmanTree(np.array([2, 1]))},
         {"chunk_size": 0},
+        {"noise_uses": 3},
         {"subwords": (np.arange(25), np.full(24, 24, np.uint32))},
         {
             "documents": np.zeros((1, 16), np.float32),

@@ -72,6 +72,7 @@ def train_in_subprocess(command, job):
         job["combination"] == "average",
         *(job[name] for name in names),
         *job["inputs"][0].shape,
+        job["noise_uses"],
     ]
     tree, nothing = job["tree"], (np.zeros(0), np.zeros(0))
     matrices = [job[name] or (np.zeros(0), 0) for name in ("inputs", "outputs", "nodes")]

@@ -12,8 +12,11 @@ from fastvec.corpus.vocabulary import keep_probabilities
 from fastvec.errors import CorpusError
 from fastvec.training import sampling
 from fastvec.training.divergence import Watch
+from fastvec.training.matrix import padded_width
 
 _OFTEN_REPEATED = 0.02  # English has about 0.01, before any subsampling
+# Of each negative. Twice as many cost skip-gram 0.003 in score, and fastText 0.013.
+_NOISE_USES, _SUBWORD_NOISE_USES = 8, 4
 _TYPICAL_PATH = 16
 _MAX_CHUNK_PRODUCTS = 5 * 10**8  # keeps a chunk, and so the wait after Ctrl-C, short
 _MAX_CHUNK_TOKENS = 32768
@@ -80,10 +83,11 @@ class Objective:
 
     def largest_chunk(self, reach: int) -> int:
         n_outputs = self.recipe.negative + 1 + self.recipe.hierarchical * _TYPICAL_PATH
-        products_a_token = max(reach + 1, self.recipe.n_slots) * n_outputs * self.recipe.width
+        width = padded_width(self.recipe.width)
+        products_a_token = max(reach + 1, self.recipe.n_slots) * n_outputs * width
         return max(1, min(_MAX_CHUNK_TOKENS, _MAX_CHUNK_PRODUCTS // products_a_token))
 
-    def job_arguments(self) -> dict[str, Any]:
+    def job_arguments(self, has_subwords: bool = False) -> dict[str, Any]:
         shared = [
             "combination",
             "window",
@@ -100,6 +104,7 @@ class Objective:
             "n_words": self.n_words,
             "keep": self._keep,
             "noise": self._noise,
+            "noise_uses": _SUBWORD_NOISE_USES if has_subwords else _NOISE_USES,
             "tree": self._tree,
             "tile_inputs": self._tile_inputs,
         }

@@ -117,7 +117,7 @@ class Plan:
             tags=(self.tags.starts, self.tags.rows) if self.tags else None,
             fixed_words=None if self.is_frozen is None else self.is_frozen.view(np.uint8),
             isa=instruction_set(),
-            **objective.job_arguments(),
+            **objective.job_arguments(has_subwords=self.subwords is not None),
         )
 
 

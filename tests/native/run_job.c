@@ -35,6 +35,7 @@ static fv_job read_job(int64_t n_floats[3]) {
         .n_words = (uint32_t)sizes[9],
         .stride = sizes[10],
         .output_stride = sizes[10],
+        .noise_uses = (int32_t)sizes[11],
         .alpha = rates[0],
         .min_alpha = rates[1],
         .merge_weight = (float)rates[2],

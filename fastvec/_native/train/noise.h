@@ -1,7 +1,7 @@
 /* A chunk's negatives.
  *
- * They are drawn as one stream, which sixteen readers pass along, equally spaced and taking turns.
- * So each row comes from memory once and is used sixteen times, and new ones are needed at a steady
+ * They are drawn as one stream, which several readers pass along, equally spaced and taking turns.
+ * So a row comes from memory once and is used several times, and new ones are needed at a steady
  * rate. The centres that share one are far apart: sharing between neighbours harms the vectors. */
 #ifndef FV_NOISE_H
 #define FV_NOISE_H
@@ -9,17 +9,16 @@
 #include "chunk.h"
 #include "replica.h"
 
-enum { FV_NOISE_READERS = 16, FV_NOISE_CENTRES_APART = 32 };
-
 typedef struct {
     float **rows;
-    int64_t length, spacing; /* of the stream, and between its readers */
+    uint64_t length, spacing; /* of the stream, and between its readers */
+    int reader_bits;
 } fv_noise;
 
 /* The negative that is the chunk's `turn`-th. */
 FV_INLINE float *fv_noise_row(const fv_noise *noise, uint64_t turn) {
-    return noise
-        ->rows[turn / FV_NOISE_READERS + turn % FV_NOISE_READERS * (uint64_t)noise->spacing];
+    const uint64_t reader = turn & ((1u << noise->reader_bits) - 1);
+    return noise->rows[(turn >> noise->reader_bits) + reader * noise->spacing];
 }
 
 /* Lays out the stream for so many centres, but for its `rows`. */

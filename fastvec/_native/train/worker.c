@@ -40,7 +40,7 @@ static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
     filled->chunk.documents = take(arena, job->documents ? n_positions : 0, sizeof(int64_t));
     filled->plan.targets = take(arena, fv_plan_capacity(job), sizeof(fv_targets));
     filled->noise.rows =
-        take(arena, fv_measure_noise(job, job->chunk_size).length, sizeof(float *));
+        take(arena, (int64_t)fv_measure_noise(job, job->chunk_size).length, sizeof(float *));
     filled->mean = take(arena, job->output_stride, sizeof(float));
     filled->origin = take(arena, job->output_stride, sizeof(float));
     filled->gathered =
