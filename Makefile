@@ -25,7 +25,7 @@ lint: .venv/.extras .venv/.lint
 	$(BIN)/mypy
 	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(CYTHON)
 	$(BIN)/lint-imports
-	$(BIN)/clang-format --dry-run --Werror $(NATIVE) tests/native/*.c
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE) tests/native/*.c benchmarks/*.c
 	echo $(filter %.c,$(NATIVE)) | xargs -n 1 -P 4 $(CC) -std=c11 -O2 $(C_WARNINGS) -c -o /dev/null
 
 # These two run on a copy of the tree that is built with AddressSanitizer and UBSan. They need GCC.
@@ -45,7 +45,7 @@ build/sanitize/.built: .venv/.extras .venv/.test $(shell find fastvec tests benc
 
 format: .venv/.lint
 	$(BIN)/ruff format .
-	$(BIN)/clang-format -i $(NATIVE) tests/native/*.c
+	$(BIN)/clang-format -i $(NATIVE) tests/native/*.c benchmarks/*.c
 
 clean:
 	rm -rf .venv build dist *.egg-info fastvec/*.so

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ import numpy as np
 
 import fastvec
 from benchmarks.jobs import JOBS
+from benchmarks.models import model_for
 from benchmarks.process import quality
 from benchmarks.tables import Row, print_medians
 
@@ -30,24 +32,25 @@ _job_option = click.option(
 _rounds_option = click.option("--rounds", default=3)
 
 _COLUMNS = {"words a second": ",.0f", "quality": ".3f"}
-_MODELS: dict[str, Any] = {"fasttext": fastvec.FastText, "glove": fastvec.GloVe}
 
 
 def train(
     job: str, source: Any, sets: Sequence[str], run: dict[str, Any], **settings: Any
 ) -> tuple[float, float]:
     """The speed of training alone, and the score."""
-    name, settings = JOBS[job].model, JOBS[job].settings | settings
-    model = (
-        _MODELS[name](**settings)
-        if name in _MODELS
-        else fastvec.Word2Vec(architecture=name, **settings)
-    )
-    model.fit(source, **run)
+    model = model_for(job, **settings).fit(source, **run)
     with tempfile.TemporaryDirectory() as folder:
         fastvec.KeyedVectors(model.wv, model.wv.vectors).save(path := Path(folder, "vectors.fv"))
         score = quality(path, list(sets))
     return statistics.median(each.words_per_second for each in model.history), score or math.nan
+
+
+def _apart(job: str, text: fastvec.Corpus, n_threads: int) -> float:
+    """The total speed of models that train at once and share nothing: all the CPUs can give."""
+    models = [model_for(job, workers=1, epochs=2) for _ in range(n_threads)]
+    with ThreadPoolExecutor(n_threads) as pool:
+        list(pool.map(lambda model: model.fit(text), models))
+    return sum(statistics.median(each.words_per_second for each in m.history) for m in models)
 
 
 @click.group(context_settings={"show_default": True})
@@ -84,6 +87,8 @@ def threads(
                 )
             )
             click.echo(rows[-1], err=True)
+        if workers > 1:
+            rows.append(((job, str(workers), "apart"), (_apart(job, text, workers), math.nan)))
     print_medians(["job", "threads", "mode"], _COLUMNS, rows)
 
 

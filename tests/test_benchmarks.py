@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import pytest
 from click.testing import CliRunner
 
+from benchmarks import limits
 from benchmarks.__main__ import Run, main, summarize
 
 
@@ -24,3 +26,18 @@ def test_the_harness_runs_each_tool_and_scores_its_vectors(topic_lines, write, t
     for run in runs:
         assert run["words_per_second"] * run["seconds"] == pytest.approx(5 * 300_000)
         assert run["quality"] > 0.5
+
+    chart, picture = pytest.importorskip("benchmarks.chart"), tmp_path / "chart.svg"
+    CliRunner().invoke(chart.main, [str(tmp_path / "r.json"), "--job=cbow-100", f"-o{picture}"])
+    assert "gensim" in picture.read_text()
+    (point,) = chart.read_points([tmp_path / "r.json"], "cbow-100")["fastvec"]
+    assert point == (5, runs[0]["seconds"], runs[0]["quality"])
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="the limits are measured by a C program")
+def test_a_kernels_work_is_counted_from_its_settings(topics, monkeypatch):
+    """Whatever the clock says, a word of CBOW has one prediction, and two rows and 5/8 to read."""
+    monkeypatch.setattr(limits, "_FMA_ROUNDS", 1000)
+    for speed, gflops, _, _, million_rows, *_ in limits.measure("cbow-100", topics, 1, sample=0):
+        assert gflops * 1e9 / speed == pytest.approx(6 * 100 * 6, rel=0.01)
+        assert million_rows * 1e6 / speed == pytest.approx(2 + 5 / 8, rel=0.01)

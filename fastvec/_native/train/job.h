@@ -44,7 +44,7 @@ typedef struct {
     int32_t reach; /* the window, or the longest document if that is less */
     int fixed_radius, skips_left, skips_right;
     int32_t negative;      /* 0 without negative sampling */
-    int32_t noise_uses; /* of each draw: a power of two */
+    int32_t noise_uses;    /* of each draw: a power of two */
     const fv_alias *noise; /* n_words entries */
     fv_row_lists paths;    /* each word's links, leaf first; NULL without hierarchical softmax */
 

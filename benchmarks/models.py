@@ -1,0 +1,15 @@
+"""A job's model, for the benchmarks that train in their own process."""
+
+from typing import Any
+
+import fastvec
+from benchmarks.jobs import JOBS
+
+
+def model_for(job: str, **changes: Any) -> Any:
+    name, settings = JOBS[job].model, JOBS[job].settings | changes
+    if name == "fasttext":
+        return fastvec.FastText(**settings)
+    if name == "glove":
+        return fastvec.GloVe(**settings)
+    return fastvec.Word2Vec(architecture=name, **settings)
