@@ -24,7 +24,7 @@ class Build:
     flags: tuple[str, ...]
     emulator: tuple[str, ...] = ()
     isa: str = "portable"
-    portable_source: Path = NATIVE / "isa" / "portable.c"
+    source: Path | None = None  # in place of that instruction set's own
     header: str = "stdio.h"  # one that must be installed
 
 
@@ -35,7 +35,7 @@ BUILDS = {
     "emulated avx512": Build(
         "gcc",
         ("-O0", "-w", "-Wno-psabi"),
-        portable_source=HERE / "emulated_avx512.c",
+        source=HERE / "emulated_avx512.c",
         header="simde/x86/avx512.h",
     ),
     "plain C": Build("cc", ("-O1", "-DFV_PLAIN_C")),
@@ -53,14 +53,11 @@ def command(request, tmp_path_factory):
         pytest.skip(f"{build.header} is not installed")
 
     binary = tmp_path_factory.mktemp("build") / "run_job"
-    sources = [
-        HERE / "run_job.c",
-        NATIVE / "dispatch.c",
-        *NATIVE.glob("train/*.c"),
-        build.portable_source,
-    ]
-    sources += [path for path in NATIVE.glob("isa/*.c") if path.stem != "portable"]
+    kernels = build.source or NATIVE / "isa" / f"{build.isa}.c"
+    sources = [HERE / "run_job.c", NATIVE / "dispatch.c", *NATIVE.glob("train/*.c"), kernels]
     flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{NATIVE}", *build.flags]
+    # Only the kernels under test are compiled, and they answer to every name.
+    flags += [f"-Dfv_kernels_{path.stem}=fv_kernels_tested" for path in NATIVE.glob("isa/*.c")]
     subprocess.run([build.compiler, *flags, *sources, "-lm", "-o", binary], check=True)
     assert build.isa in subprocess.check_output([*build.emulator, binary], text=True).split()
     return [*build.emulator, binary, build.isa]
