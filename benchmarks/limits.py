@@ -116,9 +116,11 @@ def _of_windows(task: WindowTask) -> Work:
     """Each centre's input rows and targets. A negative counts once, however often it is used."""
     plan, random = task._plan, np.random.default_rng(0)
     recipe, centres, n_words = plan.recipe, plan.objective.centres, len(plan.counts)
-    words = task._stream.ids[task.n_tokens // 2 :][:_SAMPLED_TOKENS].astype(np.int64)
-    words = words[words < n_words]
-    words = words[random.random(len(words)) < (centres / plan.uses)[words]]
+    at = np.arange(task.n_tokens // 2, min(task.n_tokens // 2 + _SAMPLED_TOKENS, task.n_tokens))
+    at = at[task._stream.ids[at] < n_words]
+    at = at[random.random(len(at)) < (centres / plan.uses)[task._stream.ids[at]]]
+    n_survivors, lines = len(at), np.searchsorted(task._stream.offsets, at, "right")
+    words = task._stream.ids[at[np.bincount(lines)[lines] > 1]].astype(np.int64)  # with a context
     places = np.arange(len(words))
 
     def listed(starts: Rows, items: NDArray[Any]) -> tuple[Rows, Rows]:
@@ -140,7 +142,7 @@ def _of_windows(task: WindowTask) -> Work:
         outputs, n_targets = [(places, words), (when, noise)], recipe.negative + 1
     reads = [(inputs[0], inputs[1] + n_words), *outputs]
     order, rows = map(np.concatenate, zip(*reads, strict=True))
-    rows_an_epoch = len(rows) / len(words) * centres.sum()
+    rows_an_epoch = len(rows) / n_survivors * centres.sum()
     operations = 6 * recipe.width * n_targets
     return Work(task._workers, operations, rows[order.argsort(kind="stable")], rows_an_epoch)
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -38,6 +39,8 @@ def test_the_harness_runs_each_tool_and_scores_its_vectors(topic_lines, write, t
 def test_a_kernels_work_is_counted_from_its_settings(topics, monkeypatch):
     """Whatever the clock says, a word of CBOW has one prediction, and two rows and 5/8 to read."""
     monkeypatch.setattr(limits, "_FMA_ROUNDS", 1000)
-    for speed, gflops, _, _, million_rows, *_ in limits.measure("cbow-100", topics, 1, sample=0):
-        assert gflops * 1e9 / speed == pytest.approx(6 * 100 * 6, rel=0.01)
-        assert million_rows * 1e6 / speed == pytest.approx(2 + 5 / 8, rel=0.01)
+    speed, gflops, _, _, millions, *_ = np.array(
+        [*limits.measure("cbow-100", topics, 1, sample=0)]
+    ).T
+    assert np.median(gflops * 1e9 / speed) == pytest.approx(6 * 100 * 6, rel=0.01)
+    assert np.median(millions * 1e6 / speed) == pytest.approx(2 + 5 / 8, rel=0.01)

@@ -7,6 +7,7 @@ from kernel_cases import SIZES, numerical_gradient
 
 import fastvec
 from fastvec import Corpus, CountMatrix, GloVe, _core
+from fastvec.training.glove_task import GloveTask
 
 each_isa = pytest.mark.parametrize("isa", _core.ISAS)
 SMALL = {"vector_size": 20, "workers": 1}
@@ -69,6 +70,24 @@ def test_update_counts_as_the_matrix_was_counted(changes, window, topics, tmp_pa
         vars(each).update(changes)
         assert f"window={window}" in repr(each.update(topics))
     np.testing.assert_array_equal(model.wv.vectors, loaded.wv.vectors)
+
+
+def test_a_failed_update_leaves_the_settings_alone(topics, tmp_path):
+    model = GloVe(**SMALL).fit(CountMatrix.cooccurrence(topics, 3))
+    with pytest.raises(fastvec.FileError):
+        model.update(tmp_path / "missing.txt")
+    assert model.window == 10
+
+
+def test_a_checkpoint_with_a_sum_for_each_number_resumes(topics, tmp_path, monkeypatch):
+    def spread_out(task, state=GloveTask.optimizer_state):
+        return {name: each.repeat([20, 1], axis=1) for name, each in state(task).items()}
+
+    monkeypatch.setattr(GloveTask, "optimizer_state", spread_out)
+    run = {"checkpoint": tmp_path / "run.fv"}
+    GloVe(**SMALL).fit(topics, callbacks=[lambda *_: True], **run)
+    resumed = GloVe(**SMALL).fit(topics, resume=True, **run)
+    np.testing.assert_array_equal(resumed.wv.vectors, GloVe(**SMALL).fit(topics).wv.vectors)
 
 
 def test_word_context_or_summed_vectors(topics):

@@ -19,6 +19,7 @@ from fastvec.formats.streams import (
 )
 
 _LOCK = "lock"
+_TRIES = 5
 
 
 def check_writable(path: PathName, inputs: Iterable[PathName]) -> None:
@@ -67,7 +68,7 @@ def _draft_prefix(target: str) -> str:
 @contextmanager
 def _locked_folder(prefix: str) -> Iterator[str]:
     """A temporary folder. The system drops its lock however the process ends."""
-    while True:
+    for tries_left in reversed(range(_TRIES)):
         folder = f"{prefix}{os.urandom(6).hex()}.tmp"
         with ExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -75,7 +76,8 @@ def _locked_folder(prefix: str) -> Iterator[str]:
             try:
                 stack.enter_context(_lock(folder))
             except (BlockingIOError, FileNotFoundError):
-                continue  # another save found it before it was locked, and is removing it
+                if tries_left:  # another save found it before it was locked, and is removing it
+                    continue
             except OSError:
                 pass  # there are no locks here, so no other save can take it either
             yield folder

@@ -3,8 +3,8 @@
 import dataclasses
 import math
 from abc import abstractmethod
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar, NamedTuple, Self
 
 from fastvec.corpus.corpus import Corpus
@@ -93,16 +93,27 @@ class ContinuableModel(IterativeModel):
         other arguments are those of `fit`.
         """
         old = self._learned
-        for name, own in self._overruled.items():
-            if getattr(self, name) == own:  # go on as the fit went, like a model that was loaded
-                setattr(self, name, old.settings[name])
-        settings = self._check_run()
-        for name in self._shaping_settings():
-            if settings[name] != old.settings[name]:
-                raise SettingError(f"update cannot change {name} from {old.settings[name]!r}")
-        add_words = yes_or_no("add_words", add_words)
-        start = Start.checked(old.wv, freeze, self.vector_size, old=old, add_words=add_words)
-        return self._run(source, start, callbacks, checkpoint, checkpoint_every, resume, cluster)
+        with self._as_it_was_fitted():
+            settings = self._check_run()
+            for name in self._shaping_settings():
+                if settings[name] != old.settings[name]:
+                    raise SettingError(f"update cannot change {name} from {old.settings[name]!r}")
+            add_words = yes_or_no("add_words", add_words)
+            start = Start.checked(old.wv, freeze, self.vector_size, old=old, add_words=add_words)
+            return self._run(
+                source, start, callbacks, checkpoint, checkpoint_every, resume, cluster
+            )
+
+    @contextmanager
+    def _as_it_was_fitted(self) -> Iterator[None]:
+        """Take on the settings that the fit's source imposed, as a loaded model has them."""
+        own = {name: each for name, each in self._overruled.items() if getattr(self, name) == each}
+        vars(self).update({name: self._learned.settings[name] for name in own})
+        try:
+            yield
+        except BaseException:
+            vars(self).update(own)
+            raise
 
     def _shaping_settings(self) -> list[str]:
         """Those that give the weights their shapes and meanings."""

@@ -88,11 +88,15 @@ class GloveTask(ChunkedTask):
         for column, (name, side) in enumerate(self._sides.items()):
             side.biases[: len(weights["biases"])] = weights["biases"][:, column]
             if (squares := weights.get(f"{name}_squares")) is not None:
-                side.squares[:] = squares
+                side.squares[:, 0] = squares[:, -1]
+                side.squares[:, 1] = squares[:, :-1].mean(axis=1, dtype=float)
         super().put({name: weights[name] for name in self.matrices})
 
     def optimizer_state(self) -> dict[str, Floats]:
-        return {f"{name}_squares": side.squares.copy() for name, side in self._sides.items()}
+        """The vector's sum, then the bias's. `put` averages several for a vector."""
+        return {
+            f"{name}_squares": side.squares[:, ::-1].copy() for name, side in self._sides.items()
+        }
 
     def _other_weights(self) -> dict[str, Floats]:
         return {"biases": np.stack([side.biases for side in self._sides.values()], axis=1)}
