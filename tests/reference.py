@@ -131,7 +131,8 @@ def targets(job, weights, word, turn, n_centres, key):
         path = huffman_path(job["tree"], word)
         found.append([(weights["nodes"][node], sign) for node, sign in path])
     if negative := job["negative"]:
-        readers, apart = job["noise_uses"], max(NOISE_CENTRES_APART, 3 * job["window"])
+        least = NOISE_CENTRES_APART * (2 if job.get("tags") else 1)
+        readers, apart = job["noise_uses"], max(least, 3 * job["window"])
         spacing = -(-min(n_centres, apart) * negative // readers)
         reads = [divmod(turn * negative + k, readers) for k in range(negative)]
         draws = [hash64(hash64(key, NEGATIVES), at + reader * spacing) for at, reader in reads]

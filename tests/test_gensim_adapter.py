@@ -339,6 +339,7 @@ def test_saving_under_any_name(sentences, tmp_path, name):
         (lambda: ours.models.Word2Vec().build_vocab([["a"]], dry_run=True), "dry_run"),
         (lambda: ours.models.Doc2Vec().build_vocab_from_freq({"a": 9}), "from_freq"),
         (lambda: ours.models.Doc2Vec([ours.models.doc2vec.TaggedDocument(["a"], [])]), "no tags"),
+        (lambda: ours.models.Word2Vec().save("model.zip"), "zip"),
         (lambda: ours.models.LdaModel, "gensim.models.LdaModel"),
         (lambda: ours.downloader, "gensim.downloader"),
     ],
