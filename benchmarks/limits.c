@@ -3,7 +3,7 @@
 #include "simd.h"
 #include "train/job.h"
 
-enum { CHAINS = VEC_REGISTERS / 2 > 12 ? 16 : 12, ROWS_AHEAD = 16 };
+enum { CHAINS = VEC_REGISTERS == 32 ? 16 : 12, ROWS_AHEAD = 16 };
 
 /* Independent FMAs on registers. Returns the operations done, two for each lane of each. */
 double multiply_and_add(int64_t n_rounds, float *result) {
