@@ -147,4 +147,6 @@ def write_fasttext(name: str, file: FastTextFile) -> None:
         for rows in (file.input_rows, file.output_rows):
             stream.write(struct.pack("<b2q", 0, *rows.shape))
             for start in range(0, len(rows), _ROWS_A_WRITE):
-                stream.write(rows[start : start + _ROWS_A_WRITE].tobytes())
+                stream.write(
+                    np.ascontiguousarray(rows[start : start + _ROWS_A_WRITE]).view("u1").data
+                )

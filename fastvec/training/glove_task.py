@@ -35,8 +35,10 @@ def prepare_targets(
 class _Side:
     """The vectors and the `fv_glove_scalars` of the words, or of the contexts."""
 
-    def __init__(self, n_words: int, width: int, random: np.random.Generator) -> None:
-        self.matrix = PaddedMatrix(n_words, width)
+    def __init__(
+        self, n_words: int, width: int, random: np.random.Generator, n_threads: int
+    ) -> None:
+        self.matrix = PaddedMatrix(n_words, width, n_threads=n_threads)
         self.matrix.randomize(random, 0.5 / width)
         self.scalars = np.tile(np.array([0, 1, 1, 0], np.float32), (n_words, 1))
         self.biases, self.squares = self.scalars[:, 0], self.scalars[:, 1:3]
@@ -56,7 +58,7 @@ class GloveTask(ChunkedTask):
         is_frozen: NDArray[np.bool_] | None = None,
     ) -> None:
         random, n_words = np.random.default_rng(seed), len(targets.starts) - 1
-        words, contexts = _Side(n_words, width, random), _Side(n_words, width, random)
+        words, contexts = (_Side(n_words, width, random, n_threads) for _ in range(2))
         self._sides, self._targets = {"word": words, "context": contexts}, targets
         self.matrices = {f"{name}_vectors": side.matrix for name, side in self._sides.items()}
         self._is_frozen = np.zeros(n_words, bool) if is_frozen is None else is_frozen

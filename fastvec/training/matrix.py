@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._core import LINE_FLOATS
+from fastvec.threads import for_each, in_order
 from fastvec.vectors.search import Floats
 
 _BLOCK_FLOATS = 1 << 18
@@ -22,7 +23,7 @@ def padded_width(width: int) -> int:
 class PaddedMatrix:
     """Zeros, in rows of one or more slots that each start a cache line."""
 
-    def __init__(self, n_rows: int, width: int, n_slots: int = 1) -> None:
+    def __init__(self, n_rows: int, width: int, n_slots: int = 1, n_threads: int = 1) -> None:
         stride, count = padded_width(width), n_rows * n_slots
         # NumPy asks Linux for huge pages for an array this large, which spares the TLB.
         memory = np.zeros(count * stride + LINE_FLOATS, np.float32)
@@ -32,6 +33,7 @@ class PaddedMatrix:
         self._slots: Floats = self._memory.reshape(count, stride)[:, :width]
         step = _BLOCK_FLOATS // stride + 1
         self._blocks = [slice(first, first + step) for first in range(0, count, step)]
+        self._n_threads = n_threads  # for passes over all the blocks
 
     @classmethod
     def holding(cls, rows: Floats, width: int) -> Self:
@@ -40,16 +42,22 @@ class PaddedMatrix:
         return matrix
 
     def randomize(self, random: np.random.Generator, scale: float) -> None:
-        """Fill with numbers uniform in [-scale, scale)."""
-        for block in self._blocks:
-            draws = random.random(self._slots[block].shape, np.float32)
+        """Fill with numbers uniform in [-scale, scale), the same on any number of threads."""
+
+        def fill(job: tuple[slice, np.random.Generator]) -> None:
+            block, own = job
+            draws = own.random(self._slots[block].shape, np.float32)
             draws -= 0.5
             np.multiply(draws, 2 * scale, out=self._slots[block])
+
+        jobs = zip(self._blocks, random.spawn(len(self._blocks)), strict=True)
+        for_each(fill, jobs, self._n_threads)
 
     def largest(self) -> float:
         """The largest magnitude, or NaN if there is one."""
         blocks = (self._memory.reshape(len(self._slots), -1)[block] for block in self._blocks)
-        return float(np.max([(block.max(), -block.min()) for block in blocks]))
+        extremes = in_order(lambda block: (block.max(), -block.min()), blocks, self._n_threads)
+        return float(np.max(list(extremes)))
 
     def copy(self) -> Floats:
         """The rows without their padding."""

@@ -14,7 +14,7 @@ _MOST_CHUNKS_A_ROUND = 16  # for each thread, so that Ctrl-C is soon heard
 class RepeatableTask(ChunkedTask):
     def __init__(self, plan: Plan, stream: Stream, n_threads: int) -> None:
         self.n_tokens, self.epochs = len(stream.ids), plan.recipe.epochs
-        self.watch, self.matrices = plan.recipe.watch, plan.starting_matrices()
+        self.watch, self.matrices = plan.recipe.watch, plan.starting_matrices(n_threads)
         self._plan, self._stream, self._are_filled = plan, stream, False
         chunk = plan.objective.largest_chunk(min(plan.recipe.window, stream.longest_document))
         self._schedule = plan.schedule(self.n_tokens, n_threads, _MOST_CHUNKS_A_ROUND * chunk)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -51,19 +51,20 @@ class Plan:
         frozen = [] if self.is_frozen is None else [self.is_frozen]
         return checksum(of_text, self.counts, *tags, *frozen)
 
-    def empty_matrices(self) -> Matrices:
+    def empty_matrices(self, n_threads: int = 1) -> Matrices:
         recipe, matrices = self.recipe, {}
+        zeros = partial(PaddedMatrix, width=recipe.width, n_threads=n_threads)
         if recipe.window:
             n_rows = self.subwords.n_rows if self.subwords else len(self.counts)
-            matrices["inputs"] = PaddedMatrix(n_rows, recipe.width)
+            matrices["inputs"] = zeros(n_rows)
         if self.tags:
-            matrices["documents"] = PaddedMatrix(self.tags.n_rows, recipe.width)
+            matrices["documents"] = zeros(self.tags.n_rows)
         for name, uses in self.objective.output_uses.items():
-            matrices[name] = PaddedMatrix(len(uses), recipe.width, recipe.n_slots)
+            matrices[name] = zeros(len(uses), n_slots=recipe.n_slots)
         return matrices
 
-    def starting_matrices(self) -> Matrices:
-        matrices, random = self.empty_matrices(), np.random.default_rng(self.recipe.seed)
+    def starting_matrices(self, n_threads: int = 1) -> Matrices:
+        matrices, random = self.empty_matrices(n_threads), np.random.default_rng(self.recipe.seed)
         for name in ("inputs", "documents"):
             if name in matrices:
                 # From word2vec.c's 0.5 / width, the first epoch is slow to get going. Over 0.05,
@@ -126,7 +127,7 @@ class WindowTask(ChunkedTask):
 
     def __init__(self, plan: Plan, stream: Stream, n_threads: int) -> None:
         self.n_tokens, self.epochs = len(stream.ids), plan.recipe.epochs
-        self.watch, self.matrices = plan.recipe.watch, plan.starting_matrices()
+        self.watch, self.matrices = plan.recipe.watch, plan.starting_matrices(n_threads)
         self._plan, self._stream = plan, stream
         job = plan.job(self.matrices, stream, n_threads)
         self.n_turns = job.n_chunks
