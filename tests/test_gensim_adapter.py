@@ -339,7 +339,6 @@ def test_saving_under_any_name(sentences, tmp_path, name):
         (lambda: ours.models.Word2Vec().build_vocab([["a"]], dry_run=True), "dry_run"),
         (lambda: ours.models.Doc2Vec().build_vocab_from_freq({"a": 9}), "from_freq"),
         (lambda: ours.models.Doc2Vec([ours.models.doc2vec.TaggedDocument(["a"], [])]), "no tags"),
-        (lambda: ours.models.Word2Vec().save("model.zip"), "zip"),
         (lambda: ours.models.LdaModel, "gensim.models.LdaModel"),
         (lambda: ours.downloader, "gensim.downloader"),
     ],
@@ -347,6 +346,15 @@ def test_saving_under_any_name(sentences, tmp_path, name):
 def test_what_is_not_supported_is_named(program, name):
     with pytest.raises(fastvec.UnsupportedError, match=name):
         program()
+
+
+@pytest.mark.parametrize("method", ["save", "save_word2vec_format"])
+def test_no_plain_file_is_written_under_an_archives_name(method, tmp_path):
+    vectors = ours.models.KeyedVectors(2)
+    vectors.add_vectors(["a"], [[1, 2]])
+    with pytest.raises(fastvec.FormatError, match=r"\.zip is only read; use \.gz"):
+        getattr(vectors, method)(str(tmp_path / "vectors.ZIP"))
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_pickle_is_never_opened(sentences, tmp_path):

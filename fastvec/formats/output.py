@@ -61,6 +61,10 @@ def check_output(
 def open_output(name: str) -> Iterator[IO[bytes]]:
     """Like `replacing`, but yield a stream, which compresses if the name asks for that."""
     compression = _split_compression(name)[1]
+    if is_packed(name) and not compression:
+        raise FormatError(
+            f"cannot write {name}: a .zip is only read; use {', '.join(COMPRESSED_SUFFIXES)}"
+        )
     with replacing(name) as draft, open(draft, "wb") as stream:
         if not compression:
             yield stream

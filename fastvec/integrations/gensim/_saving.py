@@ -53,8 +53,6 @@ class Saved(NamesWhatIsMissing):
         """Write one native file. Its arrays can all be mapped, so none is stored separately."""
         if ignore:
             refuse("save(ignore=...)")
-        if str(fname_or_handle).lower().endswith(".zip"):
-            refuse("saving to a .zip")
         if name := _plain_name(fname_or_handle):
             write_native(name, *self._contents())
             return
