@@ -64,6 +64,7 @@ def main() -> None:
 @_sets_option
 @click.option("--threads", multiple=True, default=[1, 2])
 @click.option("--deterministic", is_flag=True, help="Also run with deterministic=True.")
+@click.option("--epochs", type=click.IntRange(1), help="In place of the jobs' own.")
 @_rounds_option
 def threads(
     corpus: str,
@@ -71,24 +72,22 @@ def threads(
     sets: list[str],
     threads: list[int],
     deterministic: bool,
+    epochs: int | None,
     rounds: int,
 ) -> None:
-    """Training alone, on each number of threads."""
+    """Training alone, on each number of threads, and with the most also as models apart."""
     text, rows = fastvec.Corpus(corpus), list[Row]()
     for job, seed, workers in product(jobs, range(1, rounds + 1), threads):
-        modes: dict[str, Any] = {"Hogwild": {}}
-        if deterministic and workers > 1:
-            modes["deterministic"] = {"deterministic": True}
+        shared = {"workers": workers, "seed": seed} | ({"epochs": epochs} if epochs else {})
+        modes: dict[str, Any] = {"Hogwild": shared}
+        if deterministic and workers > 1 and JOBS[job].model != "glove":
+            modes["deterministic"] = shared | {"deterministic": True}
         for mode, settings in modes.items():
-            rows.append(
-                (
-                    (job, str(workers), mode),
-                    train(job, text, sets, {}, workers=workers, seed=seed, **settings),
-                )
-            )
+            rows.append(((job, str(workers), mode), train(job, text, sets, {}, **settings)))
             click.echo(rows[-1], err=True)
-        if workers > 1:
+        if workers == max(threads) > 1:
             rows.append(((job, str(workers), "apart"), (_apart(job, text, workers), math.nan)))
+            click.echo(rows[-1], err=True)
     print_medians(["job", "threads", "mode"], _COLUMNS, rows)
 
 
