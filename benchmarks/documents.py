@@ -16,8 +16,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.preprocessing import normalize
 
-import fastvec
 from benchmarks.tables import Row, print_medians, timed
+from fastvec import Doc2Vec
 from fastvec.formats.labelled import parse_labelled
 from fastvec.formats.streams import read_lines
 
@@ -37,7 +37,7 @@ def read_labelled(path: str) -> tuple[list[str], list[str]]:
 
 
 def train_fastvec(corpus: Path, architecture: str, **run: Any) -> Trained:
-    model = fastvec.Doc2Vec(architecture=architecture, **SETTINGS, **run).fit(corpus)
+    model = Doc2Vec(architecture=architecture, **SETTINGS, **run).fit(corpus)
     return model.dv.vectors, model.transform
 
 
@@ -102,7 +102,7 @@ def compare(documents: str, threads: int, rounds: int) -> None:
 def classify(train: str, test: str) -> None:
     """The test error of logistic regression on DBOW and DM vectors side by side."""
     (labels, texts), (test_labels, test_texts) = read_labelled(train), read_labelled(test)
-    models = [fastvec.Doc2Vec(architecture=each, **SETTINGS).fit(texts) for each in ("dbow", "dm")]
+    models = [Doc2Vec(architecture=each, **SETTINGS).fit(texts) for each in ("dbow", "dm")]
     seen, unseen = (
         np.hstack([normalize(model.transform(each)) for model in models])
         for each in (texts, test_texts)

@@ -14,10 +14,11 @@ from benchmarks.tables import print_medians
 # Each leaves `seconds`, of training from tokens in memory, and `reached`, the log-likelihood.
 _PROGRAMS = {
     "fastvec": """
-import fastvec, scipy.special
-corpus, started = fastvec.Corpus(corpus), time.perf_counter()
-model = fastvec.LDA(n_topics=topics, epochs=epochs, min_count=1, workers=threads, seed=seed,
-                    document_prior=0.1, word_prior=0.01).fit(corpus)
+import scipy.special
+from fastvec import LDA, Corpus
+corpus, started = Corpus(corpus), time.perf_counter()
+model = LDA(n_topics=topics, epochs=epochs, min_count=1, workers=threads, seed=seed,
+            document_prior=0.1, word_prior=0.01).fit(corpus)
 seconds, reached = time.perf_counter() - started, model.log_likelihood
 """,
     "tomotopy": """

@@ -16,9 +16,10 @@ from benchmarks.process import ask_python
 from benchmarks.tables import timed
 
 _OPEN_AND_LOOK_UP = """
-import sys, time, fastvec
+import sys, time
+from fastvec import load_vectors  # names load on first use, which must not be timed
 started = time.perf_counter()
-fastvec.load_vectors(sys.argv[1])["word765432"].sum()
+load_vectors(sys.argv[1])["word765432"].sum()
 print(time.perf_counter() - started)
 """
 

@@ -9,24 +9,24 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
 
-import fastvec
 from benchmarks.documents import read_labelled
 from benchmarks.tables import Row, print_medians, timed
+from fastvec import LSI, Corpus, KeyedVectors, Phrases, WMDIndex, load_vectors
 
 _rounds_option = click.option("--rounds", default=3)
 
 
-def load_both(name: str) -> tuple[fastvec.KeyedVectors, gensim.models.KeyedVectors]:
-    ours = fastvec.load_vectors(name)
+def load_both(name: str) -> tuple[KeyedVectors, gensim.models.KeyedVectors]:
+    ours = load_vectors(name)
     theirs = gensim.models.KeyedVectors(ours.vector_size)
     theirs.add_vectors(ours.index_to_key, ours.vectors)
     theirs.fill_norms()
     return ours, theirs
 
 
-def read_content_words(name: str) -> tuple[list[str], fastvec.Corpus]:
+def read_content_words(name: str) -> tuple[list[str], Corpus]:
     labels, texts = read_labelled(name)
-    return labels, fastvec.Corpus(texts, tokenizer="words", lowercase=True, stopwords="english")
+    return labels, Corpus(texts, tokenizer="words", lowercase=True, stopwords="english")
 
 
 @click.group(context_settings={"show_default": True})
@@ -64,7 +64,7 @@ def wmd(vectors: str, documents: str, queries: int) -> None:
     (ours, theirs), texts = load_both(vectors), list(read_content_words(documents)[1])
     held_out = range(0, len(texts), len(texts) // queries)[:queries]
     others = [text for number, text in enumerate(texts) if number not in held_out]
-    index, rows = fastvec.WMDIndex(ours, others), list[Row]()
+    index, rows = WMDIndex(ours, others), list[Row]()
 
     def one_by_one(query: list[str | int]) -> list[float]:
         return [theirs.wmdistance(query, text) for text in others]
@@ -84,13 +84,13 @@ def wmd(vectors: str, documents: str, queries: int) -> None:
 @click.option("--splits", default=5)
 def classes(vectors: str, documents: str, k: int, splits: int) -> None:
     """The mean kNN error over 70:30 splits, and the purity of k-means on LSI's documents."""
-    wv, (names, corpus) = fastvec.load_vectors(vectors), read_content_words(documents)
+    wv, (names, corpus) = load_vectors(vectors), read_content_words(documents)
     labels, errors = np.unique(names, return_inverse=True)[1], []
     for train, test in StratifiedShuffleSplit(splits, test_size=0.3, random_state=0).split(
         labels, labels
     ):
         seen, unseen = list(corpus[train]), list(corpus[test])
-        by_wmd = fastvec.WMDIndex(wv, seen).classify(unseen, labels[train], k)
+        by_wmd = WMDIndex(wv, seen).classify(unseen, labels[train], k)
         tfidf = TfidfVectorizer(analyzer=list, sublinear_tf=True)
         knn = KNeighborsClassifier(k, metric="cosine").fit(tfidf.fit_transform(seen), labels[train])
         errors.append(
@@ -98,7 +98,7 @@ def classes(vectors: str, documents: str, k: int, splits: int) -> None:
         )
     print("kNN error: WMD {:.1%}, TF-IDF {:.1%}".format(*np.mean(errors, axis=0)))
 
-    dv, purities = fastvec.LSI().fit(corpus).dv, []
+    dv, purities = LSI().fit(corpus).dv, []
     for seed in range(splits):
         table = np.zeros((len(set(names)),) * 2)
         np.add.at(table, (np.array([*dv.cluster(len(table), seed=seed).values()]), labels), 1)
@@ -113,7 +113,7 @@ def phrases(corpus: str, rounds: int) -> None:
     """From a text file to its tokens with phrases joined, by NPMI, which both define alike."""
 
     def ours() -> int:
-        return fastvec.Phrases(scoring="npmi", threshold=0.5).fit_transform(corpus).n_tokens
+        return Phrases(scoring="npmi", threshold=0.5).fit_transform(corpus).n_tokens
 
     def theirs() -> int:
         lines = gensim.models.word2vec.LineSentence(corpus)
