@@ -47,6 +47,8 @@ def test_classes(run):
     [
         ("", "-output"),
         ("-output out -negative 0", "needs -hs 1"),
+        ("-output out.zip -read-vocab missing", ".zip is only read"),  # before any input is read
+        ("-save-vocab out.zip -read-vocab missing", ".zip is only read"),
         ("-output text", "also an input"),
         ("-output words -read-vocab words", "also an input"),
         ("-output out -save-vocab ./out", "different files"),

@@ -10,7 +10,7 @@ from fastvec.cli.printing import silence_progress
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.sources import find_files
 from fastvec.corpus.vocabulary import Vocabulary, frequent_words
-from fastvec.formats.drafts import check_writable
+from fastvec.formats.output import check_stream_output
 from fastvec.formats.streams import path_name
 from fastvec.formats.vocabulary import read_vocabulary, write_vocabulary
 from fastvec.formats.word2vec import write_word2vec
@@ -60,9 +60,9 @@ def command(
         silence_progress()
     model, inputs = _model(**settings), find_files(train)
     if output:
-        check_writable(output, [*inputs, read_vocab] if read_vocab else inputs)
+        check_stream_output(output, [*inputs, read_vocab] if read_vocab else inputs)
     if save_vocab:
-        check_writable(save_vocab, inputs)
+        check_stream_output(save_vocab, inputs)
     counts = read_vocabulary(read_vocab, "utf-8", _BYTES) if read_vocab else None
     corpus = Corpus(train, errors=_BYTES, workers=model.workers)
     seen = corpus.vocabulary if counts is None else Vocabulary._of(counts)

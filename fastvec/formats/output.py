@@ -28,7 +28,13 @@ VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
 
 def _split_compression(name: str) -> tuple[str, str]:
     stem, suffix = os.path.splitext(name.lower())
-    return (stem, suffix) if suffix in COMPRESSED_SUFFIXES else (name.lower(), "")
+    if suffix in COMPRESSED_SUFFIXES:
+        return stem, suffix
+    if is_packed(name):
+        raise FormatError(
+            f"cannot write {name}: a .zip is only read; use {', '.join(COMPRESSED_SUFFIXES)}"
+        )
+    return name.lower(), ""
 
 
 def output_format(name: str, allowed: Collection[Format], default: Format | None = None) -> Format:
@@ -57,14 +63,16 @@ def check_output(
     check_writable(path, inputs)
 
 
+def check_stream_output(path: PathName, inputs: Iterable[PathName]) -> None:
+    """The same, for a file whose format does not depend on its name."""
+    _split_compression(path_name(path))
+    check_writable(path, inputs)
+
+
 @contextmanager
 def open_output(name: str) -> Iterator[IO[bytes]]:
     """Like `replacing`, but yield a stream, which compresses if the name asks for that."""
     compression = _split_compression(name)[1]
-    if is_packed(name) and not compression:
-        raise FormatError(
-            f"cannot write {name}: a .zip is only read; use {', '.join(COMPRESSED_SUFFIXES)}"
-        )
     with replacing(name) as draft, open(draft, "wb") as stream:
         if not compression:
             yield stream
