@@ -9,6 +9,8 @@ LINE_FLOATS: int
 TILE_INPUTS: int
 ISAS: tuple[str, ...]
 
+def padded_width(width: int) -> int: ...
+
 class AliasTable:
     entries: NDArray[np.uint32]
     def __init__(self, probabilities: NDArray[np.float64]) -> None: ...

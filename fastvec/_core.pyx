@@ -155,6 +155,15 @@ ISAS = tuple(isas[k].name.decode() for k in range(fv_usable_isas(isas)))
 include "_checks.pxi"
 
 
+def padded_width(width):
+    """The floats that a row takes: whole cache lines, but never a multiple of sixteen lines.
+
+    Rows that far apart fall in the same few sets of the L1 cache, and a tile's evict each other.
+    """
+    n_lines = -(-width // LINE_FLOATS)
+    return (n_lines + (n_lines > 0 and n_lines % 16 == 0)) * LINE_FLOATS
+
+
 cdef const fv_kernels *kernels_of(str isa) except NULL:
     return isas[ISAS.index(isa)].kernels
 
@@ -240,7 +249,7 @@ cdef class Job:
         job.window, job.reach, job.negative = window, reach, negative
         job.skips_left, job.skips_right = side == "right", side == "left"
         job.fixed_radius = not shrinks
-        job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
+        job.width, job.stride = width, padded_width(width)
         job.output_stride = job.stride
         if job.combination == FV_CONCATENATE:
             job.output_stride *= 2 * <int64_t>window + 1

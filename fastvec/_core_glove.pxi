@@ -78,7 +78,7 @@ cdef class GloveJob:
         job.row_starts, job.cell_rows, job.columns = &row_starts[0], &cell_rows[0], &columns[0]
         job.targets = <const fv_glove_target *>&targets[0]
         job.n_records, job.n_cells, job.chunk_cells = n_records, cell_rows.shape[0], chunk_cells
-        job.width, job.stride = width, -(-width // LINE_FLOATS) * LINE_FLOATS
+        job.width, job.stride = width, padded_width(width)
         job.rate, job.seed = rate, seed
         job.words = self.borrow_side(words[0], words[1], n_words)
         job.contexts = self.borrow_side(contexts[0], contexts[1], n_words)

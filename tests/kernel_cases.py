@@ -8,7 +8,7 @@ from fastvec.corpus.vocabulary import keep_probabilities
 from fastvec.training import sampling
 from fastvec.training.matrix import PaddedMatrix
 
-SIZES = [1, 15, 16, 17, 100, 300]
+SIZES = [1, 15, 16, 17, 100, 256, 300]
 N_WORDS = 24
 # Each architecture's combination of inputs, and whether it has subwords or tags.
 ARCHITECTURES = {

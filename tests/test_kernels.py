@@ -34,7 +34,7 @@ def test_other_windows_match_the_reference(architecture, window):
 
 @each_isa
 @pytest.mark.parametrize("architecture", ["dbow", "dm", "dm-concat"])
-@pytest.mark.parametrize("width", [1, 17, 100])
+@pytest.mark.parametrize("width", [1, 17, 100, 256])
 def test_inference_matches_the_reference(isa, architecture, width):
     job = make_job(width, architecture, "both", frozen=True)
     check_against_reference(job, partial(train_natively, isa=isa))

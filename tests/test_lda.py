@@ -49,7 +49,7 @@ def log_joint(words, documents, topics, alpha, beta):
 
 
 @each_isa
-@pytest.mark.parametrize("n_topics", [1, 15, 16, 17, 100, 300])
+@pytest.mark.parametrize("n_topics", [1, 15, 16, 17, 100, 256, 300])
 def test_a_token_is_drawn_from_its_conditional_distribution(isa, n_topics):
     random, n_draws = np.random.default_rng(n_topics), 6000
     words = np.array([0, *[1] * 40, *[0] * 30, *[1] * 30])

@@ -48,7 +48,7 @@ def test_subsampling_follows_word2vec():
     assert sampling.keep_thresholds(keep)[2:].tolist() == [2**31]
 
 
-@pytest.mark.parametrize("width", [1, 16, 100])
+@pytest.mark.parametrize("width", [1, 16, 100, 256])
 def test_padded_rows_are_aligned_and_survive_compaction(width):
     matrix = PaddedMatrix(20_000, width)
     matrix.randomize(np.random.default_rng(0), 1)
@@ -56,6 +56,13 @@ def test_padded_rows_are_aligned_and_survive_compaction(width):
     rows, packed = matrix.copy(), matrix.compact()
     assert packed.flags.c_contiguous and packed.ctypes.data == matrix.padded.ctypes.data
     np.testing.assert_array_equal(packed, rows)
+
+
+@pytest.mark.parametrize(
+    ("width", "floats"), [(100, 112), (128, 128), (250, 272), (1000, 1008), (1024, 1040)]
+)
+def test_rows_are_never_a_whole_number_of_kilobytes_apart(width, floats):
+    assert PaddedMatrix(2, width).padded.shape[1] == floats
 
 
 def test_starting_weights_are_uniform_and_the_same_on_any_threads():

@@ -28,7 +28,7 @@ RAW = {"weighting": "count", "normalize": False}
 
 
 @pytest.mark.parametrize("isa", _core.ISAS)
-@pytest.mark.parametrize("width", [1, 15, 16, 17, 100, 300])
+@pytest.mark.parametrize("width", [1, 15, 16, 17, 100, 256, 300])
 def test_the_sparse_product(isa, width, monkeypatch):
     monkeypatch.setenv("FASTVEC_ISA", isa)
     monkeypatch.setattr(svd, "_ENTRIES_A_CALL", 100)

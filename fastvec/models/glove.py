@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from fastvec._core import padded_width
 from fastvec.corpus import count_matrix
 from fastvec.corpus.corpus import Corpus
 from fastvec.corpus.count_matrix import CountMatrix
@@ -18,7 +19,6 @@ from fastvec.models.vector_model import Fitted, Shapes
 from fastvec.settings import SIDE, OneOf, Positive, Real, inherited, setting
 from fastvec.threads import slices
 from fastvec.training.glove_task import GloveTask, prepare_targets
-from fastvec.training.matrix import padded_width
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.search import Floats
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from fastvec._core import padded_width
 from fastvec.corpus.stream import Stream
 from fastvec.errors import NotFittedError, SettingError
 from fastvec.memory import require_memory
@@ -15,7 +16,6 @@ from fastvec.models.vector_model import Fitted, Shapes
 from fastvec.settings import SIDE, OneOf, Positive, Radius, Real, Whole, setting, yes_or_no
 from fastvec.training.chunked import ChunkedTask
 from fastvec.training.cluster import ClusterTask, RayCluster, Team
-from fastvec.training.matrix import padded_width
 from fastvec.training.objective import Recipe
 from fastvec.training.repeatable_task import RepeatableTask
 from fastvec.training.tree import nodes_for, word_directions

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._core import LINE_FLOATS
+from fastvec._core import LINE_FLOATS, padded_width
 from fastvec.threads import for_each, in_order
 from fastvec.vectors.search import Floats
 
@@ -14,10 +14,6 @@ _BLOCK_FLOATS = 1 << 18
 # A row is hot if it is written this often in a chunk, and in the whole run of each thread.
 _HOT_UPDATES_A_CHUNK = 64
 _HOT_UPDATES_A_THREAD = 1000
-
-
-def padded_width(width: int) -> int:
-    return -(-width // LINE_FLOATS) * LINE_FLOATS
 
 
 class PaddedMatrix:

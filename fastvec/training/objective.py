@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._core import TILE_INPUTS, AliasTable, HuffmanTree
+from fastvec._core import TILE_INPUTS, AliasTable, HuffmanTree, padded_width
 from fastvec.corpus.vocabulary import keep_probabilities
 from fastvec.errors import CorpusError
 from fastvec.training import sampling
 from fastvec.training.divergence import Watch
-from fastvec.training.matrix import padded_width
 
 _OFTEN_REPEATED = 0.02  # English has about 0.01, before any subsampling
 # Of each negative. Twice as many cost skip-gram 0.003 in score, and fastText 0.013.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fastvec._core import multiply_sparse
+from fastvec._core import multiply_sparse, padded_width
 from fastvec.corpus.counting import SparseRows
 from fastvec.corpus.stream import runs
 from fastvec.corpus.weighting import column_sums
@@ -13,7 +13,7 @@ from fastvec.errors import CorpusError, warn
 from fastvec.isa import instruction_set
 from fastvec.memory import require_memory
 from fastvec.threads import blas_threads, for_each, in_order, slices
-from fastvec.training.matrix import PaddedMatrix, padded_width
+from fastvec.training.matrix import PaddedMatrix
 from fastvec.training.progress import step_bar
 from fastvec.vectors.search import Doubles, Floats
 
