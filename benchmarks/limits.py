@@ -231,7 +231,7 @@ def sweep(corpus: str, job: str, threads: int) -> None:
 
     add("nothing", text)
     for name, values in {
-        "vector_size": (50, 128, 200, 300, 512, 1000),
+        "vector_size": (50, 128, 200, 300, 512, 1000, 1024),
         "negative": (2, 6, 10, 15, 25),
         "window": (2, 10, 15),
     }.items():
