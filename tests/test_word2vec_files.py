@@ -180,7 +180,7 @@ def test_a_repeated_key_keeps_its_first_vector(write):
         (b"<!DOCTYPE html>\n<html>", "web page"),
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "cut short"),
         (b"mmap lm http://kheafield.com/code", "KenLM"),
-        (gzip.compress(b"a 1 2\n"), r"add \.gz"),
+        (gzip.compress(b"a 1 2\n", mtime=0), r"add \.gz"),
         ("a 1 2\n".encode("utf-16"), "UTF-16"),
     ],
 )
