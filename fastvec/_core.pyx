@@ -161,7 +161,7 @@ def padded_width(width):
     Rows that far apart fall in the same few sets of the L1 cache, and a tile's evict each other.
     """
     n_lines = -(-width // LINE_FLOATS)
-    return (n_lines + (n_lines > 0 and n_lines % 16 == 0)) * LINE_FLOATS
+    return (n_lines + (n_lines % 16 == 0)) * LINE_FLOATS
 
 
 cdef const fv_kernels *kernels_of(str isa) except NULL:
