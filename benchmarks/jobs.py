@@ -25,6 +25,11 @@ JOBS = {
     "cbow-hs": Job("cbow", _TREE | {"alpha": 0.05}),
     "defaults": Job("skipgram", {}),  # what each gives with no options
     "fasttext": Job("fasttext", _WINDOWS | _NGRAMS | {"alpha": 0.05}),
+    # The judge scores word vectors, so DBOW must train them too.
+    "doc2vec-dbow": Job(
+        "doc2vec", _WINDOWS | {"alpha": 0.025, "architecture": "dbow", "train_words": True}
+    ),
+    "doc2vec-dm": Job("doc2vec", _WINDOWS | {"alpha": 0.05, "architecture": "dm"}),
     "glove": Job(
         "glove", _SHARED | {"alpha": 0.05, "window": 10, "x_max": 10, "epochs": 15}, ".txt"
     ),

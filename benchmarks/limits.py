@@ -198,6 +198,8 @@ def _rewritten(corpus: fastvec.Corpus, line_length: int, n_spellings: int) -> fa
         return fastvec.Corpus(path)
 
 
+# `_of_windows` does not count the rows of documents.
+_JOBS = [name for name, job in JOBS.items() if job.settings and job.model != "doc2vec"]
 _corpus_argument = click.argument("corpus", type=click.Path(exists=True, dir_okay=False))
 _threads_option = click.option("--threads", type=click.IntRange(1), default=2)
 
@@ -209,11 +211,11 @@ def main() -> None:
 
 @main.command()
 @_corpus_argument
-@click.option("--job", "jobs", type=click.Choice(JOBS), multiple=True, help="[default: all]")
+@click.option("--job", "jobs", type=click.Choice(_JOBS), multiple=True, help="[default: all]")
 @_threads_option
 def jobs(corpus: str, jobs: list[str], threads: int) -> None:
-    """Each of the benchmark's jobs."""
-    text, chosen = fastvec.Corpus(corpus), jobs or [job for job in JOBS if JOBS[job].settings]
+    """The benchmark's jobs, but for doc2vec."""
+    text, chosen = fastvec.Corpus(corpus), jobs or _JOBS
     rows = [((job,), run) for job in chosen for run in measure(job, text, threads)]
     print_medians(["job"], _COLUMNS, rows)
 

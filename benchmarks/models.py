@@ -8,8 +8,7 @@ from benchmarks.jobs import JOBS
 
 def model_for(job: str, **changes: Any) -> Any:
     name, settings = JOBS[job].model, JOBS[job].settings | changes
-    if name == "fasttext":
-        return fastvec.FastText(**settings)
-    if name == "glove":
-        return fastvec.GloVe(**settings)
+    classes = {"fasttext": fastvec.FastText, "doc2vec": fastvec.Doc2Vec, "glove": fastvec.GloVe}
+    if name in classes:
+        return classes[name](**settings)
     return fastvec.Word2Vec(architecture=name, **settings)

@@ -29,7 +29,10 @@ def _flags(trial: Trial, names: Mapping[str, str], **extra: object) -> Command:
 
 
 def fastvec(trial: Trial) -> Command:
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in _settings(trial).items()]
+    flags = [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in _settings(trial).items()
+    ]
     train = [sys.executable, "-m", "fastvec", "train", trial.job.model]
     return [*train, str(trial.corpus), "-o", str(trial.output), *flags]
 
@@ -39,11 +42,16 @@ def fastvec_on(isa: str, trial: Trial) -> Command:
 
 
 def gensim(trial: Trial) -> Command | None:
-    if trial.job.model not in ("skipgram", "cbow"):
+    settings = _settings(trial)
+    if trial.job.model == "doc2vec":
+        settings["dm"] = int(settings.pop("architecture") == "dm")
+        settings["dbow_words"] = int(settings.pop("train_words", False))
+    elif trial.job.model in ("skipgram", "cbow"):
+        settings["sg"] = int(trial.job.model == "skipgram")
+    else:
         return None
-    settings = _settings(trial) | {"sg": int(trial.job.model == "skipgram")}
     settings["hs"] = int(settings.pop("loss", "negative") != "negative")
-    script = Path(__file__).with_name("gensim_word2vec.py")
+    script = Path(__file__).with_name("gensim_train.py")
     return [sys.executable, str(script), str(trial.corpus), str(trial.output), json.dumps(settings)]
 
 
