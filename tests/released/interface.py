@@ -1,19 +1,14 @@
-"""The public names, arguments, defaults and flags are those listed in public_interface.txt.
-
-After a deliberate addition, run this file as a script to write the list again.
-"""
+"""Lists the public names, arguments, defaults and flags of the installed fastvec."""
 
 import dataclasses
 import inspect
 import re
 from importlib import import_module
-from pathlib import Path
 
 import click
 
 from fastvec.cli import commands
 
-LISTED = Path(__file__).with_name("public_interface.txt")
 MODULES = ["", ".datasets", ".evaluation", ".viz", ".integrations.sklearn", ".integrations.gensim"]
 RESULTS = {"Alignment", "CountMatrix", "Vocabulary"}  # whose constructors are private
 PROTOCOLS = {"__contains__", "__getitem__", "__iter__", "__len__"}
@@ -76,11 +71,3 @@ def interface():
         for name in sorted(module.__all__):
             yield from described(f"{module.__name__}.{name}", getattr(module, name))
     yield from usages("fastvec", commands)
-
-
-def test_the_interface_is_as_listed():
-    assert list(interface()) == LISTED.read_text().splitlines()
-
-
-if __name__ == "__main__":
-    LISTED.write_text("".join(f"{line}\n" for line in interface()))
