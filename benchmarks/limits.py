@@ -10,7 +10,6 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,13 +23,16 @@ import fastvec
 from benchmarks.jobs import JOBS
 from benchmarks.models import model_for
 from benchmarks.tables import Row, print_medians, timed
+from fastvec._base.facade import inner
+from fastvec._base.isa import instruction_set
 from fastvec._core import ISAS, HuffmanTree
-from fastvec.isa import instruction_set
-from fastvec.training.chunked import ChunkedTask
-from fastvec.training.glove_task import GloveTask
-from fastvec.training.hogwild import run_turns
-from fastvec.training.matrix import PaddedMatrix
-from fastvec.training.window_task import WindowTask
+from fastvec.engine.hogwild import run_turns
+from fastvec.engine.matrix import PaddedMatrix
+from fastvec.engine.warm_start import RunStart
+from fastvec.models.base import settings_of
+from fastvec.models.glove.task import GloveTask
+from fastvec.models.glove.trainer import GloveTrainer
+from fastvec.models.window.trainer import WindowTrainer
 
 Rows = NDArray[np.int64]
 
@@ -100,7 +102,7 @@ class Work:
 
 def _of_glove(task: GloveTask, n_threads: int, width: int) -> Work:
     """A record's context, and a cell's word. Cells come in random order."""
-    counts, random = task._targets, np.random.default_rng(0)
+    counts, random = task.targets, np.random.default_rng(0)
     firsts = random.integers(
         0, len(counts.columns) - _CELL_RECORDS, _SAMPLED_RECORDS // _CELL_RECORDS
     )
@@ -108,59 +110,49 @@ def _of_glove(task: GloveTask, n_threads: int, width: int) -> Work:
         counts.columns[firsts[:, np.newaxis] + np.arange(_CELL_RECORDS)] + len(counts.starts) - 1
     )
     rows = np.column_stack([np.searchsorted(counts.starts, firsts, "right") - 1, contexts]).ravel()
-    workers = [task._job.new_worker() for _ in range(n_threads)]
+    workers = [task.job.new_worker() for _ in range(n_threads)]
     return Work(workers, 6 * width, rows, len(counts.columns) * (1 + 1 / _CELL_RECORDS))
 
 
-def _of_windows(task: WindowTask) -> Work:
+def _of_windows(task: Any) -> Work:
     """Each centre's input rows and targets. A negative counts once, however often it is used."""
-    plan, random = task._plan, np.random.default_rng(0)
-    recipe, centres, n_words = plan.recipe, plan.objective.centres, len(plan.counts)
+    work, random = task.work, np.random.default_rng(0)
+    recipe, centres, n_words = work.recipe, work.objective.centres, len(work.counts)
     at = np.arange(task.n_tokens // 2, min(task.n_tokens // 2 + _SAMPLED_TOKENS, task.n_tokens))
-    at = at[task._stream.ids[at] < n_words]
-    at = at[random.random(len(at)) < (centres / plan.uses)[task._stream.ids[at]]]
-    n_survivors, lines = len(at), np.searchsorted(task._stream.offsets, at, "right")
-    words = task._stream.ids[at[np.bincount(lines)[lines] > 1]].astype(np.int64)  # with a context
+    at = at[task.stream.ids[at] < n_words]
+    at = at[random.random(len(at)) < (centres / work.uses)[task.stream.ids[at]]]
+    n_survivors, lines = len(at), np.searchsorted(task.stream.offsets, at, "right")
+    words = task.stream.ids[at[np.bincount(lines)[lines] > 1]].astype(np.int64)  # with a context
     places = np.arange(len(words))
 
     def listed(starts: Rows, items: NDArray[Any]) -> tuple[Rows, Rows]:
         lists = [items[starts[word] : starts[word + 1]] for word in words]
         return places.repeat(np.diff(starts)[words]), np.concatenate(lists).astype(np.int64)
 
-    inputs = listed(plan.subwords.starts, plan.subwords.rows) if plan.subwords else (places, words)
+    inputs = listed(work.subwords.starts, work.subwords.rows) if work.subwords else (places, words)
     if recipe.hierarchical:
-        tree = HuffmanTree(plan.counts)
+        tree = HuffmanTree(work.counts)
         outputs, n_targets = (
             [listed(tree.starts, tree.links // 2)],
             np.diff(tree.starts)[words].mean(),
         )
     else:
-        uses = plan.objective.job_arguments(plan.subwords is not None)["noise_uses"]
+        uses = work.objective.job_arguments(work.subwords is not None)["noise_uses"]
         when = random.choice(places, len(words) * recipe.negative // uses)
-        chances = plan.uses**recipe.ns_exponent
+        chances = work.uses**recipe.ns_exponent
         noise = random.choice(n_words, len(when), p=chances / chances.sum())
         outputs, n_targets = [(places, words), (when, noise)], recipe.negative + 1
     reads = [(inputs[0], inputs[1] + n_words), *outputs]
     order, rows = map(np.concatenate, zip(*reads, strict=True))
     rows_an_epoch = len(rows) / n_survivors * centres.sum()
-    operations = 6 * recipe.width * n_targets
-    return Work(task._workers, operations, rows[order.argsort(kind="stable")], rows_an_epoch)
-
-
-class _PreparedError(Exception):
-    """Carries a task out of `fit`, before it trains."""
+    operations = 6 * recipe.vector_size * n_targets
+    return Work(task.workers, operations, rows[order.argsort(kind="stable")], rows_an_epoch)
 
 
 def _task_of(model: Any, corpus: fastvec.Corpus) -> Any:
-    tasks = []
-
-    def stop(task: ChunkedTask, *_: object) -> None:
-        tasks.append(task)
-        raise _PreparedError
-
-    with mock.patch.object(ChunkedTask, "train_epoch", stop), suppress(_PreparedError):
-        model.fit(corpus)
-    return tasks[0]
+    start = RunStart(settings_of(model))
+    is_glove = isinstance(model, fastvec.GloVe)
+    return (GloveTrainer(start, start.settings) if is_glove else WindowTrainer(start)).task(corpus)
 
 
 def measure(
@@ -176,7 +168,7 @@ def measure(
     for first in range(0, min(_RUNS * n_turns, task.n_turns - n_turns + 1), n_turns):
         done, seconds = timed(run_turns, work.workers, range(first, first + n_turns), task.watch)
         epochs = n_turns / task.n_turns / seconds
-        operations = done.n_predictions * work.operations_a_prediction / seconds
+        operations = (done.n_predictions or 0) * work.operations_a_prediction / seconds
         rows = work.rows_an_epoch * epochs
         peak, alone = machine.operations_a_second(), machine.rows_a_second(matrix, work.rows)
         yield [
@@ -188,7 +180,7 @@ def measure(
 
 def _rewritten(corpus: fastvec.Corpus, line_length: int, n_spellings: int) -> fastvec.Corpus:
     """The same tokens in lines of one length, with so many spellings of each word."""
-    ids = corpus._stream.ids.astype(np.int64) * n_spellings
+    ids = inner(corpus).ids.astype(np.int64) * n_spellings
     ids += np.random.default_rng(0).integers(0, n_spellings, len(ids))
     with tempfile.TemporaryDirectory() as folder:
         lines = ids[: len(ids) - len(ids) % line_length].reshape(-1, line_length)

@@ -23,6 +23,7 @@ from benchmarks.jobs import JOBS
 from benchmarks.models import model_for
 from benchmarks.process import quality
 from benchmarks.tables import Row, print_medians
+from fastvec._base.facade import inner
 
 _corpus_argument = click.argument("corpus", type=click.Path(exists=True, dir_okay=False))
 _sets_option = click.option("--sets", multiple=True, help="Evaluation files or folders.")
@@ -132,7 +133,7 @@ def write_grown(corpus: str, times: int, path: Path) -> None:
     """Copies of a corpus. Each after the first respells a random fifth of the words that occur
     under 100 times, so ten copies have about three times the vocabulary, as by Heaps' law."""
     text, random = fastvec.Corpus(corpus), np.random.default_rng(0)
-    words, stream = np.array(text.vocabulary.words, object), text._stream
+    words, stream = np.array(text.vocabulary.words, object), inner(text)
     with path.open("w", encoding="utf-8") as file:
         for copy in range(times):
             spelt = words.copy()

@@ -1,8 +1,10 @@
 """Word embeddings, trained fast. These names are the public interface, and load on first use."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
+from fastvec import _migration
 from fastvec._version import __version__
 from fastvec.errors import (
     ClusterError,
@@ -20,26 +22,27 @@ from fastvec.errors import (
     UnknownKeyError,
     UnsupportedError,
 )
+from fastvec.models import registry as _registry
 
 if TYPE_CHECKING:
     from fastvec import datasets, evaluation, viz
-    from fastvec.corpus.corpus import Corpus
-    from fastvec.corpus.count_matrix import CountMatrix
-    from fastvec.corpus.vocabulary import Vocabulary
-    from fastvec.models.doc2vec import Doc2Vec
-    from fastvec.models.fasttext import FastText
-    from fastvec.models.glove import GloVe
-    from fastvec.models.lda import LDA
+    from fastvec.counts.count_matrix import CountMatrix
+    from fastvec.engine.cluster import RayCluster
+    from fastvec.engine.history import Epoch
+    from fastvec.models.collocations.phrases import Phrases
+    from fastvec.models.glove.model import GloVe
+    from fastvec.models.language.mixture import MixtureLM
+    from fastvec.models.language.neural import NeuralLM
+    from fastvec.models.language.ngram import NGramLM
     from fastvec.models.loading import load
-    from fastvec.models.lsi import LSI
-    from fastvec.models.mixture_lm import MixtureLM
-    from fastvec.models.neural_lm import NeuralLM
-    from fastvec.models.ngram_lm import NGramLM
-    from fastvec.models.phrases import Phrases
-    from fastvec.models.svd_embedding import SVDEmbedding
-    from fastvec.models.word2vec import Word2Vec
-    from fastvec.training.cluster import RayCluster
-    from fastvec.training.driver import Epoch
+    from fastvec.models.svd.embedding import SVDEmbedding
+    from fastvec.models.svd.lsi import LSI
+    from fastvec.models.topics.lda import LDA
+    from fastvec.models.window.doc2vec import Doc2Vec
+    from fastvec.models.window.fasttext import FastText
+    from fastvec.models.window.word2vec import Word2Vec
+    from fastvec.text.corpus import Corpus
+    from fastvec.text.vocabulary import Vocabulary
     from fastvec.vectors.alignment import Alignment, align
     from fastvec.vectors.keyed_vectors import KeyedVectors
     from fastvec.vectors.loading import load_vectors
@@ -90,28 +93,19 @@ __all__ = [
 
 _MODULES = {
     "Alignment": "vectors.alignment",
-    "Corpus": "corpus.corpus",
-    "CountMatrix": "corpus.count_matrix",
-    "Doc2Vec": "models.doc2vec",
-    "Epoch": "training.driver",
-    "FastText": "models.fasttext",
-    "GloVe": "models.glove",
+    "Corpus": "text.corpus",
+    "CountMatrix": "counts.count_matrix",
+    "Epoch": "engine.history",
     "KeyedVectors": "vectors.keyed_vectors",
-    "LDA": "models.lda",
-    "LSI": "models.lsi",
-    "MixtureLM": "models.mixture_lm",
-    "NGramLM": "models.ngram_lm",
-    "NeuralLM": "models.neural_lm",
-    "Phrases": "models.phrases",
-    "RayCluster": "training.cluster",
-    "SVDEmbedding": "models.svd_embedding",
-    "Vocabulary": "corpus.vocabulary",
+    "RayCluster": "engine.cluster",
+    "Vocabulary": "text.vocabulary",
     "WMDIndex": "vectors.wmd_index",
-    "Word2Vec": "models.word2vec",
     "align": "vectors.alignment",
     "load": "models.loading",
     "load_vectors": "vectors.loading",
-}
+} | {name: f"models.{module}" for name, module in _registry.MODELS.items()}
+
+sys.meta_path.append(_migration.GoneModules())
 
 if not TYPE_CHECKING:
 

@@ -36,7 +36,7 @@ class Job:
         noise: AliasTable | None,
         noise_uses: int,
         tree: HuffmanTree | None,
-        width: int,
+        vector_size: int,
         inputs: _Matrix | None,
         outputs: _Matrix | None,
         nodes: _Matrix | None,
@@ -54,7 +54,7 @@ class Job:
         frozen: bool = False,
         fixed_words: NDArray[np.uint8] | None = None,
         side: str = "both",
-        shrinks: bool = True,
+        shrink_windows: bool = True,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...
@@ -84,9 +84,9 @@ class GloveJob:
         targets: NDArray[np.float32],
         words: _Side,
         contexts: _Side,
-        width: int,
+        vector_size: int,
         chunk_cells: int,
-        rate: float,
+        alpha: float,
         seed: int,
         isa: str,
     ) -> None: ...
@@ -168,3 +168,4 @@ def damp_changes(
 def scaled_products(
     queries: NDArray[np.float32], rows: NDArray[np.float32], scales: NDArray[np.float32], isa: str
 ) -> NDArray[np.float32]: ...
+def widen_halves(halves: NDArray[np.uint16], isa: str) -> NDArray[np.float32]: ...

@@ -16,6 +16,11 @@ cdef extern from "dispatch.h" nogil:
         FV_AVERAGE
         FV_CONCATENATE
 
+    ctypedef enum fv_side:
+        FV_BOTH
+        FV_LEFT
+        FV_RIGHT
+
     ctypedef struct fv_row_lists:
         const int64_t *starts
         const uint32_t *rows
@@ -78,6 +83,7 @@ cdef extern from "dispatch.h" nogil:
                              int64_t) noexcept nogil
         void (*scaled_products)(const float *, int64_t, const float *, const float *, int64_t,
                                 int64_t, float *, float *) noexcept nogil
+        void (*widen_halves)(const uint16_t *, int64_t, float *) noexcept nogil
 
     ctypedef struct fv_isa:
         const char *name
@@ -97,14 +103,13 @@ cdef extern from "dispatch.h" nogil:
         fv_combination combination
         uint32_t window
         int32_t reach
-        bint fixed_radius
-        bint skips_left
-        bint skips_right
+        fv_side side
+        bint shrink_windows
         int32_t negative
         int32_t noise_uses
         const fv_alias *noise
         fv_row_lists paths
-        int64_t width
+        int64_t vector_size
         int64_t stride
         int64_t output_stride
         fv_row_lists subwords
@@ -148,6 +153,7 @@ cdef extern from "dispatch.h" nogil:
 LINE_FLOATS = FV_LINE_FLOATS
 TILE_INPUTS = FV_TILE_INPUTS
 COMBINATIONS = {"separate": FV_SEPARATE, "average": FV_AVERAGE, "concatenate": FV_CONCATENATE}
+SIDES = {"both": FV_BOTH, "left": FV_LEFT, "right": FV_RIGHT}
 
 cdef fv_isa isas[FV_MAX_ISAS]
 ISAS = tuple(isas[k].name.decode() for k in range(fv_usable_isas(isas)))
@@ -227,16 +233,16 @@ cdef class Job:
         const uint32_t[::1] keep not None,
         int32_t n_words, str combination, uint32_t window, int32_t reach, int32_t negative,
         AliasTable noise, int32_t noise_uses, HuffmanTree tree,
-        int64_t width, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
+        int64_t vector_size, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
         subwords=None, documents=None, tags=None, bint frozen=False,
-        const uint8_t[::1] fixed_words=None, str side="both", bint shrinks=True,
+        const uint8_t[::1] fixed_words=None, str side="both", bint shrink_windows=True,
     ):
         cdef fv_job *job = &self.job
         require(ids.shape[0] > 0 and longest_part(offsets, ids.shape[0], 0) > 0, "bad offsets")
         require(0 < keep.shape[0] <= n_words, "bad subsampling thresholds")
         require(0 <= reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
-        require(0 < width < 2**30 and epochs > 0 and 0 <= negative < 2**30, "bad size")
+        require(0 < vector_size < 2**30 and epochs > 0 and 0 <= negative < 2**30, "bad size")
         require(0 < tile_inputs <= FV_TILE_INPUTS, "bad tile")
         require(noise_uses in (1, 2, 4, 8, 16), "bad sharing of noise")
         require(negative > 0 or tree is not None, "no loss to train")
@@ -247,9 +253,8 @@ cdef class Job:
         job.n_words, job.keep, job.last_keep = n_words, &keep[0], keep.shape[0] - 1
         job.combination, job.frozen = COMBINATIONS[combination], frozen
         job.window, job.reach, job.negative = window, reach, negative
-        job.skips_left, job.skips_right = side == "right", side == "left"
-        job.fixed_radius = not shrinks
-        job.width, job.stride = width, padded_width(width)
+        job.side, job.shrink_windows = SIDES[side], shrink_windows
+        job.vector_size, job.stride = vector_size, padded_width(vector_size)
         job.output_stride = job.stride
         if job.combination == FV_CONCATENATE:
             job.output_stride *= 2 * <int64_t>window + 1

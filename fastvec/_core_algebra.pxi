@@ -64,3 +64,13 @@ def scaled_products(const float[:, ::1] queries not None, const float[:, ::1] ro
         kernels.scaled_products(&queries[0, 0], n_queries, &rows[0, 0], &scales[0], n_rows, size,
                                 &panel[0], &products[0])
     return np.asarray(products).reshape(n_queries, n_rows)
+
+
+def widen_halves(const uint16_t[::1] halves not None, str isa):
+    """The float32 of each float16, given by its bits. NumPy's own cast is many times slower."""
+    cdef const fv_kernels *kernels = kernels_of(isa)
+    result = np.empty(halves.shape[0], np.float32)
+    cdef float[::1] floats = result
+    with nogil:
+        kernels.widen_halves(&halves[0], halves.shape[0], &floats[0])
+    return result

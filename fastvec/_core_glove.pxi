@@ -24,9 +24,9 @@ cdef extern from "dispatch.h" nogil:
         int64_t chunk_cells
         fv_glove_side words
         fv_glove_side contexts
-        int64_t width
+        int64_t vector_size
         int64_t stride
-        float rate
+        float alpha
         uint64_t seed
 
     void fv_prepare_glove_rows(const int64_t *row_starts, int64_t begin, int64_t end,
@@ -60,14 +60,15 @@ cdef class GloveJob:
         const int64_t[::1] row_starts not None,
         const int32_t[::1] columns not None,
         const float[::1] targets not None,
-        words, contexts, int64_t width, int64_t chunk_cells, float rate, uint64_t seed, str isa,
+        words, contexts, int64_t vector_size, int64_t chunk_cells, float alpha, uint64_t seed,
+        str isa,
     ):
         cdef fv_glove_job *job = &self.job
         cdef int64_t n_words = row_starts.shape[0] - 1, n_records = columns.shape[0]
         require(longest_part(row_starts, n_records, 0) > 0 and n_words < 2**31, "bad starts")
         require(targets.shape[0] == n_records, "the columns do not match the targets")
         require(0 <= np.min(columns) and np.max(columns) < n_words, "a column is out of range")
-        require(0 < width < 2**30 and 0 < chunk_cells < 2**30, "bad size")
+        require(0 < vector_size < 2**30 and 0 < chunk_cells < 2**30, "bad size")
         firsts = np.arange(0, n_records, FV_CELL_RECORDS)
         cdef const uint32_t[::1] cell_rows = (
             np.searchsorted(row_starts, firsts, "right").astype(np.uint32) - 1
@@ -78,8 +79,8 @@ cdef class GloveJob:
         job.row_starts, job.cell_rows, job.columns = &row_starts[0], &cell_rows[0], &columns[0]
         job.targets = <const fv_glove_target *>&targets[0]
         job.n_records, job.n_cells, job.chunk_cells = n_records, cell_rows.shape[0], chunk_cells
-        job.width, job.stride = width, padded_width(width)
-        job.rate, job.seed = rate, seed
+        job.vector_size, job.stride = vector_size, padded_width(vector_size)
+        job.alpha, job.seed = alpha, seed
         job.words = self.borrow_side(words[0], words[1], n_words)
         job.contexts = self.borrow_side(contexts[0], contexts[1], n_words)
 

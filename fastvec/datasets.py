@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from fastvec.extras import require
-from fastvec.formats.streams import PathName, file_error, path_name
-from fastvec.settings import OneOf
+from fastvec._base.extras import require
+from fastvec._base.settings import OneOf
+from fastvec._base.types import PathName
+from fastvec.formats.streams import file_error, path_name
 
 __all__ = ["NAMES", "fetch"]
 

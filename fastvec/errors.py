@@ -71,7 +71,7 @@ class FastvecWarning(UserWarning):
 def warn(message: str) -> None:
     """Issue a warning that points at the caller's own code, however deep in fastvec it arose."""
     package = os.path.dirname(__file__) + os.sep
-    level, frame = 1, sys._getframe()
+    level, frame = 1, sys._getframe()  # noqa: SLF001
     while frame.f_back and frame.f_code.co_filename.startswith(package):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, FastvecWarning, stacklevel=level)

@@ -18,6 +18,7 @@ import numpy as np
 import safetensors.numpy
 
 import fastvec
+from fastvec._base.facade import inner
 from fastvec.formats.evaluation_sets import read_set
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word_lists import read_dictionary
@@ -110,7 +111,7 @@ def small(model, **settings):
 def use(thing, path):
     """All that a user might do next."""
     uses = [
-        lambda: repr(thing) and thing._facts(),
+        lambda: repr(thing) and inner(thing).facts(),
         lambda: thing.save(path.with_name("again.fv")),
         lambda: thing.save(
             path.with_name("again.arpa" if hasattr(thing, "order") else "again.bin")

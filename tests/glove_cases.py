@@ -4,7 +4,7 @@ import numpy as np
 from reference import hash64, shuffled
 
 from fastvec import _core
-from fastvec.training.matrix import PaddedMatrix
+from fastvec.engine.matrix import PaddedMatrix
 
 CELL_RECORDS, BATCH_CELLS, N_WORDS = 16, 16, 30
 
@@ -32,7 +32,7 @@ def make_job(width, density=0.5, rate=0.05):
         "words": side(),
         "contexts": side(),
     }
-    return job | {"width": width, "chunk_cells": 20, "rate": rate, "seed": 5}, counts
+    return job | {"vector_size": width, "chunk_cells": 20, "alpha": rate, "seed": 5}, counts
 
 
 def rounds_in_order(job):
@@ -61,10 +61,12 @@ def train_epoch(job, counts):
                 (words[i], word_scalars[i], contexts[j].copy(), c),
                 (contexts[j], context_scalars[j], words[i].copy(), w),
             ]:
-                row -= job["rate"] * slope * other / np.sqrt(scalars[2])
+                row -= job["alpha"] * slope * other / np.sqrt(scalars[2])
                 scalars[0] -= slope / np.sqrt(scalars[1])
                 scalars[1] += slope**2
-                scalars[2] += np.sum((job["rate"] * slope * other_before) ** 2) / job["width"]
+                scalars[2] += (
+                    np.sum((job["alpha"] * slope * other_before) ** 2) / job["vector_size"]
+                )
     return loss, arrays
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import reference
 
 from fastvec import _core
-from fastvec.corpus.vocabulary import keep_probabilities
-from fastvec.training import sampling
-from fastvec.training.matrix import PaddedMatrix
+from fastvec.engine.matrix import PaddedMatrix
+from fastvec.models.window import objective
+from fastvec.text.vocabulary import keep_probabilities
 
 SIZES = [1, 15, 16, 17, 100, 256, 300]
 N_WORDS = 24
@@ -44,15 +44,15 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
     job = {
         "ids": random.integers(0, N_WORDS + 3, sum(lengths)).astype(np.uint32),
         "offsets": np.cumsum([0, *lengths]),
-        "keep": sampling.keep_thresholds(keep_probabilities(counts, 0.01)),
+        "keep": objective.keep_thresholds(keep_probabilities(counts, 0.01)),
         "n_words": N_WORDS,
         "combination": combination,
         "window": window,
         "negative": 0 if loss == "hierarchical" else 5,
-        "noise": _core.AliasTable(sampling.noise_distribution(counts, 0.75)),
+        "noise": _core.AliasTable(objective.noise_distribution(counts, 0.75)),
         "noise_uses": 4 if extra == "subwords" else 8,
         "tree": None if loss == "negative" else _core.HuffmanTree(counts),
-        "width": width,
+        "vector_size": width,
         "inputs": matrix(N_WORDS) if window else None,
         "outputs": None if loss == "hierarchical" else matrix(N_WORDS, n_slots),
         "nodes": None if loss == "negative" else matrix(N_WORDS - 1, n_slots),

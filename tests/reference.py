@@ -80,7 +80,11 @@ def windows(job, documents, number, key):
     ]
     for turn, (index, document, place) in enumerate(centres):
         radius = 1 + below(hash64(hash64(key, RADII), turn), job["window"])
-        if job["combination"] == "concatenate" or job["window"] == 0 or not job.get("shrinks", 1):
+        if (
+            job["combination"] == "concatenate"
+            or job["window"] == 0
+            or not job.get("shrink_windows", 1)
+        ):
             radius = job["window"]
         before = document[max(0, place - radius) : place] * (job.get("side") != "right")
         after = document[place + 1 :][:radius] * (job.get("side") != "left")

@@ -6,7 +6,7 @@ import pytest
 import fastvec
 from fastvec import KeyedVectors, align
 from fastvec.evaluation import translation
-from fastvec.vectors.search import unit
+from fastvec.vectors.index.exact import unit
 
 ROTATION = np.linalg.qr(np.random.default_rng(0).normal(size=(12, 12)))[0]
 PAIRS = [(f"w{row}", f"v{row}") for row in range(300)]

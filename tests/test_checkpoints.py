@@ -15,9 +15,10 @@ import fastvec
 from fastvec import Doc2Vec, Word2Vec
 from fastvec.cli import main
 from fastvec.cli.options import flag
+from fastvec.engine import hogwild, rounds
+from fastvec.engine.checkpoints import Checkpoints, checked_interval
 from fastvec.formats.native import read_native
-from fastvec.training import glove_task, hogwild, rounds
-from fastvec.training.checkpoints import Checkpoints, checked_interval
+from fastvec.models.glove import task as glove_task
 
 continuable = models_with("update")
 skipgram = MODELS["skipgram"]
@@ -76,7 +77,7 @@ def test_a_run_that_is_cut_and_resumed_gives_the_same_bits(make, topics, path, m
 
 @continuable
 def test_so_does_an_update_with_frozen_words(make, topics, path, monkeypatch):
-    freeze = ["t0w0", "t1w1"] if getattr(make(), "_trains_words", True) else False
+    freeze = ["t0w0", "t1w1"] if make is not MODELS["dbow"] else False
 
     old = make().fit(topics[:500])
 

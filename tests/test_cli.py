@@ -9,6 +9,7 @@ import pytest
 
 import fastvec
 from fastvec import _core
+from fastvec._base.facade import inner
 
 FASTVEC = [sys.executable, "-m", "fastvec"]
 
@@ -137,7 +138,7 @@ def test_tag_files_as_people_save_them(cli, write, name, text, expected):
 def test_stop_word_files_as_people_save_them(cli, write, text, expected):
     stop = write(text, "stop.txt")
     assert cli("corpus", "corpus.txt", "-o", "c.fv", "-q", "--stopwords", stop) == (0, "", "")
-    assert fastvec.Corpus("c.fv")._tokenizer.stopwords == set(expected.split())
+    assert inner(fastvec.Corpus("c.fv")).text_settings.stopwords == set(expected.split())
 
 
 def test_words_to_freeze_from_a_spreadsheet(cli, write):

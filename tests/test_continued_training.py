@@ -5,7 +5,7 @@ from test_model_contract import MODELS, answers, models_with
 
 import fastvec
 from fastvec import Corpus, CountMatrix, GloVe, KeyedVectors
-from fastvec.training.tree import nodes_for, word_directions
+from fastvec.models.window.tree import nodes_for, word_directions
 
 continuable = models_with("update")
 with_inputs = pytest.mark.parametrize(

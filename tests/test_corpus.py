@@ -17,7 +17,8 @@ import smart_open
 
 import fastvec
 from fastvec import Corpus
-from fastvec.corpus import blocks, reader
+from fastvec._base.facade import inner
+from fastvec.text import blocks, reader
 
 CLEAN = b"a b c\n\nb c\nc\n"
 DOCUMENTS = [["a", "b", "c"], [], ["b", "c"], ["c"]]
@@ -188,7 +189,7 @@ def test_integers_stay_integers():
 def test_the_words_tokenizer(text, expected):
     corpus = Corpus([text], tokenizer="words", lowercase=True)
     assert list(corpus) == [expected]
-    assert corpus._tokenizer(text) == expected
+    assert inner(corpus).text_settings.tokenize(text) == expected
 
 
 def test_a_stop_word_that_the_tokenizer_would_cut():
@@ -233,7 +234,7 @@ def test_lines_and_tokens_of_any_length(write):
 @pytest.mark.parametrize("memory", [0, 100, "2 kB"])
 def test_ids_spill_past_the_budget(memory, topic_lines, topics, tmp_path):
     spilled = Corpus(topic_lines, memory=memory, temp_dir=tmp_path)
-    assert isinstance(spilled._stream.ids.base.obj, mmap.mmap)
+    assert isinstance(inner(spilled).ids.base.obj, mmap.mmap)
     assert list(spilled) == list(topics)
     assert list(tmp_path.iterdir()) == []
     assert Corpus([""], memory=0).n_tokens == 0

@@ -6,7 +6,7 @@ import pytest
 
 import fastvec
 from fastvec import Corpus, CountMatrix
-from fastvec.corpus import counting
+from fastvec.counts import counting
 
 PETS = ["she likes cats and dogs", "he likes dogs and cats", "she likes books", "he reads books"]
 

@@ -7,7 +7,7 @@ import pytest
 
 import fastvec
 from fastvec import FastText, load, load_vectors
-from fastvec.vectors.subwords import Ngrams
+from fastvec.vectors.storage.subwords import NgramHashing
 
 SMALL = {"vector_size": 10, "sample": 0, "bucket": 3000, "workers": 1, "epochs": 2}
 ODD_WORDS = ["t1w1", "t1w1s", "καλημέρα", "é", "漢字", "</s>"]
@@ -46,7 +46,7 @@ def test_ngrams_are_cut_by_characters_and_hashed_with_signed_bytes(word, min_n, 
         for n in range(min_n, min(max_n, len(marked) - at) + 1)
     ]
     expected = [7 + fnv(ngram) % 1000 for ngram in ngrams if ngram not in "<>"]
-    assert Ngrams(min_n, max_n, 1000).rows([word], [3], 7).rows.tolist() == [3, *expected]
+    assert NgramHashing(min_n, max_n, 1000).rows([word], [3], 7).rows.tolist() == [3, *expected]
 
 
 @pytest.mark.parametrize("name", ["m.fv", "m.bin", "m.bin.gz"])

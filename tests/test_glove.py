@@ -7,7 +7,7 @@ from kernel_cases import SIZES, numerical_gradient
 
 import fastvec
 from fastvec import Corpus, CountMatrix, GloVe, _core
-from fastvec.training.glove_task import GloveTask
+from fastvec.models.glove.task import GloveTask
 
 each_isa = pytest.mark.parametrize("isa", _core.ISAS)
 SMALL = {"vector_size": 20, "workers": 1}

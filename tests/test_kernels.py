@@ -26,7 +26,7 @@ def test_kernel_matches_the_reference(isa, architecture, loss, width):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-@pytest.mark.parametrize("window", [{"side": "left"}, {"side": "right"}, {"shrinks": False}])
+@pytest.mark.parametrize("window", [{"side": "left"}, {"side": "right"}, {"shrink_windows": False}])
 def test_other_windows_match_the_reference(architecture, window):
     job = make_job(17, architecture, "both", **window)
     check_against_reference(job, partial(train_natively, isa=_core.ISAS[0]))
@@ -163,7 +163,7 @@ def test_chunk_order_is_a_permutation(count):
         {"offsets": np.array([0, 500])},
         {"keep": np.zeros(0, np.uint32)},
         {"outputs": (np.zeros((3, 16), np.float32), 0)},
-        {"width": 17},
+        {"vector_size": 17},
         {"noise": _core.AliasTable(np.ones(1))},
         {"tree": _core.HuffmanTree(np.array([2, 1]))},
         {"chunk_size": 0},

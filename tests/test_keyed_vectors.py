@@ -3,7 +3,7 @@ import pytest
 
 import fastvec
 from fastvec import KeyedVectors
-from fastvec.vectors import search
+from fastvec.vectors.index import exact as search
 
 VECTOR = np.linspace(-1, 2, 12, dtype=np.float32)
 

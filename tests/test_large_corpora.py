@@ -16,11 +16,15 @@ from reference import ORDER, hash64
 from test_model_contract import MODELS, answers, every_model, models_with
 
 import fastvec
-from fastvec import Corpus, CountMatrix, NGramLM, _core, _counting, _text, memory
-from fastvec.corpus import spool
-from fastvec.language import counts
-from fastvec.models import glove
-from fastvec.training import matrix
+from fastvec import Corpus, CountMatrix, NGramLM, _core, _counting, _text
+from fastvec._base import memory
+from fastvec.engine import matrix
+from fastvec.models.glove import trainer as glove
+from fastvec.models.language import counts
+from fastvec.text import spool
+from fastvec.text.settings import TextSettings
+from fastvec.text.spool import NO_BUDGET, Budget
+from fastvec.text.stream import StreamWriter
 
 
 @every_model
@@ -60,7 +64,7 @@ def peak_bytes(work):
 def test_past_the_budget_ngram_counts_are_the_same_and_take_no_memory(monkeypatch):
     lines = np.random.default_rng(0).zipf(1.3, (20_000, 100)) % 30_000
     monkeypatch.setattr(counts, "_IDS_A_CALL", 1 << 16)
-    monkeypatch.setattr(fastvec.language.lexicon, "_TOKENS_A_CALL", 1 << 16)
+    monkeypatch.setattr(fastvec.models.language.lexicon, "_TOKENS_A_CALL", 1 << 16)
     models = [NGramLM(order=4, prune=[0, 0, 0, 1], workers=1) for _ in "12"]
     corpora = Corpus(lines), Corpus(lines, memory="1MB")
     free, bounded = (peak_bytes(lambda: m.fit(c)) for m, c in zip(models, corpora, strict=True))  # noqa: B023
@@ -77,7 +81,7 @@ def test_a_frequent_words_ngrams_take_no_memory_past_the_budget(monkeypatch):
     monkeypatch.setattr(spool, "_ZEROS_A_WRITE", 1 << 12)
     text, n_places = lines.astype(np.uint32).ravel() + 3, np.count_nonzero(lines == 0)
     text[99::100] = counts.END
-    orders = counts.count_ngrams(text, 23, 3, Corpus([], memory=0)._budget, 1)
+    orders = counts.count_ngrams(text, 23, 3, Budget(0, None), 1)
     next(orders)
     assert peak_bytes(lambda: list(orders)) < n_places
 
@@ -150,7 +154,7 @@ def test_documents_past_two_to_the_32(long_ids):
 
 
 def test_a_stream_counts_and_cuts_past_two_to_the_32():
-    with fastvec.corpus.stream.StreamWriter(fastvec.corpus.spool.NO_BUDGET) as writer:
+    with StreamWriter(TextSettings(), NO_BUDGET) as writer:
         writer.n_tokens = 2**32
         writer.append(np.zeros(3, np.uint32), np.array([1, 3]))
         assert writer._spool.arrays()[1].tolist() == [0, 2**32 + 1, 2**32 + 3]

@@ -9,8 +9,8 @@ from scipy.special import gammaln
 
 import fastvec
 from fastvec import LDA, _core
-from fastvec.training import topic_task
-from fastvec.training.matrix import PaddedMatrix
+from fastvec.engine.matrix import PaddedMatrix
+from fastvec.models.topics import task as topic_task
 
 each_isa = pytest.mark.parametrize("isa", _core.ISAS)
 

@@ -12,6 +12,7 @@ import safetensors.numpy
 
 import fastvec
 from fastvec import FormatError, KeyedVectors, load, load_vectors
+from fastvec._base.facade import inner
 from fastvec.formats import drafts, native, output
 from fastvec.vectors.keys import KeyIndex, NumberIndex
 
@@ -45,7 +46,7 @@ def test_numbers_are_found_as_in_a_list_of_them():
 def test_keys_are_numbered_only_if_each_is_its_row(keys, tmp_path):
     (wv := KeyedVectors(keys, np.eye(3))).save(tmp_path / "v.fv")
     for each in (wv, load_vectors(tmp_path / "v.fv")):
-        assert each._index.is_numbered() == (keys == [0, 1, 2])
+        assert inner(each).keys.is_numbered() == (keys == [0, 1, 2])
 
 
 def test_a_save_removes_a_killed_ones_draft_and_not_a_live_ones(wv, saved):
@@ -95,14 +96,14 @@ def test_any_key_is_found_without_a_dictionary(tmp_path):
     wv = load(tmp_path / "v.fv")
     assert [wv[key][0] for key in odd] == list(range(len(odd)))
     assert not any(key in wv for key in ("-3", 13, "zzz", "\ud800"))
-    assert "rows" not in vars(wv._index)
+    assert "rows" not in vars(inner(wv).keys)
     assert wv.index_to_key == keys and wv.counts is None
     assert all(wv[key][0] == row for row, key in enumerate(keys))
 
 
 def test_a_strided_matrix_is_saved_rightly(tmp_path):
     strided = np.arange(12, dtype=np.float32).reshape(3, 4)[:, ::2]
-    native.write_native(str(tmp_path / "v.fv"), "test", {}, {"m": strided})
+    native.write_native(str(tmp_path / "v.fv"), native.NativeFile("test", {}, {"m": strided}))
     found = native.read_native(str(tmp_path / "v.fv"), verify=True).tensors["m"]
     np.testing.assert_array_equal(found, strided)
 

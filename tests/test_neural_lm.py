@@ -7,7 +7,7 @@ from scipy.special import log_softmax
 
 import fastvec
 from fastvec import NeuralLM, _core
-from fastvec.training.network import Network
+from fastvec.models.language.network import Network
 
 each_isa = pytest.mark.parametrize("isa", _core.ISAS)
 each_size = pytest.mark.parametrize("size", [1, 15, 16, 17, 100, 300])

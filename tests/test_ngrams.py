@@ -10,7 +10,7 @@ import pytest
 import fastvec
 from fastvec import NGramLM
 from fastvec.formats import arpa
-from fastvec.language import counts, estimation, trie
+from fastvec.models.language import counts, estimation, trie
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*discounts")
 

@@ -64,7 +64,16 @@ def command(request, tmp_path_factory):
 
 
 def train_in_subprocess(command, job):
-    names = ["window", "reach", "negative", "width", "chunk_size", "epochs", "seed", "tile_inputs"]
+    names = [
+        "window",
+        "reach",
+        "negative",
+        "vector_size",
+        "chunk_size",
+        "epochs",
+        "seed",
+        "tile_inputs",
+    ]
     sizes = [
         job["combination"] == "average",
         *(job[name] for name in names),
@@ -84,9 +93,9 @@ def train_in_subprocess(command, job):
 
 
 def train_glove_in_subprocess(command, job):
-    sizes = [job["width"], job["words"][0].shape[1], job["chunk_cells"], job["seed"]]
+    sizes = [job["vector_size"], job["words"][0].shape[1], job["chunk_cells"], job["seed"]]
     cell_rows = np.searchsorted(job["row_starts"], range(0, len(job["columns"]), 16), "right") - 1
-    arrays = [np.array(sizes), np.float32(job["rate"]), job["row_starts"], np.uint32(cell_rows)]
+    arrays = [np.array(sizes), np.float32(job["alpha"]), job["row_starts"], np.uint32(cell_rows)]
     weights = [*job["words"], *job["contexts"]]
     return exchange(
         [*command, "glove"], [*arrays, job["columns"], job["targets"], *weights], weights

@@ -9,7 +9,7 @@ import pytest
 
 import fastvec
 from fastvec import Corpus, Phrases
-from fastvec.corpus import joining
+from fastvec.text import joining
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 
 import fastvec
 from fastvec import KeyedVectors, viz
-from fastvec.vectors.search import unit
+from fastvec.vectors.index.exact import unit
 
 
 def labels(figure):

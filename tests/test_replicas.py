@@ -12,9 +12,10 @@ from test_model_contract import MODELS, answers, models_with
 
 import fastvec
 from fastvec import Corpus, RayCluster, _core
-from fastvec.corpus.shards import deal_files, deal_stream
-from fastvec.training import cluster as cluster_module
-from fastvec.training.rounds import Schedule
+from fastvec._base.facade import inner
+from fastvec.engine import cluster as cluster_module
+from fastvec.engine.rounds import Schedule
+from fastvec.text.shards import deal_files, deal_stream
 
 skipgram = MODELS["skipgram"]
 
@@ -87,8 +88,8 @@ def test_hogwild_does_not(long_topics):
 def test_shards_hold_each_token_once(topic_lines, write, line_end):
     path = write(line_end.join(topic_lines))
     whole = Corpus(path)
-    by_file = [Corpus(files)._stream for files in deal_files(path, 3, can_be_cut=True)]
-    by_ids = [deal_stream(whole._stream, shard, 3, whole._budget) for shard in range(3)]
+    by_file = [inner(Corpus(files)) for files in deal_files(path, 3, can_be_cut=True)]
+    by_ids = [deal_stream(inner(whole), shard, 3) for shard in range(3)]
     for shards in (by_file, by_ids):
         words = [shard.vocabulary.words[word] for shard in shards for word in shard.ids]
         assert sorted(words) == sorted(" ".join(topic_lines).split())

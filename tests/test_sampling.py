@@ -5,9 +5,9 @@ import pytest
 import reference
 
 from fastvec import _core
-from fastvec.corpus.vocabulary import keep_probabilities
-from fastvec.training import sampling
-from fastvec.training.matrix import PaddedMatrix, count_hot_rows
+from fastvec.engine.matrix import PaddedMatrix, count_hot_rows
+from fastvec.models.window import objective
+from fastvec.text.vocabulary import keep_probabilities
 
 
 def random_counts(seed):
@@ -19,7 +19,7 @@ def random_counts(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_alias_table_holds_the_distribution(seed, exponent):
     counts = random_counts(seed)
-    thresholds, aliases = _core.AliasTable(sampling.noise_distribution(counts, exponent)).entries.T
+    thresholds, aliases = _core.AliasTable(objective.noise_distribution(counts, exponent)).entries.T
     stays = thresholds / 2**32
     held = (stays + np.bincount(aliases, 1 - stays, len(counts))) / len(counts)
     weights = (counts / counts[0]) ** exponent
@@ -45,7 +45,7 @@ def test_the_huffman_code_is_complete_and_optimal(seed):
 def test_subsampling_follows_word2vec():
     keep = keep_probabilities(np.array([9000, 900, 99, 1]), 0.009)
     np.testing.assert_allclose(keep, [0.11, 0.1**0.5 + 0.1, 1, 1])
-    assert sampling.keep_thresholds(keep)[2:].tolist() == [2**31]
+    assert objective.keep_thresholds(keep)[2:].tolist() == [2**31]
 
 
 @pytest.mark.parametrize("width", [1, 16, 100, 256])

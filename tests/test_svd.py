@@ -9,9 +9,8 @@ import scipy.sparse
 
 import fastvec
 from fastvec import LSI, Corpus, CountMatrix, SVDEmbedding, _core
-from fastvec.corpus.counting import SparseRows
-from fastvec.training import svd
-from fastvec.training.matrix import PaddedMatrix
+from fastvec.counts.counting import SparseRows
+from fastvec.models.svd import decomposition as svd
 
 DEERWESTER = [
     "human interface computer",
@@ -35,10 +34,8 @@ def test_the_sparse_product(isa, width, monkeypatch):
     random = np.random.default_rng(width)
     sparse = np.where(random.random((50, 30)) < 0.1, random.normal(size=(50, 30)), 0).astype("f")
     dense = random.normal(size=(30, width)).astype("f")
-    rows, padded = SparseRows.of(scipy.sparse.csr_array(sparse)), PaddedMatrix.holding(dense, width)
-    np.testing.assert_allclose(
-        svd.project(rows, padded.padded, width, 2), sparse @ dense, atol=1e-5
-    )
+    rows = SparseRows.of(scipy.sparse.csr_array(sparse))
+    np.testing.assert_allclose(svd.project(rows, dense, 2), sparse @ dense, atol=1e-5)
 
 
 @pytest.mark.parametrize("exact_side", [0, 1000])
@@ -54,10 +51,11 @@ def test_it_agrees_with_lapack(exact_side, shape, spectrum, monkeypatch):
     matrix = SparseRows.of(scipy.sparse.csr_array((left * values @ right.T).astype("f")))
     rank = min(10, np.count_nonzero(values))
     with pytest.warns(match="rank 6.*size=10") if rank < 10 else contextlib.nullcontext():
-        found = svd.truncated_svd(matrix, 10, name="size", iterations=8, seed=1, n_threads=2)
-    np.testing.assert_allclose(found.values, values[:rank], rtol=1e-3)
+        settings = {"size": 10, "iterations": 8, "seed": 1, "workers": 2}
+        _, found_values, found_right = svd.truncated_svd(matrix, settings, "size")
+    np.testing.assert_allclose(found_values, values[:rank], rtol=1e-3)
     expected = right[:, :rank] * np.sign(right[np.abs(right).argmax(axis=0), ranks - 1])[:rank]
-    np.testing.assert_allclose(found.right, expected, atol=5e-3)
+    np.testing.assert_allclose(found_right, expected, atol=5e-3)
 
 
 def test_a_seed_gives_the_same_bits_on_any_number_of_threads(topics, monkeypatch):

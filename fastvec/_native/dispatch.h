@@ -25,6 +25,7 @@ typedef struct fv_kernels {
     void (*scaled_products)(const float *queries, int64_t n_queries, const float *rows,
                             const float *scales, int64_t n_rows, int64_t size, float *panel,
                             float *products);
+    void (*widen_halves)(const uint16_t *halves, int64_t size, float *floats);
 } fv_kernels;
 
 typedef struct {

@@ -8,9 +8,9 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.printing import as_records, print_json, print_table
-from fastvec.corpus.sources import find_files
 from fastvec.evaluation import translation
 from fastvec.formats.output import VECTOR_FORMATS, check_output
+from fastvec.text.sources import find_files
 from fastvec.vectors.alignment import LOOKUPS, METHODS, align
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.matching import typed_key

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
+from fastvec._base.settings import thread_count
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table, silence_progress
-from fastvec.corpus.sources import named_files
 from fastvec.evaluation._bench import JOBS, hardware, measure, synthetic_text
-from fastvec.models.word2vec import Word2Vec
-from fastvec.settings import thread_count
+from fastvec.models.window.word2vec import Word2Vec
+from fastvec.text.sources import named_files
 
 
 @click.command("bench")

@@ -10,10 +10,10 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
-from fastvec.corpus.sources import named_files
 from fastvec.datasets import NAMES
-from fastvec.evaluation._compare import MODELS, plan, run_trials
-from fastvec.evaluation._sets import read_tasks
+from fastvec.evaluation._compare import MODELS, USUAL_MODELS, list_runs, run_trials
+from fastvec.evaluation._sets import read_sets
+from fastvec.text.sources import named_files
 
 
 def _parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[str, list[Any]]:
@@ -67,9 +67,9 @@ def command(
     **reading: Any,
 ) -> None:
     """Train several models on a corpus, and print their times and scores side by side."""
-    entries, tasks = plan(models or MODELS, grid, workers), read_tasks(sets, "utf-8")
+    entries, tasks = list_runs(models or USUAL_MODELS, grid, workers), read_sets(sets, "utf-8")
     text = options.read_corpus(named_files(corpus), workers, **reading)
-    epochs = logging.getLogger("fastvec.training")
+    epochs = logging.getLogger("fastvec.engine")
     epochs.setLevel(logging.WARNING)
     try:
         trials = run_trials(entries, text, tasks, workers)

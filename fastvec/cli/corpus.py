@@ -4,11 +4,13 @@ from typing import Any
 
 import click
 
+from fastvec._base.facade import inner
 from fastvec.cli import options
 from fastvec.cli.printing import print_json
-from fastvec.corpus.sources import files_of, named_files
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
+from fastvec.text.sources import files_of, named_files
+from fastvec.text.stream import Stream
 
 
 @click.command("corpus")
@@ -27,4 +29,4 @@ def command(corpus: list[str], output: str, as_json: bool, **reading: Any) -> No
         raise CorpusError(f"the corpus has 0 tokens, so {output} was not written")
     text.save(output)
     if as_json:
-        print_json({"output": output} | text._facts())
+        print_json({"output": output, "kind": Stream.kind} | inner(text).facts())

@@ -4,12 +4,12 @@ import re
 
 import click
 
+from fastvec._base.isa import instruction_set
+from fastvec._base.settings import thread_count
 from fastvec.cli.printing import print_table, silence_progress
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.docstrings import docstring_paragraphs
-from fastvec.isa import instruction_set
-from fastvec.models.word2vec import Word2Vec
-from fastvec.settings import thread_count
+from fastvec.models.window.word2vec import Word2Vec
+from fastvec.text.corpus import Corpus
+from fastvec.text.docstrings import docstring_paragraphs
 
 _WORDS = ("integer", "directory", "error", "eigenvalues", "socket", "faster", "largest", "three")
 _PLAIN_WORD = re.compile(r"\b[A-Za-z]{2,}\b")  # leaves out numbers and most identifiers

@@ -9,8 +9,8 @@ from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
 from fastvec.datasets import NAMES
 from fastvec.evaluation import Result, analogies, similarity
-from fastvec.evaluation._sets import read_tasks
-from fastvec.formats.evaluation_sets import KINDS, kind_of
+from fastvec.evaluation._sets import read_sets
+from fastvec.formats.evaluation_sets import KINDS, kind_of_set
 from fastvec.vectors.loading import load_vectors
 
 
@@ -46,10 +46,10 @@ def command(
 
     A file may hold analogies, rated pairs, multiple-choice questions, labelled texts or CoNLL-U.
     """
-    tasks = read_tasks(sets, encoding, train, kind)
+    tasks = read_sets(sets, encoding, train, kind)
     wv = load_vectors(vectors, encoding=vectors_encoding, **loading)
     results = {task.name: task.score(wv, method, restrict_vocab, subwords) for task in tasks}
-    kinds = {task.name: kind_of(task.table) for task in tasks}
+    kinds = {task.name: kind_of_set(task.table) for task in tasks}
     if as_json:
         print_json(
             [

@@ -3,9 +3,9 @@
 import click
 
 from fastvec.cli import options
-from fastvec.cli.opening import load_model
+from fastvec.cli.opening import load_language_model
 from fastvec.cli.printing import print_json, print_neighbours, print_table
-from fastvec.models.language_model import LanguageModel
+from fastvec.models.language.base import LanguageModel
 
 
 @click.command("generate")
@@ -27,10 +27,7 @@ def command(
     **drawing: float,
 ) -> None:
     """Continue the start of a sentence with a language model (.fv or ARPA)."""
-    loaded, start = (
-        load_model(model, LanguageModel, "language model", "train ngram"),
-        " ".join(context),
-    )
+    loaded, start = load_language_model(model), " ".join(context)
     if topn:
         print_neighbours(loaded.next_words(start, topn), as_json)
         return

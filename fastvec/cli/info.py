@@ -4,11 +4,13 @@ from typing import Any
 
 import click
 
+from fastvec._base.facade import inner
 from fastvec._core import ISAS
 from fastvec._version import __version__
 from fastvec.cli import options
 from fastvec.cli.opening import load_whole
 from fastvec.cli.printing import print_json, print_table
+from fastvec.engine.learned import Learned
 from fastvec.evaluation._bench import hardware
 from fastvec.formats.streams import path_name
 from fastvec.vectors.loading import load_vectors
@@ -22,11 +24,7 @@ from fastvec.vectors.loading import load_vectors
 @options.json_option
 def command(file: str | None, as_json: bool, **loading: Any) -> None:
     """Describe a model or vector file; or, without one, this installation."""
-    facts = (
-        _describe_installation()
-        if file is None
-        else load_whole(path_name(file), **loading)._facts()
-    )
+    facts = _describe_installation() if file is None else _describe(path_name(file), **loading)
     if as_json:
         print_json(facts)
         return
@@ -35,6 +33,12 @@ def command(file: str | None, as_json: bool, **loading: Any) -> None:
     if history:
         facts["final_loss"] = history[-1]["loss"]
     print_table([(name.replace("_", " "), _brief(value)) for name, value in facts.items()], left=2)
+
+
+def _describe(name: str, **loading: Any) -> dict[str, Any]:
+    inside: Any = inner(load_whole(name, **loading))
+    settings = {"settings": inside.settings} if isinstance(inside, Learned) else {}
+    return {"kind": inside.kind, **inside.facts(), **settings}
 
 
 def _describe_installation() -> dict[str, Any]:

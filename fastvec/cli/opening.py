@@ -2,12 +2,11 @@
 
 import os
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from fastvec.errors import FormatError, NotAModelError
 from fastvec.formats.streams import check_codec, is_url
 from fastvec.models.base import Model
-from fastvec.models.documents import DocumentModel
 from fastvec.models.loading import load
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
@@ -24,20 +23,24 @@ def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | 
     return load_vectors(name, verify=verify, **loading)
 
 
-def load_model(name: str, kind: type, content: str, example: str) -> Any:
-    """A model that must be of this kind. `example` is a command that trains one."""
+def load_model(name: str, member: str, content: str, example: str) -> Any:
+    """A model whose class must have this member. `example` is a command that trains one."""
     with suppress(NotAModelError):
-        if isinstance(model := load(name), kind):
+        if hasattr(type(model := load(name)), member):
             return model
     raise FormatError(
         f"{name} holds no {content}; `fastvec {example} -o NAME.fv` makes such a file"
     )
 
 
-def load_document_model(name: str) -> DocumentModel:
-    model: DocumentModel = load_model(name, DocumentModel, "documents", "train doc2vec")
-    return model
+def load_document_model(name: str) -> Any:
+    return load_model(name, "dv", "documents", "train doc2vec")
+
+
+def load_language_model(name: str) -> Any:
+    return load_model(name, "generate", "language model", "train ngram")
 
 
 def load_words_or_documents(name: str, documents: bool, **loading: Any) -> KeyedVectors:
-    return load_document_model(name).dv if documents else load_vectors(name, **loading)
+    found = load_document_model(name).dv if documents else load_vectors(name, **loading)
+    return cast(KeyedVectors, found)

@@ -8,14 +8,13 @@ from typing import Any, TypeVar
 
 import click
 
+from fastvec._base.settings import OneOf, Positive, Real, Whole, yes_or_no
 from fastvec.cli.printing import silence_progress
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.sources import Source
-from fastvec.corpus.tokenizer import TOKENIZERS
 from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
-from fastvec.settings import OneOf, Positive, Real, Whole, yes_or_no
+from fastvec.text.corpus import Corpus, Source
+from fastvec.text.tokenizers import TOKENIZERS
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
@@ -95,7 +94,7 @@ corpus_options = together(
         Corpus,
         "tokenizer",
         "Split at white space, or keep only words.",
-        type=click.Choice(TOKENIZERS),
+        type=click.Choice(list(TOKENIZERS)),
     ),
     argument_of(Corpus, "lowercase", "Put tokens in lower case."),
     argument_of(

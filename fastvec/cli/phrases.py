@@ -5,14 +5,16 @@ from typing import Any
 
 import click
 
+from fastvec._base.facade import inner
 from fastvec.cli import options
 from fastvec.cli.opening import load_model
 from fastvec.cli.printing import print_neighbours
-from fastvec.corpus.corpus import corpus_like
-from fastvec.corpus.sources import find_files, named_files
 from fastvec.formats.output import check_output, open_output, output_format
 from fastvec.formats.streams import path_name
-from fastvec.models.phrases import Phrases
+from fastvec.models.base import learned_by
+from fastvec.models.collocations.phrases import Phrases
+from fastvec.text.corpus import stream_of
+from fastvec.text.sources import Reading, files_of, named_files
 from fastvec.vectors.keys import encode_key
 
 logger = logging.getLogger(__name__)
@@ -38,25 +40,20 @@ def command(
     """Find words that belong together, such as new_york, and list the strongest."""
     model, source = Phrases(**options.take_settings(Phrases, rest)), named_files(corpus)
     if output:
-        inputs = [file for each in corpus for file in find_files(each)]
-        check_output(output, ("native", "text"), inputs)
+        check_output(output, ("native", "text"), files_of(source))
     if saved and (rest["lowercase"] or rest["stopwords"] or rest["tokenizer"] != "whitespace"):
         raise click.UsageError("--apply cuts text as the phrases' own was, so drop those options")
     if saved:
-        found = load_model(saved, Phrases, "phrases", "phrases")
-        decoding = {
-            name: rest[name] for name in ("encoding", "errors", "column", "memory", "temp_dir")
-        }
-        joined = corpus_like(found._learned.tokenizer, source, model.workers, **decoding)
-        model = found
+        workers, model = model.workers, load_model(saved, "fit_transform", "phrases", "phrases")
+        joined = stream_of(Reading(source, rest), workers, learned_by(model).text_settings)
     else:
-        joined = model.fit_transform(options.read_corpus(source, model.workers, **rest))
-    logger.info("%s phrases, and %s", f"{len(model.scores):,}", joined._summary())
+        joined = inner(model.fit_transform(options.read_corpus(source, model.workers, **rest)))
+    logger.info("%s phrases, and %s", f"{len(model.scores):,}", joined)
     if output and output_format(output, ("native", "text")) == "native":
         model.save(output)
     elif output:
         spellings = [encode_key(word) for word in joined.vocabulary.words]
         with open_output(path_name(output)) as stream:
-            for ids in map(joined._document, range(len(joined))):
+            for ids in map(joined.document, range(joined.n_documents)):
                 stream.write(b" ".join([spellings[word] for word in ids.tolist()]) + b"\n")
     print_neighbours(list(model.scores.items())[:topn], as_json)

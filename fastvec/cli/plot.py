@@ -7,8 +7,6 @@ import click
 from fastvec import viz
 from fastvec.cli import options
 from fastvec.cli.opening import load_model, load_words_or_documents
-from fastvec.models.lsi import LSI
-from fastvec.models.vector_model import IterativeModel
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.matching import typed_key
 
@@ -55,7 +53,7 @@ def _pairs(vectors: str, pairs: list[str], output: str, **loading: Any) -> None:
 @_output_option
 def _lsi(model: str, words: list[str], output: str) -> None:
     """An LSI model's terms and documents, on its first two topics."""
-    lsi = load_model(model, LSI, "LSI model", "train lsi")
+    lsi = load_model(model, "reconstruct", "LSI model", "train lsi")
     viz.plot_lsi(lsi, [typed_key(lsi.wv, word) for word in words] or None, output)
 
 
@@ -74,4 +72,4 @@ def _flow(vectors: str, texts: tuple[str, str], output: str, **loading: Any) -> 
 @_output_option
 def _loss(model: str, output: str) -> None:
     """The loss of each epoch."""
-    viz.plot_loss(load_model(model, IterativeModel, "loss history", "train skipgram"), output)
+    viz.plot_loss(load_model(model, "history", "loss history", "train skipgram"), output)

@@ -11,8 +11,9 @@ from typing import Any
 
 import click
 
-from fastvec.corpus.tokenizer import Token, printable
+from fastvec._base.types import Token
 from fastvec.errors import FastvecWarning
+from fastvec.text.tokenizers import printable
 
 
 class _AboveTheBar(logging.Handler):

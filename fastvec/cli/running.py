@@ -8,34 +8,34 @@ from typing import Any
 
 import click
 
+from fastvec._base.isa import instruction_set
 from fastvec.cli import options
 from fastvec.cli.printing import print_json
-from fastvec.corpus.sources import find_files
+from fastvec.engine.cluster import RayCluster
+from fastvec.engine.run import RunOptions
 from fastvec.errors import CorpusError
 from fastvec.formats.output import check_output
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word_sets import read_words
-from fastvec.isa import instruction_set
-from fastvec.models.base import Model
-from fastvec.models.continuable import ContinuableModel
-from fastvec.training.cluster import RayCluster
+from fastvec.models.base import Model, learned_by
+from fastvec.models.kind import kind_of
+from fastvec.text.sources import find_files
 
 logger = logging.getLogger(__name__)
-
-_fit = ContinuableModel.fit
 
 tags_option = click.option(
     "--tags",
     metavar="FILE",
     help="A line of tab-separated tags for each document.  [default: its number]",
 )
-vectors_option = options.argument_of(_fit, "vectors", "Start from these vectors.", metavar="FILE")
 continuing_options = options.together(
     click.option("--freeze", is_flag=True, help="Keep the starting vectors as they are."),
     click.option("--freeze-words", metavar="FILE", help="Keep only those of the words listed."),
-    options.argument_of(_fit, "checkpoint", "Save the run here as it goes.", metavar="FILE"),
-    options.argument_of(_fit, "checkpoint_every", "Such as 30s, 2h or '1 epoch'.", metavar="TIME"),
-    options.argument_of(_fit, "resume", "Go on from the checkpoint, if there is one."),
+    options.argument_of(RunOptions, "checkpoint", "Save the run here as it goes.", metavar="FILE"),
+    options.argument_of(
+        RunOptions, "checkpoint_every", "Such as 30s, 2h or '1 epoch'.", metavar="TIME"
+    ),
+    options.argument_of(RunOptions, "resume", "Go on from the checkpoint, if there is one."),
 )
 cluster_options = options.together(
     click.option("--ray", metavar="ADDRESS", help="Train on this Ray cluster; or local."),
@@ -56,7 +56,7 @@ def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -
     if given.get("stopwords") != "english":
         files.append(given.get("stopwords"))
     inputs = [name for each in filter(None, [*corpus, *files]) for name in find_files(each)]
-    check_output(given["output"], model._formats, inputs)
+    check_output(given["output"], kind_of(model).learned.formats, inputs)
     if given.get("checkpoint"):
         check_output(given["checkpoint"], ["native"], inputs, default="native")
     names = ("vectors", "freeze", "checkpoint", "checkpoint_every", "resume")
@@ -82,7 +82,7 @@ def end_run(model: Model[Any], output: str, as_json: bool) -> None:
     if history and all(math.isnan(epoch.loss) for epoch in history):
         raise CorpusError(f"nothing was learned, so {output} was not written")
     model.save(output)
-    n_words = model._learned.facts()["keys"]
+    n_words = learned_by(model).facts()["keys"]
     logger.info("saved %s words to %s (trained with %s)", f"{n_words:,}", output, instruction_set())
     if as_json:
         epochs = list(map(dataclasses.asdict, history))

@@ -7,15 +7,17 @@ from typing import Any
 
 import click
 
+from fastvec._base.facade import wrap
+from fastvec._base.settings import thread_count
 from fastvec._ngrams import START, UNKNOWN
 from fastvec.cli import options
-from fastvec.cli.opening import load_model
+from fastvec.cli.opening import load_language_model
 from fastvec.cli.printing import print_json, print_lines, print_table, silence_progress
-from fastvec.corpus.corpus import Corpus, corpus_like
-from fastvec.corpus.sources import named_files
-from fastvec.language.lexicon import Lexicon
-from fastvec.models.language_model import LanguageModel, Scored
-from fastvec.models.mixture_lm import MixtureLM
+from fastvec.models.language.base import Scored, scorer_of
+from fastvec.models.language.lexicon import Lexicon
+from fastvec.models.language.mixture import MixtureLM
+from fastvec.text.corpus import Corpus, stream_of
+from fastvec.text.sources import Reading, named_files
 
 
 @click.command("score")
@@ -50,23 +52,17 @@ def command(
     if validation and not mix:
         raise click.UsageError("--validation tunes a mixture, so it needs --mix")
     silence_progress()
-    models = [
-        load_model(name, LanguageModel, "language model", "train ngram") for name in (model, *mix)
-    ]
+    models = list(map(load_language_model, (model, *mix)))
     scorer = MixtureLM(models) if mix else models[0]
-    scorer.workers, lexicon = workers, scorer._lexicon
+    scorer.workers, lexicon = workers, scorer_of(scorer).lexicon
 
-    def read(source: Any) -> Corpus:
-        return corpus_like(lexicon.tokenizer, source, workers, **decoding)
+    def read(source: Any, **options: Any) -> Corpus:
+        return wrap(Corpus, stream_of(Reading(source, options), workers, lexicon.text_settings))
 
     if validation:
-        scorer.fit(read(validation))
-    given = (
-        read(named_files(corpus))
-        if corpus
-        else corpus_like(lexicon.tokenizer, iter(texts), workers)
-    )
-    scored = scorer._scored(given)
+        scorer.fit(read(validation, **decoding))
+    given = read(named_files(corpus), **decoding) if corpus else read(iter(texts))
+    scored = Scored.of(scorer_of(scorer), given, thread_count(workers))
     if per == "corpus":
         summary = _summary(scored) | ({"weights": scorer.weights} if mix else {})
         if as_json:

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
+from fastvec._base.facade import inner, wrap
 from fastvec.cli import options
 from fastvec.cli.opening import load_document_model
 from fastvec.cli.printing import print_neighbours, print_table, silence_progress
-from fastvec.corpus.corpus import corpus_like
-from fastvec.corpus.sources import named_files
+from fastvec.text.corpus import Corpus, stream_of
+from fastvec.text.sources import Reading, named_files
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.wmd_index import WMDIndex
 
@@ -44,13 +45,13 @@ def command(
         return
     silence_progress()
     wv = load_vectors(model)
-    documents = corpus_like(wv._tokenizer, named_files(corpus), workers, **decoding)
-    found = WMDIndex(wv, documents, workers=workers).search(query, topn)
+    documents = stream_of(Reading(named_files(corpus), decoding), workers, inner(wv).text_settings)
+    found = WMDIndex(wv, wrap(Corpus, documents), workers=workers).search(query, topn)
     if as_json:
         print_neighbours(found, as_json)
         return
     words, rows = documents.vocabulary.words, []
     for number, distance in found:
-        start = " ".join(str(words[word]) for word in documents._document(number)[:_SHOWN_WORDS])
+        start = " ".join(str(words[word]) for word in documents.document(number)[:_SHOWN_WORDS])
         rows.append((number, f"{distance:.4f}", start))
     print_table(rows, left=3)

@@ -5,7 +5,7 @@ import click
 from fastvec.cli import options
 from fastvec.cli.opening import load_model
 from fastvec.cli.printing import as_records, print_json, print_table
-from fastvec.models.lda import LDA
+from fastvec.models.topics.lda import LDA
 
 
 @click.command("topics")
@@ -14,7 +14,7 @@ from fastvec.models.lda import LDA
 @options.json_option
 def command(model: str, topn: int, as_json: bool) -> None:
     """List the likeliest words of each topic of an LDA model."""
-    topics = load_model(model, LDA, "topics", "train lda").topics(topn)
+    topics = load_model(model, "topics", "topics", "train lda").topics(topn)
     if as_json:
         print_json([as_records(each) for each in topics])
     else:

@@ -6,10 +6,8 @@ import click
 
 from fastvec.cli import options, running
 from fastvec.cli.opening import load_model
-from fastvec.corpus.sources import Reading, named_files
 from fastvec.formats.drafts import check_writable
-from fastvec.models.continuable import ContinuableModel
-from fastvec.models.doc2vec import Doc2Vec
+from fastvec.text.sources import Reading, named_files
 
 _CHANGES = {"epochs": int, "alpha": float, "min_count": int, "workers": int, "seed": int}
 
@@ -32,11 +30,11 @@ _CHANGES = {"epochs": int, "alpha": float, "min_count": int, "workers": int, "se
 @running.reporting_options
 def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **rest: Any) -> None:
     """Train a word2vec, fastText, doc2vec or GloVe model on more text, cut as its own was."""
-    loaded = load_model(model, ContinuableModel, "model that can be updated", "train skipgram")
+    loaded = load_model(model, "update", "model that can be updated", "train skipgram")
     for name in _CHANGES:
         if (value := rest.pop(name)) is not None:
             setattr(loaded, name, value)
-    if rest["tags"] and not isinstance(loaded, Doc2Vec):
+    if rest["tags"] and not hasattr(loaded, "dv"):
         raise click.UsageError("--tags is for doc2vec models")
     if rest["checkpoint"]:
         check_writable(rest["checkpoint"], [model])

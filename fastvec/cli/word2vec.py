@@ -7,15 +7,18 @@ import click
 import numpy as np
 
 from fastvec.cli.printing import silence_progress
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.sources import find_files
-from fastvec.corpus.vocabulary import Vocabulary, frequent_words
+from fastvec.engine.run import run
+from fastvec.engine.warm_start import RunStart
 from fastvec.formats.output import check_stream_output
 from fastvec.formats.streams import path_name
 from fastvec.formats.vocabulary import read_vocabulary, write_vocabulary
 from fastvec.formats.word2vec import write_word2vec
-from fastvec.models import staged
-from fastvec.models.word2vec import Word2Vec
+from fastvec.models.base import settings_of
+from fastvec.models.window.trainer import WindowTrainer
+from fastvec.models.window.word2vec import Word2Vec, WordEmbedding
+from fastvec.text.corpus import Corpus
+from fastvec.text.sources import find_files
+from fastvec.text.vocabulary import chosen_words, frequent_words, ranked_words
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import encode_key
 
@@ -65,9 +68,9 @@ def command(
         check_stream_output(save_vocab, inputs)
     counts = read_vocabulary(read_vocab, "utf-8", _BYTES) if read_vocab else None
     corpus = Corpus(train, errors=_BYTES, workers=model.workers)
-    seen = corpus.vocabulary if counts is None else Vocabulary._of(counts)
+    seen = corpus.vocabulary if counts is None else ranked_words(counts)
     is_word = np.array([word != _LINE_END for word in seen.words], bool)
-    words = frequent_words(seen._only(is_word), model.min_count, None)
+    words = frequent_words(chosen_words(seen, is_word), model.min_count, None)
     keys = [encode_key(word) for word in (_LINE_END, *words.words)]
     if save_vocab:
         n_ends = int(seen.counts[~is_word].sum()) + len(corpus) * (counts is None)
@@ -76,10 +79,10 @@ def command(
         return
     if classes > len(keys):
         raise click.UsageError(f"-classes cannot be more than the {len(keys):,} words")
-    staged.set_words(model, words)
-    staged.train_words(model, corpus)
+    first = WindowTrainer(RunStart(settings_of(model))).untrained(WordEmbedding, words)
+    wv = run(WindowTrainer(RunStart.of_vocabulary(first)), corpus, WordEmbedding).wv
     untrained = np.random.default_rng(0).uniform(-0.5, 0.5, model.vector_size) / model.vector_size
-    vectors = np.vstack([untrained, model.wv.vectors], dtype=np.float32)
+    vectors = np.vstack([untrained, wv.vectors], dtype=np.float32)
     if classes:
         found = KeyedVectors(range(len(keys)), vectors).cluster(classes)
         write_vocabulary(path_name(output), keys, found.values())

@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fastvec._base.settings import OneOf, Whole
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
-from fastvec.evaluation._results import AccuracyResult
-from fastvec.formats.streams import PathName
+from fastvec.evaluation._results import AccuracyResult, of_marks
 from fastvec.formats.word_lists import Questions, read_word_list
-from fastvec.settings import OneOf, Whole
+from fastvec.vectors.index.exact import best_rows, cosmul, unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.matching import match_groups
-from fastvec.vectors.search import best_rows, cosmul, unit
 
 METHODS = ("add", "mul")
 CANDIDATES = 30_000
@@ -65,5 +65,5 @@ def score_analogies(
     by_section: dict[str, list[bool | None]] = {}
     for section, mark in zip(questions.sections, marks, strict=True):
         by_section.setdefault(section, []).append(mark)
-    sections = {name: AnalogyResult._of_marks(some) for name, some in by_section.items() if name}
-    return AnalogyResult._of_marks(marks, malformed=questions.malformed, sections=sections)
+    sections = {name: of_marks(AnalogyResult, some) for name, some in by_section.items() if name}
+    return of_marks(AnalogyResult, marks, malformed=questions.malformed, sections=sections)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fastvec.corpus.corpus import Corpus
-from fastvec.isa import instruction_set
-from fastvec.models.word2vec import Word2Vec
-from fastvec.settings import thread_count
+from fastvec._base.isa import instruction_set
+from fastvec._base.settings import thread_count
+from fastvec.models.window.word2vec import Word2Vec
+from fastvec.text.corpus import Corpus
 
 JOBS = {
     "skipgram": {"architecture": "skipgram", "loss": "negative"},

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from fastvec._base.types import Floats, PathName
 from fastvec.errors import warn
-from fastvec.evaluation._results import AccuracyResult
+from fastvec.evaluation._results import AccuracyResult, of_marks
 from fastvec.formats.choices import Choices, parse_choices
-from fastvec.formats.streams import PathName, read_lines
+from fastvec.formats.streams import read_lines
+from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.matching import matched_vectors
-from fastvec.vectors.search import Floats, unit
 
 
 def multiple_choice(
@@ -41,7 +42,7 @@ def score_choices(wv: KeyedVectors, choices: Choices, subwords: bool) -> Accurac
     marks = list(map(mark, choices.items, choices.answers))
     if marks.count(None) == len(marks):
         warn("no question has vectors for its stem and all its choices")
-    return AccuracyResult._of_marks(marks, malformed=choices.malformed)
+    return of_marks(AccuracyResult, marks, malformed=choices.malformed)
 
 
 def _meaning(wv: KeyedVectors, words: list[str]) -> Floats | None:

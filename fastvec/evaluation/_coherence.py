@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.count_matrix import CountMatrix
-from fastvec.corpus.sources import Source
-from fastvec.corpus.tokenizer import Token
+from fastvec._base.facade import inner
+from fastvec._base.types import Token
+from fastvec.counts.count_matrix import CountMatrix
 from fastvec.errors import SettingError, warn
+from fastvec.text.corpus import Source
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class CoherenceResult:
 
 
 def coherence(
-    topics: Iterable[Iterable[Token | tuple[Token, float]]], source: Corpus | Source
+    topics: Iterable[Iterable[Token | tuple[Token, float]]], source: Source
 ) -> CoherenceResult:
     """For each topic, the mean over pairs of its words of their normalised pointwise mutual
     information, with probabilities that are shares of the documents.
@@ -32,7 +32,7 @@ def coherence(
     if not lists or min(map(len, lists)) < 2:
         raise SettingError("coherence needs a list of topics, each of two or more words")
     counts = CountMatrix.term_document(source)
-    matrix, places, scores = counts.matrix, counts._row_places, []
+    matrix, places, scores = counts.matrix, inner(counts).row_places, []
     if missing := [word for words in lists for word in words if word not in places]:
         warn(
             f"{len(missing):,} of the topics' words, such as {missing[0]!r}, are not in the corpus"

@@ -11,28 +11,25 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from fastvec.corpus.corpus import Corpus, as_corpus
-from fastvec.corpus.sources import Source
+from fastvec._base.facade import wrap
+from fastvec._base.settings import OneOf
+from fastvec._base.types import PathName
 from fastvec.datasets import NAMES
 from fastvec.errors import CorpusError, DivergenceError, OutOfMemoryError, SettingError, warn
 from fastvec.evaluation._results import Result
-from fastvec.evaluation._sets import Task, read_tasks
-from fastvec.formats.streams import PathName
-from fastvec.models.fasttext import FastText
-from fastvec.models.glove import GloVe
-from fastvec.models.svd_embedding import SVDEmbedding
-from fastvec.models.word2vec import Word2Vec
-from fastvec.settings import OneOf
+from fastvec.evaluation._sets import NamedSet, read_sets
+from fastvec.models.kind import all_kinds
+from fastvec.text.corpus import Corpus, Source, stream_of
 
 logger = logging.getLogger(__name__)
 
 MODELS: dict[str, partial[Any]] = {
-    "svd": partial(SVDEmbedding),
-    "skipgram": partial(Word2Vec, architecture="skipgram"),
-    "cbow": partial(Word2Vec, architecture="cbow"),
-    "glove": partial(GloVe),
-    "fasttext": partial(FastText),
+    command.name: partial(kind.model, **command.fixed)
+    for kind in all_kinds()
+    for command in kind.commands
+    if command.is_compared
 }
+USUAL_MODELS = ("svd", "skipgram", "cbow", "glove", "fasttext")
 
 Grid = Mapping[str, Iterable[Any]]
 Entry = tuple[str, dict[str, Any]]  # a model's name, and its settings
@@ -48,10 +45,10 @@ class Trial:
 
 
 def compare(
-    source: Corpus | Source,
+    source: Source,
     sets: PathName | Iterable[PathName] = NAMES,
     *,
-    models: Iterable[str] = tuple(MODELS),
+    models: Iterable[str] = USUAL_MODELS,
     grid: Grid | None = None,
     workers: int | None = None,
     encoding: str = "utf-8",
@@ -64,12 +61,12 @@ def compare(
             settings that it has.
         encoding: The sets'.
     """
-    entries = plan(models, grid or {}, workers)
-    tasks = read_tasks([sets] if isinstance(sets, str | os.PathLike) else sets, encoding)
-    return run_trials(entries, as_corpus(source, workers), tasks, workers)
+    entries = list_runs(models, grid or {}, workers)
+    tasks = read_sets([sets] if isinstance(sets, str | os.PathLike) else sets, encoding)
+    return run_trials(entries, wrap(Corpus, stream_of(source, workers)), tasks, workers)
 
 
-def plan(models: Iterable[str], grid: Grid, workers: int | None) -> list[Entry]:
+def list_runs(models: Iterable[str], grid: Grid, workers: int | None) -> list[Entry]:
     """Every run, with its settings checked."""
     values = {
         name: list(each) if isinstance(each, Iterable) and not isinstance(each, str) else [each]
@@ -88,7 +85,7 @@ def plan(models: Iterable[str], grid: Grid, workers: int | None) -> list[Entry]:
 
 
 def run_trials(
-    entries: list[Entry], corpus: Corpus, tasks: list[Task], workers: int | None
+    entries: list[Entry], corpus: Corpus, tasks: list[NamedSet], workers: int | None
 ) -> list[Trial]:
     if not tasks:
         raise SettingError("sets must name at least one evaluation set")

@@ -6,23 +6,23 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.corpus.counting import count_terms
+from fastvec._base.extras import require
+from fastvec._base.facade import inner
+from fastvec._base.settings import thread_count
+from fastvec._base.threads import blas_threads
+from fastvec._base.types import Array, Floats, Mask, PathName
+from fastvec.counts.counting import count_terms
 from fastvec.errors import FastvecWarning, FormatError
-from fastvec.evaluation._results import AccuracyResult, share
-from fastvec.extras import require
+from fastvec.evaluation._results import AccuracyResult, of_marks, share
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences, parse_conllu, parse_labelled
-from fastvec.formats.streams import PathName, path_name, read_lines
-from fastvec.settings import thread_count
-from fastvec.threads import blas_threads
+from fastvec.formats.streams import path_name, read_lines
 from fastvec.vectors.encoding import read_texts
+from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.matching import fold, matched_vectors
-from fastvec.vectors.search import Floats, unit
 
 Table = TypeVar("Table")
-Mask = NDArray[np.bool_]
 
 _TEST_SHARE = 0.25
 _INVERSE_PENALTY = 10  # suits features of length one
@@ -63,7 +63,7 @@ def _read(
 def score_texts(wv: KeyedVectors, tables: list[LabelledTexts]) -> ProbeResult:
     texts, n_threads = [text for table in tables for text in table.texts], thread_count(None)
     is_test = _test_items([len(table.texts) for table in tables])
-    stream = read_texts(wv._tokenizer, texts, n_threads)
+    stream = read_texts(inner(wv).text_settings, texts, n_threads)
     words = stream.vocabulary.words
     counts = count_terms(stream.ids, stream.offsets, max(len(words), 1), n_threads).view()
     tested = counts[is_test].sum(axis=0, dtype=float)
@@ -89,7 +89,7 @@ def score_sentences(wv: KeyedVectors, tables: list[TaggedSentences]) -> ProbeRes
     types = np.unique([fold(token) for token in tokens], return_inverse=True)[1]
     one_hots = eye(types.max() + 2, dtype=np.float32, format="csr")
 
-    def neighbours(values: NDArray[Any], offset: int) -> NDArray[Any]:
+    def neighbours(values: Array, offset: int) -> Array:
         """-1, the last row of a table, past the end of a sentence."""
         places = np.arange(len(tokens)) + offset
         is_inside = np.append(owners, -1)[places] == owners
@@ -115,7 +115,7 @@ def _test_items(sizes: list[int]) -> Mask:
 def _probe(
     vectors: Floats,
     counts: Any,
-    labels: NDArray[Any],
+    labels: Array,
     is_test: Mask,
     coverage: float,
     malformed: int,
@@ -135,8 +135,8 @@ def _probe(
         return list((classifier.predict(features[is_test]) == labels[is_test]).tolist())
 
     baselines = {
-        "one-hot": AccuracyResult._of_marks(marks(linear, (counts > 0).astype(np.float32))),
-        "naive bayes": AccuracyResult._of_marks(marks(bayes, counts)),
+        "one-hot": of_marks(AccuracyResult, marks(linear, (counts > 0).astype(np.float32))),
+        "naive bayes": of_marks(AccuracyResult, marks(bayes, counts)),
     }
     rest = {"coverage": coverage, "malformed": malformed, "baselines": baselines}
-    return ProbeResult._of_marks(marks(linear, vectors), **rest)
+    return of_marks(ProbeResult, marks(linear, vectors), **rest)

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, TypeVar
 
 Interval = tuple[float, float]
+Marked = TypeVar("Marked", bound="AccuracyResult")
 
 _Z = 1.959964  # the normal distribution's 97.5th percentile
 
@@ -31,13 +32,13 @@ class AccuracyResult(Result):
     accuracy: float  # over the items that were used; NaN if none was
     correct: int
 
-    @classmethod
-    def _of_marks(cls, marks: list[bool | None], **rest: Any) -> Self:
-        """None marks an unknown item."""
-        correct, used = marks.count(True), len(marks) - marks.count(None)
-        accuracy, interval = share(correct, used), share_interval(correct, used)
-        fields = coverage_of(used, len(marks)) | rest
-        return cls(accuracy=accuracy, correct=correct, interval=interval, **fields)
+
+def of_marks(kind: type[Marked], marks: list[bool | None], **rest: Any) -> Marked:
+    """None marks an unknown item."""
+    correct, used = marks.count(True), len(marks) - marks.count(None)
+    accuracy, interval = share(correct, used), share_interval(correct, used)
+    fields = coverage_of(used, len(marks)) | rest
+    return kind(accuracy=accuracy, correct=correct, interval=interval, **fields)
 
 
 def share(part: int, whole: int) -> float:

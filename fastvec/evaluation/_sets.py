@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastvec import datasets
-from fastvec.corpus.sources import find_files
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError
 from fastvec.evaluation._analogies import CANDIDATES, score_analogies
 from fastvec.evaluation._choices import score_choices
@@ -16,13 +16,13 @@ from fastvec.evaluation._similarity import score_similarity
 from fastvec.formats.choices import Choices
 from fastvec.formats.evaluation_sets import EvaluationSet, read_set
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences
-from fastvec.formats.streams import PathName
 from fastvec.formats.word_lists import Questions, ScoredPairs
+from fastvec.text.sources import find_files
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 
 @dataclass(frozen=True)
-class Task:
+class NamedSet:
     name: str
     table: EvaluationSet
     training: EvaluationSet | None = None  # for a probe
@@ -46,9 +46,9 @@ class Task:
         )
 
 
-def read_tasks(
+def read_sets(
     sets: Iterable[PathName], encoding: str, train: str | None = None, kind: str | None = None
-) -> list[Task]:
+) -> list[NamedSet]:
     """Each of `sets` is a file, folder or glob, or else the name of one of `datasets`."""
     files: dict[str, str] = {}
     for each in sets:
@@ -62,6 +62,6 @@ def read_tasks(
     if training and not (is_probe and type(training) in map(type, tables.values())):
         raise FormatError(f"{train} must be labelled texts or CoNLL-U, as one of the sets is")
     return [
-        Task(name, table, training if type(table) is type(training) else None)
+        NamedSet(name, table, training if type(table) is type(training) else None)
         for name, table in tables.items()
     ]

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
 from fastvec.evaluation._results import Result, coverage_of, spearman_interval
-from fastvec.formats.streams import PathName
 from fastvec.formats.word_lists import ScoredPairs, read_word_list
+from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.matching import match_groups, matched_vectors
-from fastvec.vectors.search import unit
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fastvec._base.facade import inner
 from fastvec.errors import SettingError, warn
 from fastvec.evaluation._results import Interval, Result, coverage_of, share, share_interval
 from fastvec.vectors.alignment import Alignment, Pairs, as_word_pairs, pair_rows
@@ -37,7 +38,9 @@ def translation(
             wanted.setdefault(source, set()).add(target)
     if not wanted:
         warn("no pair of the dictionary has vectors on both sides")
-    found = alignment._best_rows(alignment.source.vectors[list(wanted)], 5, lookup)[0].tolist()
+    found = (
+        inner(alignment).best_rows(alignment.source.vectors[list(wanted)], 5, lookup)[0].tolist()
+    )
     at_1, at_5 = (
         sum(
             not right.isdisjoint(best[:n])

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fastvec._base.threads import in_order, slices
+from fastvec._base.types import Floats, Ids
 from fastvec._ngrams import MAX_ORDER, ArpaWords, Trie
 from fastvec.errors import FormatError
-from fastvec.formats.native import blaming
+from fastvec.formats.native import as_damage_to
 from fastvec.formats.output import open_output
 from fastvec.formats.word2vec import check_keys
-from fastvec.threads import in_order, slices
 
 _BLOCK_BYTES = 1 << 22
 _LONGEST_LINE = 1 << 27
@@ -30,9 +30,9 @@ def is_arpa(head: bytes) -> bool:
 
 @dataclass(frozen=True)
 class Section:
-    ngrams: NDArray[np.uint32]  # a row for each, of its words' places among the unigrams
-    log_probabilities: NDArray[np.float32]
-    backoffs: NDArray[np.float32]
+    ngrams: Ids  # a row for each, of its words' places among the unigrams
+    log_probabilities: Floats
+    backoffs: Floats
 
 
 class ArpaReader:
@@ -143,11 +143,11 @@ def write_arpa(
     name: str, words: list[bytes], trie: Trie, sizes: Sequence[int], n_threads: int
 ) -> None:
     check_keys(words, allows_nul=False)
-    with blaming("the model's file"):
+    with as_damage_to("the model's file"):
         spellings = ArpaWords(words)
 
     def lines_of(run: tuple[int, int, int]) -> Any:
-        with blaming("the model's file"):
+        with as_damage_to("the model's file"):
             return trie.format(spellings, *run)
 
     with open_output(name) as stream:

@@ -10,13 +10,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import filterfalse
 
+from fastvec._base.types import PathName
 from fastvec.errors import FastvecError, FileError
-from fastvec.formats.streams import (
-    STANDARD_INPUT,
-    PathName,
-    file_error,
-    path_name,
-)
+from fastvec.formats.streams import STANDARD_INPUT, file_error, path_name
 
 _LOCK = "lock"
 _TRIES = 5

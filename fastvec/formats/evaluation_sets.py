@@ -28,7 +28,7 @@ KINDS: dict[str, type] = {
 }
 
 
-def kind_of(table: EvaluationSet) -> str:
+def kind_of_set(table: EvaluationSet) -> str:
     return next(name for name, kind in KINDS.items() if isinstance(table, kind))
 
 
@@ -44,8 +44,8 @@ def read_set(name: str, encoding: str, kind: str | None = None) -> EvaluationSet
         table = parse_choices(lines, name)
     else:
         table = parse_word_list(lines, name)
-    if kind not in (None, kind_of(table)):
-        raise FormatError(f"{name} is a set for {kind_of(table)}, not for {kind}")
+    if kind not in (None, kind_of_set(table)):
+        raise FormatError(f"{name} is a set for {kind_of_set(table)}, not for {kind}")
     return table
 
 

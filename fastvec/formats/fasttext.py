@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fastvec._base.types import Floats, Longs
 from fastvec.errors import FormatError
 from fastvec.formats.output import open_output
 from fastvec.formats.streams import is_mappable
@@ -47,9 +47,9 @@ class Arguments(NamedTuple):
 class FastTextFile:
     arguments: Arguments
     words: list[bytes]
-    counts: NDArray[np.int64]
-    input_rows: NDArray[np.float32]  # the words' own and then the buckets; perhaps unaligned
-    output_rows: NDArray[np.float32]
+    counts: Longs
+    input_rows: Floats  # the words' own and then the buckets; perhaps unaligned
+    output_rows: Floats
     version: int = _VERSION  # 0 for the oldest
 
 
@@ -86,7 +86,7 @@ class _Cursor:
         count, _ = _ENTRY.unpack_from(self.memory, start + length + 1)
         return bytes(self.memory[start : start + length]), count
 
-    def matrix(self, width: int, has_flag: bool, part: str) -> NDArray[np.float32]:
+    def matrix(self, width: int, has_flag: bool, part: str) -> Floats:
         if has_flag:
             self.advance(1, part)
         n_rows, n_columns = self.read("<2q", part)

@@ -3,47 +3,49 @@
 import json
 import mmap
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save, save_file
 
+from fastvec._base.types import Array, Tensors
 from fastvec.errors import FormatError
 from fastvec.formats.drafts import replacing
 from fastvec.formats.streams import file_error, is_mappable
 
 FORMAT_VERSION = 1
 DTYPES = ("float32", "float16")  # in which vectors are stored
-_DTYPES = {"F16": "<f2", "F32": "<f4", "I64": "<i8", "U32": "<u4", "U8": "u1"}
+_DTYPES = {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "FIU" for size in (1, 2, 4, 8)}
 
 
 @dataclass(frozen=True)
 class NativeFile:
-    name: str
-    version: int
+    """One that was read, or one that is to be written."""
+
     kind: str
     description: dict[str, Any]
-    tensors: dict[str, NDArray[Any]]
+    tensors: Tensors
+    name: str = "a pickle"  # for messages
 
     def section(self, prefix: str) -> "NativeFile":
         """The tensors whose names start with `prefix`, without it."""
-        inside = {
-            name.removeprefix(prefix): tensor
-            for name, tensor in self.tensors.items()
-            if name.startswith(prefix)
-        }
-        return replace(self, tensors=inside)
+        names = (name for name in self.tensors if name.startswith(prefix))
+        return replace(self, tensors={n.removeprefix(prefix): self.tensors[n] for n in names})
 
-    def tensor(self, name: str, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
+    def with_more(self, description: dict[str, Any], tensors: Tensors, prefix: str = "") -> Self:
+        more = {prefix + name: tensor for name, tensor in tensors.items()}
+        return replace(
+            self, description=self.description | description, tensors=self.tensors | more
+        )
+
+    def tensor(self, name: str, dtype: DTypeLike, *shape: int | None) -> Array:
         """Return a tensor after checking its type and shape. None allows any length."""
         found = self.tensors.get(name)
-        if found is not None and found.dtype == np.float16:
-            found = found.astype(np.float32)
         if (
             found is None
             or found.dtype != dtype
@@ -53,9 +55,31 @@ class NativeFile:
             raise FormatError(f"{self.name} is damaged: {name!r} is missing or the wrong shape")
         return found
 
+    def decoded(self, name: str) -> Any:
+        """What `json_tensor` encoded."""
+        return json.loads(self.tensor(name, np.uint8, None).tobytes())
+
+    def stored_as(self, dtype: str) -> Self:
+        """With every tensor of floats in that one of `DTYPES`."""
+        floats = {name: each for name, each in self.tensors.items() if each.dtype.kind == "f"}
+        try:
+            with np.errstate(over="raise"):
+                return self.with_more(
+                    {}, {n: np.asarray(each, dtype) for n, each in floats.items()}
+                )
+        except FloatingPointError:
+            raise FormatError(
+                "the vectors hold numbers over 65,504, which float16 cannot"
+            ) from None
+
+
+def json_tensor(value: Any, **options: Any) -> Array:
+    """For what is large, since a file's description is read whole when it opens."""
+    return np.frombuffer(json.dumps(value, **options).encode(), np.uint8)
+
 
 @contextmanager
-def blaming(name: str) -> Iterator[None]:
+def as_damage_to(name: str) -> Iterator[None]:
     """Report a description that makes no sense as damage to its file."""
     try:
         yield
@@ -65,36 +89,31 @@ def blaming(name: str) -> Iterator[None]:
         raise FormatError(f"{name} is damaged: its description is wrong ({error!r})") from error
 
 
-def halved(tensors: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    """With float16 in place of float32."""
-    try:
-        with np.errstate(over="raise"):
-            return {
-                name: each.astype(np.float16) if each.dtype == np.float32 else each
-                for name, each in tensors.items()
-            }
-    except FloatingPointError:
-        raise FormatError("the vectors hold numbers over 65,504, which float16 cannot") from None
+def write_native(name: str, file: NativeFile) -> None:
+    with replacing(name) as draft:
+        try:
+            save_file(filename=draft, **_for_safetensors(file))
+        except SafetensorError as error:
+            raise file_error("write", name, error) from error
 
 
-def write_native(
-    name: str, kind: str, description: Mapping[str, Any], tensors: Mapping[str, NDArray[Any]]
-) -> None:
-    # safetensors would write a strided array's memory as it lies.
-    contiguous = {key: np.ascontiguousarray(tensor) for key, tensor in tensors.items()}
-    text = json.dumps(description)
+def native_bytes(file: NativeFile) -> Array:
+    """As an array that can be written to, which joblib can also share between processes."""
+    return np.frombuffer(save(**_for_safetensors(file)), np.uint8).copy()
+
+
+def _for_safetensors(file: NativeFile) -> dict[str, Any]:
+    # It would write a strided array's memory as it lies.
+    tensors = {name: np.ascontiguousarray(tensor) for name, tensor in file.tensors.items()}
+    text = json.dumps(file.description)
     metadata = {
         "format": "fastvec",
         "version": str(FORMAT_VERSION),
-        "kind": kind,
+        "kind": file.kind,
         "description": text,
-        "checksums": json.dumps(_checksums(text, contiguous)),
+        "checksums": json.dumps(_checksums(text, tensors)),
     }
-    with replacing(name) as draft:
-        try:
-            save_file(contiguous, draft, metadata)
-        except SafetensorError as error:
-            raise file_error("write", name, error) from error
+    return {"tensor_dict": tensors, "metadata": metadata}
 
 
 def read_native(name: str, *, verify: bool, writable: bool = True) -> NativeFile:
@@ -104,48 +123,43 @@ def read_native(name: str, *, verify: bool, writable: bool = True) -> NativeFile
     """
     if not is_mappable(name):
         raise FormatError(f"{name} is a native file, which opens only unpacked and from a disk")
+    access = mmap.ACCESS_COPY if writable else mmap.ACCESS_READ
     try:
-        with safe_open(name, "numpy") as checked, open(name, "rb") as file:
-            metadata = checked.metadata() or {}
-            # The library's own tensors are copies, so the checked layout is mapped here.
-            memory = mmap.mmap(
-                file.fileno(), 0, access=mmap.ACCESS_COPY if writable else mmap.ACCESS_READ
-            )
+        # The library checks the layout. Its own tensors are copies, so the file is mapped here.
+        with safe_open(name, "numpy"), open(name, "rb") as file:
+            memory = mmap.mmap(file.fileno(), 0, access=access)
     except SafetensorError as error:
         raise FormatError(f"{name} is cut short or damaged ({error})") from None
     except OSError as error:
         raise file_error("read", name, error) from error
+    return parse_native(memory, name, verify)
+
+
+def parse_native(memory: Any, name: str = NativeFile.name, verify: bool = False) -> NativeFile:
+    """The tensors are views of `memory`, which has all the file's bytes."""
+    start = 8 + int.from_bytes(bytes(memory[:8]), "little")
+    entries = json.loads(bytes(memory[8:start]))
+    metadata = entries.pop("__metadata__", None) or {}
     if metadata.get("format") != "fastvec":
         raise FormatError(f"{name} is a safetensors file, but not one that fastvec wrote")
-
-    with blaming(name):
-        version = int(metadata["version"])
-        if version > FORMAT_VERSION:
+    with as_damage_to(name):
+        if (version := int(metadata["version"])) > FORMAT_VERSION:
             raise FormatError(
                 f"{name} has format version {version}, and this fastvec reads up to "
                 f"{FORMAT_VERSION}; upgrade fastvec"
             )
-        tensors = _map_tensors(memory)
+        tensors = {
+            key: np.ndarray(e["shape"], _DTYPES[e["dtype"]], memory, start + e["data_offsets"][0])
+            for key, e in entries.items()
+        }
         if verify:
             stored = json.loads(metadata["checksums"])
             for part, checksum in _checksums(metadata["description"], tensors).items():
                 if stored[part] != checksum:
                     raise FormatError(f"{name} is damaged: the checksum of {part!r} is wrong")
-        description = json.loads(metadata["description"])
-        return NativeFile(name, version, metadata["kind"], description, tensors)
+        return NativeFile(metadata["kind"], json.loads(metadata["description"]), tensors, name)
 
 
-def _map_tensors(memory: mmap.mmap) -> dict[str, NDArray[Any]]:
-    start = 8 + int.from_bytes(memory[:8], "little")
-    return {
-        name: np.ndarray(
-            entry["shape"], _DTYPES[entry["dtype"]], memory, start + entry["data_offsets"][0]
-        )
-        for name, entry in json.loads(memory[8:start]).items()
-        if name != "__metadata__"
-    }
-
-
-def _checksums(description: str, tensors: Mapping[str, NDArray[Any]]) -> dict[str, int]:
+def _checksums(description: str, tensors: Tensors) -> dict[str, int]:
     checksums = {name: zlib.crc32(tensor.data) for name, tensor in tensors.items()}
     return checksums | {"description": zlib.crc32(description.encode())}

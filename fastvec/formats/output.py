@@ -5,14 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Literal
 
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError
 from fastvec.formats.drafts import check_writable, replacing
-from fastvec.formats.streams import (
-    COMPRESSED_SUFFIXES,
-    PathName,
-    is_packed,
-    path_name,
-)
+from fastvec.formats.streams import COMPRESSED_SUFFIXES, is_packed, path_name
 
 Format = Literal["native", "binary", "text", "arpa"]
 

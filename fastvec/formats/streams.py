@@ -8,11 +8,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import PurePosixPath
-from typing import IO, TypeAlias, cast
+from typing import IO, cast
 
+from fastvec._base.types import PathName
 from fastvec.errors import FastvecError, FileError, FormatError, MissingFileError, SettingError
-
-PathName: TypeAlias = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 WHOLE = 0, sys.maxsize

@@ -11,8 +11,8 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
+from fastvec._base.extras import require
 from fastvec.errors import CorpusError, warn
-from fastvec.extras import require
 from fastvec.formats.cells import SAMPLE_LINES
 from fastvec.formats.streams import PACKED_SUFFIXES, bare_name, decoding
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError
 from fastvec.formats.output import open_output
-from fastvec.formats.streams import PathName, read_lines
+from fastvec.formats.streams import read_lines
 
 _LINE = re.compile(r"(.+?)[ \t]+([0-9]{1,17})")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fastvec._base.types import Floats
 from fastvec._text import format_rows, parse_rows
 from fastvec.errors import FormatError, warn
 from fastvec.formats.output import open_output
@@ -48,7 +48,7 @@ class _CutShortError(FormatError):
 
 def read_word2vec(
     stream: io.BufferedReader, name: str, *, limit: int | None, partial: bool
-) -> tuple[list[bytes], NDArray[np.float32]]:
+) -> tuple[list[bytes], Floats]:
     """Read at most `limit` rows. With `partial`, a file that is cut short gives its whole rows."""
     head = stream.peek()
     header = _HEADER.match(head)
@@ -195,7 +195,7 @@ def check_keys(keys: list[bytes], *, allows_nul: bool = True) -> None:
 def write_word2vec(
     name: str,
     keys: list[bytes],
-    vectors: NDArray[np.float32],
+    vectors: Floats,
     *,
     binary: bool,
     header: bool,
@@ -211,7 +211,7 @@ def write_word2vec(
             stream.write(write(keys[start : start + step], vectors[start : start + step]))
 
 
-def _binary_rows(keys: list[bytes], rows: NDArray[np.float32]) -> bytes:
+def _binary_rows(keys: list[bytes], rows: Floats) -> bytes:
     numbers, size = rows.tobytes(), 4 * rows.shape[1]
     return b"".join(
         [b"%b %b\n" % (key, numbers[row * size : (row + 1) * size]) for row, key in enumerate(keys)]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError
 from fastvec.formats.cells import (
     DELIMITERS,
@@ -13,7 +14,7 @@ from fastvec.formats.cells import (
     split_rows,
     usual_length,
 )
-from fastvec.formats.streams import PathName, read_lines
+from fastvec.formats.streams import read_lines
 
 _QUESTION_COLUMNS = [0, 1, 2, 3]
 _SCORE = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")

@@ -6,23 +6,25 @@ A transformer's parameters are its model's settings, and those of `Corpus` that 
 import dataclasses
 import inspect
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.tokenizer import Texts, Tokenizer
+from fastvec._base.extras import require
+from fastvec._base.facade import inner, wrap
+from fastvec._base.types import Floats, Texts
 from fastvec.errors import CorpusError, SettingError, warn
-from fastvec.extras import require
-from fastvec.models.doc2vec import Doc2Vec
-from fastvec.models.lda import LDA
-from fastvec.models.lsi import LSI
-from fastvec.models.word2vec import Word2Vec
+from fastvec.models.svd.lsi import LSI
+from fastvec.models.topics.lda import LDA
+from fastvec.models.window.doc2vec import Doc2Vec
+from fastvec.models.window.word2vec import Word2Vec
+from fastvec.text.corpus import Corpus
+from fastvec.text.settings import TextSettings
 from fastvec.vectors.encoding import listed_texts
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
-from fastvec.vectors.search import Floats
 
 if not TYPE_CHECKING:
     require("sklearn")
@@ -31,7 +33,9 @@ from sklearn.utils.validation import check_is_fitted
 
 __all__ = ["Doc2VecTransformer", "LDATransformer", "LSITransformer", "WordVectorTransformer"]
 
-_CUTTING = {name: each.default for name, each in inspect.signature(Tokenizer).parameters.items()}
+_CUTTING = {
+    name: each.default for name, each in inspect.signature(TextSettings.of).parameters.items()
+}
 
 
 class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -45,6 +49,16 @@ class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.model_ = model.fit(Corpus(listed_texts(_samples(X)), workers=model.workers, **cutting))
         self.wv_: KeyedVectors = self.model_.wv
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without a second copy of the model's vectors."""
+        state = dict(super().__getstate__())
+        if "model_" in state and state["wv_"] is self.model_.wv:
+            del state["wv_"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(({"wv_": state["model_"].wv} if "model_" in state else {}) | state)
 
     def transform(self, X: Texts) -> Floats:
         check_is_fitted(self, "wv_")
@@ -125,7 +139,11 @@ class WordVectorTransformer(_transformer_of(Word2Vec, vectors=None, **_POOLING))
             warn(f"given vectors are not trained, so there is no use for {', '.join(unused)}")
         cutting = {name: getattr(self, name) for name in _CUTTING}
         is_default = all(cutting[name] in [default] for name, default in _CUTTING.items())
-        self.wv_ = given if is_default else given._cut_by(Tokenizer(**cutting))
+        self.wv_ = (
+            given
+            if is_default
+            else wrap(KeyedVectors, replace(inner(given), text_settings=TextSettings.of(**cutting)))
+        )
         return self
 
     def _transform(self, texts: Texts) -> Floats:

@@ -1,1 +1,1 @@
-"""A file for each model: its settings, its arrays, and which kernel trains them."""
+"""A folder for each family of models. `registry.py` lists them."""

@@ -2,46 +2,19 @@
 
 from typing import Any
 
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.saved import KIND as CORPUS_KIND
-from fastvec.corpus.tokenizer import Splitter, check_splitter
+from fastvec._base.facade import attach, wrap
+from fastvec._base.types import PathName, Splitter
 from fastvec.errors import FormatError, NotAModelError
-from fastvec.formats.arpa import is_arpa
-from fastvec.formats.fasttext import is_fasttext, read_fasttext
-from fastvec.formats.native import NativeFile, read_native
+from fastvec.formats.native import NativeFile, as_damage_to, read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
-from fastvec.formats.streams import PathName, open_input, path_name
-from fastvec.models.base import Model
-from fastvec.models.doc2vec import Doc2Vec
-from fastvec.models.fasttext import FastText
-from fastvec.models.glove import GloVe
-from fastvec.models.lda import LDA
-from fastvec.models.lsi import LSI
-from fastvec.models.mixture_lm import MixtureLM
-from fastvec.models.neural_lm import NeuralLM
-from fastvec.models.ngram_lm import NGramLM
-from fastvec.models.phrases import Phrases
-from fastvec.models.svd_embedding import SVDEmbedding
-from fastvec.models.word2vec import Word2Vec
-from fastvec.vectors.keyed_vectors import NATIVE_KIND
-from fastvec.vectors.loading import native_vectors
-
-_LOADERS: dict[str, type[Model[Any]]] = {
-    model._kind: model
-    for model in (
-        Word2Vec,
-        FastText,
-        Doc2Vec,
-        GloVe,
-        SVDEmbedding,
-        LSI,
-        LDA,
-        NGramLM,
-        NeuralLM,
-        MixtureLM,
-        Phrases,
-    )
-}
+from fastvec.formats.streams import open_input, path_name
+from fastvec.models.base import settings_of
+from fastvec.models.kind import all_kinds
+from fastvec.text.corpus import Corpus
+from fastvec.text.stream import Stream
+from fastvec.text.tokenizers import check_splitter
+from fastvec.vectors.keyed_rows import KeyedRows
+from fastvec.vectors.keyed_vectors import KeyedVectors
 
 
 def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None) -> Any:
@@ -55,20 +28,19 @@ def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = N
     name = path_name(path)
     check_splitter(tokenizer)
     with open_input(name) as stream:
-        if is_fasttext(stream.peek()):
-            return FastText._from_fasttext(read_fasttext(stream, name), name, tokenizer)
-        if not is_native(stream.peek()):
-            if is_arpa(stream.peek()):
-                return NGramLM._from_arpa(stream, name, tokenizer)
-            refuse_other_kinds(name, stream.peek())
+        if not is_native(head := stream.peek()):
+            for kind in all_kinds():
+                if kind.foreign and kind.foreign.matches(head):
+                    return kind.foreign.read(stream, name, tokenizer)
+            refuse_other_kinds(name, head)
             raise NotAModelError(
                 f"{name} is not a native, fastText or ARPA file; "
                 "load_vectors() reads word2vec and GloVe files"
             )
     file = read_native(name, verify=verify)
-    if file.kind == NATIVE_KIND:
-        return native_vectors(file, tokenizer)
-    if file.kind == CORPUS_KIND:
+    if file.kind == KeyedRows.kind:
+        return wrap(KeyedVectors, KeyedRows.read(file, tokenizer))
+    if file.kind == Stream.kind:
         return Corpus(name, tokenizer=tokenizer or "whitespace")
     return model_of(file, tokenizer)
 
@@ -76,6 +48,12 @@ def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = N
 def model_of(file: NativeFile, tokenizer: Splitter | None) -> Any:
     if file.kind.startswith("gensim."):
         raise FormatError(f"{file.name} is for the load() of fastvec.integrations.gensim's classes")
-    if file.kind not in _LOADERS:
+    kind = next((each for each in all_kinds() if each.learned.kind == file.kind), None)
+    if kind is None:
         raise FormatError(f"{file.name} holds a model of the kind {file.kind!r}; upgrade fastvec")
-    return _LOADERS[file.kind]._from_native(file, tokenizer)
+    with as_damage_to(file.name):
+        saved = file.description["settings"]
+        if unknown := saved.keys() - kind.defaults.keys():
+            raise TypeError(f"{min(unknown)!r} is no setting")
+        settings = settings_of(model := wrap(kind.model, None, **kind.defaults | saved))
+    return attach(model, kind.learned.read(file, settings, tokenizer))

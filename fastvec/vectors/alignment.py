@@ -7,17 +7,17 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.corpus.tokenizer import Token
+from fastvec._base.facade import inner, pickled_stably
+from fastvec._base.settings import OneOf, Whole, yes_or_no
+from fastvec._base.types import Floats, Neighbours, PathName, Token
 from fastvec.errors import SettingError, warn
-from fastvec.formats.streams import PathName
 from fastvec.formats.word_lists import WordPairs, read_dictionary
-from fastvec.settings import OneOf, Whole, yes_or_no
-from fastvec.vectors.keyed_vectors import KeyedVectors, Neighbours, checked_vectors
+from fastvec.vectors.index import Ranking
+from fastvec.vectors.index.exact import best_rows, unit
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, with_keys_of
 from fastvec.vectors.keys import checked_pairs
 from fastvec.vectors.matching import match_rows
-from fastvec.vectors.search import Floats, best_rows, unit
 
 Pairs: TypeAlias = PathName | Iterable[tuple[Token, Token]]
 
@@ -28,6 +28,7 @@ _CSLS_NEIGHBOURS = 10
 _CSLS_SOURCES = 50_000  # the most frequent; all would cost the product of the two vocabularies
 
 
+@pickled_stably
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignment:
     """Made by `align`. A source vector times `matrix` is a vector in the target's space."""
@@ -41,12 +42,13 @@ class Alignment:
         sizes = f"{len(self.source):,} keys to {len(self.target):,}"
         return f"<Alignment of {sizes}, from {self.n_pairs:,} pairs>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_inner"}
+
     @cached_property
     def wv(self) -> KeyedVectors:
         """The source's vectors in the target's space."""
-        source = self.source
-        mapped = source.vectors @ self.matrix
-        return KeyedVectors._assemble(source._index, mapped, source.counts, source._tokenizer)
+        return with_keys_of(self.source, self.source.vectors @ self.matrix)
 
     def translate(self, word: Token, topn: int = 10, *, lookup: str = "csls") -> Neighbours:
         """The target's keys for a word of the source, with their scores, best first.
@@ -55,18 +57,27 @@ class Alignment:
         each side's mean cosine with its ten nearest on the other side, so that a word which is
         near to everything does not win.
         """
-        found = self._best_rows(self.source._vector(word)[np.newaxis], topn, lookup)
-        return self.target._name_rows(*found)[0]
+        topn, query = Whole(0)("topn", topn), inner(self.source).query(word)[np.newaxis]
+        return inner(self.target).named(*self._inner.best_rows(query, topn, lookup))[0]
 
-    def _best_rows(
-        self, vectors: Floats, topn: int, lookup: str
-    ) -> tuple[NDArray[np.int64], Floats]:
-        topn, queries = Whole(0)("topn", topn), vectors @ self.matrix
+    @cached_property
+    def _inner(self) -> "Translator":
+        return Translator(self.source, self.target, self.matrix)
+
+
+@dataclass(frozen=True)
+class Translator:
+    source: KeyedVectors
+    target: KeyedVectors
+    matrix: Floats
+
+    def best_rows(self, vectors: Floats, topn: int, lookup: str) -> Ranking:
+        queries, targets = vectors @ self.matrix, self.target.vectors
         terms = unit(queries)[:, np.newaxis]
         if OneOf(LOOKUPS)("lookup", lookup) == "nearest":
-            return best_rows(self.target.vectors, terms, topn)
-        rows, scores = best_rows(self.target.vectors, 2 * terms, topn, penalties=self._crowding)
-        return rows, scores - _mean_of_nearest(queries, self.target.vectors)[:, np.newaxis]
+            return best_rows(targets, terms, topn)
+        rows, scores = best_rows(targets, 2 * terms, topn, penalties=self._crowding)
+        return rows, scores - _mean_of_nearest(queries, targets)[:, np.newaxis]
 
     @cached_property
     def _crowding(self) -> Floats:

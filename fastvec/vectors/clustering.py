@@ -3,12 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.threads import slices
-from fastvec.vectors.search import Floats, best_rows, unit
-
-Labels = NDArray[np.int64]
+from fastvec._base.threads import slices
+from fastvec._base.types import Floats, Longs
+from fastvec.vectors.index.exact import best_rows, unit
 
 _MAX_STEPS = 100
 _SETTLED = 1e-3  # the share of rows that may still be changing class
@@ -17,7 +15,7 @@ _MOST_TRIES = 10
 _PRODUCTS_A_STEP = 1 << 26  # a job that is smaller is tried several times
 
 
-def k_means(vectors: Floats, n_classes: int, seed: int) -> Labels:
+def k_means(vectors: Floats, n_classes: int, seed: int) -> Longs:
     """A class for each row, numbered in order of first appearance."""
     points, random = np.nan_to_num(unit(vectors), copy=False), np.random.default_rng(seed)
     n_tries = min(_MOST_TRIES, math.ceil(_PRODUCTS_A_STEP / (points.size * n_classes)))
@@ -39,7 +37,7 @@ def _spread_centres(points: Floats, n_classes: int, random: np.random.Generator)
     return sample[chosen]
 
 
-def _refine(points: Floats, centres: Floats) -> tuple[float, Labels]:
+def _refine(points: Floats, centres: Floats) -> tuple[float, Longs]:
     """Lloyd's steps. Returns the sum of the points' cosines with their centres, and the classes."""
     from scipy.sparse import csc_array
 

@@ -1,24 +1,24 @@
 """New texts, cut as a model's corpus was, and their words as the model's rows."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.corpus.blocks import BlockReader, as_document
-from fastvec.corpus.corpus import Corpus, corpus_like, read_stream
-from fastvec.corpus.counting import SparseRows, count_terms
-from fastvec.corpus.saved import native_name
-from fastvec.corpus.sources import Source
-from fastvec.corpus.spool import NO_BUDGET
-from fastvec.corpus.stream import Stream
-from fastvec.corpus.tokenizer import Text, Texts, Token, Tokenizer
+from fastvec._base.types import Floats, Ids, Longs, Text, Texts, Token
+from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.errors import CorpusError, SettingError, warn
+from fastvec.text.blocks import BlockReader, as_document
+from fastvec.text.corpus import Corpus, Source, stream_of
+from fastvec.text.reader import read_stream
+from fastvec.text.settings import TextSettings
+from fastvec.text.sources import native_name
+from fastvec.text.spool import NO_BUDGET
+from fastvec.text.stream import Stream
+from fastvec.vectors.index.exact import inverse_lengths
 from fastvec.vectors.keys import KeyIndex
-from fastvec.vectors.search import Floats, inverse_lengths
 
 
 class WordVectors(Protocol):
@@ -29,11 +29,11 @@ class WordVectors(Protocol):
     def __getitem__(self, keys: Iterable[Token]) -> Floats: ...
 
 
-def read_source(tokenizer: Tokenizer, source: Corpus | Source, n_threads: int) -> Stream:
-    """A `Corpus` is already cut. It only gets the phrases, if it has none of its own."""
+def read_source(settings: TextSettings, source: Source, n_threads: int) -> Stream:
+    """As `stream_of` does, but raw text stays in memory and is not logged."""
     if isinstance(source, Corpus) or native_name(source):
-        return corpus_like(tokenizer, source, n_threads)._stream
-    return read_stream(BlockReader(tokenizer, "utf-8", "strict"), source, NO_BUDGET, n_threads)
+        return stream_of(source, n_threads, settings)
+    return read_stream(BlockReader(settings, "utf-8", "strict"), source, NO_BUDGET, n_threads)
 
 
 def listed_texts(texts: Texts) -> Iterable[Text]:
@@ -44,19 +44,14 @@ def listed_texts(texts: Texts) -> Iterable[Text]:
     return (text if isinstance(text, str) else as_document(text) for text in listed)
 
 
-def read_texts(tokenizer: Tokenizer, texts: Texts, n_threads: int) -> Stream:
+def read_texts(settings: TextSettings, texts: Texts, n_threads: int) -> Stream:
     source = texts if isinstance(texts, Corpus) else listed_texts(texts)
-    return read_source(tokenizer, source, n_threads)
+    return read_source(settings, source, n_threads)
 
 
-def find_rows(index: KeyIndex, words: Collection[Token], missing: int = -1) -> NDArray[np.int64]:
-    rows = map(index.finder(len(words)), words)
-    return np.array([missing if row is None else row for row in rows], np.int64)
-
-
-def known_rows(index: KeyIndex, stream: Stream) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+def known_rows(index: KeyIndex, stream: Stream) -> tuple[Ids, Longs]:
     """The rows of the known words, end to end, and where each document starts and ends."""
-    return _renumbered(stream, find_rows(index, stream.vocabulary.words))
+    return _renumbered(stream, index.find_all(stream.vocabulary.words))
 
 
 def count_known(wv: WordVectors, stream: Stream, n_threads: int) -> tuple[list[Token], SparseRows]:
@@ -68,15 +63,13 @@ def count_known(wv: WordVectors, stream: Stream, n_threads: int) -> tuple[list[T
     return words, replace(counts, n_columns=len(words))
 
 
-def _renumbered(
-    stream: Stream, new_ids: NDArray[np.int64]
-) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+def _renumbered(stream: Stream, new_ids: Longs) -> tuple[Ids, Longs]:
     ids = new_ids[stream.ids]
     known = np.flatnonzero(ids >= 0)
     return ids[known].astype(np.uint32), np.searchsorted(known, stream.offsets)
 
 
-def warn_of_empty_texts(offsets: NDArray[np.int64], result: str = "zero vectors") -> None:
+def warn_of_empty_texts(offsets: Longs, result: str = "zero vectors") -> None:
     if n_empty := np.count_nonzero(np.diff(offsets) == 0):
         warn(f"{n_empty:,} text(s) have no known word, and get {result}")
 

@@ -1,96 +1,77 @@
 """The `KeyedVectors` class."""
 
-import copy
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, Self, TypeAlias, cast, overload
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from fastvec.corpus.tokenizer import Splitter, Text, Texts, Token, Tokenizer
-from fastvec.corpus.vocabulary import Vocabulary
-from fastvec.errors import SettingError, UnknownKeyError, warn
-from fastvec.formats.native import DTYPES, NativeFile, blaming, halved, write_native
+from fastvec._base.facade import inner, pickled_stably, wrap
+from fastvec._base.settings import SEED, OneOf, Whole, thread_count, yes_or_no
+from fastvec._base.types import (
+    Floats,
+    Longs,
+    Neighbours,
+    PathName,
+    Text,
+    Texts,
+    Token,
+    is_key,
+    is_several,
+)
+from fastvec.errors import SettingError, warn
+from fastvec.formats.native import DTYPES, write_native
 from fastvec.formats.output import VECTOR_FORMATS, output_format
-from fastvec.formats.streams import PathName, path_name
+from fastvec.formats.streams import path_name
 from fastvec.formats.word2vec import write_word2vec
-from fastvec.settings import SEED, OneOf, Whole, thread_count, yes_or_no
+from fastvec.text.settings import TextSettings
+from fastvec.text.vocabulary import Vocabulary
 from fastvec.vectors import pooling, wmd
 from fastvec.vectors.clustering import k_means
-from fastvec.vectors.encoding import (
-    count_known,
-    find_rows,
-    finite_vectors,
-    read_texts,
-    warn_of_empty_texts,
-)
-from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key, is_key, is_several
+from fastvec.vectors.encoding import count_known, finite_vectors, read_texts, warn_of_empty_texts
+from fastvec.vectors.index.exact import SomeRows, all_scores, best_rows, cosmul, unit
+from fastvec.vectors.keyed_rows import KeyedRows
+from fastvec.vectors.keys import KeyIndex, encode_key
 from fastvec.vectors.queries import Query, Terms, as_floats, as_keys, as_list, weighted_terms
-from fastvec.vectors.search import Combine, Floats, SomeRows, all_scores, best_rows, cosmul, unit
-
-Neighbours: TypeAlias = list[tuple[Token, float]]
-
-NATIVE_KIND = "vectors"
+from fastvec.vectors.storage.dense import Dense
+from fastvec.vectors.storage.subwords import Subwords
 
 
+@pickled_stably
 class KeyedVectors:
     """A vector for each key. Keys are strings or integers; an integer never means a row number.
 
     Names that gensim also has keep gensim's meanings.
     """
 
-    _is_size_fixed = False
-
     def __init__(
         self, keys: Iterable[Token], vectors: ArrayLike, counts: ArrayLike | None = None
     ) -> None:
-        self._index = KeyIndex.checked(keys)
-        self._tokenizer = Tokenizer()
-        self.vectors = vectors
+        index = KeyIndex.checked(keys)
+        self._inner = KeyedRows(index, Dense(_checked_matrix(vectors, len(index))))
         self.counts = counts
-
-    @classmethod
-    def _assemble(
-        cls,
-        index: KeyIndex,
-        vectors: Floats,
-        counts: NDArray[np.int64] | None,
-        tokenizer: Tokenizer,
-    ) -> Self:
-        """Build from parts that need no checking."""
-        self = cls.__new__(cls)
-        self._index, self._tokenizer, self._counts = index, tokenizer, counts
-        self.vectors = vectors
-        return self
-
-    @staticmethod
-    def _of_words(words: Vocabulary, vectors: Floats, tokenizer: Tokenizer) -> "KeyedVectors":
-        return KeyedVectors._assemble(KeyIndex(words.words), vectors, words.counts, tokenizer)
 
     @property
     def vectors(self) -> Floats:
         """A C-contiguous float32 row for each key. It may be edited in place."""
-        return self._vectors
+        return self._inner.storage.whole()
 
     @vectors.setter
     def vectors(self, vectors: ArrayLike) -> None:
-        matrix = as_floats("vectors", vectors)
-        if matrix.ndim != 2 or len(matrix) != len(self) or matrix.shape[1] == 0:
-            raise SettingError(
-                f"vectors must have a row for each of the {len(self):,} keys, "
-                f"not the shape {matrix.shape}"
-            )
-        if self._is_size_fixed and matrix.shape[1] != self.vector_size:
+        matrix, rows = _checked_matrix(vectors, len(self)), self._inner
+        is_size_fixed = rows.is_size_fixed or isinstance(rows.storage, Subwords)
+        if is_size_fixed and matrix.shape[1] != self.vector_size:
             raise SettingError(
                 f"these vectors belong with other weights of {self.vector_size} numbers; "
                 "for another size, make a new KeyedVectors"
             )
-        self._vectors = np.require(matrix, requirements=["C", "ALIGNED"])
+        self._inner = replace(rows, storage=rows.storage.holding(matrix))
 
     @property
-    def counts(self) -> NDArray[np.int64] | None:
+    def counts(self) -> Longs | None:
         """How often each key occurred, if that is known."""
-        return self._counts
+        return self._inner.counts
 
     @counts.setter
     def counts(self, counts: ArrayLike | None) -> None:
@@ -99,46 +80,34 @@ class KeyedVectors:
             raise SettingError(f"there are {len(self)} keys but {array.size} counts")
         if array is not None and not (np.abs(array) < 2**63).all():
             raise SettingError("counts must be finite numbers under 2^63")
-        self._counts = None if array is None else array.astype(np.int64)
-
-    def _require_counts(self) -> NDArray[np.int64]:
-        """For training, which a user's edits or a damaged file could lead astray."""
-        counts = self._counts
-        if counts is None or counts.min(initial=0) < 0 or not 0 < counts.sum(dtype=float) < 2**62:
-            raise SettingError("this needs the words' counts, which are missing or out of range")
-        return counts
-
-    def _cut_by(self, tokenizer: Tokenizer) -> Self:
-        result = copy.copy(self)
-        result._tokenizer = tokenizer
-        return result
+        self._inner = replace(self._inner, counts=None if array is None else array.astype(np.int64))
 
     @property
     def vector_size(self) -> int:
-        return int(self._vectors.shape[1])
+        return self._inner.storage.vector_size
 
     @property
     def index_to_key(self) -> list[Token]:
-        return self._index.keys
+        return self._inner.keys.keys
 
     @property
     def key_to_index(self) -> dict[Token, int]:
-        return self._index.rows
+        return self._inner.keys.rows
 
     def __len__(self) -> int:
-        return len(self._index)
+        return len(self._inner.keys)
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self.index_to_key)
 
     def __contains__(self, key: object) -> bool:
-        return self._find(key) is not None
+        return self._inner.find(key) is not None or self._inner.storage.can_compose(key)
 
     def __getitem__(self, keys: Token | Iterable[Token]) -> Floats:
         """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""
         if is_several(keys):
-            return self._vectors[[self._row(key) for key in keys]]
-        vector: Floats = self._vectors[self._row(keys)]
+            return self._inner.vectors(list(keys))
+        vector = self._inner.vector(keys)
         vector.flags.writeable = False
         return vector
 
@@ -147,11 +116,11 @@ class KeyedVectors:
 
     def tokenize(self, text: Text) -> list[Token]:
         """Cut and normalise a text as the corpus that these vectors were trained on was."""
-        return self._tokenizer(text)
+        return self._inner.text_settings.tokenize(text)
 
     def similarity(self, w1: Token, w2: Token) -> float:
         """The cosine between two keys' vectors."""
-        return float(unit(self._vector(w1)) @ unit(self._vector(w2)))
+        return float(unit(self._inner.query(w1)) @ unit(self._inner.query(w2)))
 
     @overload
     def most_similar(
@@ -185,8 +154,13 @@ class KeyedVectors:
         or a pair of either and a weight. `restrict_vocab` searches only so many first rows.
         `topn=None` returns every row's score instead.
         """
-        terms, weights, rows = self._terms(positive, negative)
-        return self._rank(unit(weights @ terms)[np.newaxis], topn, rows, restrict_vocab, None)
+        terms, weights, excluded = self._terms(positive, negative)
+        rows, query = self._inner, unit(weights @ terms)[np.newaxis]
+        among = rows.first_rows(restrict_vocab)
+        if topn is None:
+            return all_scores(SomeRows(rows.storage, among), query[np.newaxis])
+        found = rows.index.search(rows.storage, query, Whole(0)("topn", topn), [excluded], among)
+        return rows.named(*found)[0]
 
     @overload
     def most_similar_cosmul(
@@ -215,14 +189,15 @@ class KeyedVectors:
         restrict_vocab: int | None = None,
     ) -> Neighbours | Floats:
         """Like `most_similar`, but multiplies and divides similarities (3CosMul). No weights."""
-        terms, weights, rows = self._terms(positive, negative)
-        n_positive = len(as_list(positive))
-        if (
-            n_positive == 0
-            or (weights != np.where(np.arange(len(terms)) < n_positive, 1, -1)).any()
-        ):
+        terms, weights, excluded = self._terms(positive, negative)
+        rows, n_positive = self._inner, len(as_list(positive))
+        if n_positive == 0 or any(weights[:n_positive] != 1) or any(weights[n_positive:] != -1):
             raise SettingError("3CosMul needs a positive term, and takes no weights")
-        return self._rank(terms, topn, rows, restrict_vocab, cosmul(n_positive))
+        given = SomeRows(rows.storage, rows.first_rows(restrict_vocab)), terms[np.newaxis]
+        if topn is None:
+            return all_scores(*given, cosmul(n_positive))
+        found = best_rows(*given, Whole(0)("topn", topn), [excluded], cosmul(n_positive))
+        return rows.named(*found)[0]
 
     def search(
         self,
@@ -238,27 +213,21 @@ class KeyedVectors:
         `exclude` holds, for each query, keys to leave out of its answer. The candidates can be
         limited to those `among` some keys, and to the first `restrict_vocab` rows.
         """
-        topn, items = Whole(0)("topn", topn), as_list(queries)
+        rows, topn, items = self._inner, Whole(0)("topn", topn), as_list(queries)
         lists = [[]] * len(items) if exclude is None else as_list(exclude)
         barred = [as_keys(keys) for keys in lists]
         if len(barred) != len(items) or isinstance(exclude, str):
             raise SettingError(f"exclude must hold a list of keys for each of {len(items)} queries")
-        matrix = np.array([self._vector(item) for item in items], np.float32)
-        terms = unit(matrix.reshape(len(items), 1, self.vector_size))
-        excluded = [
-            self._known_rows([item, *keys]) for item, keys in zip(items, barred, strict=True)
-        ]
-        vectors = self._first_rows(restrict_vocab)
-        if among is None:
-            return self._name_rows(*best_rows(vectors, terms, topn, excluded))
-        wanted = as_keys(among)
-        rows = sorted(row for row in self._known_rows(wanted) if row < len(vectors))
-        if wanted and not rows:
-            warn(f"no key of among, such as {wanted[0]!r}, is a candidate")
-        places = {row: place for place, row in enumerate(rows)}
-        excluded = [{places[row] for row in each if row in places} for each in excluded]
-        found, scores = best_rows(SomeRows(vectors, np.array(rows)), terms, topn, excluded)
-        return self._name_rows(np.array([*rows, -1])[found], scores)
+        matrix = np.array(list(map(rows.query, items)), np.float32).reshape(-1, self.vector_size)
+        excluded = [rows.known_rows([a, *keys]) for a, keys in zip(items, barred, strict=True)]
+        candidates: range | Longs = rows.first_rows(restrict_vocab)
+        if among is not None:
+            known = rows.known_rows(wanted := as_keys(among))
+            candidates = np.array(sorted(row for row in known if row in candidates), np.int64)
+            if wanted and len(candidates) == 0:
+                warn(f"no key of among, such as {wanted[0]!r}, is a candidate")
+        found = rows.index.search(rows.storage, unit(matrix), topn, excluded, candidates)
+        return rows.named(*found)
 
     def doesnt_match(self, words: str | Iterable[Token]) -> Token:
         """The word that is farthest from the mean of them all. A string is tokenised."""
@@ -266,7 +235,7 @@ class KeyedVectors:
         if not any(word in self for word in words):
             raise SettingError(f"none of {words} has a vector")
         known = self._with_vectors(words)
-        vectors = unit(np.array([self._vector(word) for word in known]))
+        vectors = unit(np.array(list(map(self._inner.query, known))))
         return known[int(np.argmin(vectors @ vectors.mean(axis=0)))]
 
     def mean_vectors(self, texts: Texts, *, weighting: str = "flat", norm: bool = False) -> Floats:
@@ -277,11 +246,12 @@ class KeyedVectors:
         """
         OneOf(pooling.WEIGHTINGS)("weighting", weighting)
         norm, n_threads = yes_or_no("norm", norm), thread_count(None)
-        words, counts = count_known(self, read_texts(self._tokenizer, texts, n_threads), n_threads)
+        stream = read_texts(self._inner.text_settings, texts, n_threads)
+        words, counts = count_known(self, stream, n_threads)
         warn_of_empty_texts(counts.starts)
         weights, vectors = np.ones(len(words)), finite_vectors(self, words)
         if weighting == "frequency" and words:
-            rows = find_rows(self._index, words)
+            rows = self._inner.keys.find_all(words)
             weights = pooling.frequency_weights(rows, self.counts, len(self))
         return pooling.weighted_means(counts, unit(vectors) if norm else vectors, weights)
 
@@ -309,13 +279,13 @@ class KeyedVectors:
         known = list(dict.fromkeys(self._with_vectors(as_keys(keys))))
         counts = self.counts
         if counts is not None:
-            counts = np.append(counts, 0)[find_rows(self._index, known)]
-        return KeyedVectors._assemble(KeyIndex(known), self[known], counts, self._tokenizer)
+            counts = np.append(counts, 0)[self._inner.keys.find_all(known)]
+        return keyed(KeyIndex(known), self[known], self._inner.text_settings, counts)
 
     def cluster(self, n_classes: int, *, seed: int = 1) -> dict[Token, int]:
         """Each key's class, by k-means on the vectors' directions."""
         n_classes = Whole(1, len(self))("n_classes", n_classes)
-        labels = k_means(self._vectors, n_classes, SEED("seed", seed))
+        labels = k_means(self.vectors, n_classes, SEED("seed", seed))
         return dict(zip(self, labels.tolist(), strict=True))
 
     def save(self, path: PathName, *, header: bool = True, dtype: str = "float32") -> None:
@@ -330,40 +300,14 @@ class KeyedVectors:
             raise SettingError("only a text file (.vec or .txt) can go without a header")
         if OneOf(DTYPES)("dtype", dtype) != "float32" and chosen != "native":
             raise SettingError("only a native file (.fv) can hold float16")
+        # In fastText's own usage, a .vec holds words alone but a .bin holds the n-grams too.
+        if chosen == "binary" and isinstance(self._inner.storage, Subwords):
+            warn(f"{name} will be in word2vec's format, without the n-grams; a .fv file keeps them")
         if chosen == "native":
-            tensors = self._tensors() if dtype == "float32" else halved(self._tensors())
-            write_native(name, NATIVE_KIND, self._description(), tensors)
+            write_native(name, self._inner.contents().stored_as(dtype))
         else:
             keys = [encode_key(key) for key in self.index_to_key]
-            write_word2vec(name, keys, self._vectors, binary=chosen == "binary", header=header)
-
-    def _sizes(self) -> dict[str, Any]:
-        return self._index.facts() | {"vector_size": self.vector_size}
-
-    def _facts(self) -> dict[str, Any]:
-        """For `fastvec info`."""
-        return {"kind": NATIVE_KIND} | self._sizes() | self._description()
-
-    def _description(self) -> dict[str, Any]:
-        return {"text": self._tokenizer.describe()}
-
-    def _tensors(self) -> dict[str, NDArray[Any]]:
-        counts = {} if self.counts is None else {"counts": np.asarray(self.counts, np.int64)}
-        return (
-            self._index.tensors() | self._tokenizer.tensors() | counts | {"vectors": self._vectors}
-        )
-
-    @classmethod
-    def _from_native(cls, file: NativeFile, splitter: Splitter | None) -> Self:
-        index = StoredKeyIndex(file)
-        vectors = file.tensor("vectors", np.float32, len(index), None)
-        counts = file.tensor("counts", np.int64, len(index)) if "counts" in file.tensors else None
-        tokenizer = Tokenizer.from_native(file, splitter)
-        with blaming(file.name):
-            return cls._assemble(index, vectors, counts, tokenizer)
-
-    def _find(self, key: object) -> int | None:
-        return self._index.find(cast(Token, key)) if is_key(key) else None
+            write_word2vec(name, keys, self.vectors, binary=chosen == "binary", header=header)
 
     def _with_vectors(self, words: Sequence[Token]) -> list[Token]:
         known, unknown = ([word for word in words if (word in self) == has] for has in (1, 0))
@@ -371,56 +315,38 @@ class KeyedVectors:
             warn(f"passed over {len(unknown):,} word(s) with no vector: {unknown[:10]}")
         return known
 
-    def _known_rows(self, keys: Iterable[object]) -> set[int]:
-        return {row for row in map(self._find, keys) if row is not None}
-
-    def _row(self, key: object) -> int:
-        row = self._find(key)
-        if row is None:
-            near = self._index.near_spellings(key) if is_key(key) else []
-            hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
-            raise UnknownKeyError(f"{key!r} has no vector{hint}")
-        return row
-
-    def _vector(self, query: Any) -> Floats:
-        vector = as_floats("a query", query) if is_several(query) else self[query]
-        if vector.shape != (self.vector_size,) or not np.isfinite(vector).all():
-            raise SettingError(
-                f"the vector of {query!r:.50} is not {self.vector_size} finite numbers"
-            )
-        return vector
-
     def _terms(self, positive: Terms, negative: Terms) -> tuple[Floats, Floats, set[int]]:
         """The terms' vectors and weights, and the rows of those that are keys."""
-        items, weights = zip(*weighted_terms(positive, negative), strict=True)
-        vectors = [
-            unit(self._vector(item)) if is_key(item) else self._vector(item) for item in items
-        ]
-        return np.array(vectors), np.array(weights, np.float32), self._known_rows(items)
+        rows, (items, weights) = self._inner, zip(*weighted_terms(positive, negative), strict=True)
+        vectors = [unit(rows.query(item)) if is_key(item) else rows.query(item) for item in items]
+        return np.array(vectors), np.array(weights, np.float32), rows.known_rows(items)
 
-    def _first_rows(self, restrict_vocab: int | None) -> Floats:
-        limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
-        return self._vectors[:limit]
 
-    def _rank(
-        self,
-        terms: Floats,
-        topn: int | None,
-        excluded: Collection[int],
-        restrict_vocab: int | None,
-        combine: Combine | None,
-    ) -> Neighbours | Floats:
-        vectors, queries = self._first_rows(restrict_vocab), terms[np.newaxis]
-        if topn is None:
-            return all_scores(vectors, queries, combine)
-        found = best_rows(vectors, queries, Whole(0)("topn", topn), [excluded], combine)
-        return self._name_rows(*found)[0]
+def _checked_matrix(vectors: ArrayLike, n_keys: int) -> Floats:
+    matrix = as_floats("vectors", vectors)
+    if matrix.ndim != 2 or len(matrix) != n_keys or matrix.shape[1] == 0:
+        raise SettingError(
+            f"vectors must have a row for each of the {n_keys:,} keys, not the shape {matrix.shape}"
+        )
+    return np.require(matrix, requirements=["C", "ALIGNED"])
 
-    def _name_rows(self, rows: NDArray[np.int64], scores: Floats) -> list[Neighbours]:
-        return [
-            [(self._index.key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
-            for each in zip(rows.tolist(), scores.tolist(), strict=True)
-        ]
+
+def keyed(
+    keys: KeyIndex | Vocabulary,
+    vectors: Floats,
+    settings: TextSettings,
+    counts: Longs | None = None,
+) -> KeyedVectors:
+    """From parts that need no checking. A vocabulary brings its counts."""
+    if isinstance(keys, Vocabulary):
+        counts, keys = keys.counts, KeyIndex(keys.words)
+    return wrap(
+        KeyedVectors, KeyedRows(keys, Dense(_checked_matrix(vectors, len(keys))), counts, settings)
+    )
+
+
+def with_keys_of(wv: KeyedVectors, vectors: Floats) -> KeyedVectors:
+    return keyed(inner(wv).keys, vectors, inner(wv).text_settings, wv.counts)
 
 
 def checked_vectors(name: str, wv: object) -> KeyedVectors:

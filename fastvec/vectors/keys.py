@@ -1,33 +1,25 @@
 """The two-way map between keys and rows."""
 
 import io
-import numbers
 import string
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.corpus.tokenizer import Token
+from fastvec._base.threads import slices
+from fastvec._base.types import Array, Longs, Tensors, Token, is_key
 from fastvec.errors import FormatError, SettingError
 from fastvec.formats.native import NativeFile
-from fastvec.threads import slices
 
 _LONGEST_MISSPELLING = 40
 _NUMBERS_A_BLOCK = 1 << 15
-
-
-def is_key(value: object) -> bool:
-    return isinstance(value, str | numbers.Integral) and not isinstance(value, bool)
-
-
-def is_several(value: object) -> TypeGuard[Iterable[Any]]:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+_STRING, _INTEGER, _WITH_SURROGATES = range(3)  # the kinds of key in a native file
 
 
 def encode_key(key: Token, encoding: str = "utf-8") -> bytes:
@@ -36,6 +28,18 @@ def encode_key(key: Token, encoding: str = "utf-8") -> bytes:
         return str(key).encode(encoding, "surrogateescape")
     except UnicodeEncodeError:
         raise FormatError(f"the key {key!r} cannot be written in {encoding}") from None
+
+
+def _stored(key: Token) -> tuple[bytes, int]:
+    """A key's bytes and kind. Half of a cut emoji has no bytes that could have been read."""
+    try:
+        return str(key).encode(), _STRING if isinstance(key, str) else _INTEGER
+    except UnicodeEncodeError:
+        with suppress(UnicodeError):
+            spelling = str(key).encode(errors="surrogateescape")
+            if spelling.decode(errors="surrogateescape") == key:
+                return spelling, _STRING
+        return str(key).encode(errors="surrogatepass"), _WITH_SURROGATES
 
 
 class KeyIndex:
@@ -71,9 +75,13 @@ class KeyIndex:
     def find(self, key: Token) -> int | None:
         return self.rows.get(key)
 
-    def finder(self, n_keys: int) -> Callable[[Token], int | None]:
+    def _finder(self, n_keys: int) -> Callable[[Token], int | None]:
         """The fastest `find` for so many keys."""
         return self.rows.get
+
+    def find_all(self, keys: Collection[Token], missing: int = -1) -> Longs:
+        rows = map(self._finder(len(keys)), keys)
+        return np.array([missing if row is None else row for row in rows], np.int64)
 
     def near_spellings(self, key: object) -> list[Token]:
         """Up to three keys that are one slip away, the most frequent first.
@@ -91,19 +99,21 @@ class KeyIndex:
         """Whether each key is the number of its row."""
         return all(key == row for row, key in enumerate(self.keys))
 
-    def tensors(self) -> dict[str, NDArray[Any]]:
-        spellings = [encode_key(key) for key in self.keys]
-        is_integer = np.array([isinstance(key, int) for key in self.keys], np.uint8)
+    def tensors(self) -> Tensors:
+        spellings, kinds = [], bytearray()
+        for spelling, kind in map(_stored, self.keys):
+            spellings.append(spelling)
+            kinds.append(kind)
         # The sort is stable, so a string comes before an integer that is spelt the same.
-        by_kind = np.argsort(is_integer, kind="stable").data
+        by_kind = np.argsort(kinds, kind="stable").data
         order = np.array(sorted(by_kind, key=spellings.__getitem__), np.uint32)
         joined = io.BytesIO()  # bytes.join would take 80 bytes a key to work in
         joined.writelines(spellings)
         offsets = np.cumsum([0, *map(len, spellings)], dtype=np.int64)
-        return _named(np.frombuffer(joined.getvalue(), np.uint8), offsets, is_integer, order)
+        return _named(np.frombuffer(joined.getvalue(), np.uint8), offsets, np.array(kinds), order)
 
 
-def _named(*tensors: NDArray[Any]) -> dict[str, NDArray[Any]]:
+def _named(*tensors: Array) -> Tensors:
     names = "keys.bytes", "keys.offsets", "keys.is_integer", "keys.order"
     return dict(zip(names, tensors, strict=True))
 
@@ -127,13 +137,13 @@ class NumberIndex(KeyIndex):
     def find(self, key: Token) -> int | None:
         return None if isinstance(key, str) or not 0 <= key < len(self) else int(key)
 
-    def finder(self, n_keys: int) -> Callable[[Token], int | None]:
+    def _finder(self, n_keys: int) -> Callable[[Token], int | None]:
         return self.find
 
     def is_numbered(self) -> bool:
         return True
 
-    def tensors(self) -> dict[str, NDArray[Any]]:
+    def tensors(self) -> Tensors:
         bounds = [0, *(10**power for power in range(1, len(str(len(self))))), len(self)]
         by_length = {length: range(*each) for length, each in enumerate(pairwise(bounds), 1)}
         spelt = np.empty(sum(length * len(each) for length, each in by_length.items()), np.uint8)
@@ -149,9 +159,7 @@ class NumberIndex(KeyIndex):
         return _named(spelt, offsets, np.ones(len(self), np.uint8), order)
 
 
-def _places_by_spelling(
-    block: NDArray[np.int64], length: int, by_length: dict[int, range]
-) -> NDArray[np.int64]:
+def _places_by_spelling(block: Longs, length: int, by_length: dict[int, range]) -> Longs:
     """For numbers of one length, how many of all the numbers come before each as text.
 
     Before "25" come those of one digit up to 2, of two digits below 25, and of three below 250.
@@ -211,8 +219,8 @@ class StoredKeyIndex(KeyIndex):
     def keys(self) -> list[Token]:
         spellings, bounds = self._bytes.tobytes(), pairwise(self._offsets.tolist())
         return [
-            self._decode(spellings[start:end], is_integer)
-            for (start, end), is_integer in zip(bounds, self._is_integer.tolist(), strict=True)
+            self._decode(spellings[start:end], kind)
+            for (start, end), kind in zip(bounds, self._is_integer.tolist(), strict=True)
         ]
 
     def __len__(self) -> int:
@@ -225,15 +233,11 @@ class StoredKeyIndex(KeyIndex):
         if self._searches_left == 0:
             return super().find(key)
         self._searches_left -= 1
-        try:
-            wanted = encode_key(key), not isinstance(key, str)
-        except FormatError:
-            return None
         order: Sequence[int] = self._order.data
-        place = bisect_left(order, wanted, key=self._entry)
+        place = bisect_left(order, _stored(key), key=self._entry)
         return order[place] if place < len(order) and self.key(order[place]) == key else None
 
-    def finder(self, n_keys: int) -> Callable[[Token], int | None]:
+    def _finder(self, n_keys: int) -> Callable[[Token], int | None]:
         return self.find if n_keys <= self._searches_left else self.rows.get
 
     def is_numbered(self) -> bool:
@@ -242,16 +246,18 @@ class StoredKeyIndex(KeyIndex):
         numbered = NumberIndex(len(self)).tensors()
         return all(np.array_equal(each, numbered[name]) for name, each in self.tensors().items())
 
-    def tensors(self) -> dict[str, NDArray[Any]]:
+    def tensors(self) -> Tensors:
         return _named(self._bytes, self._offsets, self._is_integer, self._order)
 
-    def _entry(self, row: int) -> tuple[bytes, bool]:
+    def _entry(self, row: int) -> tuple[bytes, int]:
         if row >= len(self):
             raise FormatError(f"{self._name} is damaged: its index of keys is wrong")
         spelling = self._bytes[self._offsets[row] : self._offsets[row + 1]]
-        return spelling.tobytes(), bool(self._is_integer[row])
+        return spelling.tobytes(), int(self._is_integer[row])
 
-    def _decode(self, spelling: bytes, is_integer: bool) -> Token:
-        if is_integer and not spelling.removeprefix(b"-").isdigit():
-            raise FormatError(f"{self._name} is damaged: the key {spelling!r} is no integer")
-        return int(spelling) if is_integer else spelling.decode("utf-8", "surrogateescape")
+    def _decode(self, spelling: bytes, kind: int) -> Token:
+        errors = "surrogatepass" if kind == _WITH_SURROGATES else "surrogateescape"
+        try:
+            return int(spelling) if kind == _INTEGER else spelling.decode("utf-8", errors)
+        except ValueError:
+            raise FormatError(f"{self._name} is damaged: the key {spelling!r} is wrong") from None

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from fastvec.corpus.tokenizer import Splitter, Token, Tokenizer, check_splitter
-from fastvec.errors import FormatError, SettingError, warn
+from fastvec._base.facade import wrap
+from fastvec._base.settings import Whole
+from fastvec._base.types import Floats, PathName, Splitter, Token
+from fastvec.errors import SettingError, warn
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
-from fastvec.formats.native import NativeFile, read_native
+from fastvec.formats.native import read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
-from fastvec.formats.streams import PathName, check_codec, open_input, path_name
+from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.formats.word2vec import read_word2vec
-from fastvec.settings import Whole
-from fastvec.vectors.keyed_vectors import NATIVE_KIND, KeyedVectors
+from fastvec.text.settings import TextSettings
+from fastvec.text.tokenizers import check_splitter
+from fastvec.vectors.keyed_rows import KeyedRows
+from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
 from fastvec.vectors.keys import KeyIndex
-from fastvec.vectors.search import Floats
-from fastvec.vectors.subwords import SubwordVectors
 
 
 def load_vectors(
@@ -42,12 +44,10 @@ def load_vectors(
     limit = None if limit is None else Whole(1)("limit", limit)
     with open_input(name) as stream:
         if is_native(stream.peek()):
-            whole = native_vectors(read_native(name, verify=verify), tokenizer)
-            return whole if limit is None else _first_rows(whole, limit)
+            return _first(KeyedRows.read(read_native(name, verify=verify), tokenizer), limit)
         if is_fasttext(stream.peek()):
             file = read_fasttext(stream, name, partial)
-            whole = SubwordVectors._from_fasttext(file, encoding, tokenizer)
-            return whole if limit is None else _first_rows(whole, limit)
+            return _first(KeyedRows.of_fasttext(file, encoding, tokenizer), limit)
         refuse_other_kinds(name, stream.peek())
         spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)
     keys: list[Token] = [key.decode(encoding, "surrogateescape") for key in spellings]
@@ -58,18 +58,12 @@ def load_vectors(
             f"{name} has {len(broken):,} vector(s) with NaN or huge numbers, such as that of "
             f"{index.key(broken[0])!r}; searches pass over them"
         )
-    return KeyedVectors._assemble(index, vectors, None, Tokenizer(tokenizer or "whitespace"))
+    return keyed(index, vectors, TextSettings.of(tokenizer or "whitespace"))
 
 
-def native_vectors(file: NativeFile, splitter: Splitter | None) -> KeyedVectors:
-    if "vectors" not in file.tensors and file.kind != NATIVE_KIND:
-        raise FormatError(f"{file.name} is of a kind ({file.kind}) that has no word vectors")
-    kind = SubwordVectors if "subword_rows" in file.tensors else KeyedVectors
-    return kind._from_native(file, splitter)
-
-
-def _first_rows(whole: KeyedVectors, limit: int) -> KeyedVectors:
-    return whole.subset(map(whole._index.key, range(min(limit, len(whole)))))
+def _first(rows: KeyedRows, limit: int | None) -> KeyedVectors:
+    whole = wrap(KeyedVectors, rows)
+    return whole if limit is None else whole.subset(map(rows.keys.key, rows.first_rows(limit)))
 
 
 def _without_repeats(name: str, index: KeyIndex, vectors: Floats) -> tuple[KeyIndex, Floats]:

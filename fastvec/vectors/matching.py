@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from fastvec.corpus.tokenizer import Token
+from fastvec._base.types import Token
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 

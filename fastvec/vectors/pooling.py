@@ -1,19 +1,16 @@
 """A text's vector as a weighted mean of its words'."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.corpus.counting import SparseRows
-from fastvec.vectors.search import Doubles, Floats
+from fastvec._base.types import Doubles, Floats, Longs
+from fastvec.counts.counting import SparseRows
 
 WEIGHTINGS = ("flat", "frequency")
 
 _HALVING_FREQUENCY = 1e-3
 
 
-def frequency_weights(
-    rows: NDArray[np.int64], counts: NDArray[np.int64] | None, n_keys: int
-) -> Doubles:
+def frequency_weights(rows: Longs, counts: Longs | None, n_keys: int) -> Doubles:
     """a / (a + frequency), from Arora, Liang and Ma 2017. Row -1 is a word that was never seen.
 
     Without counts, the rows are taken to be in falling order of frequency, by Zipf's law.

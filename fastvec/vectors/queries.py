@@ -5,14 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.corpus.tokenizer import Token
+from fastvec._base.types import Array, Floats, Token, is_several
 from fastvec.errors import SettingError
-from fastvec.vectors.keys import is_several, plain_key
-from fastvec.vectors.search import Floats
+from fastvec.vectors.keys import plain_key
 
-Query: TypeAlias = Token | NDArray[Any]
+Query: TypeAlias = Token | np.integer[Any] | Array | list[float]
 Terms: TypeAlias = Query | Iterable[Query | tuple[Query, float]] | None
 
 

@@ -5,16 +5,15 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.corpus.tokenizer import Text, Token
+from fastvec._base.extras import require
+from fastvec._base.types import Array, Doubles, Floats, Text, Token
 from fastvec.errors import CorpusError, warn
-from fastvec.extras import require
 from fastvec.vectors.encoding import WordVectors, finite_vectors
-from fastvec.vectors.search import Doubles, Floats, unit
+from fastvec.vectors.index.exact import unit
 
 MAX_DISTINCT_WORDS = 10_000  # in a text; two such texts have 800 MB of costs
 
@@ -60,11 +59,11 @@ def check_length(n_distinct: int) -> None:
         )
 
 
-def ground_costs(rows: NDArray[Any], columns: NDArray[Any]) -> NDArray[Any]:
+def ground_costs(rows: Array, columns: Array) -> Array:
     """Euclidean distances, by a matrix product. Those within its rounding of zero are zero."""
     squares = [np.einsum("ij,ij->i", each, each) for each in (rows, columns)]
     shrink = 1 - 8 * math.sqrt(rows.shape[1]) * np.finfo(rows.dtype).eps
-    costs: NDArray[Any] = -2 * rows @ columns.T
+    costs: Array = -2 * rows @ columns.T
     costs += shrink * squares[0][:, np.newaxis]
     costs += shrink * squares[1]
     np.sqrt(np.maximum(costs, 0, out=costs), out=costs)

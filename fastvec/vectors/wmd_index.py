@@ -4,23 +4,24 @@ import math
 from bisect import insort
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from itertools import takewhile
-from typing import TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.sources import Source
-from fastvec.corpus.stream import runs
-from fastvec.corpus.tokenizer import Text, Texts
+from fastvec._base.extras import require
+from fastvec._base.facade import inner, pickled_stably
+from fastvec._base.settings import OneOf, Whole, thread_count, yes_or_no
+from fastvec._base.threads import blas_threads, for_each, in_order, run_bounds, slices
+from fastvec._base.types import Doubles, Floats, Longs, Text, Texts, Token
 from fastvec.errors import CorpusError, SettingError
-from fastvec.extras import require
-from fastvec.settings import OneOf, Whole, thread_count, yes_or_no
-from fastvec.threads import blas_threads, for_each, in_order, slices
+from fastvec.formats.native import NativeFile
+from fastvec.text.corpus import Source
 from fastvec.vectors import wmd
 from fastvec.vectors.encoding import count_known, listed_texts, read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
-from fastvec.vectors.search import Doubles
 
 Label = TypeVar("Label", bound=Hashable)
 
@@ -29,6 +30,38 @@ _PAIRS_A_CALL = 32
 _MAX_MATRIX_SIZE = 10**9
 
 
+@dataclass(frozen=True)
+class Bags:
+    """What is inside a `WMDIndex`: document d has words[columns[starts[d] : starts[d + 1]]]."""
+
+    kind: ClassVar = "bags"
+
+    wv: KeyedVectors
+    words: list[Token]
+    vectors: Floats
+    starts: Longs
+    columns: NDArray[np.int32]
+    masses: Doubles
+
+    def __getitem__(self, document: int) -> wmd.Bag:
+        entries = slice(*self.starts[document : document + 2])
+        columns = self.columns[entries]
+        words = [self.words[column] for column in columns.tolist()]
+        return wmd.Bag(words, self.masses[entries], self.vectors[columns].astype(float))
+
+    def contents(self) -> NativeFile:
+        arrays = {name: getattr(self, name) for name in ("vectors", "starts", "columns", "masses")}
+        return NativeFile(self.kind, {"words": self.words}, arrays)
+
+    def unsaved(self) -> dict[str, Any]:
+        return {"wv": self.wv}
+
+    @classmethod
+    def read(cls, file: NativeFile, wv: KeyedVectors) -> Self:
+        return cls(wv, file.description["words"], **file.tensors)
+
+
+@pickled_stably
 class WMDIndex:
     """Documents, to be searched exactly by Word Mover's Distance.
 
@@ -42,28 +75,31 @@ class WMDIndex:
     def __init__(
         self,
         wv: KeyedVectors,
-        documents: Corpus | Source,
+        documents: Source,
         *,
         norm: bool = True,
         workers: int | None = None,
     ) -> None:
-        self._wv, self._norm = checked_vectors("wv", wv), yes_or_no("norm", norm)
-        self._n_threads = thread_count(workers)
+        settings, self._norm = (
+            inner(checked_vectors("wv", wv)).text_settings,
+            yes_or_no("norm", norm),
+        )
+        self._n_threads = n_threads = thread_count(workers)
         require("ot")
-        stream = read_source(wv._tokenizer, documents, self._n_threads)
-        self._words, self._counts = count_known(wv, stream, self._n_threads)
-        if not self._words:
-            raise CorpusError(f"none of the {len(self):,} documents has a word with a vector")
-        lengths = np.diff(self._counts.starts)
+        words, counts = count_known(wv, read_source(settings, documents, n_threads), n_threads)
+        if not words:
+            raise CorpusError(f"none of the {counts.n_rows:,} documents has a word with a vector")
+        lengths = np.diff(counts.starts)
         wmd.check_length(int(lengths.max()))
         self._filled = np.flatnonzero(lengths)
-        self._starts = np.append(self._counts.starts[self._filled], lengths.sum())
-        totals = np.add.reduceat(self._counts.values, self._starts[:-1], dtype=float)
-        self._masses = self._counts.values / np.repeat(totals, lengths[self._filled])
-        self._vectors = wmd.ground_vectors(wv, self._words, self._norm)
+        self._starts = np.append(counts.starts[self._filled], lengths.sum())
+        totals = np.add.reduceat(counts.values, self._starts[:-1], dtype=float)
+        masses = counts.values / np.repeat(totals, lengths[self._filled])
+        vectors = wmd.ground_vectors(wv, words, self._norm)
+        self._inner = Bags(wv, words, vectors, counts.starts, counts.columns, masses)
 
     def __len__(self) -> int:
-        return self._counts.n_rows
+        return len(self._inner.starts) - 1
 
     def __repr__(self) -> str:
         return f"<WMDIndex of {len(self):,} documents>"
@@ -73,7 +109,7 @@ class WMDIndex:
 
         A document with no known word is never found.
         """
-        topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._wv, query, self._norm)
+        topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._inner.wv, query, self._norm)
         if topn == 0 or not bag.words:
             return []
         best: list[tuple[float, int]] = []
@@ -81,7 +117,7 @@ class WMDIndex:
 
         def solve(place: int) -> tuple[float, int]:
             document = int(self._filled[place])
-            return wmd.exact(bag, self._bag(document), limit), document
+            return wmd.exact(bag, self._inner[document], limit), document
 
         with blas_threads(1):
             bounds = self._lower_bounds(bag)
@@ -121,14 +157,14 @@ class WMDIndex:
         def fill(task: tuple[int, wmd.Bag, slice]) -> None:
             row, bag, some = task
             for column in range(some.start, some.stop):
-                matrix[row, column] = wmd.distance(bag, self._bag(column), method)
+                matrix[row, column] = wmd.distance(bag, self._inner[column], method)
             if queries is None:
                 matrix[some, row] = matrix[row, some]
 
         bags = (
-            map(self._bag, range(len(self)))
+            (self._inner[row] for row in range(len(self)))
             if queries is None
-            else (wmd.Bag.of(self._wv, query, self._norm) for query in queries)
+            else (wmd.Bag.of(self._inner.wv, query, self._norm) for query in queries)
         )
         tasks = (
             (row, bag, some)
@@ -139,27 +175,20 @@ class WMDIndex:
             for_each(fill, tasks, self._n_threads)
         return matrix
 
-    def _bag(self, document: int) -> wmd.Bag:
-        entries = slice(*self._counts.starts[document : document + 2])
-        columns = self._counts.columns[entries]
-        words = [self._words[column] for column in columns.tolist()]
-        return wmd.Bag(words, self._masses[entries], self._vectors[columns].astype(float))
-
     def _lower_bounds(self, query: wmd.Bag) -> Doubles:
         """For each document that has words: the relaxed bound, in which each of its words goes to
         the nearest of the query's, plus the least surcharge at which each of those is reached."""
         points = query.vectors.astype(np.float32)
 
-        def of_block(run: tuple[int, int]) -> Doubles:
-            starts = self._starts[run[0] : run[1] + 1]
+        def of_block(starts: Longs) -> Doubles:
             entries, firsts = slice(starts[0], starts[-1]), starts[:-1] - starts[0]
-            words, places = np.unique(self._counts.columns[entries], return_inverse=True)
-            costs = wmd.ground_costs(points, self._vectors[words])  # rounded down
+            words, places = np.unique(self._inner.columns[entries], return_inverse=True)
+            costs = wmd.ground_costs(points, self._inner.vectors[words])  # rounded down
             nearest = costs.min(axis=0)
             costs -= nearest
             surcharges = np.minimum.reduceat(costs.take(places, axis=1), firsts, axis=1)
-            relaxed = np.add.reduceat(self._masses[entries] * nearest[places], firsts)
+            relaxed = np.add.reduceat(self._inner.masses[entries] * nearest[places], firsts)
             return np.asarray(relaxed + query.masses @ surcharges) * (1 - 1e-6)
 
-        blocks = runs(self._starts, _COSTS_A_BLOCK // max(points.shape))
+        blocks = run_bounds(self._starts, _COSTS_A_BLOCK // max(points.shape))
         return np.concatenate(list(in_order(of_block, blocks, self._n_threads)), dtype=np.float64)

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.corpus.tokenizer import Token, printable
+from fastvec._base.facade import inner
+from fastvec._base.types import Token
+from fastvec.text.tokenizers import printable
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.matching import typed_key
 from fastvec.viz._projection import to_plane
@@ -73,7 +75,7 @@ class Answers:
         return key
 
     def _word(self, key: Token) -> Answer:
-        return {"text": printable(key), "row": self._wv._find(key)}
+        return {"text": printable(key), "row": inner(self._wv).find(key)}
 
     def _map(self, keys: list[Token]) -> list[Answer]:
         """Places from 0 to 1."""

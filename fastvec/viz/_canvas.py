@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.corpus.tokenizer import printable
+from fastvec._base.extras import require
+from fastvec._base.types import Doubles, PathName
 from fastvec.errors import FormatError
-from fastvec.extras import require
 from fastvec.formats.drafts import replacing
-from fastvec.formats.streams import PathName, path_name
-from fastvec.vectors.search import Doubles
+from fastvec.formats.streams import path_name
+from fastvec.text.tokenizers import printable
 
 BLUE, ORANGE, GREY = "#1f5fa8", "#b8500f", "#8a8f98"
 

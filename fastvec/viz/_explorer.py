@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from fastvec.corpus.tokenizer import printable
+from fastvec._base.extras import require
+from fastvec._base.settings import Whole, yes_or_no
 from fastvec.errors import FastvecError
-from fastvec.extras import require
 from fastvec.formats.streams import file_error
-from fastvec.settings import Whole, yes_or_no
+from fastvec.text.tokenizers import printable
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.viz._answers import Answer, Answers
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.corpus.tokenizer import Text, Token
+from fastvec._base.extras import require
+from fastvec._base.types import PathName, Text, Token
 from fastvec.errors import NotFittedError, SettingError
-from fastvec.extras import require
-from fastvec.formats.streams import PathName
-from fastvec.models.lsi import LSI
+from fastvec.models.svd.lsi import LSI
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.keys import checked_pairs
 from fastvec.viz._canvas import BLUE, GREY, ORANGE, canvas, caption, scatter

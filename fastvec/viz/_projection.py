@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fastvec.vectors.search import Doubles, Floats, unit
+from fastvec._base.types import Doubles, Floats
+from fastvec.vectors.index.exact import unit
 
 
 def to_plane(vectors: Floats) -> Doubles:

@@ -25,9 +25,10 @@ static fv_job read_job(int64_t n_floats[3]) {
     fv_job job = {
         .combination = sizes[0] ? FV_AVERAGE : FV_SEPARATE,
         .window = (uint32_t)sizes[1],
+        .shrink_windows = 1,
         .reach = (int32_t)sizes[2],
         .negative = (int32_t)sizes[3],
-        .width = sizes[4],
+        .vector_size = sizes[4],
         .chunk_size = (int32_t)sizes[5],
         .epochs = sizes[6],
         .seed = (uint64_t)sizes[7],
@@ -59,9 +60,11 @@ static fv_job read_job(int64_t n_floats[3]) {
 
 static int run_glove(const fv_kernels *kernels) {
     const int64_t *sizes = read_array(8, NULL);
-    fv_glove_job job = {
-        .width = sizes[0], .stride = sizes[1], .chunk_cells = sizes[2], .seed = (uint64_t)sizes[3]};
-    job.rate = *(float *)read_array(4, NULL);
+    fv_glove_job job = {.vector_size = sizes[0],
+                        .stride = sizes[1],
+                        .chunk_cells = sizes[2],
+                        .seed = (uint64_t)sizes[3]};
+    job.alpha = *(float *)read_array(4, NULL);
     job.row_starts = read_array(8, NULL);
     job.cell_rows = read_array(4, &job.n_cells);
     job.columns = read_array(4, &job.n_records);

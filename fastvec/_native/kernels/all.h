@@ -1,6 +1,7 @@
 /* Every kernel, compiled for the instruction set of the file that includes this one. */
 #include "../dispatch.h"
 #include "glove.h"
+#include "halves.h"
 #include "merge.h"
 #include "network.h"
 #include "products.h"
@@ -18,4 +19,5 @@ const fv_kernels FV_KERNELS = {
     .adam_step = adam_step,
     .damp_changes = damp_changes,
     .scaled_products = scaled_products,
+    .widen_halves = widen_halves,
 };

@@ -21,7 +21,7 @@ FV_INLINE void multiply_round(const fv_glove_job *job, const fv_glove_record *re
         const float *word = job->words.rows + job->stride * record->word;
         const float *context = job->contexts.rows + job->stride * record->context;
         vec across = vec_zero(), of_word = vec_zero(), of_context = vec_zero();
-        for (int64_t column = 0; column < job->width; column += VEC_WIDTH) {
+        for (int64_t column = 0; column < job->vector_size; column += VEC_WIDTH) {
             const vec w = vec_load_once(word + column), c = vec_load_once(context + column);
             across = vec_fma(w, c, across);
             of_word = vec_fma(w, w, of_word);
@@ -49,7 +49,7 @@ FV_INLINE float descend(fv_glove_scalars *own, float slope, float rate, float ot
 
 FV_INLINE float train_round(const fv_glove_job *job, const fv_glove_record *records, int count) {
     float products[N_PRODUCTS][FV_BATCH_CELLS], loss = 0.0f;
-    const float a_number = 1.0f / (float)job->width;
+    const float a_number = 1.0f / (float)job->vector_size;
     multiply_round(job, records, count, products);
     for (int k = 0; k < count; k++) {
         const fv_glove_record record = records[k], upcoming = records[k + FV_BATCH_CELLS];
@@ -62,15 +62,15 @@ FV_INLINE float train_round(const fv_glove_job *job, const fv_glove_record *reco
         loss += 0.5f * record.weight * error * error;
         const float slope = FV_MAX(FV_MIN(record.weight * error, GRADIENT_LIMIT), -GRADIENT_LIMIT);
         const vec to_word = vec_fill(
-            descend(of_word, slope, job->rate, products[CONTEXT_BY_CONTEXT][k] * a_number));
+            descend(of_word, slope, job->alpha, products[CONTEXT_BY_CONTEXT][k] * a_number));
         const vec to_context =
-            vec_fill(descend(of_context, slope, job->rate, products[WORD_BY_WORD][k] * a_number));
+            vec_fill(descend(of_context, slope, job->alpha, products[WORD_BY_WORD][k] * a_number));
 
         float *word = job->words.rows + job->stride * record.word;
         float *context = job->contexts.rows + job->stride * record.context;
         const float *next_word = job->words.rows + job->stride * upcoming.word;
         const float *next_context = job->contexts.rows + job->stride * upcoming.context;
-        for (int64_t column = 0; column < job->width; column += VEC_WIDTH) {
+        for (int64_t column = 0; column < job->vector_size; column += VEC_WIDTH) {
             if (column % FV_LINE_FLOATS == 0) {
                 FV_PREFETCH_FOR_WRITE(next_word + column);
                 FV_PREFETCH_FOR_WRITE(next_context + column);

@@ -31,7 +31,8 @@ static void retire_word(const fv_worker *worker, int32_t number) {
     if (is_fixed && is_fixed[worker->chunk.words[worker->chunk.filled.begin + number]]) return;
     const float *slot = ring_slot(worker, number);
     const int64_t n_parts = gather_parts(worker, number);
-    spread_change(worker->gathered, n_parts, worker->job->width, slot, slot + worker->job->stride);
+    spread_change(worker->gathered, n_parts, worker->job->vector_size, slot,
+                  slot + worker->job->stride);
 }
 
 /* A processor waits once it has a few rows on the way, so they are asked for a third at a time. */
@@ -54,7 +55,7 @@ FV_NOINLINE int32_t slide_ring(fv_worker *worker, int32_t n_composed, int32_t ce
         if (n_composed >= ring_size(job)) retire_word(worker, n_composed - ring_size(job));
         fetch_parts(worker, at, 1);
         float *slot = worker->chunk.rows[at] = ring_slot(worker, n_composed);
-        compose_rows(worker->gathered, gather_parts(worker, n_composed), job->width, slot,
+        compose_rows(worker->gathered, gather_parts(worker, n_composed), job->vector_size, slot,
                      slot + job->stride);
         fetch_parts(worker, at, 2);
     }

@@ -55,14 +55,14 @@ static const fv_targets *predict_from_slots(fv_worker *worker, tile_state *tile,
     memset(worker->mean, 0, (size_t)job->output_stride * sizeof(float));
     for (int64_t at = span.begin, slot = first_slot; at < span.end; at++, slot += job->stride) {
         float *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
-        compose_rows(rows, at == centre ? n_tags : 1, job->width, worker->mean + slot,
+        compose_rows(rows, at == centre ? n_tags : 1, job->vector_size, worker->mean + slot,
                      worker->origin + slot);
     }
     targets = predict_centre(worker, tile, &worker->mean, 1, targets);
     for (int64_t at = span.begin, slot = first_slot; at < span.end; at++, slot += job->stride) {
         float *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
-        spread_change(rows, at == centre ? n_tags : !job->frozen, job->width, worker->mean + slot,
-                      worker->origin + slot);
+        spread_change(rows, at == centre ? n_tags : !job->frozen, job->vector_size,
+                      worker->mean + slot, worker->origin + slot);
     }
     return targets;
 }
@@ -98,7 +98,7 @@ static void train_window_chunk(fv_worker *worker) {
     tile_state tile = {
         .rate = worker->chunk.rate,
         .most_inputs = job->tile_inputs,
-        .width = job->output_stride - job->stride + job->width,
+        .width = job->output_stride - job->stride + job->vector_size,
     };
     int32_t n_composed = 0;
     while (fv_plan_targets(worker)) {

@@ -50,8 +50,8 @@ static void draw_windows(const fv_job *job, int32_t first_centre, int32_t limit,
     const fv_span document = {limit, chunk->filled.end};
     const int32_t first = chunk->centres.begin, end = chunk->centres.end, reach = job->reach;
     const uint32_t window = job->window;
-    const int shrinks = job->combination != FV_CONCATENATE && !job->fixed_radius;
-    const int32_t left = !job->skips_left, right = !job->skips_right;
+    const int shrinks = job->combination != FV_CONCATENATE && job->shrink_windows;
+    const int32_t left = job->side != FV_RIGHT, right = job->side != FV_LEFT;
     for (int32_t centre = first_centre; centre < end; centre++) {
         const uint64_t bits = fv_hash(key, (uint64_t)(centre - first));
         const int32_t radius = shrinks ? FV_MIN(1 + (int32_t)fv_below(bits, window), reach) : reach;

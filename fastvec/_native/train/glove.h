@@ -39,8 +39,8 @@ typedef struct {
     const fv_glove_target *targets;
     int64_t n_records, n_cells, chunk_cells;
     fv_glove_side words, contexts;
-    int64_t width, stride;
-    float rate;
+    int64_t vector_size, stride;
+    float alpha;
     uint64_t seed;
 } fv_glove_job;
 

@@ -18,6 +18,9 @@ FV_INLINE void fv_fetch_row(const float *row, int64_t stride) {
 /* How a centre's rows become inputs. */
 typedef enum { FV_SEPARATE, FV_AVERAGE, FV_CONCATENATE } fv_combination;
 
+/* Which neighbours of a centre are in its window. */
+typedef enum { FV_BOTH, FV_LEFT, FV_RIGHT } fv_side;
+
 /* Item k has the rows rows[starts[k]:starts[k + 1]], and at least one. */
 typedef struct {
     const int64_t *starts;
@@ -42,13 +45,14 @@ typedef struct {
     fv_combination combination;
     uint32_t window;
     int32_t reach; /* the window, or the longest document if that is less */
-    int fixed_radius, skips_left, skips_right;
+    fv_side side;
+    int shrink_windows;
     int32_t negative;      /* 0 without negative sampling */
     int32_t noise_uses;    /* of each draw: a power of two */
     const fv_alias *noise; /* n_words entries */
     fv_row_lists paths;    /* each word's links, leaf first; NULL without hierarchical softmax */
 
-    int64_t width, stride;            /* floats in a row, without and with its padding */
+    int64_t vector_size, stride;      /* floats in a row, without and with its padding */
     int64_t output_stride;            /* the same, unless a window's rows are concatenated */
     fv_matrix inputs, outputs, nodes; /* there are no input rows if the window is 0 */
     fv_row_lists subwords;            /* each word's input rows; NULL if it has just its own */

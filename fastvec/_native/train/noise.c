@@ -14,7 +14,7 @@ fv_noise fv_measure_noise(const fv_job *job, int64_t n_centres) {
                       .reader_bits = fv_trailing_zeros(readers)};
 }
 
-void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, const fv_replica *outputs,
+void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, const fv_view *outputs,
                    fv_noise *noise) {
     float **const rows = noise->rows;
     *noise = fv_measure_noise(job, chunk->centres.end - chunk->centres.begin);

@@ -7,7 +7,7 @@
 #define FV_NOISE_H
 
 #include "chunk.h"
-#include "replica.h"
+#include "hot_rows.h"
 
 typedef struct {
     float **rows;
@@ -23,7 +23,7 @@ FV_INLINE float *fv_noise_row(const fv_noise *noise, uint64_t turn) {
 
 /* Lays out the stream for so many centres, but for its `rows`. */
 fv_noise fv_measure_noise(const fv_job *job, int64_t n_centres);
-void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, const fv_replica *outputs,
+void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, const fv_view *outputs,
                    fv_noise *noise);
 
 #endif

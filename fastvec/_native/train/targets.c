@@ -29,7 +29,7 @@ FV_INLINE void close_tile(const fv_worker *worker, fv_targets *tile, int32_t cen
 /* The word's branch at each node from its leaf up to the root. */
 FV_INLINE fv_targets *add_path(const fv_worker *worker, fv_targets *tile, int32_t centre) {
     const fv_row_lists paths = worker->job->paths;
-    const fv_replica nodes = worker->nodes;
+    const fv_view nodes = worker->nodes;
     fv_fetch_lists(&paths, &worker->chunk, centre, 8);
     const int64_t *bounds = paths.starts + worker->chunk.words[centre], end = bounds[1];
     for (int64_t first = bounds[0]; first < end; first += FV_TILE_OUTPUTS) {

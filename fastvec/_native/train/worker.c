@@ -19,11 +19,11 @@ static void *take(line_arena *arena, int64_t count, size_t item_size) {
     return start;
 }
 
-static fv_replica take_replica(line_arena *arena, fv_matrix shared, int64_t stride) {
-    fv_replica replica = {.shared = shared, .stride = stride};
-    replica.copies = take(arena, shared.n_hot * stride, sizeof(float));
-    replica.origins = take(arena, shared.n_hot * stride, sizeof(float));
-    return replica;
+static fv_view take_view(line_arena *arena, fv_matrix shared, int64_t stride) {
+    fv_view view = {.shared = shared, .stride = stride};
+    view.copies = take(arena, shared.n_hot * stride, sizeof(float));
+    view.origins = take(arena, shared.n_hot * stride, sizeof(float));
+    return view;
 }
 
 static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
@@ -31,9 +31,9 @@ static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
     fv_worker *const filled = worker ? worker : &measured;
     const int64_t n_window = 2 * (int64_t)job->reach + 1, n_positions = job->chunk_size + n_window;
     filled->job = job;
-    filled->inputs = take_replica(arena, job->inputs, job->stride);
-    filled->outputs = take_replica(arena, job->outputs, job->output_stride);
-    filled->nodes = take_replica(arena, job->nodes, job->output_stride);
+    filled->inputs = take_view(arena, job->inputs, job->stride);
+    filled->outputs = take_view(arena, job->outputs, job->output_stride);
+    filled->nodes = take_view(arena, job->nodes, job->output_stride);
     filled->chunk.words = take(arena, n_positions, sizeof(uint32_t));
     filled->chunk.rows = take(arena, n_positions, sizeof(float *));
     filled->chunk.spans = take(arena, n_positions, sizeof(fv_span));
@@ -81,7 +81,7 @@ static void replace_fixed_rows(fv_worker *worker) {
 
 void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t begin,
                      int64_t end) {
-    const fv_replica *const replicas[] = {&worker->inputs, &worker->outputs, &worker->nodes};
+    const fv_view *const views[] = {&worker->inputs, &worker->outputs, &worker->nodes};
     fv_chunk *chunk = &worker->chunk;
     /* Otherwise a word has no row, or gets one from the kernel; any address serves to prefetch. */
     const int words_are_rows = worker->job->inputs.rows && !worker->job->subwords.starts;
@@ -93,9 +93,9 @@ void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch
         }
         fv_draw_noise(worker->job, chunk, &worker->outputs, &worker->noise);
         worker->plan.next_centre = chunk->centres.begin;
-        for (int k = 0; k < 3; k++) fv_copy_hot_rows(replicas[k]);
+        for (int k = 0; k < 3; k++) fv_copy_hot_rows(views[k]);
         if (words_are_rows && worker->job->fixed_words) replace_fixed_rows(worker);
         kernels->train_window_chunk(worker);
-        for (int k = 0; k < 3; k++) fv_merge_hot_rows(replicas[k], worker->job->merge_weight);
+        for (int k = 0; k < 3; k++) fv_merge_hot_rows(views[k], worker->job->merge_weight);
     }
 }

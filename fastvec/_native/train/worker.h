@@ -4,7 +4,7 @@
 
 #include "chunk.h"
 #include "noise.h"
-#include "replica.h"
+#include "hot_rows.h"
 #include "targets.h"
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct fv_worker {
     const fv_job *job;
-    fv_replica inputs, outputs, nodes;
+    fv_view inputs, outputs, nodes;
     fv_chunk chunk;
     fv_noise noise;
     fv_plan plan;

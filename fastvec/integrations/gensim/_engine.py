@@ -1,24 +1,34 @@
 """Between gensim's models and fastvec's. It reads only what gensim's own objects have, so that it
-serves them and the adapter's alike."""
+serves them and the adapter's alike.
 
-from typing import Any
+Inside the adapter's models are their text settings and history, and inside its fastText vectors
+their rows and the word that is not cut. Both are tuples, so that pickles name no private class.
+"""
+
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
-from fastvec.corpus.tokenizer import Tokenizer
+from fastvec._base.facade import attach, inner, wrap
+from fastvec._base.settings import thread_count
+from fastvec._base.types import Floats
+from fastvec.engine.learned import Embedding
 from fastvec.errors import NotFittedError, SettingError
-from fastvec.integrations.gensim._store import resized
+from fastvec.integrations.gensim._store import Store, resized, set_keys
 from fastvec.integrations.gensim._unsupported import refuse, refuse_changes
-from fastvec.models.doc2vec import Doc2Vec
-from fastvec.models.fasttext import FastText
-from fastvec.models.vector_model import Fitted
-from fastvec.models.window_model import WindowModel
-from fastvec.models.word2vec import Word2Vec
-from fastvec.settings import checked_settings
-from fastvec.training.tree import nodes_for
+from fastvec.models.base import settings_of
+from fastvec.models.kind import kind_of
+from fastvec.models.window.doc2vec import Doc2Vec
+from fastvec.models.window.fasttext import FastText
+from fastvec.models.window.settings import Recipe
+from fastvec.models.window.trainer import WindowEmbedding
+from fastvec.models.window.tree import nodes_for
+from fastvec.models.window.word2vec import Word2Vec
+from fastvec.text.settings import TextSettings
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.search import Floats
-from fastvec.vectors.subwords import Ngrams, SubwordVectors
+from fastvec.vectors.storage.dense import Dense
+from fastvec.vectors.storage.subwords import NgramHashing, Subwords
 
 _ALIKE = (
     *("vector_size", "window", "shrink_windows", "min_count", "sample", "negative", "ns_exponent"),
@@ -27,7 +37,7 @@ _ALIKE = (
 _NGRAMS = ("min_n", "max_n", "bucket")
 
 
-def untrained(model: Any) -> WindowModel:
+def untrained(model: Any) -> Word2Vec | Doc2Vec:
     """fastvec's model with the same settings."""
     if not model.hs and model.negative <= 0:
         raise SettingError("with hs=0, negative must be at least 1, or nothing would be trained")
@@ -50,13 +60,13 @@ def untrained(model: Any) -> WindowModel:
     return FastText(**settings)
 
 
-def gensim_arguments(model: WindowModel) -> dict[str, Any]:
+def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
     """The inverse of `untrained`."""
-    recipe = model._recipe()
+    recipe = Recipe.of(settings_of(model))
     refuse_changes(side=(model.side, "both"))
     arguments = {name: getattr(model, name) for name in _ALIKE}
     arguments |= {name: getattr(recipe, name) for name in ("alpha", "min_alpha", "negative")}
-    arguments |= {"hs": int(recipe.hierarchical), "workers": model._n_threads}
+    arguments |= {"hs": int(recipe.hierarchical), "workers": thread_count(model.workers)}
     if isinstance(model, Doc2Vec):
         dm, dm_concat = model.architecture != "dbow", model.architecture == "dm-concat"
         return arguments | {
@@ -68,7 +78,7 @@ def gensim_arguments(model: WindowModel) -> dict[str, Any]:
     return arguments | {"sg": int(model.architecture == "skipgram")}
 
 
-def native_vectors(wv: Any, tokenizer: Tokenizer | None = None) -> KeyedVectors:
+def native_vectors(wv: Any, settings: TextSettings | None = None) -> KeyedVectors:
     """They share their memory with `wv`."""
     keys, vectors, counts = list(wv.index_to_key), wv.vectors, wv.expandos.get("count")
     if counts is not None:
@@ -77,44 +87,60 @@ def native_vectors(wv: Any, tokenizer: Tokenizer | None = None) -> KeyedVectors:
         rows = [row for row, key in enumerate(keys) if key is not None]
         keys, vectors = [keys[row] for row in rows], vectors[rows]
         counts = None if counts is None else counts[rows]
-    plain = KeyedVectors(keys, vectors, counts)
-    plain._tokenizer = tokenizer or plain._tokenizer
-    if not hasattr(wv, "bucket"):
-        return plain
-    parts = (
-        wv._parts
-        if hasattr(wv, "_parts")
-        else np.concatenate([wv.vectors_vocab, wv.vectors_ngrams])
-    )
-    if len(parts) != len(keys) + wv.bucket:
-        refuse("adding keys to fastText vectors", "use build_vocab(update=True)")
-    ngrams = Ngrams(wv.min_n, wv.max_n, wv.bucket, uncut=getattr(wv, "_uncut", None))
-    result = SubwordVectors._of_parts(plain._index, parts, ngrams, plain.counts, plain._tokenizer)
-    result.vectors = plain.vectors
-    return result
+    own = inner(KeyedVectors(keys, vectors, counts))
+    own.text_settings = settings or own.text_settings
+    if hasattr(wv, "bucket"):
+        is_ours, theirs = isinstance(wv, Store), (wv.vectors_vocab, wv.vectors_ngrams)
+        parts, uncut = inner(wv) if is_ours else (np.concatenate(theirs), None)
+        if len(parts) != len(keys) + wv.bucket:
+            refuse("adding keys to fastText vectors", "use build_vocab(update=True)")
+        hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=uncut)
+        own.storage = Subwords(own.keys, Dense(parts), hashing, Dense(own.storage.whole()))
+    return wrap(KeyedVectors, own)
 
 
-def trained(model: Any) -> WindowModel:
-    """fastvec's model with the same settings, sharing the weights."""
+def take_vectors(theirs: Any, wv: KeyedVectors) -> None:
+    """The inverse of `native_vectors`, for the adapter's own."""
+    if wv.index_to_key != list(theirs.index_to_key):
+        set_keys(theirs, wv.index_to_key)
+    theirs.vectors, theirs.vector_size, theirs.norms = wv.vectors, wv.vector_size, None
+    theirs.allocate_vecattrs()
+    if wv.counts is not None:
+        theirs.expandos["count"] = wv.counts
+    if isinstance(storage := inner(wv).storage, Subwords):
+        attach(
+            theirs, (storage.parts.whole(), storage.hashing.uncut)
+        ).bucket = storage.hashing.bucket
+
+
+def trained(model: Any, **changes: Any) -> Any:
+    """fastvec's model with the same settings but for the `changes`, sharing the weights."""
     if len(model.wv) == 0:
         raise NotFittedError("the model has no vocabulary yet; call build_vocab() first")
-    result, tokenizer = untrained(model), getattr(model, "_tokenizer", None)
-    wv, matrices = native_vectors(model.wv, tokenizer), {}
+    settings = settings_of(result := replace(untrained(model), **changes))
+    text_settings, history = inner(model) if isinstance(model.wv, Store) else (None, [])
+    wv, matrices = native_vectors(model.wv, text_settings), {}
     if model.negative > 0:
         matrices["context_vectors"] = np.ascontiguousarray(model.syn1neg, np.float32)
     if model.hs:
         matrices["nodes"] = _nodes(model, wv)
-    for name, shape in result._matrix_shapes(len(wv), wv.vector_size).items():
-        if matrices[name].shape != shape or wv.vector_size != model.vector_size:
-            refuse(
-                "weights whose shapes differ from the model's",
-                "add words with build_vocab(update=True)",
-            )
-    dv = native_vectors(model.dv, tokenizer) if hasattr(model, "dv") else None
-    result._fitted = Fitted(
-        checked_settings(result), getattr(model, "_history", []), wv, matrices, dv
-    )
-    return result
+    shapes = {name: each.shape for name, each in (matrices | {"vectors": wv.vectors}).items()}
+    if shapes != WindowEmbedding.shapes(settings, len(wv), wv.vector_size):
+        advice = "add words with build_vocab(update=True)"
+        refuse("weights whose shapes differ from the model's", advice)
+    dv = native_vectors(model.dv, text_settings) if hasattr(model, "dv") else None
+    return attach(result, cast(Any, kind_of(result).learned)(settings, history, matrices, wv, dv))
+
+
+def take_weights(model: Any, learned: Embedding) -> None:
+    """The inverse of `trained`, for the adapter's own."""
+    take_vectors(attach(model, (learned.text_settings, learned.history)).wv, learned.wv)
+    if learned.dv is not None:
+        take_vectors(model.dv, learned.dv)
+    for theirs, ours in (("syn1neg", "context_vectors"), ("syn1", "nodes")):
+        if ours in learned.matrices:
+            setattr(model, theirs, learned.matrices[ours])
+            model.layer1_size = learned.matrices[ours].shape[1]
 
 
 def _nodes(model: Any, wv: KeyedVectors) -> Floats:
@@ -123,4 +149,4 @@ def _nodes(model: Any, wv: KeyedVectors) -> Floats:
         return np.ascontiguousarray(model.syn1, np.float32)
     paths = zip(model.wv.expandos["code"], model.wv.expandos["point"], strict=True)
     directions = [(1 - 2.0 * codes) @ model.syn1[points] for codes, points in paths]
-    return nodes_for(wv._require_counts(), np.array(directions, np.float32))
+    return nodes_for(inner(wv).require_counts(), np.array(directions, np.float32))

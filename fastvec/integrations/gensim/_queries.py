@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastvec._base.types import Array, Floats, is_key
 from fastvec.errors import SettingError
-from fastvec.integrations.gensim._store import Array, Store
+from fastvec.integrations.gensim._store import Store
+from fastvec.vectors.index.exact import Combine, all_scores, best_rows, cosmul, unit
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.keys import is_key
 from fastvec.vectors.queries import as_list
-from fastvec.vectors.search import Combine, Floats, all_scores, best_rows, cosmul, unit
 
 
 class Queries(Store):

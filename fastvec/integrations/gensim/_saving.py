@@ -7,17 +7,19 @@ from abc import abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Any, Self, TypeAlias
 
-from numpy.typing import NDArray
+import numpy as np
 
+from fastvec._base.types import PathName, Tensors
+from fastvec._migration import upgraded
 from fastvec.errors import FormatError
-from fastvec.formats.native import NativeFile, blaming, read_native, write_native
+from fastvec.formats.native import NativeFile, as_damage_to, json_tensor, read_native, write_native
 from fastvec.formats.output import open_output
 from fastvec.formats.signatures import is_native
-from fastvec.formats.streams import PathName, is_packed, is_url, open_input, path_name
+from fastvec.formats.streams import is_packed, is_url, open_input, path_name
+from fastvec.integrations.gensim._store import Store
 from fastvec.integrations.gensim._unsupported import NamesWhatIsMissing, refuse
 
 File: TypeAlias = PathName | IO[bytes]
-Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, NDArray[Any]]]  # as `write_native` takes
 
 
 def _plain_name(file: File) -> str | None:
@@ -36,11 +38,15 @@ def _opened(file: File, opener: Any) -> AbstractContextManager[Any]:
 
 class Saved(NamesWhatIsMissing):
     @abstractmethod
-    def _contents(self) -> Contents: ...
+    def _contents(self) -> NativeFile: ...
 
     @classmethod
     @abstractmethod
     def _from_file(cls, file: NativeFile) -> Self: ...
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """These pickle as the attributes that programs give them, as gensim's do."""
+        vars(self).update(upgraded(self, state))
 
     def save(
         self,
@@ -54,7 +60,7 @@ class Saved(NamesWhatIsMissing):
         if ignore:
             refuse("save(ignore=...)")
         if name := _plain_name(fname_or_handle):
-            write_native(name, *self._contents())
+            write_native(name, self._contents())
             return
         with tempfile.TemporaryDirectory() as folder:
             self.save(name := os.path.join(folder, "model"))
@@ -79,5 +85,22 @@ class Saved(NamesWhatIsMissing):
                         "vectors in word2vec's format, use load_word2vec_format"
                     )
             file = read_native(name, verify=False)
-        with blaming(str(fname)):
+        with as_damage_to(str(fname)):
             return cls._from_file(file)
+
+
+def attribute_tensors(wv: Store, name: str) -> Tensors:
+    """What `set_vecattr` set."""
+    rows = [row for row, key in enumerate(wv.index_to_key) if key is not None]
+    wv.allocate_vecattrs()
+    own = {key: each[rows].tolist() for key, each in wv.expandos.items() if key != "count"}
+    try:
+        return {name: json_tensor(own)} if own else {}
+    except TypeError as error:
+        refuse("saving a key's attribute that JSON cannot hold", str(error))
+
+
+def restore_attributes(wv: Store, file: NativeFile, name: str) -> None:
+    for attribute, values in (file.decoded(name) if name in file.tensors else {}).items():
+        is_numeric = all(isinstance(value, int | float) for value in values)
+        wv.expandos[attribute] = np.array(values) if is_numeric else np.fromiter(values, object)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError
-from fastvec.formats.streams import PathName
 from fastvec.formats.word_lists import Questions, ScoredPairs, read_word_list
 from fastvec.integrations.gensim._queries import Queries
 from fastvec.integrations.gensim._unsupported import refuse_changes
-from fastvec.vectors.search import best_rows, unit
+from fastvec.vectors.index.exact import best_rows, unit
 
 _GUESSES = 5  # enough to pass over other spellings of a question's own words
 

@@ -5,14 +5,12 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
+from fastvec._base.types import Array, Tensors, is_key
 from fastvec.errors import SettingError, UnknownKeyError
 from fastvec.integrations.gensim._unsupported import refuse_changes
-from fastvec.vectors.keys import is_key
-from fastvec.vectors.search import unit
-
-Array = NDArray[Any]
+from fastvec.vectors.index.exact import unit
 
 
 class Store:
@@ -28,13 +26,8 @@ class Store:
         self.index_to_key: list[Any] = [None] * count
         self.key_to_index: dict[Any, int] = {}
         self.vectors: Array = np.zeros((count, vector_size), dtype)
-        self.expandos: dict[str, Array] = {}
+        self.expandos: Tensors = {}
         self.norms: Array | None = None  # only for programs to read; queries measure afresh
-
-    def _set_keys(self, keys: Iterable[Any]) -> None:
-        self.index_to_key = list(keys)
-        self.key_to_index = dict(zip(self.index_to_key, range(len(self)), strict=True))
-        self.next_index, self.norms = len(self), None
 
     def __len__(self) -> int:
         return len(self.index_to_key)
@@ -82,10 +75,8 @@ class Store:
         """`replace` also overwrites the vectors of keys that are known."""
         listed = [keys] if is_key(keys) else list(keys)
         rows = np.asarray(weights, self.vectors.dtype)
-        if rows.size != len(listed) * self.vector_size or rows.shape[1:] not in (
-            (),
-            (self.vector_size,),
-        ):
+        is_right_width = rows.shape[1:] in ((), (self.vector_size,))
+        if rows.size != len(listed) * self.vector_size or not is_right_width:
             raise SettingError(
                 f"{len(listed)} key(s) need vectors of {self.vector_size} numbers, not {rows.shape}"
             )
@@ -149,7 +140,7 @@ class Store:
 
     def sort_by_descending_frequency(self) -> None:
         order = np.argsort(-self.expandos["count"], kind="stable")
-        self._set_keys([self.index_to_key[row] for row in order])
+        set_keys(self, [self.index_to_key[row] for row in order])
         self.vectors = self.vectors[order]
         self.expandos = {name: values[order] for name, values in self.expandos.items()}
 
@@ -165,6 +156,12 @@ class Store:
 
     def init_sims(self, replace: bool = False) -> None:
         (self.unit_normalize_all if replace else self.fill_norms)()
+
+
+def set_keys(wv: Store, keys: Iterable[Any]) -> None:
+    wv.index_to_key = list(keys)
+    wv.key_to_index = dict(zip(wv.index_to_key, range(len(wv)), strict=True))
+    wv.next_index, wv.norms = len(wv), None
 
 
 def resized(array: Array, length: int) -> Array:

@@ -3,24 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastvec.corpus.corpus import Corpus
+from fastvec._base.facade import inner
+from fastvec._base.types import Array, PathName, is_key
 from fastvec.errors import CorpusError
-from fastvec.formats.native import NativeFile
-from fastvec.formats.streams import PathName
 from fastvec.integrations.gensim import _engine
-from fastvec.integrations.gensim._saving import Contents
-from fastvec.integrations.gensim._sentences import LineSentence, check_one_source
-from fastvec.integrations.gensim._store import Array
+from fastvec.integrations.gensim._sentences import check_one_source, read_lines
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
 from fastvec.integrations.gensim.models.word2vec import FAST_VERSION, TrimRule, Word2Vec
-from fastvec.models.tags import Tagged
-from fastvec.vectors.keys import KeyIndex, is_key
-from fastvec.vectors.search import unit
+from fastvec.models.base import learned_by
+from fastvec.models.window.tags import DocumentTags
+from fastvec.text.corpus import Corpus
+from fastvec.vectors.index.exact import unit
+from fastvec.vectors.keys import KeyIndex
 
 __all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
 __getattr__ = missing_from("gensim.models.doc2vec")
@@ -41,13 +40,11 @@ class TaggedLineDocument:
         self.source = source
 
     def __iter__(self) -> Iterator[TaggedDocument]:
-        for number, words in enumerate(LineSentence(self.source)._corpus()):
+        for number, words in enumerate(read_lines(self.source, None)):
             yield TaggedDocument(words, [number])
 
 
 class Doc2Vec(Word2Vec):
-    _kind = "doc2vec"
-
     def __init__(
         self,
         documents: Any = None,
@@ -69,11 +66,8 @@ class Doc2Vec(Word2Vec):
         **kwargs: Any,
     ) -> None:
         refuse_changes(dv=(dv, None), dv_mapfile=(dv_mapfile, None))
-        self.dbow_words, self.dm_concat, self.dm_tag_count = (
-            int(dbow_words),
-            int(dm_concat),
-            dm_tag_count,
-        )
+        self.dbow_words, self.dm_concat = int(dbow_words), int(dm_concat)
+        self.dm_tag_count = dm_tag_count
         if dm_mean is not None:
             kwargs["cbow_mean"] = dm_mean
         self.dv = KeyedVectors(vector_size)
@@ -108,7 +102,7 @@ class Doc2Vec(Word2Vec):
         """The text, and each document's tags."""
         check_one_source(corpus_iterable, corpus_file)
         if corpus_file is not None or type(corpus_iterable) is TaggedLineDocument:
-            corpus = LineSentence(corpus_file or corpus_iterable.source)._corpus(self.workers)
+            corpus = read_lines(corpus_file or corpus_iterable.source, self.workers)
             return corpus, [[number] for number in range(len(corpus))]
         tags = []
 
@@ -135,34 +129,18 @@ class Doc2Vec(Word2Vec):
         counts = Counter(tag for each in tags for tag in each)
         n_numbers = max((int(tag) + 1 for tag in counts if isinstance(tag, Integral)), default=0)
         keys = list(dict.fromkeys([*old, *range(n_numbers), *counts]))
-        self._set_words(corpus.vocabulary, trim_rule, update, keep, tags=keys)
+        self._set_words(
+            corpus.vocabulary, trim_rule, update, keep, DocumentTags(None, KeyIndex(keys))
+        )
         self.corpus_count, self.corpus_total_words = len(corpus), corpus.n_tokens
         rows = [self.dv.key_to_index[tag] for each in tags for tag in each]
-        lengths = np.repeat(np.diff(corpus._stream.offsets), list(map(len, tags)))
+        lengths = np.repeat(np.diff(inner(corpus).offsets), list(map(len, tags)))
         self.dv.allocate_vecattrs(["doc_count", "word_count"], [int, int])
         np.add.at(self.dv.expandos["doc_count"], rows, 1)
         np.add.at(self.dv.expandos["word_count"], rows, lengths)
 
     def build_vocab_from_freq(self, *arguments: Any, **named: Any) -> None:
         refuse("Doc2Vec.build_vocab_from_freq", "build_vocab finds the tags too")
-
-    def _source(self, text: tuple[Corpus, Any]) -> Any:
-        return Tagged.of(*text, KeyIndex(self.dv.index_to_key))
-
-    def _take(self, model: Any) -> None:
-        super()._take(model)
-        self.dv._take(model.dv)
-        self._inferring = None
-
-    def _contents(self) -> Contents:
-        kind, description, tensors = super()._contents()
-        return kind, description, tensors | self.dv._attributes("gensim.dv")
-
-    @classmethod
-    def _from_file(cls, file: NativeFile) -> Self:
-        result = super()._from_file(file)
-        result.dv._restore_attributes(file, "gensim.dv")
-        return result
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_inferring": None}
@@ -177,15 +155,12 @@ class Doc2Vec(Word2Vec):
         """The same for the same words, every time."""
         rates = alpha or self.alpha, min_alpha or self.min_alpha
         # Setting up copies the weights, so it is kept for as long as they are the same arrays.
-        state = (
-            rates,
-            id(self.wv.vectors),
-            id(vars(self).get("syn1neg")),
-            id(vars(self).get("syn1")),
-        )
+        weights = self.wv.vectors, vars(self).get("syn1neg"), vars(self).get("syn1")
+        state = rates, *map(id, weights)
         if self._inferring is None or self._inferring[0] != state:
-            model: Any = _engine.trained(self)
-            model._learned.settings.update(alpha=rates[0], min_alpha=rates[1])
+            learned_by(model := _engine.trained(self)).settings.update(
+                alpha=rates[0], min_alpha=rates[1]
+            )
             self._inferring = state, model
         vector: Array = self._inferring[1].transform([doc_words], epochs=epochs or self.epochs)[0]
         return vector

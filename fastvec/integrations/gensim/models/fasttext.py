@@ -1,23 +1,29 @@
 """`gensim.models.fasttext`."""
 
-from collections.abc import Sequence
-from typing import Any, Self
+import io
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from fastvec._base.facade import inner
+from fastvec._base.types import Array, PathName
 from fastvec._text import mean_rows
 from fastvec.errors import FormatError
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
-from fastvec.formats.streams import PathName, check_codec, open_input, path_name
+from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.integrations.gensim import _engine
-from fastvec.integrations.gensim._store import Array
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
-from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
-from fastvec.integrations.gensim.models.word2vec import Word2Vec
-from fastvec.models import fasttext as native
-from fastvec.vectors.search import unit
-from fastvec.vectors.subwords import Ngrams, SubwordVectors
+from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors, adapted
+from fastvec.integrations.gensim.models.word2vec import Word2Vec, adapted_model
+from fastvec.models.base import learned_by
+from fastvec.models.window.fasttext import read_fasttext_model
+from fastvec.models.window.inputs import subwords_of
+from fastvec.vectors.index.exact import unit
+from fastvec.vectors.keyed_rows import KeyedRows
+from fastvec.vectors.storage.subwords import NgramHashing, Subwords
 
 __getattr__ = missing_from("gensim.models.fasttext")
 
@@ -34,35 +40,26 @@ class FastTextKeyedVectors(KeyedVectors):
     ) -> None:
         super().__init__(vector_size, count, dtype)
         self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
-        self._parts: Array = self.vectors  # each word's own row, and then the buckets
-        self._uncut: str | None = Ngrams.uncut
+        self._inner: tuple[Array, str | None] = self.vectors, NgramHashing.uncut
         self.vectors_vocab_lockf, self.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
-
-    def _take(self, wv: Any) -> Self:
-        self._parts, self._uncut, self.bucket = wv._parts, wv._ngrams.uncut, wv._ngrams.bucket
-        return super()._take(wv)
-
-    @classmethod
-    def _of(cls, wv: Any) -> Self:
-        return cls(wv.vector_size, wv._ngrams.min_n, wv._ngrams.max_n, wv._ngrams.bucket)._take(wv)
 
     @property
     def vectors_vocab(self) -> Array:
-        return self._parts[: len(self._parts) - self.bucket]
+        return self._inner[0][: len(self._inner[0]) - self.bucket]
 
     @vectors_vocab.setter
     def vectors_vocab(self, rows: Array) -> None:
-        self._parts = np.concatenate([rows, self.vectors_ngrams], dtype=np.float32)
+        self._inner = np.concatenate([rows, self.vectors_ngrams], dtype=np.float32), self._inner[1]
 
     @property
     def vectors_ngrams(self) -> Array:
-        return self._parts[len(self._parts) - self.bucket :]
+        return self._inner[0][len(self._inner[0]) - self.bucket :]
 
     @vectors_ngrams.setter
     def vectors_ngrams(self, rows: Array) -> None:
         if len(rows) != self.bucket:
             refuse("changing the number of buckets")
-        self._parts = np.concatenate([self.vectors_vocab, rows], dtype=np.float32)
+        self._inner = np.concatenate([self.vectors_vocab, rows], dtype=np.float32), self._inner[1]
 
     def __contains__(self, word: Any) -> bool:
         return word in self.key_to_index or (self.bucket > 0 and isinstance(word, str))
@@ -71,7 +68,7 @@ class FastTextKeyedVectors(KeyedVectors):
         """A word that is too short to have n-grams gets zeros."""
         if word in self.key_to_index or word not in self:
             return super().get_vector(word, norm)
-        lists = Ngrams(self.min_n, self.max_n, self.bucket).rows([word], [-1], 0)
+        lists = NgramHashing(self.min_n, self.max_n, self.bucket).rows([word], [-1], 0)
         if len(lists.rows) == 0:
             return np.zeros(self.vector_size, np.float32)
         vector: Array = mean_rows(self.vectors_ngrams.view(np.uint8), lists.starts, lists.rows)[0]
@@ -82,16 +79,14 @@ class FastTextKeyedVectors(KeyedVectors):
 
     def adjust_vectors(self) -> None:
         """Compose `vectors` again, after an edit of `vectors_vocab` or `vectors_ngrams`."""
-        wv: Any = _engine.native_vectors(self)
-        self.vectors = wv._compose_known()
+        storage = subwords_of(wv := _engine.native_vectors(self))
+        self.vectors = Subwords(inner(wv).keys, storage.parts, storage.hashing).whole()
 
     def sort_by_descending_frequency(self) -> None:
         refuse("sorting fastText vectors")
 
 
 class FastText(Word2Vec):
-    _kind = "fasttext"
-
     def __init__(
         self,
         sentences: Any = None,
@@ -122,25 +117,25 @@ class FastText(Word2Vec):
         return load_facebook_model(model_file, encoding)
 
 
-def _read(path: PathName, encoding: str) -> Any:
+def _read(path: PathName, encoding: str, read: Callable[[io.BufferedReader, str], Any]) -> Any:
     refuse_changes(encoding=(check_codec(encoding), "utf-8"))
     with open_input(name := path_name(path)) as stream:
         if not is_fasttext(stream.peek()):
             raise FormatError(f"{name} is not a fastText .bin; a .vec needs load_word2vec_format")
-        return read_fasttext(stream, name)
+        return read(stream, name)
 
 
 def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
-    model = FastText._of(native.FastText._from_fasttext(_read(path, encoding), str(path), None))
+    model = adapted_model(
+        FastText, _read(path, encoding, partial(read_fasttext_model, tokenizer=None))
+    )
     model.alpha = 0.025  # the file holds no rate, so gensim's default applies
     model.corpus_total_words = int(model.wv.expandos["count"].sum())
     return model
 
 
-def load_facebook_vectors(path: PathName, encoding: str = "utf-8") -> FastTextKeyedVectors:
-    return FastTextKeyedVectors._of(
-        SubwordVectors._from_fasttext(_read(path, encoding), "utf-8", None)
-    )
+def load_facebook_vectors(path: PathName, encoding: str = "utf-8") -> Any:
+    return adapted(KeyedRows.of_fasttext(_read(path, encoding, read_fasttext), "utf-8", None))
 
 
 def save_facebook_model(
@@ -155,4 +150,4 @@ def save_facebook_model(
         lr_update_rate=(lr_update_rate, 100),
         word_ngrams=(word_ngrams, 1),
     )
-    _engine.trained(model)._export(path_name(path), "binary")
+    learned_by(_engine.trained(model)).export(path_name(path), "binary", 1)

@@ -1,72 +1,40 @@
 """`gensim.models.keyedvectors`."""
 
-import json
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+import fastvec
+from fastvec._base.facade import inner, wrap
+from fastvec._base.types import PathName
 from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile
-from fastvec.formats.streams import PathName, decoding, path_name
+from fastvec.formats.streams import decoding, path_name
 from fastvec.formats.vocabulary import read_vocabulary, write_vocabulary
 from fastvec.formats.word2vec import write_word2vec
 from fastvec.integrations.gensim import _engine
-from fastvec.integrations.gensim._saving import Contents, Saved
+from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._scores import Scores
-from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
-from fastvec.vectors import keyed_vectors as native
+from fastvec.integrations.gensim._store import set_keys
+from fastvec.integrations.gensim._unsupported import missing_from, refuse_changes
+from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import encode_key
-from fastvec.vectors.loading import load_vectors, native_vectors
+from fastvec.vectors.loading import load_vectors
+from fastvec.vectors.storage.subwords import Subwords
 
 __getattr__ = missing_from("gensim.models.keyedvectors")
 
 
 class KeyedVectors(Scores, Saved):
-    def _take(self, wv: native.KeyedVectors) -> Self:
-        """Share the memory of fastvec's vectors."""
-        if wv.index_to_key != list(self.index_to_key):
-            self._set_keys(wv.index_to_key)
-        self.vectors, self.vector_size, self.norms = wv.vectors, wv.vector_size, None
-        self.allocate_vecattrs()
-        if wv.counts is not None:
-            self.expandos["count"] = wv.counts
-        return self
+    def _contents(self) -> NativeFile:
+        file = inner(_engine.native_vectors(self)).contents()
+        return file.with_more({}, attribute_tensors(self, "gensim.wv"))
 
     @classmethod
-    def _of(cls, wv: native.KeyedVectors) -> Self:
-        return cls(wv.vector_size)._take(wv)
-
-    def _attributes(self, name: str) -> dict[str, Any]:
-        """A tensor of JSON, for what `set_vecattr` set."""
-        rows = [row for row, key in enumerate(self.index_to_key) if key is not None]
-        self.allocate_vecattrs()
-        own = {key: each[rows].tolist() for key, each in self.expandos.items() if key != "count"}
-        try:
-            return {name: np.frombuffer(json.dumps(own).encode(), np.uint8)} if own else {}
-        except TypeError as error:
-            refuse("saving a key's attribute that JSON cannot hold", str(error))
-
-    def _restore_attributes(self, file: NativeFile, name: str) -> Self:
-        stored = file.tensor(name, np.uint8, None).tobytes() if name in file.tensors else b"{}"
-        for attribute, values in json.loads(stored).items():
-            is_numeric = all(isinstance(value, int | float) for value in values)
-            self.expandos[attribute] = (
-                np.array(values) if is_numeric else np.fromiter(values, object)
-            )
-        return self
-
-    def _contents(self) -> Contents:
-        wv = _engine.native_vectors(self)
-        return native.NATIVE_KIND, wv._description(), wv._tensors() | self._attributes("gensim.wv")
-
-    @classmethod
-    def _from_file(cls, file: NativeFile) -> Self:
-        from fastvec.integrations.gensim.models.fasttext import FastTextKeyedVectors
-
-        kind: Any = FastTextKeyedVectors if "subword_rows" in file.tensors else KeyedVectors
-        result: Self = kind._of(native_vectors(file, None))._restore_attributes(file, "gensim.wv")
+    def _from_file(cls, file: NativeFile) -> Any:
+        restore_attributes(result := adapted(KeyedRows.read(file, None)), file, "gensim.wv")
         return result
 
     @classmethod
@@ -93,7 +61,7 @@ class KeyedVectors(Scores, Saved):
         if keys != wv.index_to_key:
             result.add_vectors(keys, wv.vectors, {"count": counts})
             return result
-        result._set_keys(keys)
+        set_keys(result, keys)
         result.vectors, result.expandos = wv.vectors.astype(datatype, copy=False), {"count": counts}
         return result
 
@@ -153,6 +121,17 @@ class KeyedVectors(Scores, Saved):
         extras = {name: np.append(each, 0)[rows] for name, each in self.expandos.items()}
         result.add_vectors(known, [self[key] for key in known], extras if copy_vecattrs else None)
         return result
+
+
+def adapted(rows: KeyedRows) -> Any:
+    from fastvec.integrations.gensim.models.fasttext import FastTextKeyedVectors
+
+    result = KeyedVectors(size := rows.storage.vector_size)
+    if isinstance(rows.storage, Subwords):
+        hashing = rows.storage.hashing
+        result = FastTextKeyedVectors(size, hashing.min_n, hashing.max_n, hashing.bucket)
+    _engine.take_vectors(result, wrap(fastvec.KeyedVectors, rows))
+    return result
 
 
 Word2VecKeyedVectors = Doc2VecKeyedVectors = KeyedVectors

@@ -1,6 +1,5 @@
 """`gensim.models.phrases`: fastvec's counts of pairs, with gensim's scores and connector words."""
 
-import json
 import math
 from abc import abstractmethod
 from collections import Counter
@@ -10,36 +9,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastvec.corpus.corpus import Corpus
+from fastvec._base.facade import inner
+from fastvec._base.settings import thread_count
 from fastvec.errors import FormatError, SettingError
-from fastvec.formats.native import NativeFile
-from fastvec.integrations.gensim._saving import Contents, Saved
+from fastvec.formats.native import NativeFile, json_tensor
+from fastvec.integrations.gensim._saving import Saved
 from fastvec.integrations.gensim._sentences import read_sentences
 from fastvec.integrations.gensim._unsupported import missing_from, refuse
-from fastvec.models.phrases import count_pairs
-from fastvec.settings import thread_count
+from fastvec.models.collocations.phrases import count_pairs
+from fastvec.text.corpus import Corpus
 
 __getattr__ = missing_from("gensim.models.phrases")
 
-ENGLISH_CONNECTOR_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "at",
-        "by",
-        "for",
-        "from",
-        "in",
-        "of",
-        "on",
-        "or",
-        "the",
-        "to",
-        "with",
-        "without",
-    ]
-)
+_CONNECTORS = "a an and at by for from in of on or the to with without"
+ENGLISH_CONNECTOR_WORDS = frozenset(_CONNECTORS.split())
 NEGATIVE_INFINITY = -math.inf
 
 _KIND = "gensim.phrases"
@@ -135,20 +118,19 @@ class _Joiner(Saved):
         found = chain.from_iterable(map(self.analyze_sentence, sentences))
         return {phrase: score for phrase, score in found if score is not None}
 
-    def _contents(self) -> Contents:
+    def _contents(self) -> NativeFile:
         names = {scorer: name for name, scorer in _SCORERS.items()}
         if self.scoring not in names and isinstance(self, Phrases):
             refuse("saving a scoring function of your own", "save what freeze() returns")
         scoring = names.get(self.scoring)
         state = vars(self) | {"scoring": scoring, "connector_words": sorted(self.connector_words)}
-        text = json.dumps(state, default=np.generic.item)
-        return _KIND, {}, {"state": np.frombuffer(text.encode(), np.uint8)}
+        return NativeFile(_KIND, {}, {"state": json_tensor(state, default=np.generic.item)})
 
     @classmethod
     def _from_file(cls, file: NativeFile) -> Self:
         if file.kind != _KIND:
             raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
-        state = json.loads(file.tensor("state", np.uint8, None).tobytes())
+        state = file.decoded("state")
         state["scoring"] = _SCORERS.get(state["scoring"])
         state["connector_words"] = frozenset(state["connector_words"])
         result: Any = object.__new__(Phrases if "vocab" in state else FrozenPhrases)
@@ -196,14 +178,14 @@ class Phrases(_Joiner):
 
     def _count(self, corpus: Corpus) -> Iterator[tuple[Iterable[str], int]]:
         """Words, pairs of neighbours, and pairs that have only connector words between them."""
-        words, stream = np.array(list(map(str, corpus.vocabulary.words)), object), corpus._stream
+        words, stream = np.array(list(map(str, corpus.vocabulary.words)), object), inner(corpus)
         is_content = np.array([word not in self.connector_words for word in words], bool)
         yield from zip(
             zip(words[is_content]), corpus.vocabulary.counts[is_content].tolist(), strict=True
         )
         if len(words) == 0:
             return
-        pairs = count_pairs(corpus, thread_count(None)).view().tocoo()
+        pairs = count_pairs(stream, thread_count(None)).view().tocoo()
         kept = is_content[pairs.row] & is_content[pairs.col]
         both = zip(words[pairs.row[kept]], words[pairs.col[kept]], strict=True)
         yield from zip(both, pairs.data[kept].astype(int).tolist(), strict=True)

@@ -1,20 +1,22 @@
 """`gensim.models.word2vec`. A model is gensim's attributes; each step lends them to fastvec's."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from fastvec.corpus.corpus import Corpus
-from fastvec.corpus.tokenizer import Token, Tokenizer
-from fastvec.corpus.vocabulary import Vocabulary, frequent_words, keep_probabilities
+from fastvec._base.facade import inner
+from fastvec._base.types import PathName, Token
+from fastvec.engine.history import Epoch
+from fastvec.engine.run import run
+from fastvec.engine.warm_start import RunStart
 from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile
-from fastvec.formats.streams import PathName
 from fastvec.integrations.gensim import _engine
 from fastvec.integrations.gensim._preprocessing import RULE_DISCARD, RULE_KEEP
-from fastvec.integrations.gensim._saving import Contents, Saved
+from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._sentences import (
     MAX_WORDS_IN_BATCH,
     LineSentence,
@@ -24,10 +26,20 @@ from fastvec.integrations.gensim._sentences import (
 )
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
-from fastvec.models import staged
+from fastvec.models.base import learned_by, settings_of
+from fastvec.models.kind import kind_of
 from fastvec.models.loading import model_of
-from fastvec.models.window_model import WindowModel
-from fastvec.training.driver import Epoch
+from fastvec.models.window.tags import DocumentTags
+from fastvec.models.window.trainer import WindowTrainer
+from fastvec.text.corpus import Corpus
+from fastvec.text.settings import TextSettings
+from fastvec.text.vocabulary import (
+    Vocabulary,
+    chosen_words,
+    frequent_words,
+    keep_probabilities,
+    ranked_words,
+)
 
 __all__ = [
     "FAST_VERSION",
@@ -41,6 +53,7 @@ __getattr__ = missing_from("gensim.models.word2vec")
 
 FAST_VERSION = 1  # programs assert that it is above -1, which meant no compiled code
 
+Adapted = TypeVar("Adapted", bound="Word2Vec")
 TrimRule = Callable[[Token, int, int], int] | None
 
 _RECORDS = (
@@ -51,8 +64,6 @@ _RECORDS = (
 
 
 class Word2Vec(Saved):
-    _kind = "word2vec"
-
     def __init__(
         self,
         sentences: Any = None,
@@ -91,21 +102,13 @@ class Word2Vec(Saved):
         self.negative, self.ns_exponent = int(negative), ns_exponent
         self.min_count = self.effective_min_count = min_count
         self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
-        self.seed, self.workers, self.batch_words, self.hashfxn = (
-            seed,
-            workers,
-            batch_words,
-            hashfxn,
-        )
+        self.seed, self.workers, self.hashfxn = seed, workers, hashfxn
+        self.batch_words, self.compute_loss = batch_words, compute_loss
         self.null_word, self.sorted_vocab, self.comment = null_word, sorted_vocab, comment
-        self.compute_loss, self.running_training_loss, self.total_train_time = (
-            compute_loss,
-            0.0,
-            0.0,
-        )
+        self.running_training_loss = self.total_train_time = 0.0
         self.corpus_count = self.corpus_total_words = self.train_count = self._epochs_done = 0
         self.raw_vocab: dict[Token, int] = {}
-        self._tokenizer, self._history = Tokenizer(), list[Epoch]()
+        self._inner = TextSettings(), list[Epoch]()
         self.wv: Any = vars(self).get("wv", KeyedVectors(vector_size))
         self.wv.vectors_lockf = np.ones(1, np.float32)
         _engine.untrained(self)  # checks the settings
@@ -122,15 +125,6 @@ class Word2Vec(Saved):
     def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> tuple[Corpus, Any]:
         """The text, and what else was learned from reading it."""
         return read_sentences(corpus_iterable, corpus_file, self.workers), None
-
-    def _take(self, model: WindowModel) -> None:
-        """Share the weights of fastvec's model."""
-        self.wv._take(model.wv)
-        self._history, self._tokenizer = model.history, model.wv._tokenizer
-        for theirs, ours in (("syn1neg", "context_vectors"), ("syn1", "nodes")):
-            if ours in model._learned.matrices:
-                setattr(self, theirs, model._learned.matrices[ours])
-                self.layer1_size = model._learned.matrices[ours].shape[1]
 
     def build_vocab(
         self,
@@ -158,7 +152,7 @@ class Word2Vec(Saved):
         trim_rule: TrimRule = None,
         update: bool = False,
     ) -> None:
-        self._set_words(Vocabulary._of(word_freq), trim_rule, update, keep_raw_vocab)
+        self._set_words(ranked_words(word_freq), trim_rule, update, keep_raw_vocab)
         self.corpus_count = corpus_count or 0
 
     def _build_vocab(
@@ -172,7 +166,7 @@ class Word2Vec(Saved):
         self.corpus_count, self.corpus_total_words = len(text[0]), text[0].n_tokens
 
     def _set_words(
-        self, seen: Vocabulary, trim_rule: TrimRule, update: bool, keep: bool, **tags: Any
+        self, seen: Vocabulary, trim_rule: TrimRule, update: bool, keep: bool, tags: Any = None
     ) -> None:
         self.raw_vocab = dict(zip(seen.words, seen.counts.tolist(), strict=True)) if keep else {}
         self.effective_min_count = self.min_count
@@ -198,8 +192,9 @@ class Word2Vec(Saved):
         if not is_kept.any():
             frequent_words(seen, max(self.effective_min_count, 1), 0)  # raises, with the figures
         model = _engine.trained(self) if update else _engine.untrained(self)
-        staged.set_words(model, seen._only(is_kept), **tags)
-        self._take(model)
+        start, kind = RunStart(settings_of(model), old=inner(model)), kind_of(model).learned
+        first = WindowTrainer(start, tags).untrained(cast(Any, kind), chosen_words(seen, is_kept))
+        _engine.take_weights(self, first)
 
     def train(
         self,
@@ -251,18 +246,17 @@ class Word2Vec(Saved):
         tell("on_train_begin")
         for alpha, min_alpha in pairwise(rates):
             tell("on_epoch_begin")
-            model = _engine.trained(self)
-            model.alpha, model.min_alpha, model.epochs = (
-                alpha,
-                min_alpha,
-                1 if callbacks else epochs,
+            # Another seed each time, or every run would make the same draws.
+            changes = {"epochs": 1 if callbacks else epochs, "seed": self.seed + self._epochs_done}
+            old = learned_by(_engine.trained(self, alpha=alpha, min_alpha=min_alpha, **changes))
+            start = RunStart.of_vocabulary(old, self._frozen_words())
+            tags = None if old.dv is None else DocumentTags(text[1], inner(old.dv).keys)
+            learned = run(WindowTrainer(start, tags), corpus, type(old))
+            _engine.take_weights(
+                self, replace(learned, history=(history := history + learned.history))
             )
-            model.seed += self._epochs_done  # or every run would make the same draws
-            staged.train_words(model, self._source(text), self._frozen_words())
-            self._take(model)
-            self._history = history = history + model.history
-            self._epochs_done += model.epochs
-            for epoch in model.history:
+            self._epochs_done += changes["epochs"]
+            for epoch in learned.history:
                 self.total_train_time += epoch.seconds
                 if self.compute_loss and epoch.predictions:
                     self.running_training_loss += epoch.loss * epoch.predictions
@@ -270,9 +264,6 @@ class Word2Vec(Saved):
         self.train_count += 1
         tell("on_train_end")
         return round(n_kept * epochs), corpus.n_tokens * epochs
-
-    def _source(self, text: tuple[Corpus, Any]) -> Any:
-        return text[0]
 
     def _count_kept(self, seen: Vocabulary) -> float:
         chances = np.append(keep_probabilities(self.wv.expandos["count"], self.sample), 0)
@@ -308,28 +299,41 @@ class Word2Vec(Saved):
         settings = f"vector_size={self.wv.vector_size}, alpha={self.alpha}"
         return f"{type(self).__name__}<vocab={len(self.wv)}, {settings}>"
 
-    def _contents(self) -> Contents:
-        model = _engine.trained(self)
+    def _contents(self) -> NativeFile:
         records = {name: np.asarray(getattr(self, name)).tolist() for name in _RECORDS}
         records["locks"] = np.asarray(self.wv.vectors_lockf).tolist()
-        tensors = model._learned.tensors() | self.wv._attributes("gensim.wv")
-        return model._kind, model._description() | {"gensim": records}, tensors
-
-    @classmethod
-    def _of(cls, model: WindowModel) -> Self:
-        result = cls(**_engine.gensim_arguments(model))
-        result._take(model)
-        return result
+        file = learned_by(_engine.trained(self)).contents()
+        for name, wv in _keyed_vectors(self).items():
+            file = file.with_more({"gensim": records}, attribute_tensors(wv, name))
+        return cast(NativeFile, file)
 
     @classmethod
     def _from_file(cls, file: NativeFile) -> Self:
-        for subclass in cls.__subclasses__():
-            if file.kind == subclass._kind != cls._kind:
-                return subclass._from_file(file)
-        if file.kind != cls._kind:
+        able = (each for each in (cls, *cls.__subclasses__()) if _kind_of(each) == file.kind)
+        if (own := next(able, None)) is None:
             raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
-        result, records = cls._of(model_of(file, None)), file.description.get("gensim", {})
+        result, records = (
+            adapted_model(own, model_of(file, None)),
+            file.description.get("gensim", {}),
+        )
         vars(result).update({name: records[name] for name in _RECORDS if name in records})
         result.wv.vectors_lockf = np.array(records.get("locks", [1]), np.float32)
-        result.wv._restore_attributes(file, "gensim.wv")
+        for name, wv in _keyed_vectors(result).items():
+            restore_attributes(wv, file, name)
         return result
+
+
+def _kind_of(cls: type) -> str:
+    """Each of the adapter's classes is named as its kind of native file is."""
+    return next(
+        base for base in cls.__mro__ if base.__module__.startswith(__package__)
+    ).__name__.lower()
+
+
+def _keyed_vectors(model: Word2Vec) -> dict[str, Any]:
+    return {f"gensim.{name}": vars(model)[name] for name in ("wv", "dv") if name in vars(model)}
+
+
+def adapted_model(kind: type[Adapted], model: Any) -> Adapted:
+    _engine.take_weights(result := kind(**_engine.gensim_arguments(model)), learned_by(model))
+    return result

@@ -1,0 +1,116 @@
+"""Checks of arguments. A setting's default, help and check are declared once, with `setting`."""
+
+import dataclasses
+import math
+import numbers
+import os
+import re
+from typing import Any, Protocol, TypeVar
+
+from fastvec.errors import SettingError
+
+T = TypeVar("T")
+
+MAX_WORKERS = 1024
+
+
+class Check(Protocol):
+    def __call__(self, name: str, value: Any) -> Any:
+        """Return the value as a plain Python one, or raise a `SettingError` that names it."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Whole:
+    low: int
+    high: int = 2**63 - 1
+
+    def __call__(self, name: str, value: Any) -> int:
+        if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+            raise SettingError(f"{name} must be a whole number, not {value!r}")
+        return _within(name, int(value), self.low, self.high)
+
+
+class Radius(Whole):
+    """Of a window. "all" reaches the whole of any document."""
+
+    def __call__(self, name: str, value: Any) -> int:
+        if isinstance(value, str) and (value == "all" or value.removeprefix("-").isdecimal()):
+            value = self.high if value == "all" else int(value)
+        return super().__call__(name, value)
+
+
+@dataclasses.dataclass(frozen=True)
+class Real:
+    low: float
+    high: float = math.inf
+
+    def __call__(self, name: str, value: Any) -> float:
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        if not is_number or not math.isfinite(value):
+            raise SettingError(f"{name} must be a finite number, not {value!r}")
+        return _within(name, float(value), self.low, self.high)
+
+
+@dataclasses.dataclass(frozen=True)
+class Positive(Real):
+    low: float = -math.inf
+
+    def __call__(self, name: str, value: Any) -> float:
+        if (number := super().__call__(name, value)) <= 0:
+            raise SettingError(f"{name} must be above 0, not {value}")
+        return number
+
+
+@dataclasses.dataclass(frozen=True)
+class OneOf:
+    choices: tuple[str, ...]
+
+    def __call__(self, name: str, value: Any) -> str:
+        if not isinstance(value, str) or value not in self.choices:
+            choices = ", ".join(map(repr, self.choices))
+            raise SettingError(f"{name} must be one of {choices}, not {value!r}")
+        return str(value)
+
+
+def yes_or_no(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise SettingError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+SIDE = OneOf(("both", "left", "right"))
+SEED = Whole(0, 2**64 - 1)
+Number = TypeVar("Number", int, float)
+
+
+def _within(name: str, value: Number, low: float, high: float) -> Number:
+    if value < low:
+        raise SettingError(f"{name} must be at least {low:,}, not {value}")
+    if value > high:
+        raise SettingError(f"{name} must be at most {high:,}, not {value}")
+    return value
+
+
+def setting(default: T, check: Check, help: str, *, optional: bool = False) -> T:
+    """Declare a dataclass field. It may be None if it is `optional`, or if that is the default."""
+    metadata = {"check": check, "help": help, "optional": optional or default is None}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def thread_count(workers: int | None) -> int:
+    """Resolve `workers`: None and -1 mean all the CPUs that the process may use."""
+    if workers is not None and workers != -1:
+        return Whole(1, MAX_WORKERS)("workers", workers)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def byte_count(name: str, size: int | str) -> int:
+    """Read a size such as "2GB" or "512 MiB". Every unit is a power of 1024."""
+    if not isinstance(size, str):
+        return Whole(0)(name, size)
+    match = re.fullmatch(r"(\d+\.?\d*)\s*(?:([KMGT])I?)?B?", size.strip().upper())
+    if not match:
+        raise SettingError(f"{name} must be a size such as '2GB' or '500MB', not {size!r}")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))

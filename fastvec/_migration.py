@@ -1,0 +1,149 @@
+"""Opens the pickles of e225651, which name private modules and hold private state.
+
+Its modules that have gone can still be imported. A public class there is today's, and a private one
+is a `Record`, which `upgraded` turns into today's state when the object that holds it is restored.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from pkgutil import resolve_name
+from typing import Any
+
+import fastvec
+
+_Old = dict[str, Any]  # an object's attributes
+
+_GONE = re.compile(
+    r"fastvec\.((corpus|training|language)(\.\w+)?|vectors\.subwords|models\.(word2vec|fasttext|"
+    r"doc2vec|svd_embedding|lsi|lda|ngram_lm|neural_lm|mixture_lm|phrases|vector_model))"
+)
+_RECORDS = """Budget Fitted Found Lexicon Mixed Ngrams Origin PhraseTable SparseRows Stream
+Tokenizer _StoredTable"""
+_MOVED = {
+    "SubwordVectors": "fastvec:KeyedVectors",
+    "Level": "fastvec.models.language.trie:Level",
+    "NgramTrie": "fastvec.models.language.trie:NgramTrie",
+}
+
+
+class Record:
+    @property
+    def split_document(self) -> Any:
+        """A corpus that was cut as a model's was has this as its tokeniser."""
+        return vars(self)["_splitter"]
+
+
+class GoneModules:
+    """A finder and loader, for `sys.meta_path`."""
+
+    def find_spec(self: Any, name: str, *_: object) -> ModuleSpec | None:
+        return ModuleSpec(name, self, is_package=True) if _GONE.fullmatch(name) else None
+
+    def create_module(self, spec: ModuleSpec) -> None: ...
+
+    def exec_module(self, module: object) -> None:
+        vars(module)["__getattr__"] = _class_named
+
+
+def _class_named(name: str) -> Any:
+    if name in _RECORDS.split():
+        return Record
+    if name not in _MOVED and name not in fastvec.__all__:
+        raise AttributeError(name)
+    return resolve_name(_MOVED.get(name, f"fastvec:{name}"))
+
+
+def upgraded(public: Any, state: _Old) -> _Old:
+    """A user's own attributes are kept, and so is all of a state that is not of e225651."""
+    mark = next((name for name in _UPGRADES if name in state), None)
+    if mark is None or "_inner" in state or "_inner" in vars(public):
+        return state
+    old = dict(state)
+    inside = _UPGRADES[mark](old, public)  # which takes out what it uses
+    return old | {"_inner": inside}
+
+
+def _new(name: str, *arguments: Any, **named: Any) -> Any:
+    """Classes are found only now, since `import fastvec` loads this module."""
+    return resolve_name(f"fastvec.{name}")(*arguments, **named)
+
+
+def _text(record: Record) -> Any:
+    old = vars(record)
+    rule = (
+        _new("text.tokenizers:Custom", old["_splitter"]) if old["name"] == "custom" else old["name"]
+    )
+    if (passes := vars(old["phrases"]).get("_passes")) is None:
+        lists = json.loads(vars(old["phrases"])["_bytes"].tobytes())
+        passes = [_new("text.phrase_table:as_pass", each) for each in lists]
+    tokenizer, table = (
+        _new("text.tokenizers:as_tokenizer", rule),
+        _new("text.phrase_table:PhraseTable", passes),
+    )
+    return _new("text.settings:TextSettings", tokenizer, old["lowercase"], old["stopwords"], table)
+
+
+def _budget(old: Any) -> Any:
+    return _new("text.spool:Budget", old.size, old.temp_dir)
+
+
+def _corpus(old: _Old, _: object) -> Any:
+    rest = {"text_settings": _text(old.pop("_tokenizer")), "budget": _budget(old.pop("_budget"))}
+    return _new("text.stream:Stream", **vars(old.pop("_stream")), **rest)
+
+
+def _counts(old: _Old, _: object) -> Any:
+    for cached in ("columns", "_row_places", "_column_places"):
+        old.pop(cached, None)
+    matrix, origin = (
+        _new("counts.counting:SparseRows", **vars(old.pop("_counts"))),
+        old.pop("_origin"),
+    )
+    corpus = origin.words, _text(origin.tokenizer), _budget(origin.budget), origin.n_tokens
+    rest = origin.settings, old.pop("_positions"), old.pop("_is_weighted")
+    return _new("counts.word_counts:WordCounts", matrix, *corpus, *rest)
+
+
+def _vectors(old: _Old, _: object) -> Any:
+    keys, text = old.pop("_index"), _text(old.pop("_tokenizer"))
+    storage = (
+        _new("vectors.storage.dense:Dense", old.pop("_vectors")) if "_vectors" in old else None
+    )
+    if "_parts" in old:
+        parts = _new("vectors.storage.dense:Dense", old.pop("_parts"))
+        hashing = _new("vectors.storage.subwords:NgramHashing", **vars(old.pop("_ngrams")))
+        storage = _new("vectors.storage.subwords:Subwords", keys, parts, hashing, storage)
+    is_fixed = {"is_size_fixed": old.pop("_is_size_fixed", False)}
+    return _new("vectors.keyed_rows:KeyedRows", keys, storage, old.pop("_counts"), text, **is_fixed)
+
+
+def _bags(old: _Old, _: object) -> Any:
+    wv, words, vectors, counts = map(old.pop, ("_wv", "_words", "_vectors", "_counts"))
+    entries = counts.starts, counts.columns, old.pop("_masses")
+    return _new("vectors.wmd_index:Bags", wv, words, vectors, *entries)
+
+
+def _learned(old: _Old, model: object) -> Any:
+    if (record := old.pop("_fitted")) is None:
+        return None
+    fields = {n: each for n, each in vars(record).items() if n not in ("cache", "translations")}
+    if (lexicon := fields.pop("lexicon", None)) and "trie" in fields:
+        parts = lexicon.index, _text(lexicon.tokenizer), lexicon.unit
+        fields["lexicon"] = _new("models.language.lexicon:Lexicon", *parts)
+    if "tokenizer" in fields:
+        fields["joining"] = _text(fields.pop("tokenizer"))
+    return _new("models.kind:kind_of", model).learned(**fields)
+
+
+# By an attribute that tells each kind of state from those after it. The last two are the adapter's.
+_UPGRADES: dict[str, Callable[[_Old, Any], Any]] = {
+    "_fitted": _learned,
+    "_stream": _corpus,
+    "_origin": _counts,
+    "_index": _vectors,
+    "_masses": _bags,
+    "_history": lambda old, _: (_text(old.pop("_tokenizer")), old.pop("_history")),
+    "_uncut": lambda old, _: (old.pop("_parts"), old.pop("_uncut")),
+}

@@ -1,0 +1,48 @@
+"""A pickle is a native file's bytes behind `restore`, whose name and arguments never change.
+
+So it names no other module of fastvec, and opens wherever that file would. An object's own
+attributes, such as a model's settings, go beside the bytes as pickle's ordinary state.
+"""
+
+from pkgutil import resolve_name
+from typing import Any
+
+import fastvec
+
+# For each kind of file that holds no model, the class that reads it.
+_READERS = {
+    "vectors": "vectors.keyed_rows:KeyedRows",
+    "corpus": "text.stream:Stream",
+    "counts": "counts.word_counts:WordCounts",
+    "bags": "vectors.wmd_index:Bags",
+    "text": "text.settings:TextSettings",
+}
+
+
+def reduced_to_file(cls: type | None, inside: Any) -> tuple[Any, tuple[Any, ...]]:
+    from fastvec.formats.native import native_bytes
+
+    is_ours = cls is not None and cls.__module__.startswith("fastvec.")
+    named = cls.__name__ if cls and is_ours else cls
+    return restore, (named,) if inside is None else (
+        named,
+        native_bytes(inside.contents()),
+        inside.unsaved(),
+    )
+
+
+def restore(cls: str | type | None, data: Any = None, unsaved: dict[str, Any] | None = None) -> Any:
+    """`cls` is a public name or a user's subclass. `unsaved` has what no file can hold."""
+    from fastvec._base.facade import inner, wrap
+    from fastvec.formats.native import parse_native
+    from fastvec.models.loading import model_of
+
+    inside = None
+    if data is not None and (file := parse_native(data)).kind in _READERS:
+        inside = resolve_name(f"fastvec.{_READERS[file.kind]}").read(file, **unsaved or {})
+    elif data is not None:
+        inside = inner(model_of(file, **unsaved or {}))
+    if cls is None:
+        return inside
+    public: Any = getattr(fastvec, cls) if isinstance(cls, str) else cls
+    return object.__new__(public) if inside is None else wrap(public, inside)

@@ -1,0 +1,1 @@
+"""Sparse counts of words near words and in documents, and their weightings."""

@@ -1,0 +1,118 @@
+"""What is inside a `CountMatrix`, and the counts that models take."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from fastvec._base.types import Settings, Splitter
+from fastvec.counts.counting import SparseRows, count_terms
+from fastvec.counts.weighting import column_sums
+from fastvec.errors import CorpusError, SettingError
+from fastvec.formats.native import NativeFile, json_tensor
+from fastvec.text.settings import TextSettings
+from fastvec.text.spool import Budget, Spool
+from fastvec.text.stream import Stream
+from fastvec.text.vocabulary import Vocabulary, frequent_words
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """A row for each word, and what a model that is fitted to them must know of their corpus."""
+
+    kind: ClassVar = "counts"
+
+    matrix: SparseRows
+    words: Vocabulary
+    text_settings: TextSettings
+    budget: Budget
+    n_tokens: int
+    settings: Settings  # by which they were counted
+    positions: list[int]  # the offsets that tell contexts apart, if any do
+    is_weighted: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        matrix: SparseRows,
+        words: Vocabulary,
+        text: Stream,
+        settings: Settings,
+        *positions: int,
+    ) -> Self:
+        corpus = text.text_settings, text.budget, len(text.ids)
+        return cls(matrix, words, *corpus, settings, list(positions))
+
+    @property
+    def is_by_document(self) -> bool:
+        return "window" not in self.settings
+
+    def require_counts(self, use: str) -> None:
+        if self.is_weighted:
+            raise SettingError(f"this matrix holds weights, not counts, so it cannot be {use}")
+
+    def copied_matrix(self) -> SparseRows:
+        with Spool(self.budget, np.int32, np.float32) as spool:
+            spool.append(self.matrix.columns, self.matrix.values)
+            columns, values = spool.arrays()
+        return replace(self.matrix, columns=columns, values=values)
+
+    @cached_property
+    def columns(self) -> list[Any]:
+        if self.is_by_document:
+            return list(range(self.matrix.n_columns))
+        contexts = self.words.words + ["<s>", "</s>"] * self.settings["markers"]
+        return [(word, offset) for offset in self.positions for word in contexts] or contexts
+
+    @cached_property
+    def row_places(self) -> dict[Any, int]:
+        return {word: place for place, word in enumerate(self.words.words)}
+
+    @cached_property
+    def column_places(self) -> dict[Any, int]:
+        return {label: place for place, label in enumerate(self.columns)}
+
+    def contents(self) -> NativeFile:
+        arrays = {name: getattr(self.matrix, name) for name in ("starts", "columns", "values")}
+        arrays |= {"words": json_tensor(self.words.words), "counts": self.words.counts}
+        own = {
+            name: getattr(self, name)
+            for name in ("n_tokens", "settings", "positions", "is_weighted")
+        }
+        more = {"counting": own, "n_columns": self.matrix.n_columns}
+        return self.text_settings.contents(self.kind).with_more(more, arrays)
+
+    def unsaved(self) -> dict[str, Any]:
+        return self.text_settings.unsaved() | asdict(self.budget)
+
+    @classmethod
+    def read(cls, file: NativeFile, tokenizer: Splitter | None, **budget: Any) -> Self:
+        """Only pickles hold this kind, so it is not checked."""
+        arrays, saved = file.tensors, file.description
+        matrix = SparseRows(
+            arrays["starts"], arrays["columns"], arrays["values"], saved["n_columns"]
+        )
+        words, text = (
+            Vocabulary(file.decoded("words"), arrays["counts"]),
+            TextSettings.read(file, tokenizer),
+        )
+        return cls(matrix, words, text, Budget(**budget), **saved["counting"])
+
+
+def count_by_document(
+    stream: Stream, settings: Settings, n_threads: int
+) -> tuple[Vocabulary, SparseRows]:
+    """The words that are frequent enough, and a row of their counts for each document."""
+    max_vocab, fewest = settings["max_vocab"], settings["min_documents"]
+    words = frequent_words(
+        stream.vocabulary, settings["min_count"], None if fewest > 1 else max_vocab
+    )
+    counts = count_terms(stream.ids, stream.offsets, len(words), n_threads)
+    if fewest <= 1:
+        return words, counts
+    kept = np.flatnonzero(column_sums(counts, np.ones_like) >= fewest)[:max_vocab]
+    if len(kept) == 0:
+        raise CorpusError(f"nothing to learn from: no word is in min_documents={fewest}")
+    words = Vocabulary([words.words[word] for word in kept], words.counts[kept])
+    return words, SparseRows.of(counts.view()[:, kept])

@@ -1,0 +1,1 @@
+"""How any model is trained: the run, checkpoints, warm starts, threads and clusters."""

@@ -1,0 +1,240 @@
+"""Training on several machines with Ray. `node.py` has what each of them does."""
+
+import logging
+import math
+import socket
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from fastvec._base.extras import require
+from fastvec._base.facade import inner, pickled_stably
+from fastvec._base.settings import Whole
+from fastvec._base.threads import slices
+from fastvec._base.types import Token
+from fastvec.engine.matrix import Matrices
+from fastvec.engine.node import Node
+from fastvec.engine.task import MatrixTask, Progress, Report
+from fastvec.engine.workload import Workload
+from fastvec.errors import ClusterError, CorpusError, FastvecError, SettingError, warn
+from fastvec.formats.streams import check_codec
+from fastvec.text.corpus import Corpus, Source, stream_of
+from fastvec.text.settings import TextSettings
+from fastvec.text.shards import deal_files, deal_stream
+from fastvec.text.sources import Reading
+from fastvec.text.vocabulary import ranked_words
+
+logger = logging.getLogger(__name__)
+
+_TOKENS_A_THREAD = 1 << 21  # in a round, at most: a fraction of a second
+_FLOATS_A_MESSAGE = 1 << 24
+_PATIENCE_SECONDS = 10
+_MOST_FAILURES = 3  # in a row
+
+
+@pickled_stably
+@dataclass(frozen=True)
+class RayCluster:
+    """Where to train, for `fit(cluster=...)`. A model's `workers` are then each node's threads.
+
+    Args:
+        address: Of a cluster that `ray start` made. Without one, the instance that this process is
+            connected to is used, or else one is started here for the run.
+        nodes: Ray actors, which are spread over the cluster's machines.
+        reading: Arguments of `Corpus`, for the nodes that read the files.
+    """
+
+    address: str | None = None
+    nodes: int = 2
+    reading: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        Whole(1, 1024)("nodes", self.nodes)
+        if not isinstance(self.address, str | None):
+            raise SettingError(f"address must be like 'host:6379', not {self.address!r}")
+
+
+class Team:
+    """A cluster's nodes, each with its shard of one text."""
+
+    def __init__(self, ray: Any, cluster: RayCluster, workers: int | None) -> None:
+        self.ray, self._cluster, self._workers = ray, cluster, workers
+        self.nodes: list[Any] = []
+        self.n_threads = 1
+
+    def read(self, source: Source | Reading, like: TextSettings | None) -> Self:
+        """Files are read where they are trained. Anything else is read here and sent."""
+        if not isinstance(source, Reading):
+            source = Reading(source, dict(self._cluster.reading))
+        options, n_nodes = source.arguments, self._cluster.nodes
+        pattern = inner(Corpus([], **options))
+        self.text_settings = like or pattern.text_settings
+        is_utf8 = check_codec(options.get("encoding", "utf-8")) == "utf-8"
+        files = deal_files(source.source, n_nodes, is_utf8 and options.get("column") is None)
+        self._files = [Reading(each, options) for each in files or ()]
+        if not files:
+            self._stream = replace(stream_of(source, None, like), budget=pattern.budget)
+            self.text_settings = like or self._stream.text_settings
+        summaries = self.start()
+        totals: Counter[Token] = Counter()
+        for vocabulary, _ in summaries:
+            if len(vocabulary) == 0:
+                raise CorpusError(f"the corpus is too small to share among {n_nodes} nodes")
+            totals.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
+        self.vocabulary = ranked_words(totals)
+        self.fingerprint = zlib.crc32(repr([each.fingerprint for each in summaries]).encode())
+        return self
+
+    def start(self) -> list[Any]:
+        """New actors, which take the living machines in turn, and their shards' summaries."""
+        self.stop()
+        machines = [m for m in self.ray.nodes() if m["Alive"] and m["Resources"].get("CPU")]
+        if not machines:
+            raise ClusterError("the Ray cluster has no machine with a CPU to train on")
+        pin = require("ray.util.scheduling_strategies").NodeAffinitySchedulingStrategy
+        n_nodes, actor, reads = self._cluster.nodes, self.ray.remote(Node), []
+        for number in range(n_nodes):
+            machine = machines[number % len(machines)]
+            share = int(machine["Resources"]["CPU"]) // math.ceil(n_nodes / len(machines))
+            self.n_threads = self._workers if self._workers not in (None, -1) else max(share, 1)
+            placed = actor.options(
+                num_cpus=0, scheduling_strategy=pin(machine["NodeID"], soft=False)
+            )
+            self.nodes.append(placed.remote(number, self.n_threads))
+            shard = (
+                self._files[number] if self._files else deal_stream(self._stream, number, n_nodes)
+            )
+            reads.append(self.nodes[-1].read.remote(shard, self.text_settings))
+        return self.get(reads)
+
+    def stop(self) -> None:
+        while self.nodes:
+            self.ray.kill(self.nodes.pop())
+
+    def get(self, references: list[Any]) -> list[Any]:
+        try:
+            return list(self.ray.get(references))
+        except self.ray.exceptions.RayError as error:
+            cause: Any = error
+            while isinstance(cause, self.ray.exceptions.RayTaskError):
+                cause = cause.cause
+            if isinstance(cause, FastvecError):
+                raise cause from None
+            raise ClusterError(f"a node failed: {' '.join(str(cause).split())[:300]}") from error
+
+
+def _knock(address: str | None) -> None:
+    """Ray itself would try a wrong address for many minutes."""
+    if address and ":" in address:
+        where = urlsplit(address if "://" in address else f"//{address}")
+        socket.create_connection((where.hostname, where.port or 0), _PATIENCE_SECONDS).close()
+
+
+@contextmanager
+def gather_team(cluster: RayCluster, workers: int | None) -> Iterator[Team]:
+    ray = require("ray")
+    is_ours = not ray.is_initialized()
+    if is_ours:
+        local = {} if cluster.address else {"include_dashboard": False}
+        try:
+            _knock(cluster.address)
+            ray.init(
+                cluster.address or "local", logging_level="ERROR", log_to_driver=False, **local
+            )
+        except (OSError, ValueError) as error:
+            raise ClusterError(f"cannot reach Ray at {cluster.address}: {error}") from error
+    team = Team(ray, cluster, workers)
+    try:
+        yield team
+    finally:
+        with suppress(ray.exceptions.RayError):
+            team.stop()
+        if is_ours:
+            ray.shutdown()
+
+
+class ClusterTask(MatrixTask):
+    """The weights here are those of the last checkpoint or epoch. If a node dies, all start again
+    from them."""
+
+    def __init__(
+        self,
+        work: Workload,
+        matrices: Matrices,
+        words: list[Token],
+        team: Team,
+        is_repeatable: bool,
+    ) -> None:
+        self.n_tokens, self.watch = int(team.vocabulary.counts.sum()), work.watch
+        self.matrices, longest_round = matrices, team.n_threads * _TOKENS_A_THREAD
+        self._schedule = work.schedule(self.n_tokens, len(team.nodes), longest_round)
+        self.n_turns = self._schedule.n_rounds
+        self._team, self._arguments = team, (work, words, self._schedule)
+        self._is_ready, self._is_repeatable = False, is_repeatable
+
+    def fingerprint(self) -> int:
+        return self._arguments[0].fingerprint(self._team.fingerprint)
+
+    def advance(self, epoch: int, turn: int, report: Report) -> Progress:
+        n_failures = 0
+        while True:
+            try:
+                if n_failures:
+                    self._team.start()
+                if n_failures or not self._is_ready:
+                    self._send_weights()
+                return self._run_rounds(epoch, turn, report)
+            except ClusterError as error:
+                if (n_failures := n_failures + 1) > _MOST_FAILURES:
+                    raise
+                warn(f"{error}; going on from the last checkpoint or epoch")
+
+    def _blocks(self) -> list[tuple[str, slice]]:
+        return [
+            (name, rows)
+            for name, matrix in self.matrices.items()
+            for rows in slices(len(matrix.padded), _FLOATS_A_MESSAGE // matrix.padded.shape[1] + 1)
+        ]
+
+    def _send_weights(self) -> None:
+        team, put = self._team, self._team.ray.put
+        arguments = list(map(put, self._arguments))
+        team.get([node.prepare.remote(*arguments) for node in team.nodes])
+        for name, rows in self._blocks():
+            block = put(self.matrices[name].padded[rows])
+            team.get([node.put.remote(name, rows, block) for node in team.nodes])
+        self._is_ready = True
+
+    def _fetch_weights(self, merged: list[Any]) -> None:
+        """All or nothing, so that a failure now leaves weights that belong to one moment."""
+        team, blocks = self._team, self._blocks()
+        team.get([node.apply.remote(*merged) for node in team.nodes])
+        fetched = [team.get([team.nodes[0].get.remote(*block)])[0].copy() for block in blocks]
+        for (name, rows), weights in zip(blocks, fetched, strict=True):
+            self.matrices[name].padded[rows] = weights
+
+    def _run_rounds(self, epoch: int, turn: int, report: Report) -> Progress:
+        nodes, first, merged, totals = self._team.nodes, turn, list[Any](), []
+        trainers = [node.train.options(num_returns=len(nodes) + 1) for node in nodes]
+        schedule, pauses, counted = self._schedule, False, list[Any]()
+        while not pauses and turn < self.n_turns:
+            level = schedule.level(turn)
+            # To merge every row out of turn changes the result, if only slightly.
+            pauses = report(turn) and (level == schedule.top or not self._is_repeatable)
+            level = schedule.top if pauses else level
+            results = [trainer.remote(epoch, turn, level, *merged) for trainer in trainers]
+            before, (counted, *by_owner) = counted, map(list, zip(*results, strict=True))
+            merged = [
+                node.merge.remote(*parts) for node, parts in zip(nodes, by_owner, strict=True)
+            ]
+            totals += self._team.get(before)  # a round behind, so that no node waits for orders
+            turn += 1
+        totals += self._team.get(counted)
+        self._fetch_weights(merged)
+        loss, n_predictions, n_bytes = map(sum, zip(*totals, strict=True))
+        logger.debug("%d rounds; a node sent %d bytes in each", turn - first, n_bytes / len(totals))
+        return Progress(turn, loss, n_predictions)

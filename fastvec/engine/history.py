@@ -1,0 +1,78 @@
+"""The record of a run."""
+
+import logging
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+from fastvec._base.facade import pickled_stably
+from fastvec.engine.task import Progress, Task
+
+logger = logging.getLogger(__name__)
+
+_LOGGED_EPOCHS = 25
+
+
+@pickled_stably
+@dataclass(frozen=True)
+class Epoch:
+    """An entry of a model's `history`."""
+
+    epoch: int  # from 1
+    loss: float  # the mean over predictions; NaN if there were none
+    words_per_second: float  # all the corpus's tokens, before any is dropped
+    seconds: float
+    validation_loss: float | None = None  # on held-out text, where there is some
+    predictions: int | None = None  # that the loss is the mean of, where they are counted
+
+
+@dataclass(frozen=True)
+class Position:
+    """How far into an epoch a task is, and its totals so far."""
+
+    turn: int = 0
+    n_turns: int = 1
+    loss: float = 0.0
+    n_predictions: int | None = 0
+    seconds: float = 0.0
+
+    @property
+    def share(self) -> float:
+        return self.turn / self.n_turns
+
+    def after(self, progress: Progress, n_turns: int, seconds: float) -> Self:
+        turn, loss, count = progress
+        count = None if count is None else count + (self.n_predictions or 0)
+        return type(self)(turn, n_turns, self.loss + loss, count, self.seconds + seconds)
+
+    def as_epoch(self, number: int, task: Task) -> Epoch:
+        count, speed = self.n_predictions, task.n_tokens / self.seconds
+        loss = math.nan if count == 0 else self.loss / (count or 1)
+        return Epoch(number, loss, speed, self.seconds, task.validate(), count)
+
+
+def history_to_json(history: list[Epoch]) -> list[dict[str, Any]]:
+    return [
+        asdict(each) | {"loss": None if math.isnan(each.loss) else each.loss} for each in history
+    ]
+
+
+def history_from_json(entries: list[dict[str, Any]]) -> list[Epoch]:
+    if not all(isinstance(n, int | float | None) for entry in entries for n in entry.values()):
+        raise TypeError("the history must be of numbers")
+    history = (Epoch(**entry) for entry in entries)
+    return [replace(each, loss=math.nan) if each.loss is None else each for each in history]
+
+
+def got_worse(history: list[Epoch]) -> bool:
+    losses = [each.validation_loss for each in history[-2:] if each.validation_loss is not None]
+    return len(losses) == 2 and losses[1] > losses[0]
+
+
+def log_epoch(entry: Epoch, epochs: int) -> None:
+    if entry.epoch in (1, epochs) or entry.epoch % (epochs // _LOGGED_EPOCHS or 1) == 0:
+        losses = f"loss {entry.loss:.4f}"
+        if entry.validation_loss is not None:
+            losses += f", held out {entry.validation_loss:.4f}"
+        speed = f"{entry.words_per_second:,.0f}"
+        logger.info("epoch %d/%d: %s, %s words/s", entry.epoch, epochs, losses, speed)

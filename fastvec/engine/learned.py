@@ -1,0 +1,128 @@
+"""All that a fit leaves behind. A model swaps the whole of it at once."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+
+from fastvec._base.facade import inner, wrap
+from fastvec._base.types import Settings, Splitter, Tensors, Weights
+from fastvec.engine.history import Epoch, history_from_json, history_to_json
+from fastvec.errors import warn
+from fastvec.formats.native import NativeFile, as_damage_to
+from fastvec.formats.output import VECTOR_FORMATS, Format
+from fastvec.text.settings import TextSettings
+from fastvec.vectors.keyed_rows import KeyedRows
+from fastvec.vectors.keyed_vectors import KeyedVectors, with_keys_of
+
+Shapes: TypeAlias = dict[str, tuple[int | None, ...]]
+
+_DOCUMENTS = "documents."
+
+
+@dataclass(frozen=True, eq=False)
+class Learned(ABC):
+    """What is inside a trained model. Each kind of model has its own subclass."""
+
+    kind: ClassVar[str]  # as files name it
+    formats: ClassVar[tuple[Format, ...]] = ("native",)
+    keys_are: ClassVar[str] = "words"
+
+    settings: Settings  # as they were for the fit, whatever the model's are now
+
+    @property
+    @abstractmethod
+    def text_settings(self) -> TextSettings: ...
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """For `fastvec info`. "keys" is the number of words."""
+
+    @abstractmethod
+    def contents(self) -> NativeFile: ...
+
+    @classmethod
+    @abstractmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self: ...
+
+    def export(self, name: str, chosen: Format, n_threads: int) -> None:
+        """Write one of the other `formats`."""
+        raise NotImplementedError
+
+    def _file(self, tensors: Tensors, **description: Any) -> NativeFile:
+        """With the settings, and the text settings."""
+        file = self.text_settings.contents(self.kind)
+        return file.with_more(description | {"settings": self.settings}, tensors)
+
+    def unsaved(self) -> dict[str, Any]:
+        return self.text_settings.unsaved()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For a deep copy, which leaves out what was made on demand."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding(Learned):
+    """Vectors of words, and perhaps of documents."""
+
+    formats: ClassVar = VECTOR_FORMATS
+    has_documents: ClassVar[bool] = False
+
+    history: list[Epoch]
+    matrices: Weights  # the other weights
+    wv: KeyedVectors
+    dv: KeyedVectors | None = None
+
+    def __post_init__(self) -> None:
+        for vectors in (self.wv, self.dv or self.wv):
+            inner(vectors).is_size_fixed = True
+
+    @staticmethod
+    def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
+        """Of the `matrices`, and of "vectors" if the settings fix that."""
+        return {}
+
+    @property
+    def shaping_settings(self) -> list[str]:
+        """Those that give the weights their shapes and meanings, so that no update changes them."""
+        return ["vector_size"]
+
+    @property
+    def words(self) -> KeyedRows:
+        return inner(self.wv)
+
+    @property
+    def text_settings(self) -> TextSettings:
+        return self.words.text_settings
+
+    def by_word(self, matrix: str) -> KeyedVectors:
+        return with_keys_of(self.wv, self.matrices[matrix])
+
+    def facts(self) -> dict[str, Any]:
+        documents = {} if self.dv is None else {"documents": len(self.dv)}
+        return self.words.facts() | {"history": history_to_json(self.history)} | documents
+
+    def contents(self) -> NativeFile:
+        record = {"history": history_to_json(self.history), "settings": self.settings}
+        file = self.words.contents(self.kind).with_more(record, self.matrices)
+        documents = {} if self.dv is None else inner(self.dv).contents().tensors
+        return file.with_more({}, documents, _DOCUMENTS)
+
+    @classmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
+        wv, dv = wrap(KeyedVectors, KeyedRows.read(file, tokenizer)), None
+        if cls.has_documents:
+            file.tensor(_DOCUMENTS + "vectors", np.float32, None, wv.vector_size)
+            dv = wrap(KeyedVectors, KeyedRows.read(file.section(_DOCUMENTS), tokenizer))
+        shapes = cls.shapes(settings, len(wv), wv.vector_size)
+        matrices = {name: file.tensor(name, np.float32, *shape) for name, shape in shapes.items()}
+        matrices.pop("vectors", None)
+        with as_damage_to(file.name):
+            return cls(settings, history_from_json(file.description["history"]), matrices, wv, dv)
+
+    def export(self, name: str, chosen: Format, n_threads: int) -> None:
+        if self.has_documents:
+            warn(f"{name} will hold only the word vectors; a .fv file keeps the documents' too")
+        self.wv.save(name)

@@ -1,0 +1,82 @@
+"""A run's work: epochs that are made of turns."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, Protocol, TypeAlias
+
+from fastvec._base.types import Floats, Weights
+from fastvec.engine.divergence import Watch
+from fastvec.engine.matrix import Matrices, PaddedMatrix
+
+Report: TypeAlias = Callable[[int], bool]  # takes the turn that is reached; True asks for a pause
+
+
+class Progress(NamedTuple):
+    turn: int  # the first that is still to do
+    loss: float  # summed; or the mean, if predictions are not counted
+    n_predictions: int | None = None
+
+
+class Task(Protocol):
+    n_tokens: int
+    n_turns: int
+
+    def advance(self, epoch: int, turn: int, report: Report) -> Progress:
+        """Train from `turn` to the end of the epoch, or to the first chance to pause if asked."""
+
+    def validate(self) -> float | None:
+        """The mean loss on held-out text. Training stops when it rises."""
+        return None
+
+    def snapshot(self) -> Weights:
+        """A copy of the weights as they stand."""
+
+    def finish(self) -> Weights:
+        """The final weights. No more training can follow."""
+
+
+class MatrixTask(Task):
+    """One whose weights are matrices that can be set and lent, so that it can have checkpoints."""
+
+    watch: Watch
+    matrices: Matrices  # up to date whenever `advance` is not running
+
+    @abstractmethod
+    def fingerprint(self) -> int:
+        """Of all that is trained on."""
+
+    def optimizer_state(self) -> Weights:
+        """What a checkpoint needs besides the weights."""
+        return {}
+
+    def put(self, weights: Weights) -> None:
+        """Set the first rows of some weights, before any training."""
+        for name, rows in weights.items():
+            self.matrices[name].put(rows)
+        self.allow_for_weights()
+
+    def allow_for_weights(self) -> None:
+        """Weights that were put in may be large without having diverged."""
+        self.watch = self.watch.allowing(max(each.largest() for each in self.matrices.values()))
+
+    def _weights(self, unpadded: Callable[[PaddedMatrix], Floats]) -> Weights:
+        for matrix in self.matrices.values():
+            self.watch.check_weight(matrix.largest())
+        return {name: unpadded(each) for name, each in self.matrices.items()}
+
+    def snapshot(self) -> Weights:
+        return self._weights(PaddedMatrix.copy)
+
+    def finish(self) -> Weights:
+        return self._weights(PaddedMatrix.compact)
+
+    @contextmanager
+    def lend(self) -> Iterator[Weights]:
+        """The weights without a copy. Training must wait until they are given back."""
+        weights = self._weights(PaddedMatrix.compact)
+        try:
+            yield weights
+        finally:
+            for matrix in self.matrices.values():
+                matrix.expand()

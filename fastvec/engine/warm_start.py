@@ -1,0 +1,151 @@
+"""What a run starts from: its settings, and perhaps some vectors or a trained model."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from fastvec._base.settings import yes_or_no
+from fastvec._base.types import Floats, Longs, Mask, PathName, Settings, Token
+from fastvec.engine.learned import Embedding
+from fastvec.errors import SettingError, warn
+from fastvec.text.corpus import stream_of
+from fastvec.text.settings import TextSettings
+from fastvec.text.stream import Stream, checksum
+from fastvec.text.vocabulary import Vocabulary, frequent_words, grown_words
+from fastvec.vectors.encoding import finite_vectors
+from fastvec.vectors.index.exact import inverse_lengths
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, keyed
+from fastvec.vectors.keys import plain_key
+from fastvec.vectors.loading import load_vectors
+
+Vectors: TypeAlias = KeyedVectors | PathName | None
+Freeze: TypeAlias = bool | Iterable[Token]
+
+
+@dataclass(frozen=True)
+class StartingWords:
+    """A run's words, and what is known of them before it."""
+
+    vocabulary: Vocabulary
+    uses: Longs  # their counts in this run's text
+    text_settings: TextSettings
+    old: Embedding | None  # whose words come first
+    given_rows: Longs
+    given_vectors: Floats
+    is_frozen: Mask | None
+
+    def __len__(self) -> int:
+        return len(self.vocabulary)
+
+    def least_sizes(self) -> dict[str, int]:
+        """Of the settings that what the run starts from has fixed."""
+        if self.old is None:
+            return {"vector_size": self.given_vectors.shape[1]}
+        return self.old.settings | {"max_vocab": len(self.old.wv), "workers": 1}
+
+    def keyed(self, vectors: Floats) -> KeyedVectors:
+        return keyed(self.vocabulary, vectors, self.text_settings)
+
+
+@dataclass(frozen=True)
+class RunStart:
+    settings: Settings
+    vectors: KeyedVectors | None = None
+    freeze: bool | frozenset[Token] = False
+    old: Embedding | None = None
+    add_words: bool = True
+    recounts: bool = True  # whether subsampling and noise follow the new text, or the model
+
+    @classmethod
+    def of_vectors(cls, settings: Settings, vectors: Vectors, freeze: Freeze) -> Self:
+        """For `fit`."""
+        if isinstance(freeze, str | bytes) or not isinstance(freeze, bool | Iterable):
+            raise SettingError(f"freeze must be True, False or a list of words, not {freeze!r:.50}")
+        keys = freeze if isinstance(freeze, bool) else frozenset(map(plain_key, freeze))
+        if vectors is None:
+            if keys:
+                raise SettingError("freeze needs vectors to start from")
+            return cls(settings)
+        wv = load_vectors(vectors) if isinstance(vectors, str | os.PathLike) else vectors
+        if (size := checked_vectors("vectors", wv).vector_size) != settings["vector_size"]:
+            raise SettingError(
+                f"the vectors to start from have {size} numbers, "
+                f"so vector_size must be {size}, not {settings['vector_size']}"
+            )
+        return cls(settings, wv, keys)
+
+    @classmethod
+    def of_model(cls, settings: Settings, old: Embedding, add_words: bool, freeze: Freeze) -> Self:
+        """For `update`."""
+        for name in old.shaping_settings:
+            if settings[name] != old.settings[name]:
+                raise SettingError(f"update cannot change {name} from {old.settings[name]!r}")
+        start = cls.of_vectors(settings, old.wv, freeze)
+        return replace(start, old=old, add_words=yes_or_no("add_words", add_words))
+
+    @classmethod
+    def of_vocabulary(cls, old: Embedding, freeze: Iterable[Token] = ()) -> Self:
+        """For text that comes after its words were chosen, as in word2vec.c and gensim."""
+        return cls(old.settings, old.wv, frozenset(freeze), old, add_words=False, recounts=False)
+
+    @property
+    def text_settings(self) -> TextSettings | None:
+        return self.old.text_settings if self.old else None
+
+    def fingerprint(self, of_task: int) -> int:
+        """A resumed run takes all its weights from the checkpoint, and would ignore others."""
+        if self.vectors is None:
+            return of_task
+        keys = repr(self.vectors.index_to_key).encode()
+        return checksum(zlib.crc32(keys, of_task), self.vectors.vectors)
+
+    def read(self, source: Any) -> tuple[Stream, StartingWords]:
+        """The stream's ids are the words' rows."""
+        stream = stream_of(source, self.settings["workers"], self.text_settings)
+        words = self.words(stream.vocabulary, stream.text_settings)
+        return stream.renumbered(words.vocabulary.words) if self.old else stream, words
+
+    def words(self, seen: Vocabulary, cutting: TextSettings) -> StartingWords:
+        min_count, max_vocab = self.settings["min_count"], self.settings["max_vocab"]
+        if self.old is None:
+            vocabulary = frequent_words(seen, min_count, max_vocab)
+            uses, given = vocabulary.counts, self._shared(vocabulary.words)
+        else:
+            wv = self.old.wv
+            if cutting.describe() != self.old.text_settings.describe():
+                warn("the corpus was not cut as the model's was, so their words may not match")
+            suspects = np.flatnonzero(np.isnan(inverse_lengths(wv.vectors)))
+            finite_vectors(wv, [wv.index_to_key[row] for row in suspects[:1]])
+            old = Vocabulary(wv.index_to_key, self.old.words.require_counts())
+            vocabulary, uses = grown_words(old, seen, self.add_words, min_count, max_vocab)
+            uses = uses if self.recounts else vocabulary.counts
+            given, cutting = (np.arange(len(wv)), wv.vectors), self.old.text_settings
+        is_frozen = self._frozen(vocabulary.words, given[0], cutting)
+        return StartingWords(vocabulary, uses, cutting, self.old, *given, is_frozen)
+
+    def _shared(self, words: list[Token]) -> tuple[Longs, Floats]:
+        if self.vectors is None:
+            return np.zeros(0, np.int64), np.zeros((0, 1), np.float32)
+        rows = [row for row, word in enumerate(words) if word in self.vectors]
+        if not rows:
+            raise SettingError(
+                f"the vectors to start from have none of the corpus's words, such as {words[:3]}"
+            )
+        return np.array(rows), finite_vectors(self.vectors, [words[row] for row in rows])
+
+    def _frozen(self, words: list[Token], rows: Longs, cutting: TextSettings) -> Mask | None:
+        if not self.freeze:
+            return None
+        is_frozen = np.zeros(len(words), bool)
+        if self.freeze is True:
+            is_frozen[rows] = True
+        else:
+            listed = self.freeze.union(*map(cutting.keep_token, self.freeze))
+            is_frozen[rows] = [words[row] in listed for row in rows]
+        if not is_frozen.any():
+            warn("no word of freeze has a vector to start from, so none is frozen")
+        return is_frozen

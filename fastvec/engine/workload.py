@@ -1,0 +1,64 @@
+"""Work that is done in chunks of text, by threads or machines that may each have a copy of it."""
+
+from collections.abc import Callable
+from typing import Protocol, Self
+
+from fastvec.engine.divergence import Watch
+from fastvec.engine.hogwild import Worker, run_turns
+from fastvec.engine.matrix import Matrices
+from fastvec.engine.rounds import Schedule
+from fastvec.engine.stiffness import Stiffness
+from fastvec.engine.task import MatrixTask, Progress, Report
+from fastvec.text.stream import Stream
+
+
+class ChunkedJob(Protocol):
+    @property
+    def n_chunks(self) -> int: ...
+
+    def new_worker(self) -> Worker: ...
+
+
+class Workload(Protocol):
+    """All of a run but its text and weights, so that copies of those can be trained apart."""
+
+    @property
+    def watch(self) -> Watch: ...
+
+    def fingerprint(self, of_text: int) -> int: ...
+
+    def empty_matrices(self) -> Matrices: ...
+
+    def job(
+        self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1
+    ) -> ChunkedJob:
+        """`n_threads` will train the matrices together, on one of `n_shares` parts of the text."""
+
+    def largest_chunk(self, stream: Stream) -> int:
+        """In tokens."""
+
+    def rate(self, epochs_done: float) -> float: ...
+
+    def schedule(self, n_tokens: int, n_copies: int, longest_round: int) -> Schedule: ...
+
+    def gauge(self, schedule: Schedule) -> Callable[[Matrices], dict[str, Stiffness]]:
+        """A function that measures the stiffness of each matrix."""
+
+    def for_node(self, number: int) -> Self:
+        """With draws of its own."""
+
+
+class SharedTask(MatrixTask):
+    """One set of weights, which all the threads share."""
+
+    def __init__(self, work: Workload, matrices: Matrices, stream: Stream, n_threads: int) -> None:
+        self.work, self.matrices, self.stream, self.watch = work, matrices, stream, work.watch
+        job = work.job(matrices, stream, n_threads)
+        self.n_tokens, self.n_turns = len(stream.ids), job.n_chunks
+        self.workers = [job.new_worker() for _ in range(min(n_threads, job.n_chunks))]
+
+    def fingerprint(self) -> int:
+        return self.work.fingerprint(self.stream.fingerprint())
+
+    def advance(self, epoch: int, turn: int, report: Report) -> Progress:
+        return run_turns(self.workers, range(turn, self.n_turns), self.watch, epoch, report)

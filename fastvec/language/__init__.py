@@ -1,1 +1,0 @@
-"""What language models are made of: their units, and n-gram counts, estimates and tries."""

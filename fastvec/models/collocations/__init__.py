@@ -1,0 +1,1 @@
+"""Words that belong together, such as new_york (Mikolov et al. 2013)."""

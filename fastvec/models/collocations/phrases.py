@@ -1,0 +1,144 @@
+"""The `Phrases` class."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec._base.facade import wrap
+from fastvec._base.settings import OneOf, Real, Whole, setting, thread_count
+from fastvec._base.types import Doubles, Settings, Splitter, Text, Token
+from fastvec.counts.counting import SparseRows, Window, count_cooccurrences
+from fastvec.engine.learned import Learned
+from fastvec.errors import SettingError, warn
+from fastvec.formats.native import NativeFile
+from fastvec.models.base import Model
+from fastvec.models.kind import declare
+from fastvec.text.corpus import Corpus, Source, stream_of
+from fastvec.text.joining import join_phrases
+from fastvec.text.phrase_table import NO_PHRASES, Pass, as_pass
+from fastvec.text.settings import TextSettings
+from fastvec.text.stream import Stream
+from fastvec.text.vocabulary import frequent_words
+
+_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
+_NEXT_WORD = Window(1, "right", "flat", positional=False, markers=False, sample=0, seed=0)
+
+
+def count_pairs(stream: Stream, n_threads: int) -> SparseRows:
+    """How often each word (a column) follows each. Rare ones count, so none meet across them."""
+    return count_cooccurrences(stream, len(stream.vocabulary), _NEXT_WORD, n_threads)
+
+
+def _delimiter(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise SettingError(f"{name} must be a string, not {value!r}")
+    return value
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredPhrases(Learned):
+    kind = keys_are = "phrases"
+
+    joining: TextSettings
+    scores: Doubles  # of the pairs in its last passes, in their order
+
+    @property
+    def text_settings(self) -> TextSettings:
+        return self.joining
+
+    def facts(self) -> dict[str, Any]:
+        return {"keys": len(self.scores), "text": self.joining.describe()}
+
+    def contents(self) -> NativeFile:
+        return self._file({"scores": self.scores.astype(np.float32)})
+
+    @classmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
+        passes = (joining := TextSettings.read(file, tokenizer)).phrases.passes[
+            -settings["passes"] :
+        ]
+        n_pairs = sum(len(rest) for pairs in passes for rest in pairs.values())
+        return cls(settings, joining, file.tensor("scores", np.float32, n_pairs).astype(float))
+
+
+def _check(settings: Settings) -> None:
+    if settings["scoring"] == "npmi" and (settings["threshold"] or 0) >= 1:
+        raise SettingError(f"threshold must be under 1 for NPMI, not {settings['threshold']}")
+
+
+@declare(ScoredPhrases, check=_check)
+class Phrases(Model[ScoredPhrases]):
+    """Finds pairs of neighbouring words that belong together, and joins each into one token."""
+
+    min_count: int = setting(5, Whole(0), "Never join a pair that occurs less often.")
+    scoring: str = setting(
+        "word2phrase", OneOf(tuple(_THRESHOLDS)), "That tool's score, or normalised PMI."
+    )
+    threshold: float | None = setting(
+        None, Real(-1), "Join pairs that score more.  [default: 100; for NPMI 0.5]"
+    )
+    passes: int = setting(1, Whole(1, 10), "Each further one can join phrases into longer ones.")
+    delimiter: str = setting("_", _delimiter, "What goes between a phrase's words.")
+
+    def fit(self, source: Source) -> Self:
+        """Find the phrases of a `Corpus`, or of anything that `Corpus` takes."""
+        self.fit_transform(source)
+        return self
+
+    def fit_transform(self, source: Source) -> Corpus:
+        """Also return a new corpus with them joined. A model that is trained on that corpus joins
+        the same phrases in later texts."""
+        settings, n_threads, scores = self._checked(), thread_count(self.workers), []
+        stream = stream_of(source, self.workers)
+        frequent_words(stream.vocabulary, self.min_count, None)  # refuses a corpus that has none
+        for _ in range(self.passes):
+            pairs, pair_scores = self._find_pairs(stream, count_pairs(stream, n_threads))
+            stream = join_phrases(stream, [pairs], n_threads)
+            scores.append(pair_scores)
+        self._inner = ScoredPhrases(settings, stream.text_settings, np.concatenate(scores))
+        return wrap(Corpus, stream)
+
+    def transform(self, source: Source) -> Corpus:
+        """A corpus of other text with the same phrases joined. Unless it is a `Corpus` already, it
+        is cut as the first was."""
+        own = self._learned.text_settings
+        stream = stream_of(source, self.workers, replace(own, phrases=NO_PHRASES))
+        if stream.text_settings.describe() != own.describe():
+            warn("this corpus was not cut as the phrases' own was, so some may be missed")
+        passes, done = own.phrases.passes, stream.text_settings.phrases.passes
+        to_do = passes[len(done) :] if passes[: len(done)] == done else passes
+        return wrap(Corpus, join_phrases(stream, to_do, thread_count(self.workers)))
+
+    def tokenize(self, text: Text) -> list[Token]:
+        """The same for one text."""
+        return self._learned.text_settings.tokenize(text)
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Each phrase's score, the highest first."""
+        found, scores = self._learned, dict[str, float]()
+        passes = found.text_settings.phrases.passes[-found.settings["passes"] :]
+        phrases = [each for pairs in passes for rest in pairs.values() for each in rest.values()]
+        for place in np.argsort(-found.scores, kind="stable").tolist():
+            scores.setdefault(phrases[place], float(found.scores[place]))
+        return scores
+
+    def _find_pairs(self, stream: Stream, matrix: SparseRows) -> tuple[Pass, Doubles]:
+        words, counts = stream.vocabulary.words, stream.vocabulary.counts.astype(float)
+        threshold = _THRESHOLDS[self.scoring] if self.threshold is None else self.threshold
+        triples, all_scores = [], []
+        for _, entries, _ in matrix.blocks():
+            places = entries.start + np.flatnonzero(matrix.values[entries] >= self.min_count)
+            firsts = np.searchsorted(matrix.starts, places, "right") - 1
+            seconds, together = matrix.columns[places], matrix.values[places].astype(float)
+            by_chance = counts[firsts] * counts[seconds] / len(stream.ids)
+            if self.scoring == "npmi":
+                scores = np.log(together / by_chance) / np.log(len(stream.ids) / together)
+            else:
+                scores = (together - self.min_count) / by_chance
+            kept = scores > threshold
+            for a, b in zip(firsts[kept].tolist(), seconds[kept].tolist(), strict=True):
+                triples.append((words[a], words[b], f"{words[a]}{self.delimiter}{words[b]}"))
+            all_scores.append(scores[kept].astype(np.float32))
+        return as_pass(triples), np.concatenate(all_scores, dtype=float)

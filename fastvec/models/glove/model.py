@@ -1,0 +1,119 @@
+"""The `GloVe` class."""
+
+from typing import Self
+
+from fastvec._base.settings import SIDE, OneOf, Positive, Real, setting
+from fastvec._base.types import PathName, Settings
+from fastvec.counts.count_matrix import WEIGHTING, WINDOW, CountMatrix
+from fastvec.engine.cluster import RayCluster
+from fastvec.engine.learned import Embedding, Shapes
+from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
+from fastvec.engine.warm_start import Freeze, RunStart, Vectors
+from fastvec.models.base import (
+    EPOCHS,
+    HISTORY,
+    MAX_VOCAB,
+    MIN_COUNT,
+    RANDOM_SEED,
+    VECTOR_SIZE,
+    WORDS,
+    Model,
+)
+from fastvec.models.glove.trainer import GloveTrainer
+from fastvec.models.kind import Command, declare, kind_of
+from fastvec.text.corpus import Source
+from fastvec.vectors.keyed_vectors import KeyedVectors
+
+
+class GloveEmbedding(Embedding):
+    kind = "glove"
+
+    @staticmethod
+    def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
+        names, shape = (
+            ("vectors", "word_vectors", "context_vectors"),
+            (n_words, settings["vector_size"]),
+        )
+        return {"biases": (n_words, 2), **dict.fromkeys(names, shape)}
+
+    @property
+    def shaping_settings(self) -> list[str]:
+        return ["vector_size", "combine"]
+
+
+@declare(
+    GloveEmbedding,
+    Command("glove", "Vectors that fit the logarithms of co-occurrence counts.", is_compared=True),
+)
+class GloVe(Model[GloveEmbedding]):
+    """Word vectors whose dot products fit the logarithms of co-occurrence counts."""
+
+    min_count: int = MIN_COUNT(5)
+    max_vocab: int | None = MAX_VOCAB(None)
+    seed: int = RANDOM_SEED(1)
+    epochs: int = EPOCHS(15, help="Passes over the counts.")
+    vector_size: int = VECTOR_SIZE(100)
+    window: int | str = setting(10, WINDOW, "The farthest neighbour on each side, or all.")
+    side: str = setting("both", SIDE, "Which neighbours of a word are counted.")
+    weighting: str = setting("distance", WEIGHTING, "Count a pair as 1 / distance, or as 1.")
+    x_max: float = setting(10.0, Positive(), "Counts from here up get the full weight.")
+    exponent: float = setting(0.75, Real(0), "Lower ones get (count / x_max) to this power.")
+    alpha: float = setting(0.05, Positive(), "AdaGrad's learning rate.")
+    combine: str = setting(
+        "sum", OneOf(("sum", "word", "context")), "Which vectors are the result."
+    )
+
+    wv, history = WORDS, HISTORY
+
+    def fit(
+        self,
+        source: CountMatrix | Source,
+        *,
+        callbacks: Callbacks = None,
+        vectors: Vectors = None,
+        freeze: Freeze = False,
+        checkpoint: PathName | None = None,
+        checkpoint_every: float | str = CHECKPOINT_EVERY,
+        resume: bool = False,
+        cluster: RayCluster | None = None,
+    ) -> Self:
+        """Count and train, as `Word2Vec.fit` does. A `CountMatrix` brings its own way of counting,
+        in place of the model's settings for that."""
+        start = RunStart.of_vectors(own := self._checked(), vectors, freeze)
+        options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
+        self._train(GloveTrainer(start, kind_of(self).defaults), source, options)
+        self._overruled = {n: each for n, each in own.items() if each != self._learned.settings[n]}
+        return self
+
+    def update(
+        self,
+        source: Source,
+        add_words: bool = True,
+        *,
+        callbacks: Callbacks = None,
+        freeze: Freeze = False,
+        checkpoint: PathName | None = None,
+        checkpoint_every: float | str = CHECKPOINT_EVERY,
+        resume: bool = False,
+        cluster: RayCluster | None = None,
+    ) -> Self:
+        """Train on more text, as `Word2Vec.update` does. It is counted as the first was, but for
+        settings that have been changed since."""
+        own, old, overruled = self._checked(), self._learned, getattr(self, "_overruled", {})
+        counted = {
+            name: old.settings[name] for name, each in overruled.items() if own[name] == each
+        }
+        start = RunStart.of_model(own | counted, old, add_words, freeze)
+        options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
+        self._train(GloveTrainer(start, kind_of(self).defaults), source, options)
+        self._overruled = {name: own[name] for name in counted}
+        return self
+
+    @property
+    def word_vectors(self) -> KeyedVectors:
+        """The vectors of the words as rows of the counts; `context_vectors` are the columns'."""
+        return self._learned.by_word("word_vectors")
+
+    @property
+    def context_vectors(self) -> KeyedVectors:
+        return self._learned.by_word("context_vectors")

@@ -1,0 +1,88 @@
+"""GloVe's counts, first weights and result."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fastvec._base.memory import require_memory
+from fastvec._base.threads import slices
+from fastvec._base.types import Floats, Settings, Weights
+from fastvec._core import padded_width
+from fastvec.counts.count_matrix import CountMatrix, cooccurrences_for
+from fastvec.counts.word_counts import WordCounts
+from fastvec.engine.learned import Embedding
+from fastvec.engine.trainer import Trainer
+from fastvec.engine.warm_start import RunStart, StartingWords
+from fastvec.errors import SettingError
+from fastvec.models.glove.task import GloveTask
+from fastvec.vectors.keyed_vectors import KeyedVectors
+
+_ROWS_A_BLOCK = 1024
+_WINDOW = ("window", "side", "weighting")
+_COUNTING = (*_WINDOW, "min_count", "max_vocab")
+
+
+class GloveTrainer(Trainer):
+    def __init__(self, start: RunStart, defaults: Settings) -> None:
+        super().__init__(start)
+        self._defaults, self._combine = defaults, start.settings["combine"]
+
+    def task(self, source: Any) -> GloveTask:
+        counts, self._words = self._count(source)
+        words, size = self._words, self.settings["vector_size"]
+        require_memory(_memory_needs, words.least_sizes(), vector_size=size, max_vocab=len(words))
+        matrix = counts.copied_matrix() if isinstance(source, CountMatrix) else counts.matrix
+        task = GloveTask(matrix, counts.n_tokens, self.settings, self.n_threads, words.is_frozen)
+        if words.old:
+            _put_with_edits(task, words.old, self._combine)
+        elif len(words.given_rows):
+            share = np.float32(0.5 if self._combine == "sum" else 1)
+            for each in task.matrices.values():
+                each.padded[words.given_rows, :size] = words.given_vectors * share
+            task.allow_for_weights()
+        return task
+
+    def unpack(self, weights: Weights) -> tuple[KeyedVectors, None]:
+        words, vectors = self._words, _combined(weights, self._combine)
+        if words.is_frozen is not None:  # the sides of an edited vector add up with rounding
+            vectors[words.is_frozen] = words.given_vectors[words.is_frozen[words.given_rows]]
+        return words.keyed(vectors), None
+
+    def _count(self, source: Any) -> tuple[WordCounts, StartingWords]:
+        if self.start.old:
+            if isinstance(source, CountMatrix):
+                raise SettingError("update takes text, since it counts with the model's own words")
+            text, words = self.start.read(source)
+            return cooccurrences_for(
+                text, self.settings, _WINDOW, self._defaults, min_count=0
+            ), words
+        counts = cooccurrences_for(source, self.settings, _COUNTING, self._defaults)
+        if counts.settings["positional"] or counts.settings["markers"]:
+            raise SettingError("GloVe's contexts are words: count without positional or markers")
+        self.settings |= {name: counts.settings[name] for name in _COUNTING}
+        start = replace(self.start, settings=self.settings)
+        return counts, start.words(counts.words, counts.text_settings)
+
+
+def _memory_needs(vector_size: int, max_vocab: int) -> dict[str, int]:
+    a_matrix = 4 * max_vocab * padded_width(vector_size)
+    return {"the weights": 2 * a_matrix, "the result": a_matrix}
+
+
+def _combined(weights: Weights, combine: str) -> Floats:
+    if combine == "sum":
+        return weights["word_vectors"] + weights["context_vectors"]
+    return weights[f"{combine}_vectors"].copy()
+
+
+def _put_with_edits(task: GloveTask, old: Embedding, combine: str) -> None:
+    """Start from a model's weights, moved to agree with `wv`, which a user may have changed."""
+    sides = ["word", "context"] if combine == "sum" else [combine]
+    task.put(old.matrices)
+    for some in slices(len(old.wv), _ROWS_A_BLOCK):
+        weights = {name: matrix[some] for name, matrix in old.matrices.items()}
+        edits = (old.wv.vectors[some] - _combined(weights, combine)) / np.float32(len(sides))
+        for side in sides:
+            task.matrices[f"{side}_vectors"].padded[some, : edits.shape[1]] += edits
+    task.allow_for_weights()

@@ -1,0 +1,1 @@
+"""Language models: n-grams, a neural network, and mixtures of them."""

@@ -1,0 +1,178 @@
+"""What every language model can do, given the probability of a unit after those before it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, Self, cast, overload
+
+import numpy as np
+
+from fastvec._base.settings import SEED, Real, Whole, thread_count, yes_or_no
+from fastvec._base.types import Array, Doubles, Floats, Ids, Mask, Text, Texts, Token
+from fastvec._ngrams import END, START, UNKNOWN
+from fastvec.errors import CorpusError, warn
+from fastvec.models.base import Model, State, learned_by
+from fastvec.models.language.lexicon import Lexicon, Sentences
+from fastvec.text.corpus import Source
+from fastvec.vectors.encoding import read_texts
+
+
+class Scorer(Protocol):
+    """What a language model has learned, besides being `Learned`."""
+
+    @property
+    def lexicon(self) -> Lexicon: ...
+
+    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
+        """For each id of some sentences. Those at the starts are ignored."""
+
+    def distribution(self, context: Ids) -> Doubles:
+        """P(each id | the start of a sentence)."""
+
+
+def scorer_of(model: Model[Any]) -> Scorer:
+    return cast(Scorer, learned_by(model))
+
+
+class LanguageModel(Model[State]):
+    """A text is one sentence, whose end is predicted too. Scores are logarithms to base ten."""
+
+    @property
+    def _lexicon(self) -> Lexicon:
+        return scorer_of(self).lexicon
+
+    def _log_probabilities(self, text: Ids) -> Floats:
+        return scorer_of(self).log_probabilities(text, thread_count(self.workers))
+
+    def score(self, text: Text) -> float:
+        """log10 P(text). It is a string, or a list of tokens; `score_batch` takes many."""
+        return math.fsum(score for _, score in self.word_scores(text))
+
+    def word_scores(self, text: Text) -> list[tuple[Token, float]]:
+        """Each unit as the model knows it, and then "</s>", with its log10 probability."""
+        text = list(text) if isinstance(text, Iterator) else text
+        ids = self._lexicon.frame_one(text)
+        if isinstance(text, list | tuple) and UNKNOWN in ids and " " in "".join(map(str, text)):
+            warn("a list is taken as one text's tokens; to score several texts, use score_batch")
+        pairs = zip(ids.tolist(), self._log_probabilities(ids).tolist(), strict=True)
+        return [(self._lexicon.index.key(unit), score) for unit, score in pairs if unit != START]
+
+    @overload
+    def score_batch(self, texts: Texts, *, per_word: Literal[False] = ...) -> Doubles: ...
+    @overload
+    def score_batch(self, texts: Texts, *, per_word: Literal[True]) -> list[Floats]: ...
+    def score_batch(self, texts: Texts, *, per_word: bool = False) -> Doubles | list[Floats]:
+        """`score` for many texts, or a `Corpus`, on all threads. `per_word` gives an array each."""
+        stream = read_texts(self._lexicon.text_settings, texts, thread_count(self.workers))
+        sentences = self._lexicon.frame(stream, keeps_empty=True)
+        scores, is_scored = self._log_probabilities(sentences.text), sentences.text != START
+        if not yes_or_no("per_word", per_word):
+            return _by_document(sentences, np.where(is_scored, scores, 0))
+        ends = np.cumsum(_by_document(sentences, is_scored)).astype(np.int64)
+        return np.split(scores[is_scored], ends)[:-1]
+
+    @overload
+    def perplexity(
+        self, source: Source, *, unknown: bool = ..., per_document: Literal[False] = ...
+    ) -> float: ...
+    @overload
+    def perplexity(
+        self, source: Source, *, unknown: bool = ..., per_document: Literal[True]
+    ) -> Doubles: ...
+    def perplexity(
+        self, source: Source, *, unknown: bool = True, per_document: bool = False
+    ) -> float | Doubles:
+        """Over all units and ends of sentences. Empty documents are passed over.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+            unknown: Whether unknown words are scored, as "<unk>". Otherwise they are only context.
+            per_document: Return an array, with NaN for an empty document.
+        """
+        unknown, is_each = yes_or_no("unknown", unknown), yes_or_no("per_document", per_document)
+        scored = Scored.of(scorer_of(self), source, thread_count(self.workers))
+        return scored.perplexities(unknown) if is_each else scored.perplexity(unknown)
+
+    def next_words(self, context: Text = "", topn: int = 10) -> list[tuple[Token, float]]:
+        """The likeliest units after the start of a sentence, with their probabilities.
+
+        Over all units, with "<unk>" and "</s>", these sum to one.
+        """
+        topn = Whole(0)("topn", topn)
+        probabilities = scorer_of(self).distribution(self._opening(context))
+        best = np.argsort(-probabilities, kind="stable")
+        key = self._lexicon.index.key
+        return [(key(unit), float(probabilities[unit])) for unit in best[best != START][:topn]]
+
+    def generate(
+        self,
+        context: Text = "",
+        *,
+        max_words: int = 100,
+        temperature: float = 1.0,
+        seed: int | None = None,
+    ) -> str:
+        """Draw the rest of a sentence, without unknown words.
+
+        A `temperature` under one favours likely words, and zero always takes the likeliest. The
+        same `seed` gives the same text; without one, each call gives another.
+        """
+        max_words = Whole(0)("max_words", max_words)
+        temperature = Real(0)("temperature", temperature)
+        random = np.random.default_rng(None if seed is None else SEED("seed", seed))
+        ids = self._opening(context).tolist()
+        n_given = len(ids)
+        while len(ids) < n_given + max_words:
+            with np.errstate(divide="ignore"):
+                logs = np.log(scorer_of(self).distribution(np.array(ids, np.uint32)))
+            logs[UNKNOWN] = -np.inf
+            # Adding Gumbel noise and taking the largest draws from softmax(logs / temperature).
+            drawn = int(np.argmax(logs + temperature * random.gumbel(size=len(logs))))
+            if drawn in (START, END):  # START only if no word has a chance
+                break
+            ids.append(drawn)
+        return self._lexicon.to_text(ids[n_given:])
+
+    def _opening(self, context: Text) -> Ids:
+        """The context's last sentence, left open."""
+        ids = self._lexicon.frame_one(context)[:-1]
+        ids = ids[np.flatnonzero(ids == START)[-1] :]
+        ends_word = isinstance(context, str) and context[-1:].isspace() and len(ids) > 1
+        return np.append(ids, self._lexicon.separator) if ends_word else ids
+
+
+@dataclass(frozen=True)
+class Scored:
+    sentences: Sentences
+    scores: Floats
+
+    @classmethod
+    def of(cls, scorer: Scorer, source: Source, n_threads: int) -> Self:
+        sentences = scorer.lexicon.read(source, n_threads)
+        return cls(sentences, scorer.log_probabilities(sentences.text, n_threads))
+
+    def counted(self, unknown: bool) -> Mask:
+        text = self.sentences.text
+        return np.asarray(text != START if unknown else (text != START) & (text != UNKNOWN))
+
+    def perplexity(self, unknown: bool) -> float:
+        if len(self.scores) == 0:
+            raise CorpusError("there is no perplexity, since the text has no words")
+        with np.errstate(over="ignore"):
+            return float(10 ** -self.scores[self.counted(unknown)].mean(dtype=np.float64))
+
+    def totals(self, unknown: bool) -> tuple[Doubles, Doubles]:
+        """Each document's score, and how many units that is over."""
+        is_counted = self.counted(unknown)
+        scores = _by_document(self.sentences, np.where(is_counted, self.scores, 0))
+        return scores, _by_document(self.sentences, is_counted)
+
+    def perplexities(self, unknown: bool) -> Doubles:
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.asarray(10 ** -np.divide(*self.totals(unknown)))
+
+
+def _by_document(sentences: Sentences, values: Array) -> Doubles:
+    sums, is_filled = np.zeros(len(sentences.offsets) - 1), np.diff(sentences.offsets) > 0
+    sums[is_filled] = np.add.reduceat(values, sentences.offsets[:-1][is_filled], dtype=np.float64)
+    return sums

@@ -1,0 +1,154 @@
+"""Weighted averages of language models."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec._base.settings import Real, thread_count
+from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter
+from fastvec._ngrams import START
+from fastvec.engine.learned import Learned
+from fastvec.errors import CorpusError, SettingError
+from fastvec.formats.native import NativeFile, as_damage_to
+from fastvec.models.base import learned_by, settings_of
+from fastvec.models.kind import declare
+from fastvec.models.language.base import LanguageModel, Scorer, scorer_of
+from fastvec.models.language.lexicon import Lexicon
+from fastvec.models.loading import model_of
+from fastvec.text.corpus import Source
+from fastvec.text.settings import TextSettings
+from fastvec.vectors.keys import KeyIndex
+
+_MAX_TUNING_STEPS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture(Learned):
+    kind = "mixture"
+
+    models: list[LanguageModel[Any]]
+    weights: list[float]
+
+    def __post_init__(self) -> None:
+        if len(self.models) < 2 or not all(isinstance(each, LanguageModel) for each in self.models):
+            raise SettingError("models must be a list of two or more language models")
+        first, *others = (scorer_of(model).lexicon for model in self.models)
+        if any(
+            o.unit != first.unit or not o.text_settings.cuts_like(first.text_settings)
+            for o in others
+        ):
+            raise SettingError(
+                "the models must share their unit, tokenizer, lowercase, stopwords and phrases"
+            )
+        shares = [Real(0)("weights", each) for each in self.weights]
+        if len(shares) != len(self.models) or sum(shares) == 0:
+            raise SettingError("weights must have a number for each model, and not only zeros")
+
+    @property
+    def text_settings(self) -> TextSettings:
+        return learned_by(self.models[0]).text_settings  # type: ignore[no-any-return]
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """Every word that any of the models has."""
+        own = [scorer_of(model).lexicon for model in self.models]
+        keys = dict.fromkeys(key for lexicon in own for key in lexicon.index.keys)
+        return replace(own[0], index=KeyIndex(list(keys)))
+
+    @cached_property
+    def _parts(self) -> list[tuple[Scorer, Ids, Doubles]]:
+        """For each model: its own id for each word, and the word's share of that id's probability.
+
+        Words that it lacks share that of "<unk>" evenly, so the mixture still sums to one.
+        """
+        scorers = list(map(scorer_of, self.models))
+        tables = ((each, each.lexicon.ids(self.lexicon.index.keys)) for each in scorers)
+        return [(scorer, ids, 1 / np.bincount(ids)[ids]) for scorer, ids in tables]
+
+    def probabilities(self, text: Ids, n_threads: int) -> Doubles:
+        """A row for each model."""
+        rows = [
+            10 ** scorer.log_probabilities(ids[text], n_threads).astype(np.float64) * shares[text]
+            for scorer, ids, shares in self._parts
+        ]
+        return np.array(rows)
+
+    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log10(self.weights @ self.probabilities(text, n_threads)).astype(np.float32)
+
+    def distribution(self, context: Ids) -> Doubles:
+        rows = [each.distribution(ids[context])[ids] * share for each, ids, share in self._parts]
+        return np.asarray(self.weights @ np.array(rows))
+
+    def facts(self) -> dict[str, Any]:
+        kinds = [learned_by(model).kind for model in self.models]
+        return {"weights": self.weights, "models": kinds} | self.lexicon.index.facts()
+
+    def contents(self) -> NativeFile:
+        files = [learned_by(model).contents() for model in self.models]
+        parts = [{"kind": file.kind, "description": file.description} for file in files]
+        tensors = {
+            f"{n}.{name}": t for n, file in enumerate(files) for name, t in file.tensors.items()
+        }
+        description = {"weights": self.weights, "models": parts, "settings": self.settings}
+        return NativeFile(self.kind, description, tensors)
+
+    @classmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
+        with as_damage_to(file.name):
+            parts = enumerate(file.description["models"])
+            models = [
+                model_of(replace(file.section(f"{n}."), **part), tokenizer) for n, part in parts
+            ]
+            return cls(settings, models, file.description["weights"])
+
+
+@declare(Mixture)
+class MixtureLM(LanguageModel[Mixture]):
+    """Trained language models, mixed with these weights: equal ones, unless `fit` tunes them."""
+
+    def __init__(
+        self,
+        models: Iterable[LanguageModel[Any]],
+        weights: Iterable[float] | None = None,
+        *,
+        workers: int | None = None,
+    ) -> None:
+        self.workers = workers
+        # Copies that share the arrays, so that fitting a model again does not change the mixture.
+        parts = list(map(copy.copy, models)) if isinstance(models, Iterable) else []
+        given = [1] * len(parts) if weights is None else weights
+        shares = [Real(0)("weights", each) for each in given] if isinstance(given, Iterable) else []
+        self._inner = Mixture(settings_of(self), parts, [w / (sum(shares) or 1) for w in shares])
+
+    @property
+    def models(self) -> list[LanguageModel[Any]]:
+        return list(self._learned.models)
+
+    @property
+    def weights(self) -> list[float]:
+        return list(self._learned.weights)
+
+    def fit(self, source: Source) -> Self:
+        """Choose the weights that make held-out text likeliest, by expectation maximisation."""
+        text = self._lexicon.read(source, n_threads := thread_count(self.workers)).text
+        table = self._learned.probabilities(text, n_threads)[:, text != START]
+        table = table[:, table.any(axis=0)]
+        if table.size == 0:
+            raise CorpusError("the held-out text has no words to tune the weights on")
+        weights = np.full(len(table), 1 / len(table))
+        for _ in range(_MAX_TUNING_STEPS):
+            before, weights = weights, weights * (table / (weights @ table)).mean(axis=1)
+            if np.abs(weights - before).max() < 1e-7:
+                break
+        self._inner = replace(self._learned, weights=weights.tolist())
+        return self
+
+    def __repr__(self) -> str:
+        pairs = zip(self.weights, self.models, strict=True)
+        return f"<MixtureLM of {' + '.join(f'{weight:.3f} {model!r}' for weight, model in pairs)}>"

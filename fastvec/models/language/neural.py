@@ -1,0 +1,98 @@
+"""The feed-forward neural language model (Bengio et al. 2003)."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec._base.settings import Positive, Real, Whole, setting, thread_count, yes_or_no
+from fastvec._base.threads import blas_threads
+from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter
+from fastvec._ngrams import START
+from fastvec.engine.learned import Embedding, Shapes
+from fastvec.engine.run import Callbacks, RunOptions
+from fastvec.engine.warm_start import RunStart
+from fastvec.formats.native import NativeFile
+from fastvec.models.base import (
+    EPOCHS,
+    HISTORY,
+    MAX_VOCAB,
+    MIN_COUNT,
+    RANDOM_SEED,
+    VECTOR_SIZE,
+    WORDS,
+)
+from fastvec.models.kind import Command, declare
+from fastvec.models.language.base import LanguageModel
+from fastvec.models.language.lexicon import Lexicon
+from fastvec.models.language.network import Network
+from fastvec.models.language.network_trainer import NetworkTrainer, layer_shapes
+from fastvec.text.corpus import Source
+
+
+class LearnedNetwork(Embedding):
+    kind = "nnlm"
+
+    @staticmethod
+    def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
+        return {"vectors": (n_words, settings["vector_size"]), **layer_shapes(settings, n_words)}
+
+    @classmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
+        (learned := super().read(file, settings, tokenizer)).lexicon.check_markers(file.name)
+        return learned
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.words.keys, self.text_settings)
+
+    @property
+    def _network(self) -> Network:
+        return Network(self.matrices | {"words": self.wv.vectors})
+
+    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
+        with _blas_threads(n_threads):
+            return self._network.losses(text) / np.float32(-math.log(10))
+
+    def distribution(self, context: Ids) -> Doubles:
+        network = self._network
+        (scores,) = network.scores(network.contexts(context, np.array([len(context)])))
+        powers = np.exp(scores.astype(np.float64) - scores.max())
+        return np.insert(powers / powers.sum(), START, 0)
+
+
+def _blas_threads(n_threads: int) -> Any:
+    """They spin while they wait, so more than there are CPUs only slow one another."""
+    return blas_threads(min(n_threads, thread_count(None)))
+
+
+@declare(LearnedNetwork, Command("nnlm", "A feed-forward neural language model."))
+class NeuralLM(LanguageModel[LearnedNetwork]):
+    """Predicts each word from the vectors of the few before it. Rarer words become "<unk>"."""
+
+    min_count: int = MIN_COUNT(5)
+    max_vocab: int | None = MAX_VOCAB(10_000)
+    seed: int = RANDOM_SEED(1)
+    epochs: int = EPOCHS(6, help="Passes over the corpus, at most.")
+    order: int = setting(5, Whole(2, 100), "The predicted word and those before it.")
+    vector_size: int = VECTOR_SIZE(100, help="Numbers in a word's vector.")
+    hidden_size: int = VECTOR_SIZE(128, help="Units in the hidden layer.")
+    direct: bool = setting(False, yes_or_no, "Also connect the vectors straight to the output.")
+    alpha: float = setting(0.004, Positive(), "Adam's first learning rate, which falls to zero.")
+    batch_size: int = setting(512, Whole(1, 2**16), "Predictions in a step.")
+    dropout: float = setting(0.1, Real(0, 0.9), "The share of inputs and hidden units left out.")
+    weight_decay: float = setting(0.1, Real(0), "Weights shrink by this times the rate, each step.")
+    holdout: float = setting(
+        0.05, Real(0, 0.5), "Without validation text, the share of sentences kept to stop by."
+    )
+
+    wv, history = WORDS, HISTORY
+
+    def fit(
+        self, source: Source, *, validation: Source | None = None, callbacks: Callbacks = None
+    ) -> Self:
+        """Train as `Word2Vec.fit` does, until the loss on held-out text rises, and keep the weights
+        of the best epoch. That text is `validation`, or else some of the source's sentences."""
+        trainer = NetworkTrainer(RunStart(self._checked()), validation)
+        with _blas_threads(trainer.n_threads):
+            return self._train(trainer, source, RunOptions(callbacks))

@@ -1,0 +1,150 @@
+"""Back-off n-gram language models."""
+
+import io
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, ClassVar, Self
+
+from fastvec._base.facade import attach
+from fastvec._base.settings import OneOf, Real, Whole, setting, thread_count
+from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter, Token
+from fastvec._ngrams import MAX_ORDER
+from fastvec.engine.learned import Learned
+from fastvec.errors import SettingError, warn
+from fastvec.formats.arpa import ArpaReader, is_arpa, write_arpa
+from fastvec.formats.native import NativeFile
+from fastvec.formats.output import Format
+from fastvec.models.base import MAX_VOCAB, MIN_COUNT
+from fastvec.models.kind import Command, ForeignFormat, declare
+from fastvec.models.language.base import LanguageModel
+from fastvec.models.language.counts import ARRAY_SHARE, count_ngrams
+from fastvec.models.language.estimation import Estimator
+from fastvec.models.language.lexicon import SPACE, UNITS, Lexicon
+from fastvec.models.language.listed import trie_of_sections
+from fastvec.models.language.smoothing import SMOOTHINGS
+from fastvec.models.language.trie import NgramTrie
+from fastvec.text.corpus import Source, stream_of
+from fastvec.text.settings import TextSettings
+from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key
+
+
+def _thresholds(name: str, value: Any) -> int | tuple[int, ...]:
+    """One count, or one for each order; as text, with commas."""
+    if isinstance(value, str):
+        parts = [
+            int(each) if each.isdecimal() else each for each in value.replace(",", " ").split()
+        ]
+        value = parts[0] if len(parts) == 1 else parts
+    if not isinstance(value, list | tuple):
+        return Whole(0, 2**32 - 1)(name, value)
+    counts = tuple(Whole(0, 2**32 - 1)(name, each) for each in value)
+    if counts[:1] != (0,) or any(later < earlier for earlier, later in pairwise(counts)):
+        raise SettingError(
+            f"{name} must start with 0, for the unigrams that min_count prunes, and never fall; "
+            f"not {value!r}"
+        )
+    return counts
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedNgrams(Learned):
+    kind = "ngram"
+    formats: ClassVar = ("native", "arpa")
+
+    lexicon: Lexicon
+    trie: NgramTrie
+
+    @property
+    def text_settings(self) -> TextSettings:
+        return self.lexicon.text_settings
+
+    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
+        return self.trie.score(text, n_threads)
+
+    def distribution(self, context: Ids) -> Doubles:
+        return self.trie.distribution(context)
+
+    def facts(self) -> dict[str, Any]:
+        own = {"n_ngrams": self.trie.sizes, "text": self.text_settings.describe()}
+        return self.lexicon.index.facts() | own
+
+    def contents(self) -> NativeFile:
+        return self._file(self.lexicon.index.tensors() | self.trie.tensors())
+
+    @classmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
+        lexicon = Lexicon(
+            StoredKeyIndex(file), TextSettings.read(file, tokenizer), settings["unit"]
+        )
+        lexicon.check_markers(file.name)
+        trie = NgramTrie.read(file, settings["order"], len(lexicon.index))
+        return cls({name: settings[name] for name in file.description["settings"]}, lexicon, trie)
+
+    def export(self, name: str, chosen: Format, n_threads: int) -> None:
+        keys, is_plain = self.lexicon.index.keys, self.text_settings.cuts_like(TextSettings())
+        if not is_plain or any(isinstance(key, int) for key in keys):
+            warn(
+                f"{name} cannot hold how text is cut, or integer tokens, so it takes only words "
+                "that are already spelt as its own; a .fv file keeps both"
+            )
+        write_arpa(name, list(map(encode_key, keys)), self.trie.native, self.trie.sizes, n_threads)
+
+
+def _read_arpa(stream: io.BufferedReader, name: str, tokenizer: Splitter | None) -> "NGramLM":
+    reader = ArpaReader(stream, name)
+    words: list[Token] = [word.decode("utf-8", "surrogateescape") for word in reader.words]
+    keys, trie = trie_of_sections(name, words, reader.unigrams, reader.higher_orders())
+    is_spelt = SPACE in keys and all(len(str(key)) == 1 for key in keys[3:] if key != SPACE)
+    # The file does not say how it was smoothed or pruned.
+    known: Settings = {"order": len(trie.levels), "unit": "character" if is_spelt else "word"}
+    lexicon = Lexicon(KeyIndex(keys), TextSettings.of(tokenizer or "whitespace"), known["unit"])
+    return attach(NGramLM(**known), LearnedNgrams(known, lexicon, trie))
+
+
+def _check(settings: Settings) -> None:
+    if isinstance(prune := settings["prune"], tuple) and len(prune) > settings["order"]:
+        raise SettingError(f"prune has {len(prune)} counts, but order is {settings['order']}")
+
+
+@declare(
+    LearnedNgrams,
+    Command("ngram", "An n-gram language model."),
+    check=_check,
+    foreign=ForeignFormat(is_arpa, _read_arpa),
+)
+class NGramLM(LanguageModel[LearnedNgrams]):
+    """Predicts each word, or character, from the few before it. Rarer words become "<unk>"."""
+
+    min_count: int = MIN_COUNT(1)
+    max_vocab: int | None = MAX_VOCAB(None)
+    order: int = setting(3, Whole(1, MAX_ORDER), "Units in the longest n-gram.")
+    smoothing: str = setting(
+        "kneser-ney",
+        OneOf(SMOOTHINGS),
+        "Interpolated modified Kneser-Ney, Katz back-off, add-k, or none.",
+    )
+    k: float = setting(1.0, Real(1e-9, 1e9), "What add-k adds to every count.")
+    prune: int | str | tuple[int, ...] | list[int] = setting(
+        0, _thresholds, "Drop n-grams seen at most this often; or a count for each order: 0,0,1."
+    )
+    unit: str = setting("word", OneOf(UNITS), "What is predicted.")
+
+    def fit(self, source: Source) -> Self:
+        """Train from scratch on a `Corpus`, or on anything that `Corpus` takes. Each document that
+        is not empty is a sentence."""
+        settings, n_threads = self._checked(), thread_count(self.workers)
+        lexicon = Lexicon.of(stream := stream_of(source, self.workers), settings)
+        budget, n_units = stream.budget, len(lexicon.index)
+        text = lexicon.frame(stream, keeps_empty=False, budget=budget.share(ARRAY_SHARE)).text
+        del stream
+        given = settings["prune"] if isinstance(self.prune, tuple) else (0, self.prune)
+        prune = [*given, *given[-1:] * self.order]
+        estimator = Estimator(self.smoothing, self.k, prune, n_units - 1, budget, n_threads)
+        levels = estimator.levels(count_ngrams(text, n_units, self.order, budget, n_threads))
+        self._inner = LearnedNgrams(settings, lexicon, NgramTrie(levels))
+        return self
+
+    @property
+    def n_ngrams(self) -> list[int]:
+        """How many the model holds of each order."""
+        return self._learned.trie.sizes

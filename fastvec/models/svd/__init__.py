@@ -1,0 +1,1 @@
+"""Models that factorise a matrix of counts."""

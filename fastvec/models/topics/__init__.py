@@ -1,0 +1,1 @@
+"""Latent Dirichlet allocation (Blei, Ng and Jordan 2003)."""

@@ -1,0 +1,155 @@
+"""The `LDA` class."""
+
+import math
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec._base.isa import instruction_set
+from fastvec._base.settings import Real, Whole, setting, thread_count, yes_or_no
+from fastvec._base.threads import in_order, run_bounds, slices
+from fastvec._base.types import Floats, Ids, Longs, Neighbours, Settings, Text, Texts
+from fastvec._core import fold_in_topics
+from fastvec.counts.counting import count_terms
+from fastvec.engine.learned import Embedding, Shapes
+from fastvec.engine.matrix import PaddedMatrix
+from fastvec.engine.run import Callbacks, RunOptions
+from fastvec.engine.warm_start import RunStart
+from fastvec.errors import CorpusError
+from fastvec.models.base import (
+    DOCUMENTS,
+    EPOCHS,
+    HISTORY,
+    MAX_VOCAB,
+    MIN_COUNT,
+    MIN_DOCUMENTS,
+    RANDOM_SEED,
+    WORDS,
+    Model,
+)
+from fastvec.models.documents import encoded, search_documents
+from fastvec.models.kind import Command, declare
+from fastvec.models.topics.priors import MAX_PRIOR, MIN_PRIOR
+from fastvec.models.topics.trainer import TopicTrainer, to_shares
+from fastvec.text.corpus import Source
+from fastvec.vectors.encoding import known_rows, read_source
+
+_PRIOR = Real(MIN_PRIOR, MAX_PRIOR)
+_PRODUCTS_A_CALL = 1 << 20  # entries times topics
+
+
+class Topics(Embedding):
+    kind, has_documents = "lda", True
+
+    @staticmethod
+    def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
+        return {
+            "word_probabilities": (n_words, vector_size),
+            "document_prior": (vector_size,),
+            "word_prior": (1,),
+            "document_lengths": (None,),
+            "log_likelihood": (1,),
+        }
+
+    @cached_property
+    def _padded(self) -> list[Floats]:
+        parts = self.matrices["word_probabilities"], self.matrices["document_prior"][np.newaxis]
+        return [PaddedMatrix.holding(each, self.wv.vector_size).padded for each in parts]
+
+    def mixtures(self, ids: Ids, offsets: Longs, n_threads: int) -> Floats:
+        counts, n_topics = count_terms(ids, offsets, len(self.wv), n_threads), self.wv.vector_size
+        (table, (prior,)), isa = self._padded, instruction_set()
+
+        def fold_in(starts: Longs) -> Floats:
+            padded = fold_in_topics(starts, counts.columns, counts.values, table, prior, isa)
+            return to_shares(padded[:, :n_topics])
+
+        some = run_bounds(counts.starts, _PRODUCTS_A_CALL // n_topics)
+        return np.concatenate([table[:0, :n_topics], *in_order(fold_in, some, n_threads)])
+
+
+@declare(Topics, Command("lda", "Topics, and each document's mixture of them."))
+class LDA(Model[Topics]):
+    """Topics by collapsed Gibbs sampling. `dv` holds P(topic | document); `wv`, P(topic | word).
+
+    A seed gives the same topics every time on the same number of threads.
+    """
+
+    min_count: int = MIN_COUNT(5)
+    max_vocab: int | None = MAX_VOCAB(None)
+    seed: int = RANDOM_SEED(1)
+    epochs: int = EPOCHS(200, help="Sweeps of the sampler.")
+    min_documents: int = MIN_DOCUMENTS(1)
+    n_topics: int = setting(20, Whole(1, 2**16), "Topics, and so the numbers in a vector.")
+    document_prior: float = setting(0.1, _PRIOR, "Alpha: lower gives documents fewer topics.")
+    word_prior: float = setting(0.01, _PRIOR, "Beta: lower gives topics fewer words.")
+    learn_priors: bool = setting(False, yes_or_no, "Start from those priors, and fit them too.")
+
+    wv, dv, history = WORDS, DOCUMENTS, HISTORY
+
+    def fit(self, source: Source, *, callbacks: Callbacks = None) -> Self:
+        """Train as `Word2Vec.fit` does."""
+        return self._train(TopicTrainer(RunStart(self._checked())), source, RunOptions(callbacks))
+
+    @property
+    def topic_words(self) -> Floats:
+        """P(word | topic), with a row for each topic and a column for each key of `wv`."""
+        return self._learned.matrices["word_probabilities"].T
+
+    @property
+    def priors(self) -> tuple[Floats, float]:
+        """The document prior of each topic, and the word prior, as they were at the end."""
+        matrices = self._learned.matrices
+        return matrices["document_prior"], float(matrices["word_prior"][0])
+
+    @property
+    def log_likelihood(self) -> float:
+        """log P(words, their topics) in the sampler's last state, in nats a token."""
+        return float(self._learned.matrices["log_likelihood"][0])
+
+    def topics(self, topn: int = 10) -> list[Neighbours]:
+        """Each topic's likeliest words, with their probabilities."""
+        topn, table = Whole(0)("topn", topn), self.topic_words
+        best = np.array([np.argsort(-row, kind="stable")[:topn].copy() for row in table])
+        return self._learned.words.named(best, np.take_along_axis(table, best, 1))
+
+    def pyldavis_arrays(self) -> dict[str, Any]:
+        """The arguments of `pyLDAvis.prepare`."""
+        return {
+            "topic_term_dists": self.topic_words,
+            "doc_topic_dists": self.dv.vectors,
+            "doc_lengths": self._learned.matrices["document_lengths"].astype(np.int64),
+            "vocab": [str(word) for word in self.wv],
+            "term_frequency": self.wv.counts,
+        }
+
+    def transform(self, texts: Texts) -> Floats:
+        """Each text's mixture of topics, which depends only on the model and on its own words.
+
+        A text is a string or a list of tokens; one string stands for a list of one.
+        """
+        learned, n_threads = self._learned, thread_count(self.workers)
+        return learned.mixtures(
+            *encoded(learned, texts, n_threads, "the prior's mixture"), n_threads
+        )
+
+    def search(self, query: Text, topn: int = 10) -> Neighbours:
+        """The documents that are most like a text, with their cosines, best first."""
+        return search_documents(self._learned, self.transform, query, topn)
+
+    def perplexity(self, source: Source) -> float:
+        """Of held-out documents, by completion: every other known word of a document gives its
+        mixture, which predicts the words between. Unknown words are left out."""
+        rows, n_threads = self._learned.words, thread_count(self.workers)
+        ids, offsets = known_rows(rows.keys, read_source(rows.text_settings, source, n_threads))
+        owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+        is_given = (np.arange(len(ids)) - offsets[owners]) % 2 == 0
+        if is_given.all():
+            raise CorpusError("there is no perplexity, since no document has two known words")
+        given_offsets = np.searchsorted(np.flatnonzero(is_given), offsets)
+        mixtures = self._learned.mixtures(ids[is_given], given_offsets, n_threads)
+        words, owners, table = ids[~is_given], owners[~is_given], self.topic_words.T
+        blocks = slices(len(words), _PRODUCTS_A_CALL // self.wv.vector_size)
+        chances = (np.einsum("ij,ij->i", table[words[b]], mixtures[owners[b]]) for b in blocks)
+        return math.exp(-sum(np.log(each).sum(dtype=float) for each in chances) / len(words))

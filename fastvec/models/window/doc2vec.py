@@ -1,0 +1,127 @@
+"""Paragraph vectors (Le and Mikolov 2014)."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+from fastvec._base.facade import inner
+from fastvec._base.settings import OneOf, Whole, setting, thread_count, yes_or_no
+from fastvec._base.types import Floats, Neighbours, PathName, Settings, Text, Texts
+from fastvec.engine.cluster import RayCluster
+from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
+from fastvec.engine.warm_start import Freeze, RunStart, Vectors
+from fastvec.errors import SettingError
+from fastvec.models.base import DOCUMENTS, HISTORY, WORDS, Model
+from fastvec.models.documents import encoded, search_documents
+from fastvec.models.kind import Command, declare
+from fastvec.models.window.inference import Inference
+from fastvec.models.window.objective import Objective
+from fastvec.models.window.settings import ALPHA, Recipe, WindowSettings, check_window
+from fastvec.models.window.tags import DocumentTags, Tags
+from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding, WindowTrainer
+from fastvec.text.corpus import Source
+from fastvec.vectors.keys import KeyIndex
+
+_MAX_CONCATENATED = 100_000
+
+
+class DocumentEmbedding(WindowEmbedding):
+    kind, has_documents = "doc2vec", True
+
+    @cached_property
+    def _inferences(self) -> list[tuple[Floats, Inference]]:
+        return []
+
+    def inference(self) -> Inference:
+        """It is kept until a user replaces the word vectors."""
+        kept, vectors = self._inferences, self.wv.vectors
+        if not kept or kept[0][0] is not vectors:
+            recipe, weights = Recipe.of(self.settings), self.matrices
+            if recipe.combination == "separate":
+                recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
+            else:
+                weights = weights | {"inputs": vectors}
+            counts = self.words.require_counts()
+            kept[:] = [(vectors, Inference(Objective(recipe, counts, counts), weights))]
+        return kept[0][1]
+
+
+def _check(settings: Settings) -> None:
+    check_window(settings)
+    if Recipe.of(settings).n_slots * settings["vector_size"] > _MAX_CONCATENATED:
+        raise SettingError(
+            f"dm-concat needs (2 * window + 1) * vector_size <= {_MAX_CONCATENATED:,}"
+        )
+
+
+@declare(DocumentEmbedding, Command("doc2vec", "A vector for each document."), check=_check)
+class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
+    """A vector for each document, learned by predicting the document's words."""
+
+    architecture: str = setting(
+        "dbow",
+        OneOf(("dbow", "dm", "dm-concat")),
+        "Predict from the document alone, or with the window: averaged, or side by side.",
+    )
+    alpha: float | None = ALPHA(
+        None, help="The first learning rate.  [default: 0.025; for dm 0.05]"
+    )
+    train_words: bool = setting(False, yes_or_no, "With DBOW, also train skip-gram word vectors.")
+
+    wv, dv, context_vectors, history = WORDS, DOCUMENTS, CONTEXTS, HISTORY
+
+    def fit(
+        self,
+        source: Source,
+        tags: Tags | None = None,
+        *,
+        callbacks: Callbacks = None,
+        vectors: Vectors = None,
+        freeze: Freeze = False,
+        checkpoint: PathName | None = None,
+        checkpoint_every: float | str = CHECKPOINT_EVERY,
+        resume: bool = False,
+        cluster: RayCluster | None = None,
+    ) -> Self:
+        """Train as `Word2Vec.fit` does.
+
+        `tags` has, for each document, a string or an integer or several of them. A tag's vector is
+        trained on all the documents that have it. By default a document's tag is its number.
+        """
+        start = RunStart.of_vectors(self._checked(), vectors, freeze)
+        options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
+        return self._train(WindowTrainer(start, DocumentTags(tags, KeyIndex([]))), source, options)
+
+    def update(
+        self,
+        source: Source,
+        add_words: bool = True,
+        *,
+        tags: Tags | None = None,
+        callbacks: Callbacks = None,
+        freeze: Freeze = False,
+        checkpoint: PathName | None = None,
+        checkpoint_every: float | str = CHECKPOINT_EVERY,
+        resume: bool = False,
+        cluster: RayCluster | None = None,
+    ) -> Self:
+        """Train on more documents, as `Word2Vec.update` does. New tags are added; by default, the
+        documents are numbered on from the highest number so far."""
+        start = RunStart.of_model(self._checked(), self._learned, add_words, freeze)
+        options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
+        trainer = WindowTrainer(start, DocumentTags(tags, inner(self.dv).keys))
+        return self._train(trainer, source, options)
+
+    def transform(self, texts: Texts, *, epochs: int | None = None) -> Floats:
+        """Infer a row for each text, in as many epochs as training took unless told otherwise.
+
+        A text is a string or a list of tokens; one string stands for a list of one. Its vector
+        depends only on the model and on its own words.
+        """
+        epochs = None if epochs is None else Whole(1, 2**31 - 1)("epochs", epochs)
+        learned, n_threads = self._learned, thread_count(self.workers)
+        return learned.inference().run(*encoded(learned, texts, n_threads), epochs, n_threads)
+
+    def search(self, query: Text, topn: int = 10) -> Neighbours:
+        """The documents that are most like a text, with their cosines, best first."""
+        return search_documents(self._learned, self.transform, query, topn)

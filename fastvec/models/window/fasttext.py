@@ -1,0 +1,128 @@
+"""Skip-gram and CBOW with character n-grams (Bojanowski et al. 2017)."""
+
+import io
+
+import numpy as np
+
+from fastvec._base.facade import attach, wrap
+from fastvec._base.settings import Whole, setting
+from fastvec._base.types import Settings, Splitter
+from fastvec.errors import FormatError, NotAModelError, SettingError, warn
+from fastvec.formats.fasttext import (
+    LOSSES,
+    MODELS,
+    Arguments,
+    FastTextFile,
+    is_fasttext,
+    read_fasttext,
+    write_fasttext,
+)
+from fastvec.formats.native import as_damage_to
+from fastvec.formats.output import Format
+from fastvec.models.base import EPOCHS, settings_of
+from fastvec.models.kind import Command, ForeignFormat, declare
+from fastvec.models.window.inputs import subwords_of
+from fastvec.models.window.settings import NS_EXPONENT, SAMPLE_SHARE, check_window
+from fastvec.models.window.trainer import WindowEmbedding
+from fastvec.models.window.word2vec import Word2Vec
+from fastvec.vectors.keyed_rows import KeyedRows
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keys import encode_key
+
+_MAX_N = 100
+
+
+class SubwordEmbedding(WindowEmbedding):
+    kind = "fasttext"
+
+    def export(self, name: str, chosen: Format, n_threads: int) -> None:
+        if chosen != "binary":
+            self.wv.save(name)
+            return
+        fit, matrices, storage = self.settings, self.matrices, subwords_of(self.wv)
+        storage.fold_in_edits()
+        if (hashing := storage.hashing).uncut is None and "</s>" in self.wv.key_to_index:
+            warn(f"the vector of </s> will differ in {name}, as today's format gives it no n-grams")
+        if "context_vectors" in matrices:
+            loss, output_rows = "negative", matrices["context_vectors"]
+        else:  # fastText has the same tree, with the root last and then a spare row
+            loss, output_rows = "hierarchical", np.pad(matrices["nodes"][::-1], [(0, 1), (0, 0)])
+        arguments = Arguments(
+            dim=storage.vector_size,
+            ws=fit["window"],
+            epoch=fit["epochs"],
+            min_count=min(fit["min_count"], 2**31 - 1),
+            neg=fit["negative"],
+            word_ngrams=1,
+            loss=LOSSES[loss],
+            model=MODELS[fit["architecture"]],
+            bucket=hashing.bucket,
+            minn=hashing.min_n,
+            maxn=hashing.max_n if hashing.bucket else 0,
+            lr_update_rate=100,
+            t=fit["sample"] or 1.0,  # there, 0 would drop every word
+        )
+        words = (
+            [encode_key(word, hashing.encoding) for word in self.wv],
+            self.words.require_counts(),
+        )
+        write_fasttext(name, FastTextFile(arguments, *words, storage.parts.whole(), output_rows))
+
+
+def read_fasttext_model(
+    stream: io.BufferedReader, name: str, tokenizer: Splitter | None
+) -> "FastText":
+    found = (file := read_fasttext(stream, name)).arguments
+    architecture = {code: each for each, code in MODELS.items()}.get(found.model)
+    loss = {code: each for each, code in LOSSES.items()}.get(found.loss)
+    if architecture == "supervised" or loss is None:
+        raise NotAModelError(
+            f"{name} is a classifier or has a loss that fastvec lacks; "
+            "load_vectors() reads its word vectors"
+        )
+    if len(rows := file.output_rows) != len(file.words):
+        raise FormatError(f"{name} is damaged: its words do not match its output matrix")
+    with as_damage_to(name):
+        model = FastText(
+            architecture=str(architecture),
+            loss=loss,
+            vector_size=found.dim,
+            window=found.ws,
+            min_count=found.min_count,
+            sample=found.t,
+            negative=found.neg,
+            epochs=found.epoch,
+            min_n=found.minn,
+            max_n=found.maxn if found.maxn >= found.minn else 0,
+            bucket=found.bucket,
+        )
+    matrices = {"context_vectors": rows} if loss == "negative" else {"nodes": rows[-2::-1]}
+    wv = wrap(KeyedVectors, KeyedRows.of_fasttext(file, "utf-8", tokenizer))
+    return attach(model, SubwordEmbedding(settings_of(model), [], matrices, wv))
+
+
+def _check(settings: Settings) -> None:
+    check_window(settings)
+    if 0 < (max_n := settings["max_n"]) < settings["min_n"]:
+        raise SettingError(f"min_n ({settings['min_n']}) must not be above max_n ({max_n})")
+
+
+@declare(
+    SubwordEmbedding,
+    Command("fasttext", "word2vec with character n-grams, for unseen words too.", is_compared=True),
+    check=_check,
+    foreign=ForeignFormat(is_fasttext, read_fasttext_model),
+    trains_on_cluster=True,
+)
+class FastText(Word2Vec):
+    """Word vectors made of character n-grams, so that unseen words have them too.
+
+    Where the defaults differ from `Word2Vec`'s, they are those of the fastText program.
+    """
+
+    epochs: int = EPOCHS(5)
+    sample: float = SAMPLE_SHARE(1e-4)
+    ns_exponent: float = NS_EXPONENT(0.5)
+    min_n: int = setting(3, Whole(0, _MAX_N), "Characters in the shortest n-gram.")
+    max_n: int = setting(6, Whole(0, _MAX_N), "Characters in the longest; 0 for no n-grams.")
+    bucket: int = setting(2_000_000, Whole(0, 2**31 - 1), "Rows that the n-grams are hashed into.")

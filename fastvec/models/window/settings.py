@@ -1,0 +1,113 @@
+"""The settings that the window models share, and what follows from them."""
+
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Self
+
+from fastvec._base.settings import SIDE, OneOf, Positive, Radius, Real, Whole, setting, yes_or_no
+from fastvec._base.types import Settings
+from fastvec.errors import SettingError
+from fastvec.models.base import EPOCHS, MAX_VOCAB, MIN_COUNT, RANDOM_SEED, VECTOR_SIZE
+
+# For each architecture: how a centre's input rows are combined, and the default learning rate.
+ARCHITECTURES = {
+    "skipgram": ("separate", 0.05),
+    "cbow": ("average", 0.05),
+    "dbow": ("separate", 0.025),
+    "dm": ("average", 0.05),
+    "dm-concat": ("concatenate", 0.025),
+}
+_MIN_ALPHA = 1e-4
+
+SAMPLE_SHARE = partial(
+    setting,
+    check=Real(0, 1),
+    help="Thin out words that are a larger share of the text; 0 keeps all.",
+)
+NS_EXPONENT = partial(setting, check=Real(-100, 100), help="Draw noise by count to this power.")
+ALPHA = partial(setting, check=Positive(), help="The first learning rate.", optional=True)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class WindowSettings:
+    min_count: int = MIN_COUNT(5)
+    max_vocab: int | None = MAX_VOCAB(None)
+    seed: int = RANDOM_SEED(1)
+    epochs: int = EPOCHS(10)
+    vector_size: int = VECTOR_SIZE(100)
+    architecture: str = setting(
+        "skipgram", OneOf(("skipgram", "cbow")), "Predict from each neighbour, or from their mean."
+    )
+    loss: str = setting(
+        "negative",
+        OneOf(("negative", "hierarchical", "both")),
+        "Negative sampling, hierarchical softmax, or their sum.",
+    )
+    window: int | str = setting(5, Radius(0, 10**9), "The farthest neighbour on each side, or all.")
+    side: str = setting("both", SIDE, "Which neighbours of a word predict it.")
+    shrink_windows: bool = setting(True, yes_or_no, "Draw each word's radius from 1 to window.")
+    sample: float = SAMPLE_SHARE(1e-3)
+    negative: int = setting(5, Whole(0, 10_000), "Noise words for each prediction.")
+    ns_exponent: float = NS_EXPONENT(0.75)
+    alpha: float | None = ALPHA(ARCHITECTURES["skipgram"][1])
+    min_alpha: float | None = setting(
+        None, Real(0), f"The last learning rate.  [default: {_MIN_ALPHA}, at most alpha]"
+    )
+    deterministic: bool = setting(
+        False,
+        yes_or_no,
+        "The same bits for the same seed and workers; slower, and needs more memory.",
+    )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The settings that shape training, under their own names, with every default worked out."""
+
+    combination: str
+    hierarchical: bool
+    window: int  # 0 if words are not inputs
+    negative: int  # 0 without negative sampling
+    alpha: float
+    min_alpha: float
+    vector_size: int
+    side: str
+    shrink_windows: bool
+    sample: float
+    ns_exponent: float
+    epochs: int
+    seed: int
+
+    @classmethod
+    def of(cls, given: Settings) -> Self:
+        combination, usual_alpha = ARCHITECTURES[given["architecture"]]
+        alpha, min_alpha = given["alpha"] or usual_alpha, given["min_alpha"]
+        worked_out = {
+            "combination": combination,
+            "hierarchical": given["loss"] != "negative",
+            "window": given["window"] * trains_words(given),
+            "negative": given["negative"] * (given["loss"] != "hierarchical"),
+            "alpha": alpha,
+            "min_alpha": min(alpha, _MIN_ALPHA) if min_alpha is None else min_alpha,
+        }
+        return cls(**{each.name: (given | worked_out)[each.name] for each in fields(cls)})
+
+    @property
+    def n_slots(self) -> int:
+        """How many input rows an output row is as wide as."""
+        return 2 * self.window + 1 if self.combination == "concatenate" else 1
+
+
+def trains_words(settings: Settings) -> bool:
+    return bool(settings["architecture"] != "dbow" or settings["train_words"])
+
+
+def check_window(settings: Settings) -> None:
+    if settings["window"] == 0 and trains_words(settings):
+        raise SettingError("window must be at least 1, not 0")
+    if settings["negative"] == 0 and settings["loss"] != "hierarchical":
+        raise SettingError("negative must be at least 1, unless loss is 'hierarchical'")
+    if (recipe := Recipe.of(settings)).min_alpha > recipe.alpha:
+        raise SettingError(
+            f"min_alpha ({recipe.min_alpha}) must not be above alpha ({recipe.alpha})"
+        )

@@ -1,0 +1,151 @@
+"""A window model's first weights, its task, and what it learns."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fastvec._base.facade import inner
+from fastvec._base.memory import require_memory
+from fastvec._base.types import Settings, Weights
+from fastvec._core import padded_width
+from fastvec.engine.cluster import ClusterTask, Team
+from fastvec.engine.learned import Embedding, Shapes
+from fastvec.engine.matrix import Matrices
+from fastvec.engine.repeatable import RepeatableTask
+from fastvec.engine.task import MatrixTask
+from fastvec.engine.trainer import Outcome, Trainer
+from fastvec.engine.warm_start import RunStart, StartingWords
+from fastvec.engine.workload import SharedTask
+from fastvec.errors import NotFittedError, SettingError
+from fastvec.models.base import Shown, learned_by
+from fastvec.models.window.inputs import inputs_for
+from fastvec.models.window.settings import Recipe
+from fastvec.models.window.tags import DocumentTags
+from fastvec.models.window.tree import nodes_for, word_directions
+from fastvec.models.window.workload import WindowWorkload
+from fastvec.text.settings import TextSettings
+from fastvec.text.vocabulary import Vocabulary
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.storage.subwords import RowLists
+
+
+class WindowEmbedding(Embedding):
+    @staticmethod
+    def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
+        recipe = Recipe.of(settings)
+        shapes: Shapes = {"vectors": (n_words, recipe.vector_size)}
+        if recipe.negative:
+            shapes["context_vectors"] = n_words, recipe.vector_size * recipe.n_slots
+        if recipe.hierarchical:
+            shapes["nodes"] = n_words - 1, recipe.vector_size * recipe.n_slots
+        return shapes
+
+    @property
+    def shaping_settings(self) -> list[str]:
+        slots = ["window"] if self.settings["architecture"] == "dm-concat" else []
+        names = "vector_size", "architecture", "loss", "min_n", "max_n", "bucket", "train_words"
+        return [name for name in names if name in self.settings] + slots
+
+    def context_vectors(self) -> KeyedVectors:
+        if "context_vectors" not in self.matrices:
+            raise NotFittedError("only negative sampling learns context vectors; see loss=")
+        return self.by_word("context_vectors")
+
+
+CONTEXTS = Shown[KeyedVectors](
+    lambda model: learned_by(model).context_vectors(), "The output vectors of negative sampling."
+)
+
+
+class WindowTrainer(Trainer):
+    def __init__(self, start: RunStart, tags: DocumentTags | None = None) -> None:
+        super().__init__(start)
+        self._recipe, self._tags = Recipe.of(self.settings), tags
+        self._takes_copies = self.settings["deterministic"] and self.n_threads > 1
+        if not self._recipe.window and (start.freeze or (start.vectors and not start.old)):
+            raise SettingError("plain DBOW has no word vectors to start from; see train_words")
+
+    def task(self, source: Any) -> MatrixTask:
+        task: MatrixTask
+        if isinstance(source, Team):
+            words = self.start.words(source.vocabulary, source.text_settings)
+            is_repeatable = self.settings["deterministic"]
+            task = ClusterTask(*self._begin(words), words.vocabulary.words, source, is_repeatable)
+        else:
+            text, words = self.start.read(source)
+            tags = self._tags.rows(text, len(words)) if self._tags else None
+            kind = RepeatableTask if self._takes_copies else SharedTask
+            task = kind(*self._begin(words, tags), text, self.n_threads)
+        if len(words.given_rows):
+            task.allow_for_weights()
+        return task
+
+    def untrained(self, kind: type[Outcome], vocabulary: Vocabulary) -> Outcome:
+        """The first weights of all these words, and of the old tags, before there is any text."""
+        start = replace(self.start, settings={"min_count": 0, "max_vocab": None})
+        words = start.words(vocabulary, start.text_settings or TextSettings())
+        no_documents = np.zeros(1, np.int64), np.zeros(0, np.uint32)
+        tags = RowLists(*no_documents, len(self._tags.keys)) if self._tags else None
+        _, matrices = self._begin(words, tags)
+        return self.result(kind, {name: each.compact() for name, each in matrices.items()}, [])
+
+    def unpack(self, weights: Weights) -> tuple[KeyedVectors, KeyedVectors | None]:
+        wv, tags = self._inputs.unpack(weights), self._tags
+        return wv, tags.keyed(weights.pop("documents"), inner(wv).text_settings) if tags else None
+
+    def pack(self, learned: Embedding) -> Weights:
+        return _outputs_and_documents(learned) | self._inputs.pack(learned)
+
+    def _begin(
+        self, words: StartingWords, tags: RowLists | None = None
+    ) -> tuple[WindowWorkload, Matrices]:
+        self._inputs = inputs = inputs_for(words, self.settings)
+        sizes = {"vector_size": self._recipe.vector_size, "max_vocab": len(words)}
+        if inputs.subwords:
+            sizes["bucket"] = inputs.subwords.n_rows - len(words)
+        if self._takes_copies:
+            sizes["workers"] = self.n_threads
+        needs = partial(_memory_needs, self._recipe, tags.n_rows if tags else 0)
+        require_memory(needs, words.least_sizes(), **sizes)
+
+        counts = words.vocabulary.counts, words.uses
+        work = WindowWorkload(self._recipe, *counts, words.is_frozen, inputs.subwords, tags)
+        matrices = work.random_matrices(self.n_threads)
+        if len(words.given_rows):
+            inputs.start(matrices)
+        for name, rows in _carried_over(words.old, words).items() if words.old else ():
+            matrices[name].put(rows)
+        return work, matrices
+
+
+def _outputs_and_documents(learned: Embedding) -> Weights:
+    return learned.matrices | ({} if learned.dv is None else {"documents": learned.dv.vectors})
+
+
+def _carried_over(old: Embedding, words: StartingWords) -> Weights:
+    """The first rows of those weights. Other counts make another tree."""
+    weights, before = _outputs_and_documents(old), old.words.require_counts()
+    if "nodes" in weights and not np.array_equal(words.vocabulary.counts, before):
+        directions, n_new = word_directions(before, weights["nodes"]), len(words) - len(before)
+        weights["nodes"] = nodes_for(
+            words.vocabulary.counts, np.pad(directions, [(0, n_new), (0, 0)])
+        )
+    return weights
+
+
+def _memory_needs(
+    recipe: Recipe, n_tags: int, vector_size: int, max_vocab: int, bucket: int = 0, workers: int = 1
+) -> dict[str, int]:
+    a_row = 4 * padded_width(vector_size)
+    n_outputs = (bool(recipe.negative) + recipe.hierarchical) * recipe.n_slots
+    needs = {
+        "the words": a_row * max_vocab * (bool(recipe.window) + n_outputs),
+        "the n-grams": a_row * bucket,
+        "the documents": a_row * n_tags,
+    }
+    return needs | {
+        "each thread's copy": sum(needs.values()) * workers * (workers > 1),
+        "plain DBOW's word vectors": 0 if recipe.window else 4 * vector_size * max_vocab,
+    }

@@ -1,0 +1,112 @@
+"""Skip-gram and CBOW (Mikolov et al. 2013)."""
+
+from typing import Self
+
+import numpy as np
+
+from fastvec._base.facade import inner
+from fastvec._base.settings import Whole
+from fastvec._base.types import Neighbours, PathName, Text
+from fastvec.engine.cluster import RayCluster
+from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
+from fastvec.engine.warm_start import Freeze, RunStart, Vectors
+from fastvec.errors import warn
+from fastvec.models.base import HISTORY, WORDS, Model
+from fastvec.models.kind import Command, declare
+from fastvec.models.window.settings import WindowSettings, check_window
+from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding, WindowTrainer
+from fastvec.models.window.tree import sum_over_paths
+from fastvec.text.corpus import Source
+
+
+class WordEmbedding(WindowEmbedding):
+    kind = "word2vec"
+
+
+@declare(
+    WordEmbedding,
+    Command(
+        "skipgram", "word2vec, predicting from each neighbour.", {"architecture": "skipgram"}, True
+    ),
+    Command(
+        "cbow", "word2vec, predicting from the neighbours' mean.", {"architecture": "cbow"}, True
+    ),
+    check=check_window,
+    trains_on_cluster=True,
+)
+class Word2Vec(WindowSettings, Model[WindowEmbedding]):
+    """Word vectors learned by predicting each word from its neighbours."""
+
+    wv, context_vectors, history = WORDS, CONTEXTS, HISTORY
+
+    def fit(
+        self,
+        source: Source,
+        *,
+        callbacks: Callbacks = None,
+        vectors: Vectors = None,
+        freeze: Freeze = False,
+        checkpoint: PathName | None = None,
+        checkpoint_every: float | str = CHECKPOINT_EVERY,
+        resume: bool = False,
+        cluster: RayCluster | None = None,
+    ) -> Self:
+        """Train from scratch. If that fails or is interrupted, the model stays as it was.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+            callbacks: Each gets the model and an `Epoch` after every epoch; True stops training.
+            vectors: `KeyedVectors`, or a file of them, for the corpus's words to start from.
+            freeze: Words whose starting vectors stay as they are; True for all that have one.
+            checkpoint: A file in which the run is saved as it goes, and on Ctrl-C or SIGTERM.
+            checkpoint_every: Seconds, or a text such as "30s", "10min", "2h" or "1 epoch".
+            resume: Go on from the checkpoint. The corpus and settings must be the same.
+            cluster: Train on several machines (`Word2Vec` and `FastText`).
+        """
+        start = RunStart.of_vectors(self._checked(), vectors, freeze)
+        options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
+        return self._train(WindowTrainer(start), source, options)
+
+    def update(
+        self,
+        source: Source,
+        add_words: bool = True,
+        *,
+        callbacks: Callbacks = None,
+        freeze: Freeze = False,
+        checkpoint: PathName | None = None,
+        checkpoint_every: float | str = CHECKPOINT_EVERY,
+        resume: bool = False,
+        cluster: RayCluster | None = None,
+    ) -> Self:
+        """Train on more text, for the model's `epochs` and from its `alpha` again.
+
+        With `add_words`, new words that occur `min_count` times get rows after the old ones. The
+        other arguments are those of `fit`.
+        """
+        start = RunStart.of_model(self._checked(), self._learned, add_words, freeze)
+        options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
+        return self._train(WindowTrainer(start), source, options)
+
+    def predict(self, context: Text, topn: int = 10) -> Neighbours:
+        """The likeliest centre words for a context, a text or tokens, with their probabilities.
+
+        These are a softmax over all the output vectors or, where only the tree was trained, the
+        products along its paths. Either way they sum to one over the vocabulary.
+        """
+        wv, matrices, topn = self.wv, self._learned.matrices, Whole(0)("topn", topn)
+        known = [token for token in wv.tokenize(context) if token in wv]
+        if not known:
+            warn("no word of the context has a vector, so there is no prediction")
+            return []
+        hidden = wv[known].mean(axis=0)
+        if "context_vectors" in matrices:
+            scores = (matrices["context_vectors"] @ hidden).astype(np.float64)
+        else:
+            odds = (matrices["nodes"] @ hidden).astype(np.float64)
+            scores = -sum_over_paths(
+                inner(wv).require_counts(), np.logaddexp(0, odds), np.logaddexp(0, -odds)
+            )
+        weights = np.exp(scores - scores.max())
+        best = np.argsort(-weights, kind="stable")[np.newaxis, :topn]
+        return inner(wv).named(best, weights[best] / weights.sum())[0]

@@ -1,0 +1,130 @@
+"""A window model's work, as the engine's threads and machines take it."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec._base.isa import instruction_set
+from fastvec._base.types import Doubles, Floats, Longs, Mask
+from fastvec._core import Job
+from fastvec.engine.divergence import Watch
+from fastvec.engine.matrix import Matrices, PaddedMatrix, count_hot_rows
+from fastvec.engine.rounds import Schedule
+from fastvec.engine.workload import Workload
+from fastvec.models.window.gauge import Gauge
+from fastvec.models.window.objective import Objective
+from fastvec.models.window.settings import Recipe
+from fastvec.text.stream import Stream, checksum
+from fastvec.vectors.storage.subwords import RowLists
+
+_MIN_CHUNK_TOKENS = 16
+_MIN_CHUNKS = 256  # in an epoch; the rate falls only between chunks
+
+
+@dataclass(frozen=True)
+class WindowWorkload(Workload):
+    """The weights are "inputs", "documents", "context_vectors" and "nodes", where it has them."""
+
+    recipe: Recipe
+    counts: Longs  # in all that the model has seen
+    uses: Longs  # in this run's text
+    is_frozen: Mask | None = None
+    subwords: RowLists | None = None
+    tags: RowLists | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "objective"}
+
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective(self.recipe, self.counts, self.uses)
+
+    @property
+    def watch(self) -> Watch:
+        return self.objective.watch
+
+    def rate(self, epochs_done: float) -> float:
+        recipe = self.recipe
+        return recipe.alpha + (recipe.min_alpha - recipe.alpha) * (epochs_done / recipe.epochs)
+
+    def largest_chunk(self, stream: Stream) -> int:
+        return self.objective.largest_chunk(min(self.recipe.window, stream.longest_document))
+
+    def gauge(self, schedule: Schedule) -> Gauge:
+        return Gauge(self.objective, self.subwords, schedule.shares)
+
+    def for_node(self, number: int) -> Self:
+        return replace(self, recipe=replace(self.recipe, seed=(self.recipe.seed + number) % 2**64))
+
+    def fingerprint(self, of_text: int) -> int:
+        tags: list[Any] = [self.tags.starts, self.tags.rows] if self.tags else []
+        frozen = [] if self.is_frozen is None else [self.is_frozen]
+        return checksum(of_text, self.counts, *tags, *frozen)
+
+    def empty_matrices(self, n_threads: int = 1) -> Matrices:
+        recipe, matrices = self.recipe, {}
+        zeros = partial(PaddedMatrix, width=recipe.vector_size, n_threads=n_threads)
+        if recipe.window:
+            n_rows = self.subwords.n_rows if self.subwords else len(self.counts)
+            matrices["inputs"] = zeros(n_rows)
+        if self.tags:
+            matrices["documents"] = zeros(self.tags.n_rows)
+        for name, uses in self.objective.output_uses.items():
+            matrices[name] = zeros(len(uses), n_slots=recipe.n_slots)
+        return matrices
+
+    def random_matrices(self, n_threads: int) -> Matrices:
+        matrices, random = self.empty_matrices(n_threads), np.random.default_rng(self.recipe.seed)
+        for name in ("inputs", "documents"):
+            if name in matrices:
+                # From word2vec.c's 0.5 / size, the first epoch is slow to get going. Over 0.05,
+                # the noise outlasts training on small data.
+                matrices[name].randomize(random, min(4 / self.recipe.vector_size, 0.05))
+        return matrices
+
+    def schedule(self, n_tokens: int, n_copies: int, longest_round: int) -> Schedule:
+        centres, outputs = self.objective.centres, self.objective.output_uses
+        uses = dict(outputs)  # about how often each row is written in an epoch; zero means never
+        shares = {name: each / sum(map(np.sum, outputs.values())) for name, each in uses.items()}
+        if self.recipe.window:
+            uses["inputs"] = self.subwords.spread(centres) if self.subwords else centres
+            shares["inputs"] = uses["inputs"] / centres.sum()
+        if self.tags:  # a document's updates all come at once, so sooner merges gain nothing
+            uses["documents"] = self.tags.spread(np.ones(n_documents := len(self.tags.starts) - 1))
+            shares["documents"] = uses["documents"] / n_documents
+        are_averaged = self.recipe.combination == "average"
+        return Schedule(uses, shares, n_tokens, n_copies, longest_round, are_averaged)
+
+    def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Job:
+        recipe, objective = self.recipe, self.objective
+        fine_enough = max(_MIN_CHUNK_TOKENS, len(stream.ids) // (_MIN_CHUNKS * n_shares))
+        chunk_size = min(fine_enough, self.largest_chunk(stream))
+        n_chunks = math.ceil(len(stream.ids) / chunk_size)
+        n_threads = min(n_threads, n_chunks)
+
+        def with_hot_rows(name: str, uses: Doubles | None) -> tuple[Floats, int] | None:
+            if name not in matrices:
+                return None
+            updates = np.zeros(0) if uses is None else uses * (chunk_size / self.uses.sum())
+            n_hot = count_hot_rows(updates, n_chunks * recipe.epochs, n_threads)
+            return matrices[name].padded, n_hot
+
+        return Job(
+            ids=stream.ids,
+            offsets=stream.offsets,
+            reach=min(recipe.window, stream.longest_document),
+            chunk_size=chunk_size,
+            inputs=with_hot_rows("inputs", None if self.subwords else objective.centres),
+            outputs=with_hot_rows("context_vectors", objective.output_uses.get("context_vectors")),
+            nodes=with_hot_rows("nodes", objective.output_uses.get("nodes")),
+            merge_weight=1 / n_threads,
+            subwords=(self.subwords.starts, self.subwords.rows) if self.subwords else None,
+            documents=matrices["documents"].padded if self.tags else None,
+            tags=(self.tags.starts, self.tags.rows) if self.tags else None,
+            fixed_words=None if self.is_frozen is None else self.is_frozen.view(np.uint8),
+            isa=instruction_set(),
+            **objective.job_arguments(has_subwords=self.subwords is not None),
+        )

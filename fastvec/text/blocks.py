@@ -1,0 +1,223 @@
+"""Turns any source into blocks: UTF-8 text for the scanner, or tokens that are already cut."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby, islice
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fastvec._base.types import Token
+from fastvec._text import TEXT_PADDING
+from fastvec.errors import CorpusError, warn
+from fastvec.formats import streams, tables
+from fastvec.formats.signatures import is_native, is_utf16
+from fastvec.text.settings import TextSettings
+from fastvec.text.sources import FileName, find_files
+
+BLOCK_BYTES = 1 << 20
+BLOCK_TOKENS = 1 << 13  # few enough for their objects to stay in the cache
+MAX_TOKEN_BYTES = 1 << 26
+_READY = (str, list)
+SEPARATORS = [bytes([byte]) for byte in b" \n\t\r\v\f\0"]
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    """UTF-8 that ends between two tokens, with the scanner's padding."""
+
+    data: bytes
+    name: str
+    errors: str
+    starts_file: bool
+
+
+@dataclass
+class TokenBlock:
+    tokens: list[Token] = field(default_factory=list)
+    document_ends: list[int] = field(default_factory=list)
+
+
+Block: TypeAlias = TextBlock | TokenBlock
+
+
+@dataclass(frozen=True)
+class BlockReader:
+    text_settings: TextSettings
+    encoding: str
+    errors: str
+    column: tables.Column | None = None
+
+    @cached_property
+    def _takes_pieces(self) -> bool:
+        return self.text_settings.tokenizer.takes_pieces
+
+    def blocks(self, source: Any) -> Iterator[Block]:
+        if isinstance(source, str | os.PathLike):
+            source = [FileName(streams.path_name(source))]
+        if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
+            raise CorpusError(f"a corpus is a path or an iterable of documents, not {source!r:.50}")
+        if hasattr(source, "columns"):
+            yield from replace(self, column=None).blocks(_column_of(source, self.column))
+            return
+        if isinstance(source, list | tuple):
+            _warn_of_file_names(source)
+
+        for kind, items in groupby(map(self._as_item, source), self._kind):
+            if kind == "file":
+                # All are found first, so that a misspelt last name fails at once.
+                for name, path in [(name, each) for each in items for name in find_files(each)]:
+                    yield from self._file_blocks(name, getattr(path, "span", None) or streams.WHOLE)
+            elif self.column is not None:
+                raise CorpusError("column is for files and tables, not for a list of documents")
+            elif kind == "text":
+                yield from _cut_between_tokens(
+                    _encode_documents(items), "the texts", "surrogatepass"
+                )
+            else:
+                yield from self._token_blocks(items)
+
+    def _as_item(self, item: Any) -> Any:
+        if isinstance(item, _READY):
+            return item
+        if isinstance(item, bytes):
+            with streams.decoding("a document", self.encoding, CorpusError):
+                return item.decode(self.encoding, self.errors)
+        return item if isinstance(item, os.PathLike) else as_document(item)
+
+    def _kind(self, item: Any) -> str:
+        if isinstance(item, str):
+            return "text" if self._takes_pieces else "tokens"
+        return "tokens" if isinstance(item, list) or not isinstance(item, os.PathLike) else "file"
+
+    def _file_blocks(self, name: str, span: tuple[int, int]) -> Iterator[Block]:
+        with streams.open_input(name, span) as stream:
+            if is_native(stream.peek()):
+                raise CorpusError(
+                    f"{name} is a native file; a saved corpus must be the only source, "
+                    "unpacked and on a disk"
+                )
+            if self.encoding == "utf-8" and span[0] == 0 and is_utf16(stream.peek()):
+                raise CorpusError(
+                    f"{name} is UTF-16 text; save it as UTF-8, or give encoding=utf-16 (--encoding)"
+                )
+            if self.column is not None:
+                cells = tables.read_column(stream, name, self.column, self.encoding, self.errors)
+                yield from replace(self, column=None).blocks(cells)
+                return
+            if tables.is_parquet(stream.peek()):
+                raise CorpusError(
+                    f"{name} is a Parquet table; name its texts with column= (--column)"
+                )
+            if tables.table_suffix(name) and span[0] == 0:
+                warn(f"all of {name} is read as text; to read one column, use column= (--column)")
+            name += f" from byte {span[0]:,}" * (span[0] > 0)
+            if self.encoding == "utf-8" and self._takes_pieces:
+                parts = iter(lambda: stream.read(BLOCK_BYTES), b"")
+                yield from _cut_between_tokens(parts, name, self.errors)
+                return
+            encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+            text = io.TextIOWrapper(stream, encoding, self.errors)
+            if not self._takes_pieces:
+                yield from self._token_blocks(
+                    line.rstrip("\n") for line in self._decoded(name, text)
+                )
+            else:
+                decoded = self._decoded(name, iter(lambda: text.read(BLOCK_BYTES), ""))
+                encoded = (part.encode("utf-8", "surrogatepass") for part in decoded)
+                yield from _cut_between_tokens(encoded, name, "surrogatepass")
+
+    def _decoded(self, name: str, parts: Iterable[str]) -> Iterator[str]:
+        with streams.decoding(name, self.encoding, CorpusError):
+            yield from parts
+
+    def _token_blocks(self, documents: Iterable[Any]) -> Iterator[TokenBlock]:
+        block = TokenBlock()
+        for document in documents:
+            if isinstance(document, str) and document:
+                document = self.text_settings.tokenizer.split(document, False)
+            block.tokens += document
+            block.document_ends.append(len(block.tokens))
+            if len(block.tokens) + len(block.document_ends) >= BLOCK_TOKENS:
+                yield block
+                block = TokenBlock()
+        yield block
+
+
+def as_document(item: Any) -> str | Iterable[Token]:
+    """A text or its tokens."""
+    if hasattr(item, "words") and hasattr(item, "tags"):
+        raise CorpusError("pass the documents' words as the corpus, and their tags as tags=")
+    if isinstance(item, np.ndarray) and item.ndim == 1:
+        return list(item.tolist())
+    if isinstance(item, Iterable) and not isinstance(item, Mapping | bytes):
+        return item
+    if _is_missing(item):
+        return ""  # an empty cell keeps its document's number
+    raise CorpusError(f"a document must be a text or a sequence of tokens, not {item!r:.50}")
+
+
+def _column_of(table: Any, column: tables.Column | None) -> Iterable[Any]:
+    if column is None or column not in list(table.columns):
+        raise CorpusError(
+            f"a table is not a corpus; pass its column of texts, or name one of "
+            f"{list(table.columns)!r:.200} with column="
+        )
+    cells = table[column]
+    if hasattr(cells, "columns"):
+        raise CorpusError(f"the table has several columns named {column!r}")
+    # A spreadsheet's column of texts often has a cell that became a number.
+    return (str(cell) if isinstance(cell, Real) and cell == cell else cell for cell in cells)
+
+
+def _is_missing(item: object) -> bool:
+    pandas_missing = getattr(sys.modules.get("pandas"), "NA", None)
+    is_nan = isinstance(item, float | np.floating) and item != item
+    return item is None or item is pandas_missing or is_nan
+
+
+def _warn_of_file_names(documents: list[Any] | tuple[Any, ...]) -> None:
+    if documents and all(isinstance(each, str) and os.path.isfile(each) for each in documents[:20]):
+        warn(
+            f"{documents[0]!r} is a file's name, but a string in a list is read as a text; "
+            "to read the files, pass a list of pathlib.Path"
+        )
+
+
+def _encode_documents(documents: Iterable[str]) -> Iterator[bytes]:
+    """One line for each document, whatever line ends it holds."""
+    rest, size = iter(documents), 1
+    while lines := list(islice(rest, size)):
+        text = "\n".join([*lines, ""])
+        if text.count("\n") > len(lines) or "\r" in text:
+            text = "".join(line.replace("\n", " ").replace("\r", " ") + "\n" for line in lines)
+        size = min(2 * size, size * BLOCK_BYTES // len(text) + 1)  # to fill about one block
+        data = text.encode("utf-8", "surrogatepass")
+        yield from (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
+
+
+def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Iterator[TextBlock]:
+    """Regroup bytes so that no token or CRLF is split, and so that the last line has an end."""
+    rest, is_first, line_is_open = bytearray(), True, False
+    for part in filter(None, parts):
+        line_is_open = not part.endswith((b"\n", b"\r"))
+        limit = len(part) - part.endswith(b"\r")
+        end = 0
+        for separator in SEPARATORS:
+            end = max(end, part.rfind(separator, end, limit) + 1)
+        if end:
+            data = b"".join([rest, memoryview(part)[:end], TEXT_PADDING])
+            yield TextBlock(data, name, errors, is_first)
+            rest, is_first = bytearray(), False
+        rest += part[end:]
+        if len(rest) > MAX_TOKEN_BYTES:
+            raise CorpusError(
+                f"{name} runs for over {MAX_TOKEN_BYTES >> 20} MB with no white space"
+            )
+    if rest or line_is_open:
+        yield TextBlock(bytes(rest) + b"\n" * line_is_open + TEXT_PADDING, name, errors, is_first)

@@ -1,0 +1,148 @@
+"""The `Corpus` class."""
+
+import copy
+import logging
+import os
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastvec._base.facade import attach, inner, pickled_stably
+from fastvec._base.settings import Whole, byte_count, thread_count
+from fastvec._base.threads import slices
+from fastvec._base.types import PathName, Splitter, Token
+from fastvec.errors import MissingFileError, SettingError
+from fastvec.formats.native import read_native, write_native
+from fastvec.formats.output import output_format
+from fastvec.formats.streams import check_codec, path_name
+from fastvec.text.blocks import BlockReader
+from fastvec.text.joining import join_phrases
+from fastvec.text.reader import read_stream
+from fastvec.text.settings import TextSettings
+from fastvec.text.sources import Reading, native_name
+from fastvec.text.spool import Budget
+from fastvec.text.stream import Stream, StreamWriter
+from fastvec.text.vocabulary import Vocabulary
+
+logger = logging.getLogger(__name__)
+
+_DOCUMENTS_A_COPY = 1024
+
+
+@pickled_stably
+class Corpus:
+    """Text read once into a vocabulary and a stream of ids, from which any model can learn.
+
+    Args:
+        source: A file, folder, glob or URL, "-" for standard input, or a list of `Path`s; there a
+            line is a document. Or any other iterable of documents: a string is tokenised, and a
+            sequence of strings or integers is taken as tokens. Or a file that `save` wrote.
+        tokenizer: "whitespace" splits at ASCII white space. "words" keeps runs of letters, digits
+            and combining marks, in NFC. A callable gets each document and returns its tokens.
+        lowercase: Whether tokens are put in lower case.
+        stopwords: Words to leave out, or "english" for the built-in list.
+        encoding: The files' encoding.
+        errors: What to do with bytes that are not in that encoding, as for `open`.
+        column: Of CSV, TSV, JSON Lines or Parquet files, where each row is then a document. Its
+            name; or its number, from 0, in a table that has no header.
+        workers: Threads that scan; by default, all the CPUs that the process may use.
+        memory: Past this size the ids, and any counts made from them, move to temporary files.
+        temp_dir: Where those go.
+    """
+
+    def __init__(
+        self,
+        source: PathName | Iterable[Any],
+        *,
+        tokenizer: str | Splitter = "whitespace",
+        lowercase: bool = False,
+        stopwords: Iterable[Token] | str | None = None,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        column: str | int | None = None,
+        workers: int | None = None,
+        memory: int | str = "2GB",
+        temp_dir: PathName | None = None,
+    ) -> None:
+        started = time.perf_counter()
+        settings = TextSettings.of(tokenizer, lowercase, stopwords)
+        folder = None if temp_dir is None else path_name(temp_dir)
+        if folder is not None and not os.path.isdir(folder):
+            raise MissingFileError(f"temp_dir {folder} is not a folder")
+        budget = Budget(byte_count("memory", memory), folder)
+        if column is not None and not isinstance(column, str):
+            column = Whole(-(2**31))("column", column)
+        reader = BlockReader(settings, check_codec(encoding, errors), errors, column)
+        if name := native_name(source):
+            file = read_native(name, verify=False, writable=False)
+            self._inner = Stream.read(file, **settings.unsaved(), **asdict(budget))
+            saved = self._inner.text_settings
+            if settings.describe() not in (TextSettings().describe(), saved.describe()):
+                raise SettingError(f"{name} is a saved corpus, so it cannot be cut another way")
+        else:
+            self._inner = read_stream(reader, source, budget, thread_count(workers))
+        if self.n_documents:
+            logger.info("read %s in %.1f s", str(self._inner), time.perf_counter() - started)
+
+    @property
+    def n_tokens(self) -> int:
+        return len(self._inner.ids)
+
+    @property
+    def n_documents(self) -> int:
+        return self._inner.n_documents
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """Every word, however rare."""
+        return self._inner.vocabulary
+
+    def save(self, path: PathName) -> None:
+        """Write a native file (.fv), which `Corpus` and every `fit` map in place of text."""
+        output_format(name := path_name(path), ["native"], default="native")
+        write_native(name, self._inner.contents())
+
+    def __len__(self) -> int:
+        return self.n_documents
+
+    def __iter__(self) -> Iterator[list[Token]]:
+        """Yield each document's tokens."""
+        words = self.vocabulary.words
+        for ids in map(self._inner.document, range(self.n_documents)):
+            yield [words[word] for word in ids.tolist()]
+
+    def __getitem__(self, indices: slice | ArrayLike) -> Self:
+        """A corpus of these documents, counted afresh. A slice, numbers (repeats too) or a mask."""
+        chosen = np.arange(self.n_documents)[indices].reshape(-1)  # type: ignore[index]
+        with StreamWriter(self._inner.text_settings, self._inner.budget) as writer:
+            for some in slices(len(chosen), _DOCUMENTS_A_COPY):
+                parts = list(map(self._inner.document, chosen[some]))
+                writer.append(np.concatenate(parts), np.cumsum([len(part) for part in parts]))
+            return attach(copy.copy(self), writer.finish(self.vocabulary.words))
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {self._inner}>"
+
+
+Source: TypeAlias = Corpus | PathName | Iterable[Any]  # a corpus, or anything that makes one
+
+
+def stream_of(
+    source: Source | Reading | Stream, workers: int | None, like: TextSettings | None = None
+) -> Stream:
+    """With `like`, text is cut as a model's was. What is cut already only gets the phrases, if it
+    has none of its own."""
+    given, options = (
+        (source.source, source.arguments) if isinstance(source, Reading) else (source, {})
+    )
+    if not isinstance(given, Corpus | Stream):
+        cutting = like.arguments() if like and not native_name(given) else {}
+        given = Corpus(given, workers=workers, **options | cutting)
+    stream = given if isinstance(given, Stream) else inner(given)
+    if like is None or stream.text_settings.phrases:
+        return stream
+    return join_phrases(stream, like.phrases.passes, thread_count(workers))

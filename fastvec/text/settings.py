@@ -1,0 +1,114 @@
+"""How a corpus's text became tokens. Models and vectors keep this, to apply to later texts."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from fastvec._base.settings import yes_or_no
+from fastvec._base.types import Splitter, Tensors, Text, Token, is_key, is_several
+from fastvec._pickles import reduced_to_file
+from fastvec.errors import CorpusError, SettingError
+from fastvec.formats.native import NativeFile, as_damage_to
+from fastvec.text.phrase_table import NO_PHRASES, PhraseTable
+from fastvec.text.stopwords import ENGLISH
+from fastvec.text.tokenizers import TOKENIZERS, Custom, Tokenizer, as_tokenizer
+
+_PIECE = re.compile("[^ \t-\r\0]+")  # as the native scanner cuts them
+
+
+@dataclass(frozen=True, eq=False)
+class TextSettings:
+    kind: ClassVar = "text"
+
+    tokenizer: Tokenizer = TOKENIZERS["whitespace"]
+    lowercase: bool = False
+    stopwords: frozenset[Token] = frozenset()
+    phrases: PhraseTable = NO_PHRASES
+
+    @classmethod
+    def of(
+        cls, tokenizer: Any = "whitespace", lowercase: bool = False, stopwords: Any = None
+    ) -> Self:
+        """From the arguments of `Corpus`."""
+        plain = cls(as_tokenizer(tokenizer), yes_or_no("lowercase", lowercase))
+        if isinstance(stopwords, str) and stopwords == "english":
+            stopwords = ENGLISH
+        if stopwords is not None and not is_several(stopwords):
+            raise SettingError(
+                f"stopwords must be a collection of words or 'english', not {stopwords!r}"
+            )
+        folded = map(plain.normalized, () if stopwords is None else stopwords)
+        return replace(plain, stopwords=frozenset(folded))
+
+    def arguments(self) -> dict[str, Any]:
+        """The inverse of `of`, which leaves out the phrases."""
+        return self.describe() | {"tokenizer": self.tokenizer}
+
+    def describe(self) -> dict[str, Any]:
+        name, stopwords = self.tokenizer.name, sorted(self.stopwords, key=repr)
+        return {"tokenizer": name, "lowercase": self.lowercase, "stopwords": stopwords}
+
+    def cuts_like(self, other: Self) -> bool:
+        return self.describe() == other.describe() and self.phrases.passes == other.phrases.passes
+
+    def tokenize(self, text: Text) -> list[Token]:
+        """Cut a text, or normalise tokens that are already cut."""
+        if isinstance(text, str) and self.tokenizer.takes_pieces:
+            parts = map(self.split_piece, _PIECE.findall(text))
+            return self.phrases.join([token for part in parts for token in part])
+        if isinstance(text, bytes | dict) or not isinstance(text, Iterable):
+            raise CorpusError(f"expected a text or a list of tokens, not {text!r:.50}")
+        tokens = self.tokenizer.split(text, self.lowercase) if isinstance(text, str) else text
+        return self.phrases.join([kept for token in tokens for kept in self.keep_token(token)])
+
+    def split_piece(self, piece: str) -> Sequence[Token]:
+        """The tokens in a run of characters that has no ASCII white space."""
+        tokens: Any = self.tokenizer.split(piece, self.lowercase)
+        if not self.stopwords:
+            return tokens  # type: ignore[no-any-return]
+        if len(tokens) > 1 and tuple(tokens) in self._cut_stopwords:
+            return []
+        return [token for token in tokens if token not in self.stopwords]
+
+    @cached_property
+    def _cut_stopwords(self) -> set[tuple[Token, ...]]:
+        """A stop word such as don't may be cut in two. The parts are dropped only together."""
+        return {tuple(self.tokenizer.split(str(word), self.lowercase)) for word in self.stopwords}
+
+    def keep_token(self, token: Token) -> list[Token]:
+        """A token that is already cut, normalised; or nothing, if it is dropped."""
+        token = self.normalized(token)
+        return [] if token == "" or token in self.stopwords else [token]
+
+    def normalized(self, token: Any) -> Token:
+        if isinstance(token, str):
+            return self.tokenizer.fold(str(token), self.lowercase)
+        if not is_key(token):
+            raise CorpusError(f"a token must be a string or an integer, not {token!r:.50}")
+        return int(token)
+
+    def contents(self, kind: str = kind, tensors: Tensors | None = None) -> NativeFile:
+        """Every kind of native file starts from this."""
+        return NativeFile(kind, {"text": self.describe()}, self.phrases.tensors() | (tensors or {}))
+
+    def unsaved(self) -> dict[str, Any]:
+        """The arguments of `read` that no file can hold."""
+        return {"tokenizer": getattr(self.tokenizer, "splitter", None)}
+
+    @classmethod
+    def read(cls, file: NativeFile, tokenizer: Splitter | None) -> Self:
+        with as_damage_to(file.name):
+            saved = file.description["text"]
+            is_custom = tokenizer or saved["tokenizer"] == Custom.name
+            rule = Custom(tokenizer) if is_custom else saved["tokenizer"]
+            plain = cls.of(rule, saved["lowercase"], saved["stopwords"])
+        return replace(plain, phrases=PhraseTable.read(file))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The gensim adapter's pickles hold one by itself."""
+        return reduced_to_file(None, self)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self

@@ -1,0 +1,113 @@
+"""The rules by which a text is cut into tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any, Protocol, cast
+
+from fastvec._base.settings import OneOf
+from fastvec._base.types import Splitter, Token
+from fastvec.errors import SettingError
+
+_BOM = "\ufeff"  # files that were joined with `cat` have one at each seam
+_RESERVED = ("<s>", "</s>", "<unk>")  # of language models
+_WORD = re.compile(r"\w\S*")
+
+
+class Tokenizer(Protocol):
+    """A built-in one is listed in `TOKENIZERS`, and files name it."""
+
+    name: str
+    takes_pieces: bool = True  # `split` gets each run between ASCII white space, not the document
+
+    def split(self, text: str, lowercase: bool) -> Iterable[Any]:
+        """The tokens of a piece, folded; or those of a document, which are folded later."""
+
+    def fold(self, token: str, lowercase: bool) -> str:
+        """The spelling that a token is known by, however it was cut."""
+        return token.lower() if lowercase else token
+
+    def split_plain(self, pieces: str, lowercase: bool) -> list[str] | None:
+        """`split` for many pieces that each end in a space, if each is sure to be one token."""
+        return None
+
+
+class Whitespace(Tokenizer):
+    name = "whitespace"
+
+    def split(self, text: str, lowercase: bool) -> list[str]:
+        token = text.lstrip(_BOM)
+        return [token.lower() if lowercase else token] if token else []
+
+    def split_plain(self, pieces: str, lowercase: bool) -> list[str] | None:
+        tokens = self.fold(pieces, lowercase).split(" ")[:-1]
+        return tokens if _BOM not in pieces and all(tokens) else None
+
+
+class _BlankNonWords(dict[int, int | None]):
+    """A `str.translate` table, filled as it is used. Python's `\\w` would drop combining marks."""
+
+    def __missing__(self, code: int) -> int | None:
+        char = chr(code)
+        in_word = char.isalnum() or char in "_\u200c\u200d" or unicodedata.category(char)[0] == "M"
+        is_soft_hyphen = char == "\xad"
+        self[code] = None if is_soft_hyphen else code if in_word else ord(" ")
+        return self[code]
+
+
+class Words(Tokenizer):
+    name = "words"
+    _blanks = _BlankNonWords()
+
+    def split(self, text: str, lowercase: bool) -> list[str]:
+        if text.lstrip(_BOM) in _RESERVED:
+            return [text.lstrip(_BOM)]
+        return _WORD.findall(self.fold(text.translate(self._blanks), lowercase))
+
+    def fold(self, token: str, lowercase: bool) -> str:
+        return unicodedata.normalize("NFC", token.lower() if lowercase else token)
+
+
+class Custom(Tokenizer):
+    """The user's own callable. No file holds it, so a loaded model may lack it."""
+
+    name, takes_pieces = "custom", False
+
+    def __init__(self, splitter: Splitter | None) -> None:
+        self.splitter = splitter
+
+    def split(self, text: str, lowercase: bool) -> Iterable[Token]:
+        if self.splitter is None:
+            raise SettingError(
+                "this was trained with a tokenizer of your own, which is not saved; "
+                "pass it to load() again as tokenizer=, or give a list of tokens"
+            )
+        tokens = self.splitter(text)
+        if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+            raise SettingError(f"tokenizer must return a list of tokens, not {tokens!r:.50}")
+        return tokens
+
+
+TOKENIZERS: dict[str, Tokenizer] = {each.name: each for each in (Whitespace(), Words())}
+
+
+def as_tokenizer(given: Any) -> Tokenizer:
+    if callable(given):
+        return Custom(given)
+    if Tokenizer in type(given).__mro__:
+        return cast(Tokenizer, given)
+    return TOKENIZERS[OneOf(tuple(TOKENIZERS))("tokenizer", given)]
+
+
+def check_splitter(tokenizer: Splitter | None) -> None:
+    """For `load`, where a built-in tokeniser comes from the file."""
+    if tokenizer is not None and not callable(tokenizer):
+        raise SettingError(f"tokenizer must be the callable used in training, not {tokenizer!r}")
+
+
+def printable(token: object) -> str:
+    """Tokens come from files, so their control characters are shown and never obeyed."""
+    return "".join(
+        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1]
+        for char in str(token)
+    )

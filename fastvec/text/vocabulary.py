@@ -1,0 +1,78 @@
+"""The words of a corpus and their counts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from fastvec._base.facade import pickled_stably
+from fastvec._base.types import Doubles, Longs, Mask, Token
+from fastvec.errors import CorpusError
+
+
+@pickled_stably
+@dataclass(frozen=True, eq=False, repr=False)
+class Vocabulary:
+    """Words by falling count, with ties in order of first occurrence. A word's id is its place."""
+
+    words: list[Token]
+    counts: Longs
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary of {len(self):,} words>"
+
+
+def ranked_words(counts: Mapping[Any, int]) -> Vocabulary:
+    ranked = sorted(counts, key=counts.__getitem__, reverse=True)
+    return Vocabulary(ranked, np.array([counts[word] for word in ranked], np.int64))
+
+
+def chosen_words(vocabulary: Vocabulary, is_kept: Mask) -> Vocabulary:
+    return Vocabulary(list(compress(vocabulary.words, is_kept)), vocabulary.counts[is_kept])
+
+
+def frequent_words(vocabulary: Vocabulary, min_count: int, max_vocab: int | None) -> Vocabulary:
+    """The words that a model trains on. They keep their ids."""
+    counts = vocabulary.counts
+    size = int(np.count_nonzero(counts[:max_vocab] >= min_count))
+    if size == 0:
+        raise CorpusError(
+            f"nothing to learn from: the corpus has {counts.sum():,} tokens, its most frequent "
+            f"word occurs {counts.max(initial=0):,} times, and min_count is {min_count}"
+        )
+    return Vocabulary(vocabulary.words[:size], counts[:size].copy())
+
+
+def grown_words(
+    old: Vocabulary, seen: Vocabulary, add_words: bool, min_count: int, max_vocab: int | None
+) -> tuple[Vocabulary, Longs]:
+    """A model's words after it has `seen` more text, and how often each is in that text.
+
+    Old words keep their places. With `add_words` the frequent new ones follow, and counts add up.
+    """
+    counts, words = dict(zip(seen.words, seen.counts.tolist(), strict=True)), list(old.words)
+    if add_words:
+        known = set(words)
+        new = [word for word, count in counts.items() if count >= min_count and word not in known]
+        words += new[: max_vocab and max(max_vocab - len(words), 0)]
+    uses = np.array([counts.get(word, 0) for word in words], np.int64)
+    if not uses.any():
+        raise CorpusError(
+            f"nothing to learn from: none of the corpus's {seen.counts.sum():,} tokens is a word "
+            "of the model, or can be added to it"
+        )
+    totals = np.pad(old.counts, (0, len(words) - len(old))) + uses * add_words
+    return Vocabulary(words, totals), uses
+
+
+def keep_probabilities(counts: Longs, sample: float) -> Doubles:
+    """Of subsampling: min(1, sqrt(t/f) + t/f) for frequency f and threshold t, as in word2vec.c."""
+    if sample == 0:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    return np.asarray(np.minimum(1.0, np.sqrt(ratio) + ratio))

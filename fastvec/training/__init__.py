@@ -1,1 +1,0 @@
-"""The epoch driver, and the pieces that a native training job is made of."""

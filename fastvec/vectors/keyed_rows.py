@@ -1,0 +1,107 @@
+"""What is inside `KeyedVectors`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from fastvec._base.settings import Whole
+from fastvec._base.types import Array, Floats, Longs, Neighbours, Splitter, is_key, is_several
+from fastvec.errors import FormatError, SettingError, UnknownKeyError
+from fastvec.formats.fasttext import FastTextFile
+from fastvec.formats.native import NativeFile
+from fastvec.text.settings import TextSettings
+from fastvec.vectors.index import Index
+from fastvec.vectors.index.exact import ExactIndex
+from fastvec.vectors.keys import KeyIndex, StoredKeyIndex
+from fastvec.vectors.queries import as_floats
+from fastvec.vectors.storage import Storage
+from fastvec.vectors.storage.dense import Dense
+from fastvec.vectors.storage.subwords import NgramHashing, Subwords
+
+
+@dataclass(eq=False)
+class KeyedRows:
+    kind: ClassVar = "vectors"
+
+    keys: KeyIndex
+    storage: Storage
+    counts: Longs | None = None
+    text_settings: TextSettings = field(default_factory=TextSettings)
+    index: Index = field(default_factory=ExactIndex)
+    is_size_fixed: bool = False  # by other weights that these belong with
+
+    def find(self, key: Any) -> int | None:
+        return self.keys.find(key) if is_key(key) else None
+
+    def known_rows(self, keys: Iterable[object]) -> set[int]:
+        return {row for row in map(self.find, keys) if row is not None}
+
+    def first_rows(self, restrict_vocab: int | None) -> range:
+        limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
+        return range(len(self.keys))[:limit]
+
+    def vector(self, key: Any) -> Floats:
+        if (row := self.find(key)) is not None:
+            return self.storage[row]
+        if self.storage.can_compose(key):
+            return self.storage.compose(key)
+        near = self.keys.near_spellings(key) if is_key(key) else []
+        hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
+        raise UnknownKeyError(f"{key!r} has no vector{hint}")
+
+    def vectors(self, keys: list[Any]) -> Floats:
+        rows: list[Any] = list(map(self.find, keys))
+        return np.array(list(map(self.vector, keys))) if None in rows else self.storage[rows]
+
+    def query(self, given: Any) -> Floats:
+        """A key's vector, or one that is given; either way, fit to search with."""
+        vector = as_floats("a query", given) if is_several(given) else self.vector(given)
+        size = self.storage.vector_size
+        if vector.shape != (size,) or not np.isfinite(vector).all():
+            raise SettingError(f"the vector of {given!r:.50} is not {size} finite numbers")
+        return vector
+
+    def named(self, rows: Longs, scores: Array) -> list[Neighbours]:
+        return [
+            [(self.keys.key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
+            for each in zip(rows.tolist(), scores.tolist(), strict=True)
+        ]
+
+    def require_counts(self) -> Longs:
+        """For training, which a user's edits or a damaged file could lead astray."""
+        counts = self.counts
+        if counts is None or counts.min(initial=0) < 0 or not 0 < counts.sum(dtype=float) < 2**62:
+            raise SettingError("this needs the words' counts, which are missing or out of range")
+        return counts
+
+    def facts(self) -> dict[str, Any]:
+        sizes = self.keys.facts() | {"vector_size": self.storage.vector_size}
+        return sizes | {"text": self.text_settings.describe()} | self.storage.describe()
+
+    def contents(self, kind: str = kind) -> NativeFile:
+        counts = {} if self.counts is None else {"counts": np.asarray(self.counts, np.int64)}
+        file = self.text_settings.contents(kind, self.keys.tensors() | counts)
+        return file.with_more(self.storage.describe(), self.storage.tensors())
+
+    def unsaved(self) -> dict[str, Any]:
+        return self.text_settings.unsaved()
+
+    @classmethod
+    def read(cls, file: NativeFile, tokenizer: Splitter | None) -> Self:
+        """The word vectors of a native file of any kind."""
+        if "vectors" not in file.tensors and file.kind != cls.kind:
+            raise FormatError(f"{file.name} is of a kind ({file.kind}) that has no word vectors")
+        rows = Dense.read(file, "vectors", len(keys := StoredKeyIndex(file)))
+        storage = Subwords.read(file, keys, rows) if "subword_rows" in file.tensors else rows
+        counts = file.tensor("counts", np.int64, len(keys)) if "counts" in file.tensors else None
+        return cls(keys, storage, counts, TextSettings.read(file, tokenizer))
+
+    @classmethod
+    def of_fasttext(cls, file: FastTextFile, encoding: str, tokenizer: Splitter | None) -> Self:
+        keys = KeyIndex([word.decode(encoding, "surrogateescape") for word in file.words])
+        found, uncut = file.arguments, NgramHashing.uncut if file.version else None
+        hashing = NgramHashing(found.minn, found.maxn, found.bucket, encoding, uncut)
+        storage = Subwords(keys, Dense(file.input_rows), hashing)
+        return cls(keys, storage, file.counts, TextSettings.of(tokenizer or "whitespace"))

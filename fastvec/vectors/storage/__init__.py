@@ -1,0 +1,35 @@
+"""How the vectors of `KeyedVectors` are held. Whatever the way, they are read as float32."""
+
+from typing import Any, Protocol
+
+from fastvec._base.types import Floats, Longs, Tensors, Token
+
+
+class Storage(Protocol):
+    vector_size: int
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: int | slice | list[int] | Longs) -> Floats:
+        """Only these are read."""
+
+    def whole(self) -> Floats:
+        """All the rows as one array. From then on they are read from it, so edits take effect."""
+
+    def holding(self, vectors: Floats) -> "Storage":
+        """A storage with these rows in place of its own."""
+
+    def tensors(self) -> Tensors:
+        """For a native file, where the rows are "vectors"."""
+
+    def describe(self) -> dict[str, Any]:
+        """For that file's description."""
+        return {}
+
+    def can_compose(self, key: object) -> bool:
+        """Whether a key that has no row has a vector all the same."""
+        return False
+
+    def compose(self, key: Token) -> Floats:
+        """That vector."""
+        raise KeyError(key)
