@@ -9,15 +9,19 @@ SANITIZED = cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc \
     ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
     LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) $(shell $(CXX) -print-file-name=libstdc++.so)" \
     ../../$(BIN)/python
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test lint format sanitize fuzz clean
+.PHONY: demo test quick lint format sanitize fuzz clean
 
 demo: .venv/.built
 	$(BIN)/fastvec demo
 
 test: .venv/.extras .venv/.test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST)
+
+quick: .venv/.extras .venv/.test
+	$(PYTEST) -m 'not slow'
 
 lint: .venv/.extras .venv/.lint
 	$(BIN)/ruff check .
@@ -30,10 +34,10 @@ lint: .venv/.extras .venv/.lint
 
 # These two run on a copy of the tree that is built with AddressSanitizer and UBSan. They need GCC.
 sanitize: build/sanitize/.built
-	$(SANITIZED) -m pytest --ignore tests/test_other_builds.py  # which compiles its own kernels
+	$(SANITIZED) -m pytest --ignore tests/native/test_other_builds.py  # which compiles its own kernels
 
 fuzz: build/sanitize/.built
-	$(SANITIZED) tests/fuzzing.py $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+	$(SANITIZED) tests/formats/fuzzing.py $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 build/sanitize/.built: .venv/.extras .venv/.test $(shell find fastvec tests benchmarks -name '*.py') $(CYTHON) $(NATIVE)
 	mkdir -p $(@D)

@@ -7,11 +7,39 @@ import pytest
 
 import fastvec
 from fastvec.cli import main
+from tests.small_models import all_cases
 
 # Ray stays on loopback, and reports to no one.
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 # A shell's background jobs ignore Ctrl-C, and the tests that send it would then never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+CASES = all_cases()
+
+
+def pytest_generate_tests(metafunc):
+    """A test marked `having(...)` runs for each model that has all of those, as `make`."""
+    if marker := metafunc.definition.get_closest_marker("having"):
+        chosen = {name: case for name, case in CASES.items() if all(map(case.has, marker.args))}
+        metafunc.parametrize("make", chosen.values(), ids=list(chosen))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "data" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """By name, what makes each small model; see small_models.py."""
+    return CASES
+
+
+@pytest.fixture(scope="session")
+def skipgram(cases):
+    return cases["skipgram"]
 
 
 @pytest.fixture(scope="session")
@@ -30,12 +58,6 @@ def topic_lines():
         " ".join(f"t{topic}w{word}" for word in random.integers(0, 12, 10))
         for topic in random.integers(0, 8, 3000)
     ]
-
-
-def topic_purity(wv):
-    """The share of the five nearest neighbours that are of a word's own topic."""
-    neighbours = zip(wv, wv.search(wv.index_to_key, 5), strict=True)
-    return np.mean([near[:2] == word[:2] for word, each in neighbours for near, _ in each])
 
 
 @pytest.fixture(scope="session")

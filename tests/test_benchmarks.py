@@ -15,6 +15,7 @@ def test_the_ratio_is_of_medians():
     assert [row["ratio"] for row in summarize(runs)] == [1, 15]
 
 
+@pytest.mark.slow
 def test_the_harness_runs_each_tool_and_scores_its_vectors(topic_lines, write, tmp_path):
     pytest.importorskip("gensim")
     corpus = write("\n".join(topic_lines * 10), "corpus.txt")

@@ -3,8 +3,6 @@
 import gzip
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -84,12 +82,3 @@ def test_every_public_name_is_in_the_manual():
     listed = (ROOT / "tests" / "public_interface.txt").read_text()
     names = set(re.findall(r"^fastvec[\w.]*\.([a-zA-Z]\w*)", listed, re.MULTILINE))
     assert names - set(re.findall(r"\w+", manual)) == set()
-
-
-def test_importing_and_help_load_no_numpy():
-    program = (
-        "import sys, fastvec.cli\n"
-        "try: fastvec.cli.main(['--help'])\n"
-        "finally: assert 'numpy' not in sys.modules"
-    )
-    assert b"word2vec" in subprocess.check_output([sys.executable, "-c", program])

@@ -1,0 +1,241 @@
+"""Damaged files for every parser. Whatever a file holds, the worst outcome is a `FastvecError`.
+
+`python tests/formats/fuzzing.py SECONDS [TARGET...]` runs for longer than the tests do.
+"""
+
+import json
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import safetensors.numpy
+
+import fastvec
+from fastvec._base.facade import inner
+from fastvec.formats.evaluation_sets import read_set
+from fastvec.formats.tags import read_tags
+from fastvec.formats.word_lists import read_dictionary
+
+LINES = ["a b c d é", "b a a c <unk> d", "c d b a new york", "d c new york é a"] * 5
+PIECES = [
+    *(bytes([byte]) for byte in b'\0\n\r\t ,;"\\:#-+.e0189\x7f\x80\xc3\xff'),
+    *(b"\r\n", b"\xef\xbb\xbf", b"nan", b"inf", b"1e39", b"1e-99", b"9" * 30, b"x" * 300),
+    *(b"<s>", b"</s>", b"\\end\\", b"\\2-grams:", b"ngram 9=1\n", b"\xff\xff\xff\x7f", bytes(8)),
+]
+VALUES = [None, True, -1, 0, 1, 2, 2**31, 2**64, 0.5, float("nan"), "", "x", [], [0], {}, [[]]]
+
+
+def mutate(data, random):
+    data = bytearray(data)
+    for _ in range(random.choice([1, 1, 2, 5, 20])):
+        # Headers are at the start, so that is hit most often.
+        at = int(len(data) * random.random() ** random.choice([1, 3]))
+        piece, length = random.choice(PIECES), random.choice([1, 1, 4, 40])
+        match random.randrange(7):
+            case 0 | 1:
+                data[at : at + len(piece)] = piece
+            case 2:
+                data[at:at] = piece
+            case 3:
+                data[at : at + 1] = random.randbytes(1)
+            case 4:
+                del data[at : at + length]
+            case 5:
+                data[at:at] = data[random.randrange(len(data) + 1) :][:length]
+            case _:
+                del data[at if random.random() < 0.2 else len(data) :]
+    return bytes(data)
+
+
+def mutate_value(value, random):
+    if not value or not isinstance(value, dict | list) or random.random() < 0.1:
+        return random.choice(VALUES)
+    key = random.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    if random.random() < 0.1:
+        del value[key]
+    else:
+        value[key] = mutate_value(value[key], random)
+    return value
+
+
+def mutate_native(data, random):
+    """Most changes of bytes stop at safetensors' own checks, so these get past them."""
+    if random.random() < 0.2:
+        return mutate(data, random)
+    tensors = safetensors.numpy.load(data)
+    metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
+    name = random.choice(sorted(tensors))
+    tensor = tensors[name] = tensors[name].copy()
+    match random.randrange(4):
+        case 0:
+            description = mutate_value(json.loads(metadata["description"]), random)
+            metadata["description"] = json.dumps(description)
+        case 1:
+            shapes = tensor[:-1], tensor[:0], tensor[..., 1:], tensor.ravel(), tensor.astype("u1")
+            tensors[name] = np.ascontiguousarray(random.choice(shapes))
+        case _ if tensor.size:
+            for _ in range(random.choice([1, 3])):
+                value = np.array(random.choice([-1, 0, 1, 3, 99, 2**31, 2**32 - 1, 2**62]))
+                if tensor.dtype.kind == "f":
+                    value = np.array(random.choice([np.nan, np.inf, -1, 0, 1e30]))
+                tensor.flat[random.randrange(tensor.size)] = value.astype(tensor.dtype)
+    return safetensors.numpy.save(tensors, metadata)
+
+
+def saved(folder, *pairs):
+    for model, name in pairs:
+        model.save(folder / name)
+        yield (folder / name).read_bytes()
+
+
+def small(model, **settings):
+    sizes = {
+        "vector_size": 4,
+        "n_topics": 2,
+        "epochs": 1,
+        "min_count": 1,
+        "sample": 0,
+        "workers": 1,
+    }
+    sizes = {name: size for name, size in sizes.items() if name in model.__dataclass_fields__}
+    return model(**sizes | settings).fit(LINES)
+
+
+def use(thing, path):
+    """All that a user might do next."""
+    uses = [
+        lambda: repr(thing) and inner(thing).facts(),
+        lambda: thing.save(path.with_name("again.fv")),
+        lambda: thing.save(
+            path.with_name("again.arpa" if hasattr(thing, "order") else "again.bin")
+        ),
+    ]
+    if isinstance(thing, fastvec.Corpus):
+        uses += [lambda: list(thing), lambda: fastvec.GloVe(min_count=1, epochs=1).fit(thing)]
+    wv = thing if isinstance(thing, fastvec.KeyedVectors) else getattr(thing, "wv", None)
+    if wv is not None:
+        uses += [lambda: wv.most_similar("a"), lambda: wv.mean_vectors(["a new york zzz"])]
+    if getattr(thing, "epochs", 0) < 99 and getattr(thing, "negative", 0) < 99:  # or it takes long
+        for name in ("predict", "search", "score", "next_words", "tokenize", "transform", "update"):
+            if hasattr(thing, name) and thing is not wv:
+                text = ["a b new york zzz"] if name in ("transform", "update") else "a b zzz"
+                uses.append(lambda name=name, text=text: getattr(thing, name)(text))
+    for each in uses:
+        with suppress(fastvec.FastvecError):
+            each()
+
+
+def scan(path):
+    """The scanner must agree with Python's own splitting."""
+    found = list(fastvec.Corpus(path, errors="surrogateescape", workers=1))
+    lines = path.read_bytes().replace(b"\0", b" ").splitlines()
+    pieces = [[each.decode(errors="surrogateescape") for each in line.split()] for line in lines]
+    assert found == [[word for each in line if (word := each.lstrip("\ufeff"))] for line in pieces]
+    fastvec.Corpus(path, tokenizer="words", lowercase=True, workers=1)
+
+
+def read_tables(path):
+    for read in (read_set, read_dictionary, read_tags):
+        with suppress(fastvec.FastvecError):
+            read(str(path), "latin-1")
+
+
+def native_samples(folder):
+    models = [
+        small(fastvec.Word2Vec, loss="both"),
+        small(fastvec.FastText, bucket=9),
+        small(fastvec.Doc2Vec, architecture="dm-concat", window=1, loss="both"),
+        small(fastvec.NeuralLM, hidden_size=3, holdout=0),
+        small(fastvec.Phrases, threshold=0.1),
+        *map(
+            small, [fastvec.GloVe, fastvec.SVDEmbedding, fastvec.LSI, fastvec.LDA, fastvec.NGramLM]
+        ),
+    ]
+    models += [fastvec.MixtureLM([models[3], models[-1]]), models[0].wv, models[4].transform(LINES)]
+    return saved(folder, *((model, "m.fv") for model in models))
+
+
+TABLES = [
+    b": section\na b c d\nA B C D\nb a d c\n",
+    b'w1;w2;score\na;b;1,5\n"b";c;2\nc;d;3\n',
+    b"a\tb\tc\td\te\tB\nb\ta\tc\td\te\tA\na:b\tc:d\td:a\tb:c\ta:d\t2\n",
+    b"label,text\nx,a b c d e\ny,b c d e f\nx,c d e f g\ny,d e f g h\n",
+    b"# text\n1\ta\ta\tDET\t_\t_\t0\t_\t_\t_\n2-3\tb\tb\t_\t_\t_\t_\t_\t_\t_\n\n",
+    b"a eins\nb zwei\n",
+]
+# How to make sound files, how to damage one, and how to read it.
+TARGETS = {
+    "scanner": (lambda _: ["\n".join(LINES).encode(), b"a" * 70 + b"\r\nb"], mutate, scan),
+    "word2vec": (
+        lambda folder: saved(folder, *((small(fastvec.Word2Vec), n) for n in ("m.bin", "m.vec"))),
+        mutate,
+        lambda path: use(fastvec.load_vectors(path, partial=path.stat().st_size % 2 == 0), path),
+    ),
+    "fasttext": (
+        lambda folder: saved(
+            folder,
+            *(
+                (small(fastvec.FastText, bucket=5, loss=loss), "m.bin")
+                for loss in ("negative", "hierarchical")
+            ),
+        ),
+        mutate,
+        lambda path: use(fastvec.load(path), path),
+    ),
+    "arpa": (
+        lambda folder: saved(
+            folder, *((small(fastvec.NGramLM, order=n), "m.arpa") for n in (1, 3))
+        ),
+        mutate,
+        lambda path: use(fastvec.load(path), path),
+    ),
+    "native": (native_samples, mutate_native, lambda path: use(fastvec.load(path), path)),
+    "tables": (lambda _: TABLES, mutate, read_tables),
+}
+
+
+def cases(target, folder, seeds):
+    """Run each seed; yield it, whether its file was read, and any exception that is a fault."""
+    make_samples, damage, read = TARGETS[target]
+    with warnings.catch_warnings(action="ignore"):
+        samples = list(make_samples(folder))
+        for seed in seeds:
+            random, path = Random(seed), folder / "damaged"
+            path.unlink(missing_ok=True)  # the last may still be mapped
+            path.write_bytes(damage(random.choice(samples), random))
+            try:
+                read(path)
+                yield seed, True, None
+            except Exception as error:
+                yield seed, False, None if isinstance(error, fastvec.FastvecError) else error
+
+
+def main(seconds, *targets):
+    faults = {}
+    for target in targets or TARGETS:
+        deadline, first = time.monotonic() + float(seconds), time.time_ns() // 1000
+        with tempfile.TemporaryDirectory() as folder:
+            for seed, _, error in cases(target, Path(folder), count(first)):
+                if error:
+                    frame = traceback.extract_tb(error.__traceback__)[-1]
+                    if faults.setdefault((frame.filename, frame.lineno), seed) == seed:
+                        print(
+                            f"{target}, seed {seed}:",
+                            *traceback.format_exception(error, limit=-4),
+                            flush=True,
+                        )
+                if time.monotonic() > deadline:
+                    break
+        print(f"{target}: {seed - first + 1:,} files", flush=True)
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

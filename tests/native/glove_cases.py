@@ -1,0 +1,80 @@
+"""A small GloVe job, and the same training in plain NumPy."""
+
+import numpy as np
+
+from fastvec import _core
+from fastvec.engine.matrix import PaddedMatrix
+from tests.native.reference import hash64, shuffled
+
+CELL_RECORDS, BATCH_CELLS, N_WORDS = 16, 16, 30
+
+
+def make_job(width, density=0.5, rate=0.05):
+    """Return the arguments of `_core.GloveJob`, and the dense counts."""
+    random = np.random.default_rng(width)
+    counts = random.lognormal(1, 2, (N_WORDS, N_WORDS)) * (
+        random.random((N_WORDS, N_WORDS)) < density
+    )
+    counts[[0, 7, 8]] = 0
+    starts = np.cumsum([0, *np.count_nonzero(counts, axis=1)])
+    columns, values = counts.nonzero()[1].astype(np.int32), counts[counts > 0].astype(np.float32)
+    _core.prepare_glove_rows(starts, columns, values, 10, 0.75, 3)
+
+    def side():
+        rows = PaddedMatrix(N_WORDS, width)
+        rows.randomize(random, 1 / width**0.25)
+        return rows.padded, random.uniform([-1, 1, 1, 0], [1, 2, 2, 0], (N_WORDS, 4)).astype("f")
+
+    job = {
+        "row_starts": starts,
+        "columns": columns,
+        "targets": values,
+        "words": side(),
+        "contexts": side(),
+    }
+    return job | {"vector_size": width, "chunk_cells": 20, "alpha": rate, "seed": 5}, counts
+
+
+def rounds_in_order(job):
+    rows = np.repeat(np.arange(N_WORDS), np.diff(job["row_starts"]))
+    n_cells = -(-len(rows) // CELL_RECORDS)
+    cells = [shuffled(hash64(job["seed"], 0), turn, n_cells) for turn in range(n_cells)]
+    for chunk in np.split(cells, range(job["chunk_cells"], n_cells, job["chunk_cells"])):
+        for batch in np.split(chunk, range(BATCH_CELLS, len(chunk), BATCH_CELLS)):
+            places = (batch * CELL_RECORDS + np.arange(CELL_RECORDS)[:, np.newaxis]).ravel()
+            records = [(rows[at], job["columns"][at]) for at in places if at < len(rows)]
+            yield from (records[k : k + BATCH_CELLS] for k in range(0, len(records), BATCH_CELLS))
+
+
+def train_epoch(job, counts):
+    """Return the loss, and the rows and scalars of both sides."""
+    arrays = [array.astype(np.float64) for array in (*job["words"], *job["contexts"])]
+    words, word_scalars, contexts, context_scalars = arrays
+    loss = 0.0
+    for records in rounds_in_order(job):
+        before = [(words[i].copy(), contexts[j].copy()) for i, j in records]
+        for (i, j), (w, c) in zip(records, before, strict=True):
+            error = w @ c + word_scalars[i, 0] + context_scalars[j, 0] - np.log(counts[i, j])
+            slope = min(1, (counts[i, j] / 10) ** 0.75) * error
+            loss += slope * error / 2
+            for row, scalars, other, other_before in [
+                (words[i], word_scalars[i], contexts[j].copy(), c),
+                (contexts[j], context_scalars[j], words[i].copy(), w),
+            ]:
+                row -= job["alpha"] * slope * other / np.sqrt(scalars[2])
+                scalars[0] -= slope / np.sqrt(scalars[1])
+                scalars[1] += slope**2
+                scalars[2] += (
+                    np.sum((job["alpha"] * slope * other_before) ** 2) / job["vector_size"]
+                )
+    return loss, arrays
+
+
+def check_against_reference(job, counts, train):
+    """`train` changes the job's arrays in place, and returns the loss and the records trained."""
+    expected_loss, expected = train_epoch(job, counts)
+    loss, n_trained = train(job)[:2]
+    assert n_trained == np.count_nonzero(counts)
+    np.testing.assert_allclose(loss, expected_loss, rtol=1e-3)
+    for found, array in zip((*job["words"], *job["contexts"]), expected, strict=True):
+        np.testing.assert_allclose(found, array, rtol=2e-3, atol=2e-3)

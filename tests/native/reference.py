@@ -1,0 +1,258 @@
+"""Word2vec, fastText and doc2vec in plain NumPy, with the random draws of the native code."""
+
+from functools import reduce
+
+import numpy as np
+from scipy.special import expit, gammaln
+
+MASK = 2**64 - 1
+TILE_OUTPUTS = 6
+NOISE_CENTRES_APART = 32
+ORDER, KEEP, CHUNKS, RADII, NEGATIVES = range(5)
+
+
+def hash64(key, position):
+    bits = (key + (position + 1) * 0x9E3779B97F4A7C15) & MASK
+    bits = ((bits ^ bits >> 30) * 0xBF58476D1CE4E5B9) & MASK
+    bits = ((bits ^ bits >> 27) * 0x94D049BB133111EB) & MASK
+    return bits ^ bits >> 31
+
+
+def below(bits, bound):
+    return (bits >> 32) * bound >> 32
+
+
+def shuffled(key, index, count):
+    half = max(1, ((count - 1).bit_length() + 1) // 2)
+    while True:
+        for turn in range(4):
+            high, low = divmod(index, 2**half)
+            index = low << half | (high ^ hash64(key, 4 * low + turn) % 2**half)
+        if index < count:
+            return index
+
+
+def draw_alias(entries, bits):
+    index = below(bits, len(entries))
+    return index if bits % 2**32 < entries[index, 0] else int(entries[index, 1])
+
+
+def logistic_loss(inputs, outputs, signs):
+    return np.logaddexp(0, -signs * (inputs @ outputs.T)).sum()
+
+
+def train_tile(inputs, outputs, signs, rate):
+    """One gradient step on rows, which are views and may repeat. Returns the loss before it."""
+    before, signs = np.array(outputs), np.array(signs)
+    loss = logistic_loss(np.array(inputs), before, signs)
+    gradients = rate * signs * expit(-signs * (np.array(inputs) @ before.T))
+    for row, gradient in zip(inputs, gradients, strict=True):
+        for output, share in zip(outputs, gradient, strict=True):
+            output += share * row
+        row += gradient @ before
+    return loss
+
+
+def huffman_path(tree, word):
+    return [(link // 2, 1 if link % 2 else -1) for link in listed((tree.starts, tree.links), word)]
+
+
+def surviving_documents(job, n_words, key):
+    """Each document as (position, word) pairs. Chunks play no part in this."""
+    keep, ids = job["keep"], job["ids"].tolist()
+    return [
+        [
+            (at, ids[at])
+            for at in range(start, end)
+            if ids[at] < n_words and hash64(key, at) >> 33 < keep[min(ids[at], len(keep) - 1)]
+        ]
+        for start, end in zip(job["offsets"][:-1], job["offsets"][1:], strict=True)
+    ]
+
+
+def windows(job, documents, number, key):
+    """Yield (document number, centre, the words before it, those after) for each of a chunk's."""
+    centres = [
+        (index, document, place)
+        for index, document in enumerate(documents)
+        for place, (position, _) in enumerate(document)
+        if position // job["chunk_size"] == number
+    ]
+    for turn, (index, document, place) in enumerate(centres):
+        radius = 1 + below(hash64(hash64(key, RADII), turn), job["window"])
+        if (
+            job["combination"] == "concatenate"
+            or job["window"] == 0
+            or not job.get("shrink_windows", 1)
+        ):
+            radius = job["window"]
+        before = document[max(0, place - radius) : place] * (job.get("side") != "right")
+        after = document[place + 1 :][:radius] * (job.get("side") != "left")
+        yield index, document[place], before, after
+
+
+def listed(lists, item):
+    starts, rows = lists
+    return rows[starts[item] : starts[item + 1]].tolist()
+
+
+class Ring:
+    """Composes each of a chunk's words from its parts when it comes within reach, and gives the
+    parts its change when it is out of reach."""
+
+    def __init__(self, job, inputs, documents, number):
+        self.job, self.inputs, self.size = job, inputs, 2 * job["reach"] + 1
+        own = lambda token: token[0] // job["chunk_size"] == number  # noqa: E731
+        self.tokens = []
+        for document in documents:
+            if places := [place for place, token in enumerate(document) if own(token)]:
+                self.tokens += document[
+                    max(0, places[0] - job["reach"]) : places[-1] + 1 + job["reach"]
+                ]
+        self.slots, self.n_composed = {}, 0
+
+    def reach(self, centre):
+        while self.n_composed < min(
+            self.tokens.index(centre) + self.job["reach"] + 1, len(self.tokens)
+        ):
+            if len(self.slots) == self.size:
+                self.retire()
+            token = self.tokens[self.n_composed]
+            mean = self.inputs[listed(self.job["subwords"], token[1])].mean(axis=0)
+            self.slots[token] = mean, mean.copy()
+            self.n_composed += 1
+
+    def retire(self):
+        token = next(iter(self.slots))
+        moved, origin = self.slots.pop(token)
+        np.add.at(self.inputs, listed(self.job["subwords"], token[1]), moved - origin)
+
+
+def targets(job, weights, word, turn, n_centres, key):
+    """The rows and signs of each loss."""
+    found = []
+    if job["tree"]:
+        path = huffman_path(job["tree"], word)
+        found.append([(weights["nodes"][node], sign) for node, sign in path])
+    if negative := job["negative"]:
+        least = NOISE_CENTRES_APART * (2 if job.get("tags") else 1)
+        readers, apart = job["noise_uses"], max(least, 3 * job["window"])
+        spacing = -(-min(n_centres, apart) * negative // readers)
+        reads = [divmod(turn * negative + k, readers) for k in range(negative)]
+        draws = [hash64(hash64(key, NEGATIVES), at + reader * spacing) for at, reader in reads]
+        noise = [draw_alias(job["noise"].entries, bits) for bits in draws]
+        rows = weights["outputs"]
+        found.append([(rows[word], 1), *((rows[each], -1) for each in noise if each != word)])
+    return found
+
+
+def predict(job, inputs, found, rate):
+    loss, step = 0.0, job["tile_inputs"]
+    for each in found:
+        for j in range(0, len(each), TILE_OUTPUTS):
+            outputs, signs = zip(*each[j : j + TILE_OUTPUTS], strict=True)
+            outputs = np.array(outputs) if job.get("frozen") else outputs
+            for i in range(0, len(inputs), step):
+                loss += train_tile(inputs[i : i + step], outputs, signs, rate)
+    return loss, len(inputs), len(inputs) * sum(map(len, found))
+
+
+def train_centre(job, tags, before, after, found, rate):
+    """`before` and `after` are the rows of the window's words, and `tags` the document's."""
+    if job.get("frozen"):
+        before, after = [row.copy() for row in before], [row.copy() for row in after]
+    rows = tags + before[1:] + before[:1] + after
+    if job["combination"] == "separate":
+        return predict(job, rows, found, rate)
+    groups = [rows]
+    if job["combination"] == "concatenate":
+        blanks = [np.zeros_like(tags[0]) for _ in range(job["window"])]
+        left, right = blanks[len(before) :] + before, after + blanks[len(after) :]
+        groups = [*([row] for row in left), tags, *([row] for row in right)]
+    origin = np.concatenate([np.mean(group, axis=0) for group in groups])
+    hidden = origin.copy()
+    totals = predict(job, [hidden], found, rate)
+    for group, change in zip(groups, np.split(hidden - origin, len(groups)), strict=True):
+        for row in group:
+            row += change
+    return totals
+
+
+def train_chunk(job, weights, documents, number, key, rate):
+    ring = job.get("subwords") and Ring(job, weights["inputs"], documents, number)
+    totals = np.zeros(3)
+    centres = list(windows(job, documents, number, key))
+    for turn, (index, centre, *sides) in enumerate(centres):
+        if not any(sides) and not job.get("tags"):
+            continue
+        if ring:
+            ring.reach(centre)
+        before, after = (
+            [ring.slots[token][0] if ring else weights["inputs"][token[1]] for token in side]
+            for side in sides
+        )
+        tags = (
+            [weights["documents"][row] for row in listed(job["tags"], index)]
+            if job.get("tags")
+            else []
+        )
+        found = targets(job, weights, centre[1], turn, len(centres), key)
+        totals += train_centre(job, tags, before, after, found, rate)
+    while ring and ring.slots:
+        ring.retire()
+    return totals
+
+
+def train_corpus(job, weights):
+    names = [name for name in ("inputs", "outputs", "nodes") if job[name]]
+    n_chunks, totals = -(-len(job["ids"]) // job["chunk_size"]), np.zeros(3)
+    for epoch in range(job["epochs"]):
+        epoch_key = hash64(job["seed"], epoch)
+        documents = surviving_documents(job, job["n_words"], hash64(epoch_key, KEEP))
+        for turn in range(n_chunks):
+            number = shuffled(hash64(epoch_key, ORDER), turn, n_chunks)
+            key = hash64(hash64(epoch_key, CHUNKS), number)
+            progress = (epoch + turn / n_chunks) / job["epochs"]
+            rate = job["alpha"] + (job["min_alpha"] - job["alpha"]) * progress
+            origins = {name: weights[name][: job[name][1]].copy() for name in names}
+            totals += train_chunk(job, weights, documents, number, key, rate)
+            for name, origin in origins.items():
+                hot = weights[name][: len(origin)]
+                hot[:] = origin + job["merge_weight"] * (hot - origin)
+    return totals
+
+
+def matrices(job):
+    found = {name: job[name][0] for name in ("inputs", "outputs", "nodes") if job[name]}
+    return found | ({"documents": job["documents"]} if job.get("tags") else {})
+
+
+def train(job):
+    """Take the arguments of `_core.Job`; return the trained matrices and the totals."""
+    weights = {name: rows.astype(np.float64) for name, rows in matrices(job).items()}
+    if not job.get("frozen"):
+        return weights, train_corpus(job, weights)
+    totals = np.zeros(3)
+    for index, ids in enumerate(np.split(job["ids"], job["offsets"][1:-1])):
+        alone = {
+            "ids": ids,
+            "offsets": [0, len(ids)],
+            "tags": (job["tags"][0][index:], job["tags"][1]),
+        }
+        totals += train_corpus(
+            job | alone | {"seed": reduce(hash64, ids.tolist(), job["seed"])}, weights
+        )
+    return weights, totals
+
+
+def log_joint(words, documents, topics, alpha, beta):
+    """Of LDA's words and topics."""
+    by_word, by_document = (np.zeros((max(each) + 1, len(alpha))) for each in (words, documents))
+    np.add.at(by_word, (words, topics), 1)
+    np.add.at(by_document, (documents, topics), 1)
+
+    def evidence(counts, prior):
+        totals = gammaln(counts.sum(axis=1) + prior.sum()) - gammaln(prior.sum())
+        return (gammaln(counts + prior) - gammaln(prior)).sum() - totals.sum()
+
+    return evidence(by_document, np.array(alpha)) + evidence(by_word.T, np.full(len(by_word), beta))

@@ -1,0 +1,129 @@
+"""Kernels that this machine's own build does not hold, checked against the same reference."""
+
+import platform
+import shutil
+import struct
+import subprocess
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.native import glove_cases
+from tests.native.kernel_cases import SIZES, check_against_reference, make_job
+
+pytestmark = pytest.mark.slow
+
+HERE = Path(__file__).parent
+NATIVE = HERE.parent.parent / "fastvec" / "_native"
+OTHER, OTHER_ISA = ("aarch64", "neon") if platform.machine() == "x86_64" else ("x86_64", "avx2")
+
+
+@dataclass
+class Build:
+    compiler: str
+    flags: tuple[str, ...]
+    emulator: tuple[str, ...] = ()
+    isa: str = "portable"
+    source: Path | None = None  # in place of that instruction set's own
+    header: str = "stdio.h"  # one that must be installed
+
+
+BUILDS = {
+    OTHER: Build(
+        f"{OTHER}-linux-gnu-gcc", ("-O3", "-static"), (f"qemu-{OTHER}", "-cpu", "max"), OTHER_ISA
+    ),
+    "emulated avx512": Build(
+        "gcc",
+        ("-O0", "-w", "-Wno-psabi"),
+        source=HERE / "emulated_avx512.c",
+        header="simde/x86/avx512.h",
+    ),
+    "plain C": Build("cc", ("-O1", "-DFV_PLAIN_C")),
+}
+
+
+@pytest.fixture(scope="module", params=BUILDS)
+def command(request, tmp_path_factory):
+    build = BUILDS[request.param]
+    for program in (build.compiler, *build.emulator[:1]):
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    include = f"#include <{build.header}>".encode()
+    if subprocess.run([build.compiler, "-E", "-"], input=include, capture_output=True).returncode:
+        pytest.skip(f"{build.header} is not installed")
+
+    binary = tmp_path_factory.mktemp("build") / "run_job"
+    kernels = build.source or NATIVE / "isa" / f"{build.isa}.c"
+    sources = [HERE / "run_job.c", NATIVE / "dispatch.c", *NATIVE.glob("train/*.c"), kernels]
+    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{NATIVE}", *build.flags]
+    # Only the kernels under test are compiled, and they answer to every name.
+    flags += [f"-Dfv_kernels_{path.stem}=fv_kernels_tested" for path in NATIVE.glob("isa/*.c")]
+    subprocess.run([build.compiler, *flags, *sources, "-lm", "-o", binary], check=True)
+    assert build.isa in subprocess.check_output([*build.emulator, binary], text=True).split()
+    return [*build.emulator, binary, build.isa]
+
+
+def train_in_subprocess(command, job):
+    names = [
+        "window",
+        "reach",
+        "negative",
+        "vector_size",
+        "chunk_size",
+        "epochs",
+        "seed",
+        "tile_inputs",
+    ]
+    sizes = [
+        job["combination"] == "average",
+        *(job[name] for name in names),
+        *job["inputs"][0].shape,
+        job["noise_uses"],
+    ]
+    tree, nothing = job["tree"], (np.zeros(0), np.zeros(0))
+    matrices = [job[name] or (np.zeros(0), 0) for name in ("inputs", "outputs", "nodes")]
+    arrays = [
+        np.array(sizes, np.uint64),
+        np.array([job["alpha"], job["min_alpha"], job["merge_weight"]]),
+    ]
+    arrays += [job["ids"], job["offsets"], job["keep"], job["noise"].entries]
+    arrays += (tree.starts, tree.links) if tree else nothing
+    arrays += [array for rows, n_hot in matrices for array in (rows, np.uint32(n_hot))]
+    return exchange(command, arrays, [rows for rows, _ in matrices])
+
+
+def train_glove_in_subprocess(command, job):
+    sizes = [job["vector_size"], job["words"][0].shape[1], job["chunk_cells"], job["seed"]]
+    cell_rows = np.searchsorted(job["row_starts"], range(0, len(job["columns"]), 16), "right") - 1
+    arrays = [np.array(sizes), np.float32(job["alpha"]), job["row_starts"], np.uint32(cell_rows)]
+    weights = [*job["words"], *job["contexts"]]
+    return exchange(
+        [*command, "glove"], [*arrays, job["columns"], job["targets"], *weights], weights
+    )
+
+
+def exchange(command, arrays, weights):
+    request = b"".join(struct.pack("Q", array.nbytes) + array.tobytes() for array in arrays)
+    reply = subprocess.check_output(command, input=request)
+    floats = np.frombuffer(reply, np.float32, offset=24)
+    for rows in weights:
+        rows[:], floats = floats[: rows.size].reshape(rows.shape), floats[rows.size :]
+    return struct.unpack_from("dqq", reply)
+
+
+@pytest.mark.parametrize("width", SIZES)
+def test_glove_matches_the_reference(command, width):
+    glove_cases.check_against_reference(
+        *glove_cases.make_job(width), partial(train_glove_in_subprocess, command)
+    )
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+@pytest.mark.parametrize("loss", ["negative", "hierarchical"])
+@pytest.mark.parametrize("width", SIZES)
+def test_kernel_matches_the_reference(command, architecture, loss, width):
+    job = make_job(width, architecture, loss, n_hot=2)
+    check_against_reference(job, partial(train_in_subprocess, command))
