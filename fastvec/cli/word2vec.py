@@ -11,8 +11,7 @@ from fastvec.engine.run import run
 from fastvec.engine.warm_start import RunStart
 from fastvec.formats.output import check_stream_output
 from fastvec.formats.streams import path_name
-from fastvec.formats.vocabulary import read_vocabulary, write_vocabulary
-from fastvec.formats.word2vec import write_word2vec
+from fastvec.formats.word2vec import read_vocabulary, write_vocabulary, write_word2vec
 from fastvec.models.base import settings_of
 from fastvec.models.window.trainer import WindowTrainer
 from fastvec.models.window.word2vec import Word2Vec, WordEmbedding
@@ -96,7 +95,5 @@ def _model(cbow: int, hs: int, alpha: float | None, **settings: Any) -> Word2Vec
     if alpha is None:
         alpha = 0.05 if cbow else 0.025
     loss = ("both" if settings["negative"] else "hierarchical") if hs else "negative"
-    architecture = "cbow" if cbow else "skipgram"
-    return Word2Vec(
-        architecture=architecture, loss=loss, alpha=alpha, min_alpha=alpha / 1e4, **settings
-    )
+    settings["architecture"] = "cbow" if cbow else "skipgram"
+    return Word2Vec(loss=loss, alpha=alpha, min_alpha=alpha / 1e4, **settings)

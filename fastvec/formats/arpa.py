@@ -119,19 +119,17 @@ class ArpaReader:
         for block in filter(None, blocks):
             ngrams, log_probabilities, backoffs, length = self._words.parse(block, order)
             if length < len(block):
-                line = block[length:].partition(b"\n")[0]
+                line = _show(block[length:].partition(b"\n")[0])
                 raise FormatError(
-                    f"{self._name} has {_show(line)} among its "
-                    f"{order}-grams; expected a log probability of 0 or less, {order} word(s) "
-                    "that are unigrams, and perhaps a back-off"
+                    f"{self._name} has {line} among its {order}-grams; expected a log probability "
+                    f"of 0 or less, {order} word(s) that are unigrams, and perhaps a back-off"
                 )
             parts.append((ngrams, log_probabilities, backoffs))
         section = Section(*map(np.concatenate, zip(*parts, strict=True)))
-        if len(section.ngrams) != self._sizes[order - 1]:
-            raise FormatError(
-                f"{self._name} has {len(section.ngrams):,} {order}-grams, but its header says "
-                f"{self._sizes[order - 1]:,}"
-            )
+        found, size = len(section.ngrams), self._sizes[order - 1]
+        if found != size:
+            problem = f"has {found:,} {order}-grams, but its header says {size:,}"
+            raise FormatError(f"{self._name} {problem}")
         return section
 
 

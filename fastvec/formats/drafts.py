@@ -40,25 +40,20 @@ def replacing(name: str) -> Iterator[str]:
 @contextmanager
 def _draft(name: str) -> Iterator[tuple[str, str]]:
     """Yield an empty file beside the target, and the target. The file is removed afterwards."""
-    target = os.path.realpath(name)
+    parent, file = os.path.split(target := os.path.realpath(name))
+    prefix = os.path.join(parent, f".fastvec-{zlib.crc32(os.fsencode(file)):08x}-")
     if os.path.exists(name) and not os.path.isfile(name):
         raise FileError(f"cannot write {name}: it is a folder or a device, not a file")
     try:
         with suppress(FileNotFoundError):
             os.close(os.open(target, os.O_WRONLY))  # a rename would ignore a read-only file's mode
-        _remove_abandoned(prefix := _draft_prefix(target))
+        _remove_abandoned(prefix)
         with _locked_folder(prefix) as folder:  # for a library's own drafts too
             open(draft := os.path.join(folder, "draft"), "xb").close()
             yield draft, target
     except OSError as error:
-        raise (
-            error if isinstance(error, FastvecError) else file_error("write", name, error)
-        ) from error
-
-
-def _draft_prefix(target: str) -> str:
-    folder, name = os.path.split(target)
-    return os.path.join(folder, f".fastvec-{zlib.crc32(os.fsencode(name)):08x}-")
+        failure = error if isinstance(error, FastvecError) else file_error("write", name, error)
+        raise failure from error
 
 
 @contextmanager

@@ -1,49 +1,37 @@
 """Telling the kinds of evaluation file apart."""
 
 import statistics
+from collections.abc import Callable
 from typing import TypeAlias
 
 from fastvec.errors import FormatError
+from fastvec.formats import labelled
 from fastvec.formats.cells import SAMPLE_LINES, possible_delimiters, split_rows, usual_length
 from fastvec.formats.choices import Choices, find_choices, parse_choices
-from fastvec.formats.labelled import (
-    LabelledTexts,
-    TaggedSentences,
-    is_conllu,
-    parse_conllu,
-    parse_labelled,
-)
+from fastvec.formats.labelled import LabelledTexts, TaggedSentences
 from fastvec.formats.streams import read_lines
 from fastvec.formats.word_lists import Questions, ScoredPairs, parse_word_list
 
 EvaluationSet: TypeAlias = Questions | ScoredPairs | Choices | LabelledTexts | TaggedSentences
 
-
-KINDS: dict[str, type] = {
-    "analogies": Questions,
-    "similarity": ScoredPairs,
-    "multiple-choice": Choices,
-    "classification": LabelledTexts,
-    "tagging": TaggedSentences,
+KINDS: dict[str, tuple[type, Callable[[list[str], str], EvaluationSet]]] = {
+    "analogies": (Questions, parse_word_list),
+    "similarity": (ScoredPairs, parse_word_list),
+    "multiple-choice": (Choices, parse_choices),
+    "classification": (LabelledTexts, labelled.parse_labelled),
+    "tagging": (TaggedSentences, labelled.parse_conllu),
 }
 
 
 def kind_of_set(table: EvaluationSet) -> str:
-    return next(name for name, kind in KINDS.items() if isinstance(table, kind))
+    return next(name for name, (kind, _) in KINDS.items() if isinstance(table, kind))
 
 
 def read_set(name: str, encoding: str, kind: str | None = None) -> EvaluationSet:
     lines = read_lines(name, encoding)
     guess = kind or _guess_kind(lines[:SAMPLE_LINES])
-    table: EvaluationSet
-    if guess == "tagging":
-        table = parse_conllu(lines, name)
-    elif guess == "classification":
-        table = parse_labelled(lines, name)
-    elif guess == "multiple-choice":
-        table = parse_choices(lines, name)
-    else:
-        table = parse_word_list(lines, name)
+    parse = KINDS[guess][1] if guess in KINDS else parse_word_list
+    table = parse(lines, name)
     if kind not in (None, kind_of_set(table)):
         raise FormatError(f"{name} is a set for {kind_of_set(table)}, not for {kind}")
     return table
@@ -51,7 +39,7 @@ def read_set(name: str, encoding: str, kind: str | None = None) -> EvaluationSet
 
 def _guess_kind(lines: list[str]) -> str | None:
     """None for analogies or rated pairs, which their reader tells apart."""
-    if is_conllu(lines):
+    if labelled.is_conllu(lines):
         return "tagging"
     if _is_label_and_text(lines):
         return "classification"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Longs
 from fastvec.errors import FormatError
 from fastvec.formats.output import open_output
@@ -68,11 +69,9 @@ class _Cursor:
 
     def advance(self, size: int, part: str) -> int:
         if not 0 <= size <= len(self.memory) - self.at:
-            hint = (
-                "load_vectors(partial=True) (--partial) takes its word vectors"
-                if part == _OUTPUT
-                else "not even partial=True (--partial) can take vectors from it"
-            )
+            hint = "not even partial=True (--partial) can take vectors from it"
+            if part == _OUTPUT:
+                hint = "load_vectors(partial=True) (--partial) takes its word vectors"
             raise FormatError(f"{self.name} is cut short or damaged: it ends in {part}; {hint}")
         self.at += size
         return self.at - size
@@ -91,9 +90,8 @@ class _Cursor:
             self.advance(1, part)
         n_rows, n_columns = self.read("<2q", part)
         if n_columns != width or width <= 0:
-            raise FormatError(
-                f"{self.name} is damaged: {part} has {n_columns} columns, not {width}"
-            )
+            problem = f"{part} has {n_columns} columns, not {width}"
+            raise FormatError(f"{self.name} is damaged: {problem}")
         start = self.advance(4 * n_rows * width, part)
         return np.ndarray((n_rows, width), np.float32, self.memory, start)
 
@@ -119,14 +117,12 @@ def read_fasttext(stream: io.BufferedReader, name: str, partial: bool = False) -
     n_pruned = cursor.read("<q", "its header")[0] if version else -1
     entries = [cursor.entry() for _ in range(n_entries)][: max(n_words, 0)]
     if n_pruned >= 0 or (version and cursor.memory[cursor.at : cursor.at + 1] == b"\1"):
-        raise FormatError(
-            f"{name} is a quantised fastText model (.ftz); load the full .bin or .vec"
-        )
+        advice = "load the full .bin or .vec"
+        raise FormatError(f"{name} is a quantised fastText model (.ftz); {advice}")
 
-    input_rows = cursor.matrix(arguments.dim, bool(version), _INPUT)
-    output_rows = (
-        input_rows[:0] if partial else cursor.matrix(arguments.dim, bool(version), _OUTPUT)
-    )
+    width, has_flag = arguments.dim, bool(version)
+    input_rows = cursor.matrix(width, has_flag, _INPUT)
+    output_rows = input_rows[:0] if partial else cursor.matrix(width, has_flag, _OUTPUT)
     words = [word for word, _ in entries]
     if not words or arguments.bucket < 0 or len(input_rows) != len(set(words)) + arguments.bucket:
         raise FormatError(f"{name} is damaged: its words and buckets do not match its input matrix")
@@ -138,15 +134,12 @@ def write_fasttext(name: str, file: FastTextFile) -> None:
     check_keys(file.words, allows_nul=False)
     n_words = len(file.words)
     with open_output(name) as stream:
-        stream.write(
-            _MAGIC + struct.pack("<i", _VERSION) + struct.pack(_ARGUMENTS, *file.arguments)
-        )
+        stream.write(_MAGIC + struct.pack("<i", _VERSION))
+        stream.write(struct.pack(_ARGUMENTS, *file.arguments))
         stream.write(struct.pack("<3i2q", n_words, n_words, 0, file.counts.sum(), -1))
         for word, count in zip(file.words, file.counts.tolist(), strict=True):
             stream.write(word + b"\0" + _ENTRY.pack(count, 0))
         for rows in (file.input_rows, file.output_rows):
             stream.write(struct.pack("<b2q", 0, *rows.shape))
-            for start in range(0, len(rows), _ROWS_A_WRITE):
-                stream.write(
-                    np.ascontiguousarray(rows[start : start + _ROWS_A_WRITE]).view("u1").data
-                )
+            for some in slices(len(rows), _ROWS_A_WRITE):
+                stream.write(np.ascontiguousarray(rows[some]).view("u1").data)

@@ -11,6 +11,7 @@ from fastvec.formats.drafts import check_writable, replacing
 from fastvec.formats.streams import COMPRESSED_SUFFIXES, is_packed, path_name
 
 Format = Literal["native", "binary", "text", "arpa"]
+Formats = Collection[Format]
 
 SUFFIXES: dict[str, Format] = {
     ".fv": "native",
@@ -27,13 +28,12 @@ def _split_compression(name: str) -> tuple[str, str]:
     if suffix in COMPRESSED_SUFFIXES:
         return stem, suffix
     if is_packed(name):
-        raise FormatError(
-            f"cannot write {name}: a .zip is only read; use {', '.join(COMPRESSED_SUFFIXES)}"
-        )
+        others = ", ".join(COMPRESSED_SUFFIXES)
+        raise FormatError(f"cannot write {name}: a .zip is only read; use {others}")
     return name.lower(), ""
 
 
-def output_format(name: str, allowed: Collection[Format], default: Format | None = None) -> Format:
+def output_format(name: str, allowed: Formats, default: Format | None = None) -> Format:
     """The format that a file's name asks for."""
     stem, _ = _split_compression(name)
     chosen = SUFFIXES.get(os.path.splitext(stem)[1], default)
@@ -41,18 +41,14 @@ def output_format(name: str, allowed: Collection[Format], default: Format | None
         suffixes = [suffix for suffix, each in SUFFIXES.items() if each in allowed]
         raise FormatError(f"cannot write this to {name}; end the name in {', '.join(suffixes)}")
     if chosen == "native" and is_packed(name):
-        raise FormatError(
-            f"cannot write {name}: native files are memory-mapped, so they are not compressed; "
-            "end the name in .fv, or compress another format"
-        )
+        reason = "native files are memory-mapped, so they are not compressed"
+        advice = "end the name in .fv, or compress another format"
+        raise FormatError(f"cannot write {name}: {reason}; {advice}")
     return chosen
 
 
 def check_output(
-    path: PathName,
-    allowed: Collection[Format],
-    inputs: Iterable[PathName],
-    default: Format | None = None,
+    path: PathName, allowed: Formats, inputs: Iterable[PathName], default: Format | None = None
 ) -> None:
     """Fail now, not after hours of work, if the file cannot be written or is one of the inputs."""
     output_format(path_name(path), allowed, default)

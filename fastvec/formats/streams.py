@@ -98,9 +98,8 @@ def open_input(name: str, span: tuple[int, int] = WHOLE) -> Iterator[io.Buffered
             stream = _open(name, stack)
             if span[0]:
                 stream.seek(span[0])
-        reader: io.BufferedReader = io.BufferedReader(
-            _Input(stream, name, span[1] - span[0]), 1 << 16
-        )
+        raw = _Input(stream, name, span[1] - span[0])
+        reader: io.BufferedReader = io.BufferedReader(raw, 1 << 16)
         _refuse_packed(name, reader.peek())
         yield reader
 
@@ -112,9 +111,8 @@ def _refuse_packed(name: str, head: bytes) -> None:
         raise FormatError(f"{name} is a spreadsheet's workbook; save the sheet as CSV (UTF-8)")
     for suffix, signature in _SIGNATURES.items():
         if re.match(signature, head):
-            raise FormatError(
-                f"{name} is compressed, but its name does not say so; unpack it or add {suffix}"
-            )
+            advice = f"unpack it or add {suffix}"
+            raise FormatError(f"{name} is compressed, but its name does not say so; {advice}")
 
 
 def _open(name: str, stack: ExitStack) -> IO[bytes]:
@@ -130,35 +128,24 @@ def _open(name: str, stack: ExitStack) -> IO[bytes]:
     return _open_only_member(stream, name, stack) if bare_name(name).endswith(".zip") else stream
 
 
-def _downloaded(url: str, stack: ExitStack) -> IO[bytes]:
+def _open_only_member(stream: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
     import shutil
     import tempfile
-
-    import smart_open
-
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    with smart_open.open(url, "rb") as source:
-        shutil.copyfileobj(source, copy)
-    return copy
-
-
-def _open_only_member(stream: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
     import zipfile
 
     # The index is at the end. A server may claim to send ranges and not do so, hence the trial.
     if is_url(name) and not zipfile.is_zipfile(stream):
-        stream = _downloaded(name, stack)
+        import smart_open
+
+        stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        with smart_open.open(name, "rb") as source:
+            shutil.copyfileobj(source, stream)
     archive = stack.enter_context(zipfile.ZipFile(stream))
-    members = [
-        member.filename
-        for member in archive.infolist()
-        if not member.is_dir() and not any(map(is_litter, PurePosixPath(member.filename).parts))
-    ]
+    files = [member.filename for member in archive.infolist() if not member.is_dir()]
+    members = [file for file in files if not any(map(is_litter, PurePosixPath(file).parts))]
     if len(members) != 1:
-        raise FormatError(
-            f"{name} is an archive of {len(members)} files {members[:4]}, not of one; "
-            "unpack it and name the file that you want"
-        )
+        problem = f"{name} is an archive of {len(members)} files {members[:4]}, not of one"
+        raise FormatError(f"{problem}; unpack it and name the file that you want")
     return stack.enter_context(archive.open(members[0]))
 
 
@@ -185,10 +172,8 @@ def not_text_message(where: str, encoding: str, error: UnicodeError) -> str:
     found = str(error)
     if isinstance(error, UnicodeDecodeError):
         found = f"found {error.object[max(0, error.start - 12) : error.end + 4]!r}"
-    return (
-        f"{where} is not {encoding} text ({found}); name its encoding with encoding= (--encoding), "
-        "such as cp1252 or utf-16"
-    )
+    advice = "name its encoding with encoding= (--encoding), such as cp1252 or utf-16"
+    return f"{where} is not {encoding} text ({found}); {advice}"
 
 
 def read_lines(path: PathName, encoding: str, errors: str = "strict") -> list[str]:

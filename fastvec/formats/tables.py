@@ -8,6 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
@@ -20,9 +21,8 @@ Column: TypeAlias = str | int
 _Row: TypeAlias = tuple[int, list[str]]  # the number of its first line, and its cells
 
 _DELIMITERS = ("\t", ",", ";", "|")
-_TABLE_NAME = re.compile(
-    rf"\.(csv|tsv|jsonl|ndjson)({'|'.join(map(re.escape, PACKED_SUFFIXES))})?$"
-)
+_PACKED = "|".join(map(re.escape, PACKED_SUFFIXES))
+_TABLE_NAME = re.compile(rf"\.(csv|tsv|jsonl|ndjson)({_PACKED})?$")
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -150,16 +150,14 @@ def _delimited_cells(
         width -= 1
     for number, cells in rows:
         if any(map(str.strip, cells[len(names) :])):
-            raise CorpusError(
-                f"{name}, line {number:,}, has {len(cells)} cells, and its first row {len(names)}; "
-                f"put quotes round a text that holds {delimiter!r}"
-            )
+            found = f"has {len(cells)} cells, and its first row {len(names)}"
+            advice = f"put quotes round a text that holds {delimiter!r}"
+            raise CorpusError(f"{name}, line {number:,}, {found}; {advice}")
         if len(cells) < width and not has_warned and _n_filled(cells):
             has_warned = True
-            warn(
-                f"{name}, line {number:,}, has {len(cells)} cell(s), and its first row {width}; "
-                "the rest count as empty, so put quotes round any text that holds a line break"
-            )
+            found = f"has {len(cells)} cell(s), and its first row {width}"
+            advice = "the rest count as empty, so put quotes round any text that holds a line break"
+            warn(f"{name}, line {number:,}, {found}; {advice}")
         yield cells[place] if place < len(cells) else ""
 
 
@@ -217,6 +215,7 @@ def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[_Row]:
     """Scripts write tabs with no quoting at all, so a row of theirs is taken as it stands if its
     quotes do not close, or close only in another whole row."""
     csv.field_size_limit(_LONGEST_CELL)
+    read_quoted = partial(csv.reader, delimiter=delimiter, strict=True)
     ahead: deque[str] = deque()  # lines that were read for a row and were not part of it
     taken: list[str] = []
 
@@ -230,16 +229,11 @@ def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[_Row]:
         if '"' in line:
             more = chain([line], iter(take, None))
             try:
-                quoted = next(
-                    csv.reader(
-                        more, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
-                    )
-                )
+                quoted = next(read_quoted(more, skipinitialspace=delimiter != "\t"))
             except csv.Error as error:
                 if delimiter != "\t":
-                    raise CorpusError(
-                        f"{name}, line {number:,}, has a stray quote ({error})"
-                    ) from None
+                    where = f"{name}, line {number:,},"
+                    raise CorpusError(f"{where} has a stray quote ({error})") from None
                 quoted = None
             if quoted is None or (delimiter == "\t" and _are_whole_rows(taken, len(quoted))):
                 ahead.extendleft(reversed(taken[1:]))

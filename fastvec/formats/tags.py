@@ -35,8 +35,6 @@ def _delimiter(lines: list[str], name: str) -> str:
     if table_suffix(name) == "csv":
         return in_all[0] if in_all else "\t" if has_tabs else ","
     if in_all and in_all[0] != "\t" and not has_tabs:
-        raise FormatError(
-            f"every line of {name} holds {in_all[0]!r}; put tabs between tags, or quotes round a "
-            "tag that holds one"
-        )
+        advice = "put tabs between tags, or quotes round a tag that holds one"
+        raise FormatError(f"every line of {name} holds {in_all[0]!r}; {advice}")
     return "\t"

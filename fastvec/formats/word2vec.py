@@ -1,16 +1,18 @@
-"""word2vec's binary and text vector files, and the text ones without a header that GloVe writes."""
+"""word2vec's vector and vocabulary files, and the text ones without a header that GloVe writes."""
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from fastvec._base.types import Floats
+from fastvec._base.threads import slices
+from fastvec._base.types import Floats, PathName
 from fastvec._text import format_rows, parse_rows
 from fastvec.errors import FormatError, warn
 from fastvec.formats.output import open_output
+from fastvec.formats.streams import read_lines
 
 MAX_ROWS = 2**31 - 1
 MAX_WIDTH = 1_000_000
@@ -22,6 +24,7 @@ _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _ENDS_IN_NUMBER = re.compile(rb"\S[ \t][-+.,\deE]*\d[ \t]*$")
 _SEPARATOR = re.compile(rb"[ \t]+")
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)")
+_COUNTED_WORD = re.compile(r"(.+?)[ \t]+([0-9]{1,17})")
 
 
 @dataclass
@@ -54,10 +57,9 @@ def read_word2vec(
     header = _HEADER.match(head)
     promised, width = (int(header[1]), int(header[2])) if header else (None, 0)
     if header and not (0 < width <= MAX_WIDTH and (partial or int(header[1]) <= MAX_ROWS)):
-        raise FormatError(
-            f"{name}: the header promises {promised:,} vectors of {width:,} numbers, but the "
-            f"limits are {MAX_ROWS:,} vectors and 1 to {MAX_WIDTH:,} numbers"
-        )
+        promise = f"the header promises {promised:,} vectors of {width:,} numbers"
+        limits = f"{MAX_ROWS:,} vectors and 1 to {MAX_WIDTH:,} numbers"
+        raise FormatError(f"{name}: {promise}, but the limits are {limits}")
     start = header.end() if header else len(_BOM) * head.startswith(_BOM)
     stream.read(start)
 
@@ -80,9 +82,8 @@ def _check_count(rows: _Rows, promised: int) -> None:
     found = len(rows.keys)
     is_glove = found == promised + 1 and rows.keys[-1] == b"<unk>"  # its header leaves that out
     if found != promised and not is_glove:
-        raise _CutShortError(
-            f"{rows.name}: the header promises {promised:,} vectors, but there are {found:,}"
-        )
+        problem = f"the header promises {promised:,} vectors, but there are {found:,}"
+        raise _CutShortError(f"{rows.name}: {problem}")
 
 
 def _is_binary(body: bytes, width: int) -> bool:
@@ -118,10 +119,9 @@ def _read_binary(stream: io.BufferedReader, rows: _Rows) -> None:
 def _whole_lines(stream: io.BufferedReader, rows: _Rows) -> Iterator[bytes]:
     rest = b""
     while more := stream.read(max(_BLOCK_BYTES, len(rest))):
-        # A CRLF that is split between two reads only makes a blank line.
-        block = rest + (
-            more.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in more else more
-        )
+        if b"\r" in more:  # a CRLF that is split between two reads only makes a blank line
+            more = more.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        block = rest + more
         end = block.rfind(b"\n") + 1
         rest = block[end:]
         if len(rest) > _MAX_LINE_BYTES:
@@ -161,10 +161,9 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
     while n_numbers < len(fields) - 1 and _NUMBER.fullmatch(fields[-1 - n_numbers]):
         n_numbers += 1
     if rows.width == 0 and n_numbers == 0:
-        raise FormatError(
-            f"{rows.name} is not a vector file: it should start with 'count size' or with a key "
-            f"and its numbers, but starts with {line[:50]!r}"
-        )
+        problem = f"{rows.name} is not a vector file"
+        rule = "it should start with 'count size' or with a key and its numbers"
+        raise FormatError(f"{problem}: {rule}, but starts with {line[:50]!r}")
     rows.width = rows.width or n_numbers
     if n_numbers != rows.width:
         problem = f"expected {rows.width} numbers after the key, but found {n_numbers}"
@@ -185,10 +184,8 @@ def check_keys(keys: list[bytes], *, allows_nul: bool = True) -> None:
     for key in keys:
         if key.split() != [key] or key in seen or (not allows_nul and b"\0" in key):
             problem = "comes twice" if key in seen else "is empty or holds white space or a NUL"
-            raise FormatError(
-                f"the key {key.decode(errors='replace')!r} {problem}, which this format "
-                "cannot hold; save as .fv, or use other keys"
-            )
+            advice = "which this format cannot hold; save as .fv, or use other keys"
+            raise FormatError(f"the key {key.decode(errors='replace')!r} {problem}, {advice}")
         seen.add(key)
 
 
@@ -206,13 +203,27 @@ def write_word2vec(
     with open_output(name) as stream:
         if header:
             stream.write(b"%d %d\n" % vectors.shape)
-        for start in range(0, len(keys), step):
-            write = _binary_rows if binary else format_rows
-            stream.write(write(keys[start : start + step], vectors[start : start + step]))
+        for some in slices(len(keys), step):
+            stream.write((_binary_rows if binary else format_rows)(keys[some], vectors[some]))
 
 
 def _binary_rows(keys: list[bytes], rows: Floats) -> bytes:
     numbers, size = rows.tobytes(), 4 * rows.shape[1]
-    return b"".join(
-        [b"%b %b\n" % (key, numbers[row * size : (row + 1) * size]) for row, key in enumerate(keys)]
-    )
+    spans = zip(keys, range(0, len(numbers), size), strict=True)
+    return b"".join([b"%b %b\n" % (key, numbers[start : start + size]) for key, start in spans])
+
+
+def read_vocabulary(path: PathName, encoding: str, errors: str = "strict") -> dict[str, int]:
+    """word2vec.c's vocabulary and class files: a word and a whole number on each line."""
+    counts: dict[str, int] = {}
+    for number, line in enumerate(read_lines(path, encoding, errors), 1):
+        if match := _COUNTED_WORD.fullmatch(line := line.strip(" \t")):
+            counts.setdefault(match[1], int(match[2]))
+        elif line:
+            raise FormatError(f"{path}, line {number:,}, is not a word and its count: {line!r:.50}")
+    return counts
+
+
+def write_vocabulary(name: str, words: Iterable[bytes], numbers: Iterable[int]) -> None:
+    with open_output(name) as stream:
+        stream.writelines(b"%b %d\n" % pair for pair in zip(words, numbers, strict=True))

@@ -6,14 +6,8 @@ from dataclasses import dataclass
 
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError
-from fastvec.formats.cells import (
-    DELIMITERS,
-    SAMPLE_LINES,
-    Row,
-    split_cells,
-    split_rows,
-    usual_length,
-)
+from fastvec.formats import cells
+from fastvec.formats.cells import DELIMITERS, SAMPLE_LINES, Row
 from fastvec.formats.streams import read_lines
 
 _QUESTION_COLUMNS = [0, 1, 2, 3]
@@ -58,15 +52,15 @@ def _pair_merit(lines: list[str], delimiter: str) -> float:
 
 
 def _parse_pairs(lines: list[str], delimiter: str) -> WordPairs:
-    rows = split_rows(lines, delimiter)
+    rows = cells.split_rows(lines, delimiter)
     cut = [[cell for cell in row if not _is_score(cell)] if len(row) > 2 else row for row in rows]
-    if usual_length(cut)[0] == 3 and 4 * len({row[2] for row in cut if len(row) == 3}) < len(cut):
+    thirds = {row[2] for row in cut if len(row) == 3}
+    if cells.usual_length(cut)[0] == 3 and 4 * len(thirds) < len(cut):
         cut = [row[:2] for row in cut]  # the third repeats, as a part of speech does
     pairs = [row for row in cut if len(row) == 2 and all(row)]
     n_headers = int(bool(pairs and _DICTIONARY_HEADER.fullmatch(" ".join(pairs[0]))))
-    words = [
-        [word, each] for word, listed in pairs[n_headers:] for each in re.split("[,;] +", listed)
-    ]
+    entries = pairs[n_headers:]
+    words = [[word, each] for word, listed in entries for each in re.split("[,;] +", listed)]
     return WordPairs(words, len(rows) - len(pairs) + n_headers)
 
 
@@ -90,21 +84,20 @@ def parse_word_list(lines: list[str], path: PathName) -> Questions | ScoredPairs
         has_heading = lines[0].count(",") == 3 and not split_score.fullmatch(lines[0])
         line = next(filter(split_score.fullmatch, lines), None)
         if line and not has_heading:
-            raise FormatError(
-                f"{path}: {line!r} could hold a decimal comma or two columns; use decimal "
-                "points, or separate the columns with tabs or semicolons"
-            )
+            problem = f"{path}: {line!r} could hold a decimal comma or two columns"
+            advice = "use decimal points, or separate the columns with tabs or semicolons"
+            raise FormatError(f"{problem}; {advice}")
     return table
 
 
 def _parse(lines: list[str], delimiter: str) -> Questions | ScoredPairs:
     rows, sections, section = [], [], ""
-    for cells in (split_cells(line, delimiter) for line in lines):
-        first = next(filter(None, cells), "#")
+    for row in (cells.split_cells(line, delimiter) for line in lines):
+        first = next(filter(None, row), "#")
         if first.startswith(":"):
-            section = " ".join(cells).strip()[1:].strip()
+            section = " ".join(row).strip()[1:].strip()
         elif not first.startswith("#"):
-            rows.append(cells)
+            rows.append(row)
             sections.append(section)
 
     word_columns, score_column = _choose_columns(rows)
@@ -136,8 +129,8 @@ def _choose_columns(rows: list[Row]) -> tuple[list[int], int | None]:
     if not typical:
         return _QUESTION_COLUMNS, None
     columns = dict(enumerate(zip(*typical, strict=False)))
-    numeric = [at for at, cells in columns.items() if 2 * sum(map(_is_score, cells)) >= len(cells)]
-    words = [at for at, cells in columns.items() if at not in numeric and any(cells)]
+    numeric = [at for at, each in columns.items() if 2 * sum(map(_is_score, each)) >= len(each)]
+    words = [at for at, each in columns.items() if at not in numeric and any(each)]
     if len(words) < 2:  # keys that are numbers
         is_question = length == 4 and all(cell.isdecimal() for row in typical for cell in row)
         return (_QUESTION_COLUMNS, None) if is_question else ([0, 1], 2)

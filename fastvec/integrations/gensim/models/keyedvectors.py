@@ -12,8 +12,7 @@ from fastvec._base.types import PathName
 from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile
 from fastvec.formats.streams import decoding, path_name
-from fastvec.formats.vocabulary import read_vocabulary, write_vocabulary
-from fastvec.formats.word2vec import write_word2vec
+from fastvec.formats.word2vec import read_vocabulary, write_vocabulary, write_word2vec
 from fastvec.integrations.gensim import _engine
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._scores import Scores
@@ -101,10 +100,8 @@ class KeyedVectors(Scores, Saved):
     ) -> None:
         """Take a file's vectors for the keys that both have. With `lockf=0`, they do not train."""
         other = KeyedVectors.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
-        if other.vector_size != self.vector_size:
-            raise SettingError(
-                f"{fname} has {other.vector_size} numbers a key, not {self.vector_size}"
-            )
+        if (size := other.vector_size) != self.vector_size:
+            raise SettingError(f"{fname} has {size} numbers a key, not {self.vector_size}")
         shared = [key for key in self.index_to_key if key in other.key_to_index]
         rows = [self.key_to_index[key] for key in shared]
         self.vectors[rows] = other.vectors[[other.key_to_index[key] for key in shared]]
