@@ -32,6 +32,7 @@ _COMMANDS = {
     "demo": "Train on Python's own docstrings.",
     "word2vec": "Train with the flags of the original word2vec.c.",
 }
+_CONTEXT = {"help_option_names": ["-h", "--help"], "show_default": True}
 
 
 class _Commands(click.Group):
@@ -46,9 +47,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(_COMMANDS.items()))
 
 
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
-)
+@click.group(cls=_Commands, context_settings=_CONTEXT)
 @click.version_option(__version__, prog_name="fastvec")
 @click.pass_context
 def commands(context: click.Context) -> None:

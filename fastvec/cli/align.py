@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.printing import as_records, print_json, print_table
+from fastvec.cli.printing import as_records, print_result
 from fastvec.evaluation import translation
 from fastvec.formats.output import VECTOR_FORMATS, check_output
 from fastvec.text.sources import find_files
@@ -31,8 +31,7 @@ logger = logging.getLogger(__name__)
 @options.argument_of(align, "encoding", "Of the dictionaries.")
 @options.vectors_encoding_option
 @options.limit_option
-@options.quiet_option
-@options.json_option
+@options.reporting_options
 def command(
     source: str,
     target: str,
@@ -57,9 +56,8 @@ def command(
     inputs = [file for each in (source, target, pairs, test) if each for file in find_files(each)]
     if output:
         check_output(output, VECTOR_FORMATS, inputs)
-    first, second = (
-        load_vectors(name, limit=limit, encoding=vectors_encoding) for name in (source, target)
-    )
+    first = load_vectors(source, limit=limit, encoding=vectors_encoding)
+    second = load_vectors(target, limit=limit, encoding=vectors_encoding)
     alignment = align(first, second, pairs, method=method, encoding=encoding)
     logger.info("fitted the map to %s pairs", f"{alignment.n_pairs:,}")
     if output:
@@ -72,16 +70,11 @@ def command(
         report |= dataclasses.asdict(result)
         shown = "{:.4f}  ({:.3f} to {:.3f})".format
         counts = f"{result.used:,} used, {result.unknown:,} unknown, {result.malformed:,} malformed"
-        rows += [
-            ("precision at 1", shown(result.precision_at_1, *result.interval)),
-            ("precision at 5", shown(result.precision_at_5, *result.interval_at_5)),
-            ("coverage", f"{result.coverage:.1%}  ({counts})"),
-        ]
+        rows.append(("precision at 1", shown(result.precision_at_1, *result.interval)))
+        rows.append(("precision at 5", shown(result.precision_at_5, *result.interval_at_5)))
+        rows.append(("coverage", f"{result.coverage:.1%}  ({counts})"))
     for word in words:
         found = alignment.translate(typed_key(first, word), topn, lookup=lookup)
         report["translations"][word] = as_records(found)
         rows.append((word, " ".join(str(key) for key, _ in found)))
-    if as_json:
-        print_json(report)
-    else:
-        print_table(rows, left=2)
+    print_result(report, rows, as_json, left=2)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import thread_count
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table, silence_progress
 from fastvec.evaluation._bench import JOBS, hardware, measure, synthetic_text
@@ -16,9 +16,7 @@ from fastvec.text.sources import named_files
 
 @click.command("bench")
 @click.argument("corpus", nargs=-1)
-@click.option(
-    "--job", "jobs", type=click.Choice(JOBS), multiple=True, help="Repeatable.  [default: all]"
-)
+@options.all_by_default("--job", "jobs", type=click.Choice(JOBS))
 @click.option("--repeats", type=click.IntRange(1), default=3, help="Runs of each job.")
 @options.model_options(Word2Vec, without=["architecture", "loss"], epochs=1, sample=1e-4)
 @options.corpus_options
@@ -45,23 +43,14 @@ def command(corpus: list[str], jobs: list[str], repeats: int, as_json: bool, **r
     if as_json:
         settings = dataclasses.asdict(model) | {"workers": threads}
         del settings["architecture"], settings["loss"]
-        print_json(
-            {
-                "hardware": machine,
-                "corpus": {"tokens": text.n_tokens, "read_seconds": reading},
-                "settings": settings,
-                "jobs": [dataclasses.asdict(speed) for speed in speeds],
-            }
-        )
+        read = {"tokens": text.n_tokens, "read_seconds": reading}
+        records = [dataclasses.asdict(speed) for speed in speeds]
+        print_json({"hardware": machine, "corpus": read, "settings": settings, "jobs": records})
         return
     click.echo(f"{machine['processor']}, {machine['instruction_set']}, {threads} thread(s)")
     click.echo(f"read {text.n_tokens:,} tokens in {reading:.2f} s\n")
-    rows = [
-        [
-            each.job,
-            *(f"{rate:,.0f}" for rate in (each.words_per_second, each.slowest, each.fastest)),
-            f"{each.loss:.3f}",
-        ]
-        for each in speeds
-    ]
-    print_table([["job", "words/s", "slowest", "fastest", "loss"], *rows])
+    rows = [["job", "words/s", "slowest", "fastest", "loss"]]
+    for speed in speeds:
+        rates = speed.words_per_second, speed.slowest, speed.fastest
+        rows.append([speed.job, *(f"{rate:,.0f}" for rate in rates), f"{speed.loss:.3f}"])
+    print_table(rows)

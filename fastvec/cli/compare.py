@@ -4,6 +4,7 @@ import dataclasses
 import json
 import logging
 import os
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -11,9 +12,11 @@ import click
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
 from fastvec.datasets import NAMES
-from fastvec.evaluation._compare import MODELS, USUAL_MODELS, list_runs, run_trials
+from fastvec.evaluation._compare import MODELS, USUAL_MODELS, Grid, list_runs, run_trials
 from fastvec.evaluation._sets import read_sets
 from fastvec.text.sources import named_files
+
+_GRID_HELP = "Values of a setting to try, for the models that have it; repeatable."
 
 
 def _parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[str, list[Any]]:
@@ -29,44 +32,24 @@ def _parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[
 
 def _value(text: str) -> Any:
     for parse in (json.loads, float):
-        try:
+        with suppress(ValueError):
             return parse(text.lower())
-        except ValueError:
-            pass
     return text
 
 
 @click.command("compare")
 @click.argument("corpus", nargs=-1, required=True)
 @click.option("--set", "sets", multiple=True, default=NAMES, help="As for `evaluate`; repeatable.")
-@click.option(
-    "--model",
-    "models",
-    type=click.Choice(MODELS),
-    multiple=True,
-    help="Repeatable.  [default: all]",
-)
-@click.option(
-    "--grid",
-    multiple=True,
-    callback=_parse_grid,
-    metavar="NAME=A,B",
-    help="Values of a setting to try, for the models that have it; repeatable.",
-)
+@options.all_by_default("--model", "models", type=click.Choice(MODELS))
+@click.option("--grid", multiple=True, callback=_parse_grid, metavar="NAME=A,B", help=_GRID_HELP)
 @options.workers_option
 @options.corpus_options
-@options.quiet_option
-@options.json_option
+@options.reporting_options
 def command(
-    corpus: list[str],
-    sets: list[str],
-    models: list[str],
-    grid: dict[str, list[Any]],
-    workers: int | None,
-    as_json: bool,
-    **reading: Any,
+    corpus: list[str], sets: list[str], models: list[str], grid: Grid, as_json: bool, **reading: Any
 ) -> None:
     """Train several models on a corpus, and print their times and scores side by side."""
+    workers = reading.pop("workers")
     entries, tasks = list_runs(models or USUAL_MODELS, grid, workers), read_sets(sets, "utf-8")
     text = options.read_corpus(named_files(corpus), workers, **reading)
     epochs = logging.getLogger("fastvec.engine")
@@ -89,8 +72,6 @@ def command(
     coverages = (sorted({f"{each.coverage:4.0%}" for each in some}) for some in by_set)
     spans = (" to ".join(map(str.strip, each[:1] + each[1:][-1:])) for each in coverages)
     blanks = [""] * (len(grid) + 2)
-    rows += [
-        ["95% interval", *blanks, *map("±{:.3f}".format, margins)],
-        ["coverage", *blanks, *spans],
-    ]
+    rows.append(["95% interval", *blanks, *map("±{:.3f}".format, margins)])
+    rows.append(["coverage", *blanks, *spans])
     print_table(rows)

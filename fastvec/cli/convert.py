@@ -10,17 +10,14 @@ from fastvec.formats.native import DTYPES
 from fastvec.formats.output import SUFFIXES, check_output
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
+_DTYPE_HELP = "float16 halves a .fv, and keeps only vectors."
+
 
 @click.command("convert")
 @click.argument("vectors")
 @click.argument("output")
 @click.option("--header/--no-header", default=True, help="Text without it is in GloVe's format.")
-@options.argument_of(
-    KeyedVectors.save,
-    "dtype",
-    "float16 halves a .fv, and keeps only vectors.",
-    type=click.Choice(DTYPES),
-)
+@options.argument_of(KeyedVectors.save, "dtype", _DTYPE_HELP, type=click.Choice(DTYPES))
 @options.documents_option
 @options.vector_options
 def command(

@@ -18,8 +18,7 @@ from fastvec.text.stream import Stream
 @click.option("-o", "--output", required=True, metavar="FILE", help="The corpus, as ids (.fv).")
 @options.corpus_options
 @options.workers_option
-@options.quiet_option
-@options.json_option
+@options.reporting_options
 def command(corpus: list[str], output: str, as_json: bool, **reading: Any) -> None:
     """Read text once into a file that any command takes in its place, and maps at once."""
     source = named_files(corpus)

@@ -4,8 +4,7 @@ import re
 
 import click
 
-from fastvec._base.isa import instruction_set
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import instruction_set, thread_count
 from fastvec.cli.printing import print_table, silence_progress
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.corpus import Corpus
@@ -23,11 +22,9 @@ def command() -> None:
     click.echo(f"Read {corpus.n_tokens:,} words from the docstrings of Python, NumPy and SciPy.")
     model = Word2Vec(window=3, min_count=25, sample=3e-4, alpha=0.05, epochs=15).fit(corpus)
     seconds = sum(epoch.seconds for epoch in model.history)
-    click.echo(
-        f"Trained skip-gram for {model.epochs} epochs in {seconds:.1f} s: "
-        f"{corpus.n_tokens * model.epochs / seconds:,.0f} words/sec "
-        f"({instruction_set()}, {thread_count(None)} threads).\n"
-    )
+    speed = f"{corpus.n_tokens * model.epochs / seconds:,.0f} words/sec"
+    speed += f" ({instruction_set()}, {thread_count(None)} threads)"
+    click.echo(f"Trained skip-gram for {model.epochs} epochs in {seconds:.1f} s: {speed}.\n")
     words = [word for word in _WORDS if word in model.wv]
     neighbours = [", ".join(str(key) for key, _ in each) for each in model.wv.search(words, 6)]
     print_table(list(zip(words, neighbours, strict=True)), left=2)

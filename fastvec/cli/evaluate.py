@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.printing import print_json, print_table
+from fastvec.cli.printing import print_result
 from fastvec.datasets import NAMES
 from fastvec.evaluation import Result, analogies, similarity
 from fastvec.evaluation._sets import read_sets
@@ -50,23 +50,14 @@ def command(
     wv = load_vectors(vectors, encoding=vectors_encoding, **loading)
     results = {task.name: task.score(wv, method, restrict_vocab, subwords) for task in tasks}
     kinds = {task.name: kind_of_set(task.table) for task in tasks}
-    if as_json:
-        print_json(
-            [
-                {"file": name, "kind": kinds[name]} | dataclasses.asdict(each)
-                for name, each in results.items()
-            ]
-        )
-        return
-    rows: list[tuple[str, str, Result]] = []
-    for name, result in results.items():
-        parts = getattr(result, "baselines", getattr(result, "sections", {}) if sections else {})
-        rows += [
-            (name, kinds[name], result),
-            *((f"  {title}", "", part) for title, part in parts.items()),
-        ]
     header = ["set", "kind", "measure", "score", "95% interval", "coverage", "used", "unknown"]
-    print_table([[*header, "malformed"], *(_cells(*row) for row in rows)], left=3)
+    records, rows = [], [[*header, "malformed"]]
+    for name, result in results.items():
+        records.append({"file": name, "kind": kinds[name]} | dataclasses.asdict(result))
+        parts = getattr(result, "baselines", getattr(result, "sections", {}) if sections else {})
+        rows.append(_cells(name, kinds[name], result))
+        rows += [_cells(f"  {title}", "", part) for title, part in parts.items()]
+    print_result(records, rows, as_json, left=3)
 
 
 def _cells(name: str, kind: str, result: Result) -> list[str]:

@@ -1,10 +1,12 @@
 """`fastvec generate`."""
 
+from typing import Any
+
 import click
 
 from fastvec.cli import options
 from fastvec.cli.opening import load_language_model
-from fastvec.cli.printing import print_json, print_neighbours, print_table
+from fastvec.cli.printing import print_neighbours, print_result
 from fastvec.models.language.base import LanguageModel
 
 
@@ -18,22 +20,14 @@ from fastvec.models.language.base import LanguageModel
 @options.argument_of(LanguageModel.generate, "seed", "Gives the same text each time.", type=int)
 @options.json_option
 def command(
-    model: str,
-    context: list[str],
-    count: int,
-    topn: int | None,
-    seed: int | None,
-    as_json: bool,
-    **drawing: float,
+    model: str, context: list[str], count: int, topn: int | None, as_json: bool, **drawing: Any
 ) -> None:
     """Continue the start of a sentence with a language model (.fv or ARPA)."""
     loaded, start = load_language_model(model), " ".join(context)
     if topn:
         print_neighbours(loaded.next_words(start, topn), as_json)
         return
+    seed = drawing.pop("seed")
     seeds = [None if seed is None else seed + number for number in range(count)]
     texts = [loaded.generate(start, seed=each, **drawing) for each in seeds]
-    if as_json:
-        print_json(texts)
-    else:
-        print_table([[text] for text in texts])
+    print_result(texts, [[text] for text in texts], as_json)

@@ -24,7 +24,7 @@ from fastvec.vectors.loading import load_vectors
 @options.json_option
 def command(file: str | None, as_json: bool, **loading: Any) -> None:
     """Describe a model or vector file; or, without one, this installation."""
-    facts = _describe_installation() if file is None else _describe(path_name(file), **loading)
+    facts = _describe(file, **loading)
     if as_json:
         print_json(facts)
         return
@@ -35,14 +35,12 @@ def command(file: str | None, as_json: bool, **loading: Any) -> None:
     print_table([(name.replace("_", " "), _brief(value)) for name, value in facts.items()], left=2)
 
 
-def _describe(name: str, **loading: Any) -> dict[str, Any]:
-    inside: Any = inner(load_whole(name, **loading))
+def _describe(file: str | None, **loading: Any) -> dict[str, Any]:
+    if file is None:
+        return {"version": __version__, **hardware(), "usable_instruction_sets": list(ISAS)}
+    inside: Any = inner(load_whole(path_name(file), **loading))
     settings = {"settings": inside.settings} if isinstance(inside, Learned) else {}
     return {"kind": inside.kind, **inside.facts(), **settings}
-
-
-def _describe_installation() -> dict[str, Any]:
-    return {"version": __version__, **hardware(), "usable_instruction_sets": list(ISAS)}
 
 
 def _brief(value: Any) -> str:

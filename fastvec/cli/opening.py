@@ -18,8 +18,7 @@ def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | 
     can_be_read_twice = os.path.isfile(name) or is_url(name)
     if is_plain and can_be_read_twice:
         with suppress(FormatError if loading.get("partial") else NotAModelError):
-            whole: Model[Any] | KeyedVectors = load(name, verify=verify)
-            return whole
+            return cast("Model[Any] | KeyedVectors", load(name, verify=verify))
     return load_vectors(name, verify=verify, **loading)
 
 
@@ -28,9 +27,8 @@ def load_model(name: str, member: str, content: str, example: str) -> Any:
     with suppress(NotAModelError):
         if hasattr(type(model := load(name)), member):
             return model
-    raise FormatError(
-        f"{name} holds no {content}; `fastvec {example} -o NAME.fv` makes such a file"
-    )
+    advice = f"`fastvec {example} -o NAME.fv` makes such a file"
+    raise FormatError(f"{name} holds no {content}; {advice}")
 
 
 def load_document_model(name: str) -> Any:

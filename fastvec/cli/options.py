@@ -4,16 +4,20 @@ import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
+from fastvec._base.facade import wrap
 from fastvec._base.settings import OneOf, Positive, Real, Whole, yes_or_no
 from fastvec.cli.printing import silence_progress
 from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
-from fastvec.text.corpus import Corpus, Source
+from fastvec.text.corpus import Corpus, Source, stream_of
+from fastvec.text.settings import TextSettings
+from fastvec.text.sources import Reading
 from fastvec.text.tokenizers import TOKENIZERS
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
@@ -41,10 +45,8 @@ def argument_of(
 ) -> Callable[[Function], Function]:
     """An option that stands for one of a function's arguments, and has its default."""
     default = inspect.signature(function).parameters[name].default
-    is_flag = default is False
-    return click.option(
-        *aliases, flag(name), default=default, is_flag=is_flag, help=help, **details
-    )
+    details |= {"default": default, "is_flag": default is False}
+    return click.option(*aliases, flag(name), help=help, **details)
 
 
 def model_options(
@@ -73,16 +75,19 @@ def take_settings(
     return {name: options.pop(prefix + name) for name in names if prefix + name in options}
 
 
+def _name_or_number(_: click.Context, __: click.Parameter, value: str | None) -> str | int | None:
+    return int(value) if value and re.fullmatch(r"-?\d+", value) else value
+
+
+_COLUMN = "Of CSV, TSV, JSON Lines or Parquet: a name; or a number, from 0, if there is no header."
+_TOKENIZER = "Split at white space, or keep only words."
+_STOPWORDS = "A file of words to leave out, or english for the built-in list."
+_KEY_ENCODING = "Of a word2vec or GloVe file's words."
+
 encoding_options = together(
     argument_of(Corpus, "encoding", "Of the text files."),
     argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
-    argument_of(
-        Corpus,
-        "column",
-        "Of CSV, TSV, JSON Lines or Parquet: a name; or a number, from 0, if there is no header.",
-        metavar="NAME",
-        callback=lambda _, __, value: int(value) if re.fullmatch(r"-?\d+", value or "") else value,
-    ),
+    argument_of(Corpus, "column", _COLUMN, metavar="NAME", callback=_name_or_number),
 )
 reading_options = together(
     encoding_options,
@@ -90,19 +95,9 @@ reading_options = together(
     argument_of(Corpus, "temp_dir", "Where those go.", metavar="FOLDER"),
 )
 corpus_options = together(
-    argument_of(
-        Corpus,
-        "tokenizer",
-        "Split at white space, or keep only words.",
-        type=click.Choice(list(TOKENIZERS)),
-    ),
+    argument_of(Corpus, "tokenizer", _TOKENIZER, type=click.Choice(list(TOKENIZERS))),
     argument_of(Corpus, "lowercase", "Put tokens in lower case."),
-    argument_of(
-        Corpus,
-        "stopwords",
-        "A file of words to leave out, or english for the built-in list.",
-        metavar="FILE",
-    ),
+    argument_of(Corpus, "stopwords", _STOPWORDS, metavar="FILE"),
     reading_options,
 )
 
@@ -118,18 +113,21 @@ def read_corpus(source: Source, workers: int | None, **given: Any) -> Corpus:
     return Corpus(source, workers=workers, **corpus_arguments(given))
 
 
+def read_like(source: Source, like: TextSettings, workers: int | None, **given: Any) -> Corpus:
+    """Cut as a model's own text was."""
+    return wrap(Corpus, stream_of(Reading(source, given), workers, like))
+
+
 workers_option = click.option("--workers", type=int, help="Threads.  [default: all CPUs]")
 limit_option = argument_of(load_vectors, "limit", "Load only so many first vectors.", type=int)
 partial_option = argument_of(load_vectors, "partial", "Take the whole rows of a file cut short.")
-encoding_option = argument_of(load_vectors, "encoding", "Of a word2vec or GloVe file's words.")
-vectors_encoding_option = click.option(
-    "--vectors-encoding", default="utf-8", help="Of a word2vec or GloVe file's words."
-)
+encoding_option = argument_of(load_vectors, "encoding", _KEY_ENCODING)
+vectors_encoding_option = click.option("--vectors-encoding", default="utf-8", help=_KEY_ENCODING)
 vector_options = together(limit_option, partial_option, encoding_option)
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
 method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
 documents_option = click.option("--documents", is_flag=True, help="Use a model's document vectors.")
-quiet_option = click.option(
+_quiet_option = click.option(
     "-q",
     "--quiet",
     is_flag=True,
@@ -138,3 +136,5 @@ quiet_option = click.option(
     help="Show no progress.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+reporting_options = together(_quiet_option, json_option)
+all_by_default = partial(click.option, multiple=True, help="Repeatable.  [default: all]")

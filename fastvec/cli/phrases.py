@@ -13,27 +13,22 @@ from fastvec.formats.output import check_output, open_output, output_format
 from fastvec.formats.streams import path_name
 from fastvec.models.base import learned_by
 from fastvec.models.collocations.phrases import Phrases
-from fastvec.text.corpus import stream_of
-from fastvec.text.sources import Reading, files_of, named_files
+from fastvec.text.sources import files_of, named_files
 from fastvec.vectors.keys import encode_key
 
 logger = logging.getLogger(__name__)
 
+_OUTPUT_HELP = "The text with its phrases joined (.txt; add .gz to compress), or the phrases (.fv)."
+
 
 @click.command("phrases")
 @click.argument("corpus", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    help="The text with its phrases joined (.txt; add .gz to compress), or the phrases (.fv).",
-)
+@click.option("-o", "--output", metavar="FILE", help=_OUTPUT_HELP)
 @click.option("--apply", "saved", metavar="FILE", help="Join the phrases of this .fv file instead.")
 @click.option("-n", "--topn", type=click.IntRange(0), default=20, help="How many phrases to list.")
 @options.model_options(Phrases)
 @options.corpus_options
-@options.quiet_option
-@options.json_option
+@options.reporting_options
 def command(
     corpus: list[str], output: str | None, saved: str | None, topn: int, as_json: bool, **rest: Any
 ) -> None:
@@ -45,9 +40,10 @@ def command(
         raise click.UsageError("--apply cuts text as the phrases' own was, so drop those options")
     if saved:
         workers, model = model.workers, load_model(saved, "fit_transform", "phrases", "phrases")
-        joined = stream_of(Reading(source, rest), workers, learned_by(model).text_settings)
+        text = options.read_like(source, learned_by(model).text_settings, workers, **rest)
     else:
-        joined = inner(model.fit_transform(options.read_corpus(source, model.workers, **rest)))
+        text = model.fit_transform(options.read_corpus(source, model.workers, **rest))
+    joined = inner(text)
     logger.info("%s phrases, and %s", f"{len(model.scores):,}", joined)
     if output and output_format(output, ("native", "text")) == "native":
         model.save(output)

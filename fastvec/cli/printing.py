@@ -57,11 +57,9 @@ def print_table(rows: Sequence[Sequence[object]], *, left: int = 1) -> None:
     """Print columns that line up: so many flush left, and the rest flush right."""
     cells = [[_printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    pads = [str.ljust if at < left else str.rjust for at in range(len(widths))]
     for row in cells:
-        padded = [
-            cell.ljust(width) if at < left else cell.rjust(width)
-            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ]
+        padded = [pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)]
         click.echo("  ".join(padded).rstrip())
 
 
@@ -78,12 +76,20 @@ def print_lines(records: Iterable[dict[str, Any]], as_json: bool) -> None:
         sys.stdout.write(line + "\n")
 
 
+def print_result(
+    value: Any, rows: Sequence[Sequence[object]], as_json: bool, left: int = 1
+) -> None:
+    """Print the value as JSON, or else the rows as a table."""
+    if as_json:
+        print_json(value)
+    else:
+        print_table(rows, left=left)
+
+
 def as_records(neighbours: Iterable[tuple[Token, float]]) -> list[dict[str, Any]]:
     return [{"key": key, "score": score} for key, score in neighbours]
 
 
 def print_neighbours(neighbours: Sequence[tuple[Token, float]], as_json: bool) -> None:
-    if as_json:
-        print_json(as_records(neighbours))
-    else:
-        print_table([(key, f"{score:.4f}") for key, score in neighbours])
+    rows = [(key, f"{score:.4f}") for key, score in neighbours]
+    print_result(as_records(neighbours), rows, as_json)

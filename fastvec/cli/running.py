@@ -3,12 +3,13 @@
 import dataclasses
 import logging
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import Any
 
 import click
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec.cli import options
 from fastvec.cli.printing import print_json
 from fastvec.engine.cluster import RayCluster
@@ -23,34 +24,31 @@ from fastvec.text.sources import find_files
 
 logger = logging.getLogger(__name__)
 
-tags_option = click.option(
-    "--tags",
-    metavar="FILE",
-    help="A line of tab-separated tags for each document.  [default: its number]",
-)
+_TAGS_HELP = "A line of tab-separated tags for each document.  [default: its number]"
+_run_option = partial(options.argument_of, RunOptions)
+
+tags_option = click.option("--tags", metavar="FILE", help=_TAGS_HELP)
 continuing_options = options.together(
     click.option("--freeze", is_flag=True, help="Keep the starting vectors as they are."),
     click.option("--freeze-words", metavar="FILE", help="Keep only those of the words listed."),
-    options.argument_of(RunOptions, "checkpoint", "Save the run here as it goes.", metavar="FILE"),
-    options.argument_of(
-        RunOptions, "checkpoint_every", "Such as 30s, 2h or '1 epoch'.", metavar="TIME"
-    ),
-    options.argument_of(RunOptions, "resume", "Go on from the checkpoint, if there is one."),
+    _run_option("checkpoint", "Save the run here as it goes.", metavar="FILE"),
+    _run_option("checkpoint_every", "Such as 30s, 2h or '1 epoch'.", metavar="TIME"),
+    _run_option("resume", "Go on from the checkpoint, if there is one."),
 )
 cluster_options = options.together(
     click.option("--ray", metavar="ADDRESS", help="Train on this Ray cluster; or local."),
     click.option("--nodes", type=int, help=f"Ray actors.  [default: {RayCluster.nodes}]"),
 )
-reporting_options = options.together(options.quiet_option, options.json_option)
 
 
-def output_option(content: str) -> Callable[[options.Function], options.Function]:
+def output_option(formats: Collection[str]) -> Callable[[options.Function], options.Function]:
+    content = "n-grams (.arpa" if "arpa" in formats else "word vectors (.bin, .vec, .txt"
     help = f"The model (.fv), or its {content}; add .gz to compress)."
     return click.option("-o", "--output", required=True, metavar="FILE", help=help)
 
 
 def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -> dict[str, Any]:
-    """Check the outputs. Take the arguments of `fit` out of `given`, but for the cluster."""
+    """Check the outputs. Take the arguments of `fit` out of `given`."""
     instruction_set()
     files = [given.get(name) for name in ("tags", "validation", "vectors", "freeze_words")]
     if given.get("stopwords") != "english":
@@ -65,16 +63,11 @@ def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -
         arguments["freeze"] = read_words(words, given["encoding"])
     if tags := given.pop("tags", None):
         arguments["tags"] = read_tags(tags, given["encoding"])
-    return arguments
-
-
-def take_cluster(given: dict[str, Any]) -> RayCluster | None:
     address, nodes = given.pop("ray", None), given.pop("nodes", None)
-    if address is None and nodes is None:
-        return None
-    return RayCluster(
-        None if address == "local" else address, RayCluster.nodes if nodes is None else nodes
-    )
+    if address is not None or nodes is not None:
+        nodes = RayCluster.nodes if nodes is None else nodes
+        arguments["cluster"] = RayCluster(None if address == "local" else address, nodes)
+    return arguments
 
 
 def end_run(model: Model[Any], output: str, as_json: bool) -> None:

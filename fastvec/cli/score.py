@@ -2,34 +2,31 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import click
 
-from fastvec._base.facade import wrap
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import thread_count
 from fastvec._ngrams import START, UNKNOWN
 from fastvec.cli import options
 from fastvec.cli.opening import load_language_model
-from fastvec.cli.printing import print_json, print_lines, print_table, silence_progress
+from fastvec.cli.printing import print_lines, print_result, silence_progress
 from fastvec.models.language.base import Scored, scorer_of
 from fastvec.models.language.lexicon import Lexicon
 from fastvec.models.language.mixture import MixtureLM
-from fastvec.text.corpus import Corpus, stream_of
-from fastvec.text.sources import Reading, named_files
+from fastvec.text.sources import named_files
+
+_UNITS = ("corpus", "document", "word")
+_PER_HELP = "One summary; a row of log10 probability and perplexity for each line; or each word's."
 
 
 @click.command("score")
 @click.argument("model")
 @click.argument("corpus", nargs=-1)
 @click.option("--text", "texts", multiple=True, help="A sentence, in place of CORPUS; repeatable.")
-@click.option(
-    "--per",
-    type=click.Choice(["corpus", "document", "word"]),
-    default="corpus",
-    help="One summary; a row of log10 probability and perplexity for each line; or each word's.",
-)
+@click.option("--per", type=click.Choice(_UNITS), default="corpus", help=_PER_HELP)
 @click.option("--mix", multiple=True, metavar="MODEL", help="Mix with this model; repeatable.")
 @click.option("--validation", metavar="FILE", help="Text to tune the mixture's weights on.")
 @options.encoding_options
@@ -55,20 +52,15 @@ def command(
     models = list(map(load_language_model, (model, *mix)))
     scorer = MixtureLM(models) if mix else models[0]
     scorer.workers, lexicon = workers, scorer_of(scorer).lexicon
-
-    def read(source: Any, **options: Any) -> Corpus:
-        return wrap(Corpus, stream_of(Reading(source, options), workers, lexicon.text_settings))
-
+    read = partial(options.read_like, like=lexicon.text_settings, workers=workers)
     if validation:
         scorer.fit(read(validation, **decoding))
     given = read(named_files(corpus), **decoding) if corpus else read(iter(texts))
     scored = Scored.of(scorer_of(scorer), given, thread_count(workers))
     if per == "corpus":
         summary = _summary(scored) | ({"weights": scorer.weights} if mix else {})
-        if as_json:
-            print_json(summary)
-        else:
-            print_table([(name.replace("_", " "), _brief(each)) for name, each in summary.items()])
+        rows = [(name.replace("_", " "), _brief(each)) for name, each in summary.items()]
+        print_result(summary, rows, as_json)
     else:
         print_lines(_documents(scored) if per == "document" else _words(scored, lexicon), as_json)
 
@@ -94,17 +86,13 @@ def _brief(value: Any) -> str:
 def _documents(scored: Scored) -> Iterator[dict[str, Any]]:
     totals, perplexities = scored.totals(unknown=True)[0], scored.perplexities(unknown=True)
     for total, perplexity in zip(totals.tolist(), perplexities.tolist(), strict=True):
-        yield {
-            "log10_probability": math.nan if math.isnan(perplexity) else total,
-            "perplexity": perplexity,
-        }
+        score = math.nan if math.isnan(perplexity) else total
+        yield {"log10_probability": score, "perplexity": perplexity}
 
 
 def _words(scored: Scored, lexicon: Lexicon) -> Iterator[dict[str, Any]]:
-    keys, text = lexicon.index.keys, scored.sentences.text
+    keys, text, scores = lexicon.index.keys, scored.sentences.text, scored.scores
     for document, (begin, end) in enumerate(pairwise(scored.sentences.offsets.tolist())):
-        for unit, score in zip(
-            text[begin:end].tolist(), scored.scores[begin:end].tolist(), strict=True
-        ):
+        for unit, score in zip(text[begin:end].tolist(), scores[begin:end].tolist(), strict=True):
             if unit != START:
                 yield {"document": document, "word": keys[unit], "log10_probability": score}

@@ -4,7 +4,7 @@ import click
 
 from fastvec.cli import options
 from fastvec.cli.opening import load_model
-from fastvec.cli.printing import as_records, print_json, print_table
+from fastvec.cli.printing import as_records, print_result
 from fastvec.models.topics.lda import LDA
 
 
@@ -15,8 +15,5 @@ from fastvec.models.topics.lda import LDA
 def command(model: str, topn: int, as_json: bool) -> None:
     """List the likeliest words of each topic of an LDA model."""
     topics = load_model(model, "topics", "topics", "train lda").topics(topn)
-    if as_json:
-        print_json([as_records(each) for each in topics])
-    else:
-        rows = [(n, " ".join(str(word) for word, _ in each)) for n, each in enumerate(topics)]
-        print_table(rows, left=2)
+    rows = [(n, " ".join(str(word) for word, _ in each)) for n, each in enumerate(topics)]
+    print_result([as_records(each) for each in topics], rows, as_json, left=2)

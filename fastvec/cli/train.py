@@ -12,11 +12,11 @@ from fastvec.models.kind import Command, Kind, all_kinds
 from fastvec.text.corpus import Corpus
 from fastvec.text.sources import Reading, named_files
 
+_CORPUS = "CORPUS is a file, folder, glob or URL, or - for standard input. A line is a document."
+_VALIDATION = "Held-out text, to stop by.  [default: see --holdout]"
 _FIT_OPTIONS = {
     "tags": running.tags_option,
-    "validation": click.option(
-        "--validation", metavar="FILE", help="Held-out text, to stop by.  [default: see --holdout]"
-    ),
+    "validation": click.option("--validation", metavar="FILE", help=_VALIDATION),
     "vectors": click.option("--vectors", metavar="FILE", help="Start from these vectors."),
     "checkpoint": running.continuing_options,
     "cluster": running.cluster_options,
@@ -41,13 +41,11 @@ def command() -> None:
 
 def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> None:
     phrases = _take_phrases(rest, model.workers)
-    arguments, cluster = running.begin_run(model, corpus, rest), running.take_cluster(rest)
+    arguments = running.begin_run(model, corpus, rest)
     output, validation = rest.pop("output"), rest.pop("validation", None)
     reading = options.corpus_arguments(rest)
     if validation:
         arguments["validation"] = Corpus(validation, workers=model.workers, **reading)
-    if cluster:
-        arguments["cluster"] = cluster
     source: Any = Reading(named_files(corpus), reading)
     model.fit(phrases.fit_transform(source) if phrases else source, **arguments)
     running.end_run(model, output, as_json)
@@ -55,25 +53,17 @@ def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> N
 
 def _add_command(kind: Kind, own: Command) -> None:
     """Its options are the model's settings, and those for what its `fit` takes."""
-    exports = (
-        "n-grams (.arpa" if "arpa" in kind.learned.formats else "word vectors (.bin, .vec, .txt"
-    )
     taken = set(inspect.signature(kind.model.fit).parameters)
     taken -= set() if kind.trains_on_cluster else {"cluster"}
 
-    @command.command(
-        own.name,
-        short_help=own.summary,
-        help=f"{own.summary}\n\nCORPUS is a file, folder, glob or URL, or - for standard input. "
-        "A line is a document.",
-    )
+    @command.command(own.name, short_help=own.summary, help=f"{own.summary}\n\n{_CORPUS}")
     @click.argument("corpus", nargs=-1, required=True)
-    @running.output_option(exports)
+    @running.output_option(kind.learned.formats)
     @options.model_options(kind.model, without=own.fixed)
     @options.together(*(option for name, option in _FIT_OPTIONS.items() if name in taken))
     @options.corpus_options
     @_phrase_options
-    @running.reporting_options
+    @options.reporting_options
     def train(**given: Any) -> None:
         _train(kind.model(**own.fixed, **options.take_settings(kind.model, given)), **given)
 

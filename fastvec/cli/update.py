@@ -1,5 +1,6 @@
 """`fastvec update`."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -7,27 +8,24 @@ import click
 from fastvec.cli import options, running
 from fastvec.cli.opening import load_model
 from fastvec.formats.drafts import check_writable
+from fastvec.formats.output import VECTOR_FORMATS
 from fastvec.text.sources import Reading, named_files
 
 _CHANGES = {"epochs": int, "alpha": float, "min_count": int, "workers": int, "seed": int}
+_change = partial(click.option, help="[default: the model's]")
 
 
 @click.command("update")
 @click.argument("model")
 @click.argument("corpus", nargs=-1, required=True)
-@running.output_option("word vectors (.bin, .vec, .txt")
+@running.output_option(VECTOR_FORMATS)
 @click.option("--add-words/--no-add-words", default=True, help="Give new words vectors too.")
-@options.together(
-    *(
-        click.option(options.flag(name), type=kind, help="[default: the model's]")
-        for name, kind in _CHANGES.items()
-    )
-)
+@options.together(*(_change(options.flag(name), type=kind) for name, kind in _CHANGES.items()))
 @running.tags_option
 @running.continuing_options
 @running.cluster_options
 @options.reading_options
-@running.reporting_options
+@options.reporting_options
 def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **rest: Any) -> None:
     """Train a word2vec, fastText, doc2vec or GloVe model on more text, cut as its own was."""
     loaded = load_model(model, "update", "model that can be updated", "train skipgram")
@@ -38,7 +36,7 @@ def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **res
         raise click.UsageError("--tags is for doc2vec models")
     if rest["checkpoint"]:
         check_writable(rest["checkpoint"], [model])
-    arguments, cluster = running.begin_run(loaded, corpus, rest), running.take_cluster(rest)
+    arguments = running.begin_run(loaded, corpus, rest)
     output = rest.pop("output")
-    loaded.update(Reading(named_files(corpus), rest), add_words, cluster=cluster, **arguments)
+    loaded.update(Reading(named_files(corpus), rest), add_words, **arguments)
     running.end_run(loaded, output, as_json)
