@@ -10,20 +10,7 @@ from fastvec.evaluation._similarity import SimilarityResult, similarity
 from fastvec.evaluation._translation import TranslationResult, translation
 
 __all__ = [
-    "AccuracyResult",
-    "AnalogyResult",
-    "CoherenceResult",
-    "ProbeResult",
-    "Result",
-    "SimilarityResult",
-    "TranslationResult",
-    "Trial",
-    "analogies",
-    "classification",
-    "coherence",
-    "compare",
-    "multiple_choice",
-    "similarity",
-    "tagging",
-    "translation",
-]
+    "AccuracyResult", "AnalogyResult", "CoherenceResult", "ProbeResult", "Result",
+    "SimilarityResult", "TranslationResult", "Trial", "analogies", "classification", "coherence",
+    "compare", "multiple_choice", "similarity", "tagging", "translation",
+]  # fmt: skip

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import instruction_set, thread_count
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.corpus import Corpus
 

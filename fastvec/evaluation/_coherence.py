@@ -34,9 +34,8 @@ def coherence(
     counts = CountMatrix.term_document(source)
     matrix, places, scores = counts.matrix, inner(counts).row_places, []
     if missing := [word for words in lists for word in words if word not in places]:
-        warn(
-            f"{len(missing):,} of the topics' words, such as {missing[0]!r}, are not in the corpus"
-        )
+        some = f"{len(missing):,} of the topics' words"
+        warn(f"{some}, such as {missing[0]!r}, are not in the corpus")
     for words in lists:
         occurs = (matrix[[places[word] for word in words if word in places]] > 0).astype(np.float64)
         joint = (occurs @ occurs.T).toarray() / matrix.shape[1]

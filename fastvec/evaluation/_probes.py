@@ -9,7 +9,7 @@ import numpy as np
 
 from fastvec._base.extras import require
 from fastvec._base.facade import inner
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import thread_count
 from fastvec._base.threads import blas_threads
 from fastvec._base.types import Array, Floats, Mask, PathName
 from fastvec.counts.counting import count_terms
@@ -95,14 +95,11 @@ def score_sentences(wv: KeyedVectors, tables: list[TaggedSentences]) -> ProbeRes
         is_inside = np.append(owners, -1)[places] == owners
         return np.where(is_inside, values.take(places, mode="clip"), -1)
 
-    return _probe(
-        np.hstack([table[neighbours(rows, offset)] for offset in _OFFSETS]),
-        hstack([one_hots[neighbours(types, offset)] for offset in _OFFSETS], format="csr"),
-        np.array([tag for each in tables for tags in each.tags for tag in tags]),
-        is_test,
-        float(np.mean(rows[is_test] >= 0)),
-        sum(each.malformed for each in tables),
-    )
+    vectors = np.hstack([table[neighbours(rows, offset)] for offset in _OFFSETS])
+    counts = hstack([one_hots[neighbours(types, offset)] for offset in _OFFSETS], format="csr")
+    labels = np.array([tag for each in tables for tags in each.tags for tag in tags])
+    malformed = sum(each.malformed for each in tables)
+    return _probe(vectors, counts, labels, is_test, float(np.mean(rows[is_test] >= 0)), malformed)
 
 
 def _test_items(sizes: list[int]) -> Mask:
@@ -113,26 +110,20 @@ def _test_items(sizes: list[int]) -> Mask:
 
 
 def _probe(
-    vectors: Floats,
-    counts: Any,
-    labels: Array,
-    is_test: Mask,
-    coverage: float,
-    malformed: int,
+    vectors: Floats, counts: Any, labels: Array, is_test: Mask, coverage: float, malformed: int
 ) -> ProbeResult:
-    if len(set(labels[~is_test])) < 2 or not is_test.any():
+    trained, tested = labels[~is_test], labels[is_test]
+    if len(set(trained)) < 2 or not is_test.any():
         raise FormatError("a probe needs two or more labels to train on, and something to test on")
-    if set(labels[~is_test]).isdisjoint(labels[is_test]):
-        raise FormatError(
-            f"no test label, such as {labels[is_test][0]}, is among the training ones"
-        )
+    if set(trained).isdisjoint(tested):
+        raise FormatError(f"no test label, such as {tested[0]}, is among the training ones")
     linear = require("sklearn.linear_model").LogisticRegression(C=_INVERSE_PENALTY, max_iter=2000)
     bayes = require("sklearn.naive_bayes").MultinomialNB(alpha=0.1)
 
     def marks(classifier: Any, features: Any) -> list[bool | None]:
         with blas_threads(1):  # the products are too small for more
-            classifier.fit(features[~is_test], labels[~is_test])
-        return list((classifier.predict(features[is_test]) == labels[is_test]).tolist())
+            classifier.fit(features[~is_test], trained)
+        return list((classifier.predict(features[is_test]) == tested).tolist())
 
     baselines = {
         "one-hot": of_marks(AccuracyResult, marks(linear, (counts > 0).astype(np.float32))),

@@ -45,8 +45,9 @@ def share(part: int, whole: int) -> float:
     return part / whole if whole else math.nan
 
 
-def coverage_of(used: int, n_items: int) -> dict[str, Any]:
-    return {"coverage": share(used, n_items), "used": used, "unknown": n_items - used}
+def coverage_of(used: int, total: int, malformed: int = 0) -> dict[str, Any]:
+    counts = {"used": used, "unknown": total - used, "malformed": malformed}
+    return {"coverage": share(used, total), **counts}
 
 
 def share_interval(part: int, whole: int) -> Interval:

@@ -41,9 +41,8 @@ class NamedSet:
         if isinstance(self.table, Choices):
             return score_choices(wv, self.table, subwords)
         tables: list[Any] = [each for each in (self.training, self.table) if each]
-        return (score_texts if isinstance(self.table, LabelledTexts) else score_sentences)(
-            wv, tables
-        )
+        probe = score_texts if isinstance(self.table, LabelledTexts) else score_sentences
+        return probe(wv, tables)
 
 
 def read_sets(
@@ -61,7 +60,5 @@ def read_sets(
     is_probe = isinstance(training, LabelledTexts | TaggedSentences)
     if training and not (is_probe and type(training) in map(type, tables.values())):
         raise FormatError(f"{train} must be labelled texts or CoNLL-U, as one of the sets is")
-    return [
-        NamedSet(name, table, training if type(table) is type(training) else None)
-        for name, table in tables.items()
-    ]
+    trainings = {type(training): training}
+    return [NamedSet(name, table, trainings.get(type(table))) for name, table in tables.items()]

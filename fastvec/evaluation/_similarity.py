@@ -44,19 +44,14 @@ def score_similarity(wv: KeyedVectors, pairs: ScoredPairs, subwords: bool) -> Si
     ratings = [score for score, rows in zip(pairs.scores, found, strict=True) if rows]
     vectors = unit(wv.vectors[np.array([rows for rows in found if rows], np.int64).reshape(-1, 2)])
     cosines = np.einsum("ij,ij->i", vectors[:, 0], vectors[:, 1])
+    spearman = pearson = math.nan
     if np.isnan(cosines).any():
         warn("some of the vectors hold NaN, so there is no correlation")
-        spearman = pearson = math.nan
     elif len(set(ratings)) < 2 or len(set(cosines)) < 2:
         warn(f"there is no correlation over the {len(ratings)} pair(s) whose words have vectors")
-        spearman = pearson = math.nan
     else:
         spearman = float(np.corrcoef(rankdata(cosines), rankdata(ratings))[0, 1])
         pearson = float(np.corrcoef(cosines, ratings)[0, 1])
-    return SimilarityResult(
-        spearman=spearman,
-        pearson=pearson,
-        interval=spearman_interval(spearman, len(ratings)),
-        malformed=pairs.malformed,
-        **coverage_of(len(ratings), len(found)),
-    )
+    interval = spearman_interval(spearman, len(ratings))
+    counts = coverage_of(len(ratings), len(found), pairs.malformed)
+    return SimilarityResult(spearman=spearman, pearson=pearson, interval=interval, **counts)

@@ -38,21 +38,14 @@ def translation(
             wanted.setdefault(source, set()).add(target)
     if not wanted:
         warn("no pair of the dictionary has vectors on both sides")
-    found = (
-        inner(alignment).best_rows(alignment.source.vectors[list(wanted)], 5, lookup)[0].tolist()
-    )
-    at_1, at_5 = (
-        sum(
-            not right.isdisjoint(best[:n])
-            for right, best in zip(wanted.values(), found, strict=True)
-        )
-        for n in (1, 5)
-    )
+    queries = alignment.source.vectors[list(wanted)]
+    found = inner(alignment).best_rows(queries, 5, lookup)[0].tolist()
+    answers = list(zip(wanted.values(), found, strict=True))
+    at_1, at_5 = (sum(not right.isdisjoint(best[:n]) for right, best in answers) for n in (1, 5))
     return TranslationResult(
         precision_at_1=share(at_1, len(wanted)),
         precision_at_5=share(at_5, len(wanted)),
         interval=share_interval(at_1, len(wanted)),
         interval_at_5=share_interval(at_5, len(wanted)),
-        malformed=table.malformed,
-        **coverage_of(len(wanted), len(words)),
+        **coverage_of(len(wanted), len(words), table.malformed),
     )

@@ -58,11 +58,9 @@ class Answers:
         is_row = row.isdecimal() and len(row) < 12 and int(row) < len(self._wv)
         key = self._wv.index_to_key[int(row)] if is_row else self._key(text)
         found = self._wv.most_similar([key], topn=_MAPPED - 1)
-        return {
-            "word": self._word(key),
-            "words": [self._word(each) | {"score": score} for each, score in found[:_LISTED]],
-            "map": self._map([key, *(each for each, _ in found)]),
-        }
+        words = [self._word(each) | {"score": score} for each, score in found[:_LISTED]]
+        places = self._map([key, *(each for each, _ in found)])
+        return {"word": self._word(key), "words": words, "map": places}
 
     def analogy(self, a: str, b: str, c: str) -> Answer:
         found = self._wv.most_similar([self._key(b), self._key(c)], [self._key(a)], topn=5)

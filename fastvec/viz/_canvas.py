@@ -19,26 +19,18 @@ BLUE, ORANGE, GREY = "#1f5fa8", "#b8500f", "#8a8f98"
 _LONGEST_LABEL = 32
 _GAP = 4  # points between a dot and its label
 # Where a label may go, as multiples of half its size: first beside its dot, and then ever farther.
-_PLACES = np.array(
-    [
-        (x * min(ring, 1 + ring / 5), y * ring)
-        for ring in (1, 2, 3, 4, 5, 7, 9, 12)
-        for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
-    ]
-)
-
-
-def image_format(name: str) -> str:
-    if (suffix := os.path.splitext(name)[1].lower()) not in (".png", ".svg"):
-        raise FormatError(f"cannot write a plot to {name}; end the name in .png or .svg")
-    return suffix[1:]
+_WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
+_RINGS = (1, 2, 3, 4, 5, 7, 9, 12)
+_PLACES = np.array([(x * min(ring, 1 + ring / 5), y * ring) for ring in _RINGS for x, y in _WAYS])
 
 
 @contextmanager
 def canvas(path: PathName | None, ax: Any, size: tuple[float, float] = (9, 6.5)) -> Iterator[Any]:
     """Yield axes to draw on, and then save their figure."""
     name = None if path is None else path_name(path)
-    kind = name and image_format(name)
+    suffix = os.path.splitext(name or "")[1].lower()
+    if name and suffix not in (".png", ".svg"):
+        raise FormatError(f"cannot write a plot to {name}; end the name in .png or .svg")
     if ax is None:
         figure = require("matplotlib.figure").Figure(size, dpi=150, layout="constrained")
         require("matplotlib.backends.backend_agg").FigureCanvasAgg(figure)
@@ -47,7 +39,7 @@ def canvas(path: PathName | None, ax: Any, size: tuple[float, float] = (9, 6.5))
     yield ax
     if name:
         with replacing(name) as draft:
-            ax.figure.savefig(draft, format=kind)
+            ax.figure.savefig(draft, format=suffix[1:])
 
 
 def caption(key: object) -> str:
@@ -79,14 +71,6 @@ def scatter(ax: Any, points: Doubles, keys: Sequence[object], colours: Sequence[
         covered = shared.clip(0).prod(axis=2).sum(axis=1) + outside.clip(0).sum(axis=1) * half.sum()
         place = int(covered.argmin())
         centres, halves = np.vstack([centres, options[place]]), np.vstack([halves, half])
-        ax.annotate(
-            caption(key),
-            point,
-            (options[place] - pixel) / scale,
-            textcoords="offset points",
-            arrowprops=line if place >= 8 else None,
-            color=colour,
-            ha="center",
-            va="center",
-            **style,
-        )
+        offset, arrow = (options[place] - pixel) / scale, line if place >= len(_WAYS) else None
+        placing = {"textcoords": "offset points", "ha": "center", "va": "center"}
+        ax.annotate(caption(key), point, offset, arrowprops=arrow, color=colour, **placing, **style)

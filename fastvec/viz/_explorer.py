@@ -45,19 +45,18 @@ def explore(wv: KeyedVectors, *, port: int = 0, browser: bool = True) -> None:
     with listener:
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
         logger.warning("exploring at %s; Ctrl-C stops", address)
-        _serve(
-            uvicorn.Server(uvicorn.Config(app, log_level="warning")), listener, browser and address
-        )
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+        _serve(server, listener, address if browser else None)
 
 
-def _serve(server: Any, listener: socket.socket, address: str | bool) -> None:
+def _serve(server: Any, listener: socket.socket, address: str | None) -> None:
     """On a thread, since a notebook's own already runs an event loop."""
     import webbrowser
 
     with ThreadPoolExecutor(1, "fastvec-explore") as pool:
         running = pool.submit(server.run, [listener])
         try:
-            if isinstance(address, str):
+            if address:
                 webbrowser.open(address)
             while not wait([running], 0.1).done:
                 pass
@@ -70,8 +69,7 @@ def _serve(server: Any, listener: socket.socket, address: str | bool) -> None:
 
 def application(wv: KeyedVectors) -> Any:
     require("starlette")
-    from starlette.applications import Starlette
-    from starlette.middleware import Middleware
+    from starlette import applications, middleware
     from starlette.middleware.trustedhost import TrustedHostMiddleware
     from starlette.requests import Request
     from starlette.responses import JSONResponse, Response
@@ -100,5 +98,5 @@ def application(wv: KeyedVectors) -> Any:
         question(answers.analogy, "a", "b", "c"),
     ]
     # Otherwise another site could read the vectors, by pointing its own name at this computer.
-    hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[_LOOPBACK, "localhost"])
-    return Starlette(routes=routes, middleware=[hosts])
+    hosts = middleware.Middleware(TrustedHostMiddleware, allowed_hosts=[_LOOPBACK, "localhost"])
+    return applications.Starlette(routes=routes, middleware=[hosts])

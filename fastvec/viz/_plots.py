@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.keys import checked_pairs
 from fastvec.viz._canvas import BLUE, GREY, ORANGE, canvas, caption, scatter
 from fastvec.viz._projection import along_offset, to_plane
+
+Output: TypeAlias = PathName | None
 
 MAX_LABELS = 300
 _DEFAULT_WORDS = 100
@@ -30,11 +32,7 @@ def _few(items: Any, name: str) -> list[Any]:
 
 
 def plot_words(
-    wv: KeyedVectors,
-    words: Iterable[Token] | None = None,
-    path: PathName | None = None,
-    *,
-    ax: Any = None,
+    wv: KeyedVectors, words: Iterable[Token] | None = None, path: Output = None, *, ax: Any = None
 ) -> Any:
     """Words, by default the first hundred, on their first two principal components."""
     wv = checked_vectors("wv", wv)
@@ -47,11 +45,7 @@ def plot_words(
 
 
 def plot_pairs(
-    wv: KeyedVectors,
-    pairs: Iterable[tuple[Token, Token]],
-    path: PathName | None = None,
-    *,
-    ax: Any = None,
+    wv: KeyedVectors, pairs: Iterable[tuple[Token, Token]], path: Output = None, *, ax: Any = None
 ) -> Any:
     """Arrows between pairs, such as country and capital; parallel, if one offset fits all."""
     wv = checked_vectors("wv", wv)
@@ -70,7 +64,7 @@ def plot_pairs(
 def plot_lsi(
     model: LSI,
     words: Iterable[Token] | None = None,
-    path: PathName | None = None,
+    path: Output = None,
     *,
     documents: Iterable[int] | None = None,
     ax: Any = None,
@@ -103,7 +97,7 @@ def plot_flow(
     wv: KeyedVectors,
     document1: Text,
     document2: Text,
-    path: PathName | None = None,
+    path: Output = None,
     *,
     norm: bool = True,
     ax: Any = None,
@@ -114,35 +108,19 @@ def plot_flow(
     left, right = (_few(Counter(w for w in text if w in wv), "known words") for text in texts)
     moves = wv.word_flow(*texts, norm)
     with canvas(path, ax, (8, 1.5 + 0.35 * max(len(left), len(right), 6))) as ax:
-        heights = [
-            {word: -(at + 0.5) / len(side) for at, word in enumerate(side)}
-            for side in (left, right)
-        ]
-        for x, side, colour, edge in zip(
-            (0, 1), heights, (BLUE, ORANGE), ("right", "left"), strict=True
-        ):
-            for word, y in side.items():
-                ax.text(
-                    x * 1.04 - 0.02,
-                    y,
-                    caption(word),
-                    color=colour,
-                    ha=edge,
-                    va="center",
-                    parse_math=False,
-                )
+        sources = _word_column(ax, left, -0.02, color=BLUE, ha="right")
+        targets = _word_column(ax, right, 1.02, color=ORANGE, ha="left")
         heaviest = max(move.mass for move in moves)
         lines = require("matplotlib.collections").LineCollection(
-            [[(0, heights[0][move.source]), (1, heights[1][move.target])] for move in moves],
+            [[(0, sources[move.source]), (1, targets[move.target])] for move in moves],
             array=[move.distance for move in moves],
             linewidths=[0.4 + 6 * move.mass / heaviest for move in moves],
             cmap=require("matplotlib.colors").LinearSegmentedColormap.from_list("", _NEAR_TO_FAR),
         )
         ax.add_collection(lines)
         ax.set(xlim=(-0.35, 1.35), ylim=(-1, 0))
-        ax.set_title(
-            f"Word Mover's Distance {sum(move.mass * move.distance for move in moves):.3f}"
-        )
+        distance = sum(move.mass * move.distance for move in moves)
+        ax.set_title(f"Word Mover's Distance {distance:.3f}")
         ax.set_axis_off()
         if unknown := [caption(word) for text in texts for word in text if word not in wv]:
             note = f"no vector: {' '.join(unknown[:6])}{' …' * (len(unknown) > 6)}"
@@ -151,7 +129,15 @@ def plot_flow(
     return ax.figure
 
 
-def plot_loss(model: Any, path: PathName | None = None, *, ax: Any = None) -> Any:
+def _word_column(ax: Any, words: list[Token], x: float, **style: str) -> dict[Token, float]:
+    """Write the words from the top down, and return their heights."""
+    heights = {word: -(at + 0.5) / len(words) for at, word in enumerate(words)}
+    for word, y in heights.items():
+        ax.text(x, y, caption(word), va="center", parse_math=False, **style)
+    return heights
+
+
+def plot_loss(model: Any, path: Output = None, *, ax: Any = None) -> Any:
     """The loss of each epoch, and that on held-out text where there is some."""
     if not (history := getattr(model, "history", None)):
         raise NotFittedError("only a model that has been trained in epochs has a loss curve")
