@@ -3,11 +3,10 @@
 A transformer's parameters are its model's settings, and those of `Corpus` that say how text is cut.
 """
 
-import dataclasses
 import inspect
 import os
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from dataclasses import fields, make_dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,9 +32,8 @@ from sklearn.utils.validation import check_is_fitted
 
 __all__ = ["Doc2VecTransformer", "LDATransformer", "LSITransformer", "WordVectorTransformer"]
 
-_CUTTING = {
-    name: each.default for name, each in inspect.signature(TextSettings.of).parameters.items()
-}
+_TEXT_PARAMETERS = inspect.signature(TextSettings.of).parameters
+_CUTTING = {name: each.default for name, each in _TEXT_PARAMETERS.items()}
 
 
 class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -43,8 +41,7 @@ class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Texts, y: object = None) -> Self:
         """`X` has a text, or a list of tokens, for each sample. `y` is not used."""
-        names = [field.name for field in dataclasses.fields(self._model)]
-        model = self._model(**{name: getattr(self, name) for name in names})
+        model = self._model(**{name: getattr(self, name) for name in _defaults(self._model)})
         cutting = {name: getattr(self, name) for name in _CUTTING}
         self.model_ = model.fit(Corpus(listed_texts(_samples(X)), workers=model.workers, **cutting))
         self.wv_: KeyedVectors = self.model_.wv
@@ -65,8 +62,7 @@ class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._transform(_samples(X))
 
     def _transform(self, texts: Texts) -> Floats:
-        rows: Floats = self.model_.transform(texts)
-        return rows
+        return cast(Floats, self.model_.transform(texts))
 
     def fit_transform(self, X: Texts, y: object = None) -> Floats:
         texts = _samples(X)
@@ -92,18 +88,17 @@ def _samples(texts: Any) -> Texts:
     return list(listed_texts(texts))
 
 
+def _defaults(model: Any) -> dict[str, Any]:
+    return {field.name: field.default for field in fields(model)}
+
+
 def _transformer_of(model: Any, **own: Any) -> Any:
     """A base class whose constructor only stores its keywords, as scikit-learn requires."""
-    defaults = own | _CUTTING | {field.name: field.default for field in dataclasses.fields(model)}
-    return dataclasses.make_dataclass(
-        f"_{model.__name__}Parameters",
-        [(name, Any, default) for name, default in defaults.items()],
-        bases=(_TextTransformer,),
-        namespace={"_model": model},
-        kw_only=True,
-        eq=False,
-        repr=False,
-    )
+    defaults = own | _CUTTING | _defaults(model)
+    parameters = [(name, Any, default) for name, default in defaults.items()]
+    base: dict[str, Any] = {"bases": (_TextTransformer,), "namespace": {"_model": model}}
+    name = f"_{model.__name__}Parameters"
+    return make_dataclass(name, parameters, kw_only=True, eq=False, repr=False, **base)
 
 
 def _given_vectors(vectors: Any) -> KeyedVectors:
@@ -111,10 +106,8 @@ def _given_vectors(vectors: Any) -> KeyedVectors:
         return vectors
     if isinstance(vectors, str | os.PathLike):
         return load_vectors(vectors)
-    raise SettingError(
-        f"vectors must be fastvec's KeyedVectors or a file, not {vectors!r:.50}; "
-        "a model has them as wv, and from_gensim converts gensim's"
-    )
+    problem = f"vectors must be fastvec's KeyedVectors or a file, not {vectors!r:.50}"
+    raise SettingError(f"{problem}; a model has them as wv, and from_gensim converts gensim's")
 
 
 _POOLING = KeyedVectors.mean_vectors.__kwdefaults__ or {}
@@ -128,27 +121,20 @@ class WordVectorTransformer(_transformer_of(Word2Vec, vectors=None, **_POOLING))
 
     def fit(self, X: Texts, y: object = None) -> Self:
         if self.vectors is None:
-            super().fit(X)
-            return self
+            return cast(Self, super().fit(X))
         given = _given_vectors(self.vectors)
-        if unused := [
-            field.name
-            for field in dataclasses.fields(Word2Vec)
-            if field.name != "workers" and getattr(self, field.name) != field.default
-        ]:
+        changed = [key for key, each in _defaults(Word2Vec).items() if getattr(self, key) != each]
+        if unused := [name for name in changed if name != "workers"]:
             warn(f"given vectors are not trained, so there is no use for {', '.join(unused)}")
         cutting = {name: getattr(self, name) for name in _CUTTING}
-        is_default = all(cutting[name] in [default] for name, default in _CUTTING.items())
-        self.wv_ = (
-            given
-            if is_default
-            else wrap(KeyedVectors, replace(inner(given), text_settings=TextSettings.of(**cutting)))
-        )
+        if any(cutting[name] not in [default] for name, default in _CUTTING.items()):
+            rows = replace(inner(given), text_settings=TextSettings.of(**cutting))
+            given = wrap(KeyedVectors, rows)
+        self.wv_ = given
         return self
 
     def _transform(self, texts: Texts) -> Floats:
-        rows: Floats = self.wv_.mean_vectors(texts, weighting=self.weighting, norm=self.norm)
-        return rows
+        return self.wv_.mean_vectors(texts, weighting=self.weighting, norm=self.norm)
 
 
 class Doc2VecTransformer(_transformer_of(Doc2Vec)):  # type: ignore[misc]

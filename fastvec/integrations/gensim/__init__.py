@@ -4,7 +4,7 @@ import sys
 
 from fastvec.integrations.gensim import _preprocessing as utils
 from fastvec.integrations.gensim import models
-from fastvec.integrations.gensim._conversion import from_gensim, to_gensim
+from fastvec.integrations.gensim._engine import from_gensim, to_gensim
 from fastvec.integrations.gensim._install import VERSION, install
 from fastvec.integrations.gensim._unsupported import missing_from
 

@@ -5,13 +5,14 @@ Inside the adapter's models are their text settings and history, and inside its 
 their rows and the word that is not cut. Both are tuples, so that pickles name no private class.
 """
 
+import copy
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
 from fastvec._base.facade import attach, inner, wrap
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import thread_count
 from fastvec._base.types import Floats
 from fastvec.engine.learned import Embedding
 from fastvec.errors import NotFittedError, SettingError
@@ -26,7 +27,7 @@ from fastvec.models.window.trainer import WindowEmbedding
 from fastvec.models.window.tree import nodes_for
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.settings import TextSettings
-from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
 
@@ -35,6 +36,29 @@ _ALIKE = (
     *("alpha", "min_alpha", "epochs", "seed", "workers"),
 )
 _NGRAMS = ("min_n", "max_n", "bucket")
+
+
+def from_gensim(model: Any) -> Any:
+    """A fastvec copy of a `Word2Vec`, `FastText`, `Doc2Vec` or `KeyedVectors`: gensim's own, or the
+    adapter's. A model keeps its settings, counts and output weights, so it can train on."""
+    if hasattr(model, "expandos"):
+        return copy.deepcopy(native_vectors(model))
+    if not hasattr(model, "cbow_mean"):
+        raise SettingError(f"expected a gensim embedding model or its vectors, not {model!r:.50}")
+    if model.null_word:
+        refuse("converting a model with dm_concat or null_word", "convert its wv and dv")
+    return copy.deepcopy(trained(model))
+
+
+def to_gensim(wv: KeyedVectors) -> Any:
+    """A copy of the vectors and counts, as the `KeyedVectors` that `import gensim` gives."""
+    from gensim.models import KeyedVectors as Theirs
+
+    result = Theirs(checked_vectors("wv", wv).vector_size)
+    result.add_vectors(wv.index_to_key, wv.vectors)
+    if wv.counts is not None:
+        result.expandos["count"] = wv.counts.copy()
+    return result
 
 
 def untrained(model: Any) -> Word2Vec | Doc2Vec:
@@ -69,11 +93,8 @@ def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
     arguments |= {"hs": int(recipe.hierarchical), "workers": thread_count(model.workers)}
     if isinstance(model, Doc2Vec):
         dm, dm_concat = model.architecture != "dbow", model.architecture == "dm-concat"
-        return arguments | {
-            "dm": int(dm),
-            "dm_concat": int(dm_concat),
-            "dbow_words": int(model.train_words),
-        }
+        arguments |= {"dm": int(dm), "dm_concat": int(dm_concat)}
+        return arguments | {"dbow_words": int(model.train_words)}
     arguments |= {name: getattr(model, name) for name in _NGRAMS if hasattr(model, name)}
     return arguments | {"sg": int(model.architecture == "skipgram")}
 
@@ -108,9 +129,8 @@ def take_vectors(theirs: Any, wv: KeyedVectors) -> None:
     if wv.counts is not None:
         theirs.expandos["count"] = wv.counts
     if isinstance(storage := inner(wv).storage, Subwords):
-        attach(
-            theirs, (storage.parts.whole(), storage.hashing.uncut)
-        ).bucket = storage.hashing.bucket
+        attach(theirs, (storage.parts.whole(), storage.hashing.uncut))
+        theirs.bucket = storage.hashing.bucket
 
 
 def trained(model: Any, **changes: Any) -> Any:

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastvec._base.types import Array, Floats, is_key
+from fastvec._base.settings import is_key
+from fastvec._base.types import Array, Floats
 from fastvec.errors import SettingError
 from fastvec.integrations.gensim._store import Store
 from fastvec.vectors.index.exact import Combine, all_scores, best_rows, cosmul, unit
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.queries import as_list
+
+Limit = int | None  # None for all
 
 
 class Queries(Store):
@@ -56,10 +59,10 @@ class Queries(Store):
         self,
         positive: Any = None,
         negative: Any = None,
-        topn: int | None = 10,
+        topn: Limit = 10,
         clip_start: int = 0,
         clip_end: int | None = None,
-        restrict_vocab: int | None = None,
+        restrict_vocab: Limit = None,
         indexer: Any = None,
     ) -> Any:
         weighted = [
@@ -78,8 +81,8 @@ class Queries(Store):
         self,
         positive: Any = None,
         negative: Any = None,
-        topn: int | None = 10,
-        restrict_vocab: int | None = None,
+        topn: Limit = 10,
+        restrict_vocab: Limit = None,
     ) -> Any:
         if not (n_positive := len(as_list(positive))):
             raise SettingError("3CosMul needs a positive term")
@@ -87,18 +90,14 @@ class Queries(Store):
         terms = np.array([self._term(item) for item in items])
         return self._rank(terms, items, topn, slice(restrict_vocab), cosmul(n_positive))
 
-    def similar_by_key(
-        self, key: Any, topn: int | None = 10, restrict_vocab: int | None = None
-    ) -> Any:
+    def similar_by_key(self, key: Any, topn: Limit = 10, restrict_vocab: Limit = None) -> Any:
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
 
-    def similar_by_word(
-        self, word: Any, topn: int | None = 10, restrict_vocab: int | None = None
-    ) -> Any:
+    def similar_by_word(self, word: Any, topn: Limit = 10, restrict_vocab: Limit = None) -> Any:
         return self.similar_by_key(word, topn, restrict_vocab)
 
     def similar_by_vector(
-        self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
+        self, vector: ArrayLike, topn: Limit = 10, restrict_vocab: Limit = None
     ) -> Any:
         return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
 
@@ -153,9 +152,8 @@ class Queries(Store):
         return self.rank_by_centrality(words).pop()[1]
 
     def wmdistance(self, document1: Any, document2: Any, norm: bool = True) -> float:
-        texts = [
-            each.split() if isinstance(each, str) else list(each) for each in (document1, document2)
-        ]
+        documents = document1, document2
+        texts = [each.split() if isinstance(each, str) else list(each) for each in documents]
         words = [word for word in dict.fromkeys(texts[0] + texts[1]) if word in self]
         rows = self[words] if words else self.vectors[:0]
         return KeyedVectors(words, rows).wmdistance(texts[0], texts[1], norm)

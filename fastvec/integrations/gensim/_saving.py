@@ -4,7 +4,8 @@ import os
 import shutil
 import tempfile
 from abc import abstractmethod
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import IO, Any, Self, TypeAlias
 
 import numpy as np
@@ -17,7 +18,7 @@ from fastvec.formats.output import open_output
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import is_packed, is_url, open_input, path_name
 from fastvec.integrations.gensim._store import Store
-from fastvec.integrations.gensim._unsupported import NamesWhatIsMissing, refuse
+from fastvec.integrations.gensim._unsupported import missing_from, refuse
 
 File: TypeAlias = PathName | IO[bytes]
 
@@ -29,20 +30,20 @@ def _plain_name(file: File) -> str | None:
     return None if is_packed(name) or is_url(name) else name
 
 
-def _opened(file: File, opener: Any) -> AbstractContextManager[Any]:
-    stream: AbstractContextManager[Any] = (
-        opener(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
-    )
-    return stream
+def _opened(file: File, opener: Callable[[str], Any]) -> Any:
+    return opener(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
 
 
-class Saved(NamesWhatIsMissing):
+class Saved:
     @abstractmethod
     def _contents(self) -> NativeFile: ...
 
     @classmethod
     @abstractmethod
     def _from_file(cls, file: NativeFile) -> Self: ...
+
+    def __getattr__(self, name: str) -> Any:
+        missing_from(type(self).__name__)(name)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """These pickle as the attributes that programs give them, as gensim's do."""

@@ -44,9 +44,7 @@ class Scores(Queries):
         guesses = iter(best_rows(vectors, terms, _GUESSES, asked.tolist())[0].tolist())
 
         names = [*dict.fromkeys(table.sections), "Total accuracy"]
-        sections: dict[str, Any] = {
-            n: {"section": n, "correct": [], "incorrect": []} for n in names
-        }
+        sections: Any = {name: {"section": name, "correct": [], "incorrect": []} for name in names}
         for name, question, found in zip(table.sections, questions, rows, strict=True):
             if -1 in found and not dummy4unknown:
                 continue

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from fastvec._base.types import Array, Tensors, is_key
+from fastvec._base.settings import is_key
+from fastvec._base.types import Array, Tensors
 from fastvec.errors import SettingError, UnknownKeyError
 from fastvec.integrations.gensim._unsupported import refuse_changes
 from fastvec.vectors.index.exact import unit
+
+Extras = Mapping[str, ArrayLike] | None  # by attribute, a value for each key
 
 
 class Store:
@@ -66,20 +69,15 @@ class Store:
         self.add_vectors(keys if isinstance(keys, list) else [keys], weights, replace=True)
 
     def add_vectors(
-        self,
-        keys: Any,
-        weights: ArrayLike,
-        extras: Mapping[str, ArrayLike] | None = None,
-        replace: bool = False,
+        self, keys: Any, weights: ArrayLike, extras: Extras = None, replace: bool = False
     ) -> None:
         """`replace` also overwrites the vectors of keys that are known."""
         listed = [keys] if is_key(keys) else list(keys)
         rows = np.asarray(weights, self.vectors.dtype)
         is_right_width = rows.shape[1:] in ((), (self.vector_size,))
         if rows.size != len(listed) * self.vector_size or not is_right_width:
-            raise SettingError(
-                f"{len(listed)} key(s) need vectors of {self.vector_size} numbers, not {rows.shape}"
-            )
+            needed = f"vectors of {self.vector_size} numbers"
+            raise SettingError(f"{len(listed)} key(s) need {needed}, not {rows.shape}")
         taken, n_before = {}, len(self)
         for place, key in enumerate(listed):
             if key not in self.key_to_index:

@@ -11,9 +11,8 @@ class _MissingNameError(UnsupportedError, AttributeError):
 
 
 def refuse(feature: str, advice: str = "") -> NoReturn:
-    raise UnsupportedError(
-        f"fastvec's gensim adapter does not support {feature}{advice and '; '}{advice}"
-    )
+    message = f"fastvec's gensim adapter does not support {feature}"
+    raise UnsupportedError(f"{message}; {advice}" if advice else message)
 
 
 def refuse_changes(**arguments: tuple[Any, Any]) -> None:
@@ -30,8 +29,3 @@ def missing_from(owner: str) -> Callable[[str], NoReturn]:
         raise _MissingNameError(f"fastvec's gensim adapter has no {owner}.{name}")
 
     return missing
-
-
-class NamesWhatIsMissing:
-    def __getattr__(self, name: str) -> Any:
-        missing_from(type(self).__name__)(name)

@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from fastvec._base.facade import inner
-from fastvec._base.types import Array, PathName, is_key
+from fastvec._base.settings import is_key
+from fastvec._base.types import Array, PathName
 from fastvec.errors import CorpusError
 from fastvec.integrations.gensim import _engine
 from fastvec.integrations.gensim._sentences import check_one_source, read_lines
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
-from fastvec.integrations.gensim.models.word2vec import FAST_VERSION, TrimRule, Word2Vec
+from fastvec.integrations.gensim.models.word2vec import FAST_VERSION, ReadText, TrimRule, Word2Vec
 from fastvec.models.base import learned_by
 from fastvec.models.window.tags import DocumentTags
 from fastvec.text.corpus import Corpus
@@ -72,19 +73,9 @@ class Doc2Vec(Word2Vec):
             kwargs["cbow_mean"] = dm_mean
         self.dv = KeyedVectors(vector_size)
         self._inferring: tuple[Any, Any] | None = None
-        super().__init__(
-            documents,
-            corpus_file,
-            vector_size,
-            sg=int(not dm),
-            comment=comment,
-            trim_rule=trim_rule,
-            callbacks=callbacks,
-            window=window,
-            epochs=epochs,
-            shrink_windows=shrink_windows,
-            **kwargs,
-        )
+        kwargs |= {"window": window, "epochs": epochs, "shrink_windows": shrink_windows}
+        kwargs |= {"comment": comment, "trim_rule": trim_rule, "callbacks": callbacks}
+        super().__init__(documents, corpus_file, vector_size, sg=int(not dm), **kwargs)
 
     @property
     def dm(self) -> bool:
@@ -98,7 +89,7 @@ class Doc2Vec(Word2Vec):
     def docvecs(self) -> KeyedVectors:
         return self.dv
 
-    def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> tuple[Corpus, Any]:
+    def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> ReadText:
         """The text, and each document's tags."""
         check_one_source(corpus_iterable, corpus_file)
         if corpus_file is not None or type(corpus_iterable) is TaggedLineDocument:
@@ -117,21 +108,14 @@ class Doc2Vec(Word2Vec):
 
         return Corpus(texts(), workers=self.workers), tags
 
-    def _build_vocab(
-        self,
-        text: tuple[Corpus, Any],
-        trim_rule: TrimRule,
-        update: bool = False,
-        keep: bool = False,
-    ) -> None:
+    def _build_vocab(self, text: ReadText, trim_rule: TrimRule, update: bool, keep: bool) -> None:
         """As in gensim, every integer up to the highest tag has a row, and those come first."""
         (corpus, tags), old = text, self.dv.index_to_key if update else []
         counts = Counter(tag for each in tags for tag in each)
         n_numbers = max((int(tag) + 1 for tag in counts if isinstance(tag, Integral)), default=0)
         keys = list(dict.fromkeys([*old, *range(n_numbers), *counts]))
-        self._set_words(
-            corpus.vocabulary, trim_rule, update, keep, DocumentTags(None, KeyIndex(keys))
-        )
+        known = DocumentTags(None, KeyIndex(keys))
+        self._set_words(corpus.vocabulary, trim_rule, update, keep, known)
         self.corpus_count, self.corpus_total_words = len(corpus), corpus.n_tokens
         rows = [self.dv.key_to_index[tag] for each in tags for tag in each]
         lengths = np.repeat(np.diff(inner(corpus).offsets), list(map(len, tags)))
@@ -158,9 +142,8 @@ class Doc2Vec(Word2Vec):
         weights = self.wv.vectors, vars(self).get("syn1neg"), vars(self).get("syn1")
         state = rates, *map(id, weights)
         if self._inferring is None or self._inferring[0] != state:
-            learned_by(model := _engine.trained(self)).settings.update(
-                alpha=rates[0], min_alpha=rates[1]
-            )
+            model = _engine.trained(self)
+            learned_by(model).settings.update(alpha=rates[0], min_alpha=rates[1])
             self._inferring = state, model
         vector: Array = self._inferring[1].transform([doc_words], epochs=epochs or self.epochs)[0]
         return vector
@@ -168,16 +151,14 @@ class Doc2Vec(Word2Vec):
     def similarity_unseen_docs(
         self, doc_words1: Sequence[str], doc_words2: Sequence[str], *inference: Any, **named: Any
     ) -> Any:
-        first, second = (
-            self.infer_vector(each, *inference, **named) for each in (doc_words1, doc_words2)
-        )
+        first = self.infer_vector(doc_words1, *inference, **named)
+        second = self.infer_vector(doc_words2, *inference, **named)
         return unit(first) @ unit(second)
 
     def __getitem__(self, tag: Any) -> Array:
         if not is_key(tag):
             return np.stack([self[each] for each in tag])
-        vector: Array = (self.wv if tag in self.wv else self.dv)[tag]
-        return vector
+        return cast(Array, (self.wv if tag in self.wv else self.dv)[tag])
 
     def init_sims(self, replace: bool = False) -> None:
         self.dv.init_sims(replace)

@@ -108,9 +108,8 @@ class FastText(Word2Vec):
         refuse_changes(word_ngrams=(word_ngrams, 1))
         self.word_ngrams = word_ngrams
         self.wv = FastTextKeyedVectors(vector_size, min_n, max_n, bucket if max_n >= min_n else 0)
-        super().__init__(
-            sentences, corpus_file, vector_size, alpha, window, min_count, sg=sg, hs=hs, **kwargs
-        )
+        kwargs |= {"sg": sg, "hs": hs}
+        super().__init__(sentences, corpus_file, vector_size, alpha, window, min_count, **kwargs)
 
     @classmethod
     def load_fasttext_format(cls, model_file: PathName, encoding: str = "utf8") -> "FastText":
@@ -126,9 +125,8 @@ def _read(path: PathName, encoding: str, read: Callable[[io.BufferedReader, str]
 
 
 def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
-    model = adapted_model(
-        FastText, _read(path, encoding, partial(read_fasttext_model, tokenizer=None))
-    )
+    native = _read(path, encoding, partial(read_fasttext_model, tokenizer=None))
+    model = adapted_model(FastText, native)
     model.alpha = 0.025  # the file holds no rate, so gensim's default applies
     model.corpus_total_words = int(model.wv.expandos["count"].sum())
     return model
@@ -145,9 +143,6 @@ def save_facebook_model(
     lr_update_rate: int = 100,
     word_ngrams: int = 1,
 ) -> None:
-    refuse_changes(
-        encoding=(check_codec(encoding), "utf-8"),
-        lr_update_rate=(lr_update_rate, 100),
-        word_ngrams=(word_ngrams, 1),
-    )
+    refuse_changes(encoding=(check_codec(encoding), "utf-8"))
+    refuse_changes(lr_update_rate=(lr_update_rate, 100), word_ngrams=(word_ngrams, 1))
     learned_by(_engine.trained(model)).export(path_name(path), "binary", 1)

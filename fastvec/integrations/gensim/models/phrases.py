@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from fastvec._base.facade import inner
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import thread_count
 from fastvec.errors import FormatError, SettingError
 from fastvec.formats.native import NativeFile, json_tensor
 from fastvec.integrations.gensim._saving import Saved
@@ -92,10 +92,8 @@ class _Joiner(Saved):
         for end, word in enumerate(words):
             if word in self.connector_words:
                 continue
-            if (
-                start is not None
-                and (score := self._score(words[start : end + 1])) > self.threshold
-            ):
+            score = -math.inf if start is None else self._score(words[start : end + 1])
+            if score > self.threshold:
                 yield from ((each, None) for each in words[done:start])
                 yield self.delimiter.join(words[start : end + 1]), score
                 done, start = end + 1, None
@@ -180,9 +178,8 @@ class Phrases(_Joiner):
         """Words, pairs of neighbours, and pairs that have only connector words between them."""
         words, stream = np.array(list(map(str, corpus.vocabulary.words)), object), inner(corpus)
         is_content = np.array([word not in self.connector_words for word in words], bool)
-        yield from zip(
-            zip(words[is_content]), corpus.vocabulary.counts[is_content].tolist(), strict=True
-        )
+        frequencies = corpus.vocabulary.counts[is_content].tolist()
+        yield from zip(zip(words[is_content]), frequencies, strict=True)
         if len(words) == 0:
             return
         pairs = count_pairs(stream, thread_count(None)).view().tocoo()
@@ -191,20 +188,16 @@ class Phrases(_Joiner):
         yield from zip(both, pairs.data[kept].astype(int).tolist(), strict=True)
         if self.connector_words:
             places = np.flatnonzero(is_content[stream.ids])
-            is_bridged = (np.diff(places) > 1) & (
-                np.diff(stream.offsets.searchsorted(places, "right")) == 0
-            )
-            spans = zip(
-                places[:-1][is_bridged].tolist(), places[1:][is_bridged].tolist(), strict=True
-            )
+            in_one_line = np.diff(stream.offsets.searchsorted(places, "right")) == 0
+            bridged = np.flatnonzero((np.diff(places) > 1) & in_one_line)
+            spans = zip(places[bridged].tolist(), places[bridged + 1].tolist(), strict=True)
             counts = Counter(stream.ids.data[start : end + 1].tobytes() for start, end in spans)
             yield from ((words[np.frombuffer(ids, np.uint32)], n) for ids, n in counts.items())
 
     def _score(self, words: list[str]) -> float:
         vocab = self.vocab
-        if not (together := vocab.get(self.delimiter.join(words))) or not (
-            words[0] in vocab and words[-1] in vocab
-        ):
+        together = vocab.get(self.delimiter.join(words))
+        if not together or words[0] not in vocab or words[-1] not in vocab:
             return -math.inf
         return self.scoring(
             worda_count=vocab[words[0]],
@@ -217,9 +210,7 @@ class Phrases(_Joiner):
 
     def export_phrases(self) -> dict[str, float]:
         fewest = self.min_count if self.scoring in _SCORERS.values() else 0
-        keys = (
-            key for key, count in self.vocab.items() if count >= fewest and self.delimiter in key
-        )
+        keys = (key for key, n in self.vocab.items() if n >= fewest and self.delimiter in key)
         scores = ((key, self._score(key.split(self.delimiter))) for key in keys)
         return {key: score for key, score in scores if score > self.threshold}
 

@@ -14,16 +14,10 @@ from fastvec.engine.run import run
 from fastvec.engine.warm_start import RunStart
 from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile
-from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim import _engine, _sentences
 from fastvec.integrations.gensim._preprocessing import RULE_DISCARD, RULE_KEEP
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
-from fastvec.integrations.gensim._sentences import (
-    MAX_WORDS_IN_BATCH,
-    LineSentence,
-    PathLineSentences,
-    Text8Corpus,
-    read_sentences,
-)
+from fastvec.integrations.gensim._sentences import LineSentence, PathLineSentences, Text8Corpus
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
 from fastvec.models.base import learned_by, settings_of
@@ -31,30 +25,23 @@ from fastvec.models.kind import kind_of
 from fastvec.models.loading import model_of
 from fastvec.models.window.tags import DocumentTags
 from fastvec.models.window.trainer import WindowTrainer
+from fastvec.text import vocabulary
 from fastvec.text.corpus import Corpus
 from fastvec.text.settings import TextSettings
-from fastvec.text.vocabulary import (
-    Vocabulary,
-    chosen_words,
-    frequent_words,
-    keep_probabilities,
-    ranked_words,
-)
+from fastvec.text.vocabulary import Vocabulary
 
 __all__ = [
-    "FAST_VERSION",
-    "MAX_WORDS_IN_BATCH",
-    "LineSentence",
-    "PathLineSentences",
-    "Text8Corpus",
+    "FAST_VERSION", "MAX_WORDS_IN_BATCH", "LineSentence", "PathLineSentences", "Text8Corpus",
     "Word2Vec",
-]
+]  # fmt: skip
 __getattr__ = missing_from("gensim.models.word2vec")
 
 FAST_VERSION = 1  # programs assert that it is above -1, which meant no compiled code
+MAX_WORDS_IN_BATCH = _sentences.MAX_WORDS_IN_BATCH
 
 Adapted = TypeVar("Adapted", bound="Word2Vec")
 TrimRule = Callable[[Token, int, int], int] | None
+ReadText = tuple[Corpus, Any]
 
 _RECORDS = (
     *("corpus_count", "corpus_total_words", "effective_min_count", "max_final_vocab", "comment"),
@@ -114,17 +101,15 @@ class Word2Vec(Saved):
         _engine.untrained(self)  # checks the settings
         if sentences is not None or corpus_file is not None:
             text = self._read(sentences, corpus_file)
-            self._build_vocab(text, trim_rule)
-            self._train(text, epochs, self.alpha, self.min_alpha, callbacks)
+            self._build_vocab(text, trim_rule, update=False, keep=False)
+            self._train(text, callbacks)
         elif callbacks or trim_rule:
-            warn(
-                "with no corpus, callbacks and trim_rule have no effect; "
-                "pass them to train() and build_vocab()"
-            )
+            advice = "pass them to train() and build_vocab()"
+            warn(f"with no corpus, callbacks and trim_rule have no effect; {advice}")
 
-    def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> tuple[Corpus, Any]:
+    def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> ReadText:
         """The text, and what else was learned from reading it."""
-        return read_sentences(corpus_iterable, corpus_file, self.workers), None
+        return _sentences.read_sentences(corpus_iterable, corpus_file, self.workers), None
 
     def build_vocab(
         self,
@@ -140,9 +125,8 @@ class Word2Vec(Saved):
             if name not in ("min_count", "sample"):
                 refuse(f"build_vocab({name}=...)")
             setattr(self, name, getattr(self, name) if value is None else value)
-        self._build_vocab(
-            self._read(corpus_iterable, corpus_file), trim_rule, update, keep_raw_vocab
-        )
+        text = self._read(corpus_iterable, corpus_file)
+        self._build_vocab(text, trim_rule, update, keep_raw_vocab)
 
     def build_vocab_from_freq(
         self,
@@ -152,16 +136,10 @@ class Word2Vec(Saved):
         trim_rule: TrimRule = None,
         update: bool = False,
     ) -> None:
-        self._set_words(ranked_words(word_freq), trim_rule, update, keep_raw_vocab)
+        self._set_words(vocabulary.ranked_words(word_freq), trim_rule, update, keep_raw_vocab)
         self.corpus_count = corpus_count or 0
 
-    def _build_vocab(
-        self,
-        text: tuple[Corpus, Any],
-        trim_rule: TrimRule,
-        update: bool = False,
-        keep: bool = False,
-    ) -> None:
+    def _build_vocab(self, text: ReadText, trim_rule: TrimRule, update: bool, keep: bool) -> None:
         self._set_words(text[0].vocabulary, trim_rule, update, keep)
         self.corpus_count, self.corpus_total_words = len(text[0]), text[0].n_tokens
 
@@ -169,32 +147,28 @@ class Word2Vec(Saved):
         self, seen: Vocabulary, trim_rule: TrimRule, update: bool, keep: bool, tags: Any = None
     ) -> None:
         self.raw_vocab = dict(zip(seen.words, seen.counts.tolist(), strict=True)) if keep else {}
-        self.effective_min_count = self.min_count
+        fewest = self.min_count
         if self.max_vocab_size and len(seen) > self.max_vocab_size:
             warn("max_vocab_size is taken as max_final_vocab, since counting needs no pruning")
         for limit in (self.max_final_vocab, self.max_vocab_size):
             if limit and limit < len(seen):
-                self.effective_min_count = max(
-                    self.effective_min_count, int(seen.counts[limit]) + 1
-                )
-        is_kept = seen.counts >= self.effective_min_count
+                fewest = max(fewest, int(seen.counts[limit]) + 1)
+        self.effective_min_count = fewest
+        is_kept = seen.counts >= fewest
         for place, word in enumerate(seen.words if trim_rule else ()):
-            verdict = trim_rule and trim_rule(
-                word, int(seen.counts[place]), self.effective_min_count
-            )
-            is_kept[place] = {RULE_KEEP: True, RULE_DISCARD: False}.get(
-                verdict or 0, is_kept[place]
-            )
+            verdict = trim_rule and trim_rule(word, int(seen.counts[place]), fewest)
+            if verdict in (RULE_KEEP, RULE_DISCARD):
+                is_kept[place] = verdict == RULE_KEEP
         if update:  # a known word's count grows, however rare it is in this text
             is_kept |= np.array([word in self.wv.key_to_index for word in seen.words], bool)
         if not is_kept.any() and update:
             return
         if not is_kept.any():
-            frequent_words(seen, max(self.effective_min_count, 1), 0)  # raises, with the figures
+            vocabulary.frequent_words(seen, max(fewest, 1), 0)  # raises, with the figures
         model = _engine.trained(self) if update else _engine.untrained(self)
         start, kind = RunStart(settings_of(model), old=inner(model)), kind_of(model).learned
-        first = WindowTrainer(start, tags).untrained(cast(Any, kind), chosen_words(seen, is_kept))
-        _engine.take_weights(self, first)
+        words = vocabulary.chosen_words(seen, is_kept)
+        _engine.take_weights(self, WindowTrainer(start, tags).untrained(cast(Any, kind), words))
 
     def train(
         self,
@@ -220,17 +194,9 @@ class Word2Vec(Saved):
         _engine.trained(self)
         self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
         self.epochs, self.compute_loss = epochs, compute_loss
-        text = self._read(corpus_iterable, corpus_file)
-        return self._train(text, epochs, self.alpha, self.min_alpha, callbacks)
+        return self._train(self._read(corpus_iterable, corpus_file), callbacks)
 
-    def _train(
-        self,
-        text: tuple[Corpus, Any],
-        epochs: int,
-        first: float,
-        last: float,
-        callbacks: Sequence[Any],
-    ) -> tuple[int, int]:
+    def _train(self, text: ReadText, callbacks: Sequence[Any]) -> tuple[int, int]:
         """With callbacks, each epoch is a run of its own, so that their edits are trained on."""
 
         def tell(event: str) -> None:
@@ -238,11 +204,11 @@ class Word2Vec(Saved):
                 getattr(callback, event)(self)
 
         corpus, history, self.running_training_loss = text[0], list[Epoch](), 0.0
-        n_kept = self._count_kept(corpus.vocabulary)
+        epochs, n_kept = self.epochs, self._count_kept(corpus.vocabulary)
         if n_kept == 0:
             warn("the text has no word of the vocabulary, so nothing was trained; see build_vocab")
             return 0, corpus.n_tokens * epochs
-        rates = np.linspace(first, last, epochs + 1 if callbacks else 2).tolist()
+        rates = np.linspace(self.alpha, self.min_alpha, epochs + 1 if callbacks else 2).tolist()
         tell("on_train_begin")
         for alpha, min_alpha in pairwise(rates):
             tell("on_epoch_begin")
@@ -252,9 +218,8 @@ class Word2Vec(Saved):
             start = RunStart.of_vocabulary(old, self._frozen_words())
             tags = None if old.dv is None else DocumentTags(text[1], inner(old.dv).keys)
             learned = run(WindowTrainer(start, tags), corpus, type(old))
-            _engine.take_weights(
-                self, replace(learned, history=(history := history + learned.history))
-            )
+            history = history + learned.history
+            _engine.take_weights(self, replace(learned, history=history))
             self._epochs_done += changes["epochs"]
             for epoch in learned.history:
                 self.total_train_time += epoch.seconds
@@ -266,7 +231,9 @@ class Word2Vec(Saved):
         return round(n_kept * epochs), corpus.n_tokens * epochs
 
     def _count_kept(self, seen: Vocabulary) -> float:
-        chances = np.append(keep_probabilities(self.wv.expandos["count"], self.sample), 0)
+        chances = np.append(
+            vocabulary.keep_probabilities(self.wv.expandos["count"], self.sample), 0
+        )
         return float(chances[[self.wv.key_to_index.get(w, -1) for w in seen.words]] @ seen.counts)
 
     def _frozen_words(self) -> list[Token]:
@@ -274,9 +241,8 @@ class Word2Vec(Saved):
             for name, factors in vars(owner).items():
                 allowed = (0, 1) if owner is self.wv and name == "vectors_lockf" else (1,)
                 if name.endswith("_lockf") and not np.isin(factors, allowed).all():
-                    refuse(
-                        f"this {name}", "only wv.vectors_lockf can be set, to 0 or 1 for each word"
-                    )
+                    advice = "only wv.vectors_lockf can be set, to 0 or 1 for each word"
+                    refuse(f"this {name}", advice)
         is_frozen = np.resize(self.wv.vectors_lockf, len(self.wv)) == 0
         return [self.wv.index_to_key[row] for row in np.flatnonzero(is_frozen)]
 
@@ -312,10 +278,8 @@ class Word2Vec(Saved):
         able = (each for each in (cls, *cls.__subclasses__()) if _kind_of(each) == file.kind)
         if (own := next(able, None)) is None:
             raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
-        result, records = (
-            adapted_model(own, model_of(file, None)),
-            file.description.get("gensim", {}),
-        )
+        result = adapted_model(own, model_of(file, None))
+        records = file.description.get("gensim", {})
         vars(result).update({name: records[name] for name in _RECORDS if name in records})
         result.wv.vectors_lockf = np.array(records.get("locks", [1]), np.float32)
         for name, wv in _keyed_vectors(result).items():
@@ -325,9 +289,8 @@ class Word2Vec(Saved):
 
 def _kind_of(cls: type) -> str:
     """Each of the adapter's classes is named as its kind of native file is."""
-    return next(
-        base for base in cls.__mro__ if base.__module__.startswith(__package__)
-    ).__name__.lower()
+    own = next(base for base in cls.__mro__ if base.__module__.startswith(__package__))
+    return own.__name__.lower()
 
 
 def _keyed_vectors(model: Word2Vec) -> dict[str, Any]:
