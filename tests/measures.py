@@ -1,10 +1,20 @@
-"""Plain functions by which tests look at models and vectors."""
+"""Plain functions that tests share, most of which look at models and vectors."""
 
+import io
+import pickle
 import tracemalloc
 
 import numpy as np
+import pytest
 
 from fastvec._base.facade import inner
+
+
+def slow_but(values, quick):
+    """Parameters of which `make quick` takes only one."""
+    return [
+        each if each == quick else pytest.param(each, marks=pytest.mark.slow) for each in values
+    ]
 
 
 def has(model, name):
@@ -55,3 +65,16 @@ def peak_bytes(work):
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def unpickled(data):
+    """The object, and the names in fastvec that its pickle holds."""
+    names = set()
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            if module.partition(".")[0] == "fastvec":
+                names.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    return Recorder(io.BytesIO(data)).load(), names

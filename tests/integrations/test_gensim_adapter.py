@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import warnings
+from operator import attrgetter
 
 import gensim as theirs
 import numpy as np
@@ -13,8 +14,9 @@ import pytest
 
 import fastvec
 from fastvec.integrations import gensim as ours
+from tests.measures import slow_but, unpickled
 
-both = pytest.mark.parametrize("gensim", [ours, theirs], ids=["adapter", "gensim"])
+both = pytest.mark.parametrize("gensim", slow_but([ours, theirs], ours), ids=["adapter", "gensim"])
 SMALL = {"vector_size": 20, "sample": 0, "workers": 1}
 
 
@@ -363,6 +365,7 @@ def test_a_pickle_is_never_opened(sentences, tmp_path):
         ours.models.Word2Vec.load(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["Word2Vec", "FastText"])
 @pytest.mark.parametrize("loss", [{}, {"hs": 1, "negative": 0}])
 def test_a_live_model_converts_and_trains_on(sentences, kind, loss):
@@ -381,6 +384,7 @@ def test_a_live_model_converts_and_trains_on(sentences, kind, loss):
     )
 
 
+@pytest.mark.slow
 def test_a_live_doc2vec_converts(sentences):
     documents = [theirs.models.doc2vec.TaggedDocument(each, [each[0][:2]]) for each in sentences]
     assert (
@@ -504,3 +508,22 @@ def test_the_parts_of_fasttext_can_be_assigned(sentences, tmp_path):
 def test_phrases_with_numpy_settings_are_saved(sentences, tmp_path):
     phrases = ours.models.Phrases(sentences, min_count=np.int64(2), threshold=np.float32(0.5))
     assert (loaded := reloaded(phrases, tmp_path)).min_count == 2 and loaded.threshold == 0.5
+
+
+@pytest.mark.parametrize("protocol", [2, 5])
+def test_pickles_hold_only_gensims_own_names_and_restore(sentences, protocol):
+    models, some = ours.models, sentences[:300]
+    trained = [
+        models.Word2Vec(some, **SMALL),
+        models.FastText(some, bucket=50, **SMALL),
+        models.Doc2Vec([models.doc2vec.TaggedDocument(each, ["tag"]) for each in some], **SMALL),
+    ]
+    phrases = models.Phrases(some, min_count=1, threshold=1)
+    for thing in [*trained, *(each.wv for each in trained), phrases, phrases.freeze()]:
+        twin, names = unpickled(pickle.dumps(thing, protocol))
+        for name in names - {"fastvec._pickles.restore"}:
+            path = name.removeprefix("fastvec.integrations.gensim.")
+            assert "._" not in name and callable(attrgetter(path)(theirs))
+        words = ["t1w1", "t1w2"]
+        assert type(twin) is type(thing)
+        assert_alike(getattr(twin, "wv", twin)[words], getattr(thing, "wv", thing)[words])

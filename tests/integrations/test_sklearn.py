@@ -17,6 +17,7 @@ from fastvec.integrations.sklearn import (
     LSITransformer,
     WordVectorTransformer,
 )
+from tests.measures import unpickled
 
 TRANSFORMERS = [
     (WordVectorTransformer(sample=0, lowercase=True, workers=1), "vector_size"),
@@ -62,3 +63,14 @@ def test_ready_vectors_leave_no_use_for_training_settings(wv):
         WordVectorTransformer(vectors=wv, vector_size=50, workers=1).fit(["w1"])
     with pytest.raises(fastvec.SettingError, match="a model has them as wv"):
         WordVectorTransformer(vectors=fastvec.Word2Vec()).fit(["w1"])
+
+
+@pytest.mark.parametrize(("transformer", "size"), TRANSFORMERS)
+def test_a_pickle_holds_the_vectors_once(transformer, size, topic_lines):
+    fitted = clone(transformer).set_params(**{size: 8}).fit(topic_lines[:200])
+    data = pickle.dumps(fitted)
+    assert len(data) - len(pickle.dumps(fitted.model_)) < fitted.wv_.vectors.nbytes / 2
+    twin, names = unpickled(data)
+    own = f"fastvec.integrations.sklearn.{type(fitted).__name__}"
+    assert names == {own, "fastvec._pickles.restore"} and twin.wv_ is twin.model_.wv
+    np.testing.assert_array_equal(twin.transform(["T1W1 T1W2"]), fitted.transform(["t1w1 t1w2"]))

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from fastvec.engine import matrix
 from fastvec.models.glove import trainer as glove
 from fastvec.models.glove.task import GloveTask
 from fastvec.text import spool
-from tests.measures import peak_bytes
+from tests.measures import answers, peak_bytes
 
 SMALL = {"vector_size": 20, "workers": 1}
 
@@ -38,6 +40,21 @@ def test_update_counts_as_the_matrix_was_counted(changes, window, topics, tmp_pa
         vars(each).update(changes)
         assert f"window={window}" in repr(each.update(topics))
     np.testing.assert_array_equal(model.wv.vectors, loaded.wv.vectors)
+
+
+@pytest.mark.parametrize("own", [10, 2], ids=["the default", "overruled"])
+@pytest.mark.filterwarnings("ignore:.*window=3, not 2")
+def test_later_updates_and_pickles_count_so_too_until_the_setting_is_changed(own, topic_lines):
+    lines = topic_lines[:300]
+    counts = CountMatrix.cooccurrence(lines, 3, weighting="distance", min_count=5)
+    model = GloVe(window=own, epochs=2, **SMALL).fit(counts)
+    expected = GloVe(window=3, epochs=2, **SMALL).fit(lines)
+    for step in ["update", "update", "pickle", 4, "update", "pickle", own, "update"]:
+        if step == "pickle":
+            model = pickle.loads(pickle.dumps(model))
+        elif step != "update":
+            model.window = expected.window = step
+        assert answers(model.update(lines)) == answers(expected.update(lines)), step
 
 
 def test_a_failed_update_leaves_the_settings_alone(topics, tmp_path):
