@@ -50,6 +50,7 @@ def names(write, tmp_path, monkeypatch):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
 @pytest.mark.parametrize(
     "page", [each for each in PAGES if BLOCK.search(each.read_text())], ids=lambda page: page.name
@@ -77,8 +78,19 @@ def test_links_lead_somewhere(page):
             ]
 
 
+def words_in_code(page):
+    blocks_and_spans = re.findall(
+        r"^```.*?^```|`[^`]+`", page.read_text(), re.MULTILINE | re.DOTALL
+    )
+    return set(re.findall(r"\w+", " ".join(blocks_and_spans)))
+
+
 def test_every_public_name_is_in_the_manual():
-    manual = "".join(page.read_text() for page in PAGES)
+    """As code, on a page that also has its class or module as code."""
+    pages = list(map(words_in_code, PAGES))
     listed = (ROOT / "tests" / "public_interface.txt").read_text()
-    names = set(re.findall(r"^fastvec[\w.]*\.([a-zA-Z]\w*)", listed, re.MULTILINE))
-    assert names - set(re.findall(r"\w+", manual)) == set()
+    paths = re.findall(r"^fastvec[\w.]*", listed, re.MULTILINE)
+    names = [path.split(".")[-2:] for path in paths if re.search(r"\.[a-zA-Z]\w*$", path)]
+    assert len(names) > 200
+    missing = [".".join(name) for name in names if not any(map(set(name).issubset, pages))]
+    assert not missing, " ".join(missing)

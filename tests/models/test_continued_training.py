@@ -27,19 +27,25 @@ def test_update_adds_words_after_the_old_ones_and_learns_them(make, halves, tmp_
     assert answers(fastvec.load(tmp_path / "m.fv", verify=True)) == answers(model)
 
 
-@pytest.mark.having("update", "wv")
+@pytest.mark.having("update", "wv", "alpha", "history")
 @pytest.mark.filterwarnings("ignore:.*no known word")
 def test_update_goes_on_from_what_was_learned(make, halves):
     model = make().fit(halves[0])
     before, first_loss = model.wv, model.history[0].loss
     kept = before.vectors.copy()
     model.alpha, model.epochs = 1e-6, 1
-    model.update([*halves[0], *["zzz"] * 9], add_words=False)
+    lines = [*halves[0], *["zzz"] * 9]
+    # Without their old tags the documents would be new ones, and start from nothing.
+    same_tags = {"tags": range(len(lines))} if make.has("tags") else {}
+    documents = model.dv.vectors.copy() if same_tags else None
+    model.update(lines, add_words=False, **same_tags)
     assert model.wv.index_to_key == before.index_to_key
     np.testing.assert_allclose(model.wv.vectors, kept, atol=0.02)
     np.testing.assert_array_equal(before.vectors, kept)
     assert len(model.history) == 1
-    assert model.history[0].loss < first_loss or hasattr(model, "dv")  # whose documents are new
+    assert model.history[0].loss < first_loss
+    if same_tags:
+        np.testing.assert_allclose(model.dv.vectors[:-9], documents, atol=1e-3)
 
 
 def test_words_that_the_new_text_lacks_stay_as_they_are(skipgram, topics):
