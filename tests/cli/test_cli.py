@@ -169,12 +169,14 @@ def test_convert_keeps_n_grams_or_says_that_it_cannot(cli):
     assert json.loads(cli("info", "m.bin", "--json")[1])["ngrams"]["bucket"] == 500
 
 
+@pytest.mark.slow
 def test_train_from_a_pipe(topic_lines):
     command = [*FASTVEC, "train", "cbow", "-", "-o", "m.fv"]
     subprocess.run(command, input="\n".join(topic_lines), text=True, check=True)
     assert fastvec.load("m.fv").wv.counts.sum() == 30_000
 
 
+@pytest.mark.slow
 def test_ctrl_c(tmp_path):
     command = [*FASTVEC, "train", "skipgram", "corpus.txt", "-o", "m.fv", "--epochs=1000000000"]
     listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731

@@ -86,6 +86,7 @@ def test_so_does_an_update_with_frozen_words(make, topics, path, monkeypatch):
     assert answers(cut_three_times(make, train, path, monkeypatch)) == unrounded(train())
 
 
+@pytest.mark.slow
 def test_so_do_repeatable_threads(skipgram, topics, path, monkeypatch):
     monkeypatch.setattr(rounds, "_TOKENS_A_ROW", 8)  # or only epochs would end with a full merge
     make = partial(skipgram, workers=3, deterministic=True)

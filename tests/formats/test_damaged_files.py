@@ -4,6 +4,7 @@ import fastvec
 from tests.formats.fuzzing import TARGETS, cases, small
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 def test_damaged_files_are_read_or_refused(target, tmp_path):
     results = list(cases(target, tmp_path, range(300)))

@@ -129,6 +129,7 @@ def test_a_table_that_is_read_as_text_gets_a_warning(write):
         Corpus(write("id,text\n", "t.csv"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["t.csv.gz", "t.zip", "t.zip?dl=1"])
 def test_a_url_from_the_command_line(cli, topic_lines, write, tmp_path, name):
     table = "".join(f"{n},{line}\n" for n, line in enumerate(topic_lines))

@@ -18,7 +18,7 @@ from fastvec._base.settings import OneOf
 from fastvec.cli.options import flag
 from fastvec.models.base import Model
 from fastvec.models.kind import all_kinds
-from tests.measures import answers, has, topic_purity, weights_of, words_of
+from tests.measures import answers, has, slow_but, topic_purity, weights_of, words_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(discounts|the matrix has rank)")
 
@@ -81,7 +81,7 @@ def test_it_learns_planted_topics(make, topics, workers):
 
 
 @every_model
-@pytest.mark.parametrize("isa", _core.ISAS)
+@pytest.mark.parametrize("isa", slow_but(_core.ISAS, _core.ISAS[0]))
 def test_any_source_gives_the_same_bits_for_one_seed(make, isa, topic_lines, write, monkeypatch):
     monkeypatch.setenv("FASTVEC_ISA", isa)
     lines = topic_lines[:500]

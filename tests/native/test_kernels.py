@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fastvec import _core
+from tests.measures import slow_but
 from tests.native import reference
 from tests.native.kernel_cases import (
     ARCHITECTURES,
@@ -15,12 +16,15 @@ from tests.native.kernel_cases import (
 )
 
 each_isa = pytest.mark.parametrize("isa", _core.ISAS)
+# A quick run takes every instruction set at one width, and the rest only on the best.
+each_width = pytest.mark.parametrize("width", slow_but(SIZES, 100))
+best_isa_first = pytest.mark.parametrize("isa", slow_but(_core.ISAS, _core.ISAS[0]))
 
 
 @each_isa
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("loss", ["negative", "hierarchical", "both"])
-@pytest.mark.parametrize("width", SIZES)
+@each_width
 def test_kernel_matches_the_reference(isa, architecture, loss, width):
     check_against_reference(make_job(width, architecture, loss), partial(train_natively, isa=isa))
 
@@ -40,7 +44,7 @@ def test_inference_matches_the_reference(isa, architecture, width):
     check_against_reference(job, partial(train_natively, isa=isa))
 
 
-@each_isa
+@best_isa_first
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow", "subword skipgram", "dm"])
 @pytest.mark.parametrize(
     "changes",
@@ -58,7 +62,7 @@ def test_kernel_matches_at_the_extremes(isa, architecture, changes):
     check_against_reference(job, partial(train_natively, isa=isa))
 
 
-@each_isa
+@best_isa_first
 @pytest.mark.parametrize(
     ("architecture", "n_averaged"),
     [

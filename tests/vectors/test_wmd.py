@@ -65,6 +65,7 @@ def test_a_text_with_no_known_word(wv):
         WMDIndex(wv, ["zzz", ""])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("norm", "shift"), [(True, 0), (False, 0), (False, 1000)])
 @pytest.mark.parametrize("workers", [1, 3])
 def test_search_equals_brute_force(wv, norm, shift, workers, monkeypatch):
