@@ -24,7 +24,7 @@ from benchmarks.jobs import JOBS
 from benchmarks.models import model_for
 from benchmarks.tables import Row, print_medians, timed
 from fastvec._base.facade import inner
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec._core import ISAS, HuffmanTree
 from fastvec.engine.hogwild import run_turns
 from fastvec.engine.matrix import PaddedMatrix

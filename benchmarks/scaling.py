@@ -116,7 +116,7 @@ def cluster(
     rounds: int,
 ) -> None:
     """Ray actors of one thread each. The speed is the median epoch's, so it leaves out start-up."""
-    logger, rows = logging.getLogger("fastvec.training.cluster"), list[Row]()
+    logger, rows = logging.getLogger("fastvec.engine.cluster"), list[Row]()
     logger.setLevel(logging.DEBUG)
     for job, seed, n_nodes in product(jobs, range(1, rounds + 1), nodes):
         logger.handlers = [traffic := _Traffic()]

@@ -7,6 +7,7 @@ is a `Record`, which `upgraded` turns into today's state when the object that ho
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from importlib.machinery import ModuleSpec
 from pkgutil import resolve_name
 from typing import Any
@@ -50,19 +51,21 @@ class GoneModules:
 def _class_named(name: str) -> Any:
     if name in _RECORDS.split():
         return Record
-    if name not in _MOVED and name not in fastvec.__all__:
+    if name not in _MOVED and name not in dir(fastvec):
         raise AttributeError(name)
     return resolve_name(_MOVED.get(name, f"fastvec:{name}"))
 
 
 def upgraded(public: Any, state: _Old) -> _Old:
     """A user's own attributes are kept, and so is all of a state that is not of e225651."""
-    mark = next((name for name in _UPGRADES if name in state), None)
-    if mark is None or "_inner" in state or "_inner" in vars(public):
+    if "_inner" in state or "_inner" in vars(public):
         return state
     old = dict(state)
-    inside = _UPGRADES[mark](old, public)  # which takes out what it uses
-    return old | {"_inner": inside}
+    if {"_masses", "_counts"} <= old.keys():  # a WMDIndex, which has no inner object
+        old |= {"_bounds": old["_counts"].starts, "_columns": old.pop("_counts").columns}
+    elif mark := next((name for name in _UPGRADES if name in old), None):
+        old["_inner"] = _UPGRADES[mark](old, public)  # which takes out what it uses
+    return old
 
 
 def _new(name: str, *arguments: Any, **named: Any) -> Any:
@@ -70,19 +73,14 @@ def _new(name: str, *arguments: Any, **named: Any) -> Any:
     return resolve_name(f"fastvec.{name}")(*arguments, **named)
 
 
-def _text(record: Record) -> Any:
-    old = vars(record)
-    rule = (
-        _new("text.tokenizers:Custom", old["_splitter"]) if old["name"] == "custom" else old["name"]
-    )
-    if (passes := vars(old["phrases"]).get("_passes")) is None:
-        lists = json.loads(vars(old["phrases"])["_bytes"].tobytes())
+def _text(old: Any) -> Any:
+    rule = _new("text.tokenizers:Custom", vars(old)["_splitter"])
+    tokenizer = _new("text.tokenizers:as_tokenizer", rule if old.name == rule.name else old.name)
+    if (passes := vars(old.phrases).get("_passes")) is None:
+        lists = json.loads(vars(old.phrases)["_bytes"].tobytes())
         passes = [_new("text.phrase_table:as_pass", each) for each in lists]
-    tokenizer, table = (
-        _new("text.tokenizers:as_tokenizer", rule),
-        _new("text.phrase_table:PhraseTable", passes),
-    )
-    return _new("text.settings:TextSettings", tokenizer, old["lowercase"], old["stopwords"], table)
+    table = _new("text.phrase_table:PhraseTable", passes)
+    return _new("text.settings:TextSettings", tokenizer, old.lowercase, old.stopwords, table)
 
 
 def _budget(old: Any) -> Any:
@@ -95,34 +93,22 @@ def _corpus(old: _Old, _: object) -> Any:
 
 
 def _counts(old: _Old, _: object) -> Any:
-    for cached in ("columns", "_row_places", "_column_places"):
-        old.pop(cached, None)
-    matrix, origin = (
-        _new("counts.counting:SparseRows", **vars(old.pop("_counts"))),
-        old.pop("_origin"),
-    )
+    matrix = _new("counts.counting:SparseRows", **vars(old.pop("_counts")))
+    origin, *rest = map(old.pop, ("_origin", "_positions", "_is_weighted"))
     corpus = origin.words, _text(origin.tokenizer), _budget(origin.budget), origin.n_tokens
-    rest = origin.settings, old.pop("_positions"), old.pop("_is_weighted")
-    return _new("counts.word_counts:WordCounts", matrix, *corpus, *rest)
+    return _new("counts.word_counts:WordCounts", matrix, *corpus, origin.settings, *rest)
 
 
 def _vectors(old: _Old, _: object) -> Any:
-    keys, text = old.pop("_index"), _text(old.pop("_tokenizer"))
-    storage = (
-        _new("vectors.storage.dense:Dense", old.pop("_vectors")) if "_vectors" in old else None
-    )
+    dense, keys = partial(_new, "vectors.storage.dense:Dense"), old.pop("_index")
+    storage = dense(old.pop("_vectors")) if "_vectors" in old else None
     if "_parts" in old:
-        parts = _new("vectors.storage.dense:Dense", old.pop("_parts"))
         hashing = _new("vectors.storage.subwords:NgramHashing", **vars(old.pop("_ngrams")))
+        parts = dense(old.pop("_parts"))
         storage = _new("vectors.storage.subwords:Subwords", keys, parts, hashing, storage)
-    is_fixed = {"is_size_fixed": old.pop("_is_size_fixed", False)}
-    return _new("vectors.keyed_rows:KeyedRows", keys, storage, old.pop("_counts"), text, **is_fixed)
-
-
-def _bags(old: _Old, _: object) -> Any:
-    wv, words, vectors, counts = map(old.pop, ("_wv", "_words", "_vectors", "_counts"))
-    entries = counts.starts, counts.columns, old.pop("_masses")
-    return _new("vectors.wmd_index:Bags", wv, words, vectors, *entries)
+    rest = old.pop("_counts"), _text(old.pop("_tokenizer"))
+    is_fixed = old.pop("_is_size_fixed", False)
+    return _new("vectors.keyed_rows:KeyedRows", keys, storage, *rest, is_size_fixed=is_fixed)
 
 
 def _learned(old: _Old, model: object) -> Any:
@@ -137,13 +123,12 @@ def _learned(old: _Old, model: object) -> Any:
     return _new("models.kind:kind_of", model).learned(**fields)
 
 
-# By an attribute that tells each kind of state from those after it. The last two are the adapter's.
+# By an attribute that only one kind of state has. The last two are the gensim adapter's.
 _UPGRADES: dict[str, Callable[[_Old, Any], Any]] = {
     "_fitted": _learned,
     "_stream": _corpus,
     "_origin": _counts,
     "_index": _vectors,
-    "_masses": _bags,
     "_history": lambda old, _: (_text(old.pop("_tokenizer")), old.pop("_history")),
     "_uncut": lambda old, _: (old.pop("_parts"), old.pop("_uncut")),
 }

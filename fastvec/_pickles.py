@@ -14,7 +14,6 @@ _READERS = {
     "vectors": "vectors.keyed_rows:KeyedRows",
     "corpus": "text.stream:Stream",
     "counts": "counts.word_counts:WordCounts",
-    "bags": "vectors.wmd_index:Bags",
     "text": "text.settings:TextSettings",
 }
 
@@ -22,13 +21,9 @@ _READERS = {
 def reduced_to_file(cls: type | None, inside: Any) -> tuple[Any, tuple[Any, ...]]:
     from fastvec.formats.native import native_bytes
 
-    is_ours = cls is not None and cls.__module__.startswith("fastvec.")
-    named = cls.__name__ if cls and is_ours else cls
-    return restore, (named,) if inside is None else (
-        named,
-        native_bytes(inside.contents()),
-        inside.unsaved(),
-    )
+    named = cls.__name__ if cls and cls.__module__.startswith("fastvec.") else cls
+    file = () if inside is None else (native_bytes(inside.contents()), inside.unsaved())
+    return restore, (named, *file)
 
 
 def restore(cls: str | type | None, data: Any = None, unsaved: dict[str, Any] | None = None) -> Any:

@@ -4,6 +4,12 @@ import os
 import sys
 import warnings
 
+__all__ = [
+    "ClusterError", "CorpusError", "DivergenceError", "FastvecError", "FastvecWarning", "FileError",
+    "FormatError", "MissingExtraError", "MissingFileError", "NotFittedError", "OutOfMemoryError",
+    "SettingError", "UnknownKeyError", "UnsupportedError",
+]  # fmt: skip
+
 
 class FastvecError(Exception):
     """The base of every error that fastvec raises about its input."""

@@ -3,9 +3,9 @@
 import dataclasses
 import math
 import numbers
-import os
 import re
-from typing import Any, Protocol, TypeVar
+from collections.abc import Iterable
+from typing import Any, Protocol, TypeGuard, TypeVar
 
 from fastvec.errors import SettingError
 
@@ -97,15 +97,6 @@ def setting(default: T, check: Check, help: str, *, optional: bool = False) -> T
     return dataclasses.field(default=default, metadata=metadata)
 
 
-def thread_count(workers: int | None) -> int:
-    """Resolve `workers`: None and -1 mean all the CPUs that the process may use."""
-    if workers is not None and workers != -1:
-        return Whole(1, MAX_WORKERS)("workers", workers)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def byte_count(name: str, size: int | str) -> int:
     """Read a size such as "2GB" or "512 MiB". Every unit is a power of 1024."""
     if not isinstance(size, str):
@@ -114,3 +105,11 @@ def byte_count(name: str, size: int | str) -> int:
     if not match:
         raise SettingError(f"{name} must be a size such as '2GB' or '500MB', not {size!r}")
     return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+
+
+def is_key(value: object) -> bool:
+    return isinstance(value, str | numbers.Integral) and not isinstance(value, bool)
+
+
+def is_several(value: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)

@@ -1,9 +1,8 @@
 """The types that all the parts share."""
 
-import numbers
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,11 +24,3 @@ Text: TypeAlias = str | Iterable[Token]
 Texts: TypeAlias = Iterable[Text | None] | str  # None is an empty text
 Splitter: TypeAlias = Callable[[str], Iterable[Token]]
 Neighbours: TypeAlias = list[tuple[Token, float]]
-
-
-def is_key(value: object) -> bool:
-    return isinstance(value, str | numbers.Integral) and not isinstance(value, bool)
-
-
-def is_several(value: object) -> TypeGuard[Iterable[Any]]:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)

@@ -28,9 +28,11 @@ _TAGS_HELP = "A line of tab-separated tags for each document.  [default: its num
 _run_option = partial(options.argument_of, RunOptions)
 
 tags_option = click.option("--tags", metavar="FILE", help=_TAGS_HELP)
-continuing_options = options.together(
+freeze_options = options.together(
     click.option("--freeze", is_flag=True, help="Keep the starting vectors as they are."),
     click.option("--freeze-words", metavar="FILE", help="Keep only those of the words listed."),
+)
+checkpoint_options = options.together(
     _run_option("checkpoint", "Save the run here as it goes.", metavar="FILE"),
     _run_option("checkpoint_every", "Such as 30s, 2h or '1 epoch'.", metavar="TIME"),
     _run_option("resume", "Go on from the checkpoint, if there is one."),

@@ -18,7 +18,8 @@ _FIT_OPTIONS = {
     "tags": running.tags_option,
     "validation": click.option("--validation", metavar="FILE", help=_VALIDATION),
     "vectors": click.option("--vectors", metavar="FILE", help="Start from these vectors."),
-    "checkpoint": running.continuing_options,
+    "freeze": running.freeze_options,
+    "checkpoint": running.checkpoint_options,
     "cluster": running.cluster_options,
 }
 _phrase_options = options.together(

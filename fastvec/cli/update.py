@@ -22,7 +22,8 @@ _change = partial(click.option, help="[default: the model's]")
 @click.option("--add-words/--no-add-words", default=True, help="Give new words vectors too.")
 @options.together(*(_change(options.flag(name), type=kind) for name, kind in _CHANGES.items()))
 @running.tags_option
-@running.continuing_options
+@running.freeze_options
+@running.checkpoint_options
 @running.cluster_options
 @options.reading_options
 @options.reporting_options

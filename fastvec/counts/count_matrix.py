@@ -7,13 +7,17 @@ from typing import Any, Self
 import numpy as np
 
 from fastvec._base.facade import inner, pickled_stably
-from fastvec._base.settings import SEED, SIDE, OneOf, Radius, Real, Whole, thread_count, yes_or_no
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import SEED, SIDE, OneOf, Radius, Real, Whole, yes_or_no
 from fastvec._base.types import Floats, Settings, Token
 from fastvec.counts.counting import Sparse, Window, count_cooccurrences
 from fastvec.counts.weighting import CONTEXT_EXPONENT, SHIFT, WEIGHTINGS, Weighting
 from fastvec.counts.word_counts import WordCounts, count_by_document
 from fastvec.errors import CorpusError, SettingError, UnknownKeyError, warn
 from fastvec.text.corpus import Source, stream_of
+from fastvec.text.settings import TextSettings
+from fastvec.text.spool import Budget
+from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import frequent_words
 
 WINDOW = Radius(1, 10**9)
@@ -71,8 +75,9 @@ class CountMatrix:
             raise SettingError(f"the text has {min(taken)} as a word, so leave out markers=True")
         matrix = count_cooccurrences(stream, len(words), contexts, n_threads)
         left, right = contexts.reach(stream) if positional else (0, 0)
-        positions = *range(-left, 0), *range(1, right + 1)
-        return cls(WordCounts.of(matrix, words, stream, asdict(contexts) | limits, *positions))
+        positions = [*range(-left, 0), *range(1, right + 1)]
+        settings = asdict(contexts) | limits
+        return cls(WordCounts(matrix, words, *_origin(stream), settings, positions))
 
     @classmethod
     def term_document(
@@ -89,7 +94,7 @@ class CountMatrix:
         limits["min_documents"] = Whole(0)("min_documents", min_documents)
         stream = stream_of(source, workers)
         words, by_document = count_by_document(stream, limits, n_threads)
-        return cls(WordCounts.of(by_document.transposed(), words, stream, limits))
+        return cls(WordCounts(by_document.transposed(), words, *_origin(stream), limits, []))
 
     @property
     def rows(self) -> list[Token]:
@@ -196,6 +201,10 @@ def cooccurrences_for(
         if value not in (counts.settings[name], defaults[name]):
             warn(f"the counts were made with {name}={counts.settings[name]!r}, not {value!r}")
     return counts
+
+
+def _origin(stream: Stream) -> tuple[TextSettings, Budget, int]:
+    return stream.text_settings, stream.budget, len(stream.ids)
 
 
 def _checked_limits(min_count: int, max_vocab: int | None) -> dict[str, Any]:

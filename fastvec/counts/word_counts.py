@@ -1,16 +1,16 @@
 """What is inside a `CountMatrix`, and the counts that models take."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastvec._base.types import Settings, Splitter
+from fastvec._base.types import Settings
 from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.counts.weighting import column_sums
 from fastvec.errors import CorpusError, SettingError
-from fastvec.formats.native import NativeFile, json_tensor
+from fastvec.formats.native import NativeFile
 from fastvec.text.settings import TextSettings
 from fastvec.text.spool import Budget, Spool
 from fastvec.text.stream import Stream
@@ -32,18 +32,6 @@ class WordCounts:
     positions: list[int]  # the offsets that tell contexts apart, if any do
     is_weighted: bool = False
 
-    @classmethod
-    def of(
-        cls,
-        matrix: SparseRows,
-        words: Vocabulary,
-        text: Stream,
-        settings: Settings,
-        *positions: int,
-    ) -> Self:
-        corpus = text.text_settings, text.budget, len(text.ids)
-        return cls(matrix, words, *corpus, settings, list(positions))
-
     @property
     def is_by_document(self) -> bool:
         return "window" not in self.settings
@@ -52,11 +40,11 @@ class WordCounts:
         if self.is_weighted:
             raise SettingError(f"this matrix holds weights, not counts, so it cannot be {use}")
 
-    def copied_matrix(self) -> SparseRows:
+    def copied(self) -> Self:
         with Spool(self.budget, np.int32, np.float32) as spool:
             spool.append(self.matrix.columns, self.matrix.values)
             columns, values = spool.arrays()
-        return replace(self.matrix, columns=columns, values=values)
+        return replace(self, matrix=replace(self.matrix, columns=columns, values=values))
 
     @cached_property
     def columns(self) -> list[Any]:
@@ -74,30 +62,18 @@ class WordCounts:
         return {label: place for place, label in enumerate(self.columns)}
 
     def contents(self) -> NativeFile:
+        """Only pickles hold this kind of file."""
         arrays = {name: getattr(self.matrix, name) for name in ("starts", "columns", "values")}
-        arrays |= {"words": json_tensor(self.words.words), "counts": self.words.counts}
-        own = {
-            name: getattr(self, name)
-            for name in ("n_tokens", "settings", "positions", "is_weighted")
-        }
-        more = {"counting": own, "n_columns": self.matrix.n_columns}
-        return self.text_settings.contents(self.kind).with_more(more, arrays)
+        return NativeFile(self.kind, {"n_columns": self.matrix.n_columns}, arrays)
 
     def unsaved(self) -> dict[str, Any]:
-        return self.text_settings.unsaved() | asdict(self.budget)
+        rest = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
+        return rest | {"budget": asdict(self.budget)}
 
     @classmethod
-    def read(cls, file: NativeFile, tokenizer: Splitter | None, **budget: Any) -> Self:
-        """Only pickles hold this kind, so it is not checked."""
-        arrays, saved = file.tensors, file.description
-        matrix = SparseRows(
-            arrays["starts"], arrays["columns"], arrays["values"], saved["n_columns"]
-        )
-        words, text = (
-            Vocabulary(file.decoded("words"), arrays["counts"]),
-            TextSettings.read(file, tokenizer),
-        )
-        return cls(matrix, words, text, Budget(**budget), **saved["counting"])
+    def read(cls, file: NativeFile, budget: dict[str, Any], **rest: Any) -> Self:
+        parts: Any = file.tensors | file.description
+        return cls(SparseRows(**parts), budget=Budget(**budget), **rest)
 
 
 def count_by_document(
@@ -105,9 +81,8 @@ def count_by_document(
 ) -> tuple[Vocabulary, SparseRows]:
     """The words that are frequent enough, and a row of their counts for each document."""
     max_vocab, fewest = settings["max_vocab"], settings["min_documents"]
-    words = frequent_words(
-        stream.vocabulary, settings["min_count"], None if fewest > 1 else max_vocab
-    )
+    limit = None if fewest > 1 else max_vocab
+    words = frequent_words(stream.vocabulary, settings["min_count"], limit)
     counts = count_terms(stream.ids, stream.offsets, len(words), n_threads)
     if fewest <= 1:
         return words, counts

@@ -5,7 +5,7 @@ import math
 import socket
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -26,6 +26,7 @@ from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.shards import deal_files, deal_stream
 from fastvec.text.sources import Reading
+from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import ranked_words
 
 logger = logging.getLogger(__name__)
@@ -75,10 +76,13 @@ class Team:
         self.text_settings = like or pattern.text_settings
         is_utf8 = check_codec(options.get("encoding", "utf-8")) == "utf-8"
         files = deal_files(source.source, n_nodes, is_utf8 and options.get("column") is None)
-        self._files = [Reading(each, options) for each in files or ()]
-        if not files:
-            self._stream = replace(stream_of(source, None, like), budget=pattern.budget)
-            self.text_settings = like or self._stream.text_settings
+        self._shard: Callable[[int], Reading | Stream]
+        if files:
+            self._shard = lambda number: Reading(files[number], options)
+        else:
+            stream = replace(stream_of(source, None, like), budget=pattern.budget)
+            self._shard = lambda number: deal_stream(stream, number, n_nodes)
+            self.text_settings = like or stream.text_settings
         summaries = self.start()
         totals: Counter[Token] = Counter()
         for vocabulary, _ in summaries:
@@ -101,14 +105,10 @@ class Team:
             machine = machines[number % len(machines)]
             share = int(machine["Resources"]["CPU"]) // math.ceil(n_nodes / len(machines))
             self.n_threads = self._workers if self._workers not in (None, -1) else max(share, 1)
-            placed = actor.options(
-                num_cpus=0, scheduling_strategy=pin(machine["NodeID"], soft=False)
-            )
+            place = pin(machine["NodeID"], soft=False)
+            placed = actor.options(num_cpus=0, scheduling_strategy=place)
             self.nodes.append(placed.remote(number, self.n_threads))
-            shard = (
-                self._files[number] if self._files else deal_stream(self._stream, number, n_nodes)
-            )
-            reads.append(self.nodes[-1].read.remote(shard, self.text_settings))
+            reads.append(self.nodes[-1].read.remote(self._shard(number), self.text_settings))
         return self.get(reads)
 
     def stop(self) -> None:
@@ -139,12 +139,11 @@ def gather_team(cluster: RayCluster, workers: int | None) -> Iterator[Team]:
     ray = require("ray")
     is_ours = not ray.is_initialized()
     if is_ours:
-        local = {} if cluster.address else {"include_dashboard": False}
+        options = {"logging_level": "ERROR", "log_to_driver": False}
+        options |= {} if cluster.address else {"include_dashboard": False}
         try:
             _knock(cluster.address)
-            ray.init(
-                cluster.address or "local", logging_level="ERROR", log_to_driver=False, **local
-            )
+            ray.init(cluster.address or "local", **options)
         except (OSError, ValueError) as error:
             raise ClusterError(f"cannot reach Ray at {cluster.address}: {error}") from error
     team = Team(ray, cluster, workers)
@@ -167,14 +166,14 @@ class ClusterTask(MatrixTask):
         matrices: Matrices,
         words: list[Token],
         team: Team,
-        is_repeatable: bool,
+        deterministic: bool,
     ) -> None:
         self.n_tokens, self.watch = int(team.vocabulary.counts.sum()), work.watch
         self.matrices, longest_round = matrices, team.n_threads * _TOKENS_A_THREAD
         self._schedule = work.schedule(self.n_tokens, len(team.nodes), longest_round)
         self.n_turns = self._schedule.n_rounds
         self._team, self._arguments = team, (work, words, self._schedule)
-        self._is_ready, self._is_repeatable = False, is_repeatable
+        self._is_ready, self._deterministic = False, deterministic
 
     def fingerprint(self) -> int:
         return self._arguments[0].fingerprint(self._team.fingerprint)
@@ -224,13 +223,11 @@ class ClusterTask(MatrixTask):
         while not pauses and turn < self.n_turns:
             level = schedule.level(turn)
             # To merge every row out of turn changes the result, if only slightly.
-            pauses = report(turn) and (level == schedule.top or not self._is_repeatable)
+            pauses = report(turn) and (level == schedule.top or not self._deterministic)
             level = schedule.top if pauses else level
             results = [trainer.remote(epoch, turn, level, *merged) for trainer in trainers]
             before, (counted, *by_owner) = counted, map(list, zip(*results, strict=True))
-            merged = [
-                node.merge.remote(*parts) for node, parts in zip(nodes, by_owner, strict=True)
-            ]
+            merged = [n.merge.remote(*parts) for n, parts in zip(nodes, by_owner, strict=True)]
             totals += self._team.get(before)  # a round behind, so that no node waits for orders
             turn += 1
         totals += self._team.get(counted)

@@ -52,9 +52,8 @@ class Position:
 
 
 def history_to_json(history: list[Epoch]) -> list[dict[str, Any]]:
-    return [
-        asdict(each) | {"loss": None if math.isnan(each.loss) else each.loss} for each in history
-    ]
+    losses = (None if math.isnan(each.loss) else each.loss for each in history)
+    return [asdict(each) | {"loss": loss} for each, loss in zip(history, losses, strict=True)]
 
 
 def history_from_json(entries: list[dict[str, Any]]) -> list[Epoch]:

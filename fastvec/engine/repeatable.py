@@ -46,6 +46,5 @@ class RepeatableTask(MatrixTask):
                     return Progress(turn, loss, n_predictions)
 
     def _merge(self, owner: Replica, *parts: Part) -> None:
-        apply_changes(
-            owner.merge(*parts), self.matrices, *(each.trained for each in self._replicas)
-        )
+        copies = (each.trained for each in self._replicas)
+        apply_changes(owner.merge(*parts), self.matrices, *copies)

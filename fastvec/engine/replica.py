@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec._base.types import Longs
 from fastvec._core import add_changes, damp_changes, pack_changes
 from fastvec.engine.hogwild import run_turns
@@ -59,9 +59,7 @@ class Replica:
         self._n_chunks, self._gauge = job.n_chunks, work.gauge(schedule)
         # Rate times loss, summed since the last full merge: in all, and up to each row's own last.
         self._exposure = 0.0
-        self._merged_at = {
-            name: np.zeros(len(each), np.float32) for name, each in schedule.shares.items()
-        }
+        self._merged_at = {n: np.zeros_like(s, np.float32) for n, s in schedule.shares.items()}
 
     def train(self, epoch: int, turn: int, level: int) -> tuple[Totals, list[Part]]:
         """Train a round, and return a part for each replica to merge at that `level`."""
@@ -92,10 +90,9 @@ class Replica:
                 add_changes([sums], places, packed)
                 n_copies[places] += 1
             exposures = self._exposure - self._merged_at[name][rows]
-            steps = (self._schedule.shares[name][rows] * np.maximum(exposures, 0)).astype(
-                np.float32
-            )
-            damp_changes(sums, steps, n_copies, *self._stiffness[name], instruction_set())
+            steps = self._schedule.shares[name][rows] * np.maximum(exposures, 0)
+            stiffness = self._stiffness[name]
+            damp_changes(sums, steps.astype(np.float32), n_copies, *stiffness, instruction_set())
             places, packed = pack_changes(sums, None, np.arange(len(rows)))
             merged[name], self._merged_at[name][rows] = (rows[places], packed), self._exposure
         if self._level == self._schedule.top:

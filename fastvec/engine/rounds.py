@@ -54,6 +54,5 @@ class Schedule:
 
     def due(self, level: int, owner: int) -> dict[str, Longs]:
         """The rows that one copy merges."""
-        return {
-            name: rows[owner][: self._ends[name][owner][level]] for name, rows in self._rows.items()
-        }
+        ends = {name: each[owner][level] for name, each in self._ends.items()}
+        return {name: rows[owner][: ends[name]] for name, rows in self._rows.items()}

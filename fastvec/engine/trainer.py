@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, TypeVar
 
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import thread_count
 from fastvec._base.types import Weights
 from fastvec.engine.history import Epoch
 from fastvec.engine.learned import Embedding

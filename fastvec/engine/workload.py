@@ -12,7 +12,7 @@ from fastvec.engine.task import MatrixTask, Progress, Report
 from fastvec.text.stream import Stream
 
 
-class ChunkedJob(Protocol):
+class Chunks(Protocol):
     @property
     def n_chunks(self) -> int: ...
 
@@ -29,9 +29,7 @@ class Workload(Protocol):
 
     def empty_matrices(self) -> Matrices: ...
 
-    def job(
-        self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1
-    ) -> ChunkedJob:
+    def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Chunks:
         """`n_threads` will train the matrices together, on one of `n_shares` parts of the text."""
 
     def largest_chunk(self, stream: Stream) -> int:

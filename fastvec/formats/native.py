@@ -20,7 +20,7 @@ from fastvec.formats.streams import file_error, is_mappable
 
 FORMAT_VERSION = 1
 DTYPES = ("float32", "float16")  # in which vectors are stored
-_DTYPES = {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "FIU" for size in (1, 2, 4, 8)}
+_DTYPES = {"F16": "<f2", "F32": "<f4", "I32": "<i4", "I64": "<i8", "U32": "<u4", "U8": "u1"}
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,8 @@ class NativeFile:
 
     def with_more(self, description: dict[str, Any], tensors: Tensors, prefix: str = "") -> Self:
         more = {prefix + name: tensor for name, tensor in tensors.items()}
-        return replace(
-            self, description=self.description | description, tensors=self.tensors | more
-        )
+        described = self.description | description
+        return replace(self, description=described, tensors=self.tensors | more)
 
     def tensor(self, name: str, dtype: DTypeLike, *shape: int | None) -> Array:
         """Return a tensor after checking its type and shape. None allows any length."""
@@ -64,13 +63,12 @@ class NativeFile:
         floats = {name: each for name, each in self.tensors.items() if each.dtype.kind == "f"}
         try:
             with np.errstate(over="raise"):
-                return self.with_more(
-                    {}, {n: np.asarray(each, dtype) for n, each in floats.items()}
-                )
+                floats = {name: np.asarray(each, dtype) for name, each in floats.items()}
         except FloatingPointError:
             raise FormatError(
                 "the vectors hold numbers over 65,504, which float16 cannot"
             ) from None
+        return self.with_more({}, floats)
 
 
 def json_tensor(value: Any, **options: Any) -> Array:

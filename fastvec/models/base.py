@@ -1,17 +1,15 @@
 """What every model shares: checked settings, one run at a time, saving, and a description."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from functools import partial
-from typing import Any, Generic, NoReturn, Self, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar, cast
 
 from fastvec._base.facade import inner, pickled_stably
-from fastvec._base.isa import instruction_set
-from fastvec._base.settings import MAX_WORKERS, SEED, Whole, setting, thread_count
+from fastvec._base.machine import instruction_set, thread_count
+from fastvec._base.settings import MAX_WORKERS, Whole, setting
 from fastvec._base.types import PathName, Settings
 from fastvec.engine.cluster import RayCluster
-from fastvec.engine.history import Epoch
 from fastvec.engine.learned import Learned
 from fastvec.engine.run import RunOptions, run
 from fastvec.engine.trainer import Trainer
@@ -20,22 +18,8 @@ from fastvec.formats.native import write_native
 from fastvec.formats.output import output_format
 from fastvec.formats.streams import path_name
 from fastvec.models.kind import all_kinds, kind_of
-from fastvec.vectors.keyed_vectors import KeyedVectors
 
 State = TypeVar("State", bound=Learned, covariant=True)
-T = TypeVar("T")
-
-# Settings that many models have. Each model gives the default.
-MIN_COUNT = partial(setting, check=Whole(0), help="Leave out words that occur less often.")
-MAX_VOCAB = partial(
-    setting, check=Whole(1), help="Keep only so many of the most frequent words.", optional=True
-)
-MIN_DOCUMENTS = partial(
-    setting, check=Whole(0), help="Leave out words that are in fewer documents."
-)
-RANDOM_SEED = partial(setting, check=SEED, help="Seed of every random choice.")
-EPOCHS = partial(setting, check=Whole(1, 2**31 - 1), help="Passes over the corpus.")
-VECTOR_SIZE = partial(setting, check=Whole(1, 100_000), help="Numbers in a vector.")
 
 
 @pickled_stably
@@ -92,11 +76,10 @@ class Model(Generic[State]):
     def __repr__(self) -> str:
         learned, defaults = self._inner, kind_of(self).defaults
         settings = learned.settings if learned else vars(self)
-        changed = (
-            f"{n}={settings[n]!r}" for n, each in defaults.items() if settings.get(n, each) != each
-        )
+        differs = (name for name, usual in defaults.items() if settings.get(name, usual) != usual)
+        changed = ", ".join(f"{name}={settings[name]!r}" for name in differs)
         state = f"{learned.facts()['keys']:,} {learned.keys_are}" if learned else "not trained"
-        return f"<{type(self).__name__}({', '.join(changed)}), {state}>"
+        return f"<{type(self).__name__}({changed}), {state}>"
 
 
 def learned_by(model: Model[State]) -> State:
@@ -117,26 +100,3 @@ def settings_of(model: Model[Any]) -> Settings:
     if check := kind_of(model).check:
         check(settings)
     return settings
-
-
-class Shown(Generic[T]):
-    """A result that many models show, as a read-only attribute."""
-
-    def __init__(self, get: Callable[[Any], T], doc: str) -> None:
-        self._get, self.__doc__ = get, doc
-
-    def __get__(self, model: Model[Any] | None, owner: object = None) -> T:
-        return cast(T, self) if model is None else self._get(model)
-
-    def __set__(self, model: object, value: NoReturn) -> None:
-        raise AttributeError("a model's results cannot be replaced")
-
-
-WORDS = Shown[KeyedVectors](lambda model: learned_by(model).wv, "The word vectors.")
-DOCUMENTS = Shown[KeyedVectors](
-    lambda model: learned_by(model).dv, "The documents' vectors, by number or tag."
-)
-HISTORY = Shown[list[Epoch]](
-    lambda model: inner(model).history if inner(model) else [],
-    "The mean loss, speed and time of each epoch.",
-)

@@ -57,9 +57,8 @@ def declare(
 
     def decorate(model: type[Declared]) -> type[Declared]:
         _KINDS[model] = Kind(model, learned, commands, check, foreign, trains_on_cluster)
-        return dataclass(kw_only=True, eq=False, repr=False, init="__init__" not in vars(model))(
-            model
-        )
+        makes_init = "__init__" not in vars(model)
+        return dataclass(init=makes_init, kw_only=True, eq=False, repr=False)(model)
 
     return decorate
 

@@ -76,9 +76,8 @@ class BlockReader:
             elif self.column is not None:
                 raise CorpusError("column is for files and tables, not for a list of documents")
             elif kind == "text":
-                yield from _cut_between_tokens(
-                    _encode_documents(items), "the texts", "surrogatepass"
-                )
+                lines = _encode_documents(items)
+                yield from _cut_between_tokens(lines, "the texts", "surrogatepass")
             else:
                 yield from self._token_blocks(items)
 
@@ -124,9 +123,8 @@ class BlockReader:
             encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
             text = io.TextIOWrapper(stream, encoding, self.errors)
             if not self._takes_pieces:
-                yield from self._token_blocks(
-                    line.rstrip("\n") for line in self._decoded(name, text)
-                )
+                lines = self._decoded(name, text)
+                yield from self._token_blocks(line.rstrip("\n") for line in lines)
             else:
                 decoded = self._decoded(name, iter(lambda: text.read(BLOCK_BYTES), ""))
                 encoded = (part.encode("utf-8", "surrogatepass") for part in decoded)

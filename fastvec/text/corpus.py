@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastvec._base.facade import attach, inner, pickled_stably
-from fastvec._base.settings import Whole, byte_count, thread_count
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import Whole, byte_count
 from fastvec._base.threads import slices
 from fastvec._base.types import PathName, Splitter, Token
 from fastvec.errors import MissingFileError, SettingError
@@ -136,12 +137,11 @@ def stream_of(
 ) -> Stream:
     """With `like`, text is cut as a model's was. What is cut already only gets the phrases, if it
     has none of its own."""
-    given, options = (
-        (source.source, source.arguments) if isinstance(source, Reading) else (source, {})
-    )
+    reading = source if isinstance(source, Reading) else Reading(source, {})
+    given = reading.source
     if not isinstance(given, Corpus | Stream):
         cutting = like.arguments() if like and not native_name(given) else {}
-        given = Corpus(given, workers=workers, **options | cutting)
+        given = Corpus(given, workers=workers, **reading.arguments | cutting)
     stream = given if isinstance(given, Stream) else inner(given)
     if like is None or stream.text_settings.phrases:
         return stream

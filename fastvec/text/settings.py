@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from fastvec._base.settings import yes_or_no
-from fastvec._base.types import Splitter, Tensors, Text, Token, is_key, is_several
+from fastvec._base.settings import is_key, is_several, yes_or_no
+from fastvec._base.types import Splitter, Tensors, Text, Token
 from fastvec._pickles import reduced_to_file
 from fastvec.errors import CorpusError, SettingError
 from fastvec.formats.native import NativeFile, as_damage_to

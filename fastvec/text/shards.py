@@ -55,8 +55,6 @@ def deal_stream(stream: Stream, shard: int, n_shards: int) -> Stream:
     cuts = np.sort(np.where(nearest - cuts <= len(stream.ids) // n_parts, nearest, cuts))
     with StreamWriter(stream.text_settings, stream.budget) as writer:
         for begin, end in list(pairwise(cuts))[shard::n_shards]:
-            inside = offsets[
-                np.searchsorted(offsets, begin, "right") : np.searchsorted(offsets, end)
-            ]
-            writer.append(stream.ids[begin:end], np.append(inside, end) - begin)
+            first, last = offsets.searchsorted(begin, "right"), offsets.searchsorted(end)
+            writer.append(stream.ids[begin:end], np.append(offsets[first:last], end) - begin)
         return writer.finish(stream.vocabulary.words)

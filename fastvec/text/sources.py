@@ -51,9 +51,8 @@ def native_name(source: Any) -> str | None:
     """The source's name, if it is one native file."""
     if isinstance(source, list | tuple) and len(source) == 1 and not isinstance(source[0], str):
         source = source[0]
-    if not isinstance(source, str | os.PathLike) or not os.path.isfile(
-        name := streams.path_name(source)
-    ):
+    is_path = isinstance(source, str | os.PathLike)
+    if not is_path or not os.path.isfile(name := streams.path_name(source)):
         return None
     with streams.open_input(name) as stream:
         return name if is_native(stream.peek()) else None

@@ -63,10 +63,9 @@ class Stream:
         return sizes | text
 
     def contents(self) -> NativeFile:
-        words = {"words": json_tensor(self.vocabulary.words), "counts": self.vocabulary.counts}
-        return self.text_settings.contents(
-            self.kind, words | {"ids": self.ids, "offsets": self.offsets}
-        )
+        tensors = {"words": json_tensor(self.vocabulary.words), "counts": self.vocabulary.counts}
+        tensors |= {"ids": self.ids, "offsets": self.offsets}
+        return self.text_settings.contents(self.kind, tensors)
 
     def unsaved(self) -> dict[str, Any]:
         return self.text_settings.unsaved() | asdict(self.budget)

@@ -107,7 +107,5 @@ def check_splitter(tokenizer: Splitter | None) -> None:
 
 def printable(token: object) -> str:
     """Tokens come from files, so their control characters are shown and never obeyed."""
-    return "".join(
-        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1]
-        for char in str(token)
-    )
+    joiners = "\u200c\u200d"  # which are part of Persian and Indic spelling
+    return "".join(c if c.isprintable() or c in joiners else ascii(c)[1:-1] for c in str(token))

@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastvec._base.settings import Whole
-from fastvec._base.types import Array, Floats, Longs, Neighbours, Splitter, is_key, is_several
+from fastvec._base.settings import Whole, is_key, is_several
+from fastvec._base.types import Array, Floats, Longs, Neighbours, Splitter
 from fastvec.errors import FormatError, SettingError, UnknownKeyError
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile
 from fastvec.text.settings import TextSettings
-from fastvec.vectors.index import Index
+from fastvec.vectors.index import Candidates, Index
 from fastvec.vectors.index.exact import ExactIndex
 from fastvec.vectors.keys import KeyIndex, StoredKeyIndex
 from fastvec.vectors.queries import as_floats
@@ -38,9 +38,9 @@ class KeyedRows:
     def known_rows(self, keys: Iterable[object]) -> set[int]:
         return {row for row in map(self.find, keys) if row is not None}
 
-    def first_rows(self, restrict_vocab: int | None) -> range:
+    def first_rows(self, restrict_vocab: int | None) -> Candidates:
         limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
-        return range(len(self.keys))[:limit]
+        return Candidates(self.storage, range(len(self.keys))[:limit])
 
     def vector(self, key: Any) -> Floats:
         if (row := self.find(key)) is not None:

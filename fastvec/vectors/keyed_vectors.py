@@ -8,18 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastvec._base.facade import inner, pickled_stably, wrap
-from fastvec._base.settings import SEED, OneOf, Whole, thread_count, yes_or_no
-from fastvec._base.types import (
-    Floats,
-    Longs,
-    Neighbours,
-    PathName,
-    Text,
-    Texts,
-    Token,
-    is_key,
-    is_several,
-)
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import SEED, OneOf, Whole, is_key, is_several, yes_or_no
+from fastvec._base.types import Floats, Longs, Neighbours, PathName, Text, Texts, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.native import DTYPES, write_native
 from fastvec.formats.output import VECTOR_FORMATS, output_format
@@ -30,7 +21,8 @@ from fastvec.text.vocabulary import Vocabulary
 from fastvec.vectors import pooling, wmd
 from fastvec.vectors.clustering import k_means
 from fastvec.vectors.encoding import count_known, finite_vectors, read_texts, warn_of_empty_texts
-from fastvec.vectors.index.exact import SomeRows, all_scores, best_rows, cosmul, unit
+from fastvec.vectors.index import Candidates
+from fastvec.vectors.index.exact import all_scores, best_rows, cosmul, unit
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import KeyIndex, encode_key
 from fastvec.vectors.queries import Query, Terms, as_floats, as_keys, as_list, weighted_terms
@@ -158,9 +150,8 @@ class KeyedVectors:
         rows, query = self._inner, unit(weights @ terms)[np.newaxis]
         among = rows.first_rows(restrict_vocab)
         if topn is None:
-            return all_scores(SomeRows(rows.storage, among), query[np.newaxis])
-        found = rows.index.search(rows.storage, query, Whole(0)("topn", topn), [excluded], among)
-        return rows.named(*found)[0]
+            return all_scores(among, query[np.newaxis])
+        return rows.named(*rows.index.search(among, query, Whole(0)("topn", topn), [excluded]))[0]
 
     @overload
     def most_similar_cosmul(
@@ -193,7 +184,7 @@ class KeyedVectors:
         rows, n_positive = self._inner, len(as_list(positive))
         if n_positive == 0 or any(weights[:n_positive] != 1) or any(weights[n_positive:] != -1):
             raise SettingError("3CosMul needs a positive term, and takes no weights")
-        given = SomeRows(rows.storage, rows.first_rows(restrict_vocab)), terms[np.newaxis]
+        given = rows.first_rows(restrict_vocab), terms[np.newaxis]
         if topn is None:
             return all_scores(*given, cosmul(n_positive))
         found = best_rows(*given, Whole(0)("topn", topn), [excluded], cosmul(n_positive))
@@ -220,14 +211,14 @@ class KeyedVectors:
             raise SettingError(f"exclude must hold a list of keys for each of {len(items)} queries")
         matrix = np.array(list(map(rows.query, items)), np.float32).reshape(-1, self.vector_size)
         excluded = [rows.known_rows([a, *keys]) for a, keys in zip(items, barred, strict=True)]
-        candidates: range | Longs = rows.first_rows(restrict_vocab)
+        candidates = rows.first_rows(restrict_vocab)
         if among is not None:
             known = rows.known_rows(wanted := as_keys(among))
-            candidates = np.array(sorted(row for row in known if row in candidates), np.int64)
-            if wanted and len(candidates) == 0:
+            chosen = sorted(row for row in known if row < len(candidates))
+            candidates = Candidates(rows.storage, np.array(chosen, np.int64))
+            if wanted and not chosen:
                 warn(f"no key of among, such as {wanted[0]!r}, is a candidate")
-        found = rows.index.search(rows.storage, unit(matrix), topn, excluded, candidates)
-        return rows.named(*found)
+        return rows.named(*rows.index.search(candidates, unit(matrix), topn, excluded))
 
     def doesnt_match(self, words: str | Iterable[Token]) -> Token:
         """The word that is farthest from the mean of them all. A string is tokenised."""
@@ -332,17 +323,13 @@ def _checked_matrix(vectors: ArrayLike, n_keys: int) -> Floats:
 
 
 def keyed(
-    keys: KeyIndex | Vocabulary,
-    vectors: Floats,
-    settings: TextSettings,
-    counts: Longs | None = None,
+    keys: KeyIndex | Vocabulary, vectors: Floats, text: TextSettings, counts: Longs | None = None
 ) -> KeyedVectors:
     """From parts that need no checking. A vocabulary brings its counts."""
     if isinstance(keys, Vocabulary):
         counts, keys = keys.counts, KeyIndex(keys.words)
-    return wrap(
-        KeyedVectors, KeyedRows(keys, Dense(_checked_matrix(vectors, len(keys))), counts, settings)
-    )
+    storage = Dense(_checked_matrix(vectors, len(keys)))
+    return wrap(KeyedVectors, KeyedRows(keys, storage, counts, text))
 
 
 def with_keys_of(wv: KeyedVectors, vectors: Floats) -> KeyedVectors:

@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from fastvec._base.settings import is_key
 from fastvec._base.threads import slices
-from fastvec._base.types import Array, Longs, Tensors, Token, is_key
+from fastvec._base.types import Array, Longs, Tensors, Token
 from fastvec.errors import FormatError, SettingError
 from fastvec.formats.native import NativeFile
 
@@ -218,10 +219,8 @@ class StoredKeyIndex(KeyIndex):
     @cached_property
     def keys(self) -> list[Token]:
         spellings, bounds = self._bytes.tobytes(), pairwise(self._offsets.tolist())
-        return [
-            self._decode(spellings[start:end], kind)
-            for (start, end), kind in zip(bounds, self._is_integer.tolist(), strict=True)
-        ]
+        spelt = (spellings[start:end] for start, end in bounds)
+        return list(map(self._decode, spelt, self._is_integer.tolist()))
 
     def __len__(self) -> int:
         return len(self._order)

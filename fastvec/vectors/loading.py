@@ -63,7 +63,7 @@ def load_vectors(
 
 def _first(rows: KeyedRows, limit: int | None) -> KeyedVectors:
     whole = wrap(KeyedVectors, rows)
-    return whole if limit is None else whole.subset(map(rows.keys.key, rows.first_rows(limit)))
+    return whole if limit is None else whole.subset(map(rows.keys.key, range(len(whole))[:limit]))
 
 
 def _without_repeats(name: str, index: KeyIndex, vectors: Floats) -> tuple[KeyIndex, Floats]:

@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastvec._base.types import Array, Floats, Token, is_several
+from fastvec._base.settings import is_several
+from fastvec._base.types import Array, Floats, Token
 from fastvec.errors import SettingError
 from fastvec.vectors.keys import plain_key
 

@@ -3,9 +3,8 @@ another's, where a word's mass is its share of its text and a move costs mass ti
 
 import math
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -115,15 +114,11 @@ def _centroid(first: Bag, second: Bag) -> float:
     return float(np.linalg.norm(first.masses @ first.vectors - second.masses @ second.vectors))
 
 
-METHODS: dict[str, Callable[[Bag, Bag], float]] = {
-    "exact": exact,
-    "relaxed": _relaxed,
-    "centroid": _centroid,
-}
+METHODS: dict[str, Any] = {"exact": exact, "relaxed": _relaxed, "centroid": _centroid}
 
 
 def distance(first: Bag, second: Bag, method: str) -> float:
-    return METHODS[method](first, second) if first.words and second.words else math.inf
+    return float(METHODS[method](first, second)) if first.words and second.words else math.inf
 
 
 def flow(first: Bag, second: Bag) -> list[Move]:

@@ -3,21 +3,19 @@
 import math
 from bisect import insort
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import takewhile
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastvec._base.extras import require
 from fastvec._base.facade import inner, pickled_stably
-from fastvec._base.settings import OneOf, Whole, thread_count, yes_or_no
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import OneOf, Whole, yes_or_no
 from fastvec._base.threads import blas_threads, for_each, in_order, run_bounds, slices
-from fastvec._base.types import Doubles, Floats, Longs, Text, Texts, Token
+from fastvec._base.types import Doubles, Longs, Text, Texts
 from fastvec.errors import CorpusError, SettingError
-from fastvec.formats.native import NativeFile
 from fastvec.text.corpus import Source
 from fastvec.vectors import wmd
 from fastvec.vectors.encoding import count_known, listed_texts, read_source
@@ -28,37 +26,6 @@ Label = TypeVar("Label", bound=Hashable)
 _COSTS_A_BLOCK = 1 << 21
 _PAIRS_A_CALL = 32
 _MAX_MATRIX_SIZE = 10**9
-
-
-@dataclass(frozen=True)
-class Bags:
-    """What is inside a `WMDIndex`: document d has words[columns[starts[d] : starts[d + 1]]]."""
-
-    kind: ClassVar = "bags"
-
-    wv: KeyedVectors
-    words: list[Token]
-    vectors: Floats
-    starts: Longs
-    columns: NDArray[np.int32]
-    masses: Doubles
-
-    def __getitem__(self, document: int) -> wmd.Bag:
-        entries = slice(*self.starts[document : document + 2])
-        columns = self.columns[entries]
-        words = [self.words[column] for column in columns.tolist()]
-        return wmd.Bag(words, self.masses[entries], self.vectors[columns].astype(float))
-
-    def contents(self) -> NativeFile:
-        arrays = {name: getattr(self, name) for name in ("vectors", "starts", "columns", "masses")}
-        return NativeFile(self.kind, {"words": self.words}, arrays)
-
-    def unsaved(self) -> dict[str, Any]:
-        return {"wv": self.wv}
-
-    @classmethod
-    def read(cls, file: NativeFile, wv: KeyedVectors) -> Self:
-        return cls(wv, file.description["words"], **file.tensors)
 
 
 @pickled_stably
@@ -73,33 +40,25 @@ class WMDIndex:
     """
 
     def __init__(
-        self,
-        wv: KeyedVectors,
-        documents: Source,
-        *,
-        norm: bool = True,
-        workers: int | None = None,
+        self, wv: KeyedVectors, documents: Source, *, norm: bool = True, workers: int | None = None
     ) -> None:
-        settings, self._norm = (
-            inner(checked_vectors("wv", wv)).text_settings,
-            yes_or_no("norm", norm),
-        )
-        self._n_threads = n_threads = thread_count(workers)
+        self._wv, self._norm = checked_vectors("wv", wv), yes_or_no("norm", norm)
+        self._n_threads = thread_count(workers)
         require("ot")
-        words, counts = count_known(wv, read_source(settings, documents, n_threads), n_threads)
-        if not words:
-            raise CorpusError(f"none of the {counts.n_rows:,} documents has a word with a vector")
-        lengths = np.diff(counts.starts)
+        stream = read_source(inner(wv).text_settings, documents, self._n_threads)
+        self._words, counts = count_known(wv, stream, self._n_threads)
+        self._bounds, self._columns, lengths = counts.starts, counts.columns, np.diff(counts.starts)
+        if not self._words:
+            raise CorpusError(f"none of the {len(self):,} documents has a word with a vector")
         wmd.check_length(int(lengths.max()))
         self._filled = np.flatnonzero(lengths)
-        self._starts = np.append(counts.starts[self._filled], lengths.sum())
+        self._starts = np.append(self._bounds[self._filled], lengths.sum())
         totals = np.add.reduceat(counts.values, self._starts[:-1], dtype=float)
-        masses = counts.values / np.repeat(totals, lengths[self._filled])
-        vectors = wmd.ground_vectors(wv, words, self._norm)
-        self._inner = Bags(wv, words, vectors, counts.starts, counts.columns, masses)
+        self._masses = counts.values / np.repeat(totals, lengths[self._filled])
+        self._vectors = wmd.ground_vectors(wv, self._words, self._norm)
 
     def __len__(self) -> int:
-        return len(self._inner.starts) - 1
+        return len(self._bounds) - 1
 
     def __repr__(self) -> str:
         return f"<WMDIndex of {len(self):,} documents>"
@@ -109,7 +68,7 @@ class WMDIndex:
 
         A document with no known word is never found.
         """
-        topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._inner.wv, query, self._norm)
+        topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._wv, query, self._norm)
         if topn == 0 or not bag.words:
             return []
         best: list[tuple[float, int]] = []
@@ -117,7 +76,7 @@ class WMDIndex:
 
         def solve(place: int) -> tuple[float, int]:
             document = int(self._filled[place])
-            return wmd.exact(bag, self._inner[document], limit), document
+            return wmd.exact(bag, self._bag(document), limit), document
 
         with blas_threads(1):
             bounds = self._lower_bounds(bag)
@@ -136,10 +95,8 @@ class WMDIndex:
         k, listed = Whole(1)("k", k), list(labels)
         if len(listed) != len(self):
             raise SettingError(f"there are {len(self):,} documents but {len(listed):,} labels")
-        votes = (
-            Counter(listed[document] for document, _ in self.search(text, k))
-            for text in listed_texts(texts)
-        )
+        found = (self.search(text, k) for text in listed_texts(texts))
+        votes = (Counter(listed[document] for document, _ in each) for each in found)
         return [each.most_common(1)[0][0] if each else None for each in votes]
 
     def distances(self, texts: Texts | None = None, *, method: str = "exact") -> Doubles:
@@ -157,23 +114,27 @@ class WMDIndex:
         def fill(task: tuple[int, wmd.Bag, slice]) -> None:
             row, bag, some = task
             for column in range(some.start, some.stop):
-                matrix[row, column] = wmd.distance(bag, self._inner[column], method)
+                matrix[row, column] = wmd.distance(bag, self._bag(column), method)
             if queries is None:
                 matrix[some, row] = matrix[row, some]
 
-        bags = (
-            (self._inner[row] for row in range(len(self)))
-            if queries is None
-            else (wmd.Bag.of(self._inner.wv, query, self._norm) for query in queries)
-        )
-        tasks = (
-            (row, bag, some)
-            for row, bag in enumerate(bags)
-            for some in slices(row + 1 if queries is None else len(self), _PAIRS_A_CALL)
-        )
+        def tasks() -> Iterator[tuple[int, wmd.Bag, slice]]:
+            for row in range(shape[0]):
+                if queries is None:
+                    bag, n_columns = self._bag(row), row + 1
+                else:
+                    bag, n_columns = wmd.Bag.of(self._wv, queries[row], self._norm), len(self)
+                yield from ((row, bag, some) for some in slices(n_columns, _PAIRS_A_CALL))
+
         with blas_threads(1):
-            for_each(fill, tasks, self._n_threads)
+            for_each(fill, tasks(), self._n_threads)
         return matrix
+
+    def _bag(self, document: int) -> wmd.Bag:
+        entries = slice(*self._bounds[document : document + 2])
+        columns = self._columns[entries]
+        words = [self._words[column] for column in columns.tolist()]
+        return wmd.Bag(words, self._masses[entries], self._vectors[columns].astype(float))
 
     def _lower_bounds(self, query: wmd.Bag) -> Doubles:
         """For each document that has words: the relaxed bound, in which each of its words goes to
@@ -182,12 +143,12 @@ class WMDIndex:
 
         def of_block(starts: Longs) -> Doubles:
             entries, firsts = slice(starts[0], starts[-1]), starts[:-1] - starts[0]
-            words, places = np.unique(self._inner.columns[entries], return_inverse=True)
-            costs = wmd.ground_costs(points, self._inner.vectors[words])  # rounded down
+            words, places = np.unique(self._columns[entries], return_inverse=True)
+            costs = wmd.ground_costs(points, self._vectors[words])  # rounded down
             nearest = costs.min(axis=0)
             costs -= nearest
             surcharges = np.minimum.reduceat(costs.take(places, axis=1), firsts, axis=1)
-            relaxed = np.add.reduceat(self._inner.masses[entries] * nearest[places], firsts)
+            relaxed = np.add.reduceat(self._masses[entries] * nearest[places], firsts)
             return np.asarray(relaxed + query.masses @ surcharges) * (1 - 1e-6)
 
         blocks = run_bounds(self._starts, _COSTS_A_BLOCK // max(points.shape))

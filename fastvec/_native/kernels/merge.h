@@ -1,4 +1,4 @@
-/* Scaling the sum of changes that copies of a row made apart; training/stiffness.py has the maths.
+/* Scaling the sum of changes that copies of a row made apart; engine/stiffness.py has the maths.
  */
 #include "../simd.h"
 #include "../train/changes.h"

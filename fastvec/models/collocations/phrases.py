@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from fastvec._base.facade import wrap
-from fastvec._base.settings import OneOf, Real, Whole, setting, thread_count
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import OneOf, Real, Whole, setting
 from fastvec._base.types import Doubles, Settings, Splitter, Text, Token
 from fastvec.counts.counting import SparseRows, Window, count_cooccurrences
 from fastvec.engine.learned import Learned
@@ -55,9 +56,8 @@ class ScoredPhrases(Learned):
 
     @classmethod
     def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
-        passes = (joining := TextSettings.read(file, tokenizer)).phrases.passes[
-            -settings["passes"] :
-        ]
+        joining = TextSettings.read(file, tokenizer)
+        passes = joining.phrases.passes[-settings["passes"] :]
         n_pairs = sum(len(rest) for pairs in passes for rest in pairs.values())
         return cls(settings, joining, file.tensor("scores", np.float32, n_pairs).astype(float))
 

@@ -9,16 +9,8 @@ from fastvec.engine.cluster import RayCluster
 from fastvec.engine.learned import Embedding, Shapes
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
 from fastvec.engine.warm_start import Freeze, RunStart, Vectors
-from fastvec.models.base import (
-    EPOCHS,
-    HISTORY,
-    MAX_VOCAB,
-    MIN_COUNT,
-    RANDOM_SEED,
-    VECTOR_SIZE,
-    WORDS,
-    Model,
-)
+from fastvec.models import common
+from fastvec.models.base import Model
 from fastvec.models.glove.trainer import GloveTrainer
 from fastvec.models.kind import Command, declare, kind_of
 from fastvec.text.corpus import Source
@@ -30,11 +22,9 @@ class GloveEmbedding(Embedding):
 
     @staticmethod
     def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
-        names, shape = (
-            ("vectors", "word_vectors", "context_vectors"),
-            (n_words, settings["vector_size"]),
-        )
-        return {"biases": (n_words, 2), **dict.fromkeys(names, shape)}
+        shape = n_words, settings["vector_size"]
+        sides = {"word_vectors": shape, "context_vectors": shape}
+        return {"vectors": shape, "biases": (n_words, 2), **sides}
 
     @property
     def shaping_settings(self) -> list[str]:
@@ -48,11 +38,11 @@ class GloveEmbedding(Embedding):
 class GloVe(Model[GloveEmbedding]):
     """Word vectors whose dot products fit the logarithms of co-occurrence counts."""
 
-    min_count: int = MIN_COUNT(5)
-    max_vocab: int | None = MAX_VOCAB(None)
-    seed: int = RANDOM_SEED(1)
-    epochs: int = EPOCHS(15, help="Passes over the counts.")
-    vector_size: int = VECTOR_SIZE(100)
+    min_count: int = common.MIN_COUNT(5)
+    max_vocab: int | None = common.MAX_VOCAB(None)
+    seed: int = common.RANDOM_SEED(1)
+    epochs: int = common.EPOCHS(15, help="Passes over the counts.")
+    vector_size: int = common.VECTOR_SIZE(100)
     window: int | str = setting(10, WINDOW, "The farthest neighbour on each side, or all.")
     side: str = setting("both", SIDE, "Which neighbours of a word are counted.")
     weighting: str = setting("distance", WEIGHTING, "Count a pair as 1 / distance, or as 1.")
@@ -63,7 +53,7 @@ class GloVe(Model[GloveEmbedding]):
         "sum", OneOf(("sum", "word", "context")), "Which vectors are the result."
     )
 
-    wv, history = WORDS, HISTORY
+    wv, history = common.WV, common.HISTORY
 
     def fit(
         self,
@@ -100,9 +90,7 @@ class GloVe(Model[GloveEmbedding]):
         """Train on more text, as `Word2Vec.update` does. It is counted as the first was, but for
         settings that have been changed since."""
         own, old, overruled = self._checked(), self._learned, getattr(self, "_overruled", {})
-        counted = {
-            name: old.settings[name] for name, each in overruled.items() if own[name] == each
-        }
+        counted = {name: old.settings[name] for name in overruled if own[name] == overruled[name]}
         start = RunStart.of_model(own | counted, old, add_words, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
         self._train(GloveTrainer(start, kind_of(self).defaults), source, options)

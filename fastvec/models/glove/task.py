@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set, thread_count
 from fastvec._base.threads import for_each, run_bounds
 from fastvec._base.types import Floats, Longs, Mask, Settings, Weights
 from fastvec._core import GloveJob, prepare_glove_rows
-from fastvec.counts.counting import SparseRows
+from fastvec.counts.word_counts import WordCounts
 from fastvec.engine.divergence import Watch
 from fastvec.engine.hogwild import run_turns
 from fastvec.engine.matrix import PaddedMatrix
@@ -34,15 +34,9 @@ class _Side:
 
 
 class GloveTask(MatrixTask):
-    def __init__(
-        self,
-        targets: SparseRows,
-        n_tokens: int,
-        settings: Settings,
-        n_threads: int,
-        is_frozen: Mask | None,
-    ) -> None:
-        """`targets` are counts, and are overwritten with what training needs: log X and f(X)."""
+    def __init__(self, counts: WordCounts, settings: Settings, is_frozen: Mask | None) -> None:
+        """The counts are overwritten with what training needs of them: log X and f(X)."""
+        targets, n_threads = counts.matrix, thread_count(settings["workers"])
         size, alpha, seed = settings["vector_size"], settings["alpha"], settings["seed"]
 
         def prepare(starts: Longs) -> None:
@@ -68,7 +62,7 @@ class GloveTask(MatrixTask):
             seed=seed,
             isa=instruction_set(),
         )
-        self.n_tokens, self.n_turns = n_tokens, self.job.n_chunks
+        self.n_tokens, self.n_turns = counts.n_tokens, self.job.n_chunks
         self._n_threads, self.watch = min(n_threads, self.n_turns), Watch(alpha, _DIVERGED_LOSS)
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
@@ -89,9 +83,7 @@ class GloveTask(MatrixTask):
 
     def optimizer_state(self) -> Weights:
         """The vector's sum, then the bias's. `put` averages several for a vector."""
-        return {
-            f"{name}_squares": side.squares[:, ::-1].copy() for name, side in self._sides.items()
-        }
+        return {f"{n}_squares": side.squares[:, ::-1].copy() for n, side in self._sides.items()}
 
     def _weights(self, unpadded: Callable[[PaddedMatrix], Floats]) -> Weights:
         biases = np.stack([side.biases for side in self._sides.values()], axis=1)

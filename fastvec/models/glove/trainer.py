@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._base.memory import require_memory
+from fastvec._base.machine import require_memory
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Settings, Weights
 from fastvec._core import padded_width
@@ -32,8 +32,8 @@ class GloveTrainer(Trainer):
         counts, self._words = self._count(source)
         words, size = self._words, self.settings["vector_size"]
         require_memory(_memory_needs, words.least_sizes(), vector_size=size, max_vocab=len(words))
-        matrix = counts.copied_matrix() if isinstance(source, CountMatrix) else counts.matrix
-        task = GloveTask(matrix, counts.n_tokens, self.settings, self.n_threads, words.is_frozen)
+        own = counts.copied() if isinstance(source, CountMatrix) else counts
+        task = GloveTask(own, self.settings, words.is_frozen)
         if words.old:
             _put_with_edits(task, words.old, self._combine)
         elif len(words.given_rows):
@@ -54,9 +54,8 @@ class GloveTrainer(Trainer):
             if isinstance(source, CountMatrix):
                 raise SettingError("update takes text, since it counts with the model's own words")
             text, words = self.start.read(source)
-            return cooccurrences_for(
-                text, self.settings, _WINDOW, self._defaults, min_count=0
-            ), words
+            counts = cooccurrences_for(text, self.settings, _WINDOW, self._defaults, min_count=0)
+            return counts, words
         counts = cooccurrences_for(source, self.settings, _COUNTING, self._defaults)
         if counts.settings["positional"] or counts.settings["markers"]:
             raise SettingError("GloVe's contexts are words: count without positional or markers")

@@ -7,7 +7,8 @@ from typing import Any, Literal, Protocol, Self, cast, overload
 
 import numpy as np
 
-from fastvec._base.settings import SEED, Real, Whole, thread_count, yes_or_no
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import SEED, Real, Whole, yes_or_no
 from fastvec._base.types import Array, Doubles, Floats, Ids, Mask, Text, Texts, Token
 from fastvec._ngrams import END, START, UNKNOWN
 from fastvec.errors import CorpusError, warn

@@ -138,9 +138,8 @@ def _split_frequent(
     """The same for one parent, such as "the", whose places grow with the text past any budget."""
     keys, blocks = budget.zeros(len(places), np.uint64), slices(len(places), _PLACES_A_RUN)
     for some in blocks:
-        keys[some] = (
-            numbers[1:].take(places[some]).astype(np.uint64) << np.uint64(32) | places[some]
-        )
+        following = numbers[1:].take(places[some]).astype(np.uint64)
+        keys[some] = following << np.uint64(32) | places[some]
     keys.sort()
 
     ordered, changes = budget.zeros(len(places), np.uint32), [np.zeros(1, np.int64)]

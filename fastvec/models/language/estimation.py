@@ -11,14 +11,9 @@ from fastvec._base.threads import for_each, runs
 from fastvec._base.types import Array, Doubles, Floats, Ids, Mask
 from fastvec._ngrams import START, UNKNOWN
 from fastvec.errors import warn
+from fastvec.models.language import smoothing
 from fastvec.models.language.counts import ARRAY_SHARE, Counted, running_totals, tally
-from fastvec.models.language.smoothing import (
-    FIXED_DISCOUNTS,
-    NO_DISCOUNTS,
-    Rule,
-    good_turing_discounts,
-    kneser_ney_discounts,
-)
+from fastvec.models.language.smoothing import Rule
 from fastvec.models.language.trie import NO_BACKOFFS, Level
 from fastvec.text.spool import Budget
 
@@ -50,9 +45,8 @@ class Estimator:
             is_kept[:] = True
             if depth and self.prune[depth]:
                 np.greater(counted.counts, self.prune[depth], out=is_kept)
-            below, logs, backoffs = self._estimate(
-                self._rule(depth, counts), counted, counts, is_kept, below
-            )
+            rule = self._rule(depth, counts)
+            below, logs, backoffs = self._estimate(rule, counted, counts, is_kept, below)
             if waiting is not None:
                 yield waiting._replace(backoffs=_only(parents_kept, backoffs))
             else:
@@ -62,9 +56,8 @@ class Estimator:
                 starts = running_totals(is_kept, self.budget)[starts]
             if not parents_kept.all():
                 starts = np.append(starts[:-1][parents_kept], starts[-1])
-            waiting = Level(
-                starts, _only(is_kept, counted.words), _only(is_kept, logs), NO_BACKOFFS
-            )
+            words = _only(is_kept, counted.words)
+            waiting = Level(starts, words, _only(is_kept, logs), NO_BACKOFFS)
             parents_kept = is_kept
         if self._fixed_orders:
             warn(
@@ -94,16 +87,17 @@ class Estimator:
 
     def _rule(self, depth: int, counts: Ids) -> Rule:
         if self.smoothing in ("add-k", "mle"):
-            return Rule(NO_DISCOUNTS, k=self.k if self.smoothing == "add-k" else 0)
+            k = self.k if self.smoothing == "add-k" else 0
+            return Rule(smoothing.NO_DISCOUNTS, k)
         if self.smoothing == "kneser-ney":
-            discounts = kneser_ney_discounts(counts)
+            discounts = smoothing.kneser_ney_discounts(counts)
         elif depth == 0 and counts[UNKNOWN]:
-            discounts = NO_DISCOUNTS  # every word was seen
+            discounts = smoothing.NO_DISCOUNTS  # every word was seen
         else:
-            discounts = good_turing_discounts(counts)
+            discounts = smoothing.good_turing_discounts(counts)
         if discounts is None:
             self._fixed_orders.append(depth + 1)
-            discounts = FIXED_DISCOUNTS
+            discounts = smoothing.FIXED_DISCOUNTS
         is_katz = self.smoothing == "katz"
         return Rule(discounts, interpolates=not is_katz, must_spare=is_katz)
 
@@ -117,13 +111,9 @@ class Estimator:
         def estimate(run: tuple[int, int]) -> None:
             starts = counted.starts[run[0] : run[1] + 1].astype(np.int64)
             some = slice(starts[0], starts[-1])
-            probabilities[some], weights = rule.estimate(
-                counts[some],
-                is_kept[some] & (counts[some] > 0),
-                below.take(counted.suffixes[some]),
-                np.diff(starts),
-                self.n_words,
-            )
+            is_seen, lower = is_kept[some] & (counts[some] > 0), below.take(counted.suffixes[some])
+            children = counts[some], is_seen, lower
+            probabilities[some], weights = rule.estimate(*children, np.diff(starts), self.n_words)
             with np.errstate(divide="ignore"):
                 logs[some] = np.minimum(np.log10(probabilities[some]), 0)
                 backoffs[slice(*run)] = np.log10(weights)

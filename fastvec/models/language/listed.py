@@ -76,10 +76,8 @@ def _restore(levels: list[Level], ngrams: Ids) -> None:
         np.insert(level.backoffs, places, 0),
     )
     if depth + 1 < len(levels):  # the new ones have no children there yet
-        starts = levels[depth + 1].starts
-        levels[depth + 1] = levels[depth + 1]._replace(
-            starts=np.insert(starts, places, starts[places])
-        )
+        starts = (above := levels[depth + 1]).starts
+        levels[depth + 1] = above._replace(starts=np.insert(starts, places, starts[places]))
 
 
 def _starts(keys: NDArray[np.uint64], n_parents: int) -> Ids:

@@ -4,11 +4,12 @@ import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from fastvec._base.settings import Real, thread_count
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import Real
 from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter
 from fastvec._ngrams import START
 from fastvec.engine.learned import Learned
@@ -23,6 +24,8 @@ from fastvec.text.corpus import Source
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.keys import KeyIndex
 
+Member: TypeAlias = LanguageModel[Any]
+
 _MAX_TUNING_STEPS = 1000
 
 
@@ -30,17 +33,15 @@ _MAX_TUNING_STEPS = 1000
 class Mixture(Learned):
     kind = "mixture"
 
-    models: list[LanguageModel[Any]]
+    models: list[Member]
     weights: list[float]
 
     def __post_init__(self) -> None:
         if len(self.models) < 2 or not all(isinstance(each, LanguageModel) for each in self.models):
             raise SettingError("models must be a list of two or more language models")
         first, *others = (scorer_of(model).lexicon for model in self.models)
-        if any(
-            o.unit != first.unit or not o.text_settings.cuts_like(first.text_settings)
-            for o in others
-        ):
+        is_alike = first.text_settings.cuts_like
+        if not all(each.unit == first.unit and is_alike(each.text_settings) for each in others):
             raise SettingError(
                 "the models must share their unit, tokenizer, lowercase, stopwords and phrases"
             )
@@ -92,19 +93,17 @@ class Mixture(Learned):
     def contents(self) -> NativeFile:
         files = [learned_by(model).contents() for model in self.models]
         parts = [{"kind": file.kind, "description": file.description} for file in files]
-        tensors = {
-            f"{n}.{name}": t for n, file in enumerate(files) for name, t in file.tensors.items()
-        }
-        description = {"weights": self.weights, "models": parts, "settings": self.settings}
-        return NativeFile(self.kind, description, tensors)
+        whole = NativeFile(self.kind, {"weights": self.weights, "settings": self.settings}, {})
+        for number, file in enumerate(files):
+            whole = whole.with_more({"models": parts}, file.tensors, f"{number}.")
+        return whole
 
     @classmethod
     def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
         with as_damage_to(file.name):
             parts = enumerate(file.description["models"])
-            models = [
-                model_of(replace(file.section(f"{n}."), **part), tokenizer) for n, part in parts
-            ]
+            files = [replace(file.section(f"{number}."), **part) for number, part in parts]
+            models = [model_of(each, tokenizer) for each in files]
             return cls(settings, models, file.description["weights"])
 
 
@@ -114,7 +113,7 @@ class MixtureLM(LanguageModel[Mixture]):
 
     def __init__(
         self,
-        models: Iterable[LanguageModel[Any]],
+        models: Iterable[Member],
         weights: Iterable[float] | None = None,
         *,
         workers: int | None = None,
@@ -127,7 +126,7 @@ class MixtureLM(LanguageModel[Mixture]):
         self._inner = Mixture(settings_of(self), parts, [w / (sum(shares) or 1) for w in shares])
 
     @property
-    def models(self) -> list[LanguageModel[Any]]:
+    def models(self) -> list[Member]:
         return list(self._learned.models)
 
     @property

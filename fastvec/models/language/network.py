@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Ids, Longs, Weights
 from fastvec._core import softmax_losses
@@ -26,9 +26,8 @@ class Network:
     def __init__(self, weights: Weights) -> None:
         """`weights` are "words", "hidden" and "output", whose shapes say all the rest."""
         self.weights = weights
-        self._words, self._hidden, self._output = (
-            weights[n] for n in ("words", "hidden", "output")
-        )
+        self._words = weights["words"]
+        self._hidden, self._output = weights["hidden"], weights["output"]
         self._n_hidden, self._n_inputs = len(self._hidden), self._hidden.shape[1] - 1
         self._is_direct = self._output.shape[1] > self._n_hidden + 1
 
@@ -46,11 +45,8 @@ class Network:
         ones = np.ones((len(contexts), 1), np.float32)
         inputs = np.hstack([self._words[contexts].reshape(len(contexts), -1) * input_mask, ones])
         hidden = np.tanh(inputs @ self._hidden.T)
-        return (
-            inputs,
-            hidden,
-            np.hstack([hidden * hidden_mask, inputs if self._is_direct else ones]),
-        )
+        features = [hidden * hidden_mask, inputs if self._is_direct else ones]
+        return inputs, hidden, np.hstack(features)
 
     def scores(self, contexts: Ids) -> Floats:
         return self._layers(contexts)[-1] @ self._output.T
@@ -70,10 +66,8 @@ class Network:
         """The sum of the losses, and its gradient."""
         from scipy.sparse import csc_array
 
-        input_mask, hidden_mask = (
-            _dropout_mask((len(contexts), width), dropout, random)
-            for width in (self._n_inputs, self._n_hidden)
-        )
+        input_mask = _dropout_mask((len(contexts), self._n_inputs), dropout, random)
+        hidden_mask = _dropout_mask((len(contexts), self._n_hidden), dropout, random)
         inputs, hidden, features = self._layers(contexts, input_mask, hidden_mask)
         by_scores = features @ self._output.T
         losses = softmax_losses(by_scores, _rows(targets), instruction_set())

@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+from numpy.random import Generator
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec._base.threads import slices
 from fastvec._base.types import Ids, Settings, Weights
 from fastvec._core import adam_step
@@ -21,12 +22,7 @@ class NetworkTask(Task):
     """Its final weights are those of the epoch that did best on the held-out text."""
 
     def __init__(
-        self,
-        network: Network,
-        text: Ids,
-        held_out: Ids,
-        random: np.random.Generator,
-        settings: Settings,
+        self, network: Network, text: Ids, held_out: Ids, random: Generator, settings: Settings
     ) -> None:
         self._network, self._text, self._held_out, self._random = network, text, held_out, random
         self._settings, alpha, batch_size = settings, settings["alpha"], settings["batch_size"]
@@ -34,9 +30,7 @@ class NetworkTask(Task):
         self.n_tokens = len(self._places)
         self._batches = slices(self.n_tokens, min(batch_size, self.n_tokens // _FEWEST_BATCHES + 1))
         self.n_turns = len(self._batches)
-        self._averages = {
-            name: np.zeros((2, each.size), np.float32) for name, each in network.weights.items()
-        }
+        self._averages = {n: np.zeros((2, w.size), np.float32) for n, w in network.weights.items()}
         self._watch = Watch(alpha, 3 * math.log(len(network.weights["output"])) + 5, 0.004)
         self._best: tuple[float, Weights] | None = None
 
@@ -57,9 +51,8 @@ class NetworkTask(Task):
 
     def _step(self, n_taken: int, gradients: Weights) -> None:
         rate = self._settings["alpha"] * (1 - n_taken / (self._settings["epochs"] * self.n_turns))
-        mean_bias, square_bias = (
-            1 - (1 - s) ** (n_taken + 1) for s in (_MEAN_SHARE, _SQUARE_SHARE)
-        )
+        mean_bias = 1 - (1 - _MEAN_SHARE) ** (n_taken + 1)
+        square_bias = 1 - (1 - _SQUARE_SHARE) ** (n_taken + 1)
         for name, gradient in gradients.items():
             adam_step(
                 self._network.weights[name].reshape(-1),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._base.memory import require_memory
+from fastvec._base.machine import require_memory
 from fastvec._base.types import Ids, Settings, Weights
 from fastvec._ngrams import START
 from fastvec.engine.trainer import Trainer

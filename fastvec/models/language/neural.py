@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastvec._base.settings import Positive, Real, Whole, setting, thread_count, yes_or_no
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import Positive, Real, Whole, setting, yes_or_no
 from fastvec._base.threads import blas_threads
 from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter
 from fastvec._ngrams import START
@@ -13,15 +14,7 @@ from fastvec.engine.learned import Embedding, Shapes
 from fastvec.engine.run import Callbacks, RunOptions
 from fastvec.engine.warm_start import RunStart
 from fastvec.formats.native import NativeFile
-from fastvec.models.base import (
-    EPOCHS,
-    HISTORY,
-    MAX_VOCAB,
-    MIN_COUNT,
-    RANDOM_SEED,
-    VECTOR_SIZE,
-    WORDS,
-)
+from fastvec.models import common
 from fastvec.models.kind import Command, declare
 from fastvec.models.language.base import LanguageModel
 from fastvec.models.language.lexicon import Lexicon
@@ -70,13 +63,13 @@ def _blas_threads(n_threads: int) -> Any:
 class NeuralLM(LanguageModel[LearnedNetwork]):
     """Predicts each word from the vectors of the few before it. Rarer words become "<unk>"."""
 
-    min_count: int = MIN_COUNT(5)
-    max_vocab: int | None = MAX_VOCAB(10_000)
-    seed: int = RANDOM_SEED(1)
-    epochs: int = EPOCHS(6, help="Passes over the corpus, at most.")
+    min_count: int = common.MIN_COUNT(5)
+    max_vocab: int | None = common.MAX_VOCAB(10_000)
+    seed: int = common.RANDOM_SEED(1)
+    epochs: int = common.EPOCHS(6, help="Passes over the corpus, at most.")
     order: int = setting(5, Whole(2, 100), "The predicted word and those before it.")
-    vector_size: int = VECTOR_SIZE(100, help="Numbers in a word's vector.")
-    hidden_size: int = VECTOR_SIZE(128, help="Units in the hidden layer.")
+    vector_size: int = common.VECTOR_SIZE(100, help="Numbers in a word's vector.")
+    hidden_size: int = common.VECTOR_SIZE(128, help="Units in the hidden layer.")
     direct: bool = setting(False, yes_or_no, "Also connect the vectors straight to the output.")
     alpha: float = setting(0.004, Positive(), "Adam's first learning rate, which falls to zero.")
     batch_size: int = setting(512, Whole(1, 2**16), "Predictions in a step.")
@@ -86,7 +79,7 @@ class NeuralLM(LanguageModel[LearnedNetwork]):
         0.05, Real(0, 0.5), "Without validation text, the share of sentences kept to stop by."
     )
 
-    wv, history = WORDS, HISTORY
+    wv, history = common.WV, common.HISTORY
 
     def fit(
         self, source: Source, *, validation: Source | None = None, callbacks: Callbacks = None

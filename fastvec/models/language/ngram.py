@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 from fastvec._base.facade import attach
-from fastvec._base.settings import OneOf, Real, Whole, setting, thread_count
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import OneOf, Real, Whole, setting
 from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter, Token
 from fastvec._ngrams import MAX_ORDER
 from fastvec.engine.learned import Learned
@@ -14,7 +15,7 @@ from fastvec.errors import SettingError, warn
 from fastvec.formats.arpa import ArpaReader, is_arpa, write_arpa
 from fastvec.formats.native import NativeFile
 from fastvec.formats.output import Format
-from fastvec.models.base import MAX_VOCAB, MIN_COUNT
+from fastvec.models import common
 from fastvec.models.kind import Command, ForeignFormat, declare
 from fastvec.models.language.base import LanguageModel
 from fastvec.models.language.counts import ARRAY_SHARE, count_ngrams
@@ -31,9 +32,8 @@ from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key
 def _thresholds(name: str, value: Any) -> int | tuple[int, ...]:
     """One count, or one for each order; as text, with commas."""
     if isinstance(value, str):
-        parts = [
-            int(each) if each.isdecimal() else each for each in value.replace(",", " ").split()
-        ]
+        texts = value.replace(",", " ").split()
+        parts = [int(each) if each.isdecimal() else each for each in texts]
         value = parts[0] if len(parts) == 1 else parts
     if not isinstance(value, list | tuple):
         return Whole(0, 2**32 - 1)(name, value)
@@ -73,9 +73,8 @@ class LearnedNgrams(Learned):
 
     @classmethod
     def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
-        lexicon = Lexicon(
-            StoredKeyIndex(file), TextSettings.read(file, tokenizer), settings["unit"]
-        )
+        text_settings = TextSettings.read(file, tokenizer)
+        lexicon = Lexicon(StoredKeyIndex(file), text_settings, settings["unit"])
         lexicon.check_markers(file.name)
         trie = NgramTrie.read(file, settings["order"], len(lexicon.index))
         return cls({name: settings[name] for name in file.description["settings"]}, lexicon, trie)
@@ -115,8 +114,8 @@ def _check(settings: Settings) -> None:
 class NGramLM(LanguageModel[LearnedNgrams]):
     """Predicts each word, or character, from the few before it. Rarer words become "<unk>"."""
 
-    min_count: int = MIN_COUNT(1)
-    max_vocab: int | None = MAX_VOCAB(None)
+    min_count: int = common.MIN_COUNT(1)
+    max_vocab: int | None = common.MAX_VOCAB(None)
     order: int = setting(3, Whole(1, MAX_ORDER), "Units in the longest n-gram.")
     smoothing: str = setting(
         "kneser-ney",

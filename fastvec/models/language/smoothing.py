@@ -24,12 +24,7 @@ class Rule:
     must_spare: bool = False  # if nothing would be left, the total is taken as one more
 
     def estimate(
-        self,
-        counts: Ids,
-        is_kept: Mask,
-        below: Doubles,
-        sizes: Longs,
-        n_words: int,
+        self, counts: Ids, is_kept: Mask, below: Doubles, sizes: Longs, n_words: int
     ) -> tuple[Doubles, Doubles]:
         """The probabilities of some contexts' children, and the contexts' back-off weights.
 

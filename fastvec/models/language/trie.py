@@ -34,11 +34,8 @@ class NgramTrie:
     def score(self, text: Ids, n_threads: int) -> Floats:
         """log10 P(each id | those before it in its sentence)."""
         scores = np.empty(len(text), np.float32)
-        for_each(
-            lambda some: self.native.score(text, some.start, some.stop, scores),
-            slices(len(text), _TOKENS_A_CALL),
-            n_threads,
-        )
+        blocks = slices(len(text), _TOKENS_A_CALL)
+        for_each(lambda b: self.native.score(text, b.start, b.stop, scores), blocks, n_threads)
         return scores
 
     def find(self, ngrams: Ids) -> Ids:

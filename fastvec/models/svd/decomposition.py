@@ -5,10 +5,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fastvec._base.isa import instruction_set
-from fastvec._base.memory import require_memory
+from fastvec._base.machine import instruction_set, require_memory, thread_count
 from fastvec._base.progress import step_bar
-from fastvec._base.settings import Whole, setting, thread_count
+from fastvec._base.settings import Whole, setting
 from fastvec._base.threads import blas_threads, for_each, in_order, runs, slices
 from fastvec._base.types import Doubles, Floats, Settings
 from fastvec._core import multiply_sparse, padded_width
@@ -51,9 +50,7 @@ def truncated_svd(
             values, right = _exact(matrix, rank)
     else:
         with blas_threads(1):  # its idle threads would spin, and take the cores from ours
-            values, right = _by_subspace_iteration(
-                matrix, rank, settings["iterations"], settings["seed"], n_threads
-            )
+            values, right = _by_subspace_iteration(matrix, rank, settings, n_threads)
     if len(values) < rank:
         warn(f"the matrix has rank {len(values)}, so that is used in place of {name}={rank}")
     # A column outside these directions is left with rounding, which a cosine would magnify.
@@ -82,7 +79,7 @@ def _exact(matrix: SparseRows, rank: int) -> tuple[Doubles, Floats]:
 
 
 def _by_subspace_iteration(
-    matrix: SparseRows, rank: int, iterations: int, seed: int, n_threads: int
+    matrix: SparseRows, rank: int, settings: Settings, n_threads: int
 ) -> tuple[Doubles, Floats]:
     """Halko, Martinsson and Tropp 2011, on A'A - shift I.
 
@@ -91,8 +88,8 @@ def _by_subspace_iteration(
     """
     width, transposed = padded_width(rank + _SPARE_COLUMNS), matrix.transposed()
     basis, image = PaddedMatrix(matrix.n_columns, width), PaddedMatrix(matrix.n_rows, width).padded
-    basis.randomize(np.random.default_rng(seed), 1)
-    block, shift = basis.padded, 0.0
+    basis.randomize(np.random.default_rng(settings["seed"]), 1)
+    block, shift, iterations = basis.padded, 0.0, settings["iterations"]
     with step_bar("SVD", iterations) as advance:
         for step in range(iterations):
             _multiply_into(image, matrix, block, n_threads)

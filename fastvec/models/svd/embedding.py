@@ -10,7 +10,8 @@ from fastvec._base.types import Floats, Settings
 from fastvec.counts.count_matrix import SAMPLE, WINDOW, CountMatrix, cooccurrences_for
 from fastvec.counts.weighting import CONTEXT_EXPONENT, SHIFT
 from fastvec.engine.learned import Embedding, Shapes
-from fastvec.models.base import MAX_VOCAB, MIN_COUNT, RANDOM_SEED, VECTOR_SIZE, WORDS, Model
+from fastvec.models import common
+from fastvec.models.base import Model
 from fastvec.models.kind import Command, declare, kind_of
 from fastvec.models.svd.decomposition import ITERATIONS, truncated_svd
 from fastvec.text.corpus import Source
@@ -34,11 +35,11 @@ class SvdVectors(Embedding):
 class SVDEmbedding(Model[SvdVectors]):
     """A word-context matrix's left singular vectors, scaled by a power of its singular values."""
 
-    min_count: int = MIN_COUNT(5)
-    max_vocab: int | None = MAX_VOCAB(None)
-    seed: int = RANDOM_SEED(1)
+    min_count: int = common.MIN_COUNT(5)
+    max_vocab: int | None = common.MAX_VOCAB(None)
+    seed: int = common.RANDOM_SEED(1)
     iterations: int = ITERATIONS(8)
-    vector_size: int = VECTOR_SIZE(100)
+    vector_size: int = common.VECTOR_SIZE(100)
     window: int | str = setting(5, WINDOW, "The farthest neighbour on each side, or all.")
     side: str = setting("both", SIDE, "Which neighbours of a word are counted.")
     positional: bool = setting(False, yes_or_no, "Tell contexts apart by their offset.")
@@ -48,7 +49,7 @@ class SVDEmbedding(Model[SvdVectors]):
     context_exponent: float = setting(0.75, CONTEXT_EXPONENT, "Smooths contexts' counts in PPMI.")
     eigenvalue_power: float = setting(0.0, Real(-1, 2), "Scale by singular values to this power.")
 
-    wv = WORDS
+    wv = common.WV
 
     @property
     def singular_values(self) -> Floats:

@@ -6,23 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from fastvec._base.settings import OneOf, setting, thread_count, yes_or_no
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import OneOf, setting, yes_or_no
 from fastvec._base.types import Floats, Neighbours, Settings, Text, Texts, Token
 from fastvec.counts.counting import count_terms
 from fastvec.counts.weighting import Weighting, column_sums
 from fastvec.counts.word_counts import count_by_document
 from fastvec.engine.learned import Embedding, Shapes
 from fastvec.errors import SettingError
-from fastvec.models.base import (
-    DOCUMENTS,
-    MAX_VOCAB,
-    MIN_COUNT,
-    MIN_DOCUMENTS,
-    RANDOM_SEED,
-    VECTOR_SIZE,
-    WORDS,
-    Model,
-)
+from fastvec.models import common
+from fastvec.models.base import Model
 from fastvec.models.documents import encoded, numbered, search_documents
 from fastvec.models.kind import Command, declare
 from fastvec.models.svd.decomposition import ITERATIONS, project, truncated_svd
@@ -46,18 +39,18 @@ class LsiVectors(Embedding):
 class LSI(Model[LsiVectors]):
     """The weighted term-document matrix is nearly U S V'. `wv` holds U S, and `dv` holds V S."""
 
-    min_count: int = MIN_COUNT(1)
-    max_vocab: int | None = MAX_VOCAB(None)
-    seed: int = RANDOM_SEED(1)
+    min_count: int = common.MIN_COUNT(1)
+    max_vocab: int | None = common.MAX_VOCAB(None)
+    seed: int = common.RANDOM_SEED(1)
     iterations: int = ITERATIONS(8)
-    min_documents: int = MIN_DOCUMENTS(1)
-    n_topics: int = VECTOR_SIZE(100, help="The rank, and so the numbers in a vector.")
+    min_documents: int = common.MIN_DOCUMENTS(1)
+    n_topics: int = common.VECTOR_SIZE(100, help="The rank, and so the numbers in a vector.")
     weighting: str = setting(
         "tfidf", OneOf(("tfidf", "count", "log", "log-entropy", "ppmi")), "What is made of a count."
     )
     normalize: bool = setting(True, yes_or_no, "Scale each document's weights to length one.")
 
-    wv, dv = WORDS, DOCUMENTS
+    wv, dv = common.WV, common.DV
 
     @property
     def singular_values(self) -> Floats:
@@ -77,10 +70,8 @@ class LSI(Model[LsiVectors]):
             "term_weights": weighting.column_weights,
             "reconstruction_error": np.sqrt([max(lost, 0)], dtype=np.float32),
         }
-        wv, dv = (
-            keyed(words, terms, stream.text_settings),
-            numbered(documents, stream.text_settings),
-        )
+        wv = keyed(words, terms, stream.text_settings)
+        dv = numbered(documents, stream.text_settings)
         self._inner = LsiVectors(settings, [], matrices, wv, dv)
         return self
 

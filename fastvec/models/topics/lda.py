@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
-from fastvec._base.settings import Real, Whole, setting, thread_count, yes_or_no
+from fastvec._base.machine import instruction_set, thread_count
+from fastvec._base.settings import Real, Whole, setting, yes_or_no
 from fastvec._base.threads import in_order, run_bounds, slices
 from fastvec._base.types import Floats, Ids, Longs, Neighbours, Settings, Text, Texts
 from fastvec._core import fold_in_topics
@@ -17,17 +17,8 @@ from fastvec.engine.matrix import PaddedMatrix
 from fastvec.engine.run import Callbacks, RunOptions
 from fastvec.engine.warm_start import RunStart
 from fastvec.errors import CorpusError
-from fastvec.models.base import (
-    DOCUMENTS,
-    EPOCHS,
-    HISTORY,
-    MAX_VOCAB,
-    MIN_COUNT,
-    MIN_DOCUMENTS,
-    RANDOM_SEED,
-    WORDS,
-    Model,
-)
+from fastvec.models import common
+from fastvec.models.base import Model
 from fastvec.models.documents import encoded, search_documents
 from fastvec.models.kind import Command, declare
 from fastvec.models.topics.priors import MAX_PRIOR, MIN_PRIOR
@@ -76,17 +67,17 @@ class LDA(Model[Topics]):
     A seed gives the same topics every time on the same number of threads.
     """
 
-    min_count: int = MIN_COUNT(5)
-    max_vocab: int | None = MAX_VOCAB(None)
-    seed: int = RANDOM_SEED(1)
-    epochs: int = EPOCHS(200, help="Sweeps of the sampler.")
-    min_documents: int = MIN_DOCUMENTS(1)
+    min_count: int = common.MIN_COUNT(5)
+    max_vocab: int | None = common.MAX_VOCAB(None)
+    seed: int = common.RANDOM_SEED(1)
+    epochs: int = common.EPOCHS(200, help="Sweeps of the sampler.")
+    min_documents: int = common.MIN_DOCUMENTS(1)
     n_topics: int = setting(20, Whole(1, 2**16), "Topics, and so the numbers in a vector.")
     document_prior: float = setting(0.1, _PRIOR, "Alpha: lower gives documents fewer topics.")
     word_prior: float = setting(0.01, _PRIOR, "Beta: lower gives topics fewer words.")
     learn_priors: bool = setting(False, yes_or_no, "Start from those priors, and fit them too.")
 
-    wv, dv, history = WORDS, DOCUMENTS, HISTORY
+    wv, dv, history = common.WV, common.DV, common.HISTORY
 
     def fit(self, source: Source, *, callbacks: Callbacks = None) -> Self:
         """Train as `Word2Vec.fit` does."""
@@ -130,9 +121,8 @@ class LDA(Model[Topics]):
         A text is a string or a list of tokens; one string stands for a list of one.
         """
         learned, n_threads = self._learned, thread_count(self.workers)
-        return learned.mixtures(
-            *encoded(learned, texts, n_threads, "the prior's mixture"), n_threads
-        )
+        ids, offsets = encoded(learned, texts, n_threads, "the prior's mixture")
+        return learned.mixtures(ids, offsets, n_threads)
 
     def search(self, query: Text, topn: int = 10) -> Neighbours:
         """The documents that are most like a text, with their cosines, best first."""

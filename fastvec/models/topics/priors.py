@@ -41,8 +41,7 @@ def fit_symmetric_prior(
     """One for all `n_outcomes`. `totals` has the sum of the counts of each distribution."""
     values, repeats = np.unique(counts[counts > 0], return_counts=True)
     for _ in range(_STEPS):
-        prior *= (
-            repeats @ _gain(values, prior) / (n_outcomes * _gain(totals, n_outcomes * prior).sum())
-        )
+        of_totals = n_outcomes * _gain(totals, n_outcomes * prior).sum()
+        prior *= repeats @ _gain(values, prior) / of_totals
         prior = min(max(prior, MIN_PRIOR), MAX_PRIOR)
     return float(prior)

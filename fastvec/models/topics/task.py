@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set, thread_count
 from fastvec._base.threads import ThreadPool
 from fastvec._base.types import Ids, Longs, Settings, Weights
 from fastvec._core import TopicSampler
@@ -34,12 +34,7 @@ class TopicTask(Task):
     """The weights are "word_counts" and "document_counts", by topic, and the two priors."""
 
     def __init__(
-        self,
-        documents: SparseRows,
-        frequencies: Longs,
-        n_tokens: int,
-        settings: Settings,
-        n_threads: int,
+        self, documents: SparseRows, frequencies: Longs, n_tokens: int, settings: Settings
     ) -> None:
         self._n_topics = n_topics = settings["n_topics"]
         self.n_tokens, self._n_sampled = n_tokens, int(frequencies.sum())
@@ -47,7 +42,7 @@ class TopicTask(Task):
         if frequencies[0] >= 2**31 or documents.values.max() >= 2**24:
             raise CorpusError("LDA counts a word at most 2^31 times, and 2^24 in one document")
         most_threads = math.isqrt(self._n_sampled // _FEWEST_TOKENS_A_BLOCK)
-        self._n_threads = max(1, min(n_threads, most_threads))
+        self._n_threads = max(1, min(thread_count(settings["workers"]), most_threads))
 
         self._rows, self._parts = _balanced_parts(frequencies, self._n_threads)
         words, offsets = _tokens_by_row(documents, self._rows)
@@ -94,9 +89,8 @@ class TopicTask(Task):
     def _sample(self, key: int, block: tuple[int, int]) -> tuple[float, Longs]:
         totals, prior_sum = self._totals.copy(), self._word_prior * len(self._rows)
         ranges = self._groups[block[0]], self._parts[block[1]]
-        loss = self._sampler.sample(
-            *ranges, self._document_prior, self._word_prior, prior_sum, totals, key
-        )
+        priors = self._document_prior, self._word_prior, prior_sum
+        loss = self._sampler.sample(*ranges, *priors, totals, key)
         return loss, totals - self._totals
 
     def _fit_priors(self) -> None:

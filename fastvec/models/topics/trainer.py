@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._base.memory import require_memory
+from fastvec._base.machine import require_memory
 from fastvec._base.types import Floats, Weights
 from fastvec.counts.word_counts import count_by_document
 from fastvec.engine.trainer import Trainer
@@ -27,8 +27,7 @@ class TopicTrainer(Trainer):
             n_topics=self.settings["n_topics"],
             max_vocab=len(self._words),
         )
-        counts, n_tokens = self._words.counts, len(stream.ids)
-        return TopicTask(documents, counts, n_tokens, self.settings, self.n_threads)
+        return TopicTask(documents, self._words.counts, len(stream.ids), self.settings)
 
     def unpack(self, weights: Weights) -> tuple[KeyedVectors, KeyedVectors]:
         by_word, by_document = weights.pop("word_counts"), weights.pop("document_counts")

@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import Self
 
 from fastvec._base.facade import inner
-from fastvec._base.settings import OneOf, Whole, setting, thread_count, yes_or_no
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import OneOf, Whole, setting, yes_or_no
 from fastvec._base.types import Floats, Neighbours, PathName, Settings, Text, Texts
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
 from fastvec.engine.warm_start import Freeze, RunStart, Vectors
 from fastvec.errors import SettingError
-from fastvec.models.base import DOCUMENTS, HISTORY, WORDS, Model
+from fastvec.models import common
+from fastvec.models.base import Model
 from fastvec.models.documents import encoded, search_documents
 from fastvec.models.kind import Command, declare
 from fastvec.models.window.inference import Inference
@@ -68,7 +70,7 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
     )
     train_words: bool = setting(False, yes_or_no, "With DBOW, also train skip-gram word vectors.")
 
-    wv, dv, context_vectors, history = WORDS, DOCUMENTS, CONTEXTS, HISTORY
+    wv, dv, context_vectors, history = common.WV, common.DV, CONTEXTS, common.HISTORY
 
     def fit(
         self,

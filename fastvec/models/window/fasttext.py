@@ -8,18 +8,11 @@ from fastvec._base.facade import attach, wrap
 from fastvec._base.settings import Whole, setting
 from fastvec._base.types import Settings, Splitter
 from fastvec.errors import FormatError, NotAModelError, SettingError, warn
-from fastvec.formats.fasttext import (
-    LOSSES,
-    MODELS,
-    Arguments,
-    FastTextFile,
-    is_fasttext,
-    read_fasttext,
-    write_fasttext,
-)
+from fastvec.formats import fasttext as bin_file
 from fastvec.formats.native import as_damage_to
 from fastvec.formats.output import Format
-from fastvec.models.base import EPOCHS, settings_of
+from fastvec.models import common
+from fastvec.models.base import settings_of
 from fastvec.models.kind import Command, ForeignFormat, declare
 from fastvec.models.window.inputs import subwords_of
 from fastvec.models.window.settings import NS_EXPONENT, SAMPLE_SHARE, check_window
@@ -47,34 +40,32 @@ class SubwordEmbedding(WindowEmbedding):
             loss, output_rows = "negative", matrices["context_vectors"]
         else:  # fastText has the same tree, with the root last and then a spare row
             loss, output_rows = "hierarchical", np.pad(matrices["nodes"][::-1], [(0, 1), (0, 0)])
-        arguments = Arguments(
+        arguments = bin_file.Arguments(
             dim=storage.vector_size,
             ws=fit["window"],
             epoch=fit["epochs"],
             min_count=min(fit["min_count"], 2**31 - 1),
             neg=fit["negative"],
             word_ngrams=1,
-            loss=LOSSES[loss],
-            model=MODELS[fit["architecture"]],
+            loss=bin_file.LOSSES[loss],
+            model=bin_file.MODELS[fit["architecture"]],
             bucket=hashing.bucket,
             minn=hashing.min_n,
             maxn=hashing.max_n if hashing.bucket else 0,
             lr_update_rate=100,
             t=fit["sample"] or 1.0,  # there, 0 would drop every word
         )
-        words = (
-            [encode_key(word, hashing.encoding) for word in self.wv],
-            self.words.require_counts(),
-        )
-        write_fasttext(name, FastTextFile(arguments, *words, storage.parts.whole(), output_rows))
+        words = [encode_key(word, hashing.encoding) for word in self.wv]
+        rows = self.words.require_counts(), storage.parts.whole(), output_rows
+        bin_file.write_fasttext(name, bin_file.FastTextFile(arguments, words, *rows))
 
 
 def read_fasttext_model(
     stream: io.BufferedReader, name: str, tokenizer: Splitter | None
 ) -> "FastText":
-    found = (file := read_fasttext(stream, name)).arguments
-    architecture = {code: each for each, code in MODELS.items()}.get(found.model)
-    loss = {code: each for each, code in LOSSES.items()}.get(found.loss)
+    found = (file := bin_file.read_fasttext(stream, name)).arguments
+    architecture = {code: each for each, code in bin_file.MODELS.items()}.get(found.model)
+    loss = {code: each for each, code in bin_file.LOSSES.items()}.get(found.loss)
     if architecture == "supervised" or loss is None:
         raise NotAModelError(
             f"{name} is a classifier or has a loss that fastvec lacks; "
@@ -111,7 +102,7 @@ def _check(settings: Settings) -> None:
     SubwordEmbedding,
     Command("fasttext", "word2vec with character n-grams, for unseen words too.", is_compared=True),
     check=_check,
-    foreign=ForeignFormat(is_fasttext, read_fasttext_model),
+    foreign=ForeignFormat(bin_file.is_fasttext, read_fasttext_model),
     trains_on_cluster=True,
 )
 class FastText(Word2Vec):
@@ -120,7 +111,7 @@ class FastText(Word2Vec):
     Where the defaults differ from `Word2Vec`'s, they are those of the fastText program.
     """
 
-    epochs: int = EPOCHS(5)
+    epochs: int = common.EPOCHS(5)
     sample: float = SAMPLE_SHARE(1e-4)
     ns_exponent: float = NS_EXPONENT(0.5)
     min_n: int = setting(3, Whole(0, _MAX_N), "Characters in the shortest n-gram.")

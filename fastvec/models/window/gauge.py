@@ -32,9 +32,8 @@ class Gauge:
             for name in objective.output_uses
         }
         self._n_slots, self._input = recipe.n_slots, "inputs" if recipe.window else "documents"
-        self._n_averaged = (
-            min(recipe.window + 1, _MOST_AVERAGED) if recipe.combination == "average" else 1
-        )
+        is_averaged = recipe.combination == "average"
+        self._n_averaged = min(recipe.window + 1, _MOST_AVERAGED) if is_averaged else 1
         self._own_contexts = _OWN_CONTEXTS[recipe.combination]
         count = _SAMPLES * self._n_averaged * self._n_slots
         items = draw(objective.centres if recipe.window else shares["documents"], count)
@@ -46,9 +45,7 @@ class Gauge:
     def __call__(self, matrices: Matrices) -> dict[str, Stiffness]:
         inputs = mean_rows(matrices[self._input].padded.view(np.uint8), *self._parts)
         hidden = inputs.reshape(_SAMPLES, self._n_averaged, -1).mean(axis=1)
-        outputs = np.concatenate(
-            [matrices[name].padded[rows] for name, rows in self._outputs.items()]
-        )
+        outputs = np.vstack([matrices[name].padded[rows] for name, rows in self._outputs.items()])
         for_inputs = stiffness_of(outputs.reshape(-1, inputs.shape[1]))
         for_inputs.values[:] *= self._n_slots
         for_outputs = stiffness_of(hidden)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec._base.types import Floats, Ids, Longs
 from fastvec._core import Job
 from fastvec.engine.hogwild import run_turns
@@ -19,19 +19,10 @@ class Inference:
     """Holds a padded copy of a model's weights, so that a call costs only its own texts."""
 
     def __init__(self, objective: Objective, weights: Mapping[str, Floats]) -> None:
-        self._objective, recipe = objective, objective.recipe
-        self._weights = {
-            name: (PaddedMatrix.holding(rows, recipe.vector_size).padded, 0)
-            for name, rows in weights.items()
-        }
+        self._objective, size = objective, objective.recipe.vector_size
+        self._weights = {n: (PaddedMatrix.holding(w, size).padded, 0) for n, w in weights.items()}
 
-    def run(
-        self,
-        ids: Ids,
-        offsets: Longs,
-        epochs: int | None,
-        n_threads: int,
-    ) -> Floats:
+    def run(self, ids: Ids, offsets: Longs, epochs: int | None, n_threads: int) -> Floats:
         """Vectors start at zero, so nothing random is left in those of short texts.
 
         A text that subsampling emptied in every epoch is inferred again without it.
@@ -45,12 +36,7 @@ class Inference:
         return vectors
 
     def _infer(
-        self,
-        ids: Ids,
-        offsets: Longs,
-        epochs: int | None,
-        n_threads: int,
-        **changes: Any,
+        self, ids: Ids, offsets: Longs, epochs: int | None, n_threads: int, **changes: Any
     ) -> Floats:
         recipe, n_documents = self._objective.recipe, len(offsets) - 1
         if len(ids) == 0:

@@ -43,9 +43,8 @@ class Objective:
             self.output_uses["context_vectors"] = self.centres + noise_uses
         if recipe.hierarchical:
             self._tree = HuffmanTree(counts)
-            self.output_uses["nodes"] = (
-                self.centres.sum() * self._tree.node_weights / self._tree.node_weights[0]
-            )
+            weights = self._tree.node_weights
+            self.output_uses["nodes"] = self.centres.sum() * weights / weights[0]
 
         # A tile's gradients are all taken before any is applied, so a row that is in it many times
         # overshoots. Where a few words make up the corpus, as in small graphs, tiles stay small.

@@ -7,7 +7,7 @@ from typing import Self
 from fastvec._base.settings import SIDE, OneOf, Positive, Radius, Real, Whole, setting, yes_or_no
 from fastvec._base.types import Settings
 from fastvec.errors import SettingError
-from fastvec.models.base import EPOCHS, MAX_VOCAB, MIN_COUNT, RANDOM_SEED, VECTOR_SIZE
+from fastvec.models import common
 
 # For each architecture: how a centre's input rows are combined, and the default learning rate.
 ARCHITECTURES = {
@@ -30,11 +30,11 @@ ALPHA = partial(setting, check=Positive(), help="The first learning rate.", opti
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class WindowSettings:
-    min_count: int = MIN_COUNT(5)
-    max_vocab: int | None = MAX_VOCAB(None)
-    seed: int = RANDOM_SEED(1)
-    epochs: int = EPOCHS(10)
-    vector_size: int = VECTOR_SIZE(100)
+    min_count: int = common.MIN_COUNT(5)
+    max_vocab: int | None = common.MAX_VOCAB(None)
+    seed: int = common.RANDOM_SEED(1)
+    epochs: int = common.EPOCHS(10)
+    vector_size: int = common.VECTOR_SIZE(100)
     architecture: str = setting(
         "skipgram", OneOf(("skipgram", "cbow")), "Predict from each neighbour, or from their mean."
     )

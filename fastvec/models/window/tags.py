@@ -7,8 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec._base.settings import is_key, is_several
 from fastvec._base.threads import run_bounds, runs
-from fastvec._base.types import Floats, Mask, Token, is_key, is_several
+from fastvec._base.types import Floats, Mask, Token
 from fastvec.errors import SettingError, warn
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream
@@ -100,7 +101,6 @@ def _has_words(stream: Stream, n_words: int) -> Mask:
     found = []
     for offsets in run_bounds(stream.offsets, _TOKENS_A_BLOCK):
         is_known = np.append(stream.ids[offsets[0] : offsets[-1]] < n_words, False)
-        found.append(
-            np.logical_or.reduceat(is_known, offsets[:-1] - offsets[0]) & (np.diff(offsets) > 0)
-        )
+        has_known = np.logical_or.reduceat(is_known, offsets[:-1] - offsets[0])
+        found.append(has_known & (np.diff(offsets) > 0))
     return np.concatenate(found)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastvec._base.facade import inner
-from fastvec._base.memory import require_memory
+from fastvec._base.machine import require_memory
 from fastvec._base.types import Settings, Weights
 from fastvec._core import padded_width
 from fastvec.engine.cluster import ClusterTask, Team
@@ -19,7 +19,8 @@ from fastvec.engine.trainer import Outcome, Trainer
 from fastvec.engine.warm_start import RunStart, StartingWords
 from fastvec.engine.workload import SharedTask
 from fastvec.errors import NotFittedError, SettingError
-from fastvec.models.base import Shown, learned_by
+from fastvec.models.base import learned_by
+from fastvec.models.common import Shown
 from fastvec.models.window.inputs import inputs_for
 from fastvec.models.window.settings import Recipe
 from fastvec.models.window.tags import DocumentTags
@@ -71,8 +72,8 @@ class WindowTrainer(Trainer):
         task: MatrixTask
         if isinstance(source, Team):
             words = self.start.words(source.vocabulary, source.text_settings)
-            is_repeatable = self.settings["deterministic"]
-            task = ClusterTask(*self._begin(words), words.vocabulary.words, source, is_repeatable)
+            deterministic = self.settings["deterministic"]
+            task = ClusterTask(*self._begin(words), words.vocabulary.words, source, deterministic)
         else:
             text, words = self.start.read(source)
             tags = self._tags.rows(text, len(words)) if self._tags else None
@@ -129,9 +130,8 @@ def _carried_over(old: Embedding, words: StartingWords) -> Weights:
     weights, before = _outputs_and_documents(old), old.words.require_counts()
     if "nodes" in weights and not np.array_equal(words.vocabulary.counts, before):
         directions, n_new = word_directions(before, weights["nodes"]), len(words) - len(before)
-        weights["nodes"] = nodes_for(
-            words.vocabulary.counts, np.pad(directions, [(0, n_new), (0, 0)])
-        )
+        padded = np.pad(directions, [(0, n_new), (0, 0)])
+        weights["nodes"] = nodes_for(words.vocabulary.counts, padded)
     return weights
 
 

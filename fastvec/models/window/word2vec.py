@@ -11,7 +11,8 @@ from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
 from fastvec.engine.warm_start import Freeze, RunStart, Vectors
 from fastvec.errors import warn
-from fastvec.models.base import HISTORY, WORDS, Model
+from fastvec.models import common
+from fastvec.models.base import Model
 from fastvec.models.kind import Command, declare
 from fastvec.models.window.settings import WindowSettings, check_window
 from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding, WindowTrainer
@@ -37,7 +38,7 @@ class WordEmbedding(WindowEmbedding):
 class Word2Vec(WindowSettings, Model[WindowEmbedding]):
     """Word vectors learned by predicting each word from its neighbours."""
 
-    wv, context_vectors, history = WORDS, CONTEXTS, HISTORY
+    wv, context_vectors, history = common.WV, CONTEXTS, common.HISTORY
 
     def fit(
         self,
@@ -104,9 +105,8 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
             scores = (matrices["context_vectors"] @ hidden).astype(np.float64)
         else:
             odds = (matrices["nodes"] @ hidden).astype(np.float64)
-            scores = -sum_over_paths(
-                inner(wv).require_counts(), np.logaddexp(0, odds), np.logaddexp(0, -odds)
-            )
+            costs = np.logaddexp(0, odds), np.logaddexp(0, -odds)
+            scores = -sum_over_paths(inner(wv).require_counts(), *costs)
         weights = np.exp(scores - scores.max())
         best = np.argsort(-weights, kind="stable")[np.newaxis, :topn]
         return inner(wv).named(best, weights[best] / weights.sum())[0]

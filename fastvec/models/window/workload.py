@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec._base.types import Doubles, Floats, Longs, Mask
 from fastvec._core import Job
 from fastvec.engine.divergence import Watch

@@ -1,22 +1,31 @@
 """How the rows that are nearest to a query are found."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
 from fastvec._base.types import Floats, Longs
 from fastvec.vectors.storage import Storage
 
+Excluded: TypeAlias = Sequence[Collection[int]]  # for each query, rows to pass over
 Ranking: TypeAlias = tuple[Longs, Floats]  # each query's rows and scores, best first; -1 pads
 
 
+@dataclass(frozen=True)
+class Candidates:
+    """Rows in rising order: some first ones, or any. They are read only a block at a time."""
+
+    storage: Storage
+    rows: range | Longs
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, block: slice) -> Floats:
+        rows = self.rows[block]
+        return self.storage[slice(rows.start, rows.stop) if isinstance(rows, range) else rows]
+
+
 class Index(Protocol):
-    def search(
-        self,
-        storage: Storage,
-        queries: Floats,
-        topn: int,
-        excluded: Sequence[Collection[int]],
-        among: range | Longs,
-    ) -> Ranking:
-        """By cosine. `queries` has a unit vector for each query, and `excluded` has rows for it to
-        pass over. `among` has the candidates in rising order: some first rows, or any."""
+    def search(self, among: Candidates, queries: Floats, topn: int, excluded: Excluded) -> Ranking:
+        """By cosine. `queries` has a unit vector for each query."""

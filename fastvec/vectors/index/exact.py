@@ -3,20 +3,17 @@
 Lengths are measured afresh while each block is in the cache, so edited vectors are never stale.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
-from fastvec._base.settings import thread_count
+from fastvec._base.machine import instruction_set, thread_count
 from fastvec._base.threads import blas_threads, for_each, slices
-from fastvec._base.types import Floats, Longs
+from fastvec._base.types import Floats
 from fastvec._core import scaled_products
 from fastvec._ranking import offer_scores
-from fastvec.vectors.index import Index, Ranking
-from fastvec.vectors.storage import Storage
+from fastvec.vectors.index import Candidates, Excluded, Index, Ranking
 
 Combine = Callable[[Floats], Floats]
 
@@ -46,50 +43,25 @@ def cosmul(n_positive: int) -> Combine:
 
     def combine(cosines: Floats) -> Floats:
         shifted = (1 + cosines) / 2
-        wanted, unwanted = (
-            shifted[:, :n_positive].prod(axis=1),
-            shifted[:, n_positive:].prod(axis=1),
-        )
+        wanted = shifted[:, :n_positive].prod(axis=1)
+        unwanted = shifted[:, n_positive:].prod(axis=1)
         return np.asarray(wanted / (unwanted + 1e-6), np.float32)
 
     return combine
 
 
-@dataclass(frozen=True)
-class SomeRows:
-    """Rows that are read only a block at a time."""
-
-    storage: Storage
-    rows: range | Longs
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, block: slice) -> Floats:
-        rows = self.rows[block]
-        return self.storage[slice(rows.start, rows.stop) if isinstance(rows, range) else rows]
-
-
 class ExactIndex(Index):
-    def search(
-        self,
-        storage: Storage,
-        queries: Floats,
-        topn: int,
-        excluded: Sequence[Collection[int]],
-        among: range | Longs,
-    ) -> Ranking:
-        candidates, terms = SomeRows(storage, among), queries[:, np.newaxis]
-        if isinstance(among, range):
-            return best_rows(candidates, terms, topn, excluded)
-        places = {row: place for place, row in enumerate(among.tolist())}
+    def search(self, among: Candidates, queries: Floats, topn: int, excluded: Excluded) -> Ranking:
+        if isinstance(among.rows, range):
+            return best_rows(among, queries[:, np.newaxis], topn, excluded)
+        places = {row: place for place, row in enumerate(among.rows.tolist())}
         barred = [{places[row] for row in each if row in places} for each in excluded]
-        found, scores = best_rows(candidates, terms, topn, barred)
-        return np.append(among, -1)[found], scores
+        found, scores = best_rows(among, queries[:, np.newaxis], topn, barred)
+        return np.append(among.rows, -1)[found], scores
 
 
 def score_blocks(
-    vectors: Floats | SomeRows, queries: Floats, combine: Combine | None = None
+    vectors: Floats | Candidates, queries: Floats, combine: Combine | None = None
 ) -> Iterator[tuple[int, Floats]]:
     """Yield a first row, and the queries' scores against the rows from there.
 
@@ -107,23 +79,25 @@ def score_blocks(
         yield some.start, (combine or _only_term)(cosines.reshape(len(queries), -1, len(rows)))
 
 
-def all_scores(vectors: Floats | SomeRows, query: Floats, combine: Combine | None = None) -> Floats:
+def all_scores(
+    vectors: Floats | Candidates, query: Floats, combine: Combine | None = None
+) -> Floats:
     """Of one query."""
     blocks = [block[0] for _, block in score_blocks(vectors, query, combine)]
     return np.concatenate([np.zeros(0, np.float32), *blocks])
 
 
 def best_rows(
-    vectors: Floats | SomeRows,
+    vectors: Floats | Candidates,
     queries: Floats,
     topn: int,
-    excluded: Sequence[Collection[int]] = (),
+    excluded: Excluded = (),
     combine: Combine | None = None,
     penalties: Floats | None = None,
 ) -> Ranking:
     """Each query's best rows and their scores, best first. Row -1 pads where there are too few.
 
-    `excluded` has rows for each query to pass over. `penalties` lowers each row's scores.
+    `penalties` lowers each row's scores.
     """
     shape = len(queries), min(topn, len(vectors))
     rows, scores = np.full(shape, -1, np.int64), np.full(shape, -np.inf, np.float32)

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from fastvec._base.isa import instruction_set
+from fastvec._base.machine import instruction_set
 from fastvec._base.types import Array, Floats, Ids, Longs, Tensors
 from fastvec._core import widen_halves
 from fastvec._text import mean_rows

@@ -29,9 +29,8 @@ class RowLists:
 
     def spread(self, values: Doubles) -> Doubles:
         """For each row, the sum of the values of the items that have it."""
-        return np.asarray(
-            np.bincount(self.rows, values.repeat(np.diff(self.starts)), self.n_rows), float
-        )
+        weights = values.repeat(np.diff(self.starts))
+        return np.asarray(np.bincount(self.rows, weights, self.n_rows), float)
 
 
 def set_means(parts: Floats, lists: RowLists, words: Longs, means: Floats) -> None:
@@ -57,15 +56,14 @@ class NgramHashing:
 
     def rows(self, words: Sequence[Token], own_rows: Iterable[int], n_known: int) -> RowLists:
         """Each word's own row, unless that is -1, and then its n-grams' rows."""
-        spellings = [
-            b"<%b>" % encode_key(word, self.encoding)
-            if isinstance(word, str) and word != self.uncut
-            else b""
-            for word in words
-        ]
+        spellings = list(map(self._spelling, words))
         own = np.fromiter(own_rows, np.int64)
         lists = subword_rows(spellings, own, self.min_n, self.max_n, n_known, self.bucket)
         return RowLists(*lists, n_known + self.bucket)
+
+    def _spelling(self, word: Token) -> bytes:
+        is_cut = isinstance(word, str) and word != self.uncut
+        return b"<%b>" % encode_key(word, self.encoding) if is_cut else b""
 
 
 class Subwords(Storage):

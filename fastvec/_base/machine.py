@@ -1,4 +1,4 @@
-"""Refusing a job that cannot fit in memory, before any of it is done."""
+"""What the machine has: an instruction set, CPUs and memory."""
 
 import math
 import os
@@ -9,13 +9,32 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from fastvec.errors import OutOfMemoryError
+from fastvec._base.settings import MAX_WORKERS, Whole
+from fastvec._core import ISAS
+from fastvec.errors import OutOfMemoryError, SettingError
 
 Needs = Callable[..., Mapping[str, int]]  # from settings, as keywords, to each part's bytes
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _STATUS = Path("/proc/self/status")
 _ADVISED_SHARE = 0.7  # leaves room for the corpus and the interpreter
+
+
+def instruction_set() -> str:
+    """The fastest that this processor has, unless the variable FASTVEC_ISA names another."""
+    name = os.environ.get("FASTVEC_ISA", "").strip().lower() or ISAS[0]
+    if name not in ISAS:
+        raise SettingError(f"FASTVEC_ISA is {name!r}, but this machine has {', '.join(ISAS)}")
+    return name
+
+
+def thread_count(workers: int | None) -> int:
+    """Resolve `workers`: None and -1 mean all the CPUs that the process may use."""
+    if workers is not None and workers != -1:
+        return Whole(1, MAX_WORKERS)("workers", workers)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def memory_limit() -> float:
@@ -43,8 +62,8 @@ def _bytes_in_use(field: str) -> int:
 
 
 def require_memory(needs: Needs, least: Mapping[str, int] | None = None, /, **sizes: int) -> None:
-    """`sizes` are the settings that the need grows with, and some cannot go below their `least`.
-    The need is a lower bound, so that nothing which could run is refused."""
+    """Refuse a job that cannot fit. `sizes` are the settings that the need grows with, and some
+    cannot go below their `least`. The need is a lower bound, so what could run is not refused."""
     limit, parts = memory_limit(), needs(**sizes)
     if sum(parts.values()) <= limit:
         return

@@ -1,0 +1,44 @@
+"""Settings and results that many models have. Each model gives a setting its default."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, NoReturn, TypeVar, cast
+
+from fastvec._base.facade import inner
+from fastvec._base.settings import SEED, Whole, setting
+from fastvec.engine.history import Epoch
+from fastvec.models.base import Model, learned_by
+from fastvec.vectors.keyed_vectors import KeyedVectors
+
+T = TypeVar("T")
+
+MIN_COUNT = partial(setting, check=Whole(0), help="Leave out words that occur less often.")
+MAX_VOCAB = partial(
+    setting, check=Whole(1), help="Keep only so many of the most frequent words.", optional=True
+)
+MIN_DOCUMENTS = partial(
+    setting, check=Whole(0), help="Leave out words that are in fewer documents."
+)
+RANDOM_SEED = partial(setting, check=SEED, help="Seed of every random choice.")
+EPOCHS = partial(setting, check=Whole(1, 2**31 - 1), help="Passes over the corpus.")
+VECTOR_SIZE = partial(setting, check=Whole(1, 100_000), help="Numbers in a vector.")
+
+
+class Shown(Generic[T]):
+    """A result that many models show, as a read-only attribute."""
+
+    def __init__(self, get: Callable[[Any], T], doc: str) -> None:
+        self._get, self.__doc__ = get, doc
+
+    def __get__(self, model: Model[Any] | None, owner: object = None) -> T:
+        return cast(T, self) if model is None else self._get(model)
+
+    def __set__(self, model: object, value: NoReturn) -> None:
+        raise AttributeError("a model's results cannot be replaced")
+
+
+WV = Shown[KeyedVectors](lambda model: learned_by(model).wv, "The word vectors.")
+DV = Shown[KeyedVectors](lambda model: learned_by(model).dv, "Document vectors, by number or tag.")
+HISTORY = Shown[list[Epoch]](
+    lambda model: getattr(inner(model), "history", []), "The loss, speed and time of each epoch."
+)
