@@ -20,6 +20,7 @@ Settings: TypeAlias = dict[str, Any]  # a model's, by name, once they are checke
 
 PathName: TypeAlias = str | os.PathLike[str]
 Token: TypeAlias = str | int
+Key: TypeAlias = Token | np.integer[Any]  # as it may be asked for
 Text: TypeAlias = str | Iterable[Token]
 Texts: TypeAlias = Iterable[Text | None] | str  # None is an empty text
 Splitter: TypeAlias = Callable[[str], Iterable[Token]]

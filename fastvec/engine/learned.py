@@ -50,10 +50,10 @@ class Learned(ABC):
         """Write one of the other `formats`."""
         raise NotImplementedError
 
-    def _file(self, tensors: Tensors, **description: Any) -> NativeFile:
+    def _file(self, tensors: Tensors) -> NativeFile:
         """With the settings, and the text settings."""
         file = self.text_settings.contents(self.kind)
-        return file.with_more(description | {"settings": self.settings}, tensors)
+        return file.with_more({"settings": self.settings}, tensors)
 
     def unsaved(self) -> dict[str, Any]:
         return self.text_settings.unsaved()

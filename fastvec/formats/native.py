@@ -73,7 +73,8 @@ class NativeFile:
 
 def json_tensor(value: Any, **options: Any) -> Array:
     """For what is large, since a file's description is read whole when it opens."""
-    return np.frombuffer(json.dumps(value, **options).encode(), np.uint8)
+    text = json.dumps(value, ensure_ascii=False, **options)  # escapes would pair up lone surrogates
+    return np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
 
 
 @contextmanager

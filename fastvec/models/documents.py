@@ -1,10 +1,10 @@
 """What the models that give a vector for each document share."""
 
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from fastvec._base.settings import Whole
-from fastvec._base.types import Floats, Ids, Longs, Neighbours, Text, Texts
+from fastvec._base.types import Floats, Ids, Longs, Text, Texts
 from fastvec.engine.learned import Embedding
 from fastvec.errors import warn
 from fastvec.text.settings import TextSettings
@@ -15,7 +15,7 @@ from fastvec.vectors.keys import NumberIndex
 
 def search_documents(
     learned: Embedding, transform: Callable[[Texts], Floats], query: Text, topn: int
-) -> Neighbours:
+) -> list[tuple[Any, float]]:
     topn, tokens = Whole(0)("topn", topn), learned.wv.tokenize(query)
     if not any(token in learned.wv for token in tokens):
         warn("the query has no known word, so no document is found")

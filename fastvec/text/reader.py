@@ -22,6 +22,8 @@ from fastvec.text.settings import TextSettings
 from fastvec.text.spool import Budget
 from fastvec.text.stream import Stream, StreamWriter
 
+_WordIds = dict[Token, int]
+
 MAX_CACHED_PIECES = 1 << 21
 _MAX_SCANNERS = 8  # more would only wait for the thread that normalises
 
@@ -29,7 +31,7 @@ _MAX_SCANNERS = 8  # more would only wait for the thread that normalises
 class _Expansions:
     """For each numbered piece, the ids of the zero or more words in it."""
 
-    def __init__(self, word_ids: dict[Token, int], split: Callable[[Any], Sequence[Token]]) -> None:
+    def __init__(self, word_ids: _WordIds, split: Callable[[Any], Sequence[Token]]) -> None:
         self._word_ids, self._split = word_ids, split
         self._starts, self._ids = array("I", [0]), array("I")
 
@@ -53,9 +55,7 @@ class _Expansions:
 class _TextEncoder:
     """Scans a round of blocks on several threads while this one finishes the round before."""
 
-    def __init__(
-        self, word_ids: dict[Token, int], settings: TextSettings, writer: StreamWriter
-    ) -> None:
+    def __init__(self, word_ids: _WordIds, settings: TextSettings, writer: StreamWriter) -> None:
         self._word_ids, self._settings, self._writer = word_ids, settings, writer
         self._file_start = 0
         self._forget()
@@ -122,9 +122,7 @@ class _TokenEncoder:
     A block with an integer, or with white space in a token, is numbered by a dictionary instead.
     """
 
-    def __init__(
-        self, word_ids: dict[Token, int], settings: TextSettings, writer: StreamWriter
-    ) -> None:
+    def __init__(self, word_ids: _WordIds, settings: TextSettings, writer: StreamWriter) -> None:
         self._word_ids, self._settings, self._writer = word_ids, settings, writer
         self._forget()
 
@@ -164,7 +162,7 @@ class _TokenEncoder:
 
 
 def read_stream(reader: BlockReader, source: Any, budget: Budget, n_threads: int) -> Stream:
-    word_ids: dict[Token, int] = defaultdict(count().__next__)
+    word_ids: _WordIds = defaultdict(count().__next__)
     settings, n_scanners = reader.text_settings, min(n_threads, _MAX_SCANNERS)
     unjoined = replace(settings, phrases=NO_PHRASES) if settings.phrases else settings
     with StreamWriter(unjoined, budget) as writer, ThreadPool(n_scanners, "fastvec-scan") as pool:
@@ -177,6 +175,6 @@ def read_stream(reader: BlockReader, source: Any, budget: Budget, n_threads: int
                 for block in cast(Iterator[TokenBlock], run):
                     tokens.encode(block)
         words = list(word_ids)
-        del texts, tokens, word_ids  # their tables are larger than the vocabulary
+        del texts, tokens, word_ids  # which hold more than the vocabulary will
         stream = writer.finish(words)
     return join_phrases(stream, settings.phrases.passes, n_threads)

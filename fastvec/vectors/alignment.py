@@ -19,7 +19,7 @@ from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, with_ke
 from fastvec.vectors.keys import checked_pairs
 from fastvec.vectors.matching import match_rows
 
-Pairs: TypeAlias = PathName | Iterable[tuple[Token, Token]]
+Pairs: TypeAlias = PathName | Iterable[tuple[Token, Token]] | dict[Any, Any]
 
 METHODS = ("orthogonal", "least-squares")
 LOOKUPS = ("csls", "nearest")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from fastvec._base.facade import inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import SEED, OneOf, Whole, is_key, is_several, yes_or_no
-from fastvec._base.types import Floats, Longs, Neighbours, PathName, Text, Texts, Token
+from fastvec._base.types import Floats, Key, Longs, Neighbours, PathName, Text, Texts, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.native import DTYPES, write_native
 from fastvec.formats.output import VECTOR_FORMATS, output_format
@@ -95,7 +95,7 @@ class KeyedVectors:
     def __contains__(self, key: object) -> bool:
         return self._inner.find(key) is not None or self._inner.storage.can_compose(key)
 
-    def __getitem__(self, keys: Token | Iterable[Token]) -> Floats:
+    def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
         """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""
         if is_several(keys):
             return self._inner.vectors(list(keys))
@@ -110,7 +110,7 @@ class KeyedVectors:
         """Cut and normalise a text as the corpus that these vectors were trained on was."""
         return self._inner.text_settings.tokenize(text)
 
-    def similarity(self, w1: Token, w2: Token) -> float:
+    def similarity(self, w1: Key, w2: Key) -> float:
         """The cosine between two keys' vectors."""
         return float(unit(self._inner.query(w1)) @ unit(self._inner.query(w2)))
 

@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastvec._base.settings import is_several
-from fastvec._base.types import Array, Floats, Token
+from fastvec._base.types import Array, Floats, Key, Token
 from fastvec.errors import SettingError
 from fastvec.vectors.keys import plain_key
 
-Query: TypeAlias = Token | np.integer[Any] | Array | list[float]
-Terms: TypeAlias = Query | Iterable[Query | tuple[Query, float]] | None
+Query: TypeAlias = Key | Array
+Terms: TypeAlias = Query | Iterable[Query | float | tuple[Query, float]] | None
 
 
 def as_floats(name: str, values: Any) -> Floats:

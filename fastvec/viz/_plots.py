@@ -45,7 +45,11 @@ def plot_words(
 
 
 def plot_pairs(
-    wv: KeyedVectors, pairs: Iterable[tuple[Token, Token]], path: Output = None, *, ax: Any = None
+    wv: KeyedVectors,
+    pairs: Iterable[tuple[Token, Token]] | dict[Any, Any],
+    path: Output = None,
+    *,
+    ax: Any = None,
 ) -> Any:
     """Arrows between pairs, such as country and capital; parallel, if one offset fits all."""
     wv = checked_vectors("wv", wv)

@@ -149,19 +149,7 @@ def test_keys_with_lone_surrogates_survive(skipgram, tmp_path):
     assert list(again(skipgram().fit(corpus)).wv) == keys
 
 
-@pytest.mark.parametrize(
-    "keys",
-    [
-        ["\ud83d", "\udcc3\udca9", "é"],
-        pytest.param(
-            ["\ud83d\ude00"],
-            marks=pytest.mark.xfail(
-                reason="JSON joins two surrogates that form a pair", strict=True
-            ),
-        ),
-    ],
-    ids=["lone", "paired"],
-)
+@pytest.mark.parametrize("keys", [["\ud83d", "\udcc3\udca9", "é"], ["\ud83d\ude00", "😀"]])
 def test_so_do_a_corpus_words(keys, tmp_path):
     corpus = Corpus([keys] * 5)
     corpus.save(tmp_path / "c.fv")

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import OneOf, setting, yes_or_no
-from fastvec._base.types import Floats, Neighbours, Settings, Text, Texts, Token
+from fastvec._base.types import Floats, Settings, Text, Texts, Token
 from fastvec.counts.counting import count_terms
 from fastvec.counts.weighting import Weighting, column_sums
 from fastvec.counts.word_counts import count_by_document
@@ -89,7 +89,7 @@ class LSI(Model[LsiVectors]):
         rows = self.wv.vectors[used if len(used) else [0]] / self.singular_values
         return project(replace(weights, columns=columns.astype(np.int32)), rows, n_threads)
 
-    def search(self, query: Text, topn: int = 10) -> Neighbours:
+    def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
         """The documents that are most like a text, with their cosines, best first."""
         return search_documents(self._learned, self.transform, query, topn)
 

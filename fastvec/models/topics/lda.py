@@ -124,7 +124,7 @@ class LDA(Model[Topics]):
         ids, offsets = encoded(learned, texts, n_threads, "the prior's mixture")
         return learned.mixtures(ids, offsets, n_threads)
 
-    def search(self, query: Text, topn: int = 10) -> Neighbours:
+    def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
         """The documents that are most like a text, with their cosines, best first."""
         return search_documents(self._learned, self.transform, query, topn)
 

@@ -22,6 +22,7 @@ from fastvec.models.window.settings import ALPHA, Recipe, WindowSettings, check_
 from fastvec.models.window.tags import DocumentTags, Tags
 from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding, WindowTrainer
 from fastvec.text.corpus import Source
+from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import KeyIndex
 
 _MAX_CONCATENATED = 100_000
@@ -30,22 +31,22 @@ _MAX_CONCATENATED = 100_000
 class DocumentEmbedding(WindowEmbedding):
     kind, has_documents = "doc2vec", True
 
-    @cached_property
-    def _inferences(self) -> list[tuple[Floats, Inference]]:
-        return []
-
     def inference(self) -> Inference:
-        """It is kept until a user replaces the word vectors."""
-        kept, vectors = self._inferences, self.wv.vectors
-        if not kept or kept[0][0] is not vectors:
+        """It is kept until a user replaces the word vectors or their counts."""
+        words, kept = self.words, self._kept
+        if not kept or kept[0][0] is not words:
             recipe, weights = Recipe.of(self.settings), self.matrices
             if recipe.combination == "separate":
                 recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
             else:
-                weights = weights | {"inputs": vectors}
-            counts = self.words.require_counts()
-            kept[:] = [(vectors, Inference(Objective(recipe, counts, counts), weights))]
+                weights = weights | {"inputs": self.wv.vectors}
+            counts = words.require_counts()
+            kept[:] = [(words, Inference(Objective(recipe, counts, counts), weights))]
         return kept[0][1]
+
+    @cached_property
+    def _kept(self) -> list[tuple[KeyedRows, Inference]]:
+        return []
 
 
 def _check(settings: Settings) -> None:
