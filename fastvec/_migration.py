@@ -4,28 +4,26 @@ Its modules that have gone can still be imported. A public class there is today'
 is a `Record`, which `upgraded` turns into today's state when the object that holds it is restored.
 """
 
-import json
 import re
 from collections.abc import Callable
 from functools import partial
-from importlib.machinery import ModuleSpec
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any
 
 import fastvec
 
 _Old = dict[str, Any]  # an object's attributes
 
-_GONE = re.compile(
+_GONE = (
     r"fastvec\.((corpus|training|language)(\.\w+)?|vectors\.subwords|models\.(word2vec|fasttext|"
     r"doc2vec|svd_embedding|lsi|lda|ngram_lm|neural_lm|mixture_lm|phrases|vector_model))"
 )
 _RECORDS = """Budget Fitted Found Lexicon Mixed Ngrams Origin PhraseTable SparseRows Stream
 Tokenizer _StoredTable"""
 _MOVED = {
-    "SubwordVectors": "fastvec:KeyedVectors",
-    "Level": "fastvec.models.language.trie:Level",
-    "NgramTrie": "fastvec.models.language.trie:NgramTrie",
+    "SubwordVectors": ":KeyedVectors",
+    "Level": "models.language.trie:Level",
+    "NgramTrie": "models.language.trie:NgramTrie",
 }
 
 
@@ -39,10 +37,12 @@ class Record:
 class GoneModules:
     """A finder and loader, for `sys.meta_path`."""
 
-    def find_spec(self: Any, name: str, *_: object) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if _GONE.fullmatch(name) else None
+    def find_spec(self: Any, name: str, *_: object) -> Any:
+        if not name.startswith("fastvec.") or not re.fullmatch(_GONE, name):
+            return None
+        return import_module("importlib.machinery").ModuleSpec(name, self, is_package=True)
 
-    def create_module(self, spec: ModuleSpec) -> None: ...
+    def create_module(self, spec: object) -> None: ...
 
     def exec_module(self, module: object) -> None:
         vars(module)["__getattr__"] = _class_named
@@ -53,7 +53,7 @@ def _class_named(name: str) -> Any:
         return Record
     if name not in _MOVED and name not in dir(fastvec):
         raise AttributeError(name)
-    return resolve_name(_MOVED.get(name, f"fastvec:{name}"))
+    return _named(_MOVED.get(name, f":{name}"))
 
 
 def upgraded(public: Any, state: _Old) -> _Old:
@@ -68,18 +68,22 @@ def upgraded(public: Any, state: _Old) -> _Old:
     return old
 
 
-def _new(name: str, *arguments: Any, **named: Any) -> Any:
+def _named(path: str) -> Any:
     """Classes are found only now, since `import fastvec` loads this module."""
-    return resolve_name(f"fastvec.{name}")(*arguments, **named)
+    module, name = path.split(":")
+    return getattr(import_module(f"fastvec.{module}".rstrip(".")), name)
+
+
+def _new(name: str, *arguments: Any, **named: Any) -> Any:
+    return _named(name)(*arguments, **named)
 
 
 def _text(old: Any) -> Any:
     rule = _new("text.tokenizers:Custom", vars(old)["_splitter"])
     tokenizer = _new("text.tokenizers:as_tokenizer", rule if old.name == rule.name else old.name)
-    if (passes := vars(old.phrases).get("_passes")) is None:
-        lists = json.loads(vars(old.phrases)["_bytes"].tobytes())
-        passes = [_new("text.phrase_table:as_pass", each) for each in lists]
-    table = _new("text.phrase_table:PhraseTable", passes)
+    phrases = vars(old.phrases)
+    stored = _new("formats.native:NativeFile", "", {}, {"phrases": phrases.get("_bytes")})
+    table = _new("text.phrase_table:PhraseTable", phrases.get("_passes", stored))
     return _new("text.settings:TextSettings", tokenizer, old.lowercase, old.stopwords, table)
 
 

@@ -4,18 +4,9 @@ So it names no other module of fastvec, and opens wherever that file would. An o
 attributes, such as a model's settings, go beside the bytes as pickle's ordinary state.
 """
 
-from pkgutil import resolve_name
 from typing import Any
 
 import fastvec
-
-# For each kind of file that holds no model, the class that reads it.
-_READERS = {
-    "vectors": "vectors.keyed_rows:KeyedRows",
-    "corpus": "text.stream:Stream",
-    "counts": "counts.word_counts:WordCounts",
-    "text": "text.settings:TextSettings",
-}
 
 
 def reduced_to_file(cls: type | None, inside: Any) -> tuple[Any, tuple[Any, ...]]:
@@ -29,14 +20,19 @@ def reduced_to_file(cls: type | None, inside: Any) -> tuple[Any, tuple[Any, ...]
 def restore(cls: str | type | None, data: Any = None, unsaved: dict[str, Any] | None = None) -> Any:
     """`cls` is a public name or a user's subclass. `unsaved` has what no file can hold."""
     from fastvec._base.facade import inner, wrap
+    from fastvec.counts.word_counts import WordCounts
     from fastvec.formats.native import parse_native
     from fastvec.models.loading import model_of
+    from fastvec.text.settings import TextSettings
+    from fastvec.text.stream import Stream
+    from fastvec.vectors.keyed_rows import KeyedRows
 
-    inside = None
-    if data is not None and (file := parse_native(data)).kind in _READERS:
-        inside = resolve_name(f"fastvec.{_READERS[file.kind]}").read(file, **unsaved or {})
-    elif data is not None:
-        inside = inner(model_of(file, **unsaved or {}))
+    inside: Any = None
+    if data is not None:
+        kinds: Any = KeyedRows, Stream, WordCounts, TextSettings
+        file, readers = parse_native(data), {each.kind: each.read for each in kinds}
+        inside = readers.get(file.kind, model_of)(file, **unsaved or {})
+        inside = inside if file.kind in readers else inner(inside)
     if cls is None:
         return inside
     public: Any = getattr(fastvec, cls) if isinstance(cls, str) else cls

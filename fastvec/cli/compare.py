@@ -12,11 +12,14 @@ import click
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
 from fastvec.datasets import NAMES
-from fastvec.evaluation._compare import MODELS, USUAL_MODELS, Grid, list_runs, run_trials
+from fastvec.evaluation._compare import USUAL_MODELS, Grid, comparable_models, list_runs, run_trials
 from fastvec.evaluation._sets import read_sets
 from fastvec.text.sources import named_files
 
 _GRID_HELP = "Values of a setting to try, for the models that have it; repeatable."
+
+
+_MODELS = list(dict.fromkeys([*USUAL_MODELS, *comparable_models()]))
 
 
 def _parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[str, list[Any]]:
@@ -40,7 +43,7 @@ def _value(text: str) -> Any:
 @click.command("compare")
 @click.argument("corpus", nargs=-1, required=True)
 @click.option("--set", "sets", multiple=True, default=NAMES, help="As for `evaluate`; repeatable.")
-@options.all_by_default("--model", "models", type=click.Choice(MODELS))
+@options.all_by_default("--model", "models", type=click.Choice(_MODELS))
 @click.option("--grid", multiple=True, callback=_parse_grid, metavar="NAME=A,B", help=_GRID_HELP)
 @options.workers_option
 @options.corpus_options

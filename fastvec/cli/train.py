@@ -35,11 +35,6 @@ def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
     return model if given.pop("phrases") or not is_default else None
 
 
-@click.group("train")
-def command() -> None:
-    """Train a model on text."""
-
-
 def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> None:
     phrases = _take_phrases(rest, model.workers)
     arguments = running.begin_run(model, corpus, rest)
@@ -52,12 +47,12 @@ def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> N
     running.end_run(model, output, as_json)
 
 
-def _add_command(kind: Kind, own: Command) -> None:
+def _command_for(kind: Kind, own: Command) -> click.Command:
     """Its options are the model's settings, and those for what its `fit` takes."""
     taken = set(inspect.signature(kind.model.fit).parameters)
     taken -= set() if kind.trains_on_cluster else {"cluster"}
 
-    @command.command(own.name, short_help=own.summary, help=f"{own.summary}\n\n{_CORPUS}")
+    @click.command(own.name, short_help=own.summary, help=f"{own.summary}\n\n{_CORPUS}")
     @click.argument("corpus", nargs=-1, required=True)
     @running.output_option(kind.learned.formats)
     @options.model_options(kind.model, without=own.fixed)
@@ -68,7 +63,16 @@ def _add_command(kind: Kind, own: Command) -> None:
     def train(**given: Any) -> None:
         _train(kind.model(**own.fixed, **options.take_settings(kind.model, given)), **given)
 
+    return train
 
-for _kind in all_kinds():
-    for _command in _kind.commands:
-        _add_command(_kind, _command)
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(own.name for kind in all_kinds() for own in kind.commands)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        pairs = ((kind, own) for kind in all_kinds() for own in kind.commands)
+        return next((_command_for(kind, own) for kind, own in pairs if own.name == cmd_name), None)
+
+
+command = _Commands("train", help="Train a model on text.")

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -77,7 +76,7 @@ class CheckpointFile:
         with as_damage_to(self._name):
             found = saved.description["checkpoint"]
             its_fingerprint, position = found["fingerprint"], Position(**found["position"])
-            for name, value in asdict(position).items():
+            for name, value in position._asdict().items():
                 (Real(0) if name in ("loss", "seconds") else Whole(0))(name, value)
             Whole(1)("n_turns", position.n_turns)
         if its_fingerprint != self._fingerprint:
@@ -95,6 +94,6 @@ class CheckpointFile:
         return learned.history, position
 
     def write(self, model: NativeFile, task: MatrixTask, position: Position) -> None:
-        where = {"run": self._run, "fingerprint": self._fingerprint, "position": asdict(position)}
+        where = {"run": self._run, "fingerprint": self._fingerprint, "position": position._asdict()}
         whole = model.with_more({"checkpoint": where}, task.optimizer_state(), _OPTIMIZER)
         write_native(self._name, whole)

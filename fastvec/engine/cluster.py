@@ -90,7 +90,7 @@ class Team:
                 raise CorpusError(f"the corpus is too small to share among {n_nodes} nodes")
             totals.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
         self.vocabulary = ranked_words(totals)
-        self.fingerprint = zlib.crc32(repr([each.fingerprint for each in summaries]).encode())
+        self.fingerprint = zlib.crc32(repr([each for _, each in summaries]).encode())
         return self
 
     def start(self) -> list[Any]:

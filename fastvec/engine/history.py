@@ -3,7 +3,7 @@
 import logging
 import math
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from fastvec._base.facade import pickled_stably
 from fastvec.engine.task import Progress, Task
@@ -26,8 +26,7 @@ class Epoch:
     predictions: int | None = None  # that the loss is the mean of, where they are counted
 
 
-@dataclass(frozen=True)
-class Position:
+class Position(NamedTuple):
     """How far into an epoch a task is, and its totals so far."""
 
     turn: int = 0
@@ -35,10 +34,6 @@ class Position:
     loss: float = 0.0
     n_predictions: int | None = 0
     seconds: float = 0.0
-
-    @property
-    def share(self) -> float:
-        return self.turn / self.n_turns
 
     def after(self, progress: Progress, n_turns: int, seconds: float) -> Self:
         turn, loss, count = progress

@@ -21,7 +21,7 @@ Shapes: TypeAlias = dict[str, tuple[int | None, ...]]
 _DOCUMENTS = "documents."
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Learned(ABC):
     """What is inside a trained model. Each kind of model has its own subclass."""
 
@@ -63,7 +63,7 @@ class Learned(ABC):
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Embedding(Learned):
     """Vectors of words, and perhaps of documents."""
 

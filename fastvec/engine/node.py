@@ -1,7 +1,5 @@
 """What one machine of a cluster does. It is a plain class, which `cluster.py` makes a Ray actor."""
 
-from typing import NamedTuple
-
 from fastvec._base.threads import blas_threads
 from fastvec._base.types import Floats, Token
 from fastvec.engine.replica import Changes, Part, Replica, Totals, apply_changes
@@ -14,20 +12,15 @@ from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary
 
 
-class Summary(NamedTuple):
-    vocabulary: Vocabulary
-    fingerprint: int
-
-
 class Node:
     def __init__(self, number: int, n_threads: int) -> None:
         self._number, self._n_threads = number, n_threads
 
-    def read(self, shard: Stream | Reading, settings: TextSettings) -> Summary:
-        """`shard` is some files, or a stream that has been read already."""
+    def read(self, shard: Stream | Reading, settings: TextSettings) -> tuple[Vocabulary, int]:
+        """`shard` is some files, or a stream that has been read already. Gives its fingerprint."""
         is_read = isinstance(shard, Stream)
         self._stream = stream_of(shard, self._n_threads, None if is_read else settings)
-        return Summary(self._stream.vocabulary, self._stream.fingerprint())
+        return self._stream.vocabulary, self._stream.fingerprint()
 
     def prepare(self, work: Workload, words: list[Token], schedule: Schedule) -> None:
         work, self._stream = work.for_node(self._number), self._stream.renumbered(words)

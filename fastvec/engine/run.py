@@ -4,8 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import dataclass
-from typing import Any, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -28,8 +27,7 @@ Callbacks: TypeAlias = Callback | Iterable[Callback] | None
 CHECKPOINT_EVERY = "10min"
 
 
-@dataclass(frozen=True)
-class RunOptions:
+class RunOptions(NamedTuple):
     """`Word2Vec.fit` says what each means."""
 
     callbacks: Callbacks = None
@@ -43,7 +41,7 @@ def run(
     trainer: Trainer,
     source: Any,
     kind: type[Outcome],
-    options: RunOptions = RunOptions(),
+    options: RunOptions = RunOptions(),  # noqa: B008
     shown_as: Callable[[Outcome], AbstractContextManager[Any]] = nullcontext,
 ) -> Outcome:
     """Train to the end, or until a callback or the held-out loss says to stop. A callback gets what
@@ -75,7 +73,8 @@ def run(
         if file:
             history, position = file.resume(cast(MatrixTask, task), trainer, kind)
             stack.enter_context(checkpoints)
-        with progress_bar(task.n_tokens, epochs, len(history) + position.share) as show:
+        epochs_done = len(history) + position.turn / position.n_turns
+        with progress_bar(task.n_tokens, epochs, epochs_done) as show:
             while len(history) < epochs:
                 started = time.perf_counter()
                 progress = task.advance(len(history), position.turn, report)

@@ -3,8 +3,8 @@
 import os
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -26,7 +26,7 @@ Vectors: TypeAlias = KeyedVectors | PathName | None
 Freeze: TypeAlias = bool | Iterable[Token]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class StartingWords:
     """A run's words, and what is known of them before it."""
 
@@ -51,8 +51,7 @@ class StartingWords:
         return keyed(self.vocabulary, vectors, self.text_settings)
 
 
-@dataclass(frozen=True)
-class RunStart:
+class RunStart(NamedTuple):
     settings: Settings
     vectors: KeyedVectors | None = None
     freeze: bool | frozenset[Token] = False
@@ -85,7 +84,7 @@ class RunStart:
             if settings[name] != old.settings[name]:
                 raise SettingError(f"update cannot change {name} from {old.settings[name]!r}")
         start = cls.of_vectors(settings, old.wv, freeze)
-        return replace(start, old=old, add_words=yes_or_no("add_words", add_words))
+        return start._replace(old=old, add_words=yes_or_no("add_words", add_words))
 
     @classmethod
     def of_vocabulary(cls, old: Embedding, freeze: Iterable[Token] = ()) -> Self:

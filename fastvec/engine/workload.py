@@ -1,22 +1,15 @@
 """Work that is done in chunks of text, by threads or machines that may each have a copy of it."""
 
 from collections.abc import Callable
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 from fastvec.engine.divergence import Watch
-from fastvec.engine.hogwild import Worker, run_turns
+from fastvec.engine.hogwild import run_turns
 from fastvec.engine.matrix import Matrices
 from fastvec.engine.rounds import Schedule
 from fastvec.engine.stiffness import Stiffness
 from fastvec.engine.task import MatrixTask, Progress, Report
 from fastvec.text.stream import Stream
-
-
-class Chunks(Protocol):
-    @property
-    def n_chunks(self) -> int: ...
-
-    def new_worker(self) -> Worker: ...
 
 
 class Workload(Protocol):
@@ -29,8 +22,9 @@ class Workload(Protocol):
 
     def empty_matrices(self) -> Matrices: ...
 
-    def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Chunks:
-        """`n_threads` will train the matrices together, on one of `n_shares` parts of the text."""
+    def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Any:
+        """`n_threads` will train the matrices together, on one of `n_shares` parts of the text.
+        The job has `n_chunks`, and `new_worker` gives a `Worker` for each thread."""
 
     def largest_chunk(self, stream: Stream) -> int:
         """In tokens."""

@@ -23,12 +23,6 @@ from fastvec.text.corpus import Corpus, Source, stream_of
 
 logger = logging.getLogger(__name__)
 
-MODELS: dict[str, partial[Any]] = {
-    command.name: partial(kind.model, **command.fixed)
-    for kind in all_kinds()
-    for command in kind.commands
-    if command.is_compared
-}
 USUAL_MODELS = ("svd", "skipgram", "cbow", "glove", "fasttext")
 
 Grid = Mapping[str, Iterable[Any]]
@@ -42,6 +36,11 @@ class Trial:
     seconds: float  # of training, once the corpus is read
     mean: float  # of the sets that have a score
     results: dict[str, Result] = dataclasses.field(repr=False)
+
+
+def comparable_models() -> dict[str, partial[Any]]:
+    known = ((each, kind.model) for kind in all_kinds() for each in kind.commands)
+    return {each.name: partial(model, **each.fixed) for each, model in known if each.is_compared}
 
 
 def compare(
@@ -72,9 +71,9 @@ def list_runs(models: Iterable[str], grid: Grid, workers: int | None) -> list[En
         name: list(each) if isinstance(each, Iterable) and not isinstance(each, str) else [each]
         for name, each in grid.items()
     }
-    entries: list[Entry] = []
+    entries, known = list[Entry](), comparable_models()
     for name in [models] if isinstance(models, str) else models:
-        make = MODELS[OneOf(tuple(MODELS))("a model", name)]
+        make = known[OneOf(tuple(known))("a model", name)]
         own = [key for key in values if key in vars(make()) and key not in make.keywords]
         for chosen in product(*(values[key] for key in own)):
             entries.append((name, dict(zip(own, chosen, strict=True))))
@@ -94,7 +93,7 @@ def run_trials(
         logger.info("training %s %s", name, settings or "")
         started = time.perf_counter()
         try:
-            wv = MODELS[name](**{"workers": workers} | settings).fit(corpus).wv
+            wv = comparable_models()[name](**{"workers": workers} | settings).fit(corpus).wv
         except (DivergenceError, CorpusError, OutOfMemoryError) as error:
             warn(f"{name} with {settings} is left out: {error}")
             continue

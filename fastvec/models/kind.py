@@ -1,43 +1,37 @@
 """What a model declares about itself, for the code that serves all models."""
 
-import io
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, TypeVar, dataclass_transform
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from importlib import import_module
+from typing import Any, NamedTuple, TypeAlias, TypeVar, dataclass_transform
 
-from fastvec._base.types import Settings, Splitter
+from fastvec._base.types import Settings
 from fastvec.engine.learned import Learned
-from fastvec.models.registry import all_models
+from fastvec.models.registry import MODELS
 
 Declared = TypeVar("Declared")
 
 _KINDS: dict[type, "Kind"] = {}
 
+# Another program's file that `load` opens: a test of its first bytes, and its reader.
+Foreign: TypeAlias = tuple[Callable[[bytes], bool], Callable[..., Any]]
 
-@dataclass(frozen=True)
-class Command:
+
+class Command(NamedTuple):
     """`fastvec train NAME`. `fixed` has settings that its name stands for."""
 
     name: str
     summary: str
-    fixed: Settings = field(default_factory=dict)
+    fixed: Mapping[str, Any] = {}
     is_compared: bool = False  # whether `compare` knows it too
 
 
-class ForeignFormat(NamedTuple):
-    """Another program's file that `load` opens: a test of its first bytes, and its reader."""
-
-    matches: Callable[[bytes], bool]
-    read: Callable[[io.BufferedReader, str, Splitter | None], Any]
-
-
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     model: Any
     learned: type[Learned]
     commands: tuple[Command, ...]
     check: Callable[[Settings], None] | None  # refuses settings that cannot go together
-    foreign: ForeignFormat | None
+    foreign: Foreign | None
     trains_on_cluster: bool
 
     @property
@@ -50,7 +44,7 @@ def declare(
     learned: type[Learned],
     *commands: Command,
     check: Callable[[Settings], None] | None = None,
-    foreign: ForeignFormat | None = None,
+    foreign: Foreign | None = None,
     trains_on_cluster: bool = False,
 ) -> Callable[[type[Declared]], type[Declared]]:
     """Make a class's fields its settings, and record its `Kind`."""
@@ -69,5 +63,7 @@ def kind_of(model: object) -> Kind:
     return next(_KINDS[base] for base in bases if base in _KINDS)
 
 
-def all_kinds() -> list[Kind]:
-    return list(map(kind_of, all_models()))
+def all_kinds() -> Iterator[Kind]:
+    """Each is imported only when it is reached, so a search that ends early starts sooner."""
+    for name, module in MODELS.items():
+        yield kind_of(getattr(import_module(f"fastvec.models.{module}"), name))

@@ -29,9 +29,9 @@ def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = N
     check_splitter(tokenizer)
     with open_input(name) as stream:
         if not is_native(head := stream.peek()):
-            for kind in all_kinds():
-                if kind.foreign and kind.foreign.matches(head):
-                    return kind.foreign.read(stream, name, tokenizer)
+            for matches, read in (kind.foreign for kind in all_kinds() if kind.foreign):
+                if matches(head):
+                    return read(stream, name, tokenizer)
             refuse_other_kinds(name, head)
             raise NotAModelError(
                 f"{name} is not a native, fastText or ARPA file; "

@@ -15,7 +15,7 @@ from fastvec._base.types import Ids, Longs, Token
 from fastvec._text import TEXT_PADDING, PieceTable, Scan, expand_pieces
 from fastvec.errors import CorpusError
 from fastvec.formats.streams import not_text_message
-from fastvec.text.blocks import BLOCK_BYTES, SEPARATORS, BlockReader, TextBlock, TokenBlock
+from fastvec.text.blocks import BLOCK_BYTES, SEPARATORS, Block, BlockReader, TextBlock, TokenBlock
 from fastvec.text.joining import join_phrases
 from fastvec.text.phrase_table import NO_PHRASES
 from fastvec.text.settings import TextSettings
@@ -162,19 +162,25 @@ class _TokenEncoder:
 
 
 def read_stream(reader: BlockReader, source: Any, budget: Budget, n_threads: int) -> Stream:
+    settings = reader.text_settings
+    with StreamWriter(replace(settings, phrases=NO_PHRASES), budget) as writer:
+        words = _encode(reader.blocks(source), settings, writer, min(n_threads, _MAX_SCANNERS))
+        stream = writer.finish(words)
+    return join_phrases(stream, settings.phrases.passes, n_threads)
+
+
+def _encode(
+    blocks: Iterable[Block], settings: TextSettings, writer: StreamWriter, n_threads: int
+) -> list[Token]:
+    """Append every block's ids to `writer`, and return the words that the ids stand for."""
     word_ids: _WordIds = defaultdict(count().__next__)
-    settings, n_scanners = reader.text_settings, min(n_threads, _MAX_SCANNERS)
-    unjoined = replace(settings, phrases=NO_PHRASES) if settings.phrases else settings
-    with StreamWriter(unjoined, budget) as writer, ThreadPool(n_scanners, "fastvec-scan") as pool:
-        texts = _TextEncoder(word_ids, settings, writer)
-        tokens = _TokenEncoder(word_ids, settings, writer)
-        for kind, run in groupby(reader.blocks(source), type):
+    texts = _TextEncoder(word_ids, settings, writer)
+    tokens = _TokenEncoder(word_ids, settings, writer)
+    with ThreadPool(n_threads, "fastvec-scan") as pool:
+        for kind, run in groupby(blocks, type):
             if kind is TextBlock:
-                texts.encode(cast(Iterator[TextBlock], run), pool, n_scanners * BLOCK_BYTES)
+                texts.encode(cast(Iterator[TextBlock], run), pool, n_threads * BLOCK_BYTES)
             else:
                 for block in cast(Iterator[TokenBlock], run):
                     tokens.encode(block)
-        words = list(word_ids)
-        del texts, tokens, word_ids  # which hold more than the vocabulary will
-        stream = writer.finish(words)
-    return join_phrases(stream, settings.phrases.passes, n_threads)
+    return list(word_ids)

@@ -18,7 +18,7 @@ from fastvec.text.tokenizers import TOKENIZERS, Custom, Tokenizer, as_tokenizer
 _PIECE = re.compile("[^ \t-\r\0]+")  # as the native scanner cuts them
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TextSettings:
     kind: ClassVar = "text"
 

@@ -18,7 +18,7 @@ from fastvec.text.vocabulary import Vocabulary
 _BLOCK = 1 << 22  # ids in one native call, between which Ctrl-C is heard
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Stream:
     """What is inside a `Corpus`."""
 

@@ -21,7 +21,7 @@ from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class KeyedRows:
     kind: ClassVar = "vectors"
 

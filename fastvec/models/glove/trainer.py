@@ -1,6 +1,5 @@
 """GloVe's counts, first weights and result."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,7 +59,7 @@ class GloveTrainer(Trainer):
         if counts.settings["positional"] or counts.settings["markers"]:
             raise SettingError("GloVe's contexts are words: count without positional or markers")
         self.settings |= {name: counts.settings[name] for name in _COUNTING}
-        start = replace(self.start, settings=self.settings)
+        start = self.start._replace(settings=self.settings)
         return counts, start.words(counts.words, counts.text_settings)
 
 

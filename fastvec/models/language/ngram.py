@@ -16,7 +16,7 @@ from fastvec.formats.arpa import ArpaReader, is_arpa, write_arpa
 from fastvec.formats.native import NativeFile
 from fastvec.formats.output import Format
 from fastvec.models import common
-from fastvec.models.kind import Command, ForeignFormat, declare
+from fastvec.models.kind import Command, declare
 from fastvec.models.language.base import LanguageModel
 from fastvec.models.language.counts import ARRAY_SHARE, count_ngrams
 from fastvec.models.language.estimation import Estimator
@@ -109,7 +109,7 @@ def _check(settings: Settings) -> None:
     LearnedNgrams,
     Command("ngram", "An n-gram language model."),
     check=_check,
-    foreign=ForeignFormat(is_arpa, _read_arpa),
+    foreign=(is_arpa, _read_arpa),
 )
 class NGramLM(LanguageModel[LearnedNgrams]):
     """Predicts each word, or character, from the few before it. Rarer words become "<unk>"."""

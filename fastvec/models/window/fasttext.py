@@ -13,7 +13,7 @@ from fastvec.formats.native import as_damage_to
 from fastvec.formats.output import Format
 from fastvec.models import common
 from fastvec.models.base import settings_of
-from fastvec.models.kind import Command, ForeignFormat, declare
+from fastvec.models.kind import Command, declare
 from fastvec.models.window.inputs import subwords_of
 from fastvec.models.window.settings import NS_EXPONENT, SAMPLE_SHARE, check_window
 from fastvec.models.window.trainer import WindowEmbedding
@@ -102,7 +102,7 @@ def _check(settings: Settings) -> None:
     SubwordEmbedding,
     Command("fasttext", "word2vec with character n-grams, for unseen words too.", is_compared=True),
     check=_check,
-    foreign=ForeignFormat(bin_file.is_fasttext, read_fasttext_model),
+    foreign=(bin_file.is_fasttext, read_fasttext_model),
     trains_on_cluster=True,
 )
 class FastText(Word2Vec):

@@ -1,7 +1,6 @@
 """What a word's input is made of: its own row, that and its n-grams' rows, or nothing."""
 
-from dataclasses import dataclass
-from typing import Protocol, cast
+from typing import cast
 
 import numpy as np
 
@@ -19,24 +18,14 @@ from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, RowLists, Subwords, set_means
 
 
-class Inputs(Protocol):
+class OwnRows:
     subwords: RowLists | None = None
+
+    def __init__(self, words: StartingWords) -> None:
+        self.words = words
 
     def start(self, matrices: Matrices) -> None:
         """Put in the vectors that the words start from."""
-        return
-
-    def unpack(self, weights: Weights) -> KeyedVectors: ...
-
-    def pack(self, learned: Embedding) -> Weights:
-        return {}
-
-
-@dataclass
-class OwnRows(Inputs):
-    words: StartingWords
-
-    def start(self, matrices: Matrices) -> None:
         vectors = self.words.given_vectors
         matrices["inputs"].padded[self.words.given_rows, : vectors.shape[1]] = vectors
 
@@ -47,20 +36,22 @@ class OwnRows(Inputs):
         return {"inputs": learned.wv.vectors}
 
 
-@dataclass
-class NoRows(Inputs):
+class NoRows(OwnRows):
     """Plain DBOW has no input words. A word's vector is then the direction in which a document's
     must move to make the word more likely, so words and documents can be compared."""
 
-    words: StartingWords
+    def start(self, matrices: Matrices) -> None: ...
 
     def unpack(self, weights: Weights) -> KeyedVectors:
         if "context_vectors" in weights:
             return self.words.keyed(weights["context_vectors"].copy())
         return self.words.keyed(word_directions(self.words.vocabulary.counts, weights["nodes"]))
 
+    def pack(self, learned: Embedding) -> Weights:
+        return {}
 
-class NgramRows(Inputs):
+
+class NgramRows:
     subwords: RowLists
 
     def __init__(self, words: StartingWords, min_n: int, max_n: int, bucket: int) -> None:
@@ -96,7 +87,7 @@ def subwords_of(wv: KeyedVectors) -> Subwords:
     return cast(Subwords, inner(wv).storage)
 
 
-def inputs_for(words: StartingWords, settings: Settings) -> Inputs:
+def inputs_for(words: StartingWords, settings: Settings) -> OwnRows | NgramRows:
     if "bucket" in settings:
         return NgramRows(words, settings["min_n"], settings["max_n"], settings["bucket"])
     return OwnRows(words) if trains_words(settings) else NoRows(words)

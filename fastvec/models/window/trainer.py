@@ -1,6 +1,5 @@
 """A window model's first weights, its task, and what it learns."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -85,7 +84,7 @@ class WindowTrainer(Trainer):
 
     def untrained(self, kind: type[Outcome], vocabulary: Vocabulary) -> Outcome:
         """The first weights of all these words, and of the old tags, before there is any text."""
-        start = replace(self.start, settings={"min_count": 0, "max_vocab": None})
+        start = self.start._replace(settings={"min_count": 0, "max_vocab": None})
         words = start.words(vocabulary, start.text_settings or TextSettings())
         no_documents = np.zeros(1, np.int64), np.zeros(0, np.uint32)
         tags = RowLists(*no_documents, len(self._tags.keys)) if self._tags else None

@@ -24,7 +24,7 @@ _MIN_CHUNK_TOKENS = 16
 _MIN_CHUNKS = 256  # in an epoch; the rate falls only between chunks
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class WindowWorkload(Workload):
     """The weights are "inputs", "documents", "context_vectors" and "nodes", where it has them."""
 

@@ -11,7 +11,7 @@ Excluded: TypeAlias = Sequence[Collection[int]]  # for each query, rows to pass 
 Ranking: TypeAlias = tuple[Longs, Floats]  # each query's rows and scores, best first; -1 pads
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Candidates:
     """Rows in rising order: some first ones, or any. They are read only a block at a time."""
 
