@@ -63,7 +63,7 @@ def upgraded(public: Any, state: _Old) -> _Old:
     old = dict(state)
     if {"_masses", "_counts"} <= old.keys():  # a WMDIndex, which has no inner object
         old |= {"_bounds": old["_counts"].starts, "_columns": old.pop("_counts").columns}
-    elif mark := next((name for name in _UPGRADES if name in old), None):
+    elif mark := next((each for each in _UPGRADES if set(each.split()) <= old.keys()), None):
         old["_inner"] = _UPGRADES[mark](old, public)  # which takes out what it uses
     return old
 
@@ -116,7 +116,7 @@ def _vectors(old: _Old, _: object) -> Any:
 
 
 def _learned(old: _Old, model: object) -> Any:
-    if (record := old.pop("_fitted")) is None:
+    if not isinstance(record := old.pop("_fitted"), Record):
         return None
     fields = {n: each for n, each in vars(record).items() if n not in ("cache", "translations")}
     if (lexicon := fields.pop("lexicon", None)) and "trie" in fields:
@@ -127,12 +127,12 @@ def _learned(old: _Old, model: object) -> Any:
     return _new("models.kind:kind_of", model).learned(**fields)
 
 
-# By an attribute that only one kind of state has. The last two are the gensim adapter's.
+# By attributes that only one kind of state has. The last two are the gensim adapter's.
 _UPGRADES: dict[str, Callable[[_Old, Any], Any]] = {
     "_fitted": _learned,
-    "_stream": _corpus,
-    "_origin": _counts,
-    "_index": _vectors,
-    "_history": lambda old, _: (_text(old.pop("_tokenizer")), old.pop("_history")),
-    "_uncut": lambda old, _: (old.pop("_parts"), old.pop("_uncut")),
+    "_stream _budget": _corpus,
+    "_origin _is_weighted": _counts,
+    "_index _tokenizer": _vectors,
+    "_history _tokenizer": lambda old, _: (_text(old.pop("_tokenizer")), old.pop("_history")),
+    "_uncut _parts": lambda old, _: (old.pop("_parts"), old.pop("_uncut")),
 }

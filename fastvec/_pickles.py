@@ -9,17 +9,24 @@ from typing import Any
 import fastvec
 
 
-def reduced_to_file(cls: type | None, inside: Any) -> tuple[Any, tuple[Any, ...]]:
-    from fastvec.formats.native import native_bytes
+class AsFile:
+    """Stands for an inner object while that is pickled."""
 
-    named = cls.__name__ if cls and cls.__module__.startswith("fastvec.") else cls
-    file = () if inside is None else (native_bytes(inside.contents()), inside.unsaved())
-    return restore, (named, *file)
+    def __init__(self, inside: Any) -> None:
+        self.inside = inside
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from fastvec.formats.native import native_bytes
+
+        return restore, (native_bytes(self.inside.contents()), self.inside.unsaved())
 
 
-def restore(cls: str | type | None, data: Any = None, unsaved: dict[str, Any] | None = None) -> Any:
-    """`cls` is a public name or a user's subclass. `unsaved` has what no file can hold."""
-    from fastvec._base.facade import inner, wrap
+def restore(saved: Any, unsaved: dict[str, Any] | None = None) -> Any:
+    """An empty object, from its public name or a user's subclass; or an inner object, from a file's
+    bytes and what no file can hold."""
+    if isinstance(saved, str | type):
+        return object.__new__(getattr(fastvec, saved) if isinstance(saved, str) else saved)
+    from fastvec._base.facade import inner
     from fastvec.counts.word_counts import WordCounts
     from fastvec.formats.native import parse_native
     from fastvec.models.loading import model_of
@@ -27,13 +34,7 @@ def restore(cls: str | type | None, data: Any = None, unsaved: dict[str, Any] | 
     from fastvec.text.stream import Stream
     from fastvec.vectors.keyed_rows import KeyedRows
 
-    inside: Any = None
-    if data is not None:
-        kinds: Any = KeyedRows, Stream, WordCounts, TextSettings
-        file, readers = parse_native(data), {each.kind: each.read for each in kinds}
-        inside = readers.get(file.kind, model_of)(file, **unsaved or {})
-        inside = inside if file.kind in readers else inner(inside)
-    if cls is None:
-        return inside
-    public: Any = getattr(fastvec, cls) if isinstance(cls, str) else cls
-    return object.__new__(public) if inside is None else wrap(public, inside)
+    kinds: Any = KeyedRows, Stream, WordCounts, TextSettings
+    file, readers = parse_native(saved), {each.kind: each.read for each in kinds}
+    inside = readers.get(file.kind, model_of)(file, **unsaved or {})
+    return inside if file.kind in readers else inner(inside)

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save, save_file
+from safetensors.numpy import save_file
 
 from fastvec._base.types import Array, Tensors
 from fastvec.errors import FormatError
@@ -97,8 +97,16 @@ def write_native(name: str, file: NativeFile) -> None:
 
 
 def native_bytes(file: NativeFile) -> Array:
-    """As an array that can be written to, which joblib can also share between processes."""
-    return np.frombuffer(save(**_for_safetensors(file)), np.uint8).copy()
+    """The library would copy twice, and order the header at random, so that no cache hits."""
+    tensors, metadata = _for_safetensors(file).values()
+    entries, end, codes = {}, 0, {np.dtype(each): code for code, each in _DTYPES.items()}
+    for name, each in sorted(tensors.items(), key=lambda pair: -pair[1].itemsize):  # to align them
+        span = end, (end := end + each.nbytes)
+        entries[name] = {"dtype": codes[each.dtype], "shape": each.shape, "data_offsets": span}
+    text = json.dumps({"__metadata__": metadata} | entries).encode()
+    text += b" " * (-len(text) % 8)
+    head = np.frombuffer(len(text).to_bytes(8, "little") + text, np.uint8)
+    return np.concatenate([head, *(tensors[name].ravel().view(np.uint8) for name in entries)])
 
 
 def _for_safetensors(file: NativeFile) -> dict[str, Any]:

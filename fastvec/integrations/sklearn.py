@@ -50,12 +50,14 @@ class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, Any]:
         """Without a second copy of the model's vectors."""
         state = dict(super().__getstate__())
-        if "model_" in state and state["wv_"] is self.model_.wv:
+        if state.get("model_") is not None and state.get("wv_") is self.model_.wv:
             del state["wv_"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(({"wv_": state["model_"].wv} if "model_" in state else {}) | state)
+        super().__setstate__(state)
+        if state.get("model_") is not None and "wv_" not in state:
+            self.wv_ = self.model_.wv
 
     def transform(self, X: Texts) -> Floats:
         check_is_fitted(self, "wv_")

@@ -1,5 +1,6 @@
 """What every model shares: checked settings, one run at a time, saving, and a description."""
 
+from abc import ABCMeta
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -24,14 +25,13 @@ State = TypeVar("State", bound=Learned, covariant=True)
 
 @pickled_stably
 @dataclass(kw_only=True, eq=False, repr=False)
-class Model(Generic[State]):
+class Model(Generic[State], metaclass=ABCMeta):
     """A model's fields are its settings."""
 
     workers: int | None = setting(None, Whole(-1, MAX_WORKERS), "Threads.  [default: all CPUs]")
 
-    _inner = cast("State | None", None)
-
     def __post_init__(self) -> None:
+        self._inner: State | None = None
         settings_of(self)
 
     @property

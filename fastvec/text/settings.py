@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from fastvec._base.settings import is_key, is_several, yes_or_no
 from fastvec._base.types import Splitter, Tensors, Text, Token
-from fastvec._pickles import reduced_to_file
+from fastvec._pickles import AsFile
 from fastvec.errors import CorpusError, SettingError
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.text.phrase_table import NO_PHRASES, PhraseTable
@@ -108,7 +108,7 @@ class TextSettings:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The gensim adapter's pickles hold one by itself."""
-        return reduced_to_file(None, self)
+        return AsFile(self).__reduce__()
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

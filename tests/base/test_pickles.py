@@ -1,8 +1,10 @@
 """A pickle is a native file behind one function, so no move of a module can break it."""
 
 import copy
+import io
 import pickle
 import pickletools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from tests.measures import answers, has, unpickled
 pytestmark = pytest.mark.filterwarnings("ignore:.*(discounts|the matrix has rank)")
 
 RESTORE = {"fastvec._pickles.restore"}
+RELEASED_PICKLE = Path(__file__).parents[1] / "released/e225651/word2vec.pickle"
 each_protocol = pytest.mark.parametrize("protocol", [2, 5])
 every_model = pytest.mark.having("fit")
 
@@ -165,3 +168,54 @@ def test_a_shallow_copy_shares_arrays_until_they_are_replaced(wv, skipgram, corp
     model = skipgram().fit(corpus)
     assert copy.copy(model).wv.vectors is model.wv.vectors
     assert not np.shares_memory(copy.deepcopy(model).wv.vectors, model.wv.vectors)
+
+
+@every_model
+def test_the_same_object_gives_the_same_pickle(make, corpus):
+    """joblib's caches are keyed by it."""
+    model = make().fit(corpus)
+    assert len({pickle.dumps(model) for _ in range(5)}) == 1
+
+
+class Locked(fastvec.Word2Vec):
+    """With the usual way to leave something out of a pickle."""
+
+    def __getstate__(self):
+        return {name: value for name, value in vars(self).items() if name != "lock"}
+
+    def __setstate__(self, state):
+        vars(self).update(state, lock="new")
+
+    def cut(self, text):
+        return text.split(",")
+
+
+class Slotted(fastvec.Word2Vec):
+    __slots__ = ("note",)
+
+
+@pytest.mark.parametrize("duplicate", [again, copy.copy, copy.deepcopy])
+def test_a_subclass_keeps_its_own_state_and_a_tokenizer_that_is_its_method(duplicate):
+    model = Locked(min_count=1, sample=0, workers=1)
+    model.fit(Corpus(["a b,c", "c,a b"], tokenizer=model.cut))
+    twin = duplicate(model)
+    assert twin.lock == "new" and twin.wv.tokenize("c d,e") == ["c d", "e"]
+    (slotted := Slotted()).note = 1
+    assert duplicate(slotted).note == 1
+
+
+def test_a_released_pickle_is_upgraded_after_a_subclass_has_restored_it():
+    class AsLocked(pickle.Unpickler):
+        def find_class(self, module, name):
+            return Locked if name == "Word2Vec" else super().find_class(module, name)
+
+    released = RELEASED_PICKLE.read_bytes()
+    model = AsLocked(io.BytesIO(released)).load()
+    assert model.lock == "new" and model.history == pickle.loads(released).history
+    np.testing.assert_array_equal(model.wv.vectors, pickle.loads(released).wv.vectors)
+
+
+@pytest.mark.parametrize("name", ["_history", "_index", "_stream", "_origin"])
+def test_a_users_attribute_is_not_taken_for_a_released_pickles(name):
+    setattr(model := fastvec.Word2Vec(), name, [1])
+    assert getattr(again(model), name) == [1]
