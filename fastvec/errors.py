@@ -81,3 +81,13 @@ def warn(message: str) -> None:
     while frame.f_back and frame.f_code.co_filename.startswith(package):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, FastvecWarning, stacklevel=level)
+
+
+def warn_and_go_on(message: str) -> None:
+    """For a run's reports, which must not end it even where warnings are errors."""
+    try:
+        warn(message)
+    except FastvecWarning:
+        import logging
+
+        logging.getLogger("fastvec").warning("%s", message)

@@ -3,23 +3,42 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| "
+
+
+class _Screen:
+    """Standard error, whose failures must not end the work that it shows."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stderr, name)
+
+    def isatty(self) -> bool:
+        return bool(self._attempt("isatty"))
+
+    def write(self, text: str) -> None:
+        self._attempt("write", text)
+
+    def flush(self) -> None:
+        self._attempt("flush")
+
+    def _attempt(self, method: str, *arguments: str) -> Any:
+        with suppress(OSError, ValueError, AttributeError):  # full, closed, or None
+            return getattr(sys.stderr, method)(*arguments)
 
 
 @contextmanager
 def _bar(**options: Any) -> Iterator[Any]:
     """None unless someone is watching."""
     is_silenced = logging.getLogger("fastvec").level > logging.INFO
-    is_terminal = sys.stderr is not None and sys.stderr.isatty()
-    if is_silenced or not (is_terminal or "ipykernel" in sys.modules):
+    if is_silenced or not (_Screen().isatty() or "ipykernel" in sys.modules):
         yield None
         return
     from tqdm import tqdm
 
-    with tqdm(leave=False, dynamic_ncols=True, **options) as bar:
+    with tqdm(file=_Screen(), leave=False, dynamic_ncols=True, **options) as bar:
         yield bar
 
 

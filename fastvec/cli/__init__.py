@@ -1,5 +1,7 @@
 """The `fastvec` command. Each subcommand parses, calls the library and prints."""
 
+import os
+import signal
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -59,6 +61,8 @@ def commands(context: click.Context) -> None:
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Run a command. A user's mistake is one line on standard error."""
+    if os.getpid() == 1:  # a container's first process hears only the signals that it handles
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(commands.main(arguments, "fastvec", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -7,13 +7,14 @@ import click
 
 from fastvec._base.facade import inner
 from fastvec.cli import options
+from fastvec.cli.keeping import input_files
 from fastvec.cli.opening import load_model
 from fastvec.cli.printing import print_neighbours
 from fastvec.formats.output import check_output, open_output, output_format
 from fastvec.formats.streams import path_name
 from fastvec.models.base import learned_by
 from fastvec.models.collocations.phrases import Phrases
-from fastvec.text.sources import files_of, named_files
+from fastvec.text.sources import named_files
 from fastvec.vectors.keys import encode_key
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ def command(
     """Find words that belong together, such as new_york, and list the strongest."""
     model, source = Phrases(**options.take_settings(Phrases, rest)), named_files(corpus)
     if output:
-        check_output(output, ("native", "text"), files_of(source))
+        check_output(output, ("native", "text"), input_files([*corpus, saved], rest))
     if saved and (rest["lowercase"] or rest["stopwords"] or rest["tokenizer"] != "whitespace"):
         raise click.UsageError("--apply cuts text as the phrases' own was, so drop those options")
     if saved:

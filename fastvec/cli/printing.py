@@ -3,10 +3,11 @@
 import json
 import logging
 import math
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -18,13 +19,24 @@ from fastvec.text.tokenizers import printable
 
 class _AboveTheBar(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        erase_line = "\r\x1b[K" if sys.stderr.isatty() else ""
-        click.echo(erase_line + record.getMessage(), err=True)
+        print_notice(record.getMessage())
+
+
+def print_notice(line: str) -> None:
+    """If no one can be told, as after `| head`, the work goes on."""
+    if sys.stderr is None:
+        return
+    try:
+        click.echo(("\r\x1b[K" if sys.stderr.isatty() else "") + line, err=True)
+    except OSError:  # or Python's last flush would fail too, and change the exit status
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stderr.fileno())
 
 
 @contextmanager
 def report_to_stderr() -> Iterator[None]:
     logger, handler = logging.getLogger("fastvec"), _AboveTheBar()
+    level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
@@ -34,7 +46,7 @@ def report_to_stderr() -> Iterator[None]:
             yield
     finally:
         logger.removeHandler(handler)
-        logger.setLevel(logging.NOTSET)
+        logger.setLevel(level)
 
 
 def silence_progress() -> None:

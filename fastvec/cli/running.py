@@ -11,16 +11,17 @@ import click
 
 from fastvec._base.machine import instruction_set
 from fastvec.cli import options
+from fastvec.cli.keeping import input_files, rescuing
 from fastvec.cli.printing import print_json
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import RunOptions
 from fastvec.errors import CorpusError
+from fastvec.formats.drafts import check_writable
 from fastvec.formats.output import check_output
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model, learned_by
 from fastvec.models.kind import kind_of
-from fastvec.text.sources import find_files
 
 logger = logging.getLogger(__name__)
 
@@ -52,13 +53,10 @@ def output_option(formats: Collection[str]) -> Callable[[options.Function], opti
 def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -> dict[str, Any]:
     """Check the outputs. Take the arguments of `fit` out of `given`."""
     instruction_set()
-    files = [given.get(name) for name in ("tags", "validation", "vectors", "freeze_words")]
-    if given.get("stopwords") != "english":
-        files.append(given.get("stopwords"))
-    inputs = [name for each in filter(None, [*corpus, *files]) for name in find_files(each)]
+    inputs = input_files(corpus, given)
     check_output(given["output"], kind_of(model).learned.formats, inputs)
     if given.get("checkpoint"):
-        check_output(given["checkpoint"], ["native"], inputs, default="native")
+        check_writable(given["checkpoint"], inputs)
     names = ("vectors", "freeze", "checkpoint", "checkpoint_every", "resume")
     arguments = {name: given.pop(name) for name in names if name in given}
     if words := given.pop("freeze_words", None):
@@ -76,7 +74,8 @@ def end_run(model: Model[Any], output: str, as_json: bool) -> None:
     history = getattr(model, "history", [])
     if history and all(math.isnan(epoch.loss) for epoch in history):
         raise CorpusError(f"nothing was learned, so {output} was not written")
-    model.save(output)
+    with rescuing(output, model.save):
+        model.save(output)
     n_words = learned_by(model).facts()["keys"]
     logger.info("saved %s words to %s (trained with %s)", f"{n_words:,}", output, instruction_set())
     if as_json:

@@ -2,11 +2,13 @@
 
 import dataclasses
 import inspect
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import click
 
 from fastvec.cli import options, running
+from fastvec.cli.keeping import check_words
 from fastvec.models.collocations.phrases import Phrases
 from fastvec.models.kind import Command, Kind, all_kinds
 from fastvec.text.corpus import Corpus
@@ -42,8 +44,10 @@ def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> N
     reading = options.corpus_arguments(rest)
     if validation:
         arguments["validation"] = Corpus(validation, workers=model.workers, **reading)
-    source: Any = Reading(named_files(corpus), reading)
-    model.fit(phrases.fit_transform(source) if phrases else source, **arguments)
+    source: Any = named_files(corpus)
+    if phrases:
+        source, reading = phrases.fit_transform(cast(Any, Reading(source, reading))), {}
+    model.fit(Reading(source, reading, partial(check_words, model, output)), **arguments)
     running.end_run(model, output, as_json)
 
 

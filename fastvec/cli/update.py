@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options, running
+from fastvec.cli.keeping import check_keys, check_words
 from fastvec.cli.opening import load_model
 from fastvec.formats.drafts import check_writable
 from fastvec.formats.output import VECTOR_FORMATS
@@ -39,5 +40,7 @@ def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **res
         check_writable(rest["checkpoint"], [model])
     arguments = running.begin_run(loaded, corpus, rest)
     output = rest.pop("output")
-    loaded.update(Reading(named_files(corpus), rest), add_words, **arguments)
+    check_keys(loaded, output, loaded.wv.index_to_key)
+    check = partial(check_words, loaded, output) if add_words else None
+    loaded.update(Reading(named_files(corpus), rest, check), add_words, **arguments)
     running.end_run(loaded, output, as_json)

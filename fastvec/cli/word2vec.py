@@ -6,17 +6,17 @@ from typing import Any
 import click
 import numpy as np
 
+from fastvec.cli.keeping import input_files, rescuing
 from fastvec.cli.printing import silence_progress
 from fastvec.engine.run import run
 from fastvec.engine.warm_start import RunStart
 from fastvec.formats.output import check_stream_output
 from fastvec.formats.streams import path_name
-from fastvec.formats.word2vec import read_vocabulary, write_vocabulary, write_word2vec
+from fastvec.formats.word2vec import check_keys, read_vocabulary, write_vocabulary, write_word2vec
 from fastvec.models.base import settings_of
 from fastvec.models.window.trainer import WindowTrainer
 from fastvec.models.window.word2vec import Word2Vec, WordEmbedding
 from fastvec.text.corpus import Corpus
-from fastvec.text.sources import find_files
 from fastvec.text.vocabulary import chosen_words, frequent_words, ranked_words
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import encode_key
@@ -60,17 +60,16 @@ def command(
         raise click.UsageError("-output and -save-vocab must be different files")
     if debug <= 0:
         silence_progress()
-    model, inputs = _model(**settings), find_files(train)
-    if output:
-        check_stream_output(output, [*inputs, read_vocab] if read_vocab else inputs)
-    if save_vocab:
-        check_stream_output(save_vocab, inputs)
+    model, inputs = _model(**settings), input_files([train, read_vocab], {})
+    for name in filter(None, [output, save_vocab]):
+        check_stream_output(name, inputs)
     counts = read_vocabulary(read_vocab, "utf-8", _BYTES) if read_vocab else None
     corpus = Corpus(train, errors=_BYTES, workers=model.workers)
     seen = corpus.vocabulary if counts is None else ranked_words(counts)
     is_word = np.array([word != _LINE_END for word in seen.words], bool)
     words = frequent_words(chosen_words(seen, is_word), model.min_count, None)
     keys = [encode_key(word) for word in (_LINE_END, *words.words)]
+    check_keys(keys)
     if save_vocab:
         n_ends = int(seen.counts[~is_word].sum()) + len(corpus) * (counts is None)
         write_vocabulary(path_name(save_vocab), keys, [n_ends, *words.counts.tolist()])
@@ -82,11 +81,12 @@ def command(
     wv = run(WindowTrainer(RunStart.of_vocabulary(first)), corpus, WordEmbedding).wv
     untrained = np.random.default_rng(0).uniform(-0.5, 0.5, model.vector_size) / model.vector_size
     vectors = np.vstack([untrained, wv.vectors], dtype=np.float32)
-    if classes:
-        found = KeyedVectors(range(len(keys)), vectors).cluster(classes)
-        write_vocabulary(path_name(output), keys, found.values())
-    else:
-        write_word2vec(path_name(output), keys, vectors, binary=bool(binary), header=True)
+    with rescuing(output, wv.save):
+        if classes:
+            found = KeyedVectors(range(len(keys)), vectors).cluster(classes)
+            write_vocabulary(path_name(output), keys, found.values())
+        else:
+            write_word2vec(path_name(output), keys, vectors, binary=bool(binary), header=True)
 
 
 def _model(cbow: int, hs: int, alpha: float | None, **settings: Any) -> Word2Vec:

@@ -1,7 +1,6 @@
 """A checkpoint: a model's native file, with what a run needs to go on from there."""
 
 import os
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,26 +29,28 @@ class CheckpointFile:
         self._name, self._kind, self._run = path_name(path), kind, run
         check_output(self._name, ["native"], inputs, default="native")
         self._saved: NativeFile | None = None
-        if not resume:
-            self._refuse_to_lose_work()
-        elif os.path.exists(self._name):
+        has_content = os.path.exists(self._name) and os.path.getsize(self._name) > 0
+        if has_content and resume:
             self._saved = self._open()
-        else:
+        elif has_content:
+            self._refuse_to_lose_work()
+        elif resume:
             warn(f"there is no checkpoint at {self._name} yet, so training starts afresh")
 
     def _refuse_to_lose_work(self) -> None:
-        with suppress(FormatError, KeyError, TypeError):  # there is nothing that fastvec can read
+        try:
             found = read_native(self._name, verify=False, writable=False).description
-            if "checkpoint" not in found:  # such as the model that is being updated
-                raise FileError(
-                    f"{self._name} is not a checkpoint, and would be overwritten; "
-                    "choose another name for the checkpoint, or delete it"
-                )
-            if len(found["history"]) < found["checkpoint"]["run"]["epochs"]:
-                raise FileError(
-                    f"{self._name} holds an unfinished run; go on with resume=True (--resume), "
-                    "or delete it"
-                )
+            is_finished = len(found["history"]) >= found["checkpoint"]["run"]["epochs"]
+        except (FormatError, KeyError, TypeError):  # a model, or a file of another program
+            raise FileError(
+                f"{self._name} is not a checkpoint, and would be overwritten; "
+                "choose another name for the checkpoint, or delete it"
+            ) from None
+        if not is_finished:
+            raise FileError(
+                f"{self._name} holds an unfinished run; go on with resume=True (--resume), "
+                "or delete it"
+            )
 
     def _open(self) -> NativeFile:
         file = read_native(self._name, verify=True)

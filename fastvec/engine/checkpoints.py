@@ -3,14 +3,13 @@
 import logging
 import math
 import re
-import signal
-import threading
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 from fastvec._base.settings import Real
-from fastvec.errors import SettingError
+from fastvec.engine.signals import HeldSignals
+from fastvec.errors import SettingError, warn_and_go_on
 
 logger = logging.getLogger(__name__)
 
@@ -34,53 +33,46 @@ def checked_interval(every: float | str) -> tuple[float, float]:
 
 
 class Checkpoints:
-    """While this is entered, Ctrl-C and SIGTERM wait for a checkpoint. A second one does not."""
+    """While this is entered, a signal that would end the process waits for a checkpoint."""
 
     def __init__(self, interval: tuple[float, float], write: Callable[[], None]) -> None:
         (self._seconds, self._epochs), self._write = interval, write
-        self._handlers: dict[int, Any] = {}
-        self._caught: int | None = None
+        self._signals = HeldSignals()
         self._has_answered = False
         self._last = time.monotonic()
 
     def __enter__(self) -> Self:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                    self._handlers[number] = signal.signal(number, self._catch)
+        self._signals.hold()
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if self._caught and isinstance(error, Exception):  # which the signal is about to hide
+        if self._signals.caught and isinstance(error, Exception):  # which the signal will hide
             logger.error("no checkpoint was saved on stopping: %s", error)
-        self._pass_signal_on()
-
-    def _catch(self, number: int, _: object) -> None:
-        self._caught = number
-        self._restore_handlers()
-
-    def _restore_handlers(self) -> None:
-        while self._handlers:
-            signal.signal(*self._handlers.popitem())
-
-    def _pass_signal_on(self) -> None:
-        self._restore_handlers()
-        caught, self._caught = self._caught, None
-        if caught:
-            signal.raise_signal(caught)
+        self._signals.release()
 
     def is_due(self, n_epochs: int | None = None) -> bool:
         """`n_epochs` is how many are done, if one has just ended."""
-        if self._caught and not self._has_answered:  # copies can pause only at a full merge
+        caught = self._signals.caught
+        if caught and not self._has_answered:  # copies can pause only at a full merge
             self._has_answered = True
             logger.warning("stopping at the next checkpoint; a second Ctrl-C does not wait for it")
         is_time = time.monotonic() - self._last >= self._seconds
-        return bool(self._caught or is_time or (n_epochs and n_epochs % self._epochs == 0))
+        return bool(caught or is_time or (n_epochs and n_epochs % self._epochs == 0))
 
     def save(self) -> None:
-        was_caught = self._caught
-        self._write()
+        """A checkpoint is there to protect the run, so its failure does not end that."""
+        try:
+            self._write()
+        except (OSError, MemoryError) as error:
+            if self._signals.caught:
+                logger.error("no checkpoint was saved on stopping: %s", error)
+            else:
+                warn_and_go_on(f"a checkpoint failed ({error}); the next is tried when it is due")
+        else:
+            if self._signals.caught:
+                logger.warning("saved a checkpoint; resume=True (--resume) goes on from it")
         self._last = time.monotonic()
-        if was_caught or self._caught:
-            logger.warning("saved a checkpoint; resume=True (--resume) goes on from it")
-            self._pass_signal_on()
+        if self._signals.caught:
+            self._signals.release()
+            self._signals.hold()  # the program's own handler has let the run go on
+            self._has_answered = False

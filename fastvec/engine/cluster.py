@@ -90,6 +90,8 @@ class Team:
                 raise CorpusError(f"the corpus is too small to share among {n_nodes} nodes")
             totals.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
         self.vocabulary = ranked_words(totals)
+        if source.check:
+            source.check(self.vocabulary)
         self.fingerprint = zlib.crc32(repr([each for _, each in summaries]).encode())
         return self
 

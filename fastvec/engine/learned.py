@@ -7,14 +7,16 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 
 from fastvec._base.facade import inner, wrap
-from fastvec._base.types import Settings, Splitter, Tensors, Weights
+from fastvec._base.types import Settings, Splitter, Tensors, Token, Weights
 from fastvec.engine.history import Epoch, history_from_json, history_to_json
 from fastvec.errors import warn
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.formats.output import VECTOR_FORMATS, Format
+from fastvec.formats.word2vec import check_keys
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors, with_keys_of
+from fastvec.vectors.keys import encode_key
 
 Shapes: TypeAlias = dict[str, tuple[int | None, ...]]
 
@@ -45,6 +47,11 @@ class Learned(ABC):
     @classmethod
     @abstractmethod
     def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self: ...
+
+    @classmethod
+    def check_keys(cls, keys: list[Token], chosen: Format, settings: Settings) -> None:
+        """Refuse, before training, the words that `export` would refuse after it."""
+        check_keys(list(map(encode_key, keys)))
 
     def export(self, name: str, chosen: Format, n_threads: int) -> None:
         """Write one of the other `formats`."""

@@ -119,4 +119,5 @@ def _checkpoint_file(
     same = {name: value for name, value in trainer.settings.items() if name != "workers"}
     same["nodes"] = options.cluster and options.cluster.nodes
     resume = yes_or_no("resume", options.resume)
-    return CheckpointFile(options.checkpoint, files_of(source), kind.kind, same, resume)
+    inputs = [*files_of(source), *trainer.start.files]
+    return CheckpointFile(options.checkpoint, inputs, kind.kind, same, resume)

@@ -58,6 +58,7 @@ class RunStart(NamedTuple):
     old: Embedding | None = None
     add_words: bool = True
     recounts: bool = True  # whether subsampling and noise follow the new text, or the model
+    files: tuple[str, ...] = ()  # that were read for it
 
     @classmethod
     def of_vectors(cls, settings: Settings, vectors: Vectors, freeze: Freeze) -> Self:
@@ -70,12 +71,13 @@ class RunStart(NamedTuple):
                 raise SettingError("freeze needs vectors to start from")
             return cls(settings)
         wv = load_vectors(vectors) if isinstance(vectors, str | os.PathLike) else vectors
+        files = (os.fspath(vectors),) if isinstance(vectors, str | os.PathLike) else ()
         if (size := checked_vectors("vectors", wv).vector_size) != settings["vector_size"]:
             raise SettingError(
                 f"the vectors to start from have {size} numbers, "
                 f"so vector_size must be {size}, not {settings['vector_size']}"
             )
-        return cls(settings, wv, keys)
+        return cls(settings, wv, keys, files=files)
 
     @classmethod
     def of_model(cls, settings: Settings, old: Embedding, add_words: bool, freeze: Freeze) -> Self:

@@ -1,59 +1,100 @@
 """Writing files so that a failure or an interruption leaves the old one whole."""
 
+import errno
 import glob
 import os
 import shutil
 import stat
 import sys
+import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import filterfalse
 
 from fastvec._base.types import PathName
-from fastvec.errors import FastvecError, FileError
+from fastvec.errors import FastvecError, FileError, warn_and_go_on
 from fastvec.formats.streams import STANDARD_INPUT, file_error, path_name
 
 _LOCK = "lock"
 _TRIES = 5
+_MOST_LINKS = 40  # in a row, as in Linux
+# A file that is mounted by itself, another user's in a sticky folder, or a store with no renames.
+_NO_RENAME = errno.EBUSY, errno.EXDEV, errno.EPERM, errno.ENOSYS, errno.ENOTSUP
 
 
 def check_writable(path: PathName, inputs: Iterable[PathName]) -> None:
-    with _draft(name := path_name(path)) as (_, target):
-        names = ("/dev/stdin" if each == STANDARD_INPUT else path_name(each) for each in inputs)
-        if target in map(os.path.realpath, names):
-            raise FileError(f"{name} is also an input; choose another name for the output")
+    with _draft(name := path_name(path)):
+        for each in inputs if os.path.isfile(name) else ():
+            read = "/dev/stdin" if each == STANDARD_INPUT else path_name(each)
+            if os.path.exists(read) and os.path.samefile(read, name):
+                raise FileError(f"{name} is also an input; choose another name for the output")
 
 
 @contextmanager
 def replacing(name: str) -> Iterator[str]:
     """Yield a temporary name, which becomes `name` if the block ends well."""
     with _draft(name) as (draft, target):
-        mode = stat.S_IMODE(os.stat(target if os.path.exists(target) else draft).st_mode)
+        mode = stat.S_IMODE(os.stat(name if os.path.exists(name) else draft).st_mode)
         yield draft
+        if isinstance(target, int):
+            _copy(draft, os.dup(target))
+            return
         with open(draft, "rb+") as written:
             os.fsync(written.fileno())
-        os.chmod(draft, mode)
-        os.replace(draft, target)
+        with suppress(OSError):  # some shares have no modes
+            os.chmod(draft, mode)
+        try:
+            os.replace(draft, target)
+        except OSError as error:
+            if error.errno not in _NO_RENAME:
+                raise
+            _copy(draft, target)
+            warn_and_go_on(
+                f"{name} could not be replaced by renaming ({error.strerror}), so it was written "
+                "in place; load again whatever was loaded from it"
+            )
+
+
+def _copy(draft: str, target: str | int) -> None:
+    with open(target, "wb") as copy, open(draft, "rb") as whole:
+        shutil.copyfileobj(whole, copy)
+
+
+def _descriptor(name: str) -> int | None:
+    """The open file that a name such as /dev/stdout stands for. Its owner chose where to write."""
+    for _ in range(_MOST_LINKS):
+        parent, file = os.path.split(name)
+        if file.isdecimal() and os.path.realpath(parent) == os.path.realpath("/dev/fd"):
+            return int(file)
+        if not os.path.islink(name):
+            break
+        name = os.path.join(parent, os.readlink(name))
+    return None
 
 
 @contextmanager
-def _draft(name: str) -> Iterator[tuple[str, str]]:
+def _draft(name: str) -> Iterator[tuple[str, str | int]]:
     """Yield an empty file beside the target, and the target. The file is removed afterwards."""
-    parent, file = os.path.split(target := os.path.realpath(name))
-    prefix = os.path.join(parent, f".fastvec-{zlib.crc32(os.fsencode(file)):08x}-")
-    if os.path.exists(name) and not os.path.isfile(name):
-        raise FileError(f"cannot write {name}: it is a folder or a device, not a file")
+    parent, file = os.path.split(path := os.path.realpath(name))
     try:
-        with suppress(FileNotFoundError):
-            os.close(os.open(target, os.O_WRONLY))  # a rename would ignore a read-only file's mode
+        if (descriptor := _descriptor(name)) is not None:
+            os.write(descriptor, b"")  # which fails if it is closed, or only for reading
+            parent = tempfile.gettempdir()
+        elif os.path.exists(name) and not os.path.isfile(name):
+            raise FileError(f"cannot write {name}: it is a folder or a device, not a file")
+        else:
+            with suppress(FileNotFoundError):
+                os.close(os.open(path, os.O_WRONLY))  # a rename would ignore a read-only mode
+        prefix = os.path.join(parent, f".fastvec-{zlib.crc32(os.fsencode(file)):08x}-")
         _remove_abandoned(prefix)
         with _locked_folder(prefix) as folder:  # for a library's own drafts too
             open(draft := os.path.join(folder, "draft"), "xb").close()
-            yield draft, target
+            yield draft, path if descriptor is None else descriptor
     except OSError as error:
-        failure = error if isinstance(error, FastvecError) else file_error("write", name, error)
-        raise failure from error
+        if isinstance(error, FastvecError):
+            raise
+        raise file_error("write", name, error) from error
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import IO, Literal
 
 from fastvec._base.types import PathName
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, warn
 from fastvec.formats.drafts import check_writable, replacing
 from fastvec.formats.streams import COMPRESSED_SUFFIXES, is_packed, path_name
 
@@ -21,6 +21,11 @@ SUFFIXES: dict[str, Format] = {
     ".arpa": "arpa",
 }
 VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
+# Other programs would expect these to be what they say.
+_FOREIGN_SUFFIXES = (
+    ".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".npy", ".npz", ".pkl", ".pickle",
+    ".joblib", ".h5", ".hdf5", ".pt", ".ftz",
+)  # fmt: skip
 
 
 def _split_compression(name: str) -> tuple[str, str]:
@@ -36,14 +41,16 @@ def _split_compression(name: str) -> tuple[str, str]:
 def output_format(name: str, allowed: Formats, default: Format | None = None) -> Format:
     """The format that a file's name asks for."""
     stem, _ = _split_compression(name)
-    chosen = SUFFIXES.get(os.path.splitext(stem)[1], default)
+    chosen = SUFFIXES.get(suffix := os.path.splitext(stem)[1], default)
+    remedy = "end the name in " + ", ".join(end for end in SUFFIXES if SUFFIXES[end] in allowed)
     if chosen is None or chosen not in allowed:
-        suffixes = [suffix for suffix, each in SUFFIXES.items() if each in allowed]
-        raise FormatError(f"cannot write this to {name}; end the name in {', '.join(suffixes)}")
+        raise FormatError(f"cannot write this to {name}; {remedy}")
     if chosen == "native" and is_packed(name):
         reason = "native files are memory-mapped, so they are not compressed"
         advice = "end the name in .fv, or compress another format"
         raise FormatError(f"cannot write {name}: {reason}; {advice}")
+    if suffix in _FOREIGN_SUFFIXES:
+        warn(f"{name} will be in fastvec's own format, since it writes no {suffix}; {remedy}")
     return chosen
 
 

@@ -143,6 +143,8 @@ def stream_of(
         cutting = like.arguments() if like and not native_name(given) else {}
         given = Corpus(given, workers=workers, **reading.arguments | cutting)
     stream = given if isinstance(given, Stream) else inner(given)
-    if like is None or stream.text_settings.phrases:
-        return stream
-    return join_phrases(stream, like.phrases.passes, thread_count(workers))
+    if like and not stream.text_settings.phrases:
+        stream = join_phrases(stream, like.phrases.passes, thread_count(workers))
+    if reading.check:
+        reading.check(stream.vocabulary)
+    return stream

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from fastvec._base.types import PathName
 from fastvec.errors import MissingFileError
 from fastvec.formats import streams
 from fastvec.formats.signatures import is_native
+from fastvec.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Reading:
 
     source: Any
     arguments: dict[str, Any]
+    check: Callable[[Vocabulary], None] | None = None  # may refuse the words before any training
 
 
 def find_files(path: PathName) -> list[str]:

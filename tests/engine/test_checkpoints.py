@@ -1,10 +1,12 @@
 import copy
+import errno
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import time
+import warnings
 from functools import partial
 
 import numpy as np
@@ -271,3 +273,37 @@ def test_the_bar_of_a_resumed_run_starts_where_that_stopped(
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     skipgram().fit(topics, checkpoint=path, resume=True)
     assert capsys.readouterr().err.lstrip().startswith("training  33%")
+
+
+@pytest.mark.parametrize("content", ["word2vec", "pickle", "newer"])
+@pytest.mark.parametrize("resume", [False, True])
+def test_nor_a_strangers_file(skipgram, topics, write, content, resume):
+    skipgram().fit(topics, checkpoint=(path := write("", "vectors.w2v")))
+    newer = path.read_bytes().replace(b'"version":"1"', b'"version":"9"')
+    before = {"word2vec": b"1 2\na 1 2\n", "pickle": b"\x80\x04N.", "newer": newer}[content]
+    path.write_bytes(before)
+    with pytest.raises(fastvec.FastvecError, match=r"vectors\.w2v"):
+        skipgram().fit(topics, checkpoint=path, resume=resume)
+    assert path.read_bytes() == before
+
+
+def test_nor_the_vectors_that_the_run_starts_from(skipgram, topics, path):
+    skipgram().fit(topics, checkpoint=path)
+    with pytest.raises(fastvec.FileError, match="also an input"):
+        skipgram().fit(topics, vectors=path, checkpoint=path)
+
+
+@pytest.mark.parametrize("action", ["always", "error"])
+def test_a_failed_checkpoint_is_reported_and_tried_again(
+    skipgram, topics, path, monkeypatch, caplog, action
+):
+    def fail_once(*_):
+        monkeypatch.undo()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail_once)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter(action)
+        model = skipgram().fit(topics, checkpoint=path, checkpoint_every="1 epoch")
+    assert "No space left" in (caplog.text if action == "error" else str(caught[0].message))
+    assert answers(fastvec.load(path)) == answers(model) == answers(skipgram().fit(topics))

@@ -1,0 +1,58 @@
+"""Keeping a command's work: its output is checked first, and rescued if it still fails."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from fastvec._base.types import Token
+from fastvec.errors import FastvecError, FileError
+from fastvec.formats.output import output_format
+from fastvec.formats.streams import path_name
+from fastvec.models.base import Model
+from fastvec.models.kind import kind_of
+from fastvec.text.sources import find_files
+from fastvec.text.vocabulary import Vocabulary
+
+_INPUT_OPTIONS = "tags", "validation", "vectors", "freeze_words", "stopwords"
+_FAILURES = FastvecError, OSError, MemoryError
+
+
+def input_files(names: Iterable[str | None], given: dict[str, Any]) -> list[str]:
+    """All that a command reads: what those names stand for, and what its options name."""
+    named = {option: given.get(option) for option in _INPUT_OPTIONS}
+    if named["stopwords"] == "english":
+        del named["stopwords"]
+    return [file for name in filter(None, [*names, *named.values()]) for file in find_files(name)]
+
+
+def check_keys(model: Model[Any], output: str, keys: list[Token]) -> None:
+    learned = kind_of(model).learned
+    if (chosen := output_format(output, learned.formats)) != "native":
+        learned.check_keys(keys, chosen, vars(model))
+
+
+def check_words(model: Any, output: str, seen: Vocabulary) -> None:
+    """Refuse a text if the output cannot hold a word that the model will take from it."""
+    n_kept = int((seen.counts[: model.max_vocab] >= model.min_count).sum())
+    check_keys(model, output, seen.words[:n_kept])
+
+
+@contextmanager
+def rescuing(output: str, save: Callable[[str], None]) -> Iterator[None]:
+    """If the block cannot write `output`, have `save` write a native file wherever one fits."""
+    try:
+        yield
+    except _FAILURES as error:
+        folder, file = os.path.split(os.path.abspath(path_name(output)))
+        name = f"{file.partition('.')[0][:60]}-rescued-{os.urandom(3).hex()}.fv"
+        beside = [] if folder.startswith(("/dev/fd", "/proc/")) or folder == "/dev" else [folder]
+        for place in (*beside, os.curdir, tempfile.gettempdir(), os.path.expanduser("~")):
+            with suppress(*_FAILURES):
+                save(rescued := os.path.abspath(os.path.join(place, name)))
+                break
+        else:
+            raise
+        problem = str(error) or "out of memory"
+        raise FileError(f"{problem}. The work is safe in {rescued}; see fastvec convert") from error
