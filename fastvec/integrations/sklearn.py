@@ -68,7 +68,8 @@ class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, X: Texts, y: object = None) -> Floats:
         texts = _samples(X)
-        return self.fit(texts).transform(texts)
+        # With `set_output`, the rows are labelled by the index of what `transform` is given.
+        return self.fit(texts).transform(X if hasattr(X, "iloc") else texts)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self, "wv_")
@@ -129,9 +130,12 @@ class WordVectorTransformer(_transformer_of(Word2Vec, vectors=None, **_POOLING))
         if unused := [name for name in changed if name != "workers"]:
             warn(f"given vectors are not trained, so there is no use for {', '.join(unused)}")
         cutting = {name: getattr(self, name) for name in _CUTTING}
-        if any(cutting[name] not in [default] for name, default in _CUTTING.items()):
-            rows = replace(inner(given), text_settings=TextSettings.of(**cutting))
-            given = wrap(KeyedVectors, rows)
+        if cutting := {key: each for key, each in cutting.items() if each not in [_CUTTING[key]]}:
+            own = inner(given).text_settings  # the vectors' rules hold where none is given
+            settings = replace(TextSettings.of(**own.arguments() | cutting), phrases=own.phrases)
+            given = wrap(KeyedVectors, replace(inner(given), text_settings=settings))
+        if hasattr(self, "model_"):  # of an earlier fit
+            delattr(self, "model_")
         self.wv_ = given
         return self
 

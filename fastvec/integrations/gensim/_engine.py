@@ -6,7 +6,6 @@ their rows and the word that is not cut. Both are tuples, so that pickles name n
 """
 
 import copy
-from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -16,6 +15,7 @@ from fastvec._base.machine import thread_count
 from fastvec._base.types import Floats
 from fastvec.engine.learned import Embedding
 from fastvec.errors import NotFittedError, SettingError
+from fastvec.integrations.gensim._parts import check_parts, current_vectors, forget_edits
 from fastvec.integrations.gensim._store import Store, resized, set_keys
 from fastvec.integrations.gensim._unsupported import refuse, refuse_changes
 from fastvec.models.base import settings_of
@@ -36,6 +36,7 @@ _ALIKE = (
     *("alpha", "min_alpha", "epochs", "seed", "workers"),
 )
 _NGRAMS = ("min_n", "max_n", "bucket")
+_DEFAULT_RATES = {"alpha": 0.025, "min_alpha": 1e-4}
 
 
 def from_gensim(model: Any) -> Any:
@@ -47,7 +48,7 @@ def from_gensim(model: Any) -> Any:
         raise SettingError(f"expected a gensim embedding model or its vectors, not {model!r:.50}")
     if model.null_word:
         refuse("converting a model with dm_concat or null_word", "convert its wv and dv")
-    return copy.deepcopy(trained(model))
+    return copy.deepcopy(trained(model, **usable_rates(model)))
 
 
 def to_gensim(wv: KeyedVectors) -> Any:
@@ -61,11 +62,11 @@ def to_gensim(wv: KeyedVectors) -> Any:
     return result
 
 
-def untrained(model: Any) -> Word2Vec | Doc2Vec:
-    """fastvec's model with the same settings."""
+def untrained(model: Any, **changes: Any) -> Word2Vec | Doc2Vec:
+    """fastvec's model with the same settings, but for the `changes`."""
     if not model.hs and model.negative <= 0:
         raise SettingError("with hs=0, negative must be at least 1, or nothing would be trained")
-    settings = {name: getattr(model, name) for name in _ALIKE}
+    settings = {name: getattr(model, name) for name in _ALIKE} | changes
     settings["negative"] = max(model.negative, 0)
     both = "both" if model.negative > 0 else "hierarchical"
     settings["loss"] = both if model.hs else "negative"
@@ -82,6 +83,11 @@ def untrained(model: Any) -> Word2Vec | Doc2Vec:
     settings |= {name: getattr(model.wv, name) for name in _NGRAMS}
     settings["max_n"] *= bool(model.wv.bucket)
     return FastText(**settings)
+
+
+def usable_rates(model: Any) -> dict[str, float]:
+    """Changes for what is not training, as a loop that lowers the rates may leave them anywhere."""
+    return {} if model.alpha > 0 and 0 <= model.min_alpha <= model.alpha else _DEFAULT_RATES
 
 
 def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
@@ -101,7 +107,7 @@ def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
 
 def native_vectors(wv: Any, settings: TextSettings | None = None) -> KeyedVectors:
     """They share their memory with `wv`."""
-    keys, vectors, counts = list(wv.index_to_key), wv.vectors, wv.expandos.get("count")
+    keys, vectors, counts = list(wv.index_to_key), current_vectors(wv), wv.expandos.get("count")
     if counts is not None:
         counts = resized(counts, len(keys))  # programs assign keys, and leave the counts
     if None in keys:  # rows that are set aside for more
@@ -111,10 +117,11 @@ def native_vectors(wv: Any, settings: TextSettings | None = None) -> KeyedVector
     own = inner(KeyedVectors(keys, vectors, counts))
     own.text_settings = settings or own.text_settings
     if hasattr(wv, "bucket"):
-        is_ours, theirs = isinstance(wv, Store), (wv.vectors_vocab, wv.vectors_ngrams)
-        parts, uncut = inner(wv) if is_ours else (np.concatenate(theirs), None)
-        if len(parts) != len(keys) + wv.bucket:
-            refuse("adding keys to fastText vectors", "use build_vocab(update=True)")
+        if isinstance(wv, Store):
+            parts, uncut = inner(cast(Any, wv))
+        else:
+            parts, uncut = np.concatenate([wv.vectors_vocab, wv.vectors_ngrams]), None
+        check_parts(parts, len(keys), wv.bucket)
         hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=uncut)
         own.storage = Subwords(own.keys, Dense(parts), hashing, Dense(own.storage.whole()))
     return wrap(KeyedVectors, own)
@@ -130,6 +137,7 @@ def take_vectors(theirs: Any, wv: KeyedVectors) -> None:
         theirs.expandos["count"] = wv.counts
     if isinstance(storage := inner(wv).storage, Subwords):
         attach(theirs, (storage.parts.whole(), storage.hashing.uncut))
+        forget_edits(theirs)
         theirs.bucket = storage.hashing.bucket
 
 
@@ -137,7 +145,7 @@ def trained(model: Any, **changes: Any) -> Any:
     """fastvec's model with the same settings but for the `changes`, sharing the weights."""
     if len(model.wv) == 0:
         raise NotFittedError("the model has no vocabulary yet; call build_vocab() first")
-    settings = settings_of(result := replace(untrained(model), **changes))
+    settings = settings_of(result := untrained(model, **changes))
     text_settings, history = inner(model) if isinstance(model.wv, Store) else (None, [])
     wv, matrices = native_vectors(model.wv, text_settings), {}
     if model.negative > 0:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from fastvec._base.settings import is_key
 from fastvec._base.types import Array, Floats
 from fastvec.errors import SettingError
+from fastvec.integrations.gensim._sentences import as_tokens
 from fastvec.integrations.gensim._store import Store
 from fastvec.vectors.index.exact import Combine, all_scores, best_rows, cosmul, unit
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -21,10 +22,13 @@ class Queries(Store):
     def _term(self, item: Any, norm: bool = True) -> Array:
         return self.get_vector(item, norm) if is_key(item) else np.asarray(item)
 
-    def _floats(self) -> Floats:
+    def _rows(self) -> Array:
         if len(self.vectors) != len(self):
             raise SettingError(f"there are {len(self):,} keys but {len(self.vectors):,} vectors")
-        return np.require(self.vectors, np.float32, ["C", "ALIGNED"])
+        return self.vectors
+
+    def _floats(self) -> Floats:
+        return np.require(self._rows(), np.float32, ["C", "ALIGNED"])
 
     def _rank(
         self, terms: Array, items: list[Any], topn: Any, rows: slice, combine: Combine | None = None
@@ -46,6 +50,7 @@ class Queries(Store):
         post_normalize: bool = False,
         ignore_missing: bool = True,
     ) -> Array:
+        keys = as_tokens(keys)
         shares = np.ones(len(keys)) if weights is None else np.asarray(weights)
         if not 0 < len(keys) == len(shares):
             raise SettingError("a mean needs one or more keys, and a weight for each")
@@ -119,12 +124,12 @@ class Queries(Store):
         return all_scores(np.ascontiguousarray(vectors_all, np.float32), query)
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> Array:
-        others = list(other_words)
+        others = list(as_tokens(other_words))
         rows = self[others] if others else self.vectors
         return 1 - self.cosine_similarities(self._term(word_or_vector), rows)
 
     def most_similar_to_given(self, key1: Any, keys_list: Sequence[Any]) -> Any:
-        return max(keys_list, key=lambda key: self.similarity(key1, key))
+        return max(as_tokens(keys_list), key=lambda key: self.similarity(key1, key))
 
     def closer_than(self, key1: Any, key2: Any) -> list[Any]:
         distances = self.distances(key1)
@@ -143,7 +148,7 @@ class Queries(Store):
     def rank_by_centrality(
         self, words: Iterable[Any], use_norm: bool = True
     ) -> list[tuple[Any, Any]]:
-        if not (known := [word for word in words if word in self]):
+        if not (known := [word for word in as_tokens(words) if word in self]):
             raise SettingError("none of the words has a vector")
         centre = self.get_mean_vector(known, pre_normalize=use_norm, post_normalize=True)
         return sorted(((self._term(word, use_norm) @ centre, word) for word in known), reverse=True)
@@ -152,8 +157,7 @@ class Queries(Store):
         return self.rank_by_centrality(words).pop()[1]
 
     def wmdistance(self, document1: Any, document2: Any, norm: bool = True) -> float:
-        documents = document1, document2
-        texts = [each.split() if isinstance(each, str) else list(each) for each in documents]
+        texts = [list(as_tokens(each)) for each in (document1, document2)]
         words = [word for word in dict.fromkeys(texts[0] + texts[1]) if word in self]
         rows = self[words] if words else self.vectors[:0]
         return KeyedVectors(words, rows).wmdistance(texts[0], texts[1], norm)

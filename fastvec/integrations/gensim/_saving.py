@@ -4,23 +4,23 @@ import os
 import shutil
 import tempfile
 from abc import abstractmethod
-from collections.abc import Callable
 from contextlib import nullcontext
-from typing import IO, Any, Self, TypeAlias
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
-from fastvec._base.types import PathName, Tensors
+from fastvec._base.types import Tensors
 from fastvec._migration import upgraded
 from fastvec.errors import FormatError
 from fastvec.formats.native import NativeFile, as_damage_to, json_tensor, read_native, write_native
 from fastvec.formats.output import open_output
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import is_packed, is_url, open_input, path_name
+from fastvec.integrations.gensim._precision import typed_tensors, typed_vectors
 from fastvec.integrations.gensim._store import Store
+from fastvec.integrations.gensim._targets import File, output_name
 from fastvec.integrations.gensim._unsupported import missing_from, refuse
-
-File: TypeAlias = PathName | IO[bytes]
 
 
 def _plain_name(file: File) -> str | None:
@@ -30,8 +30,8 @@ def _plain_name(file: File) -> str | None:
     return None if is_packed(name) or is_url(name) else name
 
 
-def _opened(file: File, opener: Callable[[str], Any]) -> Any:
-    return opener(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
+def _opened(file: File) -> Any:
+    return open_input(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
 
 
 class Saved:
@@ -60,23 +60,22 @@ class Saved:
         """Write one native file. Its arrays can all be mapped, so none is stored separately."""
         if ignore:
             refuse("save(ignore=...)")
-        if name := _plain_name(fname_or_handle):
-            write_native(name, self._contents())
-            return
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(name := os.path.join(folder, "model"))
-            with open(name, "rb") as plain, _opened(fname_or_handle, open_output) as target:
-                shutil.copyfileobj(plain, target)
+        with output_name(fname_or_handle) as name:
+            if _plain_name(name):
+                write_native(name, self._contents())
+                return
+            with open_output(name) as packed:
+                self.save(packed)
 
     @classmethod
     def load(cls, fname: File, mmap: str | None = None) -> Self:
-        """Open a native file. It is always mapped, and edits never reach it."""
+        """Open a native file. With `mmap` it is mapped, and edits never reach it."""
         if mmap not in (None, "r", "c"):
             refuse(f"load(mmap={mmap!r})", "call save() to keep edits")
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             if not (name := _plain_name(fname)):
                 name = os.path.join(folder, "model")
-                with _opened(fname, open_input) as source, open(name, "wb") as plain:
+                with _opened(fname) as source, open(name, "wb") as plain:
                     shutil.copyfileobj(source, plain)
             with open_input(name) as stream:
                 if not is_native(stream.peek()):
@@ -86,22 +85,25 @@ class Saved:
                         "vectors in word2vec's format, use load_word2vec_format"
                     )
             file = read_native(name, verify=False)
+            if mmap is None:  # programs then take it that the file is free to be written into
+                file = replace(file, tensors={n: each.copy() for n, each in file.tensors.items()})
         with as_damage_to(str(fname)):
             return cls._from_file(file)
 
 
 def attribute_tensors(wv: Store, name: str) -> Tensors:
-    """What `set_vecattr` set."""
+    """What `set_vecattr` set, and vectors that are not float32."""
     rows = [row for row, key in enumerate(wv.index_to_key) if key is not None]
     wv.allocate_vecattrs()
     own = {key: each[rows].tolist() for key, each in wv.expandos.items() if key != "count"}
     try:
-        return {name: json_tensor(own)} if own else {}
+        return typed_tensors(wv.vectors, rows, name) | ({name: json_tensor(own)} if own else {})
     except TypeError as error:
         refuse("saving a key's attribute that JSON cannot hold", str(error))
 
 
 def restore_attributes(wv: Store, file: NativeFile, name: str) -> None:
+    wv.vectors = typed_vectors(wv.vectors, file, name)
     for attribute, values in (file.decoded(name) if name in file.tensors else {}).items():
         is_numeric = all(isinstance(value, int | float) for value in values)
         wv.expandos[attribute] = np.array(values) if is_numeric else np.fromiter(values, object)

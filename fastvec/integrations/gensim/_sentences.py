@@ -14,7 +14,8 @@ from fastvec._base.settings import Whole
 from fastvec._base.types import Token
 from fastvec.errors import SettingError
 from fastvec.integrations.gensim._unsupported import refuse
-from fastvec.text.corpus import Corpus
+from fastvec.text.corpus import Corpus, stream_of
+from fastvec.text.settings import TextSettings
 
 MAX_WORDS_IN_BATCH = 10_000
 
@@ -78,6 +79,18 @@ def read_sentences(sentences: Any, corpus_file: Any, workers: int) -> Corpus:
         return _sentences(LineSentence(corpus_file), workers)
     source = corpus_file if sentences is None else sentences
     return source if isinstance(source, Corpus) else Corpus(source, workers=workers)
+
+
+def cut_like(corpus: Corpus, settings: TextSettings, workers: int) -> Corpus:
+    """A model that fastvec itself trained may fold case, drop stop words or join phrases."""
+    if inner(corpus).text_settings.cuts_like(settings):
+        return corpus
+    return wrap(Corpus, stream_of(iter(corpus), workers, settings))
+
+
+def as_tokens(words: Any) -> Any:
+    """gensim would take a string's characters."""
+    return words.split() if isinstance(words, str) else words
 
 
 def check_one_source(sentences: Any, corpus_file: Any) -> None:

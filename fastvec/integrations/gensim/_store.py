@@ -162,6 +162,14 @@ def set_keys(wv: Store, keys: Iterable[Any]) -> None:
     wv.next_index, wv.norms = len(wv), None
 
 
+def lock_factors(wv: Store) -> Array:
+    """One for each key. A single factor is every key's; otherwise keys that have none can train."""
+    given = np.ravel(getattr(wv, "vectors_lockf", 1))
+    factors = np.ones(len(wv), np.float32)
+    factors[: None if len(given) == 1 else len(given)] = given[: len(wv)]
+    return factors
+
+
 def resized(array: Array, length: int) -> Array:
     if len(array) >= length:
         return array[:length]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from numbers import Integral
+from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from fastvec._base.facade import inner
 from fastvec._base.settings import is_key
 from fastvec._base.types import Array, PathName
-from fastvec.errors import CorpusError
+from fastvec.errors import CorpusError, FormatError
 from fastvec.integrations.gensim import _engine
 from fastvec.integrations.gensim._sentences import check_one_source, read_lines
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
@@ -24,6 +25,10 @@ from fastvec.vectors.keys import KeyIndex
 
 __all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
 __getattr__ = missing_from("gensim.models.doc2vec")
+
+_INFERENCE_SETTINGS = attrgetter(
+    "window", "shrink_windows", "sample", "negative", "ns_exponent", "seed"
+)
 
 
 class TaggedDocument(NamedTuple):
@@ -140,9 +145,9 @@ class Doc2Vec(Word2Vec):
         rates = alpha or self.alpha, min_alpha or self.min_alpha
         # Setting up copies the weights, so it is kept for as long as they are the same arrays.
         weights = self.wv.vectors, vars(self).get("syn1neg"), vars(self).get("syn1")
-        state = rates, *map(id, weights)
+        state = rates, _INFERENCE_SETTINGS(self), *map(id, weights)
         if self._inferring is None or self._inferring[0] != state:
-            model = _engine.trained(self)
+            model = _engine.trained(self, **_engine.usable_rates(self))
             learned_by(model).settings.update(alpha=rates[0], min_alpha=rates[1])
             self._inferring = state, model
         vector: Array = self._inferring[1].transform([doc_words], epochs=epochs or self.epochs)[0]
@@ -178,9 +183,13 @@ class Doc2Vec(Word2Vec):
         if fvocab is not None:
             refuse("fvocab together with doctag_vec")
         both = self.wv.vectors_for_all(self.wv.index_to_key if word_vec else [])
-        both.add_vectors([f"{prefix}{tag}" for tag in self.dv.index_to_key], self.dv.vectors)
+        tags = [f"{prefix}{tag}" for tag in self.dv.index_to_key]
+        if twice := [key for key, n in Counter([*both.index_to_key, *tags]).items() if n > 1]:
+            advice = "choose another prefix, or use save"
+            raise FormatError(f"two vectors would have the key {twice[0]!r} in {fname}; {advice}")
+        both.add_vectors(tags, self.dv.vectors)
         both.save_word2vec_format(fname, binary=binary)
 
     def __str__(self) -> str:
-        architecture = _engine.untrained(self).architecture
+        architecture = _engine.untrained(self, **_engine.usable_rates(self)).architecture
         return f"Doc2Vec<{architecture}, d{self.vector_size}, {len(self.dv)} tags>"

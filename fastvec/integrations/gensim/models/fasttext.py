@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fastvec._base.facade import inner
 from fastvec._base.types import Array, PathName
 from fastvec._text import mean_rows
 from fastvec.errors import FormatError
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
 from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim._parts import compose_again, parts_to_edit
+from fastvec.integrations.gensim._targets import output_name
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors, adapted
 from fastvec.integrations.gensim.models.word2vec import Word2Vec, adapted_model
 from fastvec.models.base import learned_by
 from fastvec.models.window.fasttext import read_fasttext_model
-from fastvec.models.window.inputs import subwords_of
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_rows import KeyedRows
-from fastvec.vectors.storage.subwords import NgramHashing, Subwords
+from fastvec.vectors.storage.subwords import NgramHashing
 
 __getattr__ = missing_from("gensim.models.fasttext")
 
@@ -45,7 +45,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     @property
     def vectors_vocab(self) -> Array:
-        return self._inner[0][: len(self._inner[0]) - self.bucket]
+        return parts_to_edit(self)[: len(self._inner[0]) - self.bucket]
 
     @vectors_vocab.setter
     def vectors_vocab(self, rows: Array) -> None:
@@ -53,7 +53,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     @property
     def vectors_ngrams(self) -> Array:
-        return self._inner[0][len(self._inner[0]) - self.bucket :]
+        return parts_to_edit(self)[len(self._inner[0]) - self.bucket :]
 
     @vectors_ngrams.setter
     def vectors_ngrams(self, rows: Array) -> None:
@@ -71,7 +71,8 @@ class FastTextKeyedVectors(KeyedVectors):
         lists = NgramHashing(self.min_n, self.max_n, self.bucket).rows([word], [-1], 0)
         if len(lists.rows) == 0:
             return np.zeros(self.vector_size, np.float32)
-        vector: Array = mean_rows(self.vectors_ngrams.view(np.uint8), lists.starts, lists.rows)[0]
+        ngrams = self._inner[0][-self.bucket :]
+        vector: Array = mean_rows(ngrams.view(np.uint8), lists.starts, lists.rows)[0]
         return unit(vector) if norm else vector
 
     def get_sentence_vector(self, sentence: Sequence[str]) -> Array:
@@ -79,8 +80,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     def adjust_vectors(self) -> None:
         """Compose `vectors` again, after an edit of `vectors_vocab` or `vectors_ngrams`."""
-        storage = subwords_of(wv := _engine.native_vectors(self))
-        self.vectors = Subwords(inner(wv).keys, storage.parts, storage.hashing).whole()
+        compose_again(self)
 
     def sort_by_descending_frequency(self) -> None:
         refuse("sorting fastText vectors")
@@ -145,4 +145,5 @@ def save_facebook_model(
 ) -> None:
     refuse_changes(encoding=(check_codec(encoding), "utf-8"))
     refuse_changes(lr_update_rate=(lr_update_rate, 100), word_ngrams=(word_ngrams, 1))
-    learned_by(_engine.trained(model)).export(path_name(path), "binary", 1)
+    with output_name(path) as name:
+        learned_by(_engine.trained(model, **_engine.usable_rates(model))).export(name, "binary", 1)

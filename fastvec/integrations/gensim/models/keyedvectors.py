@@ -13,10 +13,11 @@ from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile
 from fastvec.formats.streams import decoding, path_name
 from fastvec.formats.word2vec import read_vocabulary, write_vocabulary, write_word2vec
-from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim import _engine, _precision
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._scores import Scores
-from fastvec.integrations.gensim._store import set_keys
+from fastvec.integrations.gensim._store import lock_factors, set_keys
+from fastvec.integrations.gensim._targets import output_name
 from fastvec.integrations.gensim._unsupported import missing_from, refuse_changes
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import encode_key
@@ -52,16 +53,22 @@ class KeyedVectors(Scores, Saved):
         wv = load_vectors(fname, limit=limit or None, encoding=encoding)
         result = cls(wv.vector_size, dtype=datatype)
         with decoding(path_name(fname), encoding, FormatError):
-            keys = [encode_key(key, encoding).decode(encoding, unicode_errors) for key in wv]
+            spellings = [encode_key(key, encoding) for key in wv]
+            keys = [key.decode(encoding, unicode_errors) for key in spellings]
+        vectors = wv.vectors
+        if _precision.is_wide(datatype) and not binary:
+            vectors = _precision.with_all_digits(path_name(fname), spellings, vectors, datatype)
         counts = np.arange(len(wv), 0, -1)  # these keep the order
         if fvocab is not None:
             known = read_vocabulary(fvocab, encoding, unicode_errors)
             counts = np.array([known.get(key, 0) for key in keys])
+            if absent := [key for key in keys if key not in known]:
+                warn(f"{fvocab} lacks {len(absent):,} key(s), such as {absent[0]!r}; they count 0")
         if keys != wv.index_to_key:
-            result.add_vectors(keys, wv.vectors, {"count": counts})
+            result.add_vectors(keys, vectors, {"count": counts})
             return result
         set_keys(result, keys)
-        result.vectors, result.expandos = wv.vectors.astype(datatype, copy=False), {"count": counts}
+        result.vectors, result.expandos = vectors.astype(datatype, copy=False), {"count": counts}
         return result
 
     def save_word2vec_format(
@@ -81,14 +88,20 @@ class KeyedVectors(Scores, Saved):
         if counts is None and fvocab is not None:
             raise SettingError(f"fvocab needs the attribute {sort_attr!r}, which the keys lack")
         order = np.arange(len(self)) if counts is None else np.argsort(-counts, kind="stable")
+        order = order[[self.index_to_key[row] is not None for row in order]]  # not those set aside
         keys = [encode_key(f"{prefix}{self.index_to_key[row]}") for row in order]
         # node2vec's keys of edges hold spaces, and its programs save them as text.
         if has_spaces := not binary and any(b" " in key for key in keys):
             warn(f"some keys hold spaces, so most programs will not be able to read {fname}")
         layout = {"binary": bool(binary), "header": write_header, "allow_spaces": has_spaces}
-        write_word2vec(path_name(fname), keys, self._floats()[order], **layout)
+        with output_name(fname) as name:
+            if _precision.is_wide(self.vectors.dtype) and not binary:
+                _precision.write_all_digits(name, keys, self._rows()[order], write_header)
+            else:
+                write_word2vec(name, keys, self._floats()[order], **layout)
         if counts is not None and fvocab is not None:
-            write_vocabulary(path_name(fvocab), keys, counts[order].tolist())
+            with output_name(fvocab) as name:
+                write_vocabulary(name, keys, counts[order].tolist())
 
     def intersect_word2vec_format(
         self,
@@ -105,7 +118,7 @@ class KeyedVectors(Scores, Saved):
         shared = [key for key in self.index_to_key if key in other.key_to_index]
         rows = [self.key_to_index[key] for key in shared]
         self.vectors[rows] = other.vectors[[other.key_to_index[key] for key in shared]]
-        self.vectors_lockf: Any = np.resize(getattr(self, "vectors_lockf", 1.0), len(self))
+        self.vectors_lockf: Any = lock_factors(self)
         self.vectors_lockf[rows] = lockf
 
     def vectors_for_all(

@@ -3,8 +3,9 @@
 import math
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from fastvec._base.machine import thread_count
 from fastvec.errors import FormatError, SettingError
 from fastvec.formats.native import NativeFile, json_tensor
 from fastvec.integrations.gensim._saving import Saved
-from fastvec.integrations.gensim._sentences import read_sentences
+from fastvec.integrations.gensim._sentences import as_tokens, read_sentences
 from fastvec.integrations.gensim._unsupported import missing_from, refuse
 from fastvec.models.collocations.phrases import count_pairs
 from fastvec.text.corpus import Corpus
@@ -88,7 +89,7 @@ class _Joiner(Saved):
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Yield each word with None, or phrase with its score."""
-        words, done, start = list(sentence), 0, None
+        words, done, start = list(as_tokens(sentence)), 0, None
         for end, word in enumerate(words):
             if word in self.connector_words:
                 continue
@@ -103,8 +104,7 @@ class _Joiner(Saved):
 
     def __getitem__(self, sentence: Any) -> Any:
         """A list of tokens with its phrases joined; or, given a corpus, a corpus."""
-        if isinstance(sentence, str):
-            sentence = sentence.split()
+        sentence = as_tokens(sentence)
         first = list(islice(rest := iter(sentence), 1))
         if rest is sentence:  # it can be read only once
             sentence = chain(first, rest)
@@ -209,10 +209,13 @@ class Phrases(_Joiner):
         )
 
     def export_phrases(self) -> dict[str, float]:
-        fewest = self.min_count if self.scoring in _SCORERS.values() else 0
-        keys = (key for key, n in self.vocab.items() if n >= fewest and self.delimiter in key)
-        scores = ((key, self._score(key.split(self.delimiter))) for key in keys)
-        return {key: score for key, score in scores if score > self.threshold}
+        """A phrase that can be made in several ways has the best of their scores."""
+        rare_can_pass = self.scoring not in _SCORERS.values() or self.threshold < 0
+        fewest, found = 0 if rare_can_pass else self.min_count, {}
+        for key, count in self.vocab.items():
+            if count >= fewest and self.delimiter in key and (ways := _ways(self, key)):
+                found[key] = max(ways.values())
+        return found
 
     def freeze(self) -> "FrozenPhrases":
         return FrozenPhrases(self)
@@ -222,16 +225,58 @@ class Phrases(_Joiner):
 
 
 class FrozenPhrases(_Joiner):
+    # For a phrase of several delimiters: `_ways`. Older files have none, and join in every way.
+    _ways: Mapping[str, dict[str, float]] = MappingProxyType({})
+
     def __init__(self, phrases_model: Phrases) -> None:
         self.phrasegrams, self.min_count = phrases_model.export_phrases(), phrases_model.min_count
         for name in ("threshold", "delimiter", "scoring", "connector_words"):
             setattr(self, name, getattr(phrases_model, name))
+        longer = (key for key in self.phrasegrams if len(_places(key, self.delimiter)) > 1)
+        self._ways = {key: _ways(phrases_model, key) for key in longer}
 
     def _score(self, words: list[str]) -> float:
-        return self.phrasegrams.get(self.delimiter.join(words), -math.inf)
+        score = self.phrasegrams.get(key := self.delimiter.join(words))
+        if score is None:
+            return -math.inf
+        ways = self._ways.get(key)
+        if not ways or score != max(ways.values()):  # programs add phrases, and set scores
+            return score
+        return ways.get(_way(words[0], words[-1]), -math.inf)
 
     def __str__(self) -> str:
         return f"FrozenPhrases<{len(self.phrasegrams)} phrases, threshold={self.threshold}>"
+
+
+def _places(key: str, delimiter: str) -> list[int]:
+    places = [key.find(delimiter)]
+    while places[-1] >= 0:
+        places.append(key.find(delimiter, places[-1] + 1))
+    return places[:-1]
+
+
+def _way(first: str, last: str) -> str:
+    """Which of a phrase's delimiters end its first token and start its last."""
+    return f"{len(first)} {len(last)}"
+
+
+def _ways(phrases: Phrases, key: str) -> dict[str, float]:
+    """The score of each way to join `key`. Tokens may hold the delimiter too, so new_york_times
+    can be new_york and times, or new and york_times."""
+    delimiter, connectors, found = phrases.delimiter, phrases.connector_words, {}
+    places = _places(key, delimiter)
+    for place in places:
+        if (first := key[:place]) not in phrases.vocab or first in connectors:
+            continue
+        between: dict[int, list[str]] = {place + len(delimiter): []}  # by where the last starts
+        for end in places if connectors else ():
+            for start in [each for each in between if each < end and key[each:end] in connectors]:
+                between[end + len(delimiter)] = [*between[start], key[start:end]]
+        for start, words in between.items():
+            _, score = phrases.score_candidate(first, last := key[start:], words)
+            if score is not None and last not in connectors:
+                found[_way(first, last)] = score
+    return found
 
 
 Phraser = FrozenPhrases

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
@@ -18,6 +17,7 @@ from fastvec.integrations.gensim import _engine, _sentences
 from fastvec.integrations.gensim._preprocessing import RULE_DISCARD, RULE_KEEP
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._sentences import LineSentence, PathLineSentences, Text8Corpus
+from fastvec.integrations.gensim._store import lock_factors
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
 from fastvec.models.base import learned_by, settings_of
@@ -46,7 +46,7 @@ ReadText = tuple[Corpus, Any]
 _RECORDS = (
     *("corpus_count", "corpus_total_words", "effective_min_count", "max_final_vocab", "comment"),
     *("train_count", "total_train_time", "running_training_loss", "compute_loss", "_epochs_done"),
-    *("max_vocab_size", "batch_words", "cbow_mean"),
+    *("max_vocab_size", "batch_words", "cbow_mean", "alpha", "min_alpha"),
 )
 
 
@@ -100,7 +100,7 @@ class Word2Vec(Saved):
         self.wv.vectors_lockf = np.ones(1, np.float32)
         _engine.untrained(self)  # checks the settings
         if sentences is not None or corpus_file is not None:
-            text = self._read(sentences, corpus_file)
+            text = self._text(sentences, corpus_file, TextSettings())
             self._build_vocab(text, trim_rule, update=False, keep=False)
             self._train(text, callbacks)
         elif callbacks or trim_rule:
@@ -110,6 +110,10 @@ class Word2Vec(Saved):
     def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> ReadText:
         """The text, and what else was learned from reading it."""
         return _sentences.read_sentences(corpus_iterable, corpus_file, self.workers), None
+
+    def _text(self, corpus_iterable: Any, corpus_file: Any, cutting: TextSettings) -> ReadText:
+        corpus, more = self._read(corpus_iterable, corpus_file)
+        return _sentences.cut_like(corpus, cutting, self.workers), more
 
     def build_vocab(
         self,
@@ -121,12 +125,18 @@ class Word2Vec(Saved):
         trim_rule: TrimRule = None,
         **kwargs: Any,
     ) -> None:
-        for name, value in kwargs.items():
-            if name not in ("min_count", "sample"):
-                refuse(f"build_vocab({name}=...)")
-            setattr(self, name, getattr(self, name) if value is None else value)
-        text = self._read(corpus_iterable, corpus_file)
-        self._build_vocab(text, trim_rule, update, keep_raw_vocab)
+        for name in kwargs.keys() - {"min_count", "sample"}:
+            refuse(f"build_vocab({name}=...)")
+        given = {name: each for name, each in kwargs.items() if each is not None}
+        min_count, cutting = self.min_count, self._inner[0] if update else TextSettings()
+        _engine.untrained(self, **given, **_engine.usable_rates(self))  # checks them
+        text = self._text(corpus_iterable, corpus_file, cutting)
+        vars(self).update(given)
+        try:
+            self._build_vocab(text, trim_rule, update, keep_raw_vocab)
+        finally:
+            if update:  # as in gensim, it was for this text alone
+                self.min_count = min_count
 
     def build_vocab_from_freq(
         self,
@@ -165,10 +175,18 @@ class Word2Vec(Saved):
             return
         if not is_kept.any():
             vocabulary.frequent_words(seen, max(fewest, 1), 0)  # raises, with the figures
-        model = _engine.trained(self) if update else _engine.untrained(self)
+        if self.train_count and not update:
+            warn("build_vocab starts a trained model afresh; update=True keeps what it has learned")
+        rates = _engine.usable_rates(self)
+        model = _engine.trained(self, **rates) if update else _engine.untrained(self, **rates)
         start, kind = RunStart(settings_of(model), old=inner(model)), kind_of(model).learned
         words = vocabulary.chosen_words(seen, is_kept)
-        _engine.take_weights(self, WindowTrainer(start, tags).untrained(cast(Any, kind), words))
+        learned = WindowTrainer(start, tags).untrained(cast(Any, kind), words)
+        for wv in () if update else _keyed_vectors(self).values():
+            wv.expandos = {}  # or new keys would get the old keys' attributes
+        _engine.take_weights(self, learned)
+        if update and np.size(self.wv.vectors_lockf) > 1:
+            self.wv.vectors_lockf = lock_factors(self.wv)
 
     def train(
         self,
@@ -191,10 +209,11 @@ class Word2Vec(Saved):
         """
         if epochs is None:
             raise SettingError("train needs epochs, such as epochs=model.epochs")
-        _engine.trained(self)
-        self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
-        self.epochs, self.compute_loss = epochs, compute_loss
-        return self._train(self._read(corpus_iterable, corpus_file), callbacks)
+        rates = {"alpha": start_alpha or self.alpha, "min_alpha": end_alpha or self.min_alpha}
+        _engine.trained(self, epochs=epochs, **rates)  # so that a refused call changes nothing
+        text = self._text(corpus_iterable, corpus_file, self._inner[0])
+        vars(self).update(rates, epochs=epochs, compute_loss=compute_loss)
+        return self._train(text, callbacks)
 
     def _train(self, text: ReadText, callbacks: Sequence[Any]) -> tuple[int, int]:
         """With callbacks, each epoch is a run of its own, so that their edits are trained on."""
@@ -208,10 +227,13 @@ class Word2Vec(Saved):
         if n_kept == 0:
             warn("the text has no word of the vocabulary, so nothing was trained; see build_vocab")
             return 0, corpus.n_tokens * epochs
-        rates = np.linspace(self.alpha, self.min_alpha, epochs + 1 if callbacks else 2).tolist()
+        n_runs = epochs if callbacks else 1
         tell("on_train_begin")
-        for alpha, min_alpha in pairwise(rates):
+        for number in range(n_runs):
             tell("on_epoch_begin")
+            # A callback may have set the rates. gensim never goes under the last one.
+            rates = np.linspace(max(self.alpha, self.min_alpha), self.min_alpha, n_runs + 1)
+            alpha, min_alpha = rates[number : number + 2].tolist()
             # Another seed each time, or every run would make the same draws.
             changes = {"epochs": 1 if callbacks else epochs, "seed": self.seed + self._epochs_done}
             old = learned_by(_engine.trained(self, alpha=alpha, min_alpha=min_alpha, **changes))
@@ -243,7 +265,7 @@ class Word2Vec(Saved):
                 if name.endswith("_lockf") and not np.isin(factors, allowed).all():
                     advice = "only wv.vectors_lockf can be set, to 0 or 1 for each word"
                     refuse(f"this {name}", advice)
-        is_frozen = np.resize(self.wv.vectors_lockf, len(self.wv)) == 0
+        is_frozen = lock_factors(self.wv) == 0
         return [self.wv.index_to_key[row] for row in np.flatnonzero(is_frozen)]
 
     def get_latest_training_loss(self) -> float:
@@ -251,8 +273,8 @@ class Word2Vec(Saved):
         return self.running_training_loss
 
     def predict_output_word(self, context_words_list: Sequence[Any], topn: int = 10) -> Any:
-        model: Any = _engine.trained(self)
-        rows = [self.wv.get_index(word, -1) for word in context_words_list]
+        model: Any = _engine.trained(self, **_engine.usable_rates(self))
+        rows = [self.wv.get_index(word, -1) for word in _sentences.as_tokens(context_words_list)]
         known = [self.wv.index_to_key[row] for row in rows if row >= 0]
         if not self.cbow_mean or not hasattr(model, "predict"):
             refuse("predict_output_word for this model")
@@ -268,7 +290,7 @@ class Word2Vec(Saved):
     def _contents(self) -> NativeFile:
         records = {name: np.asarray(getattr(self, name)).tolist() for name in _RECORDS}
         records["locks"] = np.asarray(self.wv.vectors_lockf).tolist()
-        file = learned_by(_engine.trained(self)).contents()
+        file = learned_by(_engine.trained(self, **_engine.usable_rates(self))).contents()
         for name, wv in _keyed_vectors(self).items():
             file = file.with_more({"gensim": records}, attribute_tensors(wv, name))
         return cast(NativeFile, file)

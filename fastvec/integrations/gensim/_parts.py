@@ -1,0 +1,61 @@
+"""The parts of fastText vectors: `vectors_vocab`, and then `vectors_ngrams`.
+
+gensim trains on from the parts, and fastvec from `vectors`. So that no edit of either is lost, each
+word's composition gets a checksum when a program first asks for the parts.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from fastvec._base.facade import inner
+from fastvec._base.types import Array, Floats, Longs
+from fastvec.integrations.gensim._unsupported import refuse
+from fastvec.vectors.keys import KeyIndex
+from fastvec.vectors.storage.dense import Dense
+from fastvec.vectors.storage.subwords import NgramHashing, Subwords
+
+_CHECKSUMS = "_before_edits"
+
+
+def check_parts(parts: Array, n_keys: int, bucket: int) -> None:
+    if len(parts) != n_keys + bucket:
+        refuse("adding keys to fastText vectors", "use build_vocab(update=True)")
+
+
+def parts_to_edit(wv: Any) -> Array:
+    parts: Array = inner(wv)[0]
+    if _CHECKSUMS not in vars(wv) and len(parts) == len(wv) + wv.bucket:
+        vars(wv)[_CHECKSUMS] = _checksums(_composed(wv))
+    return parts
+
+
+def forget_edits(wv: Any) -> None:
+    """For when the parts are replaced, so that no program has them."""
+    vars(wv).pop(_CHECKSUMS, None)
+
+
+def compose_again(wv: Any) -> None:
+    wv.vectors = _composed(wv)
+    vars(wv)[_CHECKSUMS] = _checksums(wv.vectors)
+
+
+def current_vectors(wv: Any) -> Any:
+    """`wv.vectors`, but composed again for the words whose parts were edited."""
+    before = vars(wv).get(_CHECKSUMS)
+    if before is None or not len(before) == len(wv) == len(wv.vectors):
+        return wv.vectors
+    is_edited = _checksums(now := _composed(wv)) != before
+    return np.where(is_edited[:, np.newaxis], now, wv.vectors) if is_edited.any() else wv.vectors
+
+
+def _composed(wv: Any) -> Floats:
+    parts, uncut = inner(wv)
+    check_parts(parts, len(wv), wv.bucket)
+    hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=uncut)
+    rows = Dense(np.ascontiguousarray(parts, np.float32))
+    return Subwords(KeyIndex(list(wv.index_to_key)), rows, hashing).whole()
+
+
+def _checksums(vectors: Floats) -> Longs:
+    return np.asarray(vectors.view(np.uint32).sum(axis=1, dtype=np.int64))
