@@ -1,21 +1,24 @@
 """All that a fit leaves behind. A model swaps the whole of it at once."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self, TypeAlias
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, ClassVar, Self, TypeAlias, cast
 
 import numpy as np
 
 from fastvec._base.facade import inner, wrap
-from fastvec._base.types import Settings, Splitter, Tensors, Token, Weights
+from fastvec._base.types import Longs, Mask, Settings, Splitter, Tensors, Token, Weights
 from fastvec.engine.history import Epoch, history_from_json, history_to_json
+from fastvec.engine.rare_words import RareWords
+from fastvec.engine.shown_weights import ShownMatrix
 from fastvec.errors import warn
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.formats.output import VECTOR_FORMATS, Format
 from fastvec.formats.word2vec import check_keys
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.keyed_rows import KeyedRows
-from fastvec.vectors.keyed_vectors import KeyedVectors, with_keys_of
+from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import encode_key
 
 Shapes: TypeAlias = dict[str, tuple[int | None, ...]]
@@ -81,6 +84,7 @@ class Embedding(Learned):
     matrices: Weights  # the other weights
     wv: KeyedVectors
     dv: KeyedVectors | None = None
+    rare_words: RareWords = field(default_factory=RareWords, kw_only=True)
 
     def __post_init__(self) -> None:
         for vectors in (self.wv, self.dv or self.wv):
@@ -105,7 +109,18 @@ class Embedding(Learned):
         return self.words.text_settings
 
     def by_word(self, matrix: str) -> KeyedVectors:
-        return with_keys_of(self.wv, self.matrices[matrix])
+        return self.shown(matrix).shown_with(self.words)
+
+    def shown(self, matrix: str) -> ShownMatrix:
+        return self._shown.setdefault(matrix, ShownMatrix(self.matrices, matrix))
+
+    @cached_property
+    def _shown(self) -> dict[str, ShownMatrix]:
+        return {}
+
+    def are_empty(self, documents: Longs | slice) -> Mask:
+        """Whether each of these rows of `dv` stands for no known word."""
+        return np.asarray(~inner(cast(KeyedVectors, self.dv)).storage[documents].any(axis=1))
 
     def facts(self) -> dict[str, Any]:
         documents = {} if self.dv is None else {"documents": len(self.dv)}
@@ -114,6 +129,7 @@ class Embedding(Learned):
     def contents(self) -> NativeFile:
         record = {"history": history_to_json(self.history), "settings": self.settings}
         file = self.words.contents(self.kind).with_more(record, self.matrices)
+        file = file.with_more({}, self.rare_words.tensors())
         documents = {} if self.dv is None else inner(self.dv).contents().tensors
         return file.with_more({}, documents, _DOCUMENTS)
 
@@ -127,7 +143,8 @@ class Embedding(Learned):
         matrices = {name: file.tensor(name, np.float32, *shape) for name, shape in shapes.items()}
         matrices.pop("vectors", None)
         with as_damage_to(file.name):
-            return cls(settings, history_from_json(file.description["history"]), matrices, wv, dv)
+            history = history_from_json(file.description["history"])
+            return cls(settings, history, matrices, wv, dv, rare_words=RareWords.read(file))
 
     def export(self, name: str, chosen: Format, n_threads: int) -> None:
         if self.has_documents:

@@ -11,6 +11,8 @@ import numpy as np
 from fastvec._base.settings import yes_or_no
 from fastvec._base.types import Floats, Longs, Mask, PathName, Settings, Token
 from fastvec.engine.learned import Embedding
+from fastvec.engine.mirror import require_finite
+from fastvec.engine.rare_words import RareWords
 from fastvec.errors import SettingError, warn
 from fastvec.text.corpus import stream_of
 from fastvec.text.settings import TextSettings
@@ -37,6 +39,7 @@ class StartingWords:
     given_rows: Longs
     given_vectors: Floats
     is_frozen: Mask | None
+    rare_words: RareWords  # which are left out
 
     def __len__(self) -> int:
         return len(self.vocabulary)
@@ -86,6 +89,10 @@ class RunStart(NamedTuple):
             if settings[name] != old.settings[name]:
                 raise SettingError(f"update cannot change {name} from {old.settings[name]!r}")
         start = cls.of_vectors(settings, old.wv, freeze)
+        for name, weights in old.matrices.items():
+            require_finite(name, weights)
+        if old.dv is not None:
+            _require_usable(old.dv)
         return start._replace(old=old, add_words=yes_or_no("add_words", add_words))
 
     @classmethod
@@ -115,18 +122,22 @@ class RunStart(NamedTuple):
         if self.old is None:
             vocabulary = frequent_words(seen, min_count, max_vocab)
             uses, given = vocabulary.counts, self._shared(vocabulary.words)
+            rare = RareWords.after(len(vocabulary), seen)
         else:
             wv = self.old.wv
             if cutting.describe() != self.old.text_settings.describe():
                 warn("the corpus was not cut as the model's was, so their words may not match")
-            suspects = np.flatnonzero(np.isnan(inverse_lengths(wv.vectors)))
-            finite_vectors(wv, [wv.index_to_key[row] for row in suspects[:1]])
+            _require_usable(wv)
             old = Vocabulary(wv.index_to_key, self.old.words.require_counts())
-            vocabulary, uses = grown_words(old, seen, self.add_words, min_count, max_vocab)
+            rare = self.old.rare_words
+            if self.add_words:
+                vocabulary, uses, rare = rare.grow(old, seen, min_count, max_vocab)
+            else:
+                vocabulary, uses = grown_words(old, seen, False, min_count, max_vocab)
             uses = uses if self.recounts else vocabulary.counts
             given, cutting = (np.arange(len(wv)), wv.vectors), self.old.text_settings
         is_frozen = self._frozen(vocabulary.words, given[0], cutting)
-        return StartingWords(vocabulary, uses, cutting, self.old, *given, is_frozen)
+        return StartingWords(vocabulary, uses, cutting, self.old, *given, is_frozen, rare)
 
     def _shared(self, words: list[Token]) -> tuple[Longs, Floats]:
         if self.vectors is None:
@@ -150,3 +161,8 @@ class RunStart(NamedTuple):
         if not is_frozen.any():
             warn("no word of freeze has a vector to start from, so none is frozen")
         return is_frozen
+
+
+def _require_usable(vectors: KeyedVectors) -> None:
+    suspects = np.flatnonzero(np.isnan(inverse_lengths(vectors.vectors)))
+    finite_vectors(vectors, [vectors.index_to_key[row] for row in suspects[:1]])

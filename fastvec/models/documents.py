@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
+
+from fastvec._base.facade import inner
 from fastvec._base.settings import Whole
 from fastvec._base.types import Floats, Ids, Longs, Text, Texts
 from fastvec.engine.learned import Embedding
 from fastvec.errors import warn
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.encoding import known_rows, read_texts, warn_of_empty_texts
+from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
 from fastvec.vectors.keys import NumberIndex
 
@@ -24,7 +28,13 @@ def search_documents(
     if not vector.any():
         warn("the query's words are in none of the topics, so no document is found")
         return []
-    return cast(KeyedVectors, learned.dv).most_similar(vector, topn=topn)
+    rows = inner(cast(KeyedVectors, learned.dv))
+    asked = rows.first_rows(None), unit(rows.query(vector))[np.newaxis], topn
+    found, scores = rows.index.search(*asked, [()])
+    if learned.are_empty(found[found >= 0]).any():  # which spares most searches a second pass
+        empty = np.flatnonzero(learned.are_empty(slice(None)))
+        found, scores = rows.index.search(*asked, [empty.tolist()])
+    return rows.named(found, scores)[0]
 
 
 def encoded(

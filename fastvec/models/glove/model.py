@@ -3,32 +3,18 @@
 from typing import Self
 
 from fastvec._base.settings import SIDE, OneOf, Positive, Real, setting
-from fastvec._base.types import PathName, Settings
+from fastvec._base.types import PathName
 from fastvec.counts.count_matrix import WEIGHTING, WINDOW, CountMatrix
 from fastvec.engine.cluster import RayCluster
-from fastvec.engine.learned import Embedding, Shapes
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
 from fastvec.engine.warm_start import Freeze, RunStart, Vectors
 from fastvec.models import common
 from fastvec.models.base import Model
+from fastvec.models.glove.learned import GloveEmbedding
 from fastvec.models.glove.trainer import GloveTrainer
 from fastvec.models.kind import Command, declare, kind_of
 from fastvec.text.corpus import Source
 from fastvec.vectors.keyed_vectors import KeyedVectors
-
-
-class GloveEmbedding(Embedding):
-    kind = "glove"
-
-    @staticmethod
-    def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
-        shape = n_words, settings["vector_size"]
-        sides = {"word_vectors": shape, "context_vectors": shape}
-        return {"vectors": shape, "biases": (n_words, 2), **sides}
-
-    @property
-    def shaping_settings(self) -> list[str]:
-        return ["vector_size", "combine"]
 
 
 @declare(

@@ -1,20 +1,23 @@
 """GloVe's counts, first weights and result."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
 from fastvec._base.machine import require_memory
 from fastvec._base.threads import slices
-from fastvec._base.types import Floats, Settings, Weights
+from fastvec._base.types import Floats, Mask, Settings, Weights
 from fastvec._core import padded_width
 from fastvec.counts.count_matrix import CountMatrix, cooccurrences_for
 from fastvec.counts.word_counts import WordCounts
-from fastvec.engine.learned import Embedding
-from fastvec.engine.trainer import Trainer
+from fastvec.engine.history import Epoch
+from fastvec.engine.trainer import Outcome, Trainer
 from fastvec.engine.warm_start import RunStart, StartingWords
 from fastvec.errors import SettingError
+from fastvec.models.glove.learned import GloveEmbedding, checksum_of
 from fastvec.models.glove.task import GloveTask
+from fastvec.text.corpus import stream_of
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 _ROWS_A_BLOCK = 1024
@@ -34,7 +37,7 @@ class GloveTrainer(Trainer):
         own = counts.copied() if isinstance(source, CountMatrix) else counts
         task = GloveTask(own, self.settings, words.is_frozen)
         if words.old:
-            _put_with_edits(task, words.old, self._combine)
+            _put_with_edits(task, cast(GloveEmbedding, words.old), words.is_frozen, self._combine)
         elif len(words.given_rows):
             share = np.float32(0.5 if self._combine == "sum" else 1)
             for each in task.matrices.values():
@@ -48,6 +51,11 @@ class GloveTrainer(Trainer):
             vectors[words.is_frozen] = words.given_vectors[words.is_frozen[words.given_rows]]
         return words.keyed(vectors), None
 
+    def result(self, kind: type[Outcome], weights: Weights, history: list[Epoch]) -> Outcome:
+        made = cast(GloveEmbedding, super().result(kind, weights, history))
+        made = replace(made, rare_words=self._words.rare_words, wv_checksum=checksum_of(made.wv))
+        return cast(Outcome, made)
+
     def _count(self, source: Any) -> tuple[WordCounts, StartingWords]:
         if self.start.old:
             if isinstance(source, CountMatrix):
@@ -55,12 +63,15 @@ class GloveTrainer(Trainer):
             text, words = self.start.read(source)
             counts = cooccurrences_for(text, self.settings, _WINDOW, self._defaults, min_count=0)
             return counts, words
+        if not isinstance(source, CountMatrix):
+            source = stream_of(source, self.settings["workers"])
         counts = cooccurrences_for(source, self.settings, _COUNTING, self._defaults)
         if counts.settings["positional"] or counts.settings["markers"]:
             raise SettingError("GloVe's contexts are words: count without positional or markers")
         self.settings |= {name: counts.settings[name] for name in _COUNTING}
         start = self.start._replace(settings=self.settings)
-        return counts, start.words(counts.words, counts.text_settings)
+        seen = counts.words if isinstance(source, CountMatrix) else source.vocabulary
+        return counts, start.words(seen, counts.text_settings)
 
 
 def _memory_needs(vector_size: int, max_vocab: int) -> dict[str, int]:
@@ -74,13 +85,20 @@ def _combined(weights: Weights, combine: str) -> Floats:
     return weights[f"{combine}_vectors"].copy()
 
 
-def _put_with_edits(task: GloveTask, old: Embedding, combine: str) -> None:
-    """Start from a model's weights, moved to agree with `wv`, which a user may have changed."""
+def _put_with_edits(
+    task: GloveTask, old: GloveEmbedding, is_frozen: Mask | None, combine: str
+) -> None:
+    """Start from a model's weights, moved to agree with `wv` if a user has changed or frozen it.
+    Otherwise any difference is an edit of the weights, which stands."""
+    follows_wv = np.full(len(old.wv), old.wv_checksum != checksum_of(old.wv))
+    if is_frozen is not None:
+        follows_wv |= is_frozen[: len(old.wv)]
     sides = ["word", "context"] if combine == "sum" else [combine]
     task.put(old.matrices)
     for some in slices(len(old.wv), _ROWS_A_BLOCK):
         weights = {name: matrix[some] for name, matrix in old.matrices.items()}
         edits = (old.wv.vectors[some] - _combined(weights, combine)) / np.float32(len(sides))
+        edits[~follows_wv[some]] = 0
         for side in sides:
             task.matrices[f"{side}_vectors"].padded[some, : edits.shape[1]] += edits
     task.allow_for_weights()

@@ -9,14 +9,14 @@ import numpy as np
 from fastvec._base.machine import instruction_set, thread_count
 from fastvec._base.settings import Real, Whole, setting, yes_or_no
 from fastvec._base.threads import in_order, run_bounds, slices
-from fastvec._base.types import Floats, Ids, Longs, Neighbours, Settings, Text, Texts
+from fastvec._base.types import Floats, Ids, Longs, Mask, Neighbours, Settings, Text, Texts
 from fastvec._core import fold_in_topics
 from fastvec.counts.counting import count_terms
 from fastvec.engine.learned import Embedding, Shapes
-from fastvec.engine.matrix import PaddedMatrix
+from fastvec.engine.mirror import Mirror
 from fastvec.engine.run import Callbacks, RunOptions
 from fastvec.engine.warm_start import RunStart
-from fastvec.errors import CorpusError
+from fastvec.errors import CorpusError, SettingError
 from fastvec.models import common
 from fastvec.models.base import Model
 from fastvec.models.documents import encoded, search_documents
@@ -28,10 +28,19 @@ from fastvec.vectors.encoding import known_rows, read_source
 
 _PRIOR = Real(MIN_PRIOR, MAX_PRIOR)
 _PRODUCTS_A_CALL = 1 << 20  # entries times topics
+_FIRST = np.zeros(1, np.int64)
+_NOT_PROBABILITIES = (
+    "the model's topic_words or priors give a word no probability; make them finite and above zero"
+)
 
 
 class Topics(Embedding):
     kind, has_documents = "lda", True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.matrices["document_lengths"]) != len(self.dv or ()):
+            raise ValueError("the documents and their lengths differ in number")
 
     @staticmethod
     def shapes(settings: Settings, n_words: int, vector_size: int) -> Shapes:
@@ -43,17 +52,25 @@ class Topics(Embedding):
             "log_likelihood": (1,),
         }
 
+    def are_empty(self, documents: Longs | slice) -> Mask:
+        """Their vectors are the prior's mixture, which is somewhat like every query."""
+        return np.asarray(self.matrices["document_lengths"][documents] == 0)
+
     @cached_property
-    def _padded(self) -> list[Floats]:
-        parts = self.matrices["word_probabilities"], self.matrices["document_prior"][np.newaxis]
-        return [PaddedMatrix.holding(each, self.wv.vector_size).padded for each in parts]
+    def _mirrors(self) -> tuple[Mirror, Mirror]:
+        n_topics = self.wv.vector_size
+        return Mirror("topic_words", len(self.wv), n_topics), Mirror("priors", 1, n_topics)
 
     def mixtures(self, ids: Ids, offsets: Longs, n_threads: int) -> Floats:
         counts, n_topics = count_terms(ids, offsets, len(self.wv), n_threads), self.wv.vector_size
-        (table, (prior,)), isa = self._padded, instruction_set()
+        (of_words, of_prior), isa = self._mirrors, instruction_set()
+        table = of_words.showing(self.matrices["word_probabilities"], counts.columns)
+        (prior,) = of_prior.showing(self.matrices["document_prior"][np.newaxis], _FIRST)
 
         def fold_in(starts: Longs) -> Floats:
             padded = fold_in_topics(starts, counts.columns, counts.values, table, prior, isa)
+            if not 0 <= padded.min() <= padded.max() < np.inf or not padded.any(axis=1).all():
+                raise SettingError(_NOT_PROBABILITIES)
             return to_shares(padded[:, :n_topics])
 
         some = run_bounds(counts.starts, _PRODUCTS_A_CALL // n_topics)
@@ -142,4 +159,8 @@ class LDA(Model[Topics]):
         words, owners, table = ids[~is_given], owners[~is_given], self.topic_words.T
         blocks = slices(len(words), _PRODUCTS_A_CALL // self.wv.vector_size)
         chances = (np.einsum("ij,ij->i", table[words[b]], mixtures[owners[b]]) for b in blocks)
-        return math.exp(-sum(np.log(each).sum(dtype=float) for each in chances) / len(words))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            total = sum(np.log(each).sum(dtype=float) for each in chances)
+        if not math.isfinite(total):
+            raise SettingError(_NOT_PROBABILITIES)
+        return math.exp(-total / len(words))

@@ -1,6 +1,5 @@
 """Paragraph vectors (Le and Mikolov 2014)."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -17,12 +16,11 @@ from fastvec.models.base import Model
 from fastvec.models.documents import encoded, search_documents
 from fastvec.models.kind import Command, declare
 from fastvec.models.window.inference import Inference
-from fastvec.models.window.objective import Objective
-from fastvec.models.window.settings import ALPHA, Recipe, WindowSettings, check_window
+from fastvec.models.window.inputs import warn_of_lost_edits
+from fastvec.models.window.settings import ALPHA, Recipe, WindowSettings, check_window, trains_words
 from fastvec.models.window.tags import DocumentTags, Tags
 from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding, WindowTrainer
 from fastvec.text.corpus import Source
-from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import KeyIndex
 
 _MAX_CONCATENATED = 100_000
@@ -32,20 +30,13 @@ class DocumentEmbedding(WindowEmbedding):
     kind, has_documents = "doc2vec", True
 
     def inference(self) -> Inference:
-        """It is kept until a user replaces the word vectors or their counts."""
-        words, kept = self.words, self._kept
-        if not kept or kept[0][0] is not words:
-            recipe, weights = Recipe.of(self.settings), self.matrices
-            if recipe.combination == "separate":
-                recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
-            else:
-                weights = weights | {"inputs": self.wv.vectors}
-            counts = words.require_counts()
-            kept[:] = [(words, Inference(Objective(recipe, counts, counts), weights))]
-        return kept[0][1]
+        """It is kept until a user replaces the words' counts."""
+        if not (kept := self._kept) or kept[0].counts is not self.words.counts:
+            kept[:] = [Inference(self)]
+        return kept[0]
 
     @cached_property
-    def _kept(self) -> list[tuple[KeyedRows, Inference]]:
+    def _kept(self) -> list[Inference]:
         return []
 
 
@@ -113,6 +104,8 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         start = RunStart.of_model(self._checked(), self._learned, add_words, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
         trainer = WindowTrainer(start, DocumentTags(tags, inner(self.dv).keys))
+        if not trains_words(start.settings):
+            warn_of_lost_edits(self._learned)
         return self._train(trainer, source, options)
 
     def transform(self, texts: Texts, *, epochs: int | None = None) -> Floats:
@@ -123,7 +116,8 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         """
         epochs = None if epochs is None else Whole(1, 2**31 - 1)("epochs", epochs)
         learned, n_threads = self._learned, thread_count(self.workers)
-        return learned.inference().run(*encoded(learned, texts, n_threads), epochs, n_threads)
+        ids, offsets = encoded(learned, texts, n_threads)
+        return learned.inference().run(learned, ids, offsets, epochs, n_threads)
 
     def search(self, query: Text, topn: int = 10) -> Neighbours:
         """The documents that are most like a text, with their cosines, best first."""

@@ -1,6 +1,6 @@
 """Training new documents' vectors against weights that stay as they are."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,12 @@ from fastvec._base.machine import instruction_set
 from fastvec._base.types import Floats, Ids, Longs
 from fastvec._core import Job
 from fastvec.engine.hogwild import run_turns
+from fastvec.engine.learned import Embedding
 from fastvec.engine.matrix import PaddedMatrix
+from fastvec.engine.mirror import Mirror, require_finite
+from fastvec.errors import DivergenceError
 from fastvec.models.window.objective import Objective, keep_thresholds
+from fastvec.models.window.settings import Recipe
 
 _KEEP_ALL = keep_thresholds(np.ones(1))
 
@@ -18,11 +22,38 @@ _KEEP_ALL = keep_thresholds(np.ones(1))
 class Inference:
     """Holds a padded copy of a model's weights, so that a call costs only its own texts."""
 
-    def __init__(self, objective: Objective, weights: Mapping[str, Floats]) -> None:
-        self._objective, size = objective, objective.recipe.vector_size
-        self._weights = {n: (PaddedMatrix.holding(w, size).padded, 0) for n, w in weights.items()}
+    def __init__(self, learned: Embedding) -> None:
+        recipe, self.counts = Recipe.of(learned.settings), learned.words.require_counts()
+        if recipe.combination == "separate":
+            recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
+        self._objective = Objective(recipe, self.counts, self.counts)
+        # To see an edit of these, each call would have to read them all.
+        self.counts.flags.writeable = False
+        self._inputs = Mirror("word vectors", len(self.counts), recipe.vector_size)
+        self._weights: dict[str, tuple[Floats, int]] = {}
+        self._versions: dict[str, object] = {}
 
-    def run(self, ids: Ids, offsets: Longs, epochs: int | None, n_threads: int) -> Floats:
+    def run(
+        self, learned: Embedding, ids: Ids, offsets: Longs, epochs: int | None, n_threads: int
+    ) -> Floats:
+        self._catch_up(learned, ids)
+        try:
+            return self._infer_all(ids, offsets, epochs, n_threads)
+        except DivergenceError:
+            largest = max(max(each.max(), -each.min()) for each, _ in self._weights.values())
+            raise self._objective.watch.allowing(float(largest)).error() from None
+
+    def _catch_up(self, learned: Embedding, ids: Ids) -> None:
+        """With a user's edits. Any output may be drawn as noise, so those are copied whole."""
+        recipe = self._objective.recipe
+        if recipe.window:
+            self._weights["inputs"] = self._inputs.showing(learned.wv.vectors, ids), 0
+        for name, matrix in learned.matrices.items():
+            if (version := learned.shown(name).version()) is not self._versions.get(name):
+                padded = PaddedMatrix.holding(require_finite(name, matrix), recipe.vector_size)
+                self._weights[name], self._versions[name] = (padded.padded, 0), version
+
+    def _infer_all(self, ids: Ids, offsets: Longs, epochs: int | None, n_threads: int) -> Floats:
         """Vectors start at zero, so nothing random is left in those of short texts.
 
         A text that subsampling emptied in every epoch is inferred again without it.

@@ -5,10 +5,11 @@ from typing import cast
 import numpy as np
 
 from fastvec._base.facade import inner, wrap
-from fastvec._base.types import Settings, Token, Weights
+from fastvec._base.types import Floats, Longs, Settings, Token, Weights
 from fastvec.engine.learned import Embedding
 from fastvec.engine.matrix import Matrices
 from fastvec.engine.warm_start import StartingWords
+from fastvec.errors import warn
 from fastvec.models.window.settings import trains_words
 from fastvec.models.window.tree import word_directions
 from fastvec.vectors.keyed_rows import KeyedRows
@@ -43,12 +44,28 @@ class NoRows(OwnRows):
     def start(self, matrices: Matrices) -> None: ...
 
     def unpack(self, weights: Weights) -> KeyedVectors:
-        if "context_vectors" in weights:
-            return self.words.keyed(weights["context_vectors"].copy())
-        return self.words.keyed(word_directions(self.words.vocabulary.counts, weights["nodes"]))
+        return self.words.keyed(_directions(self.words.vocabulary.counts, weights))
 
     def pack(self, learned: Embedding) -> Weights:
         return {}
+
+
+def _directions(counts: Longs, outputs: Weights) -> Floats:
+    if "context_vectors" in outputs:
+        return outputs["context_vectors"].copy()
+    return word_directions(counts, outputs["nodes"])
+
+
+def warn_of_lost_edits(plain_dbow: Embedding) -> None:
+    made = _directions(plain_dbow.words.require_counts(), plain_dbow.matrices)
+    made -= plain_dbow.wv.vectors
+    if (
+        not max(made.max(), -made.min()) < 1e-4
+    ):  # another machine may round the tree's sums otherwise
+        warn(
+            "wv differs from the output weights, as after an edit of either; plain DBOW trains on "
+            "from those weights, and makes wv from them again"
+        )
 
 
 class NgramRows:

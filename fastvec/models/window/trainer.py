@@ -1,5 +1,6 @@
 """A window model's first weights, its task, and what it learns."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from fastvec._base.machine import require_memory
 from fastvec._base.types import Settings, Weights
 from fastvec._core import padded_width
 from fastvec.engine.cluster import ClusterTask, Team
+from fastvec.engine.history import Epoch
 from fastvec.engine.learned import Embedding, Shapes
 from fastvec.engine.matrix import Matrices
 from fastvec.engine.repeatable import RepeatableTask
@@ -78,8 +80,6 @@ class WindowTrainer(Trainer):
             tags = self._tags.rows(text, len(words)) if self._tags else None
             kind = RepeatableTask if self._takes_copies else SharedTask
             task = kind(*self._begin(words, tags), text, self.n_threads)
-        if len(words.given_rows):
-            task.allow_for_weights()
         return task
 
     def untrained(self, kind: type[Outcome], vocabulary: Vocabulary) -> Outcome:
@@ -98,10 +98,14 @@ class WindowTrainer(Trainer):
     def pack(self, learned: Embedding) -> Weights:
         return _outputs_and_documents(learned) | self._inputs.pack(learned)
 
+    def result(self, kind: type[Outcome], weights: Weights, history: list[Epoch]) -> Outcome:
+        return replace(super().result(kind, weights, history), rare_words=self._rare_words)
+
     def _begin(
         self, words: StartingWords, tags: RowLists | None = None
     ) -> tuple[WindowWorkload, Matrices]:
         self._inputs = inputs = inputs_for(words, self.settings)
+        self._rare_words = words.rare_words
         sizes = {"vector_size": self._recipe.vector_size, "max_vocab": len(words)}
         if inputs.subwords:
             sizes["bucket"] = inputs.subwords.n_rows - len(words)
@@ -117,6 +121,8 @@ class WindowTrainer(Trainer):
             inputs.start(matrices)
         for name, rows in _carried_over(words.old, words).items() if words.old else ():
             matrices[name].put(rows)
+        if len(words.given_rows):
+            work.largest_given = max(each.largest() for each in matrices.values())
         return work, matrices
 
 

@@ -10,7 +10,7 @@ from fastvec._base.types import Neighbours, PathName, Text
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
 from fastvec.engine.warm_start import Freeze, RunStart, Vectors
-from fastvec.errors import warn
+from fastvec.errors import SettingError, warn
 from fastvec.models import common
 from fastvec.models.base import Model
 from fastvec.models.kind import Command, declare
@@ -18,6 +18,7 @@ from fastvec.models.window.settings import WindowSettings, check_window
 from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding, WindowTrainer
 from fastvec.models.window.tree import sum_over_paths
 from fastvec.text.corpus import Source
+from fastvec.vectors.encoding import finite_vectors
 
 
 class WordEmbedding(WindowEmbedding):
@@ -82,8 +83,8 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
     ) -> Self:
         """Train on more text, for the model's `epochs` and from its `alpha` again.
 
-        With `add_words`, new words that occur `min_count` times get rows after the old ones. The
-        other arguments are those of `fit`.
+        With `add_words`, this text's new words get rows after the old ones, once they have occurred
+        `min_count` times in it and the earlier texts. The other arguments are those of `fit`.
         """
         start = RunStart.of_model(self._checked(), self._learned, add_words, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
@@ -100,12 +101,14 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         if not known:
             warn("no word of the context has a vector, so there is no prediction")
             return []
-        hidden = wv[known].mean(axis=0)
-        if "context_vectors" in matrices:
-            scores = (matrices["context_vectors"] @ hidden).astype(np.float64)
-        else:
-            odds = (matrices["nodes"] @ hidden).astype(np.float64)
-            costs = np.logaddexp(0, odds), np.logaddexp(0, -odds)
+        outputs = "context_vectors" if "context_vectors" in matrices else "nodes"
+        with np.errstate(all="ignore"):
+            scores = (matrices[outputs] @ wv[known].mean(axis=0)).astype(np.float64)
+        if not np.isfinite(scores).all():
+            finite_vectors(wv, known)  # which names the word, if it is one of these
+            raise SettingError(f"the model's {outputs} hold NaN or huge numbers")
+        if outputs == "nodes":
+            costs = np.logaddexp(0, scores), np.logaddexp(0, -scores)
             scores = -sum_over_paths(inner(wv).require_counts(), *costs)
         weights = np.exp(scores - scores.max())
         best = np.argsort(-weights, kind="stable")[np.newaxis, :topn]

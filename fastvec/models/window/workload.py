@@ -34,6 +34,7 @@ class WindowWorkload(Workload):
     is_frozen: Mask | None = None
     subwords: RowLists | None = None
     tags: RowLists | None = None
+    largest_given: float = 0  # of the weights, if some were given
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "objective"}
@@ -44,7 +45,7 @@ class WindowWorkload(Workload):
 
     @property
     def watch(self) -> Watch:
-        return self.objective.watch
+        return self.objective.watch.allowing(self.largest_given)
 
     def rate(self, epochs_done: float) -> float:
         recipe = self.recipe
