@@ -20,6 +20,7 @@ from fastvec.errors import MissingFileError, SettingError
 from fastvec.formats.native import read_native, write_native
 from fastvec.formats.output import output_format
 from fastvec.formats.streams import check_codec, path_name
+from fastvec.text.agreement import check_fully_cut
 from fastvec.text.blocks import BlockReader
 from fastvec.text.joining import join_phrases
 from fastvec.text.reader import read_stream
@@ -135,16 +136,18 @@ Source: TypeAlias = Corpus | PathName | Iterable[Any]  # a corpus, or anything t
 def stream_of(
     source: Source | Reading | Stream, workers: int | None, like: TextSettings | None = None
 ) -> Stream:
-    """With `like`, text is cut as a model's was. What is cut already only gets the phrases, if it
-    has none of its own."""
+    """With `like`, text is cut as a model's was. What is cut already must agree with that, and
+    gets the phrases that it lacks."""
     reading = source if isinstance(source, Reading) else Reading(source, {})
     given = reading.source
     if not isinstance(given, Corpus | Stream):
         cutting = like.arguments() if like and not native_name(given) else {}
         given = Corpus(given, workers=workers, **reading.arguments | cutting)
     stream = given if isinstance(given, Stream) else inner(given)
-    if like and not stream.text_settings.phrases:
-        stream = join_phrases(stream, like.phrases.passes, thread_count(workers))
+    if like:
+        check_fully_cut(stream.vocabulary.words, stream.text_settings, like)
+        to_do = like.phrases.passes[len(stream.text_settings.phrases.passes) :]
+        stream = join_phrases(stream, to_do, thread_count(workers))
     if reading.check:
         reading.check(stream.vocabulary)
     return stream

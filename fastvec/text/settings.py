@@ -9,13 +9,17 @@ from typing import Any, ClassVar, Self
 from fastvec._base.settings import is_key, is_several, yes_or_no
 from fastvec._base.types import Splitter, Tensors, Text, Token
 from fastvec._pickles import AsFile
-from fastvec.errors import CorpusError, SettingError
+from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.text.phrase_table import NO_PHRASES, PhraseTable
-from fastvec.text.stopwords import ENGLISH
-from fastvec.text.tokenizers import TOKENIZERS, Custom, Tokenizer, as_tokenizer
+from fastvec.text.stopwords import ENGLISH_STOPWORDS
+from fastvec.text.tokenizers import FIRST_RULES, TOKENIZERS, Custom, Tokenizer, as_tokenizer
 
 _PIECE = re.compile("[^ \t-\r\0]+")  # as the native scanner cuts them
+
+
+class _Accepted(frozenset[Token]):
+    """Stop words that come from a model, and so have had their warning."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,23 +38,40 @@ class TextSettings:
         """From the arguments of `Corpus`."""
         plain = cls(as_tokenizer(tokenizer), yes_or_no("lowercase", lowercase))
         if isinstance(stopwords, str) and stopwords == "english":
-            stopwords = ENGLISH
+            stopwords = ENGLISH_STOPWORDS
         if stopwords is not None and not is_several(stopwords):
             raise SettingError(
                 f"stopwords must be a collection of words or 'english', not {stopwords!r}"
             )
-        folded = map(plain.normalized, () if stopwords is None else stopwords)
-        return replace(plain, stopwords=frozenset(folded))
+        folded = frozenset(map(plain.normalized, () if stopwords is None else stopwords))
+        if "english" in folded and "the" not in folded and not isinstance(stopwords, _Accepted):
+            warn(
+                "among other stop words, 'english' is only that word; to add to the built-in "
+                "list, give stopwords=[*fastvec.ENGLISH_STOPWORDS, ...]"
+            )
+        return replace(plain, stopwords=folded)
 
     def arguments(self) -> dict[str, Any]:
         """The inverse of `of`, which leaves out the phrases."""
-        return self.describe() | {"tokenizer": self.tokenizer}
+        return self.describe() | {
+            "tokenizer": self.tokenizer,
+            "stopwords": _Accepted(self.stopwords),
+        }
 
     def describe(self) -> dict[str, Any]:
         name, stopwords = self.tokenizer.name, sorted(self.stopwords, key=repr)
         return {"tokenizer": name, "lowercase": self.lowercase, "stopwords": stopwords}
 
+    def splits_like(self, other: Self) -> bool:
+        """Whether any text has the same tokens by both, before phrases are joined."""
+        is_same_rule = self.tokenizer.rule == other.tokenizer.rule
+        return is_same_rule and (self.lowercase, self.stopwords) == (
+            other.lowercase,
+            other.stopwords,
+        )
+
     def cuts_like(self, other: Self) -> bool:
+        """But for corrections to a rule, which touch few words."""
         return self.describe() == other.describe() and self.phrases.passes == other.phrases.passes
 
     def tokenize(self, text: Text) -> list[Token]:
@@ -91,7 +112,8 @@ class TextSettings:
 
     def contents(self, kind: str = kind, tensors: Tensors | None = None) -> NativeFile:
         """Every kind of native file starts from this."""
-        return NativeFile(kind, {"text": self.describe()}, self.phrases.tensors() | (tensors or {}))
+        description = {"text": self.describe() | {"rule": self.tokenizer.rule}}
+        return NativeFile(kind, description, self.phrases.tensors() | (tensors or {}))
 
     def unsaved(self) -> dict[str, Any]:
         """The arguments of `read` that no file can hold."""
@@ -101,9 +123,12 @@ class TextSettings:
     def read(cls, file: NativeFile, tokenizer: Splitter | None) -> Self:
         with as_damage_to(file.name):
             saved = file.description["text"]
-            is_custom = tokenizer or saved["tokenizer"] == Custom.name
-            rule = Custom(tokenizer) if is_custom else saved["tokenizer"]
-            plain = cls.of(rule, saved["lowercase"], saved["stopwords"])
+            name, stopwords = saved["tokenizer"], _Accepted(saved["stopwords"])
+            is_custom = tokenizer or name == Custom.name
+            rule = (
+                Custom(tokenizer) if is_custom else saved.get("rule", FIRST_RULES.get(name, name))
+            )
+            plain = cls.of(rule, saved["lowercase"], stopwords)
         return replace(plain, phrases=PhraseTable.read(file))
 
     def __reduce__(self) -> tuple[Any, ...]:

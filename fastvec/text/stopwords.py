@@ -38,4 +38,4 @@ _CLASSES = {
     """,
 }
 
-ENGLISH = frozenset(word for words in _CLASSES.values() for word in words.split())
+ENGLISH_STOPWORDS = frozenset(word for words in _CLASSES.values() for word in words.split())

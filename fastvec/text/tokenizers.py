@@ -20,6 +20,11 @@ class Tokenizer(Protocol):
     name: str
     takes_pieces: bool = True  # `split` gets each run between ASCII white space, not the document
 
+    @property
+    def rule(self) -> str:
+        """What `tokenizer=` calls it. A corrected rule keeps the `name`, and the old one stays."""
+        return self.name
+
     def split(self, text: str, lowercase: bool) -> Iterable[Any]:
         """The tokens of a piece, folded; or those of a document, which are folded later."""
 
@@ -55,8 +60,10 @@ class _BlankNonWords(dict[int, int | None]):
         return self[code]
 
 
-class Words(Tokenizer):
-    name = "words"
+class FirstWords(Tokenizer):
+    """The rule of files that name none, whose words may hold the dot that `Words` takes out."""
+
+    name, rule = "words", "words-v1"
     _blanks = _BlankNonWords()
 
     def split(self, text: str, lowercase: bool) -> list[str]:
@@ -66,6 +73,15 @@ class Words(Tokenizer):
 
     def fold(self, token: str, lowercase: bool) -> str:
         return unicodedata.normalize("NFC", token.lower() if lowercase else token)
+
+
+class Words(FirstWords):
+    rule = "words"
+
+    def fold(self, token: str, lowercase: bool) -> str:
+        # `lower` makes an i and a combining dot of İ, whose small letter is the plain i.
+        small = token.lower().replace("i\u0307", "i") if lowercase else token
+        return unicodedata.normalize("NFC", small)
 
 
 class Custom(Tokenizer):
@@ -88,7 +104,10 @@ class Custom(Tokenizer):
         return tokens
 
 
-TOKENIZERS: dict[str, Tokenizer] = {each.name: each for each in (Whitespace(), Words())}
+TOKENIZERS: dict[str, Tokenizer] = {
+    each.rule: each for each in (Whitespace(), Words(), FirstWords())
+}
+FIRST_RULES = {FirstWords.name: FirstWords.rule}  # for what was saved with a name alone
 
 
 def as_tokenizer(given: Any) -> Tokenizer:

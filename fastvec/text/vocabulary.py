@@ -10,6 +10,7 @@ import numpy as np
 from fastvec._base.facade import pickled_stably
 from fastvec._base.types import Doubles, Longs, Mask, Token
 from fastvec.errors import CorpusError
+from fastvec.text.scripts import warn_if_unsegmented
 
 
 @pickled_stably
@@ -39,6 +40,7 @@ def chosen_words(vocabulary: Vocabulary, is_kept: Mask) -> Vocabulary:
 def frequent_words(vocabulary: Vocabulary, min_count: int, max_vocab: int | None) -> Vocabulary:
     """The words that a model trains on. They keep their ids."""
     counts = vocabulary.counts
+    warn_if_unsegmented(vocabulary.words, counts)
     size = int(np.count_nonzero(counts[:max_vocab] >= min_count))
     if size == 0:
         raise CorpusError(

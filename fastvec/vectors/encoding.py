@@ -10,6 +10,7 @@ import numpy as np
 from fastvec._base.types import Floats, Ids, Longs, Text, Texts, Token
 from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.errors import CorpusError, SettingError, warn
+from fastvec.text.agreement import check_nothing_lost
 from fastvec.text.blocks import BlockReader, as_document
 from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.reader import read_stream
@@ -29,11 +30,21 @@ class WordVectors(Protocol):
     def __getitem__(self, keys: Iterable[Token]) -> Floats: ...
 
 
-def read_source(settings: TextSettings, source: Source, n_threads: int) -> Stream:
-    """As `stream_of` does, but raw text stays in memory and is not logged."""
-    if isinstance(source, Corpus) or native_name(source):
-        return stream_of(source, n_threads, settings)
-    return read_stream(BlockReader(settings, "utf-8", "strict"), source, NO_BUDGET, n_threads)
+def read_source(
+    settings: TextSettings, source: Source, n_threads: int, keys: KeyIndex | None = None
+) -> Stream:
+    """As `stream_of` does, but raw text stays in memory and is not logged.
+
+    A model gives its `keys`, which a `Corpus` must not have lost. Vectors give none, as they often
+    come with no settings, and are meant to be used with text that was cleaned further.
+    """
+    if not isinstance(source, Corpus) and not native_name(source):
+        return read_stream(BlockReader(settings, "utf-8", "strict"), source, NO_BUDGET, n_threads)
+    stream = stream_of(source, n_threads, settings)
+    if keys is not None:
+        known = map(keys.key, range(len(keys)))  # a mapped file's are read only if needed
+        check_nothing_lost(stream.vocabulary.words, stream.text_settings, settings, known)
+    return stream
 
 
 def listed_texts(texts: Texts) -> Iterable[Text]:
@@ -44,9 +55,11 @@ def listed_texts(texts: Texts) -> Iterable[Text]:
     return (text if isinstance(text, str) else as_document(text) for text in listed)
 
 
-def read_texts(settings: TextSettings, texts: Texts, n_threads: int) -> Stream:
+def read_texts(
+    settings: TextSettings, texts: Texts, n_threads: int, keys: KeyIndex | None = None
+) -> Stream:
     source = texts if isinstance(texts, Corpus) else listed_texts(texts)
-    return read_source(settings, source, n_threads)
+    return read_source(settings, source, n_threads, keys)
 
 
 def known_rows(index: KeyIndex, stream: Stream) -> tuple[Ids, Longs]:

@@ -1,5 +1,6 @@
 """What is inside `KeyedVectors`."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
@@ -33,7 +34,20 @@ class KeyedRows:
     is_size_fixed: bool = False  # by other weights that these belong with
 
     def find(self, key: Any) -> int | None:
-        return self.keys.find(key) if is_key(key) else None
+        row = self.keys.find(key) if is_key(key) else None
+        if row is None and self.storage.composes and isinstance(key, str):
+            return None if (spelling := self._spelling(key)) == key else self.keys.find(spelling)
+        return row
+
+    def has(self, key: Any) -> bool:
+        if self.find(key) is not None:
+            return True
+        return self.storage.composes and self.storage.can_compose(self._spelling(key))
+
+    def _spelling(self, key: Any) -> Any:
+        """Where any word has a vector, one that is not spelt as the text was would get n-grams
+        that were never trained. Elsewhere it is an unknown key, which is an error."""
+        return self.text_settings.normalized(key) if isinstance(key, str) else key
 
     def known_rows(self, keys: Iterable[object]) -> set[int]:
         return {row for row in map(self.find, keys) if row is not None}
@@ -45,8 +59,8 @@ class KeyedRows:
     def vector(self, key: Any) -> Floats:
         if (row := self.find(key)) is not None:
             return self.storage[row]
-        if self.storage.can_compose(key):
-            return self.storage.compose(key)
+        if self.storage.can_compose(spelling := self._spelling(key)):
+            return self.storage.compose(spelling)
         near = self.keys.near_spellings(key) if is_key(key) else []
         hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
         raise UnknownKeyError(f"{key!r} has no vector{hint}")
@@ -59,8 +73,10 @@ class KeyedRows:
         """A key's vector, or one that is given; either way, fit to search with."""
         vector = as_floats("a query", given) if is_several(given) else self.vector(given)
         size = self.storage.vector_size
-        if vector.shape != (size,) or not np.isfinite(vector).all():
-            raise SettingError(f"the vector of {given!r:.50} is not {size} finite numbers")
+        if vector.shape != (size,) or not math.isfinite(np.einsum("i,i", vector, vector)):
+            raise SettingError(
+                f"the vector of {given!r:.50} is not {size} finite numbers, or is huge"
+            )
         return vector
 
     def named(self, rows: Longs, scores: Array) -> list[Neighbours]:

@@ -1,5 +1,6 @@
 """The `KeyedVectors` class."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import overload
@@ -22,7 +23,7 @@ from fastvec.vectors import pooling, wmd
 from fastvec.vectors.clustering import k_means
 from fastvec.vectors.encoding import count_known, finite_vectors, read_texts, warn_of_empty_texts
 from fastvec.vectors.index import Candidates
-from fastvec.vectors.index.exact import all_scores, best_rows, cosmul, unit
+from fastvec.vectors.index.exact import all_scores, best_rows, cosmul, inverse_lengths, unit
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import KeyIndex, encode_key
 from fastvec.vectors.queries import Query, Terms, as_floats, as_keys, as_list, weighted_terms
@@ -93,7 +94,7 @@ class KeyedVectors:
         return iter(self.index_to_key)
 
     def __contains__(self, key: object) -> bool:
-        return self._inner.find(key) is not None or self._inner.storage.can_compose(key)
+        return self._inner.has(key)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
         """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""
@@ -148,6 +149,10 @@ class KeyedVectors:
         """
         terms, weights, excluded = self._terms(positive, negative)
         rows, query = self._inner, unit(weights @ terms)[np.newaxis]
+        if math.isnan(query[0, 0]):
+            raise SettingError(
+                f"the weights must be finite, and not huge: {weights.tolist()!r:.50}"
+            )
         among = rows.first_rows(restrict_vocab)
         if topn is None:
             return all_scores(among, query[np.newaxis])
@@ -270,12 +275,15 @@ class KeyedVectors:
         known = list(dict.fromkeys(self._with_vectors(as_keys(keys))))
         counts = self.counts
         if counts is not None:
-            counts = np.append(counts, 0)[self._inner.keys.find_all(known)]
+            rows = [-1 if row is None else row for row in map(self._inner.find, known)]
+            counts = np.append(counts, 0)[rows]
         return keyed(KeyIndex(known), self[known], self._inner.text_settings, counts)
 
     def cluster(self, n_classes: int, *, seed: int = 1) -> dict[Token, int]:
         """Each key's class, by k-means on the vectors' directions."""
         n_classes = Whole(1, len(self))("n_classes", n_classes)
+        if n_broken := np.count_nonzero(np.isnan(inverse_lengths(self.vectors))):
+            warn(f"{n_broken:,} vector(s) hold NaN or huge numbers, so their classes mean nothing")
         labels = k_means(self.vectors, n_classes, SEED("seed", seed))
         return dict(zip(self, labels.tolist(), strict=True))
 

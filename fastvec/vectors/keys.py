@@ -31,7 +31,7 @@ def encode_key(key: Token, encoding: str = "utf-8") -> bytes:
         raise FormatError(f"the key {key!r} cannot be written in {encoding}") from None
 
 
-def _stored(key: Token) -> tuple[bytes, int]:
+def stored_key(key: Token) -> tuple[bytes, int]:
     """A key's bytes and kind. Half of a cut emoji has no bytes that could have been read."""
     try:
         return str(key).encode(), _STRING if isinstance(key, str) else _INTEGER
@@ -102,7 +102,7 @@ class KeyIndex:
 
     def tensors(self) -> Tensors:
         spellings, kinds = [], bytearray()
-        for spelling, kind in map(_stored, self.keys):
+        for spelling, kind in map(stored_key, self.keys):
             spellings.append(spelling)
             kinds.append(kind)
         # The sort is stable, so a string comes before an integer that is spelt the same.
@@ -233,7 +233,7 @@ class StoredKeyIndex(KeyIndex):
             return super().find(key)
         self._searches_left -= 1
         order: Sequence[int] = self._order.data
-        place = bisect_left(order, _stored(key), key=self._entry)
+        place = bisect_left(order, stored_key(key), key=self._entry)
         return order[place] if place < len(order) and self.key(order[place]) == key else None
 
     def _finder(self, n_keys: int) -> Callable[[Token], int | None]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from fastvec._base.facade import inner
 from fastvec._base.types import Token
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
@@ -52,4 +53,5 @@ def typed_key(wv: KeyedVectors, word: str) -> Token:
     tokens = wv.tokenize([word])
     if " " in word and len(joined := wv.tokenize(word.split())) == 1:  # a phrase
         tokens += joined
-    return next((key for key in readings + tokens if key in wv), word)
+    # Only keys with rows: n-grams would give any spelling a vector, and hide the one that is meant.
+    return next((key for key in readings + tokens if inner(wv).keys.find(key) is not None), word)

@@ -4,6 +4,7 @@ import math
 from bisect import insort
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import TypeVar
 
@@ -16,7 +17,8 @@ from fastvec._base.settings import OneOf, Whole, yes_or_no
 from fastvec._base.threads import blas_threads, for_each, in_order, run_bounds, slices
 from fastvec._base.types import Doubles, Longs, Text, Texts
 from fastvec.errors import CorpusError, SettingError
-from fastvec.text.corpus import Source
+from fastvec.text.agreement import check_fully_cut
+from fastvec.text.corpus import Corpus, Source
 from fastvec.vectors import wmd
 from fastvec.vectors.encoding import count_known, listed_texts, read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
@@ -95,7 +97,7 @@ class WMDIndex:
         k, listed = Whole(1)("k", k), list(labels)
         if len(listed) != len(self):
             raise SettingError(f"there are {len(self):,} documents but {len(listed):,} labels")
-        found = (self.search(text, k) for text in listed_texts(texts))
+        found = (self.search(text, k) for text in self._listed(texts))
         votes = (Counter(listed[document] for document, _ in each) for each in found)
         return [each.most_common(1)[0][0] if each else None for each in votes]
 
@@ -105,7 +107,7 @@ class WMDIndex:
         `method` is as for `KeyedVectors.wmdistance`.
         """
         OneOf(tuple(wmd.METHODS))("method", method)
-        queries = None if texts is None else list(listed_texts(texts))
+        queries = None if texts is None else list(self._listed(texts))
         shape = len(self if queries is None else queries), len(self)
         if math.prod(shape) > _MAX_MATRIX_SIZE:
             raise SettingError(f"that would be {math.prod(shape):,} distances; use search()")
@@ -129,6 +131,13 @@ class WMDIndex:
         with blas_threads(1):
             for_each(fill, tasks(), self._n_threads)
         return matrix
+
+    def _listed(self, texts: Texts) -> Iterable[Text]:
+        if isinstance(texts, Corpus):  # its tokens are folded and dropped later, but never split
+            given, own = inner(texts).text_settings, inner(self._wv).text_settings
+            rest = replace(own, lowercase=given.lowercase, stopwords=given.stopwords)
+            check_fully_cut(texts.vocabulary.words, given, rest)
+        return listed_texts(texts)
 
     def _bag(self, document: int) -> wmd.Bag:
         entries = slice(*self._bounds[document : document + 2])

@@ -73,7 +73,8 @@ class Lexicon:
             return Sentences(*spool.arrays())
 
     def read(self, source: Source, n_threads: int) -> Sentences:
-        return self.frame(read_source(self.text_settings, source, n_threads), keeps_empty=False)
+        stream = read_source(self.text_settings, source, n_threads, self.index)
+        return self.frame(stream, keeps_empty=False)
 
     def frame_one(self, text: Text) -> Ids:
         """The same for one text, which costs less without the scanner."""

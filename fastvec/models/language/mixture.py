@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -29,6 +30,17 @@ Member: TypeAlias = LanguageModel[Any]
 _MAX_TUNING_STEPS = 1000
 
 
+def _check_spellings(lexicons: list[Lexicon]) -> None:
+    """Models from before and after a rule was corrected can mix, unless it touches their words."""
+    for one, other in permutations(lexicons, 2):
+        for key in one.index.keys:
+            if other.text_settings.normalized(key) != key:
+                raise SettingError(
+                    f"the models do not all spell {key!r} alike; train them all with "
+                    f"tokenizer={one.text_settings.tokenizer.rule!r}"
+                )
+
+
 @dataclass(frozen=True, eq=False)
 class Mixture(Learned):
     kind = "mixture"
@@ -45,6 +57,11 @@ class Mixture(Learned):
             raise SettingError(
                 "the models must share their unit, tokenizer, lowercase, stopwords and phrases"
             )
+        if any(
+            each.text_settings.tokenizer.rule != first.text_settings.tokenizer.rule
+            for each in others
+        ):
+            _check_spellings([first, *others])
         shares = [Real(0)("weights", each) for each in self.weights]
         if len(shares) != len(self.models) or sum(shares) == 0:
             raise SettingError("weights must have a number for each model, and not only zeros")

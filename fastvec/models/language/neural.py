@@ -13,6 +13,7 @@ from fastvec._ngrams import START
 from fastvec.engine.learned import Embedding, Shapes
 from fastvec.engine.run import Callbacks, RunOptions
 from fastvec.engine.warm_start import RunStart
+from fastvec.errors import SettingError
 from fastvec.formats.native import NativeFile
 from fastvec.models import common
 from fastvec.models.kind import Command, declare
@@ -45,13 +46,19 @@ class LearnedNetwork(Embedding):
 
     def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
         with _blas_threads(n_threads):
-            return self._network.losses(text) / np.float32(-math.log(10))
+            return _checked(self._network.losses(text)) / np.float32(-math.log(10))
 
     def distribution(self, context: Ids) -> Doubles:
         network = self._network
         (scores,) = network.scores(network.contexts(context, np.array([len(context)])))
-        powers = np.exp(scores.astype(np.float64) - scores.max())
+        powers = np.exp(_checked(scores).astype(np.float64) - scores.max())
         return np.insert(powers / powers.sum(), START, 0)
+
+
+def _checked(scores: Floats) -> Floats:
+    if np.isnan(scores).any():
+        raise SettingError("this text has no score, since the model's vectors or weights hold NaN")
+    return scores
 
 
 def _blas_threads(n_threads: int) -> Any:

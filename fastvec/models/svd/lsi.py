@@ -20,7 +20,8 @@ from fastvec.models.documents import encoded, numbered, search_documents
 from fastvec.models.kind import Command, declare
 from fastvec.models.svd.decomposition import ITERATIONS, project, truncated_svd
 from fastvec.text.corpus import Source, stream_of
-from fastvec.vectors.index.exact import unit
+from fastvec.vectors.encoding import finite_vectors
+from fastvec.vectors.index.exact import inverse_lengths, unit
 from fastvec.vectors.keyed_vectors import keyed
 
 _MAX_RECONSTRUCTED = 10**9
@@ -86,7 +87,10 @@ class LSI(Model[LsiVectors]):
         weights = weighting.apply(counts, normalize=learned.settings["normalize"])
         # Only the rows that are needed, so that a query reads little of a mapped file.
         used, columns = np.unique(weights.columns, return_inverse=True)
-        rows = self.wv.vectors[used if len(used) else [0]] / self.singular_values
+        rows = self.wv.vectors[used] if len(used) else np.zeros_like(self.wv.vectors[:1])
+        for broken in used[np.flatnonzero(np.isnan(inverse_lengths(rows)))[:1]]:
+            finite_vectors(self.wv, [learned.words.keys.key(broken)])  # which raises
+        rows /= self.singular_values
         return project(replace(weights, columns=columns.astype(np.int32)), rows, n_threads)
 
     def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
@@ -102,7 +106,8 @@ class LSI(Model[LsiVectors]):
     def term_document_similarity(self, word: Token, document: int) -> float:
         """The cosine between rows of U sqrt(S) and V sqrt(S), whose product is `reconstruct`'s."""
         roots = np.sqrt(self.singular_values)
-        rows = unit(np.array([self.wv[[word]][0], self.dv[[document]][0]] / roots, np.float32))
+        pair = finite_vectors(self.wv, [word])[0], finite_vectors(self.dv, [document])[0]
+        rows = unit(np.array(pair, np.float32) / roots)
         return float(rows[0] @ rows[1])
 
     def reconstruct(

@@ -7,6 +7,7 @@ from fastvec._base.types import Floats, Longs, Tensors, Token
 
 class Storage(Protocol):
     vector_size: int
+    composes: bool = False  # whether `can_compose` is ever true
 
     def __len__(self) -> int: ...
 

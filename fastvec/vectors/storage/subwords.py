@@ -10,9 +10,10 @@ from fastvec._base.settings import Whole
 from fastvec._base.threads import slices
 from fastvec._base.types import Doubles, Floats, Ids, Longs, Tensors, Token
 from fastvec._text import mean_rows, subword_rows
+from fastvec.errors import FormatError
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.formats.streams import check_codec
-from fastvec.vectors.keys import KeyIndex, encode_key
+from fastvec.vectors.keys import KeyIndex, encode_key, stored_key
 from fastvec.vectors.storage import Storage
 from fastvec.vectors.storage.dense import Dense
 
@@ -62,8 +63,12 @@ class NgramHashing:
         return RowLists(*lists, n_known + self.bucket)
 
     def _spelling(self, word: Token) -> bytes:
-        is_cut = isinstance(word, str) and word != self.uncut
-        return b"<%b>" % encode_key(word, self.encoding) if is_cut else b""
+        if not isinstance(word, str) or word == self.uncut:
+            return b""
+        try:
+            return b"<%b>" % encode_key(word, self.encoding)
+        except FormatError:  # half of a cut emoji, or a letter that the encoding lacks
+            return b"<%b>" % stored_key(word)[0]
 
 
 class Subwords(Storage):
@@ -71,6 +76,8 @@ class Subwords(Storage):
 
     The known words are composed only when all are needed, so a few look-ups read little of a file.
     """
+
+    composes = True
 
     def __init__(
         self, keys: KeyIndex, parts: Dense, hashing: NgramHashing, composed: Dense | None = None

@@ -1,0 +1,233 @@
+"""A model's text settings reach every later text, or the mismatch is an error."""
+
+import copy
+import json
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+
+import fastvec
+from fastvec import Corpus, FastText, FastvecWarning, NGramLM, Phrases, SettingError, WMDIndex
+
+LINES = ["The Cat sat in New York City today", "a Dog ran, and the Cat sat", "Dog in York"] * 20
+LOWER = [line.lower() for line in LINES]
+TURKISH = ["İyi iyi bir gün", "bir İyi gün daha"] * 10
+USES = {
+    "update": lambda model, text: model.update(text),
+    "transform": lambda model, text: model.transform(text),
+    "perplexity": lambda model, text: model.perplexity(text),
+    "score_batch": lambda model, text: model.score_batch(text),
+    "add_documents": lambda model, text: model.add_documents(text),
+    "wv": lambda model, text: model.wv.mean_vectors(text),
+}
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(rank|discount)")
+
+
+def refused(match=""):
+    return pytest.raises(SettingError, match=f"not cut as the model's.*{match}")
+
+
+def joining(source, **settings):
+    return Phrases(min_count=1, threshold=0.1, **settings).fit(source)
+
+
+@pytest.mark.having()
+def test_every_use_refuses_a_corpus_that_was_not_put_in_lower_case(make):
+    model = make().fit(Corpus(LINES, lowercase=True))
+    uses = [use for name, use in USES.items() if make.has(name)]
+    assert uses
+    for use in uses:
+        with refused("makes 'cat' of its word 'Cat'.*lowercase=True"):
+            use(model, Corpus(LINES))
+
+
+def test_so_do_validation_mixtures_indexes_and_saved_corpora(tmp_path):
+    own, other = Corpus(LINES, lowercase=True), Corpus(LINES)
+    other.save(tmp_path / "other.fv")
+    models = [NGramLM(order=order).fit(own) for order in (1, 2)]
+    wv = fastvec.Word2Vec(epochs=1, sample=0).fit(own).wv
+    for use in (
+        lambda: fastvec.NeuralLM().fit(own, validation=other),
+        lambda: fastvec.MixtureLM(models).fit(other),
+        lambda: WMDIndex(wv, other),
+        lambda: models[0].perplexity(tmp_path / "other.fv"),
+    ):
+        with refused("lowercase=True"):
+            use()
+
+
+@pytest.mark.parametrize(
+    ("own", "given", "named"),
+    [
+        ({"tokenizer": "words"}, {}, "'ran,'.*tokenizer='words'"),
+        ({"stopwords": ["in"]}, {}, r"drops its word 'in'.*stopwords=\['in'\]"),
+        ({"stopwords": "english"}, {}, "the model's stopwords"),
+        ({}, {"lowercase": True}, "'Cat'.*lowercase=False"),
+        ({}, {"tokenizer": "words"}, "'ran,'.*tokenizer='whitespace'"),
+        ({}, {"stopwords": ["in"]}, r"'in'.*stopwords=\[\]"),
+    ],
+)
+def test_each_setting_counts_in_both_directions(own, given, named):
+    model = NGramLM().fit(Corpus(LINES, **own))
+    for use in (model.perplexity, model.score_batch):
+        with refused(named):
+            use(Corpus(LINES, **given))
+
+
+def test_a_model_of_characters_misses_its_capitals():
+    with refused("lowercase=False"):
+        NGramLM(unit="character").fit(LINES).perplexity(Corpus(LINES, lowercase=True))
+
+
+def test_settings_that_make_no_difference_are_accepted():
+    lowering, plain = NGramLM().fit(Corpus(LINES, lowercase=True)), NGramLM().fit(LOWER)
+    expected = lowering.perplexity(LINES)
+    assert lowering.perplexity(Corpus(LOWER)) == expected
+    assert lowering.perplexity(list(Corpus(LINES))) == expected
+    assert plain.perplexity(Corpus(LINES, lowercase=True)) == expected
+
+
+def test_vectors_take_text_that_was_cleaned_further():
+    wv = fastvec.KeyedVectors(["the", "The", "cat", ","], np.eye(4))
+    cleaned = Corpus(["The Cat,"], tokenizer="words", lowercase=True, stopwords="english")
+    assert wv.mean_vectors(cleaned).tolist() == [[0, 0, 1, 0]]
+
+
+def test_an_index_folds_the_queries_of_a_corpus_but_cannot_split_them():
+    wv = fastvec.Word2Vec(sample=0).fit(Corpus(LINES, tokenizer="words", lowercase=True)).wv
+    index = WMDIndex(wv, LINES[:3])
+    assert index.classify(Corpus(["DOG IN YORK"]), "abc", k=1) == ["c"]
+    with refused("tokenizer='words'"):
+        index.distances(Corpus(["dog, york"]))
+
+
+def test_a_tokenizer_of_ones_own_warns_of_a_corpus_without_it():
+    def split(text):
+        return text.replace(",", " ").split()
+
+    model = NGramLM().fit(Corpus(LINES, tokenizer=split))
+    assert model.perplexity(Corpus(map(split, LINES))) == model.perplexity(LINES)
+    with pytest.warns(FastvecWarning, match="'ran,'.*tokenizer="):
+        model.perplexity(Corpus(LINES))
+
+
+def test_a_corpus_gets_the_passes_that_it_lacks():
+    once = joining(LINES).transform(LINES)
+    model = NGramLM().fit(twice := joining(once).transform(once))
+    assert twice.n_tokens < once.n_tokens
+    assert model.perplexity(once) == model.perplexity(Corpus(LINES)) == model.perplexity(twice)
+
+
+def test_other_phrases_are_refused(skipgram):
+    joined, other = joining(LINES).transform(LINES), joining(LINES[1::3]).transform(LINES)
+    with refused("other phrases"):
+        skipgram().fit(joined).update(other)
+    with refused("phrases that the model lacks"):
+        NGramLM().fit(LINES).perplexity(joined)
+    from_tokens = NGramLM().fit(list(joined))
+    assert from_tokens.perplexity(joined) == from_tokens.perplexity(list(joined))
+
+
+@pytest.mark.parametrize("reopen", [copy.copy, lambda wv: pickle.loads(pickle.dumps(wv))])
+def test_a_subword_query_is_normalised_as_the_text_was(reopen):
+    text = Corpus([*LINES, *["café cat"] * 5], tokenizer="words", lowercase=True)
+    wv = reopen(FastText(vector_size=8, bucket=500, epochs=1, sample=0).fit(text).wv)
+    np.testing.assert_array_equal(wv["CAT", "CATS", "CAFE\u0301"], wv["cat", "cats", "café"])
+    assert wv.similarity("CAT", "cat") == pytest.approx(1)
+    assert wv.most_similar("CAT", "DOG") == wv.most_similar("cat", "dog")
+    assert wv.most_similar_cosmul("CAT") == wv.most_similar_cosmul("cat")
+    found = wv.search(["CAT"], exclude=[["DOG"]], among=["CAT", "DOG", "YORK"])
+    assert [key for key, _ in found[0]] == ["york"]
+    assert wv.subset(["CAT"]).counts == wv.subset(["cat"]).counts
+
+
+def test_other_vectors_are_asked_by_their_exact_keys(skipgram):
+    wv = skipgram().fit(Corpus(LINES, lowercase=True)).wv
+    assert "CAT" not in wv
+    with pytest.raises(KeyError, match="did you mean 'cat'"):
+        wv.most_similar("CAT")
+
+
+def test_a_typed_phrase_means_its_key_in_subword_vectors(cli, tmp_path):
+    joined = joining(Corpus(LINES, lowercase=True)).transform(LINES)
+    FastText(vector_size=8, bucket=500, sample=0).fit(joined).save(path := tmp_path / "m.fv")
+    assert "the_cat" in joined.vocabulary.words
+    assert cli("similar", path, "The Cat")[:2] == cli("similar", path, "the_cat")[:2]
+
+
+def test_a_dotted_capital_i_becomes_the_plain_i():
+    lines = ["İyi iyi I\u0307yi", ["İYİ"]]
+    assert Corpus(lines, tokenizer="words", lowercase=True).vocabulary.words == ["iyi"]
+    assert Corpus(lines, tokenizer="words").vocabulary.words == ["İyi", "iyi", "İYİ"]
+
+
+def test_each_file_keeps_its_rule(tmp_path):
+    def fit(rule):
+        return NGramLM().fit(Corpus(TURKISH, tokenizer=rule, lowercase=True))
+
+    def first_word(path):
+        return fastvec.load(path).word_scores("İyi")[0][0]
+
+    fit("words").save(tmp_path / "new.fv")
+    fit("words-v1").save(old := tmp_path / "old.fv")
+    assert old.read_bytes().count(b"rule") == 1
+    old.write_bytes(old.read_bytes().replace(b"rule", b"none"))  # as files that name no rule
+    fastvec.load(old).save(tmp_path / "again.fv")
+    assert first_word(tmp_path / "new.fv") == "iyi"
+    assert first_word(old) == first_word(tmp_path / "again.fv") == "i\u0307yi"
+    with refused("tokenizer='words-v1'"):
+        fastvec.load(old).perplexity(Corpus(TURKISH, tokenizer="words", lowercase=True))
+    with pytest.raises(SettingError, match=r"spell.*words-v1"):
+        fastvec.MixtureLM([fit("words"), fastvec.load(old)])
+
+
+def test_the_rules_mix_where_they_agree():
+    texts = [Corpus(LINES, tokenizer=rule, lowercase=True) for rule in ("words", "words-v1")]
+    old = NGramLM().fit(texts[1])
+    mixture = fastvec.MixtureLM([NGramLM().fit(texts[0]), old])
+    assert mixture.perplexity(LINES) == pytest.approx(old.perplexity(texts[0]))
+
+
+def test_english_among_stop_words_warns_once(skipgram):
+    with pytest.warns(FastvecWarning, match="only that word.*ENGLISH_STOPWORDS"):
+        text = Corpus([*LINES, "english br"], stopwords=["english", "br"])
+    model = pickle.loads(pickle.dumps(skipgram().fit(text))).update(LINES)
+    assert model.wv.tokenize("the english br") == ["the"]
+    assert list(Corpus(["the english cat"], stopwords=["the", "english"])) == [["cat"]]
+
+
+@pytest.mark.parametrize("tokenizer", ["whitespace", "words"])
+@pytest.mark.parametrize(
+    "segmented",
+    [
+        "我们 今天 去 图书馆 看 书 ， 然后 回 家 吃 晚饭 。",
+        "私 は 昨日 コンピューター を 買い まし た 。",
+        "วันนี้ ฉัน ไป โรงเรียน กับ เพื่อน",
+    ],
+)
+def test_text_without_spaces_warns(skipgram, segmented, tokenizer):
+    unspaced = Corpus([segmented.replace(" ", "")] * 9, tokenizer=tokenizer)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        skipgram().fit(unspaced)
+    assert "segment it first" in str(caught[0].message)
+    skipgram().fit(Corpus([segmented] * 9, tokenizer=tokenizer))
+    NGramLM(unit="character").fit(unspaced)
+
+
+@pytest.mark.having()
+def test_half_of_an_emoji_is_trained_and_saved(make, write, tmp_path):
+    rows = [json.dumps({"text": f"cut \ud83d {line}"}) for line in LINES]
+    model = make().fit(Corpus(write("\n".join(rows), "texts.jsonl"), column="text"))
+    model.save(tmp_path / "model.fv")
+    loaded = fastvec.load(tmp_path / "model.fv", verify=True)
+    if make.has("wv"):
+        assert "\ud83d" in loaded.wv.key_to_index
+        np.testing.assert_array_equal(loaded.wv["\ud83d"], model.wv["\ud83d"])
+    elif make.has("score"):
+        assert loaded.word_scores("\ud83d")[0] == ("\ud83d", model.word_scores("\ud83d")[0][1])
+    else:
+        assert loaded.tokenize("cut \ud83d") == ["cut_\ud83d"]
