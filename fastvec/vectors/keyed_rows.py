@@ -35,19 +35,18 @@ class KeyedRows:
 
     def find(self, key: Any) -> int | None:
         row = self.keys.find(key) if is_key(key) else None
-        if row is None and self.storage.composes and isinstance(key, str):
+        if row is None and self.storage.reads_spelling and isinstance(key, str):
             return None if (spelling := self._spelling(key)) == key else self.keys.find(spelling)
         return row
 
     def has(self, key: Any) -> bool:
-        if self.find(key) is not None:
-            return True
-        return self.storage.composes and self.storage.can_compose(self._spelling(key))
+        return self.find(key) is not None or self.storage.can_compose(self._spelling(key))
 
     def _spelling(self, key: Any) -> Any:
         """Where any word has a vector, one that is not spelt as the text was would get n-grams
         that were never trained. Elsewhere it is an unknown key, which is an error."""
-        return self.text_settings.normalized(key) if isinstance(key, str) else key
+        is_spelt = self.storage.reads_spelling and isinstance(key, str)
+        return self.text_settings.normalized(key) if is_spelt else key
 
     def known_rows(self, keys: Iterable[object]) -> set[int]:
         return {row for row in map(self.find, keys) if row is not None}

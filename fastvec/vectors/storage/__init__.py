@@ -7,7 +7,7 @@ from fastvec._base.types import Floats, Longs, Tensors, Token
 
 class Storage(Protocol):
     vector_size: int
-    composes: bool = False  # whether `can_compose` is ever true
+    reads_spelling: bool = False  # so a key that has no row is first normalised as the text was
 
     def __len__(self) -> int: ...
 

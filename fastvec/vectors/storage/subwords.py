@@ -77,7 +77,7 @@ class Subwords(Storage):
     The known words are composed only when all are needed, so a few look-ups read little of a file.
     """
 
-    composes = True
+    reads_spelling = True
 
     def __init__(
         self, keys: KeyIndex, parts: Dense, hashing: NgramHashing, composed: Dense | None = None
