@@ -40,7 +40,10 @@ class KeyedRows:
         return row
 
     def has(self, key: Any) -> bool:
-        return self.find(key) is not None or self.storage.can_compose(self._spelling(key))
+        storage, row = self.storage, self.keys.find(key) if is_key(key) else None
+        if row is not None or not storage.reads_spelling:  # the quick way, for calls in a loop
+            return row is not None or storage.can_compose(key)
+        return storage.can_compose(self._spelling(key)) or self.find(key) is not None
 
     def _spelling(self, key: Any) -> Any:
         """Where any word has a vector, one that is not spelt as the text was would get n-grams

@@ -107,7 +107,7 @@ class LSI(Model[LsiVectors]):
         """The cosine between rows of U sqrt(S) and V sqrt(S), whose product is `reconstruct`'s."""
         roots = np.sqrt(self.singular_values)
         pair = finite_vectors(self.wv, [word])[0], finite_vectors(self.dv, [document])[0]
-        rows = unit(np.array(pair, np.float32) / roots)
+        rows = unit(np.array(pair / roots, np.float32))
         return float(rows[0] @ rows[1])
 
     def reconstruct(
