@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fastvec.models.window.fasttext import FastText as FastText
     from fastvec.models.window.word2vec import Word2Vec as Word2Vec
     from fastvec.text.corpus import Corpus as Corpus
+    from fastvec.text.stopwords import ENGLISH_STOPWORDS as ENGLISH_STOPWORDS
     from fastvec.text.vocabulary import Vocabulary as Vocabulary
     from fastvec.vectors.alignment import Alignment as Alignment
     from fastvec.vectors.alignment import align as align
@@ -41,6 +42,7 @@ else:
         "Alignment": "vectors.alignment",
         "Corpus": "text.corpus",
         "CountMatrix": "counts.count_matrix",
+        "ENGLISH_STOPWORDS": "text.stopwords",
         "Epoch": "engine.history",
         "KeyedVectors": "vectors.keyed_vectors",
         "RayCluster": "engine.cluster",

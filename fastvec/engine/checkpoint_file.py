@@ -1,6 +1,7 @@
 """A checkpoint: a model's native file, with what a run needs to go on from there."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from fastvec.errors import FileError, FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile, as_damage_to, read_native, write_native
 from fastvec.formats.output import check_output
 from fastvec.formats.streams import path_name
+from fastvec.text.settings import TextSettings
+from fastvec.text.sources import Reading
 
 _OPTIMIZER = "optimizer."
 
@@ -66,6 +69,14 @@ class CheckpointFile:
             )
         return file
 
+    def as_first_read(self, source: Any) -> Any:
+        """Text that is still to be read is cut by the rule that the saved run had."""
+        if self._saved and isinstance(source, Reading):
+            rule = TextSettings.read(self._saved, None).tokenizer
+            if source.arguments.get("tokenizer") == rule.name:
+                return replace(source, arguments=source.arguments | {"tokenizer": rule.rule})
+        return source
+
     def resume(
         self, task: MatrixTask, trainer: Trainer, kind: type[Embedding]
     ) -> tuple[list[Epoch], Position]:
@@ -81,10 +92,12 @@ class CheckpointFile:
                 (Real(0) if name in ("loss", "seconds") else Whole(0))(name, value)
             Whole(1)("n_turns", position.n_turns)
         if its_fingerprint != self._fingerprint:
+            rule = TextSettings.read(saved, None).tokenizer
+            hint = f"; its text was read with tokenizer={rule.rule!r}" * (rule.rule != rule.name)
             raise SettingError(
                 f"{self._name} was made with another corpus, or with other tags, frozen words, "
                 "starting vectors or model to update; to train it on this text, load it and use "
-                "update"
+                f"update{hint}"
             )
         if position.turn and not position.turn < position.n_turns == task.n_turns:
             raise SettingError(f"to resume {self._name}, use as many workers as it was made with")

@@ -82,7 +82,7 @@ class Team:
         else:
             stream = replace(stream_of(source, None, like), budget=pattern.budget)
             self._shard = lambda number: deal_stream(stream, number, n_nodes)
-            self.text_settings = like or stream.text_settings
+            self.text_settings = stream.text_settings
         summaries = self.start()
         totals: Counter[Token] = Counter()
         for vocabulary, _ in summaries:

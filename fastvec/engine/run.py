@@ -49,6 +49,7 @@ def run(
     callbacks, history, position = _checked_callbacks(options.callbacks), list[Epoch](), Position()
     interval = checked_interval(options.checkpoint_every)
     file = _checkpoint_file(trainer, source, kind, options)
+    source = file.as_first_read(source) if file else source
 
     def write_checkpoint() -> None:
         if file and isinstance(task, MatrixTask):

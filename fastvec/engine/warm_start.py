@@ -14,6 +14,7 @@ from fastvec.engine.learned import Embedding
 from fastvec.engine.mirror import require_finite
 from fastvec.engine.rare_words import RareWords
 from fastvec.errors import SettingError, warn
+from fastvec.text.agreement import check_nothing_lost
 from fastvec.text.corpus import stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream, checksum
@@ -125,6 +126,7 @@ class RunStart(NamedTuple):
             rare = RareWords.after(len(vocabulary), seen)
         else:
             wv = self.old.wv
+            check_nothing_lost(seen.words, cutting, self.old.text_settings, wv)
             if cutting.describe() != self.old.text_settings.describe():
                 warn("the corpus was not cut as the model's was, so their words may not match")
             _require_usable(wv)

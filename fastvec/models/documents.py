@@ -41,7 +41,7 @@ def encoded(
     learned: Embedding, texts: Texts, n_threads: int, without_words: str = "zero vectors"
 ) -> tuple[Ids, Longs]:
     """The rows of the texts' known words, end to end, and where each text starts and ends."""
-    stream = read_texts(learned.text_settings, texts, n_threads)
+    stream = read_texts(learned.text_settings, texts, n_threads, learned.words.keys)
     ids, offsets = known_rows(learned.words.keys, stream)
     warn_of_empty_texts(offsets, without_words)
     return ids, offsets

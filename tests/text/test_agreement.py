@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -231,3 +232,38 @@ def test_half_of_an_emoji_is_trained_and_saved(make, write, tmp_path):
         assert loaded.word_scores("\ud83d")[0] == ("\ud83d", model.word_scores("\ud83d")[0][1])
     else:
         assert loaded.tokenize("cut \ud83d") == ["cut_\ud83d"]
+
+
+@pytest.mark.having()
+def test_every_model_refuses_a_corpus_that_has_lost_its_words(make):
+    model, joined = make().fit(LINES), joining(LINES).transform(LINES)
+    for name in () if make.has("tokenize") else USES.keys() - {"wv"}:
+        if make.has(name):
+            with refused("lowercase=False"):
+                USES[name](model, Corpus(LINES, lowercase=True))
+            with refused("phrases that the model lacks"):
+                USES[name](model, joined)
+
+
+def test_the_built_in_stop_words_can_be_added_to():
+    text = Corpus(["the english br"], stopwords=[*fastvec.ENGLISH_STOPWORDS, "br"])
+    assert list(text) == [["english"]]
+
+
+def test_a_pickle_of_the_first_release_keeps_its_rule():
+    with open(Path(__file__).parents[1] / "released/e225651/loaded-word2vec.pickle", "rb") as file:
+        assert pickle.load(file).wv.tokenize("İyi") == ["i\u0307yi"]
+
+
+def test_a_checkpoint_keeps_its_rule(cli, write, tmp_path):
+    text, path = write("\n".join(TURKISH)), tmp_path / "run.fv"
+    settings = {"epochs": 2, "workers": 1, "sample": 0}
+    first = Corpus(text, tokenizer="words-v1", lowercase=True)
+    fastvec.Word2Vec(**settings).fit(first, checkpoint=path, callbacks=lambda *_: True)
+    with pytest.raises(SettingError, match="words-v1"):
+        again = Corpus(text, tokenizer="words", lowercase=True)
+        fastvec.Word2Vec(**settings).fit(again, checkpoint=path, resume=True)
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    flags += ["--tokenizer=words", "--lowercase", "--resume", "--checkpoint", path]
+    assert cli("train", "skipgram", text, "-o", tmp_path / "m.fv", *flags)[0] == 0
+    assert "i\u0307yi" in fastvec.load(tmp_path / "m.fv").wv

@@ -149,7 +149,8 @@ class LDA(Model[Topics]):
         """Of held-out documents, by completion: every other known word of a document gives its
         mixture, which predicts the words between. Unknown words are left out."""
         rows, n_threads = self._learned.words, thread_count(self.workers)
-        ids, offsets = known_rows(rows.keys, read_source(rows.text_settings, source, n_threads))
+        stream = read_source(rows.text_settings, source, n_threads, rows.keys)
+        ids, offsets = known_rows(rows.keys, stream)
         owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         is_given = (np.arange(len(ids)) - offsets[owners]) % 2 == 0
         if is_given.all():
