@@ -9,13 +9,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from fastvec._base import cgroups
 from fastvec._base.settings import MAX_WORKERS, Whole
 from fastvec._core import ISAS
 from fastvec.errors import OutOfMemoryError, SettingError
 
 Needs = Callable[..., Mapping[str, int]]  # from settings, as keywords, to each part's bytes
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _STATUS = Path("/proc/self/status")
 _ADVISED_SHARE = 0.7  # leaves room for the corpus and the interpreter
 
@@ -32,24 +32,21 @@ def thread_count(workers: int | None) -> int:
     """Resolve `workers`: None and -1 mean all the CPUs that the process may use."""
     if workers is not None and workers != -1:
         return Whole(1, MAX_WORKERS)("workers", workers)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    has_affinity = hasattr(os, "sched_getaffinity")
+    n_cpus = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return math.ceil(min(n_cpus, cgroups.cpu_quota()))
 
 
 def memory_limit() -> float:
-    """The least of the machine's memory, its container's and what a `ulimit` leaves of its own."""
+    """The least of the machine's memory, its cgroups' and what a `ulimit` leaves of its own."""
     if sys.platform == "win32":
         return math.inf
     import resource
 
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), cgroups.memory_bytes()]
     for kind, field in (resource.RLIMIT_AS, "VmSize"), (resource.RLIMIT_DATA, "VmData"):
         if (limit := resource.getrlimit(kind)[0]) > 0:
             limits.append(max(limit - _bytes_in_use(field), 1))
-    for name in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # no container, or "max"
-            limits.append(int(Path(name).read_text()))
     return min(limit for limit in limits if limit > 0)
 
 
