@@ -6,7 +6,7 @@ from pathlib import Path
 from fastvec._base.extras import require
 from fastvec._base.settings import OneOf
 from fastvec._base.types import PathName
-from fastvec.formats.streams import file_error, path_name
+from fastvec.formats.streams import TIMEOUT_SECONDS, file_error, path_name
 
 __all__ = ["NAMES", "fetch"]
 
@@ -48,7 +48,8 @@ def fetch(name: str, folder: PathName | None = None) -> Path:
     address, checksum = _FILES[OneOf(NAMES)("name", name)]
     pooch, url = require("pooch"), f"{_HOST}/{address}"
     cache = path_name(folder or os.environ.get("FASTVEC_CACHE") or pooch.os_cache("fastvec"))
+    get = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
     try:
-        return Path(pooch.retrieve(url, f"sha256:{checksum}", f"{name}.txt", cache))
+        return Path(pooch.retrieve(url, f"sha256:{checksum}", f"{name}.txt", cache, downloader=get))
     except (OSError, ValueError) as error:  # the second is a wrong checksum
         raise file_error("download", f"{name} from {url}", error) from error

@@ -1,6 +1,7 @@
 """Opening files to read, whether plain, compressed, zipped or remote."""
 
 import codecs
+import importlib
 import io
 import os
 import re
@@ -8,12 +9,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import PurePosixPath
-from typing import IO, cast
+from typing import IO, Any, cast
+from urllib.parse import urlsplit
 
 from fastvec._base.types import PathName
 from fastvec.errors import FastvecError, FileError, FormatError, MissingFileError, SettingError
 
 STANDARD_INPUT = "-"
+TIMEOUT_SECONDS = 60  # that a server may stay silent
 WHOLE = 0, sys.maxsize
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 PACKED_SUFFIXES = (*COMPRESSED_SUFFIXES, ".zip")  # an archive is only read
@@ -24,6 +27,8 @@ _SIGNATURES = {
     ".zst": rb"\x28\xb5\x2f\xfd",
     ".zip": rb"PK\x03\x04",
 }
+_DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_WEB = "http://", "https://"
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
 SYSTEM_LITTER = ("__MACOSX", "desktop.ini", "Thumbs.db", "_SUCCESS")
 
@@ -118,14 +123,41 @@ def _refuse_packed(name: str, head: bytes) -> None:
 def _open(name: str, stack: ExitStack) -> IO[bytes]:
     if name == STANDARD_INPUT:
         return sys.stdin.buffer
-    stream: IO[bytes]
-    if is_url(name) or name.lower().endswith(COMPRESSED_SUFFIXES):
-        import smart_open  # takes longer to import than NumPy, so plain files go without
+    packing = _packing(name)
+    stream = stack.enter_context(_open_url(name) if is_url(name) else open(name, "rb"))  # noqa: SIM115
+    if not packing and name.lower().startswith(_WEB):
+        packing = _packing(stream.response.url)  # where any redirects led
+    if packing == ".zip":
+        return _open_only_member(stream, name, stack)
+    return cast(
+        IO[bytes], stack.enter_context(_decompressed(stream, packing)) if packing else stream
+    )
 
-        stream = stack.enter_context(smart_open.open(name, "rb"))
+
+def _packing(name: str) -> str:
+    """The suffix that says how a file is packed, if it has one."""
+    path = urlsplit(name).path if name.lower().startswith(_WEB) else bare_name(name)
+    return next((suffix for suffix in PACKED_SUFFIXES if path.lower().endswith(suffix)), "")
+
+
+def _open_url(name: str) -> Any:
+    import smart_open  # takes longer to import than NumPy, so files go without
+
+    # The clients of cloud stores have time-outs of their own.
+    options = {"timeout": TIMEOUT_SECONDS} if name.lower().startswith(("http", "ftp")) else {}
+    compression = "disable" if _packing(name) else "infer_from_extension"
+    return smart_open.open(name, "rb", compression=compression, transport_params=options)
+
+
+def _decompressed(stream: IO[bytes], suffix: str) -> Any:
+    if suffix != ".zst":
+        return importlib.import_module(_DECOMPRESSORS[suffix]).open(stream)
+    if sys.version_info >= (3, 14):
+        from compression import zstd
     else:
-        stream = stack.enter_context(open(name, "rb"))  # noqa: SIM115
-    return _open_only_member(stream, name, stack) if bare_name(name).endswith(".zip") else stream
+        from backports import zstd
+    window = zstd.DecompressionParameter.window_log_max  # `zstd --long` passes the default
+    return zstd.open(stream, options={window: window.bounds()[1]})
 
 
 def _open_only_member(stream: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
@@ -135,10 +167,8 @@ def _open_only_member(stream: IO[bytes], name: str, stack: ExitStack) -> IO[byte
 
     # The index is at the end. A server may claim to send ranges and not do so, hence the trial.
     if is_url(name) and not zipfile.is_zipfile(stream):
-        import smart_open
-
         stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        with smart_open.open(name, "rb") as source:
+        with _open_url(name) as source:
             shutil.copyfileobj(source, stream)
     archive = stack.enter_context(zipfile.ZipFile(stream))
     files = [member.filename for member in archive.infolist() if not member.is_dir()]
