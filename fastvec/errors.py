@@ -6,8 +6,8 @@ import warnings
 
 __all__ = [
     "ClusterError", "CorpusError", "DivergenceError", "FastvecError", "FastvecWarning", "FileError",
-    "FormatError", "MissingExtraError", "MissingFileError", "NotFittedError", "OutOfMemoryError",
-    "SettingError", "UnknownKeyError", "UnsupportedError",
+    "FormatError", "MissingExtraError", "MissingFileError", "NotAModelError", "NotFittedError",
+    "OutOfMemoryError", "SettingError", "UnknownKeyError", "UnsupportedError",
 ]  # fmt: skip
 
 
@@ -28,7 +28,7 @@ class FormatError(FastvecError, ValueError):
 
 
 class NotAModelError(FormatError):
-    """`load` was given a file that only `load_vectors` can read. Users catch `FormatError`."""
+    """`load` was given a file that only `load_vectors` can read."""
 
 
 class FileError(FastvecError, OSError):

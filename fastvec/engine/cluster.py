@@ -2,17 +2,21 @@
 
 import logging
 import math
+import os
+import signal
 import socket
+import threading
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from fastvec._base.extras import require
 from fastvec._base.facade import inner, pickled_stably
+from fastvec._base.logs import levels_restored
 from fastvec._base.settings import Whole
 from fastvec._base.threads import slices
 from fastvec._base.types import Token
@@ -43,8 +47,9 @@ class RayCluster:
     """Where to train, for `fit(cluster=...)`. A model's `workers` are then each node's threads.
 
     Args:
-        address: Of a cluster that `ray start` made. Without one, the instance that this process is
-            connected to is used, or else one is started here for the run.
+        address: Of a cluster that `ray start` made, or "local" to start one here for the run. The
+            default is the variable RAY_ADDRESS, or else "local". A process that is already
+            connected to Ray stays with that instance.
         nodes: Ray actors, which are spread over the cluster's machines.
         reading: Arguments of `Corpus`, for the nodes that read the files.
     """
@@ -129,33 +134,43 @@ class Team:
             raise ClusterError(f"a node failed: {' '.join(str(cause).split())[:300]}") from error
 
 
-def _knock(address: str | None) -> None:
+def _knock(address: str) -> None:
     """Ray itself would try a wrong address for many minutes."""
-    if address and ":" in address:
-        where = urlsplit(address if "://" in address else f"//{address}")
-        socket.create_connection((where.hostname, where.port or 0), _PATIENCE_SECONDS).close()
+    where = urlsplit(address if "://" in address else f"//{address}")
+    if where.port is not None:
+        socket.create_connection((where.hostname, where.port), _PATIENCE_SECONDS).close()
+
+
+@contextmanager
+def _connection(ray: Any, given: str | None) -> Iterator[None]:
+    """Ray sets its logger's level and takes over SIGTERM, and gives back neither."""
+    preset = os.environ.get("RAY_ADDRESS") if given in (None, "", "auto") else None
+    address, on_sigterm = preset or given or "local", signal.getsignal(signal.SIGTERM)
+    options = {"logging_level": "ERROR", "log_to_driver": False}
+    options |= {"include_dashboard": False} if address == "local" else {}
+    with levels_restored("ray"), ExitStack() as stack:
+        if on_sigterm is not None and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, on_sigterm)
+        try:
+            _knock(address)
+            ray.init(address, **options)
+        except (OSError, RuntimeError, ValueError) as error:
+            where = f"{address} (from RAY_ADDRESS)" if preset else address
+            raise ClusterError(f"cannot reach Ray at {where}: {error}") from error
+        stack.callback(ray.shutdown)
+        yield
 
 
 @contextmanager
 def gather_team(cluster: RayCluster, workers: int | None) -> Iterator[Team]:
     ray = require("ray")
-    is_ours = not ray.is_initialized()
-    if is_ours:
-        options = {"logging_level": "ERROR", "log_to_driver": False}
-        options |= {} if cluster.address else {"include_dashboard": False}
+    with nullcontext() if ray.is_initialized() else _connection(ray, cluster.address):
+        team = Team(ray, cluster, workers)
         try:
-            _knock(cluster.address)
-            ray.init(cluster.address or "local", **options)
-        except (OSError, ValueError) as error:
-            raise ClusterError(f"cannot reach Ray at {cluster.address}: {error}") from error
-    team = Team(ray, cluster, workers)
-    try:
-        yield team
-    finally:
-        with suppress(ray.exceptions.RayError):
-            team.stop()
-        if is_ours:
-            ray.shutdown()
+            yield team
+        finally:
+            with suppress(ray.exceptions.RayError):
+                team.stop()
 
 
 class ClusterTask(MatrixTask):

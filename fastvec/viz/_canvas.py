@@ -32,9 +32,10 @@ def canvas(path: PathName | None, ax: Any, size: tuple[float, float] = (9, 6.5))
     if name and suffix not in (".png", ".svg"):
         raise FormatError(f"cannot write a plot to {name}; end the name in .png or .svg")
     if ax is None:
-        figure = require("matplotlib.figure").Figure(size, dpi=150, layout="constrained")
-        require("matplotlib.backends.backend_agg").FigureCanvasAgg(figure)
-        ax = figure.subplots()
+        require("matplotlib.figure")
+        from fastvec.viz._figure import Figure
+
+        ax = Figure(size).subplots()
     ax.spines[["top", "right"]].set_visible(False)
     yield ax
     if name:

@@ -3,12 +3,15 @@
 import logging
 import socket
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from fastvec._base.extras import require
+from fastvec._base.logs import levels_restored
 from fastvec._base.settings import Whole, yes_or_no
+from fastvec._base.threads import ThreadPool
 from fastvec.errors import FastvecError
 from fastvec.formats.streams import file_error
 from fastvec.text.tokenizers import printable
@@ -42,18 +45,19 @@ def explore(wv: KeyedVectors, *, port: int = 0, browser: bool = True) -> None:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         raise file_error("listen on", f"port {port}", error) from error
-    with listener:
+    with listener, levels_restored("uvicorn.error", "uvicorn.access", "uvicorn.asgi"):
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
         logger.warning("exploring at %s; Ctrl-C stops", address)
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
-        _serve(server, listener, address if browser else None)
+        # Its defaults would close every log handler of the process, and may set its event loops.
+        config = uvicorn.Config(app, log_config=None, log_level="warning", loop="asyncio")
+        _serve(uvicorn.Server(config), listener, address if browser else None)
 
 
 def _serve(server: Any, listener: socket.socket, address: str | None) -> None:
     """On a thread, since a notebook's own already runs an event loop."""
     import webbrowser
 
-    with ThreadPoolExecutor(1, "fastvec-explore") as pool:
+    with ThreadPool(1, "fastvec-explore") as pool:
         running = pool.submit(server.run, [listener])
         try:
             if address:
@@ -64,7 +68,8 @@ def _serve(server: Any, listener: socket.socket, address: str | None) -> None:
             pass
         finally:
             server.should_exit = True
-    running.result()
+    with suppress(CancelledError):  # Ctrl-C came before it started
+        running.result()
 
 
 def application(wv: KeyedVectors) -> Any:

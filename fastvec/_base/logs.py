@@ -1,0 +1,16 @@
+"""Leaving the process's loggers as they were found."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def levels_restored(*names: str) -> Iterator[None]:
+    """Put back these loggers' levels, whatever is done to them meanwhile."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, names)}
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
