@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,7 @@ def count_rows(
     right: int,
     markers: bool,
     positional: bool,
+    pause: Callable[[], object],
 ) -> _Rows: ...
 def count_documents(ids: _Ids, offsets: _Longs, n_words: int) -> _Rows: ...
 

@@ -24,8 +24,8 @@ cdef extern from "count/cooccurrence.h" nogil:
                           uint32_t n_words, uint32_t *text)
     int fv_index_places(const uint32_t *text, int64_t length, uint32_t first, uint32_t n_words,
                         int64_t *next, int64_t *places, int64_t capacity)
-    int64_t fv_count_row(const fv_counter *counter, const int64_t *places, int64_t n_places,
-                         int32_t *columns, float *values)
+    void fv_count_places(const fv_counter *counter, const int64_t *places, int64_t n_places)
+    int64_t fv_take_row(const fv_counter *counter, int32_t *columns, float *values)
     int64_t fv_count_document(const fv_counter *counter, const uint32_t *ids, int64_t length,
                               int32_t *columns, float *values)
 
@@ -40,6 +40,8 @@ cdef extern from "count/pairs.h" nogil:
                           int64_t n_documents, uint32_t *result, int64_t *ends)
 
 include "_checks.pxi"
+
+cdef int64_t PAIRS_BETWEEN_PAUSES = 1 << 22
 
 
 def copy_known(const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
@@ -102,8 +104,12 @@ def count_rows(
     const uint32_t[::1] text not None, int32_t n_words,
     const int64_t[::1] places not None, const int64_t[::1] bounds not None,
     const double[::1] weights not None, int64_t left, int64_t right, bint markers, bint positional,
+    pause,
 ):
-    """Count a row for each run of places. Return the rows' lengths, columns and values."""
+    """Count a row for each run of places. Return the rows' lengths, columns and values.
+
+    One row can take minutes, so a long one calls `pause` now and then, which may raise.
+    """
     check_bounds(bounds, places.shape[0])
     cdef int64_t row, n_rows = bounds.shape[0] - 1, n_contexts = <int64_t>n_words + 2 * markers
     check_below(places[bounds[0]:bounds[n_rows]], text.shape[0])
@@ -115,11 +121,18 @@ def count_rows(
     counter.text, counter.length, counter.n_words = &text[0], text.shape[0], n_words
     counter.weights, counter.left, counter.right = &weights[0], left, right
     counter.markers, counter.position_stride = markers, n_contexts * positional
+    cdef int64_t at, step = PAIRS_BETWEEN_PAUSES // max(left + right, 1) + 1
     with nogil:
         for row in range(n_rows):
-            rows.lengths[row] = fv_count_row(
-                counter, &places[bounds[row]], bounds[row + 1] - bounds[row],
-                &rows.columns[rows.count], &rows.values[rows.count])
+            at = bounds[row]
+            while bounds[row + 1] - at > step:
+                fv_count_places(counter, &places[at], step)
+                at += step
+                with gil:
+                    pause()
+            fv_count_places(counter, &places[at], bounds[row + 1] - at)
+            rows.lengths[row] = fv_take_row(
+                counter, &rows.columns[rows.count], &rows.values[rows.count])
             rows.count += rows.lengths[row]
     return rows.arrays()
 

@@ -1,13 +1,14 @@
 """Runs the native counters on several threads, within a memory budget."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec._base.threads import in_order, run_bounds, runs
+from fastvec._base.threads import in_order, run_bounds, runs, stop_if_abandoned
 from fastvec._base.types import Array, Floats, Ids, Longs
 from fastvec._counting import copy_known, count_documents, count_rows, index_places
 from fastvec.errors import SettingError
@@ -112,10 +113,10 @@ def count_cooccurrences(stream: Stream, n_words: int, window: Window, n_threads:
 
     def count(run: tuple[Longs, Longs]) -> tuple[Array, ...]:
         kinds = window.markers, window.positional
-        return count_rows(text, n_words, *run, weights, left, right, *kinds)
+        return count_rows(text, n_words, *run, weights, left, right, *kinds, stop_if_abandoned)
 
-    parts = in_order(count, runs_of_places(), n_threads)
-    return _join(parts, n_columns, budget.share(1 / 2))
+    with closing(in_order(count, runs_of_places(), n_threads)) as parts:
+        return _join(parts, n_columns, budget.share(1 / 2))
 
 
 def count_terms(ids: Ids, offsets: Longs, n_words: int, n_threads: int) -> SparseRows:

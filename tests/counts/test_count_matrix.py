@@ -48,6 +48,11 @@ def test_counts_equal_a_naive_counters(side, weighting, window, memory, workers,
     assert counts.matrix.has_canonical_format and counts.matrix.nnz == np.count_nonzero(expected)
 
 
+def test_a_row_that_is_counted_in_several_steps_is_whole():
+    counts = CountMatrix.cooccurrence(["a b " * 1500], 10**9, weighting="flat")
+    assert counts.matrix.toarray().tolist() == [[1500 * 1499, 1500**2], [1500**2, 1500 * 1499]]
+
+
 def test_sample_thins_only_common_words_and_widens_the_window_over_them():
     documents = [["a", "the", "b"]] * 2000 + [["the"] * 100] * 980
     counts = CountMatrix.cooccurrence(documents, 1, side="right", sample=1e-9)

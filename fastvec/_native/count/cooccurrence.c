@@ -68,8 +68,7 @@ FV_INLINE void count_side(const fv_counter *counter, int64_t place, const int st
     }
 }
 
-int64_t fv_count_row(const fv_counter *shared, const int64_t *places, int64_t n_places,
-                     int32_t *columns, float *values) {
+void fv_count_places(const fv_counter *shared, const int64_t *places, int64_t n_places) {
     const fv_counter counter = *shared;
     for (int64_t k = 0; k < n_places; k++) {
         if (k + PLACES_AHEAD < n_places) {
@@ -80,6 +79,10 @@ int64_t fv_count_row(const fv_counter *shared, const int64_t *places, int64_t n_
         count_side(&counter, places[k], -1, counter.left);
         count_side(&counter, places[k], 1, counter.right);
     }
+}
+
+int64_t fv_take_row(const fv_counter *shared, int32_t *columns, float *values) {
+    const fv_counter counter = *shared;
     return take_row(&counter, columns, values);
 }
 

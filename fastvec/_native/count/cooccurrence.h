@@ -35,11 +35,13 @@ typedef struct {
     uint64_t *seen, *seen_groups;
 } fv_counter;
 
-/* Writes the nonzero entries of one word's row, n_columns at most, and returns their number. */
-int64_t fv_count_row(const fv_counter *counter, const int64_t *places, int64_t n_places,
-                     int32_t *columns, float *values);
+/* Adds the neighbours of some of one word's places to its row. */
+void fv_count_places(const fv_counter *counter, const int64_t *places, int64_t n_places);
 
-/* The same for a document: how often it holds each id below n_columns. */
+/* Writes the row's nonzero entries, n_columns at most, clears it, and returns their number. */
+int64_t fv_take_row(const fv_counter *counter, int32_t *columns, float *values);
+
+/* Counts and writes a document's row: how often it holds each id below n_columns. */
 int64_t fv_count_document(const fv_counter *counter, const uint32_t *ids, int64_t length,
                           int32_t *columns, float *values);
 
