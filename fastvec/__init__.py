@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from fastvec import _migration, errors
@@ -66,3 +67,8 @@ else:
 
 
 sys.meta_path.append(_migration.GoneModules())
+
+# smart_open imports this, which Python refuses once the main thread has ended. A run on another
+# thread may only then come to read a URL, or to save a compressed file.
+with suppress(RuntimeError):
+    importlib.import_module("concurrent.futures.thread")

@@ -124,7 +124,8 @@ def _open(name: str, stack: ExitStack) -> IO[bytes]:
     if name == STANDARD_INPUT:
         return sys.stdin.buffer
     packing = _packing(name)
-    stream = stack.enter_context(_open_url(name) if is_url(name) else open(name, "rb"))  # noqa: SIM115
+    opened: Any = _open_url(name) if is_url(name) else open(name, "rb")  # noqa: SIM115
+    stream = stack.enter_context(opened)
     if not packing and name.lower().startswith(_WEB):
         packing = _packing(stream.response.url)  # where any redirects led
     if packing == ".zip":

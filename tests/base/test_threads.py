@@ -78,6 +78,20 @@ threading.Thread(target=train).start()
     assert output_of(script) == ["finished"]
 
 
+def test_such_a_thread_can_save_a_compressed_file(tmp_path):
+    script = """
+import os, threading, fastvec
+
+def train():
+    threading.main_thread().join()
+    fastvec.Word2Vec(workers=2, sample=0).fit(["a b"] * 9).wv.save(os.environ["TARGET"])
+    print(*fastvec.load_vectors(os.environ["TARGET"]))
+
+threading.Thread(target=train).start()
+"""
+    assert output_of(script, TARGET=str(tmp_path / "v.vec.gz")) == ["a", "b"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_is_heard_in_the_middle_of_one_word_s_counts(workers):
