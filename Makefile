@@ -9,10 +9,11 @@ SANITIZED = cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc \
     ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
     LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) $(shell $(CXX) -print-file-name=libstdc++.so)" \
     ../../$(BIN)/python
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST_FLAGS ?= --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := $(BIN)/pytest $(PYTEST_FLAGS)
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test quick lint format sanitize fuzz clean
+.PHONY: demo test test-oldest quick lint format sanitize fuzz clean
 
 demo: .venv/.built
 	$(BIN)/fastvec demo
@@ -22,6 +23,9 @@ test: .venv/.extras .venv/.test
 
 quick: .venv/.extras .venv/.test
 	$(PYTEST) -m 'not slow'
+
+test-oldest: build/oldest/.installed
+	build/oldest/bin/pytest $(PYTEST_FLAGS)
 
 lint: .venv/.extras .venv/.lint
 	$(BIN)/ruff check .
@@ -45,6 +49,15 @@ build/sanitize/.built: .venv/.extras .venv/.test $(shell find fastvec tests benc
 	$(BIN)/pip install --quiet 'setuptools>=77' 'Cython>=3.1'
 	cd $(@D) && CFLAGS="$(SANITIZERS) -fno-wrapv" LDFLAGS="$(SANITIZERS)" \
 	    ../../$(BIN)/python setup.py --quiet build_ext --inplace
+	touch $@
+
+# Each "name>=version" in the [project] tables becomes a constraint "name==version".
+build/oldest/.installed: pyproject.toml setup.py $(CYTHON) $(NATIVE)
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet 'pip>=25.1'
+	sed -n '/^\[project\]/,/^\[dependency-groups\]/p' pyproject.toml | grep -oE '"[A-Za-z][^" ]*>=[^"]+' \
+	    | sed -E 's/"//; s/(\[.*\])?>=/==/' > $(@D)/floors.txt
+	$(@D)/bin/pip install --quiet --constraint $(@D)/floors.txt --editable '.[all]' --group test
 	touch $@
 
 format: .venv/.lint

@@ -43,6 +43,10 @@ def portable(monkeypatch):
 
 @files(".fv", ".gensim", ".pickle", ".joblib")
 def test_it_opens_and_answers_as_it_did(path):
+    if path.suffix == ".joblib":  # its LogisticRegression lacks what older versions look for
+        pytest.importorskip("sklearn", minversion="1.8")
+    if path.stem == "protocol-5":  # NumPy 1 lacks the module that NumPy 2 names in these
+        pytest.importorskip("numpy", minversion="2")
     assert_same(answers(opened(path)), given(path.parent, path.name))
 
 
