@@ -66,7 +66,7 @@ def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -
     address, nodes = given.pop("ray", None), given.pop("nodes", None)
     if address is not None or nodes is not None:
         nodes = RayCluster.nodes if nodes is None else nodes
-        arguments["cluster"] = RayCluster(None if address == "local" else address, nodes)
+        arguments["cluster"] = RayCluster(address, nodes)
     return arguments
 
 

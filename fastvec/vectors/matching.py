@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from fastvec._base.facade import inner
 from fastvec._base.types import Token
@@ -49,7 +50,8 @@ def typed_key(wv: KeyedVectors, word: str) -> Token:
     """The key that a typed word means."""
     readings: list[Token] = [word]
     if word.removeprefix("-").isdecimal():
-        readings.append(int(word))
+        with suppress(ValueError):  # Python refuses thousands of digits
+            readings.append(int(word))
     tokens = wv.tokenize([word])
     if " " in word and len(joined := wv.tokenize(word.split())) == 1:  # a phrase
         tokens += joined
