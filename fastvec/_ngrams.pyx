@@ -89,7 +89,7 @@ def frame_sentences(
 
 
 cdef class ArpaWords:
-    """The unigrams' spellings, which must be distinct and hold no white space."""
+    """The unigrams' spellings, which must be distinct and hold no space, tab, line end or NUL."""
 
     cdef fv_piece_table table
 
@@ -97,7 +97,7 @@ cdef class ArpaWords:
         cdef bytes padded
         cdef int64_t number
         for expected, spelling in enumerate(spellings):
-            require(spelling.split() == [spelling] and b"\0" not in spelling, "a word is not whole")
+            require(0 < len(spelling.translate(None, b" \t\n\r\0")) == len(spelling), "a bad word")
             padded = spelling + PADDING
             number = fv_add_piece(&self.table, padded)
             if number < 0:

@@ -20,6 +20,7 @@ _BLOCK_BYTES = 1 << 22
 _LONGEST_LINE = 1 << 27
 _NGRAMS_A_WRITE = 1 << 15
 _COUNT = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})")
+_FIELD = re.compile(rb"[^ \t\0]+")  # as in KenLM, a form feed or a vertical tab is part of a word
 _NEXT_HEADING = re.compile(rb"\n[ \t]*\\")
 
 
@@ -83,8 +84,12 @@ class ArpaReader:
             raise FormatError(f"{self._name} has {_show(line)} where {wanted.decode()} belongs")
 
     def _read_header(self) -> list[int]:
-        while self._take().lower() != b"\\data\\":
-            pass
+        while (line := self._take()).lower() != b"\\data\\":
+            if (mark := line.split()[0]) in (b"iARPA", b"qARPA"):
+                raise FormatError(
+                    f"{self._name} is in IRSTLM's {mark.decode()} format, whose numbers are not "
+                    "ARPA's; convert it with IRSTLM's compile-lm, or use the model it was made from"
+                )
         sizes = {}
         while match := _COUNT.fullmatch(self._peek()):
             sizes[int(match[1])] = int(match[2])
@@ -106,13 +111,8 @@ class ArpaReader:
             yield self._block[start : self._at]
 
     def _list_words(self, lines: bytes) -> list[bytes]:
-        rows = (line.split() for line in lines.replace(b"\0", b" ").split(b"\n"))
-        words: dict[bytes, None] = {}
-        for word in (fields[1] for fields in rows if len(fields) > 1):
-            if word in words:
-                raise FormatError(f"{self._name} lists the unigram {_show(word)} twice")
-            words[word] = None
-        return list(words)
+        rows = map(_FIELD.findall, lines.split(b"\n"))
+        return list(dict.fromkeys(fields[1] for fields in rows if len(fields) > 1))
 
     def _parse(self, order: int, blocks: Iterator[bytes]) -> Section:
         parts = [self._words.parse(b"\n", order)[:3]]
@@ -137,10 +137,14 @@ def _show(line: bytes) -> str:
     return repr(line[:80].decode(errors="replace"))
 
 
+def check_arpa_keys(keys: list[bytes]) -> None:
+    check_keys(keys, allows_nul=False, allowed=b"\v\f")
+
+
 def write_arpa(
     name: str, words: list[bytes], trie: Trie, sizes: Sequence[int], n_threads: int
 ) -> None:
-    check_keys(words, allows_nul=False)
+    check_arpa_keys(words)
     with as_damage_to("the model's file"):
         spellings = ArpaWords(words)
 

@@ -1,7 +1,6 @@
 """fastText's `.bin` files: versions 12 and 11, and the oldest, which have no version."""
 
 import io
-import mmap
 import struct
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Longs
 from fastvec.errors import FormatError
+from fastvec.formats.mapping import Memory, file_memory
 from fastvec.formats.output import open_output
 from fastvec.formats.streams import is_mappable
 from fastvec.formats.word2vec import check_keys
@@ -51,6 +51,7 @@ class FastTextFile:
     counts: Longs
     input_rows: Floats  # the words' own and then the buckets; perhaps unaligned
     output_rows: Floats
+    n_tokens: int  # in the text, with those of words too rare to keep
     version: int = _VERSION  # 0 for the oldest
 
 
@@ -64,7 +65,7 @@ def is_fasttext(head: bytes) -> bool:
 
 
 class _Cursor:
-    def __init__(self, memory: mmap.mmap | bytearray, name: str) -> None:
+    def __init__(self, memory: Memory, name: str) -> None:
         self.memory, self.name, self.at = memory, name, 0
 
     def advance(self, size: int, part: str) -> int:
@@ -96,16 +97,12 @@ class _Cursor:
         return np.ndarray((n_rows, width), np.float32, self.memory, start)
 
 
-def read_fasttext(stream: io.BufferedReader, name: str, partial: bool = False) -> FastTextFile:
-    """Map the file if it is a plain one on a disk, and otherwise read it whole.
-
-    `partial` leaves out the output matrix, which comes last and which the vectors do not need.
-    """
-    if is_mappable(name):
-        with open(name, "rb") as file:
-            cursor = _Cursor(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), name)
-    else:
-        cursor = _Cursor(bytearray(stream.read()), name)
+def read_fasttext(
+    stream: io.BufferedReader, name: str, partial: bool = False, mmap: bool = True
+) -> FastTextFile:
+    """`partial` leaves out the output matrix, which comes last and which vectors do not need."""
+    memory = file_memory(name, may_map=mmap) if is_mappable(name) else bytearray(stream.read())
+    cursor = _Cursor(memory, name)
 
     version = cursor.read("<2i", "its header")[1] if cursor.memory[:4] == _MAGIC else 0
     if version > _VERSION:
@@ -113,7 +110,7 @@ def read_fasttext(stream: io.BufferedReader, name: str, partial: bool = False) -
     arguments = Arguments(*cursor.read(_ARGUMENTS, "its header"))
     if version == 11 and arguments.model == MODELS["supervised"]:
         arguments = arguments._replace(maxn=0)  # those had no n-grams, whatever they say
-    n_entries, n_words, _, _ = cursor.read("<3iq", "its header")
+    n_entries, n_words, _, n_tokens = cursor.read("<3iq", "its header")
     n_pruned = cursor.read("<q", "its header")[0] if version else -1
     entries = [cursor.entry() for _ in range(n_entries)][: max(n_words, 0)]
     if n_pruned >= 0 or (version and cursor.memory[cursor.at : cursor.at + 1] == b"\1"):
@@ -127,19 +124,25 @@ def read_fasttext(stream: io.BufferedReader, name: str, partial: bool = False) -
     if not words or arguments.bucket < 0 or len(input_rows) != len(set(words)) + arguments.bucket:
         raise FormatError(f"{name} is damaged: its words and buckets do not match its input matrix")
     counts = np.array([count for _, count in entries], np.int64)
-    return FastTextFile(arguments, words, counts, input_rows, output_rows, version)
+    return FastTextFile(arguments, words, counts, input_rows, output_rows, n_tokens, version)
 
 
-def write_fasttext(name: str, file: FastTextFile) -> None:
-    check_keys(file.words, allows_nul=False)
+def check_fasttext_keys(keys: list[bytes]) -> None:
+    check_keys(keys, allows_nul=False)
+
+
+def write_fasttext(name: str, file: FastTextFile, own_rows: Floats) -> None:
+    """`own_rows` take the place of the words' input rows, which spares a copy of the buckets."""
+    check_fasttext_keys(file.words)
     n_words = len(file.words)
     with open_output(name) as stream:
         stream.write(_MAGIC + struct.pack("<i", _VERSION))
         stream.write(struct.pack(_ARGUMENTS, *file.arguments))
-        stream.write(struct.pack("<3i2q", n_words, n_words, 0, file.counts.sum(), -1))
+        stream.write(struct.pack("<3i2q", n_words, n_words, 0, file.n_tokens, -1))
         for word, count in zip(file.words, file.counts.tolist(), strict=True):
             stream.write(word + b"\0" + _ENTRY.pack(count, 0))
-        for rows in (file.input_rows, file.output_rows):
-            stream.write(struct.pack("<b2q", 0, *rows.shape))
-            for some in slices(len(rows), _ROWS_A_WRITE):
-                stream.write(np.ascontiguousarray(rows[some]).view("u1").data)
+        for parts in ([own_rows, file.input_rows[n_words:]], [file.output_rows]):
+            stream.write(struct.pack("<b2q", 0, sum(map(len, parts)), file.arguments.dim))
+            for rows in parts:
+                for some in slices(len(rows), _ROWS_A_WRITE):
+                    stream.write(np.ascontiguousarray(rows[some]).view("u1").data)

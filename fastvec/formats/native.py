@@ -1,7 +1,6 @@
 """The native `.fv` file: named arrays and a JSON description, in one safetensors file."""
 
 import json
-import mmap
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from safetensors.numpy import save_file
 from fastvec._base.types import Array, Tensors
 from fastvec.errors import FormatError
 from fastvec.formats.drafts import replacing
+from fastvec.formats.mapping import file_memory
 from fastvec.formats.streams import file_error, is_mappable
 
 FORMAT_VERSION = 1
@@ -123,18 +123,14 @@ def _for_safetensors(file: NativeFile) -> dict[str, Any]:
     return {"tensor_dict": tensors, "metadata": metadata}
 
 
-def read_native(name: str, *, verify: bool, writable: bool = True) -> NativeFile:
-    """Map a file copy-on-write. Sizes are always checked; checksums only with `verify`.
-
-    A system may refuse a `writable` map that is larger than its memory.
-    """
+def read_native(name: str, *, verify: bool, writable: bool = True, mmap: bool = True) -> NativeFile:
+    """Sizes are always checked; checksums only with `verify`. See `file_memory` for the rest."""
     if not is_mappable(name):
         raise FormatError(f"{name} is a native file, which opens only unpacked and from a disk")
-    access = mmap.ACCESS_COPY if writable else mmap.ACCESS_READ
+    memory = file_memory(name, may_map=mmap, writable=writable)
     try:
-        # The library checks the layout. Its own tensors are copies, so the file is mapped here.
-        with safe_open(name, "numpy"), open(name, "rb") as file:
-            memory = mmap.mmap(file.fileno(), 0, access=access)
+        with safe_open(name, "numpy"):
+            pass  # the library checks the layout; its own tensors would be copies
     except SafetensorError as error:
         raise FormatError(f"{name} is cut short or damaged ({error})") from None
     except OSError as error:

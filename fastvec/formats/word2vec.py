@@ -12,6 +12,7 @@ from fastvec._base.types import Floats, PathName
 from fastvec._text import format_rows, parse_rows
 from fastvec.errors import FormatError, warn
 from fastvec.formats.output import open_output
+from fastvec.formats.slips import first_slip
 from fastvec.formats.streams import read_lines
 
 MAX_ROWS = 2**31 - 1
@@ -22,7 +23,9 @@ _BOM = b"\xef\xbb\xbf"
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|$)")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _ENDS_IN_NUMBER = re.compile(rb"\S[ \t][-+.,\deE]*\d[ \t]*$")
-_SEPARATOR = re.compile(rb"[ \t]+")
+_LINED_UP = re.compile(rb"\d[ \t]{2,}[-+.\deE]+[ \t]*[\r\n]")  # a row's last two numbers
+_FIELD = re.compile(rb"[^ \t]+")
+_BLANKS = b" \t"
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)")
 _COUNTED_WORD = re.compile(r"(.+?)[ \t]+([0-9]{1,17})")
 
@@ -34,12 +37,18 @@ class _Rows:
     name: str
     width: int
     limit: int
+    has_header: bool
+    after_blank_line: int = -1  # the row that comes after the latest one
     keys: list[bytes] = field(default_factory=list)
     numbers: bytearray = field(default_factory=bytearray)
 
     @property
     def wanted(self) -> int:
         return self.limit - len(self.keys)
+
+    @property
+    def vectors(self) -> Floats:
+        return np.frombuffer(self.numbers, np.float32).reshape(-1, self.width)
 
     def error(self, problem: str, kind: type[FormatError] = FormatError) -> FormatError:
         return kind(f"{self.name}, record {len(self.keys) + 1:,}: {problem}")
@@ -63,10 +72,12 @@ def read_word2vec(
     start = header.end() if header else len(_BOM) * head.startswith(_BOM)
     stream.read(start)
 
-    rows = _Rows(name, width, MAX_ROWS if limit is None else limit)
+    body = head[start:]
+    is_binary = bool(header) and _is_binary(body, width)
+    most = MAX_ROWS if limit is None else limit
+    rows = _Rows(name, width or _width_after_tab(body), most, bool(header))
     try:
-        read = _read_binary if header and _is_binary(head[start:], width) else _read_text
-        read(stream, rows)
+        (_read_binary if is_binary else _read_text)(stream, rows)
         if promised is not None and rows.wanted:
             _check_count(rows, promised)
     except _CutShortError as error:
@@ -75,24 +86,77 @@ def read_word2vec(
         warn(f"{error}; took the {len(rows.keys):,} whole rows")
     if rows.width == 0:
         raise FormatError(f"{name} holds no vectors")
-    return rows.keys, np.frombuffer(rows.numbers, np.float32).reshape(-1, rows.width)
+    if is_binary:
+        return rows.keys, rows.vectors
+    keys = _without_padding(name, rows.keys, rows.width > 1 and bool(_LINED_UP.search(body)))
+    _check_width(name, keys, rows.width)
+    return keys, rows.vectors
 
 
 def _check_count(rows: _Rows, promised: int) -> None:
     found = len(rows.keys)
-    is_glove = found == promised + 1 and rows.keys[-1] == b"<unk>"  # its header leaves that out
+    is_glove = (
+        found == promised + 1 and rows.keys[-1].strip() == b"<unk>"
+    )  # its header leaves that out
     if found != promised and not is_glove:
         problem = f"the header promises {promised:,} vectors, but there are {found:,}"
         raise _CutShortError(f"{rows.name}: {problem}")
 
 
+def _check_width(name: str, keys: list[bytes], width: int) -> None:
+    """Keys may end in numbers, but if all do, those may be the vectors' first ones."""
+    if keys and all(map(_number_at_end, keys)):
+        doubt = f"{name}: by its first line a vector has {width} numbers, but every row has more"
+        if not all(_number_at_end(key).isdigit() for key in keys):
+            raise FormatError(f"{doubt}, as in {keys[0][:40]!r}; correct that line")
+        warn(f"{doubt}; took those as part of the keys, as in {keys[0][:40]!r}")
+
+
+def _number_at_end(key: bytes) -> bytes:
+    """The last of several words, if it is a number."""
+    words = key.split()
+    return words[-1] if len(words) > 1 and _NUMBER.fullmatch(words[-1]) else b""
+
+
+def _width_after_tab(body: bytes) -> int:
+    """For a file without a header: how many numbers follow the tab that ends its first key."""
+    lines = [line.rstrip() for line in body.splitlines(keepends=True)[:20] if line.strip()]
+    keys = [line.partition(b"\t")[0] for line in lines]
+    # Some programs put a space after the key, and tabs only between the numbers.
+    if all(b"." in _number_at_end(key) for key in keys):
+        return 0
+    if len(lines) == 1 and not body.endswith(b"\n"):  # the row may go on after `body`
+        return 0
+    numbers = lines[0].partition(b"\t")[2].split()
+    return len(numbers) if all(map(_NUMBER.fullmatch, numbers)) else 0
+
+
+def _without_padding(name: str, keys: list[bytes], is_lined_up: bool) -> list[bytes]:
+    """Blanks round a key are part of it, unless they are there to lay the file out in columns."""
+    bare = [key.strip(_BLANKS) for key in keys]
+    if bare == keys or is_lined_up:
+        return bare
+    lengths = [len(key) for key, word in zip(keys, bare, strict=True) if key != word]
+    fill_a_column = 2 * len(lengths) > len(keys) and max(lengths) == min(map(len, keys))
+    is_layout = len(lengths) == len(keys) or fill_a_column
+    if is_layout and all(bare) and len(set(bare)) == len(set(keys)):
+        return bare
+    if hidden := set(bare) - {b"", *keys}:
+        example = next(key for key, word in zip(keys, bare, strict=True) if word in hidden)
+        warn(f"{name} has keys that start or end with blanks, such as {example[:40]!r}; kept those")
+    return keys
+
+
 def _is_binary(body: bytes, width: int) -> bool:
     """Float bytes can look like anything, so the file is binary unless its lines are numbers."""
-    lines = body.lstrip().splitlines()[:20]
-    n_checked = min(width, 64)  # a long row may be cut by the end of `body`
-    numbers = lines[0].split()[1 : n_checked + 1] if lines else []
-    if not lines or (len(numbers) == n_checked and all(map(_NUMBER.fullmatch, numbers))):
+    lines = [line for line in body.splitlines() if line.strip()][:20]
+    if not lines:
         return False
+    n_checked = min(width, 64)  # a long row may be cut by the end of `body`
+    fields = lines[0].partition(b" " if b" " in lines[0].rstrip() else b"\t")[2].split()
+    for numbers in (lines[0].split()[1 : n_checked + 1], fields[-n_checked:]):
+        if len(numbers) == n_checked and all(map(_NUMBER.fullmatch, numbers)):
+            return False
     return bool(_CONTROL.search(body[:4096])) or not any(map(_ENDS_IN_NUMBER.search, lines))
 
 
@@ -105,21 +169,36 @@ def _read_binary(stream: io.BufferedReader, rows: _Rows) -> None:
             gap = block.find(b" ", start)
             if gap < 0 or gap + size >= len(block):
                 break
-            # word2vec.c ends a row with a newline; gensim does not.
-            rows.keys.append(block[start:gap].lstrip(b"\r\n"))
+            rows.keys.append(block[start:gap])
             start = gap + 1 + size
             rows.numbers += view[gap + 1 : start]
         block = block[start:]
         if len(block) > _MAX_LINE_BYTES:
             raise rows.error("no key is in sight; this is not a word2vec file")
+    _settle_row_ends(rows, block + stream.peek())
     if rows.wanted and block.strip():
         raise rows.error(f"the file ends {len(block):,} bytes into it", _CutShortError)
+
+
+def _settle_row_ends(rows: _Rows, rest: bytes) -> None:
+    """word2vec.c ends each row with a newline, which shows that none slipped; gensim does not."""
+    n_ends = sum(key[:1] in (b"\n", b"\r") for key in [*rows.keys[1:], rest[:1]])
+    if n_ends < len(rows.keys) and (slip := first_slip(rows.keys, rows.vectors, rest)):
+        key = slip[1].lstrip(b"\r\n").decode(errors="replace")
+        raise FormatError(
+            f"{rows.name}, record {slip[0] + 1:,}: the key {key!r:.50} holds a space, which ends a "
+            "key in the binary format; save the vectors as text, or without spaces in the keys"
+        )
+    if 2 * n_ends >= len(rows.keys):
+        rows.keys = [key.lstrip(b"\r\n") for key in rows.keys]
 
 
 def _whole_lines(stream: io.BufferedReader, rows: _Rows) -> Iterator[bytes]:
     rest = b""
     while more := stream.read(max(_BLOCK_BYTES, len(rest))):
-        if b"\r" in more:  # a CRLF that is split between two reads only makes a blank line
+        if b"\r" in more:
+            if more.endswith(b"\r") and stream.peek().startswith(b"\n"):
+                stream.read(1)
             more = more.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         block = rest + more
         end = block.rfind(b"\n") + 1
@@ -152,41 +231,66 @@ def _read_text(stream: io.BufferedReader, rows: _Rows) -> None:
 
 
 def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
-    """Read a line that the native parser leaves: blank, wrong, or with spaces in its key."""
-    line = line.strip(b" \t")
-    if not line:
+    """Read a line that the native parser leaves: blank, wrong, or with blanks in its key."""
+    matches = list(_FIELD.finditer(line))
+    fields = [match[0] for match in matches]
+    if not fields:
+        rows.after_blank_line = len(rows.keys)
         return
-    fields = _SEPARATOR.split(line)
+    # With the width known, a line that starts with a blank may be all numbers.
+    most = len(fields) - (not rows.width or matches[0].start() == 0)
     n_numbers = 0
-    while n_numbers < len(fields) - 1 and _NUMBER.fullmatch(fields[-1 - n_numbers]):
+    while n_numbers < most and _NUMBER.fullmatch(fields[-1 - n_numbers]):
         n_numbers += 1
     if rows.width == 0 and n_numbers == 0:
         problem = f"{rows.name} is not a vector file"
         rule = "it should start with 'count size' or with a key and its numbers"
         raise FormatError(f"{problem}: {rule}, but starts with {line[:50]!r}")
-    rows.width = rows.width or n_numbers
-    if n_numbers != rows.width:
-        problem = f"expected {rows.width} numbers after the key, but found {n_numbers}"
-        if n_numbers < rows.width < len(fields):
+    width = rows.width = rows.width or n_numbers
+    if n_numbers < width:
+        problem = f"expected {width} numbers after the key, but found {n_numbers}"
+        if width < len(fields):
             problem = f"{fields[-1 - n_numbers][:30]!r} is not a number"
-        is_cut = is_last and n_numbers < rows.width
-        raise rows.error(f"{problem}, in {line[:40]!r}", _CutShortError if is_cut else FormatError)
-    if any(map(_NUMBER.fullmatch, fields[1:-n_numbers])):
-        raise rows.error(f"a word stands among the numbers, in {line[:40]!r}; is a line end lost?")
-    rows.keys.append(line.rsplit(None, n_numbers)[0])
+        raise rows.error(f"{problem}, in {line[:40]!r}", _CutShortError if is_last else FormatError)
+
+    key = line[: matches[-width].start() - 1]
+    ends_at_tab = line[len(key) :].startswith(b"\t")
+    if b"\t" in key.strip(_BLANKS) and b"\t" in line[len(key) :].rstrip():
+        cells = key.strip(_BLANKS).partition(b"\t")[2].split()
+        problem = f"expected {width} numbers after the key, but found {width + len(cells)}"
+        if wrong := next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None):
+            problem = f"{wrong[:30]!r} is not a number"
+        raise rows.error(f"{problem}, in {line[:40]!r}")
+    if not (rows.has_header or ends_at_tab) and any(map(_NUMBER.fullmatch, fields[1:-width])):
+        problem = "a word stands among the numbers"
+        if n_numbers > width:
+            problem = f"expected {width} numbers after the key, but found {n_numbers}"
+        advice = "if a key holds numbers, put 'count size' on a first line, or a tab after each key"
+        raise rows.error(f"{problem}, in {line[:40]!r}; is a line end lost? Or {advice}")
+    if len(fields) == width and rows.after_blank_line == len(rows.keys):
+        raise rows.error("the key seems to be a line end, which a text file cannot hold")
+    rows.keys.append(key)
     with np.errstate(over="ignore"):
-        rows.numbers += np.array([float(text) for text in fields[-n_numbers:]], np.float32).data
+        rows.numbers += np.array([float(text) for text in fields[-width:]], np.float32).data
 
 
-def check_keys(keys: list[bytes], *, allows_nul: bool = True) -> None:
-    """Refuse keys that would not read back as they are."""
-    seen = set()
+def check_keys(keys: list[bytes], *, allows_nul: bool = True, allowed: bytes = b"") -> None:
+    """Refuse keys that would not read back as they are. `allowed` is white space that would."""
+    refused = bytes({*b" \t\n\r\v\f", *b"\0" * (not allows_nul)} - {*allowed})
+    is_whole, seen = re.compile(b"[^%b]+" % refused).fullmatch, set()
     for key in keys:
-        if key.split() != [key] or key in seen or (not allows_nul and b"\0" in key):
+        if key in seen or not is_whole(key):
             problem = "comes twice" if key in seen else "is empty or holds white space or a NUL"
             advice = "which this format cannot hold; save as .fv, or use other keys"
             raise FormatError(f"the key {key.decode(errors='replace')!r} {problem}, {advice}")
         seen.add(key)
+
+
+def _check_first_row(key: bytes, line: bytes) -> None:
+    """Of a file without a header, which a reader has to learn the layout from."""
+    if _HEADER.match(line) or key.startswith(_BOM) or _number_at_end(key):
+        problem = f"the first row, {line[:40]!r}, would be misread without a header"
+        raise FormatError(f"{problem}; keep the header, or put another key first")
 
 
 def write_word2vec(
@@ -198,7 +302,9 @@ def write_word2vec(
     header: bool,
     allow_spaces: bool = False,
 ) -> None:
-    check_keys([key.replace(b" ", b"_") for key in keys] if allow_spaces else keys)
+    check_keys(keys, allowed=b" " * allow_spaces)
+    if keys and not header:
+        _check_first_row(keys[0], format_rows(keys[:1], vectors[:1]))
     step = _BLOCK_BYTES // (4 * vectors.shape[1]) + 1
     with open_output(name) as stream:
         if header:

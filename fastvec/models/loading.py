@@ -1,8 +1,10 @@
 """`load`."""
 
+from copy import deepcopy
 from typing import Any
 
 from fastvec._base.facade import attach, wrap
+from fastvec._base.settings import yes_or_no
 from fastvec._base.types import PathName, Splitter
 from fastvec.errors import FormatError, NotAModelError
 from fastvec.formats.native import NativeFile, as_damage_to, read_native
@@ -17,31 +19,36 @@ from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 
-def load(path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None) -> Any:
+def load(
+    path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None, mmap: bool = True
+) -> Any:
     """Open a native, fastText or ARPA file, and return the model, vectors or corpus in it.
 
     Args:
         path: The file. Edits of the arrays never reach it.
         verify: Check its checksums, which reads all of it.
         tokenizer: The callable that the corpus was read with, if there was one.
+        mmap: Whether a large native or fastText file may be mapped. Otherwise it is read whole,
+            and can then be overwritten.
     """
-    name = path_name(path)
+    name, mmap = path_name(path), yes_or_no("mmap", mmap)
     check_splitter(tokenizer)
     with open_input(name) as stream:
         if not is_native(head := stream.peek()):
             for matches, read in (kind.foreign for kind in all_kinds() if kind.foreign):
                 if matches(head):
-                    return read(stream, name, tokenizer)
+                    return read(stream, name, tokenizer, mmap)
             refuse_other_kinds(name, head)
             raise NotAModelError(
                 f"{name} is not a native, fastText or ARPA file; "
                 "load_vectors() reads word2vec and GloVe files"
             )
-    file = read_native(name, verify=verify)
+    file = read_native(name, verify=verify, mmap=mmap)
     if file.kind == KeyedRows.kind:
         return wrap(KeyedVectors, KeyedRows.read(file, tokenizer))
     if file.kind == Stream.kind:
-        return Corpus(name, tokenizer=tokenizer or "whitespace")
+        corpus = Corpus(name, tokenizer=tokenizer or "whitespace")
+        return corpus if mmap else deepcopy(corpus)
     return model_of(file, tokenizer)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastvec._base.facade import wrap
-from fastvec._base.settings import Whole
+from fastvec._base.settings import Whole, yes_or_no
 from fastvec._base.types import Floats, PathName, Splitter, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
@@ -26,6 +26,7 @@ def load_vectors(
     encoding: str = "utf-8",
     verify: bool = False,
     tokenizer: Splitter | None = None,
+    mmap: bool = True,
 ) -> KeyedVectors:
     """Load the word vectors of a native, word2vec, GloVe or fastText file, told apart by content.
 
@@ -36,17 +37,21 @@ def load_vectors(
         encoding: Of the keys in any but a native file. Bytes that are not valid in it are kept.
         verify: Check a native file's checksums, which reads all of it.
         tokenizer: The callable that the corpus was read with, if there was one.
+        mmap: Whether a large native or fastText file may be mapped. Otherwise it is read whole,
+            and can then be overwritten.
     """
     name, encoding = path_name(path), check_codec(encoding)
     if " \n".encode(encoding).removeprefix(b"\xef\xbb\xbf") != b" \n":
         raise SettingError(f"a vector file cannot be read as {encoding}; save it as UTF-8")
     check_splitter(tokenizer)
     limit = None if limit is None else Whole(1)("limit", limit)
+    mmap = yes_or_no("mmap", mmap)
     with open_input(name) as stream:
         if is_native(stream.peek()):
-            return _first(KeyedRows.read(read_native(name, verify=verify), tokenizer), limit)
+            native = read_native(name, verify=verify, mmap=mmap)
+            return _first(KeyedRows.read(native, tokenizer), limit)
         if is_fasttext(stream.peek()):
-            file = read_fasttext(stream, name, partial)
+            file = read_fasttext(stream, name, partial, mmap)
             return _first(KeyedRows.of_fasttext(file, encoding, tokenizer), limit)
         refuse_other_kinds(name, stream.peek())
         spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)

@@ -70,8 +70,9 @@ int64_t fv_parse_rows(const char **text, const char *end, int64_t width, int64_t
     for (; n_rows < max_rows && *text < end; n_rows++) {
         size_t key_length = 0;
         while (!is_blank((*text)[key_length]) && (*text)[key_length] != '\n') key_length++;
+        while (is_blank((*text)[key_length]) && is_blank((*text)[key_length + 1])) key_length++;
         const char *next = parse_numbers(*text + key_length, width, rows + n_rows * width);
-        if (key_length == 0 || !next) break;
+        if (is_blank(**text) || !next) break;
         memcpy(*keys, *text, key_length);
         *keys += key_length;
         *(*keys)++ = '\n';

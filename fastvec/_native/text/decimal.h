@@ -15,7 +15,8 @@ char *fv_format_number(float value, char *text);
 
 /* Parses lines of a key and `width` plain numbers, from text that ends in a newline. Stops after
  * `max_rows`, or before the first line of any other form, which the caller must deal with. Keys go
- * to `keys`, each followed by a newline. Advances `text` and `keys`; returns the number of rows. */
+ * to `keys`, each with all but the last of the blanks after it, and a newline. Advances `text` and
+ * `keys`; returns the number of rows. */
 int64_t fv_parse_rows(const char **text, const char *end, int64_t width, int64_t max_rows,
                       float *rows, char **keys);
 

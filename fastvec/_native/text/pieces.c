@@ -15,8 +15,11 @@ typedef struct {
     uint32_t start, length;
 } piece;
 
-FV_INLINE int is_separator(char byte) {
-    const uint64_t separators = UINT64_C(1) << ' ' | 0x1F << '\t' | 1; /* space, \t\n\v\f\r, NUL */
+/* A bit for each byte that ends a piece. */
+#define IN_TEXT (UINT64_C(1) << ' ' | 0x1F << '\t' | 1) /* space, \t\n\v\f\r, NUL */
+#define IN_FIELDS (IN_TEXT ^ (1 << '\v' | 1 << '\f'))
+
+FV_INLINE int is_separator(char byte, uint64_t separators) {
     return (unsigned char)byte <= ' ' && separators >> byte & 1;
 }
 
@@ -27,14 +30,14 @@ FV_INLINE uint64_t eight_bytes(const char *text) {
 }
 
 /* The piece that starts at `start`. The padding ends the last one. */
-FV_INLINE piece cut_piece(const char *text, uint32_t start) {
+FV_INLINE piece cut_piece(const char *text, uint32_t start, uint64_t separators) {
     uint32_t end = start;
     for (;;) {
         const uint64_t bytes = eight_bytes(text + end);
         /* The lowest bit set here is the top bit of the first byte that is a space or below. */
         const uint64_t low = (bytes - EACH_BYTE(' ' + 1)) & ~bytes & EACH_BYTE(0x80);
         end += low ? (uint32_t)fv_trailing_zeros(low) / 8 : 8;
-        if (is_separator(text[end])) break;
+        if (is_separator(text[end], separators)) break;
         end++;
     }
     const uint32_t length = end - start;
@@ -86,8 +89,8 @@ void fv_scan_text(const fv_piece_table *table, const char *text, uint32_t length
         piece batch[BATCH];
         int count = 0;
         while (count < BATCH && at < length) {
-            if (!is_separator(text[at])) {
-                batch[count] = cut_piece(text, at);
+            if (!is_separator(text[at], IN_TEXT)) {
+                batch[count] = cut_piece(text, at, IN_TEXT);
                 if (table->slots)
                     FV_PREFETCH(table->slots + home_slot(batch[count].key, table->slot_bits));
                 at += batch[count++].length;
@@ -136,10 +139,10 @@ static int append_spelling(fv_piece_table *table, const char *spelling, uint32_t
     return 0;
 }
 
-int64_t fv_add_piece(fv_piece_table *table, const char *text) {
+FV_INLINE int64_t add_piece(fv_piece_table *table, const char *text, uint64_t separators) {
     const int half_full = table->n_pieces >= ((size_t)1 << table->slot_bits) / 2;
     if (half_full && double_slots(table) < 0) return -1;
-    const piece added = cut_piece(text, 0);
+    const piece added = cut_piece(text, 0, separators);
     fv_piece_slot *slot = find_slot(table, text, added);
     if (slot->length == 0) {
         if (append_spelling(table, text, added.length) < 0) return -1;
@@ -151,7 +154,7 @@ int64_t fv_add_piece(fv_piece_table *table, const char *text) {
 int fv_add_misses(fv_piece_table *table, const char *text, fv_scan *scan) {
     for (uint32_t k = 0; k < scan->n_misses; k++) {
         uint32_t *entry = scan->pieces + scan->misses[k];
-        const int64_t number = fv_add_piece(table, text + *entry);
+        const int64_t number = add_piece(table, text + *entry, IN_TEXT);
         if (number < 0) return -1;
         *entry = (uint32_t)number;
     }
@@ -159,9 +162,13 @@ int fv_add_misses(fv_piece_table *table, const char *text, fv_scan *scan) {
     return 0;
 }
 
+int64_t fv_add_piece(fv_piece_table *table, const char *text) {
+    return add_piece(table, text, IN_FIELDS);
+}
+
 const char *fv_find_piece(const fv_piece_table *table, const char *text, uint32_t *number) {
-    if (!table->slots || is_separator(*text)) return NULL;
-    const fv_piece_slot *slot = find_slot(table, text, cut_piece(text, 0));
+    if (!table->slots || is_separator(*text, IN_FIELDS)) return NULL;
+    const fv_piece_slot *slot = find_slot(table, text, cut_piece(text, 0, IN_FIELDS));
     *number = slot->number;
     return slot->length ? text + slot->length : NULL;
 }

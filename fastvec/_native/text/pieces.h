@@ -40,6 +40,8 @@ void fv_scan_text(const fv_piece_table *table, const char *text, uint32_t length
 /* Adds a scan's misses to the table and fills in their numbers. Returns -1 if out of memory. */
 int fv_add_misses(fv_piece_table *table, const char *text, fv_scan *scan);
 
+/* The next two are for the fields of ARPA files, which may hold form feeds and vertical tabs. */
+
 /* Returns the number of the piece that starts `text`, which it adds if need be; or -1 likewise. */
 int64_t fv_add_piece(fv_piece_table *table, const char *text);
 

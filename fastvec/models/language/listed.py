@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._base.types import Ids, Token
-from fastvec._ngrams import ABSENT
+from fastvec._ngrams import ABSENT, UNKNOWN
 from fastvec.errors import FormatError, warn
 from fastvec.formats.arpa import Section
 from fastvec.models.language.lexicon import MARKERS
 from fastvec.models.language.trie import NO_BACKOFFS, Level, NgramTrie
+
+CAPITAL_UNKNOWN = "<UNK>"  # to KenLM, another spelling of <unk>
 
 _UNLISTED_UNKNOWN = -100  # as KenLM scores it
 
@@ -20,7 +22,7 @@ def trie_of_sections(
 ) -> tuple[list[Token], NgramTrie]:
     """Return the keys, with the markers moved to the front, and the trie."""
     if "<unk>" not in words:
-        words = ["<unk>" if word == "<UNK>" else word for word in words]
+        words = ["<unk>" if word == CAPITAL_UNKNOWN else word for word in words]
     for marker in ("<s>", "</s>"):
         if marker not in words:
             raise FormatError(f"{name} has no unigram {marker}, which scoring a sentence needs")
@@ -30,7 +32,12 @@ def trie_of_sections(
 
     logs, backoffs = np.zeros((2, len(keys)), np.float32)
     logs[:] = _UNLISTED_UNKNOWN
-    logs[new_ids], backoffs[new_ids] = unigrams.log_probabilities, unigrams.backoffs
+    listed = new_ids[unigrams.ngrams[:, 0]]
+    distinct, lines = np.unique(listed, return_index=True)
+    if n_repeats := len(listed) - len(distinct):
+        warn(f"{name} repeats {n_repeats:,} 1-gram(s); kept the first of each, or the last <unk>")
+        lines[distinct == UNKNOWN] = np.flatnonzero(listed == UNKNOWN)[-1:]  # as KenLM does
+    logs[distinct], backoffs[distinct] = unigrams.log_probabilities[lines], unigrams.backoffs[lines]
     starts = np.array([0, len(keys)], np.uint32)
     levels = [Level(starts, np.arange(len(keys), dtype=np.uint32), logs, backoffs)]
     for section in higher:

@@ -1,7 +1,7 @@
 """Back-off n-gram language models."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, ClassVar, Self
 
@@ -21,11 +21,13 @@ from fastvec.models.language.base import LanguageModel
 from fastvec.models.language.counts import ARRAY_SHARE, count_ngrams
 from fastvec.models.language.estimation import Estimator
 from fastvec.models.language.lexicon import SPACE, UNITS, Lexicon
-from fastvec.models.language.listed import trie_of_sections
+from fastvec.models.language.listed import CAPITAL_UNKNOWN, trie_of_sections
 from fastvec.models.language.smoothing import SMOOTHINGS
 from fastvec.models.language.trie import NgramTrie
 from fastvec.text.corpus import Source, stream_of
 from fastvec.text.settings import TextSettings
+from fastvec.text.stream import Stream
+from fastvec.text.vocabulary import Vocabulary
 from fastvec.vectors.keys import KeyIndex, StoredKeyIndex, encode_key
 
 
@@ -86,13 +88,34 @@ class LearnedNgrams(Learned):
                 f"{name} cannot hold how text is cut, or integer tokens, so it takes only words "
                 "that are already spelt as its own; a .fv file keeps both"
             )
+        _warn_of_two_unknowns(name, keys)
         write_arpa(name, list(map(encode_key, keys)), self.trie.native, self.trie.sizes, n_threads)
 
 
-def _read_arpa(stream: io.BufferedReader, name: str, tokenizer: Splitter | None) -> "NGramLM":
+def _warn_of_two_unknowns(name: str, keys: list[Token]) -> None:
+    if CAPITAL_UNKNOWN in keys:
+        warn(
+            f"{name} has both <unk> and <UNK>, which are two words here but one in KenLM, so the "
+            "scores will differ; a model that fastvec trains afresh has only <unk>"
+        )
+
+
+def _lexicon_of(stream: Stream, settings: Settings) -> Lexicon:
+    """Without <UNK>, which is then unknown here as it is in KenLM."""
+    seen = stream.vocabulary
+    if settings["unit"] == "word" and CAPITAL_UNKNOWN in seen.words:
+        words: list[Token] = ["<unk>" if each == CAPITAL_UNKNOWN else each for each in seen.words]
+        stream = replace(stream, vocabulary=Vocabulary(words, seen.counts))
+    return Lexicon.of(stream, settings)
+
+
+def _read_arpa(
+    stream: io.BufferedReader, name: str, tokenizer: Splitter | None, _mmap: bool
+) -> "NGramLM":
     reader = ArpaReader(stream, name)
     words: list[Token] = [word.decode("utf-8", "surrogateescape") for word in reader.words]
     keys, trie = trie_of_sections(name, words, reader.unigrams, reader.higher_orders())
+    _warn_of_two_unknowns(name, keys)
     is_spelt = SPACE in keys and all(len(str(key)) == 1 for key in keys[3:] if key != SPACE)
     # The file does not say how it was smoothed or pruned.
     known: Settings = {"order": len(trie.levels), "unit": "character" if is_spelt else "word"}
@@ -132,7 +155,7 @@ class NGramLM(LanguageModel[LearnedNgrams]):
         """Train from scratch on a `Corpus`, or on anything that `Corpus` takes. Each document that
         is not empty is a sentence."""
         settings, n_threads = self._checked(), thread_count(self.workers)
-        lexicon = Lexicon.of(stream := stream_of(source, self.workers), settings)
+        lexicon = _lexicon_of(stream := stream_of(source, self.workers), settings)
         budget, n_units = stream.budget, len(lexicon.index)
         text = lexicon.frame(stream, keeps_empty=False, budget=budget.share(ARRAY_SHARE)).text
         del stream

@@ -1,15 +1,17 @@
 """Skip-gram and CBOW with character n-grams (Bojanowski et al. 2017)."""
 
 import io
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
 from fastvec._base.facade import attach, wrap
 from fastvec._base.settings import Whole, setting
-from fastvec._base.types import Settings, Splitter
+from fastvec._base.types import Floats, Settings, Splitter, Token
 from fastvec.errors import FormatError, NotAModelError, SettingError, warn
 from fastvec.formats import fasttext as bin_file
-from fastvec.formats.native import as_damage_to
+from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.formats.output import Format
 from fastvec.models import common
 from fastvec.models.base import settings_of
@@ -21,12 +23,29 @@ from fastvec.models.window.word2vec import Word2Vec
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import encode_key
+from fastvec.vectors.storage.subwords import Subwords
 
 _MAX_N = 100
+_INT64 = Whole(-(2**63), 2**63 - 1)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class SubwordEmbedding(WindowEmbedding):
     kind = "fasttext"
+
+    n_tokens: int | None = field(default=None, kw_only=True)  # as a .bin gave it
+
+    def contents(self) -> NativeFile:
+        known = {} if self.n_tokens is None else {"n_tokens": self.n_tokens}
+        return super().contents().with_more(known, {})
+
+    @classmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
+        learned = super().read(file, settings, tokenizer)
+        if "n_tokens" not in file.description:
+            return learned
+        with as_damage_to(file.name):
+            return replace(learned, n_tokens=_INT64("n_tokens", file.description["n_tokens"]))
 
     def export(self, name: str, chosen: Format, n_threads: int) -> None:
         if chosen != "binary":
@@ -36,10 +55,16 @@ class SubwordEmbedding(WindowEmbedding):
         storage.fold_in_edits()
         if (hashing := storage.hashing).uncut is None and "</s>" in self.wv.key_to_index:
             warn(f"the vector of </s> will differ in {name}, as today's format gives it no n-grams")
+        keys, counts = self.wv.index_to_key, self.words.require_counts()
+        n_tokens = int(counts.sum()) if self.n_tokens is None else self.n_tokens
+        own_rows = _own_rows(storage, keys)
         if "context_vectors" in matrices:
             loss, output_rows = "negative", matrices["context_vectors"]
         else:  # fastText has the same tree, with the root last and then a spare row
             loss, output_rows = "hierarchical", np.pad(matrices["nodes"][::-1], [(0, 1), (0, 0)])
+            # It takes the counts to be sorted, which an update's are not.
+            order = np.argsort(-(counts := np.maximum(counts, 1)), kind="stable")
+            keys, counts, own_rows = [keys[row] for row in order], counts[order], own_rows[order]
         arguments = bin_file.Arguments(
             dim=storage.vector_size,
             ws=fit["window"],
@@ -55,15 +80,27 @@ class SubwordEmbedding(WindowEmbedding):
             lr_update_rate=100,
             t=fit["sample"] or 1.0,  # there, 0 would drop every word
         )
-        words = [encode_key(word, hashing.encoding) for word in self.wv]
-        rows = self.words.require_counts(), storage.parts.whole(), output_rows
-        bin_file.write_fasttext(name, bin_file.FastTextFile(arguments, words, *rows))
+        words = [encode_key(word, hashing.encoding) for word in keys]
+        rows = storage.parts.whole(), output_rows
+        file = bin_file.FastTextFile(arguments, words, counts, *rows, n_tokens)
+        bin_file.write_fasttext(name, file, own_rows)
+
+
+def _own_rows(storage: Subwords, keys: list[Token]) -> Floats:
+    """An integer has no n-grams, but its digits in a file have, so its row makes up for theirs."""
+    rows = storage.parts.whole()[: len(keys)]
+    if integers := [row for row, key in enumerate(keys) if not isinstance(key, str)]:
+        lists = storage.hashing.rows([str(keys[row]) for row in integers], integers, len(keys))
+        excess = storage.parts.means(lists.starts, lists.rows) - rows[integers]
+        rows = rows.copy()
+        rows[integers] -= np.diff(lists.starts)[:, np.newaxis] * excess
+    return rows
 
 
 def read_fasttext_model(
-    stream: io.BufferedReader, name: str, tokenizer: Splitter | None
+    stream: io.BufferedReader, name: str, tokenizer: Splitter | None, mmap: bool = True
 ) -> "FastText":
-    found = (file := bin_file.read_fasttext(stream, name)).arguments
+    found = (file := bin_file.read_fasttext(stream, name, mmap=mmap)).arguments
     architecture = {code: each for each, code in bin_file.MODELS.items()}.get(found.model)
     loss = {code: each for each, code in bin_file.LOSSES.items()}.get(found.loss)
     if architecture == "supervised" or loss is None:
@@ -89,7 +126,8 @@ def read_fasttext_model(
         )
     matrices = {"context_vectors": rows} if loss == "negative" else {"nodes": rows[-2::-1]}
     wv = wrap(KeyedVectors, KeyedRows.of_fasttext(file, "utf-8", tokenizer))
-    return attach(model, SubwordEmbedding(settings_of(model), [], matrices, wv))
+    learned = SubwordEmbedding(settings_of(model), [], matrices, wv, n_tokens=file.n_tokens)
+    return attach(model, learned)
 
 
 def _check(settings: Settings) -> None:

@@ -227,7 +227,8 @@ def test_a_pruned_file_may_lack_prefixes_and_suffixes(write):
         ("-0.3\ta b", "-0,3\ta b", "-0,3"),
         ("-0.3\ta b\t-0.05", "-0.3\ta", "2 word"),
         ("-0.4\ta", "nan\ta", "nan"),
-        ("\tb\t-0.125", "\ta", "'a' twice"),
+        ("\\data", "iARPA\n\n\\data", "IRSTLM's iARPA"),
+        ("\\data", "qARPA 3 256 256 256\n\n\\data", "IRSTLM's qARPA"),
         ("</s>", "end", "</s>"),
         ("\\3-grams:", "\\4-grams:", "3-grams: belongs"),
     ],
@@ -241,6 +242,44 @@ def test_a_repeated_n_gram_is_a_warning(write):
     text = ARPA.replace("3=1", "3=2").replace("\n\n\\end", "\n-5 <s> a b\n\\end")
     with pytest.warns(fastvec.FastvecWarning, match="repeats 1 3-gram"):
         assert fastvec.load(write(text)).score("a b") == pytest.approx(SCORES["a b"])
+
+
+@pytest.mark.parametrize(("word", "change"), [("</s>", 0), ("a", 0), ("<unk>", -2)])
+def test_a_repeated_unigram_is_read_as_kenlm_reads_it(word, change, write):
+    text = ARPA.replace("1=5", "1=6").replace("\n\n\\2-", f"\n-3\t{word}\t0\n\n\\2-")
+    with pytest.warns(fastvec.FastvecWarning, match="repeats 1 1-gram"):
+        model = fastvec.load(write(text))
+    assert model.score("b zzz") == pytest.approx(SCORES["b zzz"] + change)
+    assert model.score("b a") == pytest.approx(fastvec.load(write(ARPA)).score("b a"))
+
+
+@pytest.mark.parametrize("word", ["\f", "x\fy", "\vx", "a_long_word\f"])
+def test_only_spaces_and_tabs_end_a_word_in_arpa(word, write, tmp_path):
+    fastvec.load(write(re.sub(r"\bb\b", word, ARPA))).save(tmp_path / "m.arpa")
+    assert fastvec.load(tmp_path / "m.arpa").score(["a", word]) == pytest.approx(SCORES["a b"])
+
+
+def test_capital_unk_in_training_text_is_the_unknown_word(tmp_path):
+    lines = [line.replace("w2 ", "<UNK> ") for line in zipf_lines(0)]
+    model = NGramLM(max_vocab=20).fit(lines)
+    plain = NGramLM(max_vocab=20).fit([line.replace("<UNK>", "<unk>") for line in lines])
+    assert model.perplexity(lines) == plain.perplexity(lines)
+    model.save(tmp_path / "m.arpa")
+    assert "<UNK>" not in (tmp_path / "m.arpa").read_text().split()
+
+
+def test_kenlm_agrees_on_text_with_capital_unk(tmp_path):
+    lines = [line.replace("w2 ", "<UNK> ") for line in zipf_lines(0)]
+    (model := NGramLM().fit(lines)).save(tmp_path / "m.arpa")
+    theirs = pytest.importorskip("kenlm").Model(str(tmp_path / "m.arpa"))
+    np.testing.assert_allclose(model.score_batch(lines), list(map(theirs.score, lines)), rtol=1e-5)
+
+
+def test_a_file_with_both_unknown_words_is_pointed_out(write, tmp_path):
+    with pytest.warns(fastvec.FastvecWarning, match="one in KenLM"):
+        model = fastvec.load(write(re.sub(r"\bb\b", "<UNK>", ARPA)))
+    with pytest.warns(fastvec.FastvecWarning, match="one in KenLM"):
+        model.save(tmp_path / "m.arpa")
 
 
 def test_arpa_is_written_in_the_strict_form_and_reads_back_exactly(write, tmp_path):

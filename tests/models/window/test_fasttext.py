@@ -212,3 +212,34 @@ def test_a_model_from_fasttext_can_be_updated(data):
     before = model.wv["the"].copy()
     model.update(["the quokka said to the government"] * 200)
     assert model.wv.index_to_key[-1] == "quokka" and not np.array_equal(model.wv["the"], before)
+
+
+def test_integer_keys_keep_their_vectors_in_a_bin(tmp_path):
+    model = FastText(min_count=1, **SMALL).fit([[7, 12345, "tea", 678]] * 20)
+    before = model.wv.vectors.copy()
+    model.save(tmp_path / "m.bin")
+    found = load_vectors(tmp_path / "m.bin")
+    assert list(found) == list(map(str, model.wv))
+    np.testing.assert_allclose(found.vectors, before, atol=1e-6)
+    model.save(tmp_path / "again.bin")
+    assert (tmp_path / "again.bin").read_bytes() == (tmp_path / "m.bin").read_bytes()
+
+
+def test_an_updated_tree_is_written_as_fasttext_will_rebuild_it(topic_lines, tmp_path):
+    """It takes the file's counts to be falling."""
+    model = FastText(loss="hierarchical", **SMALL).fit(topic_lines[:200])
+    model.update(["quokka t1w1 t1w2 quokka"] * 100).save(tmp_path / "m.bin")
+    loaded = load(tmp_path / "m.bin")
+    assert loaded.wv.index_to_key[0] == "quokka" and (np.diff(loaded.wv.counts) <= 0).all()
+    np.testing.assert_allclose(loaded.wv[list(model.wv)], model.wv.vectors, atol=1e-6)
+    ours, expected = (dict(each.predict("t1w1 t1w2", 97)) for each in (loaded, model))
+    assert ours == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_loaded_files_token_count_is_kept(model, tmp_path, write):
+    model.save(tmp_path / "m.bin")
+    whole = bytearray((tmp_path / "m.bin").read_bytes())
+    whole[76:84] = (10**10).to_bytes(8, "little")  # fastText counts the words it drops too
+    load(write(bytes(whole))).save(tmp_path / "m.fv")
+    load(tmp_path / "m.fv").save(tmp_path / "back.bin")
+    assert (tmp_path / "back.bin").read_bytes()[:92] == whole[:92]

@@ -1,0 +1,132 @@
+"""Whatever fastvec or gensim writes, fastvec reads back or refuses."""
+
+import struct
+from collections import Counter
+from contextlib import suppress
+from random import Random
+
+import numpy as np
+import pytest
+
+from fastvec import FastvecWarning, FormatError, KeyedVectors, load_vectors
+
+PIECES = [
+    *("tea", "Route", "c", "new york", "é", "漢", "🙂", "<unk>", "</s>", "#", '"', ",", "\\"),
+    *("9", "4", "1.5", "-", "1e3", "nan", "inf", "", " ", " ", " ", "  ", "\t", "\n", "\r"),
+    *("\f", "\0", "\x1f", "\x85", "\xa0", "\ufeff", "\u2028"),
+]
+
+
+def floats(*values):
+    return struct.pack(f"<{len(values)}f", *values)
+
+
+def contents(wv):
+    return dict(zip(wv, wv.vectors.tolist(), strict=True))
+
+
+def drawn(seed, plain, widths):
+    random = Random(seed)
+    awkward = ["".join(random.choices(PIECES, k=random.randint(1, 3))) for _ in range(2)]
+    keys = list(dict.fromkeys([*awkward[: random.randint(1, 2)], *plain]))
+    random.shuffle(keys)
+    vectors = np.random.default_rng(seed).normal(size=(len(keys), random.choice(widths)))
+    return keys, np.float32(vectors.round() if random.random() < 0.2 else vectors)
+
+
+def outcome(path, keys, vectors):
+    with suppress(FormatError):
+        assert list(contents(load_vectors(path)).items()) == list(
+            zip(keys, vectors.tolist(), strict=True)
+        )
+        return "read"
+    return "refused"
+
+
+@pytest.mark.parametrize(("name", "header"), [("v.bin", True), ("v.vec", True), ("v.txt", False)])
+def test_what_fastvec_writes_it_reads_back(name, header, tmp_path):
+    outcomes = Counter()
+    for seed in range(300):
+        keys, vectors = drawn(seed, ["1", "jam"][: seed % 3], [1, 2, 20])
+        with suppress(FormatError):
+            KeyedVectors(keys, vectors).save(tmp_path / name, header=header)
+            outcomes[outcome(tmp_path / name, keys, vectors)] += 1
+    assert outcomes["read"] > 50 and not outcomes["refused"]
+
+
+@pytest.mark.filterwarnings("ignore:.*start or end with blanks")
+@pytest.mark.parametrize(("binary", "header"), [(True, True), (False, True), (False, False)])
+def test_what_gensim_writes_is_read_back_or_refused(binary, header, tmp_path):
+    gensim, outcomes, path = pytest.importorskip("gensim.models"), Counter(), tmp_path / "v"
+    for seed in range(500):
+        keys, vectors = drawn(seed, ["a", "jam", "Oak", "12"], [8, 20, 100] + [1, 2] * (not binary))
+        if not binary and any(key.lstrip(" \t")[:1] in ("\n", "\r") for key in keys):
+            continue  # the very bytes of a file with a blank line
+        if not header and keys[0].startswith("\ufeff"):
+            continue  # and of one with a byte order mark
+        theirs = gensim.KeyedVectors(vectors.shape[1])
+        theirs.add_vectors(keys, vectors)
+        theirs.expandos["count"] = np.arange(len(keys), 0, -1)
+        theirs.save_word2vec_format(str(path), binary=binary, write_header=header)
+        outcomes[outcome(path, keys, vectors)] += 1
+    assert outcomes["read"] > outcomes["refused"] > 0
+
+
+@pytest.mark.parametrize("key", ["vitamin c", "big cat", "new york city", " ", " the", "a "])
+@pytest.mark.parametrize("end", [b"", b"\n"])
+def test_a_binary_key_with_a_space_is_refused_by_name(key, end, write):
+    rows = [b"tea " + floats(1, 2), key.encode() + b" " + floats(3, 4), b"jam " + floats(5, 6)]
+    for options in ({}, {"partial": True}, {"limit": 2}):
+        with pytest.raises(FormatError, match=f"record 2: the key {key!r} holds a space"):
+            load_vectors(write(b"3 2\n" + end.join(rows) + end), **options)
+
+
+@pytest.mark.parametrize("width", [1, 2, 20])
+def test_sound_binary_rows_are_not_taken_for_slips(width, write):
+    vectors = np.random.default_rng(0).normal(size=(20_000, width)).astype(np.float32)
+    rows = [b"W%d %b" % (number, row.tobytes()) for number, row in enumerate(vectors)]
+    found = load_vectors(write(b"%d %d\n" % vectors.shape + b"".join(rows)))
+    np.testing.assert_array_equal(found.vectors, vectors)
+
+
+@pytest.mark.parametrize("key", [" ", "", "Pier 4 Cafe", "Route 9", "1 2 3", " tea", "tea "])
+@pytest.mark.parametrize("first", [True, False])
+def test_under_a_header_the_key_is_what_is_left(key, first, write):
+    rows = ["tea 1 2\n", f"{key} 3 4\n"][:: -1 if first else 1]
+    assert contents(load_vectors(write("2 2\n" + "".join(rows)))) == {"tea": [1, 2], key: [3, 4]}
+
+
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_a_tab_ends_a_key(gap, write):
+    wv = load_vectors(write(f"Route 9\t1{gap}2\nPier 4 Cafe\t3{gap}4\n"))
+    assert contents(wv) == {"Route 9": [1, 2], "Pier 4 Cafe": [3, 4]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a   1.5 2\nbee 3.5 4\nc   5.5 6\n",
+        "  a 1.5 2\nbee 3.5 4\n  c 5.5 6\n",
+        "a  1.5 2\nbee  3.5 4\nc  5.5 6\n",
+        "a  1.5  2\nbee 3.5 4\nc 5.5 6\n",
+        "a 1.5\t2\nbee 3.5\t4\nc 5.5\t6\n",
+    ],
+)
+def test_blanks_that_lay_out_columns_are_no_part_of_a_key(text, write):
+    assert contents(load_vectors(write(text))) == {"a": [1.5, 2], "bee": [3.5, 4], "c": [5.5, 6]}
+
+
+def test_a_stray_blank_that_hides_a_word_is_pointed_out(write):
+    with pytest.warns(FastvecWarning, match="' tea'"):
+        assert list(load_vectors(write("3 1\na 1\n tea 2\nb 3\n"))) == ["a", " tea", "b"]
+
+
+def test_a_header_that_may_be_too_narrow_is_pointed_out(write):
+    with pytest.warns(FastvecWarning, match="every row has more"):
+        wv = load_vectors(write("2 1\ntopic 1 .5\ntopic 2 .25\n"))
+    assert contents(wv) == {"topic 1": [0.5], "topic 2": [0.25]}
+
+
+def test_a_first_row_that_looks_like_a_header_is_not_written(tmp_path):
+    with pytest.raises(FormatError, match="keep the header"):
+        KeyedVectors(["1", "a"], [[1], [5]]).save(tmp_path / "v.txt", header=False)
