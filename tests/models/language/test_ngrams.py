@@ -272,7 +272,8 @@ def test_kenlm_agrees_on_text_with_capital_unk(tmp_path):
     lines = [line.replace("w2 ", "<UNK> ") for line in zipf_lines(0)]
     (model := NGramLM().fit(lines)).save(tmp_path / "m.arpa")
     theirs = pytest.importorskip("kenlm").Model(str(tmp_path / "m.arpa"))
-    np.testing.assert_allclose(model.score_batch(lines), list(map(theirs.score, lines)), rtol=1e-5)
+    texts = [f"unseen {line}" for line in lines]
+    np.testing.assert_allclose(model.score_batch(texts), list(map(theirs.score, texts)), rtol=1e-5)
 
 
 def test_a_file_with_both_unknown_words_is_pointed_out(write, tmp_path):
