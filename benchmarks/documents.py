@@ -18,8 +18,8 @@ from sklearn.preprocessing import normalize
 
 from benchmarks.tables import Row, print_medians, timed
 from fastvec import Doc2Vec
+from fastvec.formats.delimited import read_table
 from fastvec.formats.labelled import parse_labelled
-from fastvec.formats.streams import read_lines
 
 Vectors = NDArray[np.float32]
 Trained = tuple[Vectors, Callable[[list[str]], Vectors]]
@@ -32,8 +32,8 @@ N_INFERRED = 500
 
 
 def read_labelled(path: str) -> tuple[list[str], list[str]]:
-    table = parse_labelled(read_lines(path, "utf-8"), path)
-    return table.labels, table.texts
+    table = parse_labelled(read_table(path, "utf-8"))
+    return [own[0] for own in table.labels], table.texts
 
 
 def train_fastvec(corpus: Path, architecture: str, **run: Any) -> Trained:

@@ -9,6 +9,7 @@ import click
 from fastvec.cli import options
 from fastvec.cli.printing import as_records, print_result
 from fastvec.evaluation import translation
+from fastvec.formats.delimited import Columns
 from fastvec.formats.output import VECTOR_FORMATS, check_output
 from fastvec.text.sources import find_files
 from fastvec.vectors.alignment import LOOKUPS, METHODS, align
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 @options.argument_of(translation, "lookup", "How words are ranked.", type=click.Choice(LOOKUPS))
 @options.topn_option
 @options.argument_of(align, "encoding", "Of the dictionaries.")
+@options.layout_options
 @options.vectors_encoding_option
 @options.limit_option
 @options.reporting_options
@@ -43,6 +45,8 @@ def command(
     lookup: str,
     topn: int,
     encoding: str,
+    delimiter: str | None,
+    columns: Columns,
     vectors_encoding: str,
     limit: int | None,
     as_json: bool,
@@ -58,7 +62,8 @@ def command(
         check_output(output, VECTOR_FORMATS, inputs)
     first = load_vectors(source, limit=limit, encoding=vectors_encoding)
     second = load_vectors(target, limit=limit, encoding=vectors_encoding)
-    alignment = align(first, second, pairs, method=method, encoding=encoding)
+    layout: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "columns": columns}
+    alignment = align(first, second, pairs, method=method, **layout)
     logger.info("fitted the map to %s pairs", f"{alignment.n_pairs:,}")
     if output:
         alignment.wv.save(output)
@@ -66,7 +71,7 @@ def command(
     report: dict[str, Any] = {"pairs": alignment.n_pairs, "translations": {}}
     rows = []
     if test:
-        result = translation(alignment, test, lookup=lookup, encoding=encoding)
+        result = translation(alignment, test, lookup=lookup, **layout)
         report |= dataclasses.asdict(result)
         shown = "{:.4f}  ({:.3f} to {:.3f})".format
         counts = f"{result.used:,} used, {result.unknown:,} unknown, {result.malformed:,} malformed"

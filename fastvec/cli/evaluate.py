@@ -10,6 +10,7 @@ from fastvec.cli.printing import print_result
 from fastvec.datasets import NAMES
 from fastvec.evaluation import Result, analogies, similarity
 from fastvec.evaluation._sets import read_sets
+from fastvec.formats.delimited import Columns
 from fastvec.formats.evaluation_sets import KINDS, kind_of_set
 from fastvec.vectors.loading import load_vectors
 
@@ -24,6 +25,7 @@ from fastvec.vectors.loading import load_vectors
 @click.option("--sections", is_flag=True, help="Show each section of an analogy set.")
 @click.option("--train", metavar="FILE", help="For a probe.  [default: three quarters of its set]")
 @options.argument_of(analogies, "encoding", "Of the sets.")
+@options.layout_options
 @options.vectors_encoding_option
 @options.limit_option
 @options.partial_option
@@ -38,6 +40,8 @@ def command(
     sections: bool,
     train: str | None,
     encoding: str,
+    delimiter: str | None,
+    columns: Columns,
     vectors_encoding: str,
     as_json: bool,
     **loading: Any,
@@ -46,7 +50,7 @@ def command(
 
     A file may hold analogies, rated pairs, multiple-choice questions, labelled texts or CoNLL-U.
     """
-    tasks = read_sets(sets, encoding, train, kind)
+    tasks = read_sets(sets, encoding, train, kind, delimiter, columns)
     wv = load_vectors(vectors, encoding=vectors_encoding, **loading)
     results = {task.name: task.score(wv, method, restrict_vocab, subwords) for task in tasks}
     kinds = {task.name: kind_of_set(task.table) for task in tasks}

@@ -75,30 +75,53 @@ def take_settings(
     return {name: options.pop(prefix + name) for name in names if prefix + name in options}
 
 
-def _name_or_number(_: click.Context, __: click.Parameter, value: str | None) -> str | int | None:
-    return int(value) if value and re.fullmatch(r"-?\d+", value) else value
+def _column(text: str) -> str | int:
+    return int(text) if re.fullmatch(r"-?\d+", text) else text
+
+
+def _one_column(_: click.Context, __: click.Parameter, value: str | None) -> str | int | None:
+    return value and _column(value)
+
+
+def _columns(_: click.Context, __: click.Parameter, value: str | None) -> list[str | int] | None:
+    return None if value is None else [_column(each.strip()) for each in value.split(",")]
 
 
 _COLUMN = "Of CSV, TSV, JSON Lines or Parquet: a name; or a number, from 0, if there is no header."
+_COLUMNS = "Those that make an item, in its order: names, or numbers from 0."
+_DELIMITER = "Between a table's cells: one character, or tab.  [default: by content]"
 _TOKENIZER = "Split at white space, or keep only words."
 _STOPWORDS = "A file of words to leave out, or english for the built-in list."
 _KEY_ENCODING = "Of a word2vec or GloVe file's words."
 
-encoding_options = together(
+_delimiter_option = argument_of(Corpus, "delimiter", _DELIMITER, metavar="MARK")
+layout_options = together(
+    _delimiter_option,
+    click.option("--columns", metavar="A,B,...", callback=_columns, help=_COLUMNS),
+)
+_file_options = together(
     argument_of(Corpus, "encoding", "Of the text files."),
     argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
-    argument_of(Corpus, "column", _COLUMN, metavar="NAME", callback=_name_or_number),
+    argument_of(Corpus, "column", _COLUMN, metavar="NAME", callback=_one_column),
 )
-reading_options = together(
-    encoding_options,
+_memory_options = together(
     argument_of(Corpus, "memory", "Past this size, ids and counts move to temporary files."),
     argument_of(Corpus, "temp_dir", "Where those go.", metavar="FOLDER"),
 )
-corpus_options = together(
+_cutting_options = together(
     argument_of(Corpus, "tokenizer", _TOKENIZER, type=click.Choice(list(TOKENIZERS))),
     argument_of(Corpus, "lowercase", "Put tokens in lower case."),
     argument_of(Corpus, "stopwords", _STOPWORDS, metavar="FILE"),
-    reading_options,
+)
+encoding_options = together(_file_options, _delimiter_option)
+reading_options = together(encoding_options, _memory_options)
+corpus_options = together(_cutting_options, reading_options)
+# In `phrases`, --delimiter is what joins a phrase's words.
+phrase_corpus_options = together(
+    _cutting_options,
+    _file_options,
+    click.option("--column-delimiter", metavar="MARK", help=_DELIMITER),
+    _memory_options,
 )
 
 

@@ -8,6 +8,7 @@ from fastvec._base.settings import OneOf, Whole
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
 from fastvec.evaluation._results import AccuracyResult, of_marks
+from fastvec.formats.delimited import Columns
 from fastvec.formats.word_lists import Questions, read_word_list
 from fastvec.vectors.index.exact import best_rows, cosmul, unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
@@ -31,14 +32,18 @@ def analogies(
     method: str = "add",
     restrict_vocab: int | None = CANDIDATES,
     encoding: str = "utf-8",
+    delimiter: str | None = None,
+    columns: Columns = None,
 ) -> AnalogyResult:
     """Score vectors on a file of questions "a b c d", in sections that start with ": name".
 
     Args:
         method: "add" for 3CosAdd, "mul" for 3CosMul.
         restrict_vocab: Only so many first keys are candidates; None for all.
+        delimiter: Between the cells; by default, the file shows it.
+        columns: The four words' names, or numbers from 0.
     """
-    questions = read_word_list(path, encoding)
+    questions = read_word_list(path, encoding, delimiter, columns)
     if not isinstance(questions, Questions):
         raise FormatError(f"{path} holds scored pairs, not analogies; use similarity()")
     return score_analogies(checked_vectors("wv", wv), questions, method, restrict_vocab)

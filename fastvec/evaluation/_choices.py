@@ -6,21 +6,28 @@ from fastvec._base.types import Floats, PathName
 from fastvec.errors import warn
 from fastvec.evaluation._results import AccuracyResult, of_marks
 from fastvec.formats.choices import Choices, parse_choices
-from fastvec.formats.streams import read_lines
+from fastvec.formats.delimited import Columns, read_table
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.matching import matched_vectors
 
 
 def multiple_choice(
-    wv: KeyedVectors, path: PathName, *, subwords: bool = False, encoding: str = "utf-8"
+    wv: KeyedVectors,
+    path: PathName,
+    *,
+    subwords: bool = False,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    columns: Columns = None,
 ) -> AccuracyResult:
     """Score vectors on synonyms (as in the TOEFL) or on analogies of pairs (as in the SAT).
 
     A line has a stem, its choices and perhaps the answer: a letter, a number or that choice again.
     Without one the first choice is right. A pair is written a:b.
+    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout.
     """
-    choices = parse_choices(read_lines(path, encoding), path)
+    choices = parse_choices(read_table(path, encoding, delimiter, columns))
     return score_choices(checked_vectors("wv", wv), choices, subwords)
 
 

@@ -1,9 +1,8 @@
 """What vectors are worth to a linear classifier, beside baselines that have no vectors."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +14,12 @@ from fastvec._base.types import Array, Floats, Mask, PathName
 from fastvec.counts.counting import count_terms
 from fastvec.errors import FastvecWarning, FormatError
 from fastvec.evaluation._results import AccuracyResult, of_marks, share
+from fastvec.formats.delimited import Columns, Row, read_table
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences, parse_conllu, parse_labelled
-from fastvec.formats.streams import path_name, read_lines
 from fastvec.vectors.encoding import read_texts
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.matching import fold, matched_vectors
-
-Table = TypeVar("Table")
 
 _TEST_SHARE = 0.25
 _INVERSE_PENALTY = 10  # suits features of length one
@@ -37,27 +34,31 @@ class ProbeResult(AccuracyResult):
 
 
 def classification(
-    wv: KeyedVectors, train: PathName, test: PathName | None = None, *, encoding: str = "utf-8"
+    wv: KeyedVectors,
+    train: PathName,
+    test: PathName | None = None,
+    *,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    columns: Columns = None,
 ) -> ProbeResult:
     """Logistic regression on documents' mean vectors. A line of a file has a label and a text.
 
-    Without `test`, a quarter of `train` is held out.
+    Without `test`, a quarter of `train` is held out. Any of a text's several labels is right.
+    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout: label, text.
     """
-    return score_texts(checked_vectors("wv", wv), _read(parse_labelled, train, test, encoding))
+    paths = [train] if test is None else [train, test]
+    tables = [parse_labelled(read_table(path, encoding, delimiter, columns)) for path in paths]
+    return score_texts(checked_vectors("wv", wv), tables)
 
 
 def tagging(
     wv: KeyedVectors, train: PathName, test: PathName | None = None, *, encoding: str = "utf-8"
 ) -> ProbeResult:
     """The same for the parts of speech of CoNLL-U files, from a word and its two neighbours."""
-    return score_sentences(checked_vectors("wv", wv), _read(parse_conllu, train, test, encoding))
-
-
-def _read(
-    parse: Callable[[list[str], str], Table], train: PathName, test: PathName | None, encoding: str
-) -> list[Table]:
     paths = [train] if test is None else [train, test]
-    return [parse(read_lines(path, encoding), path_name(path)) for path in paths]
+    tables = [parse_conllu(read_table(path, encoding)) for path in paths]
+    return score_sentences(checked_vectors("wv", wv), tables)
 
 
 def score_texts(wv: KeyedVectors, tables: list[LabelledTexts]) -> ProbeResult:
@@ -70,7 +71,7 @@ def score_texts(wv: KeyedVectors, tables: list[LabelledTexts]) -> ProbeResult:
     covered = tested[: len(words)][[word in wv for word in words]].sum()
     with warnings.catch_warnings(action="ignore", category=FastvecWarning):  # coverage says it
         vectors = unit(wv.mean_vectors(texts, weighting="frequency"))
-    labels = np.array([label for table in tables for label in table.labels])
+    labels = [own for table in tables for own in table.labels]
     malformed = sum(table.malformed for table in tables)
     return _probe(vectors, counts, labels, is_test, share(covered, tested.sum()), malformed)
 
@@ -97,7 +98,7 @@ def score_sentences(wv: KeyedVectors, tables: list[TaggedSentences]) -> ProbeRes
 
     vectors = np.hstack([table[neighbours(rows, offset)] for offset in _OFFSETS])
     counts = hstack([one_hots[neighbours(types, offset)] for offset in _OFFSETS], format="csr")
-    labels = np.array([tag for each in tables for tags in each.tags for tag in tags])
+    labels = [[tag] for each in tables for tags in each.tags for tag in tags]
     malformed = sum(each.malformed for each in tables)
     return _probe(vectors, counts, labels, is_test, float(np.mean(rows[is_test] >= 0)), malformed)
 
@@ -110,20 +111,24 @@ def _test_items(sizes: list[int]) -> Mask:
 
 
 def _probe(
-    vectors: Floats, counts: Any, labels: Array, is_test: Mask, coverage: float, malformed: int
+    vectors: Floats, counts: Any, labels: list[Row], is_test: Mask, coverage: float, malformed: int
 ) -> ProbeResult:
-    trained, tested = labels[~is_test], labels[is_test]
+    # An item is trained on once for each of its labels.
+    rows = [at for at in np.flatnonzero(~is_test) for _ in labels[at]]
+    trained = [label for at in np.flatnonzero(~is_test) for label in labels[at]]
+    tested = [labels[at] for at in np.flatnonzero(is_test)]
     if len(set(trained)) < 2 or not is_test.any():
         raise FormatError("a probe needs two or more labels to train on, and something to test on")
-    if set(trained).isdisjoint(tested):
-        raise FormatError(f"no test label, such as {tested[0]}, is among the training ones")
+    if set(trained).isdisjoint(label for own in tested for label in own):
+        raise FormatError(f"no test label, such as {tested[0][0]}, is among the training ones")
     linear = require("sklearn.linear_model").LogisticRegression(C=_INVERSE_PENALTY, max_iter=2000)
     bayes = require("sklearn.naive_bayes").MultinomialNB(alpha=0.1)
 
     def marks(classifier: Any, features: Any) -> list[bool | None]:
         with blas_threads(1):  # the products are too small for more
-            classifier.fit(features[~is_test], trained)
-        return list((classifier.predict(features[is_test]) == tested).tolist())
+            classifier.fit(features[rows], trained)
+        guesses = classifier.predict(features[is_test]).tolist()
+        return [guess in own for guess, own in zip(guesses, tested, strict=True)]
 
     baselines = {
         "one-hot": of_marks(AccuracyResult, marks(linear, (counts > 0).astype(np.float32))),

@@ -14,6 +14,7 @@ from fastvec.evaluation._probes import score_sentences, score_texts
 from fastvec.evaluation._results import Result
 from fastvec.evaluation._similarity import score_similarity
 from fastvec.formats.choices import Choices
+from fastvec.formats.delimited import Columns
 from fastvec.formats.evaluation_sets import EvaluationSet, read_set
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences
 from fastvec.formats.word_lists import Questions, ScoredPairs
@@ -46,7 +47,12 @@ class NamedSet:
 
 
 def read_sets(
-    sets: Iterable[PathName], encoding: str, train: str | None = None, kind: str | None = None
+    sets: Iterable[PathName],
+    encoding: str,
+    train: str | None = None,
+    kind: str | None = None,
+    delimiter: str | None = None,
+    columns: Columns = None,
 ) -> list[NamedSet]:
     """Each of `sets` is a file, folder or glob, or else the name of one of `datasets`."""
     files: dict[str, str] = {}
@@ -55,8 +61,10 @@ def read_sets(
             files[str(each)] = str(datasets.fetch(str(each)))
         else:
             files |= {name: name for name in find_files(each)}
-    tables = {name: read_set(file, encoding, kind) for name, file in files.items()}
-    training = read_set(train, encoding, kind) if train else None
+    tables = {
+        name: read_set(file, encoding, kind, delimiter, columns) for name, file in files.items()
+    }
+    training = read_set(train, encoding, kind, delimiter, columns) if train else None
     is_probe = isinstance(training, LabelledTexts | TaggedSentences)
     if training and not (is_probe and type(training) in map(type, tables.values())):
         raise FormatError(f"{train} must be labelled texts or CoNLL-U, as one of the sets is")

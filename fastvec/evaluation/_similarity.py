@@ -8,6 +8,7 @@ import numpy as np
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
 from fastvec.evaluation._results import Result, coverage_of, spearman_interval
+from fastvec.formats.delimited import Columns
 from fastvec.formats.word_lists import ScoredPairs, read_word_list
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
@@ -23,13 +24,20 @@ class SimilarityResult(Result):
 
 
 def similarity(
-    wv: KeyedVectors, path: PathName, *, subwords: bool = False, encoding: str = "utf-8"
+    wv: KeyedVectors,
+    path: PathName,
+    *,
+    subwords: bool = False,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    columns: Columns = None,
 ) -> SimilarityResult:
     """Score vectors on a file with two words and a rating on each line.
 
     With `subwords`, a word that was not in the corpus is scored by its n-grams, if it has any.
+    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout: word, word, rating.
     """
-    pairs = read_word_list(path, encoding)
+    pairs = read_word_list(path, encoding, delimiter, columns)
     if not isinstance(pairs, ScoredPairs):
         raise FormatError(f"{path} holds analogies, not scored pairs; use analogies()")
     return score_similarity(checked_vectors("wv", wv), pairs, subwords)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fastvec._base.facade import inner
 from fastvec.errors import SettingError, warn
 from fastvec.evaluation._results import Interval, Result, coverage_of, share, share_interval
+from fastvec.formats.delimited import Columns
 from fastvec.vectors.alignment import Alignment, Pairs, as_word_pairs, pair_rows
 from fastvec.vectors.matching import fold
 
@@ -19,16 +20,23 @@ class TranslationResult(Result):
 
 
 def translation(
-    alignment: Alignment, pairs: Pairs, *, lookup: str = "csls", encoding: str = "utf-8"
+    alignment: Alignment,
+    pairs: Pairs,
+    *,
+    lookup: str = "csls",
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    columns: Columns = None,
 ) -> TranslationResult:
     """Score an alignment on a dictionary that it was not fitted to: pairs of words, or a file.
 
     An item is a source word, and any of its translations is right. It is unknown if it has no
     vector, or none of them has.
+    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout: word, translation.
     """
     if not isinstance(alignment, Alignment):
         raise SettingError("alignment must be what fastvec.align returns")
-    table = as_word_pairs(pairs, encoding)
+    table = as_word_pairs(pairs, encoding, delimiter, columns)
     wanted: dict[int, set[int]] = {}
     words: set[int | str] = set()
     rows = pair_rows(alignment.source, alignment.target, table.words)

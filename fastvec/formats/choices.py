@@ -6,13 +6,13 @@ Without one the first choice is right. A pair is written a:b.
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, repeat
 from string import ascii_lowercase
 from typing import Literal
 
 from fastvec.errors import FormatError
-from fastvec.formats.cells import SAMPLE_LINES, Row, possible_delimiters, split_rows, usual_length
+from fastvec.formats.delimited import Row, Table, usual_length
 
 _HEADING = re.compile(r"(?i)(question|stem|choice|option|answer|distractor)[ _]?\w?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
@@ -31,23 +31,18 @@ class Choices:
     malformed: int
 
 
-def parse_choices(lines: list[str], name: object) -> Choices:
-    choices = find_choices(lines)
+def parse_choices(table: Table) -> Choices:
+    choices = find_choices(table)
     if not choices.items:
-        raise FormatError(f"{name} has no line of a stem and two or more choices")
+        raise FormatError(f"{table.name} has no line of a stem and two or more choices")
     return choices
 
 
-def find_choices(lines: list[str]) -> Choices:
-    if rows := _rows_of_blocks(lines):
+def find_choices(table: Table) -> Choices:
+    if rows := _rows_of_blocks(table.lines):
         return _parse(rows)
-    lines = [re.sub(r" *: *", ":", line) for line in lines if line.strip()]
-
-    def merit(delimiter: str) -> tuple[bool, int]:
-        n_questions = len(_parse(split_rows(lines[:SAMPLE_LINES], delimiter)).items)
-        return 2 * n_questions >= len(lines[:SAMPLE_LINES]) and delimiter != " ", n_questions
-
-    return _parse(split_rows(lines, max(possible_delimiters(lines), key=merit)))
+    table = replace(table, lines=[re.sub(r" *: *", ":", line) for line in table.lines])
+    return _parse(table.rows(lambda rows, _: len(_parse(rows).items), table.spaces))
 
 
 def _rows_of_blocks(lines: list[str]) -> list[Row]:
@@ -61,7 +56,9 @@ def _rows_of_blocks(lines: list[str]) -> list[Row]:
 
 
 def _parse(rows: list[Row]) -> Choices:
-    n_rows, length = len(rows), usual_length(rows)[0]
+    length = usual_length(rows)[0]
+    rows = [row for row in rows if len(row) == length or not row[0].startswith("#")]
+    n_rows = len(rows)
     rows = [row for row in rows if len(row) >= max(3, length - 2)]
     rows = [row for row in rows if sum(bool(_HEADING.fullmatch(cell)) for cell in row) < 2]
     firsts = [row[0] for row in rows]
@@ -70,6 +67,8 @@ def _parse(rows: list[Row]) -> Choices:
         rows = [row[1:] for row in rows]
     rows, answers, marks = _take_answers(rows, length)
     are_pairs = _are_most([bool(_PAIR.fullmatch(row[0])) for row in rows])
+    if _are_most([any(map(_NUMBER.fullmatch, row[1:])) for row in rows]):
+        return Choices([], [], are_pairs, marks, n_rows)  # ratings, with remarks after them
 
     items, right = [], []
     for row, answer in zip(rows, answers, strict=True):

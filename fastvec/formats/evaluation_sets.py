@@ -1,20 +1,21 @@
 """Telling the kinds of evaluation file apart."""
 
+import re
 import statistics
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 from fastvec.errors import FormatError
 from fastvec.formats import labelled
-from fastvec.formats.cells import SAMPLE_LINES, possible_delimiters, split_rows, usual_length
 from fastvec.formats.choices import Choices, find_choices, parse_choices
+from fastvec.formats.delimited import SAMPLE_LINES, Columns, Table, read_table, usual_length
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences
-from fastvec.formats.streams import read_lines
-from fastvec.formats.word_lists import Questions, ScoredPairs, parse_word_list
+from fastvec.formats.word_lists import PART_OF_SPEECH, Questions, ScoredPairs, parse_word_list
 
 EvaluationSet: TypeAlias = Questions | ScoredPairs | Choices | LabelledTexts | TaggedSentences
 
-KINDS: dict[str, tuple[type, Callable[[list[str], str], EvaluationSet]]] = {
+KINDS: dict[str, tuple[type, Callable[[Table], EvaluationSet]]] = {
     "analogies": (Questions, parse_word_list),
     "similarity": (ScoredPairs, parse_word_list),
     "multiple-choice": (Choices, parse_choices),
@@ -27,44 +28,62 @@ def kind_of_set(table: EvaluationSet) -> str:
     return next(name for name, (kind, _) in KINDS.items() if isinstance(table, kind))
 
 
-def read_set(name: str, encoding: str, kind: str | None = None) -> EvaluationSet:
-    lines = read_lines(name, encoding)
-    guess = kind or _guess_kind(lines[:SAMPLE_LINES])
-    parse = KINDS[guess][1] if guess in KINDS else parse_word_list
-    table = parse(lines, name)
-    if kind not in (None, kind_of_set(table)):
-        raise FormatError(f"{name} is a set for {kind_of_set(table)}, not for {kind}")
-    return table
+def read_set(
+    name: str,
+    encoding: str,
+    kind: str | None = None,
+    delimiter: str | None = None,
+    columns: Columns = None,
+) -> EvaluationSet:
+    table = read_table(name, encoding, delimiter, columns)
+    guess = kind or _guess_kind(replace(table, lines=table.lines[:SAMPLE_LINES]))
+    found = KINDS[guess][1](table) if guess in KINDS else parse_word_list(table)
+    if kind not in (None, kind_of_set(found)):
+        raise FormatError(f"{name} is a set for {kind_of_set(found)}, not for {kind}")
+    return found
 
 
-def _guess_kind(lines: list[str]) -> str | None:
+def _guess_kind(table: Table) -> str | None:
     """None for analogies or rated pairs, which their reader tells apart."""
-    if labelled.is_conllu(lines):
+    if labelled.is_conllu(table.lines):
         return "tagging"
-    if _is_label_and_text(lines):
+    if table.columns:
+        is_pair = len(table.columns) == 2
+        return "classification" if is_pair else "multiple-choice" if _are_choices(table) else None
+    rows = labelled.labelled_rows(table, "")
+    length, share = usual_length(rows)
+    columns = list(zip(*(row for row in rows if len(row) == length), strict=True))
+    if length == 2 and share > 0.8 and _is_label_and_text(columns):
         return "classification"
-    if _are_choices(lines):
+    if _are_choices(table):
         return "multiple-choice"
-    return "classification" if _is_prose(lines) else None
+    return "classification" if _is_prose(table) and not _is_rated(columns) else None
 
 
-def _is_label_and_text(lines: list[str]) -> bool:
-    """Two columns, of which one repeats and the other has several words, but not a rated pair."""
-    for delimiter in set(possible_delimiters(lines)) - {" "}:
-        rows = split_rows(lines, delimiter)
-        length, share = usual_length(rows)
-        if length == 2 and share > 0.8:
-            columns = zip(*(row for row in rows if len(row) == 2), strict=True)
-            labels, texts = sorted(columns, key=lambda cells: len(set(cells)))
-            is_text = 2 * sum(" " in text for text in texts) > len(texts)
-            are_labels = not any(" " in label or "." in label for label in labels)
-            return is_text and are_labels and 2 * len(set(labels)) <= len(labels)
+def _is_rated(columns: list[tuple[str, ...]]) -> bool:
+    """Whether fractions follow two columns of words or texts, with no column of labels before them."""
+    n_texts = 0
+    for cells in columns:
+        if 2 * sum(bool(re.fullmatch(r"-?\d+[.,]\d+", x)) for x in cells) > len(cells):
+            return n_texts > 1
+        if cells[-1].isdecimal() or PART_OF_SPEECH.fullmatch(cells[-1]):
+            continue
+        if 4 * len(set(cells)) < len(cells):
+            return False
+        n_texts += 1
     return False
 
 
-def _are_choices(lines: list[str]) -> bool:
+def _is_label_and_text(columns: list[tuple[str, ...]]) -> bool:
+    """Two columns, of which one repeats and the other has several words, but not a rated pair."""
+    labels, texts = sorted(columns, key=lambda cells: len(set(cells)))
+    are_labels = not labelled.are_phrases(labels) and not any("." in each for each in labels)
+    return labelled.are_phrases(texts) and are_labels and 2 * len(set(labels)) <= len(labels)
+
+
+def _are_choices(table: Table) -> bool:
     """Four bare words are an analogy, more may be a sentence, and with a number a rated pair."""
-    choices = find_choices(lines)
+    choices, lines = find_choices(table), table.lines
     lengths = [len(item) for item in choices.items]
     if len(lengths) <= choices.malformed:
         return False
@@ -81,6 +100,6 @@ def _are_choices(lines: list[str]) -> bool:
     return choices.are_pairs or (is_regular and is_enough[choices.marks])
 
 
-def _is_prose(lines: list[str]) -> bool:
-    rows = [line.split() for line in lines if line.strip() and line[0] not in "#:"]
+def _is_prose(table: Table) -> bool:
+    rows = [line.split() for line in table.lines if line.strip() and line[0] not in "#:"]
     return bool(rows) and statistics.median(map(len, rows)) > 4 and usual_length(rows)[1] <= 0.5

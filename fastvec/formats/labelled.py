@@ -1,21 +1,22 @@
 """Texts with labels, and sentences with parts of speech."""
 
-import csv
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
-from fastvec.errors import FormatError
-from fastvec.formats.cells import Row, possible_delimiters, usual_length
+from fastvec.errors import FormatError, warn
+from fastvec.formats.delimited import Row, Table, usual_length
 
 _LABEL_HEADING = re.compile(r"(?i)label|class|category|target|sentiment|topic")
+_SPLIT = re.compile(r"(?i)train|test|dev|val|valid|validation|split")
+_FASTTEXT_LABELS = re.compile(r"(__label__\S+\s*)*")
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 
 
 @dataclass(frozen=True)
 class LabelledTexts:
-    labels: list[str]
+    labels: list[Row]  # one or more for each text
     texts: list[str]
     malformed: int
 
@@ -27,12 +28,64 @@ class TaggedSentences:
     malformed: int
 
 
-def parse_labelled(lines: list[str], name: str) -> LabelledTexts:
+def parse_labelled(table: Table) -> LabelledTexts:
+    if table.columns and len(table.columns) != 2:
+        raise FormatError(f"{table.name}: columns must be two, the label and then the text")
+    rows = labelled_rows(table, table.spaces)
+    pairs = [row for row in rows if len(row) == 2] if table.columns else _pairs(table, rows)
+    is_fasttext = 2 * sum(label.startswith("__label__") for label, _ in pairs) > len(pairs)
+    if not is_fasttext:
+        pairs = pairs[_n_titles(pairs) :]
+    labels, texts = [], []
+    for label, text in pairs:
+        own = [label] if label else []
+        if is_fasttext:
+            line = f"{label} {text}"
+            end = next(_FASTTEXT_LABELS.finditer(line)).end()
+            own, text = list(dict.fromkeys(line[:end].split())), line[end:]
+        if own:
+            labels.append(own)
+            texts.append(text)
+    if not labels:
+        raise FormatError(f"{table.name} has no lines of a label and a text")
+    distinct = dict.fromkeys(label for own in labels for label in own)
+    if len(labels) > 20 and 2 * len(distinct) > len(labels) and not is_fasttext:
+        raise FormatError(
+            f"{table.name} has {len(distinct):,} labels for {len(labels):,} texts, such as "
+            f"{labels[0][0]!r:.50}; put a tab between a line's label and its text"
+        )
+    spellings = {label.casefold(): label for label in distinct}
+    if odd := next((each for each in distinct if spellings[each.casefold()] != each), None):
+        both = f"{odd!r} and {spellings[odd.casefold()]!r}"
+        warn(f"{table.name} has the labels {both}, which count as two; spell them alike if one")
+    return LabelledTexts(labels, texts, len(rows) - len(labels))
+
+
+def labelled_rows(table: Table, spares: str) -> list[Row]:
+    def count(rows: list[Row], delimiter: str) -> float:
+        """Texts hold marks too, so a mark must cut most rows alike, and cut off a label."""
+        length, share = usual_length(rows)
+        columns = zip(*(row for row in rows if len(row) == length), strict=True)
+        has_labels = any(_repeats(each) or not are_phrases(each) for each in columns)
+        is_fit = delimiter in "\t " or (share > 0.6 and has_labels)
+        return share + (delimiter != " ") if length > 1 and is_fit else 0
+
+    return table.rows(count, spares, has_texts=True)
+
+
+def are_phrases(cells: tuple[str, ...]) -> bool:
+    return 2 * sum(" " in cell for cell in cells) > len(cells)
+
+
+def _repeats(cells: tuple[str, ...]) -> bool:
+    return 2 <= len(set(cells[1:])) <= len(cells) / 2
+
+
+def _pairs(table: Table, rows: list[Row]) -> list[Row]:
     """The longest column is the text. The label is headed so, or is the first that repeats."""
-    rows = _rows(lines)
     length = usual_length(rows)[0]
     if length < 2:
-        raise FormatError(f"{name} has no lines of a label and a text")
+        return []
     is_text_last = max(rows[-1], key=len) is rows[-1][-1]
     whole = [
         [*row[: length - 1], " ".join(row[length - 1 :])]  # a text may hold the delimiter
@@ -40,48 +93,30 @@ def parse_labelled(lines: list[str], name: str) -> LabelledTexts:
         if len(row) == length or (len(row) > length and is_text_last)
     ]
     columns = list(zip(*whole, strict=True))
-    texts = columns.pop(max(range(length), key=lambda at: sum(map(len, columns[at]))))
-
-    def merit(cells: tuple[str, ...]) -> tuple[bool, bool]:
-        is_headed = bool(_LABEL_HEADING.fullmatch(cells[0])) and cells.count(cells[0]) == 1
-        return is_headed, 2 <= len(set(cells[1:])) <= len(cells) / 2
-
-    labels = max(columns, key=merit)
-    counts = Counter(labels)
-    has_header = counts[labels[0]] == 1 and len(texts[0].split()) <= 2
-    kept = [at for at in range(has_header, len(whole)) if labels[at]]
-    if len(kept) > 20 and 2 * len(counts) > len(kept):
-        raise FormatError(
-            f"{name} has {len(counts):,} labels for {len(kept):,} texts, such as "
-            f"{labels[kept[0]]!r:.50}; put a tab between a line's label and its text"
-        )
-    labelled = [labels[at] for at in kept], [texts[at] for at in kept]
-    return LabelledTexts(*labelled, len(rows) - len(kept))
+    sizes = [sum(len(x) for x in each if not _FASTTEXT_LABELS.fullmatch(x)) for each in columns]
+    texts = columns.pop(sizes.index(max(sizes)))
+    headed = [each for each in columns if _heading(each)]
+    headed = [each for each in headed if _heading(each) == "label"] or headed
+    if len(headed) > 1:
+        raise table.unclear("has several columns of labels", rows, "the label and the text")
+    repeating = (each for each in columns if _repeats(each) and not _SPLIT.fullmatch(each[-1]))
+    labels = headed[0] if headed else next(repeating, columns[0])
+    return [[label, text] for label, text in zip(labels, texts, strict=True)]
 
 
-def _rows(lines: list[str]) -> list[Row]:
-    filled = [line for line in lines if line.strip(" \t,;|") and not line.startswith("# ")]
-    if possible_delimiters(filled) == ("\t",):
-        return [[_unquoted(cell.strip()) for cell in line.rstrip().split("\t")] for line in filled]
-    for delimiter in ";,|":
-        with suppress(csv.Error):
-            table = csv.reader((f"{line}\n" for line in filled), delimiter=delimiter)
-            rows = [[cell.strip() for cell in row] for row in table]
-            length, share = usual_length(rows)
-            if length > 1 and share > 0.8 and min(_spaces(rows, length)) < 0.5:
-                return rows
-    return [line.split(None, 1) for line in filled]
+def _heading(cells: tuple[str, ...]) -> str:
+    named = (cell for cell in cells[:3] if _LABEL_HEADING.fullmatch(cell))
+    return next((cell.lower() for cell in named if cells.count(cell) == 1), "")
 
 
-def _spaces(rows: list[Row], length: int) -> list[float]:
-    """For each column, the share of cells that hold several words."""
-    columns = zip(*(row for row in rows if len(row) == length), strict=True)
-    return [sum(" " in cell for cell in cells) / len(cells) for cells in columns]
-
-
-def _unquoted(cell: str) -> str:
-    """A text can start with a quotation, so only a cell that a spreadsheet quoted is changed."""
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', cell) else cell
+def _n_titles(pairs: list[Row]) -> int:
+    """How many first rows are a title or header. No other row has their labels."""
+    counts = Counter(label for label, _ in pairs)
+    top = list(takewhile(lambda pair: counts[pair[0]] == 1, pairs[:3]))
+    if len(pairs) > 20 and list(counts.values()).count(1) == len(top):
+        return len(top)
+    headers = [n for n, (label, _) in enumerate(top, 1) if _LABEL_HEADING.fullmatch(label)]
+    return max(headers, default=int(bool(top) and len(top[0][1].split()) <= 2))
 
 
 def is_conllu(lines: list[str]) -> bool:
@@ -89,11 +124,11 @@ def is_conllu(lines: list[str]) -> bool:
     return 2 * sum(bool(_CONLLU_ROW.fullmatch(row)) for row in rows) > len(rows)
 
 
-def parse_conllu(lines: list[str], name: str) -> TaggedSentences:
+def parse_conllu(table: Table) -> TaggedSentences:
     """The universal tags. Ranges such as 2-3, and empty nodes such as 2.1, are not words."""
     sentences: list[list[Row]] = [[]]
     malformed = 0
-    for line in (line.strip() for line in lines if not line.startswith("#")):
+    for line in (line.strip() for line in table.lines if not line.startswith("#")):
         cells = line.split("\t")
         if sentences[-1] and (not line or cells[0] == "1"):
             sentences.append([])
@@ -102,6 +137,6 @@ def parse_conllu(lines: list[str], name: str) -> TaggedSentences:
         elif cells[0].isdecimal():
             sentences[-1].append(cells)
     if not sentences[0]:
-        raise FormatError(f"{name} is not CoNLL-U: no line is ten columns with tabs between")
+        raise FormatError(f"{table.name} is not CoNLL-U: no line is ten columns with tabs between")
     words, tags = ([[row[at] for row in each] for each in sentences if each] for at in (1, 3))
     return TaggedSentences(words, tags, malformed)

@@ -1,29 +1,22 @@
 """One column of a CSV, TSV, JSON Lines or Parquet file. Even an empty row gives a cell."""
 
-import csv
 import io
 import json
 import os
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any
 
 from fastvec._base.extras import require
-from fastvec.errors import CorpusError, warn
-from fastvec.formats.cells import SAMPLE_LINES
+from fastvec.errors import CorpusError, FormatError, warn
+from fastvec.formats import delimited
+from fastvec.formats.delimited import SAMPLE_LINES, Column, Row, has_column, place_of, split_rows
 from fastvec.formats.streams import PACKED_SUFFIXES, bare_name, decoding
 
-Column: TypeAlias = str | int
-_Row: TypeAlias = tuple[int, list[str]]  # the number of its first line, and its cells
-
-_DELIMITERS = ("\t", ",", ";", "|")
 _PACKED = "|".join(map(re.escape, PACKED_SUFFIXES))
 _TABLE_NAME = re.compile(rf"\.(csv|tsv|jsonl|ndjson)({_PACKED})?$")
-_LONGEST_CELL = 2**31 - 1
+_NOT_TOKENS = {type(None), float, list, dict}
 
 
 def is_parquet(head: bytes) -> bool:
@@ -36,32 +29,35 @@ def table_suffix(name: str) -> str | None:
     return match[1] if match else None
 
 
-def declared_delimiter(line: str) -> str | None:
-    """That of Excel's first line `sep=;`."""
-    match = re.fullmatch(r"(?i)sep=(.)\n?", line)
-    return match[1] if match else None
-
-
 def read_column(
-    stream: io.BufferedReader, name: str, column: Column, encoding: str, errors: str
+    stream: io.BufferedReader,
+    name: str,
+    column: Column,
+    delimiter: str | None,
+    encoding: str,
+    errors: str,
 ) -> Iterator[Any]:
     """Yield texts, lists of tokens and None. A number, from 0, is for a table with no header."""
-    if is_parquet(stream.peek()):
-        yield from _parquet_cells(stream, name, column)
-        return
-    with decoding(name, encoding, CorpusError):
-        text = io.TextIOWrapper(stream, encoding, errors)
-        lines = _without_last_blanks(chain([text.readline().removeprefix("\ufeff")], text))
-        head = list(islice(lines, SAMPLE_LINES))
-        if not head:
-            raise CorpusError(f"{name} is empty")
-        first = next(filter(str.strip, head), "")
-        if re.match(r"\s*\[\s*(\{|$)|\s*\{\s*$", first):
-            raise CorpusError(f"{name} is one JSON value; write it as JSON Lines, a record on each")
-        if re.match(r'\s*\{\s*("|\})', first) or table_suffix(name) in ("jsonl", "ndjson"):
-            yield from _json_cells(chain(head, lines), name, str(column))
-        else:
-            yield from _delimited_cells(head, lines, name, column)
+    try:
+        if is_parquet(stream.peek()):
+            yield from _parquet_cells(stream, name, column)
+            return
+        with decoding(name, encoding, CorpusError):
+            text = io.TextIOWrapper(stream, encoding, errors)
+            lines = _without_last_blanks(chain([text.readline().removeprefix("\ufeff")], text))
+            head = list(islice(lines, SAMPLE_LINES))
+            if not head:
+                raise CorpusError(f"{name} is empty")
+            first = next(filter(str.strip, head), "")
+            if re.match(r"\s*\[\s*(\{|$)|\s*\{\s*$", first):
+                advice = "write it as JSON Lines, a record on each"
+                raise CorpusError(f"{name} is one JSON value; {advice}")
+            if re.match(r'\s*\{\s*("|\})', first) or table_suffix(name) in ("jsonl", "ndjson"):
+                yield from _json_cells(chain(head, lines), name, str(column), errors == "ignore")
+            else:
+                yield from _delimited_cells(head, lines, name, column, delimiter)
+    except FormatError as error:
+        raise CorpusError(str(error)) from None
 
 
 def _without_last_blanks(lines: Iterable[str]) -> Iterator[str]:
@@ -75,13 +71,12 @@ def _without_last_blanks(lines: Iterable[str]) -> Iterator[str]:
             blanks.append(line)
 
 
-def _no_such_column(name: str, column: Column, names: Iterable[str]) -> CorpusError:
-    return CorpusError(f"{name} has no column {column!r}; it has {list(names)!r:.300}")
-
-
 def _as_text(cell: Any, where: str) -> Any:
     if isinstance(cell, dict):
         raise CorpusError(f"{where} holds a record, not a text or a list of tokens")
+    if isinstance(cell, list) and not _NOT_TOKENS.isdisjoint(map(type, cell)):
+        token = next(each for each in cell if type(each) in _NOT_TOKENS)
+        raise CorpusError(f"{where} has the token {token!r:.50}, which is no string or integer")
     is_kept = isinstance(cell, str | bytes | list | None) or cell != cell
     return cell if is_kept else str(cell)
 
@@ -92,57 +87,55 @@ def _parquet_cells(stream: io.BufferedReader, name: str, column: Column) -> Iter
     try:
         file = parquet.ParquetFile(name if is_plain_file else io.BytesIO(stream.read()))
         names = file.schema_arrow.names
-        chosen = names[_place(column, names, name)]
-        for batch in file.iter_batches(columns=[chosen]):
-            yield from (_as_text(cell, name) for cell in batch.column(0).to_pylist())
+        batches = file.iter_batches(columns=[names[place_of(column, names, name)]])
+        cells = (cell for batch in batches for cell in batch.column(0).to_pylist())
+        for number, cell in enumerate(cells, 1):
+            yield cell if isinstance(cell, str) else _as_text(cell, f"{name}, row {number:,},")
     except (arrow.ArrowException, OSError, UnicodeError) as error:
         raise CorpusError(f"{name} is a damaged Parquet file ({error})") from None
 
 
-def _json_cells(lines: Iterable[str], name: str, column: str) -> Iterator[Any]:
+def _json_cells(lines: Iterable[str], name: str, column: str, skips: bool) -> Iterator[Any]:
     seen: dict[str, Any] = {}
+    n_broken, first_fault = 0, ""
     for number, line in enumerate(lines, 1):
-        if not (seen or line.strip()):
+        if not (seen or n_broken or line.strip()):
             continue
         where = f"{name}, line {number:,},"
         try:
-            record = json.loads(line.removeprefix("\ufeff"), strict=False) if line.strip() else {}
-        except (ValueError, RecursionError) as error:
-            raise CorpusError(f"{where} is not JSON ({error})") from None
-        if not isinstance(record, dict):
-            raise CorpusError(f"{where} is not a JSON object")
-        if column not in seen:
-            seen |= dict.fromkeys(record)
-        yield _as_text(record.get(column), where)
+            record = _record(line, where)
+            if column not in seen:
+                seen |= dict.fromkeys(record)
+            cell = _as_text(record.get(column), where)
+        except CorpusError as error:
+            if not skips:
+                raise CorpusError(f"{error}; errors='ignore' (--errors) skips such lines") from None
+            cell, n_broken, first_fault = None, n_broken + 1, first_fault or str(error)
+        yield cell
+    if n_broken:
+        warn(f"skipped {n_broken:,} broken line(s), which count as empty documents: {first_fault}")
     if column not in seen:
-        raise _no_such_column(name, column, seen)
+        raise CorpusError(f"{name} has no column {column!r}; it has {list(seen)!r:.300}")
 
 
-def _loose(heading: str) -> str:
-    return heading.strip().casefold()
-
-
-def _place(column: Column, names: list[str], name: str) -> int:
-    if isinstance(column, int):
-        if not -len(names) <= column < len(names):
-            raise CorpusError(f"{name} has {len(names)} column(s), from 0, so none is {column}")
-        return column % len(names)
-    for wanted, among in ((column, names), (_loose(column), list(map(_loose, names)))):
-        if among.count(wanted) > 1:
-            raise CorpusError(f"{name} has several columns named {column!r}")
-        if wanted in among:
-            return among.index(wanted)
-    raise _no_such_column(name, column, names)
+def _record(line: str, where: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line.removeprefix("\ufeff"), strict=False) if line.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise CorpusError(f"{where} is not JSON ({error})") from None
+    if not isinstance(record, dict):
+        raise CorpusError(f"{where} is not a JSON object")
+    return record
 
 
 def _delimited_cells(
-    head: list[str], rest: Iterator[str], name: str, column: Column
+    head: list[str], rest: Iterator[str], name: str, column: Column, given: str | None
 ) -> Iterator[str]:
-    declared = declared_delimiter(head[0])
-    delimiter = declared or _delimiter(head, name, column)
-    rows = islice(_rows(chain(head, rest), delimiter, name), bool(declared), None)
-    n_above, names = _first_row(rows, column)
-    place = _place(column, names, name)
+    declared = delimited.declared_delimiter(head[0])
+    delimiter = given or declared or _delimiter(head, name, column)
+    rows = islice(split_rows(chain(head, rest), delimiter, strict=name), bool(declared), None)
+    n_above, names = _first_row((cells for _, cells in rows), column)
+    place = place_of(column, names, name)
     if isinstance(column, int):
         yield from [""] * n_above + [names[place]]
     width, has_warned = len(names), False
@@ -165,21 +158,15 @@ def _n_filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _has_column(names: list[str], column: Column) -> bool:
-    if isinstance(column, int):
-        return -len(names) <= column < len(names)
-    return _loose(column) in map(_loose, names)
-
-
-def _first_row(rows: Iterator[_Row], column: Column) -> tuple[int, list[str]]:
+def _first_row(rows: Iterator[Row], column: Column) -> tuple[int, list[str]]:
     """Take the header from under any title; or, with none, the first row that is not blank.
     Return how many rows were above it, and its cells."""
     first: list[str] = []
-    for n_above, (_, cells) in enumerate(rows):
+    for n_above, cells in enumerate(rows):
         if isinstance(column, int):
             if len(cells) > 1 or _n_filled(cells):
                 return n_above, cells
-        elif _has_column(cells, column) and (not first or _n_filled(cells) > 1):
+        elif has_column(cells, column) and (not first or _n_filled(cells) > 1):
             return n_above, cells
         elif _n_filled(cells):
             is_title = _n_filled(cells) == 1 or cells[0].startswith("#")
@@ -193,59 +180,14 @@ def _delimiter(head: list[str], name: str, column: Column) -> str:
     """The one that gives the column, and the most rows as wide as the first.
     A table of one column has none, so its name must tell."""
     suffix = table_suffix(name)
-    usual = "," if suffix == "csv" else "\t"
-    start = "".join(head).lstrip(" \n")
+    marks = ",\t;|" if suffix == "csv" else delimited.MARKS
 
-    def merit(delimiter: str) -> tuple[bool, bool, int, bool, int]:
-        names: list[str] = []
-        n_regular, rows = 0, _rows(iter(head), delimiter, name)
-        with suppress(CorpusError):  # the sample may end between quotes
-            names = _first_row(rows, column)[1]
-            for _, cells in rows:
-                n_regular += len(cells) == len(names)
-        may_fit = _has_column(names, column) if names else isinstance(column, int)
-        if len(names) > 1 or (suffix == "tsv" and delimiter == usual):
-            return may_fit, True, n_regular, delimiter == "\t", -start.find(delimiter)
-        return may_fit, False, 0, delimiter == usual, 0
+    def count(rows: list[Row], mark: str) -> float:
+        below = iter(rows)
+        names = _first_row(below, column)[1]
+        is_cut = len(names) > 1 or (suffix, mark) == ("tsv", "\t")
+        found = 2 + sum(len(row) == len(names) for row in below) if is_cut else mark == marks[0]
+        return found if has_column(names, column) else found / 1e6  # enough to list its columns
 
-    return max(_DELIMITERS, key=merit)
-
-
-def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[_Row]:
-    """Scripts write tabs with no quoting at all, so a row of theirs is taken as it stands if its
-    quotes do not close, or close only in another whole row."""
-    csv.field_size_limit(_LONGEST_CELL)
-    read_quoted = partial(csv.reader, delimiter=delimiter, strict=True)
-    ahead: deque[str] = deque()  # lines that were read for a row and were not part of it
-    taken: list[str] = []
-
-    def take() -> str:
-        taken.append(ahead.popleft() if ahead else next(lines))
-        return taken[-1]
-
-    number = 1
-    for line in iter(take, None):
-        cells = line.rstrip("\n").split(delimiter)
-        if '"' in line:
-            more = chain([line], iter(take, None))
-            try:
-                quoted = next(read_quoted(more, skipinitialspace=delimiter != "\t"))
-            except csv.Error as error:
-                if delimiter != "\t":
-                    where = f"{name}, line {number:,},"
-                    raise CorpusError(f"{where} has a stray quote ({error})") from None
-                quoted = None
-            if quoted is None or (delimiter == "\t" and _are_whole_rows(taken, len(quoted))):
-                ahead.extendleft(reversed(taken[1:]))
-                del taken[1:]
-            else:
-                cells = quoted
-        yield number, cells
-        number += len(taken)
-        taken.clear()
-
-
-def _are_whole_rows(lines: list[str], n_cells: int) -> bool:
-    """Whether each of several lines has as many tabs as the row that they would make together."""
-    widths = {line.count("\t") + 1 for line in lines if line.strip()}
-    return len(lines) > 1 and len(widths) == 1 and min(widths) >= max(n_cells, 2)
+    readings = {mark: [cells for _, cells in split_rows(head, mark)] for mark in marks}
+    return delimited.choose_delimiter(name, head, readings, count)

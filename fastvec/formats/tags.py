@@ -1,40 +1,33 @@
 """Files of document tags: a line for each document, with tabs between its tags."""
 
-import csv
-import re
-
 from fastvec.errors import FormatError
-from fastvec.formats.streams import read_lines
-from fastvec.formats.tables import declared_delimiter, table_suffix
+from fastvec.formats.delimited import Row, choose_delimiter, read_table, split_rows
+from fastvec.formats.tables import table_suffix
 
 
-def read_tags(name: str, encoding: str) -> list[list[str]]:
+def read_tags(name: str, encoding: str, delimiter: str | None = None) -> list[list[str]]:
     """Cells may be quoted, as spreadsheets write them."""
-    lines = [line.replace("\0", "") for line in read_lines(name, encoding)]
-    declared = declared_delimiter(lines[0])
-    start = 1 if declared else 0
-    while len(lines) > start + 1 and not lines[-1].strip(" \t,;"):
+    table, is_csv = read_table(name, encoding, delimiter), table_suffix(name) == "csv"
+    lines = table.lines or [""]
+    while len(lines) > 1 and not lines[-1].strip(" \t,;"):
         lines.pop()
-    delimiter = declared or _delimiter(lines, name)
-    tags = []
-    for number, line in enumerate(lines[start:], start + 1):
-        try:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise FormatError(f"{name}, line {number:,}: {error}") from None
-        tags.append([cell.strip() for cell in cells if cell.strip()])
-        if not tags[-1]:
-            raise FormatError(f"{name}, line {number:,}, has no tag; each document needs one")
+    readings = {
+        each: [cells for _, cells in split_rows(lines, each, can_span=False)]
+        for each in table.delimiter or (",\t;" if is_csv else "\t,;")
+    }
+
+    def count(rows: list[Row], mark: str) -> float:
+        """Any tab is a delimiter. A mark that is only in some lines is part of a tag."""
+        if mark == "\t" and any(sum(map(bool, row)) > 1 for row in rows):
+            return 0.5 if is_csv and min(map(len, rows)) == 1 else 2
+        return min(map(len, rows)) > 1
+
+    chosen = choose_delimiter(name, lines, readings, count)
+    if not (is_csv or table.delimiter or chosen == "\t"):
+        advice = "put tabs between tags or quotes round a tag that holds one, or give --delimiter"
+        raise FormatError(f"every line of {name} holds {chosen!r}; {advice}")
+    tags = [[cell.strip() for cell in row if cell.strip()] for row in readings[chosen]]
+    if [] in tags:
+        number = table.first_line + tags.index([])
+        raise FormatError(f"{name}, line {number:,}, has no tag; each document needs one")
     return tags
-
-
-def _delimiter(lines: list[str], name: str) -> str:
-    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
-    in_all = [each for each in "\t,;" if all(each in line for line in unquoted)]
-    has_tabs = any("\t" in line.strip() for line in unquoted)
-    if table_suffix(name) == "csv":
-        return in_all[0] if in_all else "\t" if has_tabs else ","
-    if in_all and in_all[0] != "\t" and not has_tabs:
-        advice = "put tabs between tags, or quotes round a tag that holds one"
-        raise FormatError(f"every line of {name} holds {in_all[0]!r}; {advice}")
-    return "\t"

@@ -1,19 +1,23 @@
 """Evaluation files and dictionaries: rows of words, perhaps with a score."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError
-from fastvec.formats import cells
-from fastvec.formats.cells import DELIMITERS, SAMPLE_LINES, Row
-from fastvec.formats.streams import read_lines
+from fastvec.formats.delimited import Columns, Row, Table, read_table, usual_length
 
-_QUESTION_COLUMNS = [0, 1, 2, 3]
+_Cells = dict[int, tuple[str, ...]]  # of each column
+
 _SCORE = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-_SCORE_HEADING = re.compile(r"(?i)score|sim|rating|human|mean|gold|related")
-_DICTIONARY_HEADER = re.compile(r"(?i)(source|src|word).{0,5} (target|tgt|trg|translation).{0,5}")
+_SCORE_HEADINGS = (r"(?i)mean|average|avg|gold", r"(?i)score|sim|rating|human|related")
+_OTHER_HEADING = re.compile(r"(?i)(^|[^a-z])(id|sd|std|stdev|var)($|[^a-z])|devia|varia|assoc")
+_RATER_HEADING = re.compile(r"(?i)(.*\D)?\d\d?")
+_WORD_HEADING = re.compile(r"(?i)#?(word|term|w)[ _]?[12ab]")
+PART_OF_SPEECH = re.compile(r"(?i)[nvajrs]|noun|verb|adj(ective)?|adv(erb)?|(nn|vb|jj|rb).?")
+_SECTION = re.compile(r":( .*|\w\w[^:]*)?")  # unlike :) and :smile:
+_DICTIONARY_HEADER = re.compile(r"(?i)#?(source|src|word).{0,5} (target|tgt|trg|translation).{0,5}")
 
 
 @dataclass(frozen=True)
@@ -36,111 +40,148 @@ class WordPairs:
     malformed: int
 
 
-def read_dictionary(path: PathName, encoding: str) -> WordPairs:
+def read_dictionary(
+    path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
+) -> WordPairs:
     """Two words on each line. Numbers, or a part of speech, beside them are passed over."""
-    lines = read_lines(path, encoding)
-    delimiter = max(DELIMITERS, key=lambda each: _pair_merit(lines[:SAMPLE_LINES], each))
-    table = _parse_pairs(lines, delimiter)
-    if len(table.words) < max(table.malformed, 1):
-        raise FormatError(f"{path} is not a dictionary: few of its lines are two words")
-    return table
+    table = read_table(path, encoding, delimiter, columns)
+    rows = table.rows(lambda rows, _: len(_entries(rows)), " ")
+    entries = _entries(rows)
+    entries = entries[bool(entries and _DICTIONARY_HEADER.fullmatch(" ".join(entries[0]))) :]
+    malformed = _n_uncommented(rows) - _n_uncommented(entries)
+    if len(entries) < max(malformed, 1):
+        advice = "choose two of its columns with columns= (--columns)"
+        raise FormatError(f"{path} is not a dictionary: few of its lines are two words; {advice}")
+    words = [[word, each] for word, listed in entries for each in re.split("[,;] +", listed)]
+    return WordPairs(words, malformed)
 
 
-def _pair_merit(lines: list[str], delimiter: str) -> float:
-    """A comma and a space both cut "dog, hund" in two, and the comma is meant."""
-    return len(_parse_pairs(lines, delimiter).words) * (0.5 if delimiter == " " else 1)
-
-
-def _parse_pairs(lines: list[str], delimiter: str) -> WordPairs:
-    rows = cells.split_rows(lines, delimiter)
+def _entries(rows: list[Row]) -> list[Row]:
     cut = [[cell for cell in row if not _is_score(cell)] if len(row) > 2 else row for row in rows]
     thirds = {row[2] for row in cut if len(row) == 3}
-    if cells.usual_length(cut)[0] == 3 and 4 * len(thirds) < len(cut):
+    if usual_length(cut)[0] == 3 and 4 * len(thirds) < len(cut):
         cut = [row[:2] for row in cut]  # the third repeats, as a part of speech does
-    pairs = [row for row in cut if len(row) == 2 and all(row)]
-    n_headers = int(bool(pairs and _DICTIONARY_HEADER.fullmatch(" ".join(pairs[0]))))
-    entries = pairs[n_headers:]
-    words = [[word, each] for word, listed in entries for each in re.split("[,;] +", listed)]
-    return WordPairs(words, len(rows) - len(pairs) + n_headers)
+    return [row for row in cut if len(row) == 2 and all(row)]
 
 
-def read_word_list(path: PathName, encoding: str) -> Questions | ScoredPairs:
-    return parse_word_list(read_lines(path, encoding), path)
+def _n_uncommented(rows: list[Row]) -> int:
+    return sum(not row[0].startswith("#") for row in rows)
 
 
-def parse_word_list(lines: list[str], path: PathName) -> Questions | ScoredPairs:
-    """Analogies or scored pairs, by the delimiter that makes the most rows of either."""
-    lines = [line for line in lines if line.strip()]
-    sample = lines[:SAMPLE_LINES]
-    delimiter = max(DELIMITERS, key=lambda each: len(_parse(sample, each).words))
-    table = _parse(lines, delimiter)
-    if not table.words:
-        raise FormatError(
-            f"{path} has no line of four words, or of two words and a score; name another kind of "
-            "set with --kind, and score a dictionary with `fastvec align --test`"
-        )
-    if isinstance(table, ScoredPairs) and all(score.is_integer() for score in table.scores):
-        split_score = re.compile(r"[^,]+,[^,]+,\d+,\d+\s*")
-        has_heading = lines[0].count(",") == 3 and not split_score.fullmatch(lines[0])
-        line = next(filter(split_score.fullmatch, lines), None)
-        if line and not has_heading:
-            problem = f"{path}: {line!r} could hold a decimal comma or two columns"
-            advice = "use decimal points, or separate the columns with tabs or semicolons"
-            raise FormatError(f"{problem}; {advice}")
-    return table
+def read_word_list(
+    path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
+) -> Questions | ScoredPairs:
+    return parse_word_list(read_table(path, encoding, delimiter, columns))
 
 
-def _parse(lines: list[str], delimiter: str) -> Questions | ScoredPairs:
-    rows, sections, section = [], [], ""
-    for row in (cells.split_cells(line, delimiter) for line in lines):
-        first = next(filter(None, row), "#")
-        if first.startswith(":"):
-            section = " ".join(row).strip()[1:].strip()
-        elif not first.startswith("#"):
-            rows.append(row)
+def parse_word_list(table: Table) -> Questions | ScoredPairs:
+    """Analogies or scored pairs. A line that starts with # or : is a remark if it is no item."""
+    if table.columns and len(table.columns) not in (3, 4):
+        raise FormatError(f"{table.name}: columns must be two words and a score, or four words")
+    rows = table.rows(lambda rows, _: sum(map(_may_be_item, rows)), " :")
+    words, score = _choose_columns(table, rows)
+    last = max(*words, score or 0)
+    items, sections, section, malformed = [], [], "", 0
+    for row in rows:
+        is_item = len(row) > last and all(row[at] for at in words)
+        if score is None:
+            is_item &= len(row) == last + 1 and not _SECTION.fullmatch(row[0])
+        if is_item and (score is None or _is_score(row[score])):
+            items.append(row)
             sections.append(section)
-
-    word_columns, score_column = _choose_columns(rows)
-
-    def is_whole(row: Row) -> bool:
-        if score_column is None:
-            ends_well = len(row) == word_columns[-1] + 1
+        elif row[0].startswith(":"):
+            section = " ".join(row)[1:].strip()
         else:
-            ends_well = len(row) > max(score_column, *word_columns) and _is_score(row[score_column])
-        return ends_well and all(row[column] for column in word_columns)
-
-    kept = [at for at, row in enumerate(rows) if is_whole(row)]
-    words = [[rows[at][column] for column in word_columns] for at in kept]
-    if score_column is None:
-        return Questions(words, [sections[at] for at in kept], len(rows) - len(kept))
-    scores = [float(rows[at][score_column].replace(",", ".")) for at in kept]
-    return ScoredPairs(words, scores, len(rows) - len(kept))
+            malformed += not row[0].startswith("#")
+    if not items:
+        raise FormatError(
+            f"{table.name} has no line of four words, or of two words and a score; name another "
+            "kind of set with --kind, and score a dictionary with `fastvec align --test`"
+        )
+    chosen = [[row[at] for at in words] for row in items]
+    if score is None:
+        return Questions(chosen, sections, malformed)
+    return ScoredPairs(chosen, [_number(row[score]) for row in items], malformed)
 
 
 def _is_score(cell: str) -> bool:
     return bool(_SCORE.fullmatch(cell))
 
 
-def _choose_columns(rows: list[Row]) -> tuple[list[int], int | None]:
+def _number(cell: str) -> float:
+    return float(cell.replace(",", "."))
+
+
+def _may_be_item(row: Row) -> bool:
+    return len(row) == 4 or (len(row) > 2 and any(map(_is_score, row)))
+
+
+def _are_most(pattern: re.Pattern[str], cells: tuple[str, ...]) -> bool:
+    return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) >= len(cells)
+
+
+def _choose_columns(table: Table, rows: list[Row]) -> tuple[list[int], int | None]:
     """The columns of the words, and that of the score unless the rows are analogies."""
-    lengths = Counter(len(row) for row in rows if len(row) >= 3)
-    length = max(lengths, key=lambda each: (lengths[each], each in (3, 4)), default=4)
-    typical = [row for row in rows if len(row) >= length]
-    if not typical:
-        return _QUESTION_COLUMNS, None
-    columns = dict(enumerate(zip(*typical, strict=False)))
-    numeric = [at for at, each in columns.items() if 2 * sum(map(_is_score, each)) >= len(each)]
-    words = [at for at, each in columns.items() if at not in numeric and any(each)]
+    if table.columns:
+        return ([0, 1], 2) if len(table.columns) == 3 else ([0, 1, 2, 3], None)
+    rows = [row for row in rows if len(row) > 2 and not _SECTION.fullmatch(row[0])]
+    length = usual_length([row for row in rows if _may_be_item(row)])[0]
+    rows = [row for row in rows if len(row) >= length]
+    columns = dict(enumerate(zip(*rows, strict=False)))
+    numeric = {at: each for at, each in columns.items() if _are_most(_SCORE, each)}
+    words = {at: each for at, each in columns.items() if at not in numeric and any(each)}
+    if not numeric or (len(words) == 4 and max(numeric) < min(words)):
+        return list(words) if len(words) == 4 else [0, 1, 2, 3], None
     if len(words) < 2:  # keys that are numbers
-        is_question = length == 4 and all(cell.isdecimal() for row in typical for cell in row)
-        return (_QUESTION_COLUMNS, None) if is_question else ([0, 1], 2)
-    if len(words) == 4 and all(at < words[0] for at in numeric):
-        return words, None
-    if not numeric:
-        return _QUESTION_COLUMNS, None
+        if length == 4 and all(cell.isdecimal() for row in rows for cell in row):
+            return [0, 1, 2, 3], None
+        return [0, 1], 2
 
-    # Of several numbers, take the one whose heading says so, or else the first after the words.
-    def merit(at: int) -> tuple[bool, bool]:
-        return any(map(_SCORE_HEADING.search, columns[at][:3])), at > words[1]
+    split_score = re.compile(r"[^,]+,[^,]+,\d+,\d+\s*")
+    line = next(filter(split_score.fullmatch, table.lines), None)
+    is_headed = any(len(row) == 4 and not _is_score(row[3]) for row in rows[:3])
+    if line and not is_headed and not any("." in row[2] for row in rows):
+        doubt = f"has the line {line!r}, which could hold a decimal comma or two columns"
+        advice = "use decimal points, or give the words' and the score's columns= (--columns)"
+        raise FormatError(f"{table.name} {doubt}; {advice}")
+    # A header is the last row before the numbers.
+    top = list(takewhile(lambda row: not all(_is_score(row[at]) for at in numeric), rows[:3]))
+    header = top[-1] if top else [""] * len(columns)
+    scores = _score_columns(numeric, header, min(words))
+    pair = _word_columns(words, header, scores[0])
+    if len(scores) > 1 or len(pair) > 2:
+        doubt = f"scores in columns {scores}" if len(scores) > 1 else f"words in columns {pair}"
+        raise table.unclear(f"could have its {doubt}", rows, "two words and a score")
+    return pair, scores[0]
 
-    return words[:2], max(numeric, key=merit)
+
+def _score_columns(numeric: _Cells, header: Row, first_word: int) -> list[int]:
+    """Those that could be the score. Numbers before the words only count the rows."""
+    places = [at for at in numeric if not _OTHER_HEADING.search(header[at])] or list(numeric)
+    for heading in _SCORE_HEADINGS:
+        named = [at for at in places if re.search(heading, header[at])]
+        if named := [at for at in named if not _RATER_HEADING.fullmatch(header[at])]:
+            return named
+    places = [at for at in places if at > first_word] or places
+    first, *others = ([_number(x) for x in numeric[at] if _is_score(x)] for at in places)
+    # A mean has fractions that no rater gives, and whole ratings or counts follow it.
+    is_mean = 2 * sum(not (2 * each).is_integer() for each in first) > len(first)
+    has_whole = any(all(map(float.is_integer, each)) for each in others)
+    return places[:1] if is_mean and has_whole else places
+
+
+def _word_columns(words: _Cells, header: Row, score: int) -> list[int]:
+    """Those that could be the pair, unlike parts of speech, kinds of relation and examples."""
+    named = [at for at in words if _WORD_HEADING.fullmatch(header[at])]
+    places = [at for at, each in words.items() if not _are_most(PART_OF_SPEECH, each)]
+    places = named if len(named) == 2 else places if len(places) > 1 else list(words)
+    if places[1] < score:
+        places = [at for at in places if at < score]
+
+    def is_remark(cells: tuple[str, ...]) -> bool:
+        n_spaces = sum(cell.count(" ") for cell in cells)
+        return 4 * len(set(cells)) < len(cells) or n_spaces > 3 * len(cells)
+
+    if len(places) > 2 and any(is_remark(words[at]) for at in places[:2]):
+        return places
+    return places[:2] + [at for at in places[2:] if not is_remark(words[at])]

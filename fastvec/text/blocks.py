@@ -16,6 +16,7 @@ from fastvec._base.types import Token
 from fastvec._text import TEXT_PADDING
 from fastvec.errors import CorpusError, warn
 from fastvec.formats import streams, tables
+from fastvec.formats.delimited import Column
 from fastvec.formats.signatures import is_native, is_utf16
 from fastvec.text.settings import TextSettings
 from fastvec.text.sources import FileName, find_files
@@ -51,7 +52,8 @@ class BlockReader:
     text_settings: TextSettings
     encoding: str
     errors: str
-    column: tables.Column | None = None
+    column: Column | None = None
+    delimiter: str | None = None
 
     @cached_property
     def _takes_pieces(self) -> bool:
@@ -106,7 +108,9 @@ class BlockReader:
                     f"{name} is UTF-16 text; save it as UTF-8, or give encoding=utf-16 (--encoding)"
                 )
             if self.column is not None:
-                cells = tables.read_column(stream, name, self.column, self.encoding, self.errors)
+                cells = tables.read_column(
+                    stream, name, self.column, self.delimiter, self.encoding, self.errors
+                )
                 yield from replace(self, column=None).blocks(cells)
                 return
             if tables.is_parquet(stream.peek()):
@@ -160,7 +164,7 @@ def as_document(item: Any) -> str | Iterable[Token]:
     raise CorpusError(f"a document must be a text or a sequence of tokens, not {item!r:.50}")
 
 
-def _column_of(table: Any, column: tables.Column | None) -> Iterable[Any]:
+def _column_of(table: Any, column: Column | None) -> Iterable[Any]:
     if column is None or column not in list(table.columns):
         raise CorpusError(
             f"a table is not a corpus; pass its column of texts, or name one of "

@@ -17,6 +17,7 @@ from fastvec._base.settings import Whole, byte_count
 from fastvec._base.threads import slices
 from fastvec._base.types import PathName, Splitter, Token
 from fastvec.errors import MissingFileError, SettingError
+from fastvec.formats.delimited import checked_delimiter
 from fastvec.formats.native import read_native, write_native
 from fastvec.formats.output import output_format
 from fastvec.formats.streams import check_codec, path_name
@@ -48,9 +49,11 @@ class Corpus:
         lowercase: Whether tokens are put in lower case.
         stopwords: Words to leave out, or "english" for the built-in list.
         encoding: The files' encoding.
-        errors: What to do with bytes that are not in that encoding, as for `open`.
+        errors: What to do with bytes that are not in that encoding, as for `open`. "ignore"
+            also skips broken lines of JSON Lines.
         column: Of CSV, TSV, JSON Lines or Parquet files, where each row is then a document. Its
             name; or its number, from 0, in a table that has no header.
+        delimiter: Between a table's cells; by default, the file shows it.
         workers: Threads that scan; by default, all the CPUs that the process may use.
         memory: Past this size the ids, and any counts made from them, move to temporary files.
         temp_dir: Where those go.
@@ -66,6 +69,7 @@ class Corpus:
         encoding: str = "utf-8",
         errors: str = "strict",
         column: str | int | None = None,
+        delimiter: str | None = None,
         workers: int | None = None,
         memory: int | str = "2GB",
         temp_dir: PathName | None = None,
@@ -78,7 +82,9 @@ class Corpus:
         budget = Budget(byte_count("memory", memory), folder)
         if column is not None and not isinstance(column, str):
             column = Whole(-(2**31))("column", column)
-        reader = BlockReader(settings, check_codec(encoding, errors), errors, column)
+        if (delimiter := checked_delimiter(delimiter)) and column is None:
+            raise SettingError("delimiter is for a table; name its texts with column= (--column)")
+        reader = BlockReader(settings, check_codec(encoding, errors), errors, column, delimiter)
         if name := native_name(source):
             file = read_native(name, verify=False, writable=False)
             self._inner = Stream.read(file, **settings.unsaved(), **asdict(budget))

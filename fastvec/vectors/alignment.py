@@ -12,6 +12,7 @@ from fastvec._base.facade import inner, pickled_stably
 from fastvec._base.settings import OneOf, Whole, yes_or_no
 from fastvec._base.types import Floats, Neighbours, PathName, Token
 from fastvec.errors import SettingError, warn
+from fastvec.formats.delimited import Columns
 from fastvec.formats.word_lists import WordPairs, read_dictionary
 from fastvec.vectors.index import Ranking
 from fastvec.vectors.index.exact import best_rows, unit
@@ -98,6 +99,8 @@ def align(
     method: str = "orthogonal",
     norm: bool = True,
     encoding: str = "utf-8",
+    delimiter: str | None = None,
+    columns: Columns = None,
 ) -> Alignment:
     """Fit a map that takes each pair's source word near to its target word.
 
@@ -106,12 +109,14 @@ def align(
         method: "orthogonal" only turns the space, so it keeps all cosines. "least-squares"
             (Mikolov, Le and Sutskever 2013) may be any linear map.
         norm: Whether the map is fitted to vectors of length one.
+        delimiter: Between the file's cells; by default, the file shows it.
+        columns: The two words' names, or numbers from 0.
     """
     sides = checked_vectors("source_wv", source_wv), checked_vectors("target_wv", target_wv)
     method, norm = OneOf(METHODS)("method", method), yes_or_no("norm", norm)
     if pairs is None:
         pairs = [(word, word) for word in source_wv if word in target_wv.key_to_index]
-    listed = as_word_pairs(pairs, encoding).words
+    listed = as_word_pairs(pairs, encoding, delimiter, columns).words
     rows = np.array([each for each in pair_rows(*sides, listed) if min(each) >= 0], np.int64)
     if len(rows) == 0:
         raise SettingError(
@@ -134,9 +139,9 @@ def align(
     return Alignment(*sides, matrix.astype(np.float32), len(rows))
 
 
-def as_word_pairs(pairs: Any, encoding: str) -> WordPairs:
+def as_word_pairs(pairs: Any, encoding: str, delimiter: str | None, columns: Columns) -> WordPairs:
     if isinstance(pairs, str | os.PathLike):
-        return read_dictionary(pairs, encoding)
+        return read_dictionary(pairs, encoding, delimiter, columns)
     return WordPairs([[str(a), str(b)] for a, b in checked_pairs(pairs)], 0)
 
 

@@ -1,0 +1,249 @@
+"""The one reader of delimited files: it finds the delimiter, cuts rows and picks columns."""
+
+import importlib.util
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from numbers import Integral
+from typing import Any, TypeAlias
+
+from fastvec._base.types import PathName
+from fastvec.errors import FormatError, SettingError
+from fastvec.formats.streams import path_name, read_lines
+
+Row: TypeAlias = list[str]
+Column: TypeAlias = str | int
+Columns: TypeAlias = Sequence[Column] | None
+Count: TypeAlias = Callable[[list[Row], str], float]  # of the items in rows cut at a delimiter
+
+MARKS = "\t;,|"
+SAMPLE_LINES = 500
+LONGEST_CELL = 1 << 24  # in characters, if it is quoted
+_COMMENT = re.compile(r'[\s,;|]*"?#+( |$)')  # #win is a word
+
+# `csv.field_size_limit` is the whole process's. An instance of csv's C module has its own.
+_spec: Any = importlib.util.find_spec("_csv")
+_csv: Any = importlib.util.module_from_spec(_spec)
+_spec.loader.exec_module(_csv)
+_csv.field_size_limit(LONGEST_CELL)
+
+
+def checked_delimiter(delimiter: object) -> str | None:
+    if delimiter in ("\\t", "tab"):  # a tab is hard to type in a shell
+        return "\t"
+    if delimiter is None or (isinstance(delimiter, str) and re.fullmatch(r'[^"\r\n]', delimiter)):
+        return delimiter
+    raise SettingError(f"delimiter must be one character other than a quote, not {delimiter!r}")
+
+
+def declared_delimiter(line: str) -> str | None:
+    """That of Excel's first line `sep=;`."""
+    match = re.fullmatch(r'(?i)"?sep=([^"\n])"?[\t;,]*\n?', line)
+    return match[1] if match else None
+
+
+def split_rows(
+    lines: Iterable[str], delimiter: str, *, strict: str = "", can_span: bool = True
+) -> Iterator[tuple[int, Row]]:
+    """Yield the number of each row's first line, and its cells. Lines keep their ends.
+
+    Scripts often write no quoting at all, so a line whose quotes make no sense is cut as it stands.
+    With `strict`, the name of a file, that is an error unless the delimiter is a tab.
+    """
+    rest = iter(lines)
+    ahead = deque(islice(rest, SAMPLE_LINES))  # lines that were read and are in no row yet
+    width = usual_length([each.split("\t") for each in ahead if '"' not in each])[0]
+    taken: list[str] = []
+    options = {"delimiter": delimiter, "strict": True, "skipinitialspace": delimiter not in "\t "}
+
+    def take() -> str:
+        taken.append(ahead.popleft() if ahead else next(rest))
+        return taken[-1]
+
+    number = 1
+    for line in iter(take, None):
+        cells = line.rstrip("\n").split(delimiter)
+        if '"' in line:
+            more = chain([line], iter(take, None) if can_span else [])
+            try:
+                quoted = next(_csv.reader(more, **options))
+            except _csv.Error as error:
+                is_long = "limit" in str(error) and not _are_whole_rows(taken, 2, 0)
+                if strict and (delimiter != "\t" or is_long):
+                    limit = f"; a quoted cell may have {LONGEST_CELL:,} characters"
+                    found = f"has a stray quote ({error}){limit * ('limit' in str(error))}"
+                    raise FormatError(f"{strict}, line {number:,}, {found}") from None
+                quoted = None
+            if quoted is None or (delimiter == "\t" and _are_whole_rows(taken, len(quoted), width)):
+                ahead.extendleft(reversed(taken[1:]))
+                del taken[1:]
+            else:
+                cells = quoted
+        yield number, cells
+        number += len(taken)
+        taken.clear()
+
+
+def _are_whole_rows(lines: list[str], n_quoted: int, width: int) -> bool:
+    """Whether quotes would only run tab-separated cells, or rows, together."""
+    widths = {line.count("\t") + 1 for line in lines if line.strip()}
+    if len(lines) == 1:
+        return widths == {width} and n_quoted < width
+    return len(widths) == 1 and min(widths) >= max(n_quoted, 2)
+
+
+def usual_length(rows: list[Row]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of the rows that have it."""
+    lengths = Counter(map(len, rows))
+    length = max(lengths, key=lambda each: (lengths[each], each), default=0)
+    return length, lengths[length] / max(len(rows), 1)
+
+
+def choose_delimiter(
+    name: str, lines: list[str], readings: dict[str, list[Row]], count: Count
+) -> str:
+    """The delimiter under whose reading `count` finds most items; the first, if there are none."""
+    text = "\n".join(lines[:SAMPLE_LINES])
+
+    def merit(mark: str) -> tuple[float, int]:
+        found, half = count(readings[mark], mark), text.count(mark) / 2
+        # Spaces, colons and decimal commas cut many files by chance, so must do clearly better.
+        if mark in " :" or (mark == "," and len(re.findall(r"\d,(?=\d)", text)) > half):
+            return 0.6 * found, ",: ".index(mark)
+        is_punctuation = text.count(f"{mark} ") > half
+        return found, 5 if mark == "\t" else 3 if is_punctuation else 4
+
+    merits = {delimiter: merit(delimiter) for delimiter in readings}
+    best = max(merits, key=merits.__getitem__)
+    if not merits[best][0]:
+        return next(iter(readings))
+    for rival in (each for each in merits if merits[each] == merits[best]):
+        for one, other in zip(readings[best], readings[rival], strict=False):
+            if one != other:
+                raise FormatError(
+                    f"{name} can be cut at {best!r}, as {one!r:.150}, or at {rival!r}, as "
+                    f"{other!r:.150}; say which with delimiter= (--delimiter)"
+                )
+    return best
+
+
+def has_column(names: Row, column: Column) -> bool:
+    if isinstance(column, int):
+        return -len(names) <= column < len(names)
+    return _loose(column) in map(_loose, names)
+
+
+def place_of(column: Column, names: Row, name: str) -> int:
+    """A number is from 0. A name is exact, or else without regard to capitals."""
+    if isinstance(column, int):
+        if not has_column(names, column):
+            raise FormatError(f"{name} has {len(names)} column(s), from 0, so none is {column}")
+        return column % len(names)
+    for wanted, among in ((column, names), (_loose(column), list(map(_loose, names)))):
+        if among.count(wanted) > 1:
+            raise FormatError(f"{name} has several columns named {column!r}")
+        if wanted in among:
+            return among.index(wanted)
+    raise FormatError(f"{name} has no column {column!r}; it has {names!r:.300}")
+
+
+def _loose(heading: str) -> str:
+    return heading.strip().casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file that is small enough to hold, with what the user said about its layout."""
+
+    name: str
+    lines: list[str]
+    delimiter: str | None = None
+    columns: Columns = None
+    first_line: int = 1
+
+    @property
+    def spaces(self) -> str:
+        """A space, unless most lines have a tab, which makes spaces part of the cells."""
+        filled = [line for line in map(str.strip, self.lines[:SAMPLE_LINES]) if line]
+        return "" if 2 * sum("\t" in line for line in filled) > len(filled) else " "
+
+    def rows(self, count: Count, spares: str, has_texts: bool = False) -> list[Row]:
+        """Trimmed cells, of the chosen `columns` if any, without blank rows and comments.
+
+        Args:
+            spares: Delimiters to try beside the usual marks.
+            has_texts: Whether a cell may span lines. Spaces then cut off only a line's first word.
+        """
+        sample = self.lines[:SAMPLE_LINES]
+        tried = self.delimiter or MARKS + spares
+        readings = {each: self._cut(sample, each, has_texts) for each in tried}
+
+        def count_chosen(rows: list[Row], delimiter: str) -> float:
+            header = self._header(rows)
+            is_fit = all(has_column(header, each) for each in self.columns or ())
+            return count(self._pick(rows), delimiter) + 1e-3 if is_fit else 1e-6 * len(header)
+
+        counter = count_chosen if self.columns else count
+        delimiter = choose_delimiter(self.name, sample, readings, counter)
+        return self._pick(self._cut(self.lines, delimiter, has_texts))
+
+    def unclear(self, doubt: str, rows: list[Row], wanted: str) -> FormatError:
+        """The refusal of a file whose columns can be read in two ways."""
+        length = usual_length(rows)[0]
+        row = next(row for row in rows if len(row) == length)
+        shown = ", ".join(f"{at}: {cell!r:.30}" for at, cell in enumerate(row[:20]))
+        advice = f"give the names or numbers of {wanted} with columns= (--columns)"
+        return FormatError(f"{self.name} {doubt}. Its columns are {shown}; {advice}")
+
+    def _cut(self, lines: list[str], delimiter: str, has_texts: bool) -> list[Row]:
+        if delimiter == " ":
+            lines = [" ".join(line.split()) for line in lines]
+        cut = split_rows((f"{line}\n" for line in lines), delimiter, can_span=has_texts)
+        if delimiter == " " and has_texts:
+            cut = ((number, line.split(" ", 1)) for number, line in enumerate(lines, 1))
+        rows, margins = [], Counter[int]()
+        for number, cells in cut:
+            row = [cell.strip() for cell in cells]
+            filled = [at for at, cell in enumerate(row) if cell]
+            if filled and not _COMMENT.match(lines[number - 1]):
+                rows.append(row[: filled[-1] + 1])
+                margins[filled[0]] += 1
+        margin = margins.most_common(1)[0][0] if rows else 0  # empty columns on the left
+        return [row[margin:] or row[-1:] for row in rows] if margin else rows
+
+    def _header(self, rows: list[Row]) -> Row:
+        """The row with the columns' names, or else the first of the usual length."""
+        names = [each for each in self.columns or () if isinstance(each, str)]
+        length = usual_length(rows)[0]
+        named = (row for row in rows if names and all(has_column(row, each) for each in names))
+        return next(chain(named, (row for row in rows if len(row) == length)), [])
+
+    def _pick(self, rows: list[Row]) -> list[Row]:
+        if not self.columns:
+            return rows
+        header = self._header(rows)
+        places = [place_of(column, header, self.name) for column in self.columns]
+        start = rows.index(header) + 1 if any(isinstance(each, str) for each in self.columns) else 0
+        # A title, a header or a short row is left as one cell, which is no item.
+        return [
+            [row[at] for at in places] if n >= start and len(row) > max(places) else [" ".join(row)]
+            for n, row in enumerate(rows)
+        ]
+
+
+def read_table(
+    path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
+) -> Table:
+    delimiter = checked_delimiter(delimiter)
+    if columns is not None:
+        is_listed = isinstance(columns, Iterable) and not isinstance(columns, str)
+        given = list(columns) if is_listed else []
+        if len(given) < 2 or not all(isinstance(each, str | Integral) for each in given):
+            raise SettingError(f"columns must list two or more names or numbers, not {columns!r}")
+        columns = [each if isinstance(each, str) else int(each) for each in given]
+    lines = [line.replace("\0", "") for line in read_lines(path, encoding)]
+    declared = declared_delimiter(lines[0])
+    start = 1 if declared else 0
+    return Table(path_name(path), lines[start:], delimiter or declared, columns, start + 1)

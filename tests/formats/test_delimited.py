@@ -1,0 +1,225 @@
+"""Delimited files are read in one way, or refused with the argument that settles them."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fastvec
+from fastvec import Corpus, KeyedVectors, evaluation
+
+WORDS = ["oak", "elm", "ash", "fir", "n", ":)", "#win", '"', '5"']
+PAIRS = [("oak", "elm"), ("oak", "ash"), ("elm", "fir"), ("ash", "fir"), ("fir", "oak")]
+
+
+@pytest.fixture
+def trees():
+    return KeyedVectors(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 4)))
+
+
+@pytest.fixture
+def rated(trees, write):
+    """A file whose right reading, and no other, has a correlation of 1."""
+
+    def file(row, top="", pairs=PAIRS):
+        scores = [f"{5 + 4 * trees.similarity(*pair):.4f}" for pair in pairs]
+        rows = [
+            row.format(a=a, b=b, s=score, c=score.replace(".", ","), n=n, r=n * 3 % 5)
+            for n, ((a, b), score) in enumerate(zip(pairs, scores, strict=True))
+        ]
+        return write(top + "\n".join(rows))
+
+    return file
+
+
+@pytest.fixture
+def evaluate(trees, cli, tmp_path):
+    def run(*arguments):
+        trees.save(tmp_path / "v.fv")
+        status, output, errors = cli("evaluate", tmp_path / "v.fv", *arguments, "--json")
+        assert status == 0, errors
+        return json.loads(output)[0]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ("", "{n}\t{a}\tn\t{b}\tn\ttext\ttext\t{s}"),
+        ("", "{n}\t{a}\tn\t{b}\tn\tthe {n} old {a} fell\tan {b} of {n} years\t{s}\t{r}\t{n}"),
+        ("word1,word2,rating1,rating2,mean\n", "{a},{b},{r},{n},{s}"),
+        ("word1,word2,sd,value\n", "{a},{b},0.{r},{s}"),
+        ("kind\tword 1\tword 2\tscore\n", "k{n}\t{a}\t{b}\t{s}"),
+        ("", "{a}\t{b}\tV\t{s}\tNONE"),
+        ("", "{a}:{b}:{s}:n:n"),
+    ],
+)
+def test_rated_pairs_among_other_columns(trees, rated, evaluate, top, row):
+    path = rated(row, top)
+    assert evaluation.similarity(trees, path).pearson == pytest.approx(1)
+    assert evaluate(path)["pearson"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "shown", "columns"),
+    [
+        ("", "{a}\t{b}\t{r}.5\t{s}", "1: 'elm', 2: '0.5'", [0, 1, 3]),
+        ("a,b,rating1,rating2\n", "{a},{b},{r},{s}", "3: 'rating2'", ["a", "B", "rating2"]),
+        ("", "q{n} {a} {b} {s}", "0: 'q0', 1: 'oak'", [1, 2, -1]),
+    ],
+)
+def test_columns_settle_what_is_refused(trees, rated, evaluate, top, row, shown, columns):
+    path = rated(row, top)
+    with pytest.raises(fastvec.FormatError, match=f"{shown}.*columns="):
+        evaluation.similarity(trees, path)
+    result = evaluation.similarity(trees, path, columns=columns)
+    assert (result.pearson, result.used, result.malformed) == (pytest.approx(1), 5, bool(top))
+    assert evaluate(path, "--columns", ",".join(map(str, columns)))["pearson"] == result.pearson
+
+
+@pytest.mark.parametrize(
+    ("mark", "pair"),
+    [
+        *((mark, (word, "oak")) for mark in "\t ," for word in (":)", "#win", '"')),
+        ("\t", ('"', '"')),
+        ("\t", ('"', '5"')),
+    ],
+)
+def test_words_that_look_like_marks(trees, rated, pair, mark):
+    path = rated(mark.join(["{a}", "{b}", "{s}"]), "# a b 1\n#remark\n", [pair, *PAIRS, pair])
+    result = evaluation.similarity(trees, path)
+    assert (result.pearson, result.used, result.malformed) == (pytest.approx(1), 7, 0)
+
+
+def test_an_analogy_may_start_like_a_section(trees, write):
+    result = evaluation.analogies(trees, write(": a b c\n:) oak elm ash\n#win oak elm ash\n"))
+    assert (result.used, list(result.sections)) == (2, ["a b c"])
+
+
+def test_quotes_do_not_join_tab_separated_cells(write):
+    path = write('id\ttext\tsize\n1\t"so wide\t5"\n2\t"a\tb"\t6\n', "t.tsv")
+    assert list(Corpus(path, column="text")) == [['"so', "wide"], ["a", "b"]]
+
+
+def test_delimiter_settles_a_table(write, cli, tmp_path):
+    path = write("a,b;c\nd,e;f\n", "t.csv")
+    with pytest.raises(fastvec.CorpusError, match=r"\['a', 'b;c'\].*\['a,b', 'c'\].*delimiter="):
+        Corpus(path, column=1)
+    assert list(Corpus(path, column=1, delimiter=";")) == [["c"], ["f"]]
+    assert cli("corpus", path, "--column=1", "--delimiter=,", "-o", tmp_path / "c.fv")[0] == 0
+    assert list(Corpus(tmp_path / "c.fv")) == [["b;c"], ["e;f"]]
+
+
+def test_the_layout_of_a_dictionary(trees, write):
+    path = write("en~fr~de\n" + "".join(f"{word}~x{word}~{word}\n" for word in WORDS[:5]))
+    layout = {"delimiter": "~", "columns": ["en", "de"]}
+    result = evaluation.translation(fastvec.align(trees, trees, path, **layout), path, **layout)
+    assert (result.precision_at_1, result.used, result.malformed) == (1, 5, 1)
+
+
+@pytest.mark.parametrize(
+    ("layout", "cause"),
+    [
+        ({"delimiter": ", "}, "one character"),
+        ({"columns": "abc"}, "two or more"),
+        ({"columns": [0, 1]}, "two words and a score"),
+        ({"columns": [0, 1, 3]}, "3 column"),
+        ({"columns": ["a", "b", "z"]}, r"no column 'z'; it has \['a', 'b', 's'\]"),
+    ],
+)
+def test_layouts_that_cannot_work(trees, rated, layout, cause):
+    with pytest.raises(fastvec.FastvecError, match=cause):
+        evaluation.similarity(trees, rated("{a},{b},{s}", "a,b,s\n"), **layout)
+
+
+def labelled(row):
+    texts = [("pos", "oak elm oak"), ("neg", "ash fir ash")] * 12
+    return "".join(row.format(*each) + "\n" for each in texts)
+
+
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ("sep=,\nlabel,text\n", "{},{}"),
+        ("Trees of the north, by kind\nlabel,text\n", "{},{}"),
+        ("Trees of the north\n", "{} {}"),
+        ("", "train\t{}\t{}"),
+    ],
+)
+def test_what_stands_round_a_labelled_set(trees, write, evaluate, top, row):
+    path, clean = write(top + labelled(row)), write(labelled("{}\t{}"), "clean")
+    result = evaluation.classification(trees, clean, path)
+    assert (result.accuracy, result.used) == (1, 24)
+    assert evaluate(path, "--train", clean, "--kind=classification")["used"] == 24
+
+
+def test_labels_that_differ_in_capitals(trees, write):
+    with pytest.warns(fastvec.FastvecWarning, match="'pos' and 'POS'"):
+        evaluation.classification(trees, write(labelled("{}\t{}") + "POS\toak elm\n"))
+
+
+def test_a_text_with_two_labels(trees, write):
+    train = write(labelled("__label__{} {}"), "train")
+    test = write(labelled("__label__tree __label__{} {}"), "test")
+    for files in [(train, test), (write(train.read_text() + test.read_text()), train)]:
+        result = evaluation.classification(trees, *files)
+        assert (result.accuracy, result.coverage) == (1, 1)
+
+
+def test_two_columns_of_labels(trees, write):
+    path = write("topic,sentiment,text\n" + labelled("tree,{},{}"))
+    with pytest.raises(fastvec.FormatError, match=r"1: 'sentiment'.*columns="):
+        evaluation.classification(trees, path)
+    assert evaluation.classification(trees, path, columns=["sentiment", "text"]).accuracy == 1
+
+
+def test_the_bookkeeping_of_a_parquet_folder(write, tmp_path):
+    pd.DataFrame({"text": ["a b"]}).to_parquet(tmp_path / "part-0.parquet")
+    for name in ("_metadata", "_common_metadata", "_committed_1", "_started_1"):
+        write('{"added": []}', name)
+    assert list(Corpus(tmp_path, column="text")) == [["a", "b"]]
+
+
+def test_a_stray_quote_does_not_take_the_rest_of_the_file(write):
+    path = write('id,text\n1,a\n2,"b\n' + f"3,{'c' * 10_000}\n" * 1700 + '4,d"\n', "t.csv")
+    with pytest.raises(fastvec.CorpusError, match=r"line 3, has a stray quote.*16,777,216"):
+        Corpus(path, column="text")
+
+
+def test_the_limit_of_the_csv_module_is_neither_changed_nor_heeded(write):
+    path = write('id,text\n1,"' + "a, " * 50_000 + '"\n', "t.csv")
+    limits, before = set(), csv.field_size_limit(10)
+
+    def split(text):
+        limits.add(csv.field_size_limit())
+        return text.split()
+
+    try:
+        assert Corpus(path, column="text", tokenizer=split).n_tokens == 50_000
+        assert limits | {csv.field_size_limit()} == {10}
+    finally:
+        csv.field_size_limit(before)
+
+
+def test_importing_leaves_the_limit_of_the_csv_module():
+    code = "from csv import field_size_limit as f; f(9); from fastvec import Corpus; print(f())"
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"9"]
+
+
+def test_a_bad_token_is_named(write, tmp_path):
+    with pytest.raises(fastvec.CorpusError, match=r"t\.jsonl, line 2, has the token None"):
+        Corpus(write('{"t": ["a"]}\n{"t": ["a", null]}\n', "t.jsonl"), column="t")
+    pd.DataFrame({"t": [["a"], ["a", None]]}).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(fastvec.CorpusError, match=r"t\.parquet, row 2, has the token None"):
+        Corpus(tmp_path / "t.parquet", column="t")
+
+
+def test_broken_json_lines_are_skipped_and_counted(write):
+    path = write('{"t": "a"}\n{"t": "b\n{"t": [null]}\n{"t": "c"}\n', "t.jsonl")
+    with pytest.warns(fastvec.FastvecWarning, match=r"skipped 2 .*t\.jsonl, line 2"):
+        assert list(Corpus(path, column="t", errors="ignore")) == [["a"], [], [], ["c"]]
