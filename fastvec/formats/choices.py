@@ -15,6 +15,7 @@ from fastvec.errors import FormatError
 from fastvec.formats.delimited import Row, Table, usual_length
 
 _HEADING = re.compile(r"(?i)(question|stem|choice|option|answer|distractor)[ _]?\w?")
+_STEMS = {"question", "stem"}
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _PAIR = re.compile(r"\s*([^\s:]+)\s*:\s*([^\s:]+)\s*")
 _ID = re.compile(r"[A-Za-z]{0,2}\d+[.)]?")
@@ -42,7 +43,13 @@ def find_choices(table: Table) -> Choices:
     if rows := _rows_of_blocks(table.lines):
         return _parse(rows)
     table = replace(table, lines=[re.sub(r" *: *", ":", line) for line in table.lines])
-    return _parse(table.rows(lambda rows, _: len(_parse(rows).items), table.spaces))
+    rows = table.rows(lambda rows, _: len(_parse(rows).items), table.spaces)
+    for header in [] if table.columns else rows[:3]:
+        kinds = [found[1].lower() for found in map(_HEADING.fullmatch, header) if found]
+        kinds = [kind for kind in kinds if kind != "answer"]
+        if len(kinds) > 2 and kinds[0] not in _STEMS and not _STEMS.isdisjoint(kinds):
+            raise table.unclear("has choices before the stem", rows, "the stem, choices and answer")
+    return _parse(rows)
 
 
 def _rows_of_blocks(lines: list[str]) -> list[Row]:

@@ -198,11 +198,11 @@ class Table:
         return FormatError(f"{self.name} {doubt}. Its columns are {shown}; {advice}")
 
     def _cut(self, lines: list[str], delimiter: str, has_texts: bool) -> list[Row]:
-        if delimiter == " ":
-            lines = [" ".join(line.split()) for line in lines]
-        cut = split_rows((f"{line}\n" for line in lines), delimiter, can_span=has_texts)
-        if delimiter == " " and has_texts:
-            cut = ((number, line.split(" ", 1)) for number, line in enumerate(lines, 1))
+        is_spaced = delimiter == " "
+        ended = (f"{' '.join(line.split()) if is_spaced else line}\n" for line in lines)
+        cut = split_rows(ended, delimiter, can_span=has_texts)
+        if is_spaced and has_texts:
+            cut = enumerate((line.split(None, 1) for line in lines), 1)
         rows, margins = [], Counter[int]()
         for number, cells in cut:
             row = [cell.strip() for cell in cells]

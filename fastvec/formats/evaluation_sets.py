@@ -40,6 +40,8 @@ def read_set(
     found = KINDS[guess][1](table) if guess in KINDS else parse_word_list(table)
     if kind not in (None, kind_of_set(found)):
         raise FormatError(f"{name} is a set for {kind_of_set(found)}, not for {kind}")
+    if not guess and isinstance(found, Questions) and found.malformed > len(found.words):
+        raise FormatError(f"few lines of {name} are analogies; name the kind of set with --kind")
     return found
 
 
@@ -61,7 +63,7 @@ def _guess_kind(table: Table) -> str | None:
 
 
 def _is_rated(columns: list[tuple[str, ...]]) -> bool:
-    """Whether fractions follow two columns of words or texts, with no column of labels before them."""
+    """Whether fractions follow two columns of words or texts, and no labels come first."""
     n_texts = 0
     for cells in columns:
         if 2 * sum(bool(re.fullmatch(r"-?\d+[.,]\d+", x)) for x in cells) > len(cells):

@@ -10,7 +10,7 @@ from fastvec.formats.delimited import Row, Table, usual_length
 
 _LABEL_HEADING = re.compile(r"(?i)label|class|category|target|sentiment|topic")
 _SPLIT = re.compile(r"(?i)train|test|dev|val|valid|validation|split")
-_FASTTEXT_LABELS = re.compile(r"(__label__\S+\s*)*")
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)(__label__\S+)\s*")  # anywhere in a line
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 
 
@@ -33,7 +33,7 @@ def parse_labelled(table: Table) -> LabelledTexts:
         raise FormatError(f"{table.name}: columns must be two, the label and then the text")
     rows = labelled_rows(table, table.spaces)
     pairs = [row for row in rows if len(row) == 2] if table.columns else _pairs(table, rows)
-    is_fasttext = 2 * sum(label.startswith("__label__") for label, _ in pairs) > len(pairs)
+    is_fasttext = 2 * sum("__label__" in "".join(pair) for pair in pairs) > len(pairs)
     if not is_fasttext:
         pairs = pairs[_n_titles(pairs) :]
     labels, texts = [], []
@@ -41,8 +41,8 @@ def parse_labelled(table: Table) -> LabelledTexts:
         own = [label] if label else []
         if is_fasttext:
             line = f"{label} {text}"
-            end = next(_FASTTEXT_LABELS.finditer(line)).end()
-            own, text = list(dict.fromkeys(line[:end].split())), line[end:]
+            own = list(dict.fromkeys(_FASTTEXT_LABEL.findall(line)))
+            text = _FASTTEXT_LABEL.sub("", line)
         if own:
             labels.append(own)
             texts.append(text)
@@ -93,7 +93,7 @@ def _pairs(table: Table, rows: list[Row]) -> list[Row]:
         if len(row) == length or (len(row) > length and is_text_last)
     ]
     columns = list(zip(*whole, strict=True))
-    sizes = [sum(len(x) for x in each if not _FASTTEXT_LABELS.fullmatch(x)) for each in columns]
+    sizes = [sum(len(x) for x in each if not _FASTTEXT_LABEL.fullmatch(x)) for each in columns]
     texts = columns.pop(sizes.index(max(sizes)))
     headed = [each for each in columns if _heading(each)]
     headed = [each for each in headed if _heading(each) == "label"] or headed
@@ -121,7 +121,8 @@ def _n_titles(pairs: list[Row]) -> int:
 
 def is_conllu(lines: list[str]) -> bool:
     rows = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
-    return 2 * sum(bool(_CONLLU_ROW.fullmatch(row)) for row in rows) > len(rows)
+    heads = [row.split("\t")[6] for row in rows if _CONLLU_ROW.fullmatch(row)]
+    return 2 * sum(head == "_" or head.isdecimal() for head in heads) > len(rows)
 
 
 def parse_conllu(table: Table) -> TaggedSentences:

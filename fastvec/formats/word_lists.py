@@ -17,7 +17,8 @@ _RATER_HEADING = re.compile(r"(?i)(.*\D)?\d\d?")
 _WORD_HEADING = re.compile(r"(?i)#?(word|term|w)[ _]?[12ab]")
 PART_OF_SPEECH = re.compile(r"(?i)[nvajrs]|noun|verb|adj(ective)?|adv(erb)?|(nn|vb|jj|rb).?")
 _SECTION = re.compile(r":( .*|\w\w[^:]*)?")  # unlike :) and :smile:
-_DICTIONARY_HEADER = re.compile(r"(?i)#?(source|src|word).{0,5} (target|tgt|trg|translation).{0,5}")
+_SOURCE_HEADING = re.compile(r"(?i)#?(source|src|word).{0,5}")
+_TARGET_HEADING = re.compile(r"(?i)(target|tgt|trg|translation).{0,5}")
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ def read_dictionary(
 ) -> WordPairs:
     """Two words on each line. Numbers, or a part of speech, beside them are passed over."""
     table = read_table(path, encoding, delimiter, columns)
-    rows = table.rows(lambda rows, _: len(_entries(rows)), " ")
-    entries = _entries(rows)
-    entries = entries[bool(entries and _DICTIONARY_HEADER.fullmatch(" ".join(entries[0]))) :]
+    if table.columns and len(table.columns) != 2:
+        raise FormatError(f"{path}: columns must be two, the word and then its translation")
+    rows = table.rows(lambda rows, _: len(_entries(rows, bool(columns))), " ")
+    entries = _entries(rows, bool(columns))
     malformed = _n_uncommented(rows) - _n_uncommented(entries)
     if len(entries) < max(malformed, 1):
         advice = "choose two of its columns with columns= (--columns)"
@@ -56,7 +58,17 @@ def read_dictionary(
     return WordPairs(words, malformed)
 
 
-def _entries(rows: list[Row]) -> list[Row]:
+def _entries(rows: list[Row], are_chosen: bool) -> list[Row]:
+    for number, row in enumerate(rows[:3], 1):
+        sources, targets = (
+            [at for at, cell in enumerate(row) if heading.fullmatch(cell)]
+            for heading in (_SOURCE_HEADING, _TARGET_HEADING)
+        )
+        if len(sources) == len(targets) == 1:
+            places = [0, 1] if are_chosen else sources + targets
+            below = (each for each in rows[number:] if len(each) > max(places))
+            rows = [[each[at] for at in places] for each in below]
+            break
     cut = [[cell for cell in row if not _is_score(cell)] if len(row) > 2 else row for row in rows]
     thirds = {row[2] for row in cut if len(row) == 3}
     if usual_length(cut)[0] == 3 and 4 * len(thirds) < len(cut):
@@ -135,6 +147,8 @@ def _choose_columns(table: Table, rows: list[Row]) -> tuple[list[int], int | Non
     if len(words) < 2:  # keys that are numbers
         if length == 4 and all(cell.isdecimal() for row in rows for cell in row):
             return [0, 1, 2, 3], None
+        if length > 3:
+            raise table.unclear("has keys that are numbers", rows, "two keys and a score")
         return [0, 1], 2
 
     split_score = re.compile(r"[^,]+,[^,]+,\d+,\d+\s*")

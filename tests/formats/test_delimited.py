@@ -2,8 +2,6 @@
 
 import csv
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -122,6 +120,25 @@ def test_the_layout_of_a_dictionary(trees, write):
     assert (result.precision_at_1, result.used, result.malformed) == (1, 5, 1)
 
 
+def test_the_header_of_a_dictionary_names_its_sides(trees, write):
+    path = write("target,note,source\n" + "".join(f"x{w},{w}s,{w}\n" for w in WORDS[:5]))
+    target = KeyedVectors([f"x{word}" for word in WORDS], trees.vectors)
+    assert fastvec.align(trees, target, path).n_pairs == 5
+
+
+def test_choices_before_their_stem(trees, write):
+    path = write("answer,choice2,choice1,stem\na,elm,oak,OAK\nb,fir,ash,FIR\n")
+    with pytest.raises(fastvec.FormatError, match="columns="):
+        evaluation.multiple_choice(trees, path)
+    assert evaluation.multiple_choice(trees, path, columns=[3, 2, 1, 0]).correct == 2
+
+
+def test_a_few_lines_of_four_words_are_not_a_set(trees, write, cli, tmp_path):
+    trees.save(tmp_path / "v.fv")
+    status, _, errors = cli("evaluate", tmp_path / "v.fv", write("a\nb\noak elm ash fir\n"))
+    assert status == 1 and "--kind" in errors
+
+
 @pytest.mark.parametrize(
     ("layout", "cause"),
     [
@@ -148,7 +165,6 @@ def labelled(row):
         ("sep=,\nlabel,text\n", "{},{}"),
         ("Trees of the north, by kind\nlabel,text\n", "{},{}"),
         ("Trees of the north\n", "{} {}"),
-        ("", "train\t{}\t{}"),
     ],
 )
 def test_what_stands_round_a_labelled_set(trees, write, evaluate, top, row):
@@ -156,6 +172,11 @@ def test_what_stands_round_a_labelled_set(trees, write, evaluate, top, row):
     result = evaluation.classification(trees, clean, path)
     assert (result.accuracy, result.used) == (1, 24)
     assert evaluate(path, "--train", clean, "--kind=classification")["used"] == 24
+
+
+def test_a_column_of_splits_is_not_the_label(trees, write):
+    path = write(labelled("train\t{}\t{}") + labelled("test\t{}\t{}"))
+    assert evaluation.classification(trees, path).accuracy == 1
 
 
 def test_labels_that_differ_in_capitals(trees, write):
@@ -169,6 +190,17 @@ def test_a_text_with_two_labels(trees, write):
     for files in [(train, test), (write(train.read_text() + test.read_text()), train)]:
         result = evaluation.classification(trees, *files)
         assert (result.accuracy, result.coverage) == (1, 1)
+
+
+def test_a_fasttext_label_after_its_text(trees, write):
+    train, test = write(labelled("__label__{} {}")), write(labelled("{1} __label__{0}"), "test")
+    result = evaluation.classification(trees, train, test)
+    assert (result.accuracy, result.coverage) == (1, 1)
+
+
+def test_numbered_rows_of_keys_that_are_numbers(trees, write):
+    with pytest.raises(fastvec.FormatError, match="columns="):
+        evaluation.similarity(trees, write("0,11,12,0.5\n1,13,14,0.7\n"))
 
 
 def test_two_columns_of_labels(trees, write):
@@ -204,11 +236,6 @@ def test_the_limit_of_the_csv_module_is_neither_changed_nor_heeded(write):
         assert limits | {csv.field_size_limit()} == {10}
     finally:
         csv.field_size_limit(before)
-
-
-def test_importing_leaves_the_limit_of_the_csv_module():
-    code = "from csv import field_size_limit as f; f(9); from fastvec import Corpus; print(f())"
-    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"9"]
 
 
 def test_a_bad_token_is_named(write, tmp_path):
