@@ -28,13 +28,14 @@ _OUTPUT_HELP = "The text with its phrases joined (.txt; add .gz to compress), or
 @click.option("--apply", "saved", metavar="FILE", help="Join the phrases of this .fv file instead.")
 @click.option("-n", "--topn", type=click.IntRange(0), default=20, help="How many phrases to list.")
 @options.model_options(Phrases)
-@options.corpus_options
+@options.phrase_corpus_options
 @options.reporting_options
 def command(
     corpus: list[str], output: str | None, saved: str | None, topn: int, as_json: bool, **rest: Any
 ) -> None:
     """Find words that belong together, such as new_york, and list the strongest."""
     model, source = Phrases(**options.take_settings(Phrases, rest)), named_files(corpus)
+    rest["delimiter"] = rest.pop("column_delimiter")
     if output:
         check_output(output, ("native", "text"), input_files([*corpus, saved], rest))
     if saved and (rest["lowercase"] or rest["stopwords"] or rest["tokenizer"] != "whitespace"):

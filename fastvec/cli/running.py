@@ -62,7 +62,8 @@ def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -
     if words := given.pop("freeze_words", None):
         arguments["freeze"] = read_words(words, given["encoding"])
     if tags := given.pop("tags", None):
-        arguments["tags"] = read_tags(tags, given["encoding"])
+        delimiter = given.pop("delimiter") if given["column"] is None else None  # else the table's
+        arguments["tags"] = read_tags(tags, given["encoding"], delimiter)
     address, nodes = given.pop("ray", None), given.pop("nodes", None)
     if address is not None or nodes is not None:
         nodes = RayCluster.nodes if nodes is None else nodes
