@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from abc import abstractmethod
 from contextlib import nullcontext
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -84,9 +83,8 @@ class Saved:
                         "opened: load it in gensim and use from_gensim(model).save(name). For "
                         "vectors in word2vec's format, use load_word2vec_format"
                     )
-            file = read_native(name, verify=False)
-            if mmap is None:  # programs then take it that the file is free to be written into
-                file = replace(file, tensors={n: each.copy() for n, each in file.tensors.items()})
+            # Without `mmap`, programs take it that the file is free to be written into.
+            file = read_native(name, verify=False, mmap=mmap is not None)
         with as_damage_to(str(fname)):
             return cls._from_file(file)
 

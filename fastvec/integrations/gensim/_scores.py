@@ -64,10 +64,12 @@ class Scores(Queries):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Any, Any, float]:
-        """Pearson, Spearman and the percentage of unknown pairs. The file shows its `delimiter`."""
+        """Pearson, Spearman and the percentage of unknown pairs. A tab, which is gensim's default
+        `delimiter`, leaves the file to show its own."""
         from scipy.stats import pearsonr, spearmanr
 
-        if not isinstance(table := read_word_list(pairs, encoding), ScoredPairs):
+        table = read_word_list(pairs, encoding, None if delimiter == "\t" else delimiter)
+        if not isinstance(table, ScoredPairs):
             raise FormatError(f"{pairs} holds analogies, not scored pairs")
         rows = np.array(self._match(table.words, restrict_vocab, case_insensitive)[2])
         is_known = (rows >= 0).all(axis=1)

@@ -12,7 +12,7 @@ from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter, Token
 from fastvec._ngrams import MAX_ORDER
 from fastvec.engine.learned import Learned
 from fastvec.errors import SettingError, warn
-from fastvec.formats.arpa import ArpaReader, is_arpa, write_arpa
+from fastvec.formats.arpa import ArpaReader, check_arpa_keys, is_arpa, write_arpa
 from fastvec.formats.native import NativeFile
 from fastvec.formats.output import Format
 from fastvec.models import common
@@ -80,6 +80,12 @@ class LearnedNgrams(Learned):
         lexicon.check_markers(file.name)
         trie = NgramTrie.read(file, settings["order"], len(lexicon.index))
         return cls({name: settings[name] for name in file.description["settings"]}, lexicon, trie)
+
+    @classmethod
+    def check_keys(cls, keys: list[Token], chosen: Format, settings: Settings) -> None:
+        if settings["unit"] == "character":
+            keys = list(set("".join(map(str, keys))) - {" "})
+        check_arpa_keys(list(map(encode_key, keys)))
 
     def export(self, name: str, chosen: Format, n_threads: int) -> None:
         keys, is_plain = self.lexicon.index.keys, self.text_settings.cuts_like(TextSettings())

@@ -47,6 +47,12 @@ class SubwordEmbedding(WindowEmbedding):
         with as_damage_to(file.name):
             return replace(learned, n_tokens=_INT64("n_tokens", file.description["n_tokens"]))
 
+    @classmethod
+    def check_keys(cls, keys: list[Token], chosen: Format, settings: Settings) -> None:
+        super().check_keys(keys, chosen, settings)
+        if chosen == "binary":
+            bin_file.check_fasttext_keys(list(map(encode_key, keys)))
+
     def export(self, name: str, chosen: Format, n_threads: int) -> None:
         if chosen != "binary":
             self.wv.save(name)

@@ -128,7 +128,7 @@ def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
     native = _read(path, encoding, partial(read_fasttext_model, tokenizer=None))
     model = adapted_model(FastText, native)
     model.alpha = 0.025  # the file holds no rate, so gensim's default applies
-    model.corpus_total_words = int(model.wv.expandos["count"].sum())
+    model.corpus_total_words = learned_by(native).n_tokens
     return model
 
 
