@@ -67,6 +67,8 @@ class _Pickling:
 
     def __copy__(self: Any) -> Any:
         (twin := object.__new__(type(self))).__setstate__(self.__getstate__())
+        if hasattr(inside := vars(twin).get("_inner"), "__copy__"):  # one that cannot be shared
+            attach(twin, copy.copy(inside))
         return twin
 
     def __deepcopy__(self: Any, memo: dict[int, Any]) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from fastvec._base.facade import inner
 from fastvec._base.types import Token
 from fastvec.errors import FastvecError, FileError
 from fastvec.formats.output import output_format
@@ -35,8 +36,16 @@ def check_keys(model: Model[Any], output: str, keys: list[Token]) -> None:
 
 def check_words(model: Any, output: str, seen: Vocabulary) -> None:
     """Refuse a text if the output cannot hold a word that the model will take from it."""
-    n_kept = int((seen.counts[: model.max_vocab] >= model.min_count).sum())
-    check_keys(model, output, seen.words[:n_kept])
+    if output_format(output, kind_of(model).learned.formats) == "native":
+        return
+    if old := inner(model):
+        known = Vocabulary(old.wv.index_to_key, old.words.require_counts())
+        kept = old.rare_words.grow(known, seen, model.min_count, model.max_vocab)[0].words
+    elif getattr(model, "min_documents", 1) <= 1:
+        kept = seen.words[: int((seen.counts[: model.max_vocab] >= model.min_count).sum())]
+    else:
+        return  # the counts do not say which words stay
+    check_keys(model, output, kept)
 
 
 @contextmanager

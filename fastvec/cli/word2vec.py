@@ -6,7 +6,7 @@ from typing import Any
 import click
 import numpy as np
 
-from fastvec.cli.keeping import input_files, rescuing
+from fastvec.cli.keeping import rescuing
 from fastvec.cli.printing import silence_progress
 from fastvec.engine.run import run
 from fastvec.engine.warm_start import RunStart
@@ -17,6 +17,7 @@ from fastvec.models.base import settings_of
 from fastvec.models.window.trainer import WindowTrainer
 from fastvec.models.window.word2vec import Word2Vec, WordEmbedding
 from fastvec.text.corpus import Corpus
+from fastvec.text.sources import find_files
 from fastvec.text.vocabulary import chosen_words, frequent_words, ranked_words
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import encode_key
@@ -60,7 +61,7 @@ def command(
         raise click.UsageError("-output and -save-vocab must be different files")
     if debug <= 0:
         silence_progress()
-    model, inputs = _model(**settings), input_files([train, read_vocab], {})
+    model, inputs = _model(**settings), [*find_files(train), *filter(None, [read_vocab])]
     for name in filter(None, [output, save_vocab]):
         check_stream_output(name, inputs)
     counts = read_vocabulary(read_vocab, "utf-8", _BYTES) if read_vocab else None

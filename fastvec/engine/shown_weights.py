@@ -68,8 +68,10 @@ class _ShownRows(KeyedRows):
         if self.counts is not self.of_words:
             raise SettingError("these vectors share the counts of the model's wv; assign to those")
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> KeyedRows:
+    def __copy__(self) -> KeyedRows:
         """A copy belongs to no model."""
         parts = {each.name: getattr(self, each.name) for each in fields(KeyedRows)}
-        parts |= {"storage": Dense(self.storage[:]), "is_size_fixed": False}
-        return copy.deepcopy(KeyedRows(**parts), memo)
+        return KeyedRows(**parts | {"storage": Dense(self.storage.whole()), "is_size_fixed": False})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> KeyedRows:
+        return copy.deepcopy(copy.copy(self), memo)

@@ -28,7 +28,8 @@ def encode_key(key: Token, encoding: str = "utf-8") -> bytes:
     try:
         return str(key).encode(encoding, "surrogateescape")
     except UnicodeEncodeError:
-        raise FormatError(f"the key {key!r} cannot be written in {encoding}") from None
+        problem = f"the key {key!r} cannot be written in {encoding}"
+        raise FormatError(f"{problem}; save as .fv, which holds any key") from None
 
 
 def stored_key(key: Token) -> tuple[bytes, int]:

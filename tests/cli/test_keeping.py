@@ -151,3 +151,21 @@ def test_a_name_that_promises_another_format_gets_a_warning(wv, tmp_path):
     with pytest.warns(fastvec.FastvecWarning, match=r"no \.csv; end the name in \.fv, .*\.vec"):
         wv.save(tmp_path / "v.csv")
     np.testing.assert_array_equal(fastvec.load(tmp_path / "v.csv").vectors, wv.vectors)
+
+
+def test_an_update_checks_just_the_words_that_it_will_add(cli, skipgram, write, tmp_path):
+    rows = [["a", "b"]] * 5 + [["a", "new york"]] * 3
+    corpus = write("\n".join(json.dumps({"t": row}) for row in rows), "c.jsonl")
+    update = "update", tmp_path / "m.fv", corpus, "--column", "t", "-o", tmp_path / "m.vec"
+    skipgram(min_count=5).fit(rows).save(tmp_path / "m.fv")
+    status, _, err = cli(*update)
+    assert status == 1 and "'new york'" in err and "epoch" not in err
+    skipgram(min_count=1, max_vocab=2).fit(rows).save(tmp_path / "m.fv")
+    assert cli(*update)[0] == 0
+
+
+def test_a_bin_file_warns_that_it_loses_lower_casing(tmp_path):
+    corpus = fastvec.Corpus(["A b"] * 9, lowercase=True)
+    model = fastvec.FastText(bucket=10, vector_size=4, sample=0).fit(corpus)
+    with pytest.warns(fastvec.FastvecWarning, match="lower case"):
+        model.save(tmp_path / "m.bin")

@@ -159,3 +159,10 @@ def test_lda_refuses_a_word_without_a_probability(number):
     for ask in (lambda: model.transform("a b"), lambda: model.perplexity(["b a"])):
         with pytest.raises(fastvec.SettingError, match="topic_words"):
             ask()
+
+
+def test_new_vectors_for_a_shallow_copy_do_not_reach_the_model(skipgram, topics):
+    model = skipgram().fit(topics)
+    twin = copy.copy(model.context_vectors)
+    twin.vectors = twin.vectors * 0
+    assert model.context_vectors.vectors.any() and not twin.vectors.any()

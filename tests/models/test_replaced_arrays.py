@@ -62,7 +62,8 @@ def test_a_replaced_array_is_used_or_refused(kind, name, replacement, tmp_path):
     for method, arrays in methods.items():
         is_read, trains = is_accepted and name in arrays, method == "update" or kind == "Doc2Vec"
         is_unusable = trains and replacement in REFUSED_BY_TRAINING[name]
-        if is_read and (is_unusable or (method, replacement) == ("predict", "NaN")):
+        refuses_nan = replacement == "NaN" and (method == "predict" or kind == "LSI")
+        if is_read and (is_unusable or refuses_nan):
             with pytest.raises((fastvec.SettingError, fastvec.DivergenceError)):
                 outcome(model, method)
         else:

@@ -61,6 +61,8 @@ class SubwordEmbedding(WindowEmbedding):
         storage.fold_in_edits()
         if (hashing := storage.hashing).uncut is None and "</s>" in self.wv.key_to_index:
             warn(f"the vector of </s> will differ in {name}, as today's format gives it no n-grams")
+        if self.text_settings.lowercase:
+            warn(f"{name} cannot say that its words are in lower case, so queries must be too")
         keys, counts = self.wv.index_to_key, self.words.require_counts()
         n_tokens = int(counts.sum()) if self.n_tokens is None else self.n_tokens
         own_rows = _own_rows(storage, keys)
