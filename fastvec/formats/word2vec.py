@@ -2,8 +2,10 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
 
@@ -27,6 +29,7 @@ _LINED_UP = re.compile(rb"\d[ \t]{2,}[-+.\deE]+[ \t]*[\r\n]")  # a row's last tw
 _FIELD = re.compile(rb"[^ \t]+")
 _BLANKS = b" \t"
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)")
+_FRACTION = re.compile(rb"[-+]?(\d*\.\d|\d+[eE]-\d)")  # the next row's key may be stuck to it
 _COUNTED_WORD = re.compile(r"(.+?)[ \t]+([0-9]{1,17})")
 
 
@@ -88,7 +91,10 @@ def read_word2vec(
         raise FormatError(f"{name} holds no vectors")
     if is_binary:
         return rows.keys, rows.vectors
-    keys = _without_padding(name, rows.keys, rows.width > 1 and bool(_LINED_UP.search(body)))
+    if rows.width > 1 and _LINED_UP.search(body):
+        keys = [key.strip(_BLANKS) for key in rows.keys]
+    else:
+        keys = _bare_if_distinct(rows.keys, [key.strip(_BLANKS) for key in rows.keys])
     _check_width(name, keys, rows.width)
     return keys, rows.vectors
 
@@ -121,30 +127,28 @@ def _number_at_end(key: bytes) -> bytes:
 def _width_after_tab(body: bytes) -> int:
     """For a file without a header: how many numbers follow the tab that ends its first key."""
     lines = [line.rstrip() for line in body.splitlines(keepends=True)[:20] if line.strip()]
+    if len(lines) > 1 and b"\t" not in lines[-1]:  # `body` may end inside a key
+        lines.pop()
     keys = [line.partition(b"\t")[0] for line in lines]
     # Some programs put a space after the key, and tabs only between the numbers.
-    if all(b"." in _number_at_end(key) for key in keys):
-        return 0
+    if all(ends := [_number_at_end(key) for key in keys]):
+        stems = {key.rsplit(None, 1)[0] for key in keys}
+        are_numbered = all(map(bytes.isdigit, ends)) and len(stems) < len(set(keys))  # topic 1, 2
+        if not are_numbered or b"\t" not in lines[0]:
+            return 0
     if len(lines) == 1 and not body.endswith(b"\n"):  # the row may go on after `body`
         return 0
     numbers = lines[0].partition(b"\t")[2].split()
     return len(numbers) if all(map(_NUMBER.fullmatch, numbers)) else 0
 
 
-def _without_padding(name: str, keys: list[bytes], is_lined_up: bool) -> list[bytes]:
-    """Blanks round a key are part of it, unless they are there to lay the file out in columns."""
-    bare = [key.strip(_BLANKS) for key in keys]
-    if bare == keys or is_lined_up:
-        return bare
-    lengths = [len(key) for key, word in zip(keys, bare, strict=True) if key != word]
-    fill_a_column = 2 * len(lengths) > len(keys) and max(lengths) == min(map(len, keys))
-    is_layout = len(lengths) == len(keys) or fill_a_column
-    if is_layout and all(bare) and len(set(bare)) == len(set(keys)):
-        return bare
-    if hidden := set(bare) - {b"", *keys}:
-        example = next(key for key, word in zip(keys, bare, strict=True) if word in hidden)
-        warn(f"{name} has keys that start or end with blanks, such as {example[:40]!r}; kept those")
-    return keys
+def _bare_if_distinct(keys: list[bytes], bare: list[bytes]) -> list[bytes]:
+    """White space round a key is layout, unless it is all the key has or tells it from another."""
+    if bare == keys:
+        return keys
+    n_spellings = Counter(dict(zip(keys, bare, strict=True)).values())
+    pairs = zip(keys, bare, strict=True)
+    return [word if word and n_spellings[word] == 1 else key for key, word in pairs]
 
 
 def _is_binary(body: bytes, width: int) -> bool:
@@ -189,8 +193,8 @@ def _settle_row_ends(rows: _Rows, rest: bytes) -> None:
             f"{rows.name}, record {slip[0] + 1:,}: the key {key!r:.50} holds a space, which ends a "
             "key in the binary format; save the vectors as text, or without spaces in the keys"
         )
-    if 2 * n_ends >= len(rows.keys):
-        rows.keys = [key.lstrip(b"\r\n") for key in rows.keys]
+    bare = [key.lstrip(b"\r\n") for key in rows.keys]
+    rows.keys = bare if 2 * n_ends >= len(bare) else _bare_if_distinct(rows.keys, bare)
 
 
 def _whole_lines(stream: io.BufferedReader, rows: _Rows) -> Iterator[bytes]:
@@ -261,17 +265,28 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
         if wrong := next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None):
             problem = f"{wrong[:30]!r} is not a number"
         raise rows.error(f"{problem}, in {line[:40]!r}")
-    if not (rows.has_header or ends_at_tab) and any(map(_NUMBER.fullmatch, fields[1:-width])):
+    if not ends_at_tab and _may_be_of_a_vector(fields[1:-width], rows):
         problem = "a word stands among the numbers"
         if n_numbers > width:
             problem = f"expected {width} numbers after the key, but found {n_numbers}"
-        advice = "if a key holds numbers, put 'count size' on a first line, or a tab after each key"
+        advice = "if a key holds numbers, put a tab after each key"
+        if not rows.has_header:
+            advice += ", or 'count size' on a first line"
         raise rows.error(f"{problem}, in {line[:40]!r}; is a line end lost? Or {advice}")
     if len(fields) == width and rows.after_blank_line == len(rows.keys):
         raise rows.error("the key seems to be a line end, which a text file cannot hold")
     rows.keys.append(key)
     with np.errstate(over="ignore"):
         rows.numbers += np.array([float(text) for text in fields[-width:]], np.float32).data
+
+
+def _may_be_of_a_vector(words: list[bytes], rows: _Rows) -> bool:
+    """Of a key's words after its first. A header vouches for a few whole numbers, as in Route 9."""
+    are_numbers = [bool(_NUMBER.fullmatch(word)) for word in words]
+    if not rows.has_header and any(are_numbers):
+        return True
+    runs = (sum(run) for _, run in groupby(are_numbers))
+    return max(runs, default=0) >= rows.width or any(map(_FRACTION.match, words))
 
 
 def check_keys(keys: list[bytes], *, allows_nul: bool = True, allowed: bytes = b"") -> None:

@@ -54,7 +54,6 @@ def test_what_fastvec_writes_it_reads_back(name, header, tmp_path):
     assert outcomes["read"] > 50 and not outcomes["refused"]
 
 
-@pytest.mark.filterwarnings("ignore:.*start or end with blanks")
 @pytest.mark.parametrize(("binary", "header"), [(True, True), (False, True), (False, False)])
 def test_what_gensim_writes_is_read_back_or_refused(binary, header, tmp_path):
     gensim, outcomes, path = pytest.importorskip("gensim.models"), Counter(), tmp_path / "v"
@@ -68,7 +67,11 @@ def test_what_gensim_writes_is_read_back_or_refused(binary, header, tmp_path):
         theirs.add_vectors(keys, vectors)
         theirs.expandos["count"] = np.arange(len(keys), 0, -1)
         theirs.save_word2vec_format(str(path), binary=binary, write_header=header)
-        outcomes[outcome(path, keys, vectors)] += 1
+        # White space round a key is taken for layout, unless the key needs it.
+        bare = [key.lstrip("\r\n") if binary else key.strip(" \t") for key in keys]
+        pairs = zip(keys, bare, strict=True)
+        expected = [word if word and bare.count(word) == 1 else key for key, word in pairs]
+        outcomes[outcome(path, expected, vectors)] += 1
     assert outcomes["read"] > outcomes["refused"] > 0
 
 
@@ -89,7 +92,7 @@ def test_sound_binary_rows_are_not_taken_for_slips(width, write):
     np.testing.assert_array_equal(found.vectors, vectors)
 
 
-@pytest.mark.parametrize("key", [" ", "", "Pier 4 Cafe", "Route 9", "1 2 3", " tea", "tea "])
+@pytest.mark.parametrize("key", [" ", "", "Pier 4 Cafe", "Route 9", "1 2", " tea", "tea "])
 @pytest.mark.parametrize("first", [True, False])
 def test_under_a_header_the_key_is_what_is_left(key, first, write):
     rows = ["tea 1 2\n", f"{key} 3 4\n"][:: -1 if first else 1]
@@ -116,15 +119,53 @@ def test_blanks_that_lay_out_columns_are_no_part_of_a_key(text, write):
     assert contents(load_vectors(write(text))) == {"a": [1.5, 2], "bee": [3.5, 4], "c": [5.5, 6]}
 
 
-def test_a_stray_blank_that_hides_a_word_is_pointed_out(write):
-    with pytest.warns(FastvecWarning, match="' tea'"):
-        assert list(load_vectors(write("3 1\na 1\n tea 2\nb 3\n"))) == ["a", " tea", "b"]
+@pytest.mark.parametrize("header", ["", "4 2\n"])
+@pytest.mark.parametrize("layout", ["{:10} ", "{:>10} ", "{} \t", "{}  ", " {} "])
+@pytest.mark.parametrize("n_plain", [0, 3])
+def test_padding_and_stray_blanks_are_dropped(header, layout, n_plain, write):
+    keys = ["the", "internationally", "été", "a"]
+    starts = [f"{key} " if at < n_plain else layout.format(key) for at, key in enumerate(keys)]
+    assert list(load_vectors(write(header + "".join(f"{s}0.1 0.2\n" for s in starts)))) == keys
 
 
-def test_a_header_that_may_be_too_narrow_is_pointed_out(write):
+@pytest.mark.parametrize("partial", [False, True])
+@pytest.mark.parametrize(
+    "row",
+    [
+        *("b 0.3 0.4 0.5", "b 1e-05 0.4 0.5", "b 0.3 0.4 c 0.1 0.3", "b 0.3 0.4c 0.1 0.3"),
+        *("b 0 0.4c 0.1 0.3", "b 3 4 c 1 3", "b 3 4 5 6"),
+    ],
+)
+def test_a_damaged_row_under_a_header_is_refused(row, partial, write):
+    with pytest.raises(FormatError, match=r"record 2: .*is a line end lost"):
+        load_vectors(write(f"{2 + partial} 2\na 0.1 0.2\n{row}\n"), partial=partial)
+
+
+def test_a_tab_lets_a_key_hold_a_fraction(write):
+    assert list(load_vectors(write("2 2\na\t1 2\nWeb 2.0\t3 4\n"))) == ["a", "Web 2.0"]
+
+
+@pytest.mark.parametrize("at", range(3))
+def test_a_stray_newline_is_no_part_of_a_binary_key(at, write):
+    rows = [key + floats(1, 2) for key in (b"a ", b"b ", b"c ")]
+    rows.insert(at, b"\n")
+    assert list(load_vectors(write(b"3 2\n" + b"".join(rows)))) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("firsts", [["1"], ["1", "4"], ["0.5", "0"], ["1e-05", "0.5"]])
+def test_a_space_may_end_the_key_and_tabs_part_the_numbers(firsts, write):
+    rows = dict(zip("ab", firsts, strict=False))
+    wv = load_vectors(write("".join(f"{key} {first}\t2\t3\n" for key, first in rows.items())))
+    assert contents(wv) == {key: [np.float32(first), 2, 3] for key, first in rows.items()}
+
+
+@pytest.mark.parametrize(
+    "text", ["2 2\ntopic 1 .5 1\ntopic 2 .25 1\n", "topic 1\t.5\t1\ntopic 2\t.25\t1\n"]
+)
+def test_a_width_that_may_be_too_narrow_is_pointed_out(text, write):
     with pytest.warns(FastvecWarning, match="every row has more"):
-        wv = load_vectors(write("2 1\ntopic 1 .5\ntopic 2 .25\n"))
-    assert contents(wv) == {"topic 1": [0.5], "topic 2": [0.25]}
+        wv = load_vectors(write(text))
+    assert contents(wv) == {"topic 1": [0.5, 1], "topic 2": [0.25, 1]}
 
 
 def test_a_first_row_that_looks_like_a_header_is_not_written(tmp_path):

@@ -171,7 +171,11 @@ def test_a_repeated_key_keeps_its_first_vector(write):
         (b"999999999999 300\n", "999,999,999,999"),
         (b"2000000000 1000000\n", "but there are 0"),
         (b"a 1 2\nb 3 4 5\n", "record 2: expected 2 numbers after the key, but found 3"),
-        (b"2 2\na .1 .2 .3\nb .3 .4 .5\n", "a vector has 2 numbers, but every row has more"),
+        (
+            b"2 2\na .1 .2 .3\nb .3 .4 .5\n",
+            "record 1: expected 2 numbers after the key, but found 3",
+        ),
+        (b"2 2\na .1\t.2\t.3\nb .3\t.4\t.5\n", "a vector has 2 numbers, but every row has more"),
         (b"a\tNA\t2\nb\t3\t4\n", "record 1: b'NA' is not a number"),
         (b"2 2\na\t1\t2\t3\nb\t3\t4\n", "record 1: expected 2 numbers after the key, but found 3"),
         (b"a 1 2\nb 3\nc 4 5\n", "record 2: expected 2"),
