@@ -102,18 +102,22 @@ def usual_length(rows: list[Row]) -> tuple[int, float]:
 
 
 def choose_delimiter(
-    name: str, lines: list[str], readings: dict[str, list[Row]], count: Count
+    name: str, lines: list[str], readings: dict[str, list[Row]], count: Count, is_csv: bool = False
 ) -> str:
     """The delimiter under whose reading `count` finds most items; the first, if there are none."""
     text = "\n".join(lines[:SAMPLE_LINES])
 
-    def merit(mark: str) -> tuple[float, int]:
+    def merit(mark: str) -> tuple[float, float]:
         found, half = count(readings[mark], mark), text.count(mark) / 2
         # Spaces, colons and decimal commas cut many files by chance, so must do clearly better.
         if mark in " :" or (mark == "," and len(re.findall(r"\d,(?=\d)", text)) > half):
-            return 0.6 * found, ",: ".index(mark)
-        is_punctuation = text.count(f"{mark} ") > half
-        return found, 5 if mark == "\t" else 3 if is_punctuation else 4
+            if not is_csv or usual_length([row for row in readings[mark] if any(row)])[1] < 1:
+                return 0.6 * found, ",: ".index(mark)
+            return found, 4 if re.search(r"\d,\d+,\d", text) else 3  # no number has two commas
+        if text.count(f"{mark} ") > half and mark != "\t":  # punctuation
+            return found, 1 if is_csv and mark == "|" else 2
+        # The name .csv speaks against bars, but spreadsheets write semicolons under it.
+        return found, 5 if mark == "\t" else 2.5 if is_csv and mark == "|" else 4
 
     merits = {delimiter: merit(delimiter) for delimiter in readings}
     best = max(merits, key=merits.__getitem__)

@@ -52,6 +52,9 @@ def _guess_kind(table: Table) -> str | None:
     if table.columns:
         is_pair = len(table.columns) == 2
         return "classification" if is_pair else "multiple-choice" if _are_choices(table) else None
+    filled = [line for line in table.lines if line.strip()]
+    if 2 * sum("__label__" in line for line in filled) > len(filled):
+        return "classification"
     rows = labelled.labelled_rows(table, "")
     length, share = usual_length(rows)
     columns = list(zip(*(row for row in rows if len(row) == length), strict=True))

@@ -35,7 +35,7 @@ def parse_labelled(table: Table) -> LabelledTexts:
     pairs = [row for row in rows if len(row) == 2] if table.columns else _pairs(table, rows)
     is_fasttext = 2 * sum("__label__" in "".join(pair) for pair in pairs) > len(pairs)
     if not is_fasttext:
-        pairs = pairs[_n_titles(pairs) :]
+        pairs = pairs[_n_titles(table, pairs) :]
     labels, texts = [], []
     for label, text in pairs:
         own = [label] if label else []
@@ -98,7 +98,9 @@ def _pairs(table: Table, rows: list[Row]) -> list[Row]:
     headed = [each for each in columns if _heading(each)]
     headed = [each for each in headed if _heading(each) == "label"] or headed
     if len(headed) > 1:
-        raise table.unclear("has several columns of labels", rows, "the label and the text")
+        headed.sort(key=_repeats, reverse=True)
+        doubt = f"has several columns of labels, of which {_heading(headed[0])!r} is taken"
+        warn(str(table.unclear(doubt, rows, "the label and the text")))
     repeating = (each for each in columns if _repeats(each) and not _SPLIT.fullmatch(each[-1]))
     labels = headed[0] if headed else next(repeating, columns[0])
     return [[label, text] for label, text in zip(labels, texts, strict=True)]
@@ -109,13 +111,22 @@ def _heading(cells: tuple[str, ...]) -> str:
     return next((cell.lower() for cell in named if cells.count(cell) == 1), "")
 
 
-def _n_titles(pairs: list[Row]) -> int:
+def _n_titles(table: Table, pairs: list[Row]) -> int:
     """How many first rows are a title or header. No other row has their labels."""
-    counts = Counter(label for label, _ in pairs)
-    top = list(takewhile(lambda pair: counts[pair[0]] == 1, pairs[:3]))
-    if len(pairs) > 20 and list(counts.values()).count(1) == len(top):
-        return len(top)
+    counts = Counter(label.casefold() for label, _ in pairs)
+    top = list(takewhile(lambda pair: counts[pair[0].casefold()] == 1, pairs[:3]))
+    others = {label for label, _ in pairs[len(top) :]}
+
+    def is_title(label: str, text: str) -> bool:
+        """Unlike a rare label, it has a heading for a text, or is the start of a sentence."""
+        is_phrase = " " in label and not any(" " in each for each in others)
+        is_capital = label.istitle() and not any(map(str.istitle, others))
+        runs_on = any(line.startswith(f"{label} ") for line in table.lines[:10])
+        return len(text.split()) <= 2 or is_phrase or (is_capital and runs_on)
+
     headers = [n for n, (label, _) in enumerate(top, 1) if _LABEL_HEADING.fullmatch(label)]
+    if not headers and len(pairs) > 20 and list(counts.values()).count(1) == len(top):
+        headers = [n for n, pair in enumerate(top, 1) if is_title(*pair)]
     return max(headers, default=int(bool(top) and len(top[0][1].split()) <= 2))
 
 

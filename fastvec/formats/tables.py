@@ -133,12 +133,15 @@ def _delimited_cells(
 ) -> Iterator[str]:
     declared = delimited.declared_delimiter(head[0])
     delimiter = given or declared or _delimiter(head, name, column)
+    rows: Iterator[tuple[int, Row]]
     rows = islice(split_rows(chain(head, rest), delimiter, strict=name), bool(declared), None)
     n_above, names = _first_row((cells for _, cells in rows), column)
     place = place_of(column, names, name)
     if isinstance(column, int):
-        yield from [""] * n_above + [names[place]]
+        yield from [""] * n_above
+        rows = chain([(1 + bool(declared) + n_above, names)], rows)
     width, has_warned = len(names), False
+    may_join = delimiter == "\t"
     while width and not names[width - 1].strip():
         width -= 1
     for number, cells in rows:
@@ -151,7 +154,18 @@ def _delimited_cells(
             found = f"has {len(cells)} cell(s), and its first row {width}"
             advice = "the rest count as empty, so put quotes round any text that holds a line break"
             warn(f"{name}, line {number:,}, {found}; {advice}")
+        if may_join and "\n" in cells[-1] and _could_be_rows(cells, len(names)):
+            may_join = False
+            found = "opens a quote that joins lines which could be rows of their own"
+            advice = "if they are, put quotes round that text and double those within it"
+            warn(f"{name}, line {number:,}, {found}; {advice}")
         yield cells[place] if place < len(cells) else ""
+
+
+def _could_be_rows(cells: Row, width: int) -> bool:
+    """Whether a tab-separated row's first line, and a later one, each have every column."""
+    first, *later = (line.count("\t") + 1 for line in "\t".join(cells).split("\n"))
+    return first == width and width in later
 
 
 def _n_filled(cells: list[str]) -> int:
@@ -190,4 +204,4 @@ def _delimiter(head: list[str], name: str, column: Column) -> str:
         return found if has_column(names, column) else found / 1e6  # enough to list its columns
 
     readings = {mark: [cells for _, cells in split_rows(head, mark)] for mark in marks}
-    return delimited.choose_delimiter(name, head, readings, count)
+    return delimited.choose_delimiter(name, head, readings, count, suffix == "csv")

@@ -1,5 +1,7 @@
 """Files of document tags: a line for each document, with tabs between its tags."""
 
+import re
+
 from fastvec.errors import FormatError
 from fastvec.formats.delimited import Row, choose_delimiter, read_table, split_rows
 from fastvec.formats.tables import table_suffix
@@ -8,7 +10,7 @@ from fastvec.formats.tables import table_suffix
 def read_tags(name: str, encoding: str, delimiter: str | None = None) -> list[list[str]]:
     """Cells may be quoted, as spreadsheets write them."""
     table, is_csv = read_table(name, encoding, delimiter), table_suffix(name) == "csv"
-    lines = table.lines or [""]
+    lines = [re.sub(r'(^|\t) +"', r'\1"', line) for line in table.lines] or [""]
     while len(lines) > 1 and not lines[-1].strip(" \t,;"):
         lines.pop()
     readings = {

@@ -5,15 +5,21 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from fastvec._base.types import PathName
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, warn
 from fastvec.formats.delimited import Columns, Row, Table, read_table, usual_length
 
 _Cells = dict[int, tuple[str, ...]]  # of each column
 
 _SCORE = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-_SCORE_HEADINGS = (r"(?i)mean|average|avg|gold", r"(?i)score|sim|rating|human|related")
+_MEAN = "mean|average|avg|gold"
+_EXACT = rf"({_MEAN}|scores?|sim|similarity|ratings?|human|relatedness|[\W_])+$"
+_SCORE_HEADINGS = (  # the best first
+    rf"(?i)^(?=.*({_MEAN})){_EXACT}",
+    rf"(?i)^(?=.*[a-z]){_EXACT}",
+    rf"(?i)({_MEAN})(?!ing)|score|sim|rating|human|related",
+)
 _OTHER_HEADING = re.compile(r"(?i)(^|[^a-z])(id|sd|std|stdev|var)($|[^a-z])|devia|varia|assoc")
-_RATER_HEADING = re.compile(r"(?i)(.*\D)?\d\d?")
+_NUMBERED_HEADING = re.compile(r"(.*\D|)\d\d?")
 _WORD_HEADING = re.compile(r"(?i)#?(word|term|w)[ _]?[12ab]")
 PART_OF_SPEECH = re.compile(r"(?i)[nvajrs]|noun|verb|adj(ective)?|adv(erb)?|(nn|vb|jj|rb).?")
 _SECTION = re.compile(r":( .*|\w\w[^:]*)?")  # unlike :) and :smile:
@@ -144,10 +150,14 @@ def _choose_columns(table: Table, rows: list[Row]) -> tuple[list[int], int | Non
     words = {at: each for at, each in columns.items() if at not in numeric and any(each)}
     if not numeric or (len(words) == 4 and max(numeric) < min(words)):
         return list(words) if len(words) == 4 else [0, 1, 2, 3], None
+    # A header is the last row before the numbers.
+    top = list(takewhile(lambda row: not all(_is_score(row[at]) for at in numeric), rows[:3]))
+    header = top[-1] if top else [""] * len(columns)
+    named = _headed_scores(numeric, header)
     if len(words) < 2:  # keys that are numbers
         if length == 4 and all(cell.isdecimal() for row in rows for cell in row):
             return [0, 1, 2, 3], None
-        if length > 3:
+        if length > 3 and named != [2]:
             raise table.unclear("has keys that are numbers", rows, "two keys and a score")
         return [0, 1], 2
 
@@ -158,10 +168,10 @@ def _choose_columns(table: Table, rows: list[Row]) -> tuple[list[int], int | Non
         doubt = f"has the line {line!r}, which could hold a decimal comma or two columns"
         advice = "use decimal points, or give the words' and the score's columns= (--columns)"
         raise FormatError(f"{table.name} {doubt}; {advice}")
-    # A header is the last row before the numbers.
-    top = list(takewhile(lambda row: not all(_is_score(row[at]) for at in numeric), rows[:3]))
-    header = top[-1] if top else [""] * len(columns)
-    scores = _score_columns(numeric, header, min(words))
+    if len(named) > 1:
+        doubt = f"has several columns of scores, of which {header[named[0]]!r} is taken"
+        warn(str(table.unclear(doubt, rows, "two words and a score")))
+    scores = named[:1] or _score_columns(numeric, header, min(words))
     pair = _word_columns(words, header, scores[0])
     if len(scores) > 1 or len(pair) > 2:
         doubt = f"scores in columns {scores}" if len(scores) > 1 else f"words in columns {pair}"
@@ -169,19 +179,32 @@ def _choose_columns(table: Table, rows: list[Row]) -> tuple[list[int], int | Non
     return pair, scores[0]
 
 
+def _raters(numeric: _Cells, header: Row) -> list[int]:
+    """The columns whose headings are a numbered series."""
+    stems = {at: found[1] for at in numeric if (found := _NUMBERED_HEADING.fullmatch(header[at]))}
+    return [at for at, stem in stems.items() if list(stems.values()).count(stem) > 1]
+
+
+def _headed_scores(numeric: _Cells, header: Row) -> list[int]:
+    raters = _raters(numeric, header)
+    places = [at for at in numeric if at not in raters and not _OTHER_HEADING.search(header[at])]
+    named = ([at for at in places if re.search(each, header[at])] for each in _SCORE_HEADINGS)
+    return next(filter(None, named), [])
+
+
 def _score_columns(numeric: _Cells, header: Row, first_word: int) -> list[int]:
     """Those that could be the score. Numbers before the words only count the rows."""
     places = [at for at in numeric if not _OTHER_HEADING.search(header[at])] or list(numeric)
-    for heading in _SCORE_HEADINGS:
-        named = [at for at in places if re.search(heading, header[at])]
-        if named := [at for at in named if not _RATER_HEADING.fullmatch(header[at])]:
-            return named
     places = [at for at in places if at > first_word] or places
     first, *others = ([_number(x) for x in numeric[at] if _is_score(x)] for at in places)
     # A mean has fractions that no rater gives, and whole ratings or counts follow it.
     is_mean = 2 * sum(not (2 * each).is_integer() for each in first) > len(first)
     has_whole = any(all(map(float.is_integer, each)) for each in others)
-    return places[:1] if is_mean and has_whole else places
+    return (
+        places[:1]
+        if is_mean and has_whole and places[0] not in _raters(numeric, header)
+        else places
+    )
 
 
 def _word_columns(words: _Cells, header: Row, score: int) -> list[int]:

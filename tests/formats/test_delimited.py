@@ -9,6 +9,8 @@ import pytest
 
 import fastvec
 from fastvec import Corpus, KeyedVectors, evaluation
+from fastvec.formats.evaluation_sets import read_set
+from fastvec.formats.tags import read_tags
 
 WORDS = ["oak", "elm", "ash", "fir", "n", ":)", "#win", '"', '5"']
 PAIRS = [("oak", "elm"), ("oak", "ash"), ("elm", "fir"), ("ash", "fir"), ("fir", "oak")]
@@ -51,6 +53,11 @@ def evaluate(trees, cli, tmp_path):
         ("", "{n}\t{a}\tn\t{b}\tn\ttext\ttext\t{s}"),
         ("", "{n}\t{a}\tn\t{b}\tn\tthe {n} old {a} fell\tan {b} of {n} years\t{s}\t{r}\t{n}"),
         ("word1,word2,rating1,rating2,mean\n", "{a},{b},{r},{n},{s}"),
+        ("word1,word2,similarity,avg_response_time\n", "{a},{b},{s},{r}.1"),
+        ("word1,word2,mean_freq,score\n", "{a},{b},{r}.1,{s}"),
+        ("word1,word2,rating,meaning_count\n", "{a},{b},{s},{r}"),
+        ("word1,word2,rating,Human (mean)\n", "{a},{b},{r},{s}"),
+        ("word1,word2,freq,score_0_10\n", "{a},{b},{r}.1,{s}"),
         ("word1,word2,sd,value\n", "{a},{b},0.{r},{s}"),
         ("kind\tword 1\tword 2\tscore\n", "k{n}\t{a}\t{b}\t{s}"),
         ("", "{a}\t{b}\tV\t{s}\tNONE"),
@@ -68,6 +75,7 @@ def test_rated_pairs_among_other_columns(trees, rated, evaluate, top, row):
     [
         ("", "{a}\t{b}\t{r}.5\t{s}", "1: 'elm', 2: '0.5'", [0, 1, 3]),
         ("a,b,rating1,rating2\n", "{a},{b},{r},{s}", "3: 'rating2'", ["a", "B", "rating2"]),
+        ("a,b,rater1,rater2,rater3\n", "{a},{b},{n}.3,{r},{s}", "2: 'rater1'", [0, 1, 4]),
         ("", "q{n} {a} {b} {s}", "0: 'q0', 1: 'oak'", [1, 2, -1]),
     ],
 )
@@ -203,10 +211,36 @@ def test_numbered_rows_of_keys_that_are_numbers(trees, write):
         evaluation.similarity(trees, write("0,11,12,0.5\n1,13,14,0.7\n"))
 
 
+def test_keys_that_are_numbers_under_a_header(write):
+    found = read_set(str(write("a b score sd\n1 2 0.5 0.1\n3 4 0.7 0.2\n")), "utf-8")
+    assert (found.words, found.scores) == ([["1", "2"], ["3", "4"]], [0.5, 0.7])
+
+
+def test_two_columns_of_scores(trees, rated):
+    path = rated("{a},{b},{s},{r}.1", "word1,word2,similarity,relatedness\n")
+    with pytest.warns(fastvec.FastvecWarning, match=r"'similarity' is taken.*columns="):
+        assert evaluation.similarity(trees, path).pearson == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*spell them alike")
+@pytest.mark.parametrize("first", ["NEG\t", "Other\t", "neutral\t", "Neg ", "neutral "])
+def test_a_rare_label_is_no_title(write, first):
+    path = write(f"{first}oak elm ash\n" + labelled("{}" + first[-1] + "{}"))
+    assert read_set(str(path), "utf-8", "classification").labels[0] == [first[:-1]]
+
+
+def test_fasttext_lines_of_four_words_are_no_analogies(write):
+    assert len(read_set(str(write(labelled("__label__{} {}"))), "utf-8").labels) == 24
+
+
+def test_a_quoted_tag_after_a_space(write):
+    assert read_tags(str(write('a\t "b c"\n')), "utf-8") == [["a", "b c"]]
+
+
 def test_two_columns_of_labels(trees, write):
     path = write("topic,sentiment,text\n" + labelled("tree,{},{}"))
-    with pytest.raises(fastvec.FormatError, match=r"1: 'sentiment'.*columns="):
-        evaluation.classification(trees, path)
+    with pytest.warns(fastvec.FastvecWarning, match=r"'sentiment' is taken.*columns="):
+        assert evaluation.classification(trees, path).accuracy == 1
     assert evaluation.classification(trees, path, columns=["sentiment", "text"]).accuracy == 1
 
 

@@ -80,11 +80,23 @@ def test_tabs_without_a_header_or_quoting(write):
         ("t.csv", '"a\nb";1\nc;2\n', 0, ["a b", "c"]),
         pytest.param("t.csv", '1,"' + "a\n" * 200 + '"\n', -1, ["a " * 200], id="long first row"),
         ("t.csv", "price, net;text\n1,5;a\n", "text", ["a"]),
+        ("t.csv", "1,2020,1,a; b\n" * 4 + "2,2020,1,c\n", -1, ["a; b"] * 4 + ["c"]),
+        ("t.csv", "1,the film,Comedy|Drama\n" * 2, 1, ["the film"] * 2),
+        ("t.csv", "1,5;a\n2,5;b\n", 1, ["a", "b"]),
+        ("t.csv", "1|a, b\n2|c, d\n", 1, ["a, b", "c, d"]),
         ("t.txt", "text\na, b\n", "text", ["a, b"]),
     ],
 )
 def test_marks_in_a_text_do_not_cut_it(write, name, content, column, texts):
     assert list(Corpus(write(content, name), column=column)) == [text.split() for text in texts]
+
+
+@pytest.mark.parametrize(
+    "content", ['text\n"so good\nc d\na 5"\ng\n', 'id\ttext\n1\t"so good\n2\n3\ta 5"\n4\tg\n']
+)
+def test_a_quote_that_may_join_rows_gets_a_warning(write, content):
+    with pytest.warns(fastvec.FastvecWarning, match="line 2, opens a quote"):
+        Corpus(write(content, "t.tsv"), column="text")
 
 
 def test_a_number_in_a_data_frame_is_a_text():
