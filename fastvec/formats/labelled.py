@@ -101,9 +101,13 @@ def _pairs(table: Table, rows: list[Row]) -> list[Row]:
         headed.sort(key=_repeats, reverse=True)
         doubt = f"has several columns of labels, of which {_heading(headed[0])!r} is taken"
         warn(str(table.unclear(doubt, rows, "the label and the text")))
-    repeating = (each for each in columns if _repeats(each) and not _SPLIT.fullmatch(each[-1]))
+    repeating = (each for each in columns if _repeats(each) and not _are_splits(each))
     labels = headed[0] if headed else next(repeating, columns[0])
     return [[label, text] for label, text in zip(labels, texts, strict=True)]
+
+
+def _are_splits(cells: tuple[str, ...]) -> bool:
+    return all(map(_SPLIT.fullmatch, cells[len(cells) // 2 :]))  # well below any header
 
 
 def _heading(cells: tuple[str, ...]) -> str:

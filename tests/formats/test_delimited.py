@@ -284,3 +284,8 @@ def test_broken_json_lines_are_skipped_and_counted(write):
     path = write('{"t": "a"}\n{"t": "b\n{"t": [null]}\n{"t": "c"}\n', "t.jsonl")
     with pytest.warns(fastvec.FastvecWarning, match=r"skipped 2 .*t\.jsonl, line 2"):
         assert list(Corpus(path, column="t", errors="ignore")) == [["a"], [], [], ["c"]]
+
+
+def test_a_label_may_be_named_like_a_split(write):
+    path = write(labelled("7\t{}\t{}").replace("neg", "dev"))
+    assert read_set(str(path), "utf-8", "classification").labels[:2] == [["pos"], ["dev"]]
