@@ -14,7 +14,7 @@ from fastvec.engine.learned import Embedding
 from fastvec.engine.mirror import require_finite
 from fastvec.engine.rare_words import RareWords
 from fastvec.errors import SettingError, warn
-from fastvec.text.agreement import check_nothing_lost
+from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost
 from fastvec.text.corpus import stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream, checksum
@@ -114,7 +114,7 @@ class RunStart(NamedTuple):
 
     def read(self, source: Any) -> tuple[Stream, StartingWords]:
         """The stream's ids are the words' rows."""
-        stream = stream_of(source, self.settings["workers"], self.text_settings)
+        stream = stream_of(source, self.settings["workers"], self.text_settings, drops=True)
         words = self.words(stream.vocabulary, stream.text_settings)
         return stream.renumbered(words.vocabulary.words) if self.old else stream, words
 
@@ -125,9 +125,11 @@ class RunStart(NamedTuple):
             uses, given = vocabulary.counts, self._shared(vocabulary.words)
             rare = RareWords.after(len(vocabulary), seen)
         else:
-            wv = self.old.wv
-            check_nothing_lost(seen.words, cutting, self.old.text_settings, wv)
-            if cutting.describe() != self.old.text_settings.describe():
+            wv, own, keys = self.old.wv, self.old.text_settings, self.old.words.keys
+            check_no_extra_phrases(seen.words, cutting, own, keys)
+            if cutting.describe() == own.describe():  # but perhaps by another version of the rule
+                check_nothing_lost(seen.words, cutting, own, keys, is_strict=False)
+            else:
                 warn("the corpus was not cut as the model's was, so their words may not match")
             _require_usable(wv)
             old = Vocabulary(wv.index_to_key, self.old.words.require_counts())

@@ -5,45 +5,131 @@ without `lowercase`. So the words are searched for one that shows the difference
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NoReturn
+from dataclasses import replace
+from typing import NoReturn, Protocol, TypeAlias
+from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from fastvec._base.threads import run_bounds
 from fastvec._base.types import Token
 from fastvec.errors import SettingError, warn
 from fastvec.text.phrase_table import Pass
 from fastvec.text.settings import TextSettings
+from fastvec.text.stream import Stream, StreamWriter
 from fastvec.text.tokenizers import Custom
 
 _WORDS_TRIED = 200  # with the user's own tokenizer, which may be slow
+_TOKENS_A_COPY = 1 << 20
 
 
-def check_fully_cut(words: Sequence[Token], given: TextSettings, own: TextSettings) -> None:
-    """Refuse a corpus, with these words, that the model's `own` settings would cut further."""
+class Known(Protocol):
+    """A model's words, which never change."""
+
+    def __len__(self) -> int: ...
+    def key(self, row: int) -> Token: ...
+    def find(self, key: Token) -> int | None: ...
+
+
+# Words and their parts, by the first part; under None, those that any corpus may have lost.
+_Losses: TypeAlias = dict[Token | None, list[tuple[Token, Sequence[Token]]]]
+_last_scan: WeakKeyDictionary[Known, tuple[object, _Losses]] = WeakKeyDictionary()
+
+
+def fully_cut(stream: Stream, own: TextSettings, drops: bool) -> Stream:
+    """Refuse a corpus that the model's `own` settings would cut further.
+
+    But its words are respelt by a corrected rule, and with `drops` it loses those that they drop.
+    """
+    words, given = stream.vocabulary.words, stream.text_settings
+    changes: dict[Token, Sequence[Token]] = {}
     if not given.splits_like(own):
+        corrected = _by_rule_of(own, given)
         for word, parts in _changed(words, given, own):
-            fate = f"makes {' '.join(map(repr, parts)):.60} of" if parts else "drops"
-            _refuse(given, own, f"the model {fate} its word {word!r:.60}")
+            respelt = corrected.normalized(word)
+            is_respelt = respelt != word and list(parts) == [respelt]
+            if not is_respelt and (parts or not drops):
+                fate = f"makes {' '.join(map(repr, parts)):.60} of" if parts else "drops"
+                _refuse(given, own, f"the model {fate} its word {word!r:.60}")
+            changes[word] = parts
         _warn_of_custom(words[:_WORDS_TRIED], given, own)
     if any(a != b for a, b in zip(given.phrases.passes, own.phrases.passes, strict=False)):
         _refuse(given, own, "it has other phrases joined")
+    if not changes:
+        return stream
+    return _rewritten(stream, changes, corrected if any(changes.values()) else given)
+
+
+def check_no_extra_phrases(
+    words: Sequence[Token], given: TextSettings, own: TextSettings, known: Known
+) -> None:
+    """Refuse a corpus that has joined words which the model knows only apart."""
+    phrases = set(_phrases(given.phrases.passes[len(own.phrases.passes) :]))
+    example = next((word for word in words if word in phrases), None) if phrases else None
+    # A model that knows some of them was trained on text in which they were joined already.
+    if example is not None and all(known.find(each) is None for each in phrases):
+        _refuse(given, own, f"it has phrases that the model lacks, such as {example!r:.60}")
 
 
 def check_nothing_lost(
-    words: Sequence[Token], given: TextSettings, own: TextSettings, known: Iterable[Token]
+    words: Sequence[Token], given: TextSettings, own: TextSettings, known: Known, is_strict: bool
 ) -> None:
-    """Refuse a corpus whose settings have cut, dropped or joined words that the model knows."""
-    phrases = set(_phrases(given.phrases.passes[len(own.phrases.passes) :]))
-    if given.splits_like(own) and not phrases:
+    """Warn of a corpus whose settings may have cut or dropped words that the model knows.
+
+    Its text may never have held them, so only a model that `is_strict` refuses it.
+    """
+    if given.splits_like(own):
         return
-    present, known = set(words), list(known)
-    if not given.splits_like(own):
-        for word, parts in _changed(known, own, given):
-            # A model of characters has "A" for a corpus that has it only inside words.
-            if present.issuperset(parts) or len(str(word)) == 1:
-                _refuse(given, own, f"it cannot hold the model's word {word!r:.60}")
-    # A model that knows some of them was trained on text in which they were joined already.
-    if not present.isdisjoint(phrases) and phrases.isdisjoint(known):
-        example = next(word for word in words if word in phrases)
-        _refuse(given, own, f"it has phrases that the model lacks, such as {example!r:.60}")
+    losses, present = _losses(known, own, given), set(words)
+    suspects = (each for first in (None, *words) for each in losses.get(first, ()))
+    lost = (word for word, parts in suspects if _is_letter(word) or present.issuperset(parts))
+    if (word := next(lost, None)) is not None:
+        evidence = f"it cannot hold the model's word {word!r:.60}"
+        if is_strict and not _by_rule_of(given, own).splits_like(given):
+            _refuse(given, own, evidence)
+        warn(_mismatch(given, own, evidence))
+
+
+def _losses(known: Known, own: TextSettings, given: TextSettings) -> _Losses:
+    """Kept, since a program may pass many small corpora that are cut alike."""
+    asked = [(each.tokenizer.rule, each.lowercase, each.stopwords) for each in (own, given)]
+    if (last := _last_scan.get(known)) and last[0] == asked:
+        return last[1]
+    losses: _Losses = {}
+    for word, parts in _changed(map(known.key, range(len(known))), own, given):
+        first = parts[0] if parts and not _is_letter(word) else None
+        losses.setdefault(first, []).append((word, parts))
+    _last_scan[known] = asked, losses
+    return losses
+
+
+def _is_letter(word: Token) -> bool:
+    """A model of characters has "A" for a corpus that has it only inside words."""
+    return len(str(word)) == 1
+
+
+def _by_rule_of(other: TextSettings, settings: TextSettings) -> TextSettings:
+    """The settings with the other's version of their tokenizer, if it has the same one."""
+    if other.tokenizer.name != settings.tokenizer.name:
+        return settings
+    settings = replace(settings, tokenizer=other.tokenizer)
+    return replace(settings, stopwords=frozenset(map(settings.normalized, settings.stopwords)))
+
+
+def _rewritten(
+    stream: Stream, changes: dict[Token, Sequence[Token]], settings: TextSettings
+) -> Stream:
+    """Each word of `changes` becomes one other, or none."""
+    places: dict[Token, int] = {}
+    fates = (changes.get(word, [word]) for word in stream.vocabulary.words)
+    new_ids = np.array([places.setdefault(new[0], len(places)) if new else -1 for new in fates])
+    with StreamWriter(settings, stream.budget) as writer:
+        for bounds in run_bounds(stream.offsets, _TOKENS_A_COPY):
+            ids = new_ids[stream.ids[bounds[0] : bounds[-1]]]
+            kept = np.flatnonzero(ids >= 0)
+            ends = np.searchsorted(kept, bounds[1:] - bounds[0])
+            writer.append(ids[kept].astype(np.uint32), ends)
+        return writer.finish(list(places))
 
 
 def _changed(
@@ -77,12 +163,16 @@ def _phrases(passes: list[Pass]) -> Iterator[Token]:
 
 
 def _refuse(given: TextSettings, own: TextSettings, evidence: str) -> NoReturn:
+    raise SettingError(_mismatch(given, own, evidence))
+
+
+def _mismatch(given: TextSettings, own: TextSettings, evidence: str) -> str:
     theirs, ours = (each.describe() | {"tokenizer": each.tokenizer.rule} for each in (given, own))
     needed = [f"{name}={value!r}" for name, value in ours.items() if value != theirs[name]]
     shown = [each if len(each) < 60 else "the model's stopwords" for each in needed]
     if given.phrases and given.phrases.passes != own.phrases.passes:
         shown.append("no phrases but the model's")
-    raise SettingError(
+    return (
         f"the corpus was not cut as the model's text was: {evidence}; "
         f"pass the text itself, or make the corpus with {', '.join(shown)}"
     )

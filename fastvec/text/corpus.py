@@ -21,7 +21,7 @@ from fastvec.formats.delimited import checked_delimiter
 from fastvec.formats.native import read_native, write_native
 from fastvec.formats.output import output_format
 from fastvec.formats.streams import check_codec, path_name
-from fastvec.text.agreement import check_fully_cut
+from fastvec.text.agreement import fully_cut
 from fastvec.text.blocks import BlockReader
 from fastvec.text.joining import join_phrases
 from fastvec.text.reader import read_stream
@@ -140,10 +140,13 @@ Source: TypeAlias = Corpus | PathName | Iterable[Any]  # a corpus, or anything t
 
 
 def stream_of(
-    source: Source | Reading | Stream, workers: int | None, like: TextSettings | None = None
+    source: Source | Reading | Stream,
+    workers: int | None,
+    like: TextSettings | None = None,
+    drops: bool = False,
 ) -> Stream:
     """With `like`, text is cut as a model's was. What is cut already must agree with that, and
-    gets the phrases that it lacks."""
+    gets the phrases that it lacks. With `drops` it may have words that the model drops."""
     reading = source if isinstance(source, Reading) else Reading(source, {})
     given = reading.source
     if not isinstance(given, Corpus | Stream):
@@ -151,7 +154,7 @@ def stream_of(
         given = Corpus(given, workers=workers, **reading.arguments | cutting)
     stream = given if isinstance(given, Stream) else inner(given)
     if like:
-        check_fully_cut(stream.vocabulary.words, stream.text_settings, like)
+        stream = fully_cut(stream, like, drops)
         to_do = like.phrases.passes[len(stream.text_settings.phrases.passes) :]
         stream = join_phrases(stream, to_do, thread_count(workers))
     if reading.check:

@@ -16,6 +16,11 @@ from fastvec.text.stopwords import ENGLISH_STOPWORDS
 from fastvec.text.tokenizers import FIRST_RULES, TOKENIZERS, Custom, Tokenizer, as_tokenizer
 
 _PIECE = re.compile("[^ \t-\r\0]+")  # as the native scanner cuts them
+# Beside one of these, "english" is meant as a word.
+_LANGUAGES = re.compile(
+    "arabic|chinese|danish|dutch|finnish|french|german|greek|hindi|italian|japanese|korean|latin|"
+    "norwegian|polish|portuguese|russian|spanish|swedish|turkish"
+)
 
 
 class _Accepted(frozenset[Token]):
@@ -44,7 +49,8 @@ class TextSettings:
                 f"stopwords must be a collection of words or 'english', not {stopwords!r}"
             )
         folded = frozenset(map(plain.normalized, () if stopwords is None else stopwords))
-        if "english" in folded and "the" not in folded and not isinstance(stopwords, _Accepted):
+        is_meant = "the" in folded or any(_LANGUAGES.fullmatch(str(word)) for word in folded)
+        if "english" in folded and not is_meant and not isinstance(stopwords, _Accepted):
             warn(
                 "among other stop words, 'english' is only that word; to add to the built-in "
                 "list, give stopwords=[*fastvec.ENGLISH_STOPWORDS, ...]"

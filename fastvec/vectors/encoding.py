@@ -10,7 +10,7 @@ import numpy as np
 from fastvec._base.types import Floats, Ids, Longs, Text, Texts, Token
 from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.errors import CorpusError, SettingError, warn
-from fastvec.text.agreement import check_nothing_lost
+from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost
 from fastvec.text.blocks import BlockReader, as_document
 from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.reader import read_stream
@@ -31,19 +31,25 @@ class WordVectors(Protocol):
 
 
 def read_source(
-    settings: TextSettings, source: Source, n_threads: int, keys: KeyIndex | None = None
+    settings: TextSettings,
+    source: Source,
+    n_threads: int,
+    keys: KeyIndex | None = None,
+    is_strict: bool = False,
 ) -> Stream:
     """As `stream_of` does, but raw text stays in memory and is not logged.
 
     A model gives its `keys`, which a `Corpus` must not have lost. Vectors give none, as they often
-    come with no settings, and are meant to be used with text that was cleaned further.
+    come with no settings, and are meant to be used with text that was cleaned further. A language
+    model `is_strict`, since it scores every token.
     """
     if not isinstance(source, Corpus) and not native_name(source):
         return read_stream(BlockReader(settings, "utf-8", "strict"), source, NO_BUDGET, n_threads)
-    stream = stream_of(source, n_threads, settings)
+    stream = stream_of(source, n_threads, settings, drops=not is_strict)
     if keys is not None:
-        known = map(keys.key, range(len(keys)))  # a mapped file's are read only if needed
-        check_nothing_lost(stream.vocabulary.words, stream.text_settings, settings, known)
+        words, given = stream.vocabulary.words, stream.text_settings
+        check_no_extra_phrases(words, given, settings, keys)
+        check_nothing_lost(words, given, settings, keys, is_strict)
     return stream
 
 
@@ -56,10 +62,14 @@ def listed_texts(texts: Texts) -> Iterable[Text]:
 
 
 def read_texts(
-    settings: TextSettings, texts: Texts, n_threads: int, keys: KeyIndex | None = None
+    settings: TextSettings,
+    texts: Texts,
+    n_threads: int,
+    keys: KeyIndex | None = None,
+    is_strict: bool = False,
 ) -> Stream:
     source = texts if isinstance(texts, Corpus) else listed_texts(texts)
-    return read_source(settings, source, n_threads, keys)
+    return read_source(settings, source, n_threads, keys, is_strict)
 
 
 def known_rows(index: KeyIndex, stream: Stream) -> tuple[Ids, Longs]:

@@ -11,13 +11,13 @@ from typing import TypeVar
 import numpy as np
 
 from fastvec._base.extras import require
-from fastvec._base.facade import inner, pickled_stably
+from fastvec._base.facade import inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import OneOf, Whole, yes_or_no
 from fastvec._base.threads import blas_threads, for_each, in_order, run_bounds, slices
 from fastvec._base.types import Doubles, Longs, Text, Texts
 from fastvec.errors import CorpusError, SettingError
-from fastvec.text.agreement import check_fully_cut
+from fastvec.text.agreement import fully_cut
 from fastvec.text.corpus import Corpus, Source
 from fastvec.vectors import wmd
 from fastvec.vectors.encoding import count_known, listed_texts, read_source
@@ -133,10 +133,10 @@ class WMDIndex:
         return matrix
 
     def _listed(self, texts: Texts) -> Iterable[Text]:
-        if isinstance(texts, Corpus):  # its tokens are folded and dropped later, but never split
+        if isinstance(texts, Corpus):  # its tokens are folded later, but never split
             given, own = inner(texts).text_settings, inner(self._wv).text_settings
-            rest = replace(own, lowercase=given.lowercase, stopwords=given.stopwords)
-            check_fully_cut(texts.vocabulary.words, given, rest)
+            rest = replace(own, lowercase=given.lowercase)
+            texts = wrap(Corpus, fully_cut(inner(texts), rest, drops=True))
         return listed_texts(texts)
 
     def _bag(self, document: int) -> wmd.Bag:

@@ -66,7 +66,7 @@ def test_so_do_validation_mixtures_indexes_and_saved_corpora(tmp_path):
         ({"tokenizer": "words"}, {}, "'ran,'.*tokenizer='words'"),
         ({"stopwords": ["in"]}, {}, r"drops its word 'in'.*stopwords=\['in'\]"),
         ({"stopwords": "english"}, {}, "the model's stopwords"),
-        ({}, {"lowercase": True}, "'Cat'.*lowercase=False"),
+        ({}, {"lowercase": True}, "'The'.*lowercase=False"),
         ({}, {"tokenizer": "words"}, "'ran,'.*tokenizer='whitespace'"),
         ({}, {"stopwords": ["in"]}, r"'in'.*stopwords=\[\]"),
     ],
@@ -179,7 +179,7 @@ def test_each_file_keeps_its_rule(tmp_path):
     fastvec.load(old).save(tmp_path / "again.fv")
     assert first_word(tmp_path / "new.fv") == "iyi"
     assert first_word(old) == first_word(tmp_path / "again.fv") == "i\u0307yi"
-    with refused("tokenizer='words-v1'"):
+    with pytest.warns(FastvecWarning, match="tokenizer='words-v1'"):
         fastvec.load(old).perplexity(Corpus(TURKISH, tokenizer="words", lowercase=True))
     with pytest.raises(SettingError, match=r"spell.*words-v1"):
         fastvec.MixtureLM([fit("words"), fastvec.load(old)])
@@ -235,11 +235,12 @@ def test_half_of_an_emoji_is_trained_and_saved(make, write, tmp_path):
 
 
 @pytest.mark.having()
-def test_every_model_refuses_a_corpus_that_has_lost_its_words(make):
+def test_every_model_notices_a_corpus_that_has_lost_its_words(make):
     model, joined = make().fit(LINES), joining(LINES).transform(LINES)
     for name in () if make.has("tokenize") else USES.keys() - {"wv"}:
         if make.has(name):
-            with refused("lowercase=False"):
+            warned = pytest.warns(FastvecWarning, match="not cut as the model's")
+            with refused("lowercase=False") if make.has("score") else warned:
                 USES[name](model, Corpus(LINES, lowercase=True))
             with refused("phrases that the model lacks"):
                 USES[name](model, joined)
@@ -267,3 +268,53 @@ def test_a_checkpoint_keeps_its_rule(cli, write, tmp_path):
     flags += ["--tokenizer=words", "--lowercase", "--resume", "--checkpoint", path]
     assert cli("train", "skipgram", text, "-o", tmp_path / "m.fv", *flags)[0] == 0
     assert "i\u0307yi" in fastvec.load(tmp_path / "m.fv").wv
+
+
+@pytest.mark.parametrize("own", [{"stopwords": "english"}, {"tokenizer": "words"}])
+def test_words_that_the_model_drops_are_dropped(own, skipgram):
+    lines = ["the cat sat . in town", "a dog ran . to the cat", "dog . town"] * 20
+    text, plain = Corpus(lines, **own), Corpus(lines)
+    lsi, lda = fastvec.LSI(2).fit(text), fastvec.LDA().fit(text)
+    wv = skipgram().fit(text).wv
+    for use in (
+        wv.mean_vectors,
+        lsi.transform,
+        lda.perplexity,
+        WMDIndex(wv, lines[:3]).distances,
+        lambda documents: WMDIndex(wv, documents).distances(lines[:2]),
+    ):
+        np.testing.assert_allclose(use(plain), use(lines), atol=1e-6)
+    for add_words in (False, True):
+        expected = skipgram(workers=1).fit(text).update(lines, add_words=add_words).wv
+        with pytest.warns(FastvecWarning, match="not cut as"):
+            found = skipgram(workers=1).fit(text).update(plain, add_words=add_words).wv
+        np.testing.assert_array_equal(found.vectors, expected.vectors)
+
+
+def test_a_corpus_of_the_first_rule_is_respelt():
+    model = NGramLM().fit(Corpus(TURKISH, tokenizer="words", lowercase=True))
+    old = Corpus(TURKISH, tokenizer="words-v1", lowercase=True)
+    assert model.perplexity(old) == model.perplexity(TURKISH)
+
+
+def test_a_model_of_the_first_rule_is_updated_with_a_warning(skipgram):
+    model = skipgram().fit(Corpus(TURKISH, tokenizer="words-v1", lowercase=True))
+    with pytest.warns(FastvecWarning, match="words-v1"):
+        model.update(Corpus(TURKISH, tokenizer="words", lowercase=True))
+
+
+def test_the_models_words_are_searched_once_for_each_setting(monkeypatch):
+    model = fastvec.LSI(2).fit(["King king rules", "a king sat", "a dog"] * 9)
+    text = Corpus(["a king"], lowercase=True)
+    with pytest.warns(FastvecWarning, match="'King'.*lowercase=False"):
+        np.testing.assert_array_equal(model.transform(text), model.transform(["a king"]))
+    with monkeypatch.context() as patch:
+        patch.delattr("fastvec.vectors.keys.KeyIndex.key")
+        model.transform(Corpus(["a dog"], lowercase=True))
+    with pytest.warns(FastvecWarning, match="'dog'.*stopwords"):
+        model.transform(Corpus(["a king"], stopwords=["dog"]))
+
+
+def test_english_among_languages_is_a_word():
+    text = Corpus(["the english cat"], stopwords=["english", "french", "german"])
+    assert list(text) == [["the", "cat"]]

@@ -65,7 +65,9 @@ class LanguageModel(Model[State]):
     def score_batch(self, texts: Texts, *, per_word: bool = False) -> Doubles | list[Floats]:
         """`score` for many texts, or a `Corpus`, on all threads. `per_word` gives an array each."""
         lexicon = self._lexicon
-        stream = read_texts(lexicon.text_settings, texts, thread_count(self.workers), lexicon.index)
+        stream = read_texts(
+            lexicon.text_settings, texts, thread_count(self.workers), lexicon.index, is_strict=True
+        )
         sentences = lexicon.frame(stream, keeps_empty=True)
         scores, is_scored = self._log_probabilities(sentences.text), sentences.text != START
         if not yes_or_no("per_word", per_word):

@@ -73,7 +73,7 @@ class Lexicon:
             return Sentences(*spool.arrays())
 
     def read(self, source: Source, n_threads: int) -> Sentences:
-        stream = read_source(self.text_settings, source, n_threads, self.index)
+        stream = read_source(self.text_settings, source, n_threads, self.index, is_strict=True)
         return self.frame(stream, keeps_empty=False)
 
     def frame_one(self, text: Text) -> Ids:
