@@ -60,6 +60,20 @@ def fully_cut(stream: Stream, own: TextSettings, drops: bool) -> Stream:
     return _rewritten(stream, changes, corrected if any(changes.values()) else given)
 
 
+def spelt_as_known(stream: Stream, own: TextSettings, known: Known) -> Stream:
+    """Undo a correction to the model's rule in words that the model knows by one spelling only."""
+    given = stream.text_settings
+    if given.splits_like(own) or not _by_rule_of(given, own).splits_like(given):
+        return stream
+    losses = _losses(known, own, given)
+    changes: dict[Token, Sequence[Token]] = {
+        word: [losses[word][0][0]]
+        for word in stream.vocabulary.words
+        if len(losses.get(word, ())) == 1 and known.find(word) is None
+    }
+    return _rewritten(stream, changes, given) if changes else stream
+
+
 def check_no_extra_phrases(
     words: Sequence[Token], given: TextSettings, own: TextSettings, known: Known
 ) -> None:

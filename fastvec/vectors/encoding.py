@@ -10,7 +10,7 @@ import numpy as np
 from fastvec._base.types import Floats, Ids, Longs, Text, Texts, Token
 from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.errors import CorpusError, SettingError, warn
-from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost
+from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost, spelt_as_known
 from fastvec.text.blocks import BlockReader, as_document
 from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.reader import read_stream
@@ -47,6 +47,7 @@ def read_source(
         return read_stream(BlockReader(settings, "utf-8", "strict"), source, NO_BUDGET, n_threads)
     stream = stream_of(source, n_threads, settings, drops=not is_strict)
     if keys is not None:
+        stream = spelt_as_known(stream, settings, keys)
         words, given = stream.vocabulary.words, stream.text_settings
         check_no_extra_phrases(words, given, settings, keys)
         check_nothing_lost(words, given, settings, keys, is_strict)

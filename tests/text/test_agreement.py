@@ -274,7 +274,7 @@ def test_a_checkpoint_keeps_its_rule(cli, write, tmp_path):
 def test_words_that_the_model_drops_are_dropped(own, skipgram):
     lines = ["the cat sat . in town", "a dog ran . to the cat", "dog . town"] * 20
     text, plain = Corpus(lines, **own), Corpus(lines)
-    lsi, lda = fastvec.LSI(2).fit(text), fastvec.LDA().fit(text)
+    lsi, lda = fastvec.LSI().fit(text), fastvec.LDA().fit(text)
     wv = skipgram().fit(text).wv
     for use in (
         wv.mean_vectors,
@@ -297,6 +297,14 @@ def test_a_corpus_of_the_first_rule_is_respelt():
     assert model.perplexity(old) == model.perplexity(TURKISH)
 
 
+def test_a_corpus_is_respelt_for_a_model_of_the_first_rule(skipgram):
+    lines = ["İyi bir gün", "bir İyi gün daha"] * 10
+    old, new = (Corpus(lines, tokenizer=rule, lowercase=True) for rule in ("words-v1", "words"))
+    model = NGramLM().fit(old)
+    assert model.perplexity(new) == model.perplexity(lines)
+    assert "iyi" not in skipgram().fit(old).update(new).wv
+
+
 def test_a_model_of_the_first_rule_is_updated_with_a_warning(skipgram):
     model = skipgram().fit(Corpus(TURKISH, tokenizer="words-v1", lowercase=True))
     with pytest.warns(FastvecWarning, match="words-v1"):
@@ -304,7 +312,7 @@ def test_a_model_of_the_first_rule_is_updated_with_a_warning(skipgram):
 
 
 def test_the_models_words_are_searched_once_for_each_setting(monkeypatch):
-    model = fastvec.LSI(2).fit(["King king rules", "a king sat", "a dog"] * 9)
+    model = fastvec.LSI().fit(["King king rules", "a king sat", "a dog"] * 9)
     text = Corpus(["a king"], lowercase=True)
     with pytest.warns(FastvecWarning, match="'King'.*lowercase=False"):
         np.testing.assert_array_equal(model.transform(text), model.transform(["a king"]))
