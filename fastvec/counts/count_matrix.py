@@ -70,7 +70,7 @@ class CountMatrix:
         )
         n_threads, limits = thread_count(workers), _checked_limits(min_count, max_vocab)
         stream = stream_of(source, workers)
-        words = frequent_words(stream.vocabulary, **limits)
+        words = frequent_words(stream.vocabulary, cutting=stream.text_settings, **limits)
         if markers and (taken := {"<s>", "</s>"} & set(words.words)):
             raise SettingError(f"the text has {min(taken)} as a word, so leave out markers=True")
         matrix = count_cooccurrences(stream, len(words), contexts, n_threads)

@@ -123,7 +123,7 @@ class RunStart(NamedTuple):
     def words(self, seen: Vocabulary, cutting: TextSettings) -> StartingWords:
         min_count, max_vocab = self.settings["min_count"], self.settings["max_vocab"]
         if self.old is None:
-            vocabulary = frequent_words(seen, min_count, max_vocab)
+            vocabulary = frequent_words(seen, min_count, max_vocab, cutting)
             uses, given = vocabulary.counts, self._shared(vocabulary.words)
             rare = RareWords.after(len(vocabulary), seen)
         else:

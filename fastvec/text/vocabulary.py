@@ -11,6 +11,7 @@ from fastvec._base.facade import pickled_stably
 from fastvec._base.types import Doubles, Longs, Mask, Token
 from fastvec.errors import CorpusError
 from fastvec.text.scripts import warn_if_unsegmented
+from fastvec.text.settings import TextSettings
 
 
 @pickled_stably
@@ -37,10 +38,15 @@ def chosen_words(vocabulary: Vocabulary, is_kept: Mask) -> Vocabulary:
     return Vocabulary(list(compress(vocabulary.words, is_kept)), vocabulary.counts[is_kept])
 
 
-def frequent_words(vocabulary: Vocabulary, min_count: int, max_vocab: int | None) -> Vocabulary:
+def frequent_words(
+    vocabulary: Vocabulary,
+    min_count: int,
+    max_vocab: int | None,
+    cutting: TextSettings | None = None,
+) -> Vocabulary:
     """The words that a model trains on. They keep their ids."""
     counts = vocabulary.counts
-    warn_if_unsegmented(vocabulary.words, counts)
+    warn_if_unsegmented(vocabulary.words, counts, cutting)
     size = int(np.count_nonzero(counts[:max_vocab] >= min_count))
     if size == 0:
         raise CorpusError(

@@ -326,3 +326,9 @@ def test_the_models_words_are_searched_once_for_each_setting(monkeypatch):
 def test_english_among_languages_is_a_word():
     text = Corpus(["the english cat"], stopwords=["english", "french", "german"])
     assert list(text) == [["the", "cat"]]
+
+
+@pytest.mark.having()
+def test_long_tokens_from_a_tokenizer_of_ones_own_do_not_warn(make):
+    lines = [" ".join("中华人民共和国" + word for word in line.split()) for line in LINES]
+    make().fit(Corpus(lines, tokenizer=str.split))

@@ -91,7 +91,8 @@ class Phrases(Model[ScoredPhrases]):
         the same phrases in later texts."""
         settings, n_threads, scores = self._checked(), thread_count(self.workers), []
         stream = stream_of(source, self.workers)
-        frequent_words(stream.vocabulary, self.min_count, None)  # refuses a corpus that has none
+        # Refuses a corpus that has none.
+        frequent_words(stream.vocabulary, self.min_count, None, stream.text_settings)
         for _ in range(self.passes):
             pairs, pair_scores = self._find_pairs(stream, count_pairs(stream, n_threads))
             stream = join_phrases(stream, [pairs], n_threads)

@@ -44,7 +44,8 @@ class Lexicon:
         unit, limits = settings.get("unit", "word"), (settings["min_count"], settings["max_vocab"])
         units = stream.vocabulary if unit == "word" else _characters(stream.vocabulary)
         is_own = np.array([each not in MARKERS for each in units.words], bool)
-        keys = [*MARKERS, *frequent_words(chosen_words(units, is_own), *limits).words]
+        frequent = frequent_words(chosen_words(units, is_own), *limits, stream.text_settings)
+        keys = [*MARKERS, *frequent.words]
         if unit == "character" and SPACE not in keys:
             keys.append(SPACE)
         return cls(KeyIndex(keys), stream.text_settings, unit)
