@@ -71,7 +71,8 @@ class _ShownRows(KeyedRows):
     def __copy__(self) -> KeyedRows:
         """A copy belongs to no model."""
         parts = {each.name: getattr(self, each.name) for each in fields(KeyedRows)}
-        return KeyedRows(**parts | {"storage": Dense(self.storage.whole()), "is_size_fixed": False})
+        parts |= {"storage": Dense(self.storage.whole()), "is_size_fixed": False}
+        return KeyedRows(**parts)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> KeyedRows:
         return copy.deepcopy(copy.copy(self), memo)
