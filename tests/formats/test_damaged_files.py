@@ -1,6 +1,7 @@
 import pytest
 
 import fastvec
+from fastvec.formats.native import read_native, write_native
 from tests.formats.fuzzing import TARGETS, cases, small
 
 
@@ -20,3 +21,11 @@ def test_a_description_of_the_wrong_types_is_refused(damage, tmp_path):
     path.write_bytes(path.read_bytes().replace(*damage))
     with pytest.raises(fastvec.FormatError, match=r"encoding|history"):
         fastvec.load(path)
+
+
+def test_an_n_gram_of_a_word_past_the_vocabulary_is_refused(tmp_path):
+    fastvec.NGramLM(order=2, smoothing="add-k").fit(["a b"]).save(name := str(tmp_path / "m.fv"))
+    (file := read_native(name, verify=False)).tensors["2-grams.words"][:] = 2**32 - 1
+    write_native(name, file)
+    with pytest.raises(fastvec.FormatError, match="damaged"):
+        fastvec.load(name).next_words("a")

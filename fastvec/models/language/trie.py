@@ -53,7 +53,9 @@ class NgramTrie:
             if node != ABSENT:
                 children = slice(*level.starts[node : node + 2])
                 logs += self.levels[length - 1].backoffs[node]
-                logs[level.words[children]] = level.log_probabilities[children]
+                if (words := level.words[children]).max(initial=0) >= len(logs):
+                    raise FormatError("the model's file is damaged: an n-gram has no such word")
+                logs[words] = level.log_probabilities[children]
         logs[START] = -np.inf
         return 10**logs
 
