@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -96,6 +97,31 @@ def test_the_latest_100000_short_words_are_kept():
     model.update(night("new", "s" * 256, "l" * 257))  # the first two push out the last two numbers
     model.update(night(*["new", "s" * 256, "l" * 257] * 2, 99_997, 99_998, 100_000))
     assert added(model) == {"new": 3, "s" * 256: 3, 99_997: 3}
+
+
+@pytest.mark.parametrize("keeping", KEEPING)
+def test_many_updates_keep_what_one_list_would(keeping, monkeypatch, tmp_path):
+    monkeypatch.setattr("fastvec.engine.rare_words.MOST_WORDS", 12)
+    monkeypatch.setattr("fastvec.engine.rare_words._MOST_LATEST", 8)
+    model, random, rare, expected = small().fit(night()), np.random.default_rng(0), {}, {}
+    for number in range(160):
+        text = random.choice(40, random.integers(1, 25 if number % 9 == 0 else 6))
+        counts = Counter(text.tolist())
+        totals = {word: n + (rare | expected).get(word, 0) for word, n in counts.most_common()}
+        expected |= {word: total for word, total in totals.items() if total >= 5}
+        latest = sorted(totals, key=totals.get, reverse=True)
+        waiting = [word for word in dict.fromkeys([*latest, *rare]) if word not in expected]
+        rare = {word: (rare | totals)[word] for word in waiting[:12]}
+        model = KEEPING[keeping](model, tmp_path / f"{number}.fv").update(night(*text.tolist()))
+        assert added(model) == expected
+    assert len(expected) > 3
+
+
+def test_small_updates_neither_encode_nor_decode_the_counts(monkeypatch, tmp_path):
+    model = through_a_file(small().fit(night("x", "x")), tmp_path / "m.fv").update(night("x"))
+    monkeypatch.delattr("fastvec.engine.rare_words.json_tensor")
+    monkeypatch.delattr("fastvec.engine.rare_words.RareWords.of")
+    assert added(model.update(night("x", "y")).update(night("x"))) == {"x": 5}
 
 
 @pytest.mark.parametrize(
