@@ -255,6 +255,19 @@ def test_edits_of_fasttexts_parts_and_vectors_both_hold(way, tmp_path):
     np.testing.assert_allclose(edited, [[4] * 4, [0.5] * 4], atol=1e-4)
 
 
+@pytest.mark.parametrize("name", ["vectors_ngrams", "vectors_vocab"])
+def test_a_prediction_follows_edited_parts_and_composes_only_its_words(name, monkeypatch):
+    model, words = models.FastText(TEXT, bucket=50, **TINY), ["w2", "unknown", "w3", "w2"]
+    before, parts = model.predict_output_word(words), getattr(model.wv, name)
+    with monkeypatch.context() as patch:
+        patch.delattr("fastvec.vectors.storage.subwords.slices")  # which composing them all needs
+        assert model.predict_output_word(words) == before
+        parts *= -9
+        after = model.predict_output_word(words)
+    model.wv.adjust_vectors()
+    assert before != after == model.predict_output_word(words)
+
+
 def test_inference_follows_the_settings():
     model = models.Doc2Vec(DOCUMENTS, **TINY)
     before = model.infer_vector(TEXT[0])

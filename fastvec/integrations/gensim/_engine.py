@@ -12,7 +12,7 @@ import numpy as np
 
 from fastvec._base.facade import attach, inner, wrap
 from fastvec._base.machine import thread_count
-from fastvec._base.types import Floats
+from fastvec._base.types import Floats, Token
 from fastvec.engine.learned import Embedding
 from fastvec.errors import NotFittedError, SettingError
 from fastvec.integrations.gensim._parts import check_parts, current_vectors, forget_edits
@@ -105,10 +105,12 @@ def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
     return arguments | {"sg": int(model.architecture == "skipgram")}
 
 
-def native_vectors(wv: Any, settings: TextSettings | None = None) -> KeyedVectors:
-    """They share their memory with `wv`."""
-    keys, vectors, counts = list(wv.index_to_key), current_vectors(wv), wv.expandos.get("count")
-    if counts is not None:
+def native_vectors(
+    wv: Any, settings: TextSettings | None = None, asked: list[Token] | None = None
+) -> KeyedVectors:
+    """They share their memory with `wv`. `asked` is as for `current_vectors`."""
+    keys, vectors = list(wv.index_to_key), current_vectors(wv, asked)
+    if (counts := wv.expandos.get("count")) is not None:
         counts = resized(counts, len(keys))  # programs assign keys, and leave the counts
     if None in keys:  # rows that are set aside for more
         rows = [row for row, key in enumerate(keys) if key is not None]
@@ -141,13 +143,13 @@ def take_vectors(theirs: Any, wv: KeyedVectors) -> None:
         theirs.bucket = storage.hashing.bucket
 
 
-def trained(model: Any, **changes: Any) -> Any:
+def trained(model: Any, asked: list[Token] | None = None, /, **changes: Any) -> Any:
     """fastvec's model with the same settings but for the `changes`, sharing the weights."""
     if len(model.wv) == 0:
         raise NotFittedError("the model has no vocabulary yet; call build_vocab() first")
     settings = settings_of(result := untrained(model, **changes))
     text_settings, history = inner(model) if isinstance(model.wv, Store) else (None, [])
-    wv, matrices = native_vectors(model.wv, text_settings), {}
+    wv, matrices = native_vectors(model.wv, text_settings, asked), {}
     if model.negative > 0:
         matrices["context_vectors"] = np.ascontiguousarray(model.syn1neg, np.float32)
     if model.hs:

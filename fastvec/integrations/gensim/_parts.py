@@ -4,12 +4,13 @@ gensim trains on from the parts, and fastvec from `vectors`. So that no edit of 
 word's composition gets a checksum when a program first asks for the parts.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from fastvec._base.facade import inner
-from fastvec._base.types import Array, Floats, Longs
+from fastvec._base.types import Array, Floats, Longs, Token
 from fastvec.integrations.gensim._unsupported import refuse
 from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.storage.dense import Dense
@@ -40,21 +41,31 @@ def compose_again(wv: Any) -> None:
     vars(wv)[_CHECKSUMS] = _checksums(wv.vectors)
 
 
-def current_vectors(wv: Any) -> Any:
-    """`wv.vectors`, but composed again for the words whose parts were edited."""
+def current_vectors(wv: Any, asked: Iterable[Token] | None = None) -> Any:
+    """`wv.vectors`, but composed again for the words whose parts were edited.
+
+    If only some words will be `asked` for, the rest are not looked at.
+    """
     before = vars(wv).get(_CHECKSUMS)
     if before is None or not len(before) == len(wv) == len(wv.vectors):
         return wv.vectors
-    is_edited = _checksums(now := _composed(wv)) != before
-    return np.where(is_edited[:, np.newaxis], now, wv.vectors) if is_edited.any() else wv.vectors
+    found = None if asked is None else [wv.key_to_index[w] for w in asked if w in wv.key_to_index]
+    rows = np.arange(len(wv)) if found is None else np.array(found, np.int64)
+    is_edited = _checksums(now := _composed(wv, found)) != before[rows]
+    if not is_edited.any():
+        return wv.vectors
+    vectors = wv.vectors.copy()
+    vectors[rows[is_edited]] = now[is_edited]
+    return vectors
 
 
-def _composed(wv: Any) -> Floats:
+def _composed(wv: Any, words: list[int] | None = None) -> Floats:
     parts, uncut = inner(wv)
     check_parts(parts, len(wv), wv.bucket)
     hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=uncut)
     rows = Dense(np.ascontiguousarray(parts, np.float32))
-    return Subwords(KeyIndex(list(wv.index_to_key)), rows, hashing).whole()
+    storage = Subwords(KeyIndex(list(wv.index_to_key)), rows, hashing)
+    return storage.whole() if words is None else storage[words]
 
 
 def _checksums(vectors: Floats) -> Longs:
