@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -68,12 +69,12 @@ def test_transform_follows_assigned_context_vectors():
     np.testing.assert_array_equal(model.transform("a b"), reloaded(model).transform("a b"))
 
 
-def test_counts_that_inference_has_read_can_only_be_replaced():
-    model = fitted("Doc2Vec")
-    model.transform("a b")
-    with pytest.raises(ValueError, match="read-only"):
-        model.wv.counts[0] = 1000
-    assert_follows(model, lambda: setattr(model.wv, "counts", model.wv.counts**3))
+@pytest.mark.parametrize("loss", ["negative", "hierarchical"])
+def test_transform_follows_edited_and_assigned_counts(loss):
+    model = fitted("Doc2Vec", loss=loss)
+    for row in (-1, 2):
+        assert_follows(model, partial(model.wv.counts.__setitem__, row, 1000))
+    assert_follows(model, lambda: setattr(model.wv, "counts", model.wv.counts[::-1] ** 3))
 
 
 def test_lda_follows_edits_of_its_topics_and_priors():

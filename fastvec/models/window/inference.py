@@ -26,11 +26,14 @@ class Inference:
         recipe, self.counts = Recipe.of(learned.settings), learned.words.require_counts()
         if recipe.combination == "separate":
             recipe = replace(recipe, window=0)  # DBOW's document vector never meets the words'
+        self._counted = self.counts.copy()  # to see an edit in place
         self._objective = Objective(recipe, self.counts, self.counts)
-        # To see an edit of these, each call would have to read them all.
-        self.counts.flags.writeable = False
+        self._outputs = {
+            name: PaddedMatrix(len(each), recipe.vector_size, each.shape[1] // recipe.vector_size)
+            for name, each in learned.matrices.items()
+        }
         self._inputs = Mirror("word vectors", len(self.counts), recipe.vector_size)
-        self._weights: dict[str, tuple[Floats, int]] = {}
+        self._weights = {name: (each.padded, 0) for name, each in self._outputs.items()}
         self._versions: dict[str, object] = {}
 
     def run(
@@ -38,20 +41,30 @@ class Inference:
     ) -> Floats:
         self._catch_up(learned, ids)
         try:
-            return self._infer_all(ids, offsets, epochs, n_threads)
+            vectors = self._infer_all(ids, offsets, epochs, n_threads)
         except DivergenceError:
+            _require_finite_outputs(learned)
             largest = max(max(each.max(), -each.min()) for each, _ in self._weights.values())
             raise self._objective.watch.allowing(float(largest)).error() from None
+        if not np.isfinite(vectors).all():  # no loss shows what a text's last step did
+            _require_finite_outputs(learned)
+        return vectors
 
     def _catch_up(self, learned: Embedding, ids: Ids) -> None:
-        """With a user's edits. Any output may be drawn as noise, so those are copied whole."""
+        """With a user's edits. Any output may be drawn as noise, so those are copied whole.
+
+        They are searched for NaN only once it shows, since that takes longer than the copy.
+        """
         recipe = self._objective.recipe
+        if not np.array_equal(self.counts, self._counted):
+            counts = self.counts.copy()
+            self._objective, self._counted = Objective(recipe, counts, counts), counts
         if recipe.window:
             self._weights["inputs"] = self._inputs.showing(learned.wv.vectors, ids), 0
         for name, matrix in learned.matrices.items():
             if (version := learned.shown(name).version()) is not self._versions.get(name):
-                padded = PaddedMatrix.holding(require_finite(name, matrix), recipe.vector_size)
-                self._weights[name], self._versions[name] = (padded.padded, 0), version
+                self._outputs[name].put(matrix)
+                self._versions[name] = version
 
     def _infer_all(self, ids: Ids, offsets: Longs, epochs: int | None, n_threads: int) -> Floats:
         """Vectors start at zero, so nothing random is left in those of short texts.
@@ -93,3 +106,8 @@ class Inference:
         workers = [job.new_worker() for _ in range(min(n_threads, n_documents))]
         run_turns(workers, range(n_documents), self._objective.watch)
         return vectors.compact()
+
+
+def _require_finite_outputs(learned: Embedding) -> None:
+    for name, matrix in learned.matrices.items():
+        require_finite(name, matrix)
