@@ -16,7 +16,7 @@ from fastvec.evaluation._analogies import METHODS, analogies
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
 from fastvec.text.corpus import Corpus, Source, stream_of
-from fastvec.text.settings import TextSettings
+from fastvec.text.settings import TextSettings, accepted_stopwords
 from fastvec.text.sources import Reading
 from fastvec.text.tokenizers import TOKENIZERS
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -92,6 +92,10 @@ _COLUMNS = "Those that make an item, in its order: names, or numbers from 0."
 _DELIMITER = "Between a table's cells: one character, or tab.  [default: by content]"
 _TOKENIZER = "Split at white space, or keep only words."
 _STOPWORDS = "A file of words to leave out, or english for the built-in list."
+_ENGLISH_REMEDY = (
+    "for the built-in list, give --stopwords english in place of the file; to add to that list, "
+    'put in the file what python -c "import fastvec; print(*fastvec.ENGLISH_STOPWORDS)" prints'
+)
 _KEY_ENCODING = "Of a word2vec or GloVe file's words."
 
 _delimiter_option = argument_of(Corpus, "delimiter", _DELIMITER, metavar="MARK")
@@ -129,16 +133,19 @@ def corpus_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """Those of `Corpus`, from `corpus_options`."""
     if given["stopwords"] in (None, "english"):
         return given
-    return given | {"stopwords": read_words(given["stopwords"], given["encoding"])}
+    words = read_words(given["stopwords"], given["encoding"])
+    return given | {"stopwords": accepted_stopwords(words, given["lowercase"], _ENGLISH_REMEDY)}
 
 
 def read_corpus(source: Source, workers: int | None, **given: Any) -> Corpus:
     return Corpus(source, workers=workers, **corpus_arguments(given))
 
 
-def read_like(source: Source, like: TextSettings, workers: int | None, **given: Any) -> Corpus:
-    """Cut as a model's own text was."""
-    return wrap(Corpus, stream_of(Reading(source, given), workers, like))
+def read_like(
+    source: Source, like: TextSettings, workers: int | None, drops: bool = True, **given: Any
+) -> Corpus:
+    """Cut as a model's own text was. `drops` is as for `stream_of`."""
+    return wrap(Corpus, stream_of(Reading(source, given), workers, like, drops))
 
 
 workers_option = click.option("--workers", type=int, help="Threads.  [default: all CPUs]")

@@ -52,7 +52,7 @@ def command(
     models = list(map(load_language_model, (model, *mix)))
     scorer = MixtureLM(models) if mix else models[0]
     scorer.workers, lexicon = workers, scorer_of(scorer).lexicon
-    read = partial(options.read_like, like=lexicon.text_settings, workers=workers)
+    read = partial(options.read_like, like=lexicon.text_settings, workers=workers, drops=False)
     if validation:
         scorer.fit(read(validation, **decoding))
     given = read(named_files(corpus), **decoding) if corpus else read(iter(texts))

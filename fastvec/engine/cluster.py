@@ -85,7 +85,7 @@ class Team:
         if files:
             self._shard = lambda number: Reading(files[number], options)
         else:
-            stream = replace(stream_of(source, None, like), budget=pattern.budget)
+            stream = replace(stream_of(source, None, like, drops=True), budget=pattern.budget)
             self._shard = lambda number: deal_stream(stream, number, n_nodes)
             self.text_settings = stream.text_settings
         summaries = self.start()

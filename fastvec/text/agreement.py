@@ -21,6 +21,7 @@ from fastvec.text.tokenizers import Custom
 
 _WORDS_TRIED = 200  # with the user's own tokenizer, which may be slow
 _TOKENS_A_COPY = 1 << 20
+_SCANS_KEPT = 4
 
 
 class Known(Protocol):
@@ -33,7 +34,7 @@ class Known(Protocol):
 
 # Words and their parts, by the first part; under None, those that any corpus may have lost.
 _Losses: TypeAlias = dict[Token | None, list[tuple[Token, Sequence[Token]]]]
-_last_scan: WeakKeyDictionary[Known, tuple[object, _Losses]] = WeakKeyDictionary()
+_scans: WeakKeyDictionary[Known, dict[object, _Losses]] = WeakKeyDictionary()
 
 
 def fully_cut(stream: Stream, own: TextSettings, drops: bool) -> Stream:
@@ -63,15 +64,20 @@ def fully_cut(stream: Stream, own: TextSettings, drops: bool) -> Stream:
 def spelt_as_known(stream: Stream, own: TextSettings, known: Known) -> Stream:
     """Undo a correction to the model's rule in words that the model knows by one spelling only."""
     given = stream.text_settings
-    if given.splits_like(own) or not _by_rule_of(given, own).splits_like(given):
+    if (corrected := but_for_corrections(own, given)).splits_like(own):
         return stream
-    losses = _losses(known, own, given)
+    losses = _losses(known, own, corrected)
     changes: dict[Token, Sequence[Token]] = {
         word: [losses[word][0][0]]
         for word in stream.vocabulary.words
         if len(losses.get(word, ())) == 1 and known.find(word) is None
     }
     return _rewritten(stream, changes, given) if changes else stream
+
+
+def but_for_corrections(own: TextSettings, given: TextSettings) -> TextSettings:
+    """The model's settings with the corpus's version of the rule, where that can change a word."""
+    return _by_rule_of(given, own) if own.lowercase and given.lowercase else own
 
 
 def check_no_extra_phrases(
@@ -106,14 +112,14 @@ def check_nothing_lost(
 
 def _losses(known: Known, own: TextSettings, given: TextSettings) -> _Losses:
     """Kept, since a program may pass many small corpora that are cut alike."""
-    asked = [(each.tokenizer.rule, each.lowercase, each.stopwords) for each in (own, given)]
-    if (last := _last_scan.get(known)) and last[0] == asked:
-        return last[1]
+    asked = tuple((each.tokenizer.rule, each.lowercase, each.stopwords) for each in (own, given))
+    if asked in (kept := _scans.get(known, {})):
+        return kept[asked]
     losses: _Losses = {}
     for word, parts in _changed(map(known.key, range(len(known))), own, given):
         first = parts[0] if parts and not _is_letter(word) else None
         losses.setdefault(first, []).append((word, parts))
-    _last_scan[known] = asked, losses
+    _scans[known] = (kept if len(kept) < _SCANS_KEPT else {}) | {asked: losses}
     return losses
 
 

@@ -21,7 +21,7 @@ from fastvec.formats.delimited import checked_delimiter
 from fastvec.formats.native import read_native, write_native
 from fastvec.formats.output import output_format
 from fastvec.formats.streams import check_codec, path_name
-from fastvec.text.agreement import fully_cut
+from fastvec.text.agreement import Known, fully_cut, spelt_as_known
 from fastvec.text.blocks import BlockReader
 from fastvec.text.joining import join_phrases
 from fastvec.text.reader import read_stream
@@ -144,9 +144,11 @@ def stream_of(
     workers: int | None,
     like: TextSettings | None = None,
     drops: bool = False,
+    known: Known | None = None,
 ) -> Stream:
     """With `like`, text is cut as a model's was. What is cut already must agree with that, and
-    gets the phrases that it lacks. With `drops` it may have words that the model drops."""
+    gets the phrases that it lacks. With `drops` it may have words that the model drops. Its words
+    are respelt as the model's `known` ones are."""
     reading = source if isinstance(source, Reading) else Reading(source, {})
     given = reading.source
     if not isinstance(given, Corpus | Stream):
@@ -155,6 +157,7 @@ def stream_of(
     stream = given if isinstance(given, Stream) else inner(given)
     if like:
         stream = fully_cut(stream, like, drops)
+        stream = stream if known is None else spelt_as_known(stream, like, known)
         to_do = like.phrases.passes[len(stream.text_settings.phrases.passes) :]
         stream = join_phrases(stream, to_do, thread_count(workers))
     if reading.check:

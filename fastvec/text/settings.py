@@ -21,10 +21,21 @@ _LANGUAGES = re.compile(
     "arabic|chinese|danish|dutch|finnish|french|german|greek|hindi|italian|japanese|korean|latin|"
     "norwegian|polish|portuguese|russian|spanish|swedish|turkish"
 )
+_ENGLISH_REMEDY = "to add to the built-in list, give stopwords=[*fastvec.ENGLISH_STOPWORDS, ...]"
 
 
 class _Accepted(frozenset[Token]):
-    """Stop words that come from a model, and so have had their warning."""
+    """Stop words that have had their warning, as a model's have."""
+
+
+def accepted_stopwords(words: Iterable[Token], lowercase: bool, remedy: str) -> frozenset[Token]:
+    """Warn, for the last time, if "english" among them seems to stand for the built-in list."""
+    accepted = _Accepted(words)
+    folded = {str(word).lower() if lowercase else str(word) for word in accepted}
+    is_meant = "the" in folded or any(map(_LANGUAGES.fullmatch, folded))
+    if "english" in folded and not is_meant:
+        warn(f"in a list of stop words, 'english' is only that word; {remedy}")
+    return accepted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,12 +60,8 @@ class TextSettings:
                 f"stopwords must be a collection of words or 'english', not {stopwords!r}"
             )
         folded = frozenset(map(plain.normalized, () if stopwords is None else stopwords))
-        is_meant = "the" in folded or any(_LANGUAGES.fullmatch(str(word)) for word in folded)
-        if "english" in folded and not is_meant and not isinstance(stopwords, _Accepted):
-            warn(
-                "among other stop words, 'english' is only that word; to add to the built-in "
-                "list, give stopwords=[*fastvec.ENGLISH_STOPWORDS, ...]"
-            )
+        if not isinstance(stopwords, _Accepted):
+            accepted_stopwords(folded, plain.lowercase, _ENGLISH_REMEDY)
         return replace(plain, stopwords=folded)
 
     def arguments(self) -> dict[str, Any]:

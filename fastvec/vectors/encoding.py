@@ -10,7 +10,7 @@ import numpy as np
 from fastvec._base.types import Floats, Ids, Longs, Text, Texts, Token
 from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.errors import CorpusError, SettingError, warn
-from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost, spelt_as_known
+from fastvec.text.agreement import but_for_corrections, check_no_extra_phrases, check_nothing_lost
 from fastvec.text.blocks import BlockReader, as_document
 from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.reader import read_stream
@@ -36,19 +36,19 @@ def read_source(
     n_threads: int,
     keys: KeyIndex | None = None,
     is_strict: bool = False,
+    takes_cleaned: bool = False,
 ) -> Stream:
     """As `stream_of` does, but raw text stays in memory and is not logged.
 
-    A model gives its `keys`, which a `Corpus` must not have lost. Vectors give none, as they often
-    come with no settings, and are meant to be used with text that was cleaned further. A language
-    model `is_strict`, since it scores every token.
+    A `Corpus` must not have lost the model's `keys`. But a set of vectors often comes with no
+    settings, so it `takes_cleaned` text. A language model `is_strict`, since it scores every token.
     """
     if not isinstance(source, Corpus) and not native_name(source):
         return read_stream(BlockReader(settings, "utf-8", "strict"), source, NO_BUDGET, n_threads)
-    stream = stream_of(source, n_threads, settings, drops=not is_strict)
+    stream = stream_of(source, n_threads, settings, not is_strict, keys)
     if keys is not None:
-        stream = spelt_as_known(stream, settings, keys)
         words, given = stream.vocabulary.words, stream.text_settings
+        given = but_for_corrections(settings, given) if takes_cleaned else given
         check_no_extra_phrases(words, given, settings, keys)
         check_nothing_lost(words, given, settings, keys, is_strict)
     return stream
@@ -68,9 +68,10 @@ def read_texts(
     n_threads: int,
     keys: KeyIndex | None = None,
     is_strict: bool = False,
+    takes_cleaned: bool = False,
 ) -> Stream:
     source = texts if isinstance(texts, Corpus) else listed_texts(texts)
-    return read_source(settings, source, n_threads, keys, is_strict)
+    return read_source(settings, source, n_threads, keys, is_strict, takes_cleaned)
 
 
 def known_rows(index: KeyIndex, stream: Stream) -> tuple[Ids, Longs]:

@@ -242,12 +242,13 @@ class KeyedVectors:
         """
         OneOf(pooling.WEIGHTINGS)("weighting", weighting)
         norm, n_threads = yes_or_no("norm", norm), thread_count(None)
-        stream = read_texts(self._inner.text_settings, texts, n_threads)
+        own = self._inner
+        stream = read_texts(own.text_settings, texts, n_threads, own.keys, takes_cleaned=True)
         words, counts = count_known(self, stream, n_threads)
         warn_of_empty_texts(counts.starts)
         weights, vectors = np.ones(len(words)), finite_vectors(self, words)
         if weighting == "frequency" and words:
-            rows = self._inner.keys.find_all(words)
+            rows = own.keys.find_all(words)
             weights = pooling.frequency_weights(rows, self.counts, len(self))
         return pooling.weighted_means(counts, unit(vectors) if norm else vectors, weights)
 

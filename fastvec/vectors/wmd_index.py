@@ -17,8 +17,10 @@ from fastvec._base.settings import OneOf, Whole, yes_or_no
 from fastvec._base.threads import blas_threads, for_each, in_order, run_bounds, slices
 from fastvec._base.types import Doubles, Longs, Text, Texts
 from fastvec.errors import CorpusError, SettingError
-from fastvec.text.agreement import fully_cut
 from fastvec.text.corpus import Corpus, Source
+from fastvec.text.phrase_table import PhraseTable
+from fastvec.text.settings import TextSettings
+from fastvec.text.stream import Stream
 from fastvec.vectors import wmd
 from fastvec.vectors.encoding import count_known, listed_texts, read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
@@ -47,7 +49,7 @@ class WMDIndex:
         self._wv, self._norm = checked_vectors("wv", wv), yes_or_no("norm", norm)
         self._n_threads = thread_count(workers)
         require("ot")
-        stream = read_source(inner(wv).text_settings, documents, self._n_threads)
+        stream = self._read(documents, inner(wv).text_settings)
         self._words, counts = count_known(wv, stream, self._n_threads)
         self._bounds, self._columns, lengths = counts.starts, counts.columns, np.diff(counts.starts)
         if not self._words:
@@ -132,11 +134,15 @@ class WMDIndex:
             for_each(fill, tasks(), self._n_threads)
         return matrix
 
+    def _read(self, source: Source, like: TextSettings) -> Stream:
+        return read_source(like, source, self._n_threads, inner(self._wv).keys, takes_cleaned=True)
+
     def _listed(self, texts: Texts) -> Iterable[Text]:
         if isinstance(texts, Corpus):  # its tokens are folded later, but never split
             given, own = inner(texts).text_settings, inner(self._wv).text_settings
-            rest = replace(own, lowercase=given.lowercase)
-            texts = wrap(Corpus, fully_cut(inner(texts), rest, drops=True))
+            phrases = PhraseTable(own.phrases.passes[: len(given.phrases.passes)])  # the rest later
+            rest = replace(own, lowercase=given.lowercase, phrases=phrases)
+            texts = wrap(Corpus, self._read(texts, rest))
         return listed_texts(texts)
 
     def _bag(self, document: int) -> wmd.Bag:

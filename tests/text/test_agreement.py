@@ -11,6 +11,9 @@ import pytest
 
 import fastvec
 from fastvec import Corpus, FastText, FastvecWarning, NGramLM, Phrases, SettingError, WMDIndex
+from fastvec._base.facade import inner
+from fastvec.engine.cluster import Team
+from fastvec.engine.node import Node
 
 LINES = ["The Cat sat in New York City today", "a Dog ran, and the Cat sat", "Dog in York"] * 20
 LOWER = [line.lower() for line in LINES]
@@ -332,3 +335,84 @@ def test_english_among_languages_is_a_word():
 def test_long_tokens_from_a_tokenizer_of_ones_own_do_not_warn(make):
     lines = [" ".join("中华人民共和国" + word for word in line.split()) for line in LINES]
     make().fit(Corpus(lines, tokenizer=str.split))
+
+
+def test_phrases_drop_their_stop_words_from_a_corpus(skipgram):
+    phrases = joining(Corpus(LINES, stopwords=["in"]))
+    joined = phrases.transform(Corpus(LINES))
+    assert list(joined) == list(phrases.transform(LINES))
+    assert skipgram().fit(joined).wv.tokenize(LINES[0]) == phrases.tokenize(LINES[0])
+
+
+def test_a_cluster_deals_out_a_corpus_without_the_models_stop_words(monkeypatch):
+    def start_here(team):
+        return [Node(k, 1).read(team._shard(k), team.text_settings) for k in range(2)]
+
+    monkeypatch.setattr(Team, "start", start_here)
+    own = Corpus(LINES, stopwords=["in"])
+    team = Team(None, fastvec.RayCluster(nodes=2), 1).read(Corpus(LINES), inner(own).text_settings)
+    assert sorted(team.vocabulary.words) == sorted(own.vocabulary.words)
+    assert team.vocabulary.counts.sum() == own.n_tokens
+
+
+def test_commands_drop_stop_words_from_a_saved_corpus_but_do_not_score_it(
+    cli, write, skipgram, tmp_path
+):
+    text, lines = Corpus(LINES, stopwords=["in"]), write("\n".join(LINES))
+    Corpus(LINES).save(saved := tmp_path / "saved.fv")
+    for name, model in {"p": joining(text), "v": skipgram(), "lm": NGramLM()}.items():
+        model.fit(text).save(tmp_path / f"{name}.fv")
+    found = cli("search", tmp_path / "v.fv", "Dog", "--corpus", saved)[:2]
+    assert found == (0, cli("search", tmp_path / "v.fv", "Dog", "--corpus", lines)[1])
+    for source, name in ((saved, "a.txt"), (lines, "b.txt")):
+        assert cli("phrases", source, "--apply", tmp_path / "p.fv", "-o", tmp_path / name)[0] == 0
+    assert (tmp_path / "a.txt").read_text() == (tmp_path / "b.txt").read_text()
+    code, _, message = cli("score", tmp_path / "lm.fv", saved)
+    assert code != 0 and "drops its word 'in'" in message
+
+
+@pytest.mark.parametrize(
+    ("own", "given"), [([], []), (["bir"], []), ([], ["bir"])], ids=["same", "fewer", "more"]
+)
+@pytest.mark.parametrize("has_phrases", [False, True])
+def test_a_corpus_is_respelt_for_vectors_of_the_first_rule(own, given, has_phrases, skipgram):
+    lines = ["İyi gün bir", "daha İyi gün", "İzmir daha", "daha bir İzmir", "İyi", "gün"] * 10
+    old = Corpus(lines, tokenizer="words-v1", lowercase=True, stopwords=own)
+    if has_phrases:
+        old = Phrases(threshold=0.4, scoring="npmi", min_count=15).fit_transform(old)
+        assert "i\u0307yi_gün" in old.vocabulary.words
+    wv = skipgram().fit(old).wv
+    new = Corpus(lines, tokenizer="words", lowercase=True, stopwords=given)
+    raw = [line.replace("bir", "") for line in lines] if given else lines
+    for use in (
+        wv.mean_vectors,
+        WMDIndex(wv, lines[:3]).distances,
+        lambda documents: WMDIndex(wv, documents).distances(lines[:3]),
+    ):
+        np.testing.assert_allclose(use(new), use(raw), atol=1e-6)
+
+
+def test_a_corpus_is_respelt_for_phrases_of_the_first_rule():
+    lines = ["İyi gün", "bir daha"] * 10
+    phrases = joining(Corpus(lines, tokenizer="words-v1", lowercase=True))
+    joined = phrases.transform(Corpus(lines, tokenizer="words", lowercase=True))
+    assert next(iter(joined)) == ["i\u0307yi_gün"]
+
+
+def test_a_word_that_is_known_by_both_spellings_warns(skipgram):
+    old, new = (Corpus(TURKISH, tokenizer=rule, lowercase=True) for rule in ("words-v1", "words"))
+    wv = skipgram().fit(old).wv
+    uses = wv.mean_vectors, WMDIndex(wv, old).distances, lambda text: WMDIndex(wv, text)
+    for use in (*uses, joining(old).transform):
+        with pytest.warns(FastvecWarning, match="tokenizer='words-v1'"):
+            use(new)
+
+
+@pytest.mark.parametrize("command", [["corpus"], ["train", "ngram"], ["phrases"]])
+@pytest.mark.parametrize("listed", ["english", "English\nbr"])
+def test_english_in_a_file_of_stop_words_names_the_flag(command, listed, cli, write, tmp_path):
+    text, stopwords = write("\n".join(LINES)), write(listed, "stop.txt")
+    flags = "--lowercase", "--stopwords", stopwords, "-o", tmp_path / "out.fv"
+    code, _, message = cli(*command, text, *flags)
+    assert code == 0 and message.count("only that word") == 1
+    assert "--stopwords english" in message and "stopwords=" not in message

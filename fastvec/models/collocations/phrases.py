@@ -1,6 +1,7 @@
 """The `Phrases` class."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,12 +16,14 @@ from fastvec.errors import SettingError, warn
 from fastvec.formats.native import NativeFile
 from fastvec.models.base import Model
 from fastvec.models.kind import declare
+from fastvec.text.agreement import check_nothing_lost
 from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.joining import join_phrases
 from fastvec.text.phrase_table import NO_PHRASES, Pass, as_pass
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import frequent_words
+from fastvec.vectors.keys import KeyIndex
 
 _THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 _NEXT_WORD = Window(1, "right", "flat", positional=False, markers=False, sample=0, seed=0)
@@ -47,6 +50,13 @@ class ScoredPhrases(Learned):
     @property
     def text_settings(self) -> TextSettings:
         return self.joining
+
+    @cached_property
+    def parts(self) -> KeyIndex:
+        """The words that are joined."""
+        passes = self.joining.phrases.passes
+        lists = ([first, *rest] for each in passes for first, rest in each.items())
+        return KeyIndex(list({word: None for words in lists for word in words}))
 
     def facts(self) -> dict[str, Any]:
         return {"keys": len(self.scores), "text": self.joining.describe()}
@@ -103,10 +113,17 @@ class Phrases(Model[ScoredPhrases]):
     def transform(self, source: Source) -> Corpus:
         """A corpus of other text with the same phrases joined. Unless it is a `Corpus` already, it
         is cut as the first was."""
-        own = self._learned.text_settings
-        stream = stream_of(source, self.workers, replace(own, phrases=NO_PHRASES))
-        if stream.text_settings.describe() != own.describe():
+        own, parts = self._learned.text_settings, self._learned.parts
+        like = replace(own, phrases=NO_PHRASES)
+        stream = stream_of(source, self.workers, like, drops=True, known=parts)
+        # A model that is trained on the result must drop the same words from later texts.
+        stopwords = stream.text_settings.stopwords | own.stopwords
+        given = replace(stream.text_settings, stopwords=stopwords)
+        stream = replace(stream, text_settings=given)
+        if given.describe() != own.describe():
             warn("this corpus was not cut as the phrases' own was, so some may be missed")
+        else:
+            check_nothing_lost(stream.vocabulary.words, given, own, parts, is_strict=False)
         passes, done = own.phrases.passes, stream.text_settings.phrases.passes
         to_do = passes[len(done) :] if passes[: len(done)] == done else passes
         return wrap(Corpus, join_phrases(stream, to_do, thread_count(self.workers)))
