@@ -30,7 +30,10 @@ _SIGNATURES = {
 _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _WEB = "http://", "https://"
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
-SYSTEM_LITTER = ("__MACOSX", "desktop.ini", "Thumbs.db", "_SUCCESS")
+_LITTER = re.compile(
+    r"(?s)\..*|__MACOSX|desktop\.ini|Thumbs\.db"
+    r"|_SUCCESS|_(common_)?metadata|_(committed|started)_(vacuum)?\d+"  # Spark, Dask, Databricks
+)
 
 
 def path_name(path: PathName) -> str:
@@ -59,7 +62,7 @@ def bare_name(name: str) -> str:
 
 def is_litter(name: str) -> bool:
     """Whether this is a hidden file or one that a desktop or Spark leaves beside the data."""
-    return name.startswith(".") or name in SYSTEM_LITTER
+    return bool(_LITTER.fullmatch(name))
 
 
 def file_error(action: str, name: str, error: BaseException) -> FileError:

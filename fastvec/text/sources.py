@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +11,6 @@ from fastvec.errors import MissingFileError
 from fastvec.formats import streams
 from fastvec.formats.signatures import is_native
 from fastvec.text.vocabulary import Vocabulary
-
-# What Spark, Dask and Databricks write beside the parts of a table.
-_BOOKKEEPING = re.compile(r"_(common_)?metadata|_(committed|started)_(vacuum)?\d+")
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,7 @@ def _files_under(name: str) -> list[str]:
         entries = sorted(entry for entry in os.listdir(name) if not streams.is_litter(entry))
     except OSError as error:
         raise streams.file_error("read", name, error) from error
-    paths = [os.path.join(name, entry) for entry in entries if not _BOOKKEEPING.fullmatch(entry)]
+    paths = [os.path.join(name, entry) for entry in entries]
     # A link to a folder is not followed, since it may lead back here.
     paths = [path for path in paths if not (os.path.islink(path) and os.path.isdir(path))]
     return [file for path in paths for file in _files_under(path)]

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -249,6 +250,13 @@ def test_the_bookkeeping_of_a_parquet_folder(write, tmp_path):
     for name in ("_metadata", "_common_metadata", "_committed_1", "_started_1"):
         write('{"added": []}', name)
     assert list(Corpus(tmp_path, column="text")) == [["a", "b"]]
+
+
+def test_and_of_such_a_folder_in_a_zip(tmp_path):
+    with zipfile.ZipFile(tmp_path / "c.zip", "w") as archive:
+        for name in ("part-0.txt", "_SUCCESS", "_committed_1", "_started_1", ".part-0.txt.crc"):
+            archive.writestr(f"out/{name}", name)
+    assert list(Corpus(tmp_path / "c.zip")) == [["part-0.txt"]]
 
 
 def test_a_stray_quote_does_not_take_the_rest_of_the_file(write):
