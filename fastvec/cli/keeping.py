@@ -7,13 +7,16 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from fastvec._base.facade import inner
+from fastvec._base.machine import thread_count
 from fastvec._base.types import Token
+from fastvec.counts.word_counts import count_by_document
 from fastvec.errors import FastvecError, FileError
 from fastvec.formats.output import output_format
 from fastvec.formats.streams import path_name
 from fastvec.models.base import Model
 from fastvec.models.kind import kind_of
 from fastvec.text.sources import find_files
+from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary
 
 _INPUT_OPTIONS = "tags", "validation", "vectors", "freeze_words", "stopwords"
@@ -34,17 +37,17 @@ def check_keys(model: Model[Any], output: str, keys: list[Token]) -> None:
         learned.check_keys(keys, chosen, vars(model))
 
 
-def check_words(model: Any, output: str, seen: Vocabulary) -> None:
+def check_words(model: Any, output: str, seen: Vocabulary, stream: Stream | None) -> None:
     """Refuse a text if the output cannot hold a word that the model will take from it."""
     if output_format(output, kind_of(model).learned.formats) == "native":
         return
     if old := inner(model):
         known = Vocabulary(old.wv.index_to_key, old.words.require_counts())
         kept = old.rare_words.grow(known, seen, model.min_count, model.max_vocab)[0].words
-    elif getattr(model, "min_documents", 1) <= 1:
-        kept = seen.words[: int((seen.counts[: model.max_vocab] >= model.min_count).sum())]
+    elif stream is not None and getattr(model, "min_documents", 1) > 1:
+        kept = count_by_document(stream, vars(model), thread_count(model.workers))[0].words
     else:
-        return  # the counts do not say which words stay
+        kept = seen.words[: int((seen.counts[: model.max_vocab] >= model.min_count).sum())]
     check_keys(model, output, kept)
 
 

@@ -96,7 +96,7 @@ class Team:
             totals.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
         self.vocabulary = ranked_words(totals)
         if source.check:
-            source.check(self.vocabulary)
+            source.check(self.vocabulary, None)
         self.fingerprint = zlib.crc32(repr([each for _, each in summaries]).encode())
         return self
 

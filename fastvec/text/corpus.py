@@ -161,5 +161,5 @@ def stream_of(
         to_do = like.phrases.passes[len(stream.text_settings.phrases.passes) :]
         stream = join_phrases(stream, to_do, thread_count(workers))
     if reading.check:
-        reading.check(stream.vocabulary)
+        reading.check(stream.vocabulary, stream)
     return stream

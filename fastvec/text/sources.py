@@ -10,6 +10,7 @@ from fastvec._base.types import PathName
 from fastvec.errors import MissingFileError
 from fastvec.formats import streams
 from fastvec.formats.signatures import is_native
+from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary
 
 
@@ -19,7 +20,8 @@ class Reading:
 
     source: Any
     arguments: dict[str, Any]
-    check: Callable[[Vocabulary], None] | None = None  # may refuse the words before any training
+    # May refuse the words before any training. It gets no stream if a cluster holds the text.
+    check: Callable[[Vocabulary, Stream | None], None] | None = None
 
 
 def find_files(path: PathName) -> list[str]:

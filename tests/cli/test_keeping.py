@@ -57,6 +57,18 @@ def test_such_a_key_does_no_harm_if_it_is_too_rare_to_be_kept(cli, write, tmp_pa
     assert list(fastvec.load_vectors(tmp_path / "m.vec")) == ["a", "b"]
 
 
+@pytest.mark.parametrize("model", ["lsi", "lda"])
+def test_or_is_in_too_few_documents(cli, write, tmp_path, model):
+    rows = [["a", "b"], ["b", "c"], ["a", "c"]] * 5 + [["a", *["new york"] * 20]] * 2
+    corpus = write("\n".join(json.dumps({"t": row}) for row in rows), "c.jsonl")
+    train = "train", model, corpus, "--column", "t", "--n-topics", 2, "-o", tmp_path / "m.vec"
+    status, _, err = cli(*train, "--min-documents", 2)
+    assert status == 1 and "'new york'" in err
+    assert "epoch" not in err and os.listdir(tmp_path) == ["c.jsonl"]
+    assert cli(*train, "--min-documents", 3, "--max-vocab", 2)[0] == 0
+    assert list(fastvec.load_vectors(tmp_path / "m.vec")) == ["a", "b"]
+
+
 def test_an_update_checks_the_old_keys_too(cli, skipgram, text, tmp_path):
     skipgram(min_count=1).fit([["t0w0", "new york"]] * 9).save(tmp_path / "m.fv")
     status, _, err = cli("update", tmp_path / "m.fv", text, "-o", tmp_path / "m.vec")
