@@ -9,14 +9,19 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import filterfalse
+from typing import IO, TypeAlias
 
 from fastvec._base.types import PathName
-from fastvec.errors import FastvecError, FileError, warn_and_go_on
+from fastvec.errors import FastvecError, FileError, warn, warn_and_go_on
 from fastvec.formats.streams import STANDARD_INPUT, file_error, path_name
 
+File: TypeAlias = PathName | IO[bytes]
+
 _LOCK = "lock"
+_OPEN_FILES = "/dev/fd"
+_STANDARD_STREAMS = range(3)
 _TRIES = 5
 _MOST_LINKS = 40  # in a row, as in Linux
 # A file that is mounted by itself, another user's in a sticky folder, or a store with no renames.
@@ -56,16 +61,70 @@ def replacing(name: str) -> Iterator[str]:
             )
 
 
-def _copy(draft: str, target: str | int) -> None:
-    with open(target, "wb") as copy, open(draft, "rb") as whole:
+@contextmanager
+def reaching_handles(file: File) -> Iterator[str]:
+    """Yield a name to save to, for programs that give a handle, or keep one open on the file.
+
+    A rename would leave such a handle with the old file, so the finished bytes are copied in.
+    """
+    if hasattr(file, "write") and not isinstance(file, str | os.PathLike):
+        with _locked_folder(tempfile.gettempdir(), "handle") as folder:
+            yield (draft := os.path.join(folder, "draft"))
+            _copy(draft, file)
+    elif _is_written_into(name := path_name(file)):
+        try:
+            with _locked_folder(*os.path.split(os.path.realpath(name))) as folder:
+                # The suffix may ask for compression.
+                yield (draft := os.path.join(folder, "draft" + os.path.splitext(name)[1]))
+                _copy(draft, name)
+        except OSError as error:
+            raise file_error("write", name, error.__cause__ or error) from error
+    else:
+        yield name
+
+
+def _copy(draft: str, target: str | int | IO[bytes]) -> None:
+    with (
+        open(draft, "rb") as whole,
+        open(target, "wb") if isinstance(target, str | int) else nullcontext(target) as copy,
+    ):
         shutil.copyfileobj(whole, copy)
+
+
+def _is_written_into(name: str) -> bool:
+    """An empty file has nothing to lose, and its handle may be another process's."""
+    if not os.path.isfile(name):
+        return False
+    can_write = _descriptors(status := os.stat(name))
+    if any(each in can_write for each in _STANDARD_STREAMS):
+        return False
+    if status.st_size == 0:
+        return True
+    # A map keeps a descriptor that only reads. Writing into its file would change loaded vectors.
+    if any(can_write.values()) and not all(can_write.values()):
+        warn(f"{name} is mapped or being read, so a new file takes its place; open it again")
+    return bool(can_write) and all(can_write.values())
+
+
+def _descriptors(file: os.stat_result) -> dict[int, bool]:
+    """Those that this process has open on a file, and whether each can write."""
+    if sys.platform == "win32" or not os.path.isdir(_OPEN_FILES):
+        return {}
+    import fcntl
+
+    found = {}
+    for number in map(int, os.listdir(_OPEN_FILES)):
+        with suppress(OSError):  # it was closed meanwhile, as the listing's own is
+            if os.path.samestat(os.fstat(number), file):
+                found[number] = fcntl.fcntl(number, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDONLY
+    return found
 
 
 def _descriptor(name: str) -> int | None:
     """The open file that a name such as /dev/stdout stands for. Its owner chose where to write."""
     for _ in range(_MOST_LINKS):
         parent, file = os.path.split(name)
-        if file.isdecimal() and os.path.realpath(parent) == os.path.realpath("/dev/fd"):
+        if file.isdecimal() and os.path.realpath(parent) == os.path.realpath(_OPEN_FILES):
             return int(file)
         if not os.path.islink(name):
             break
@@ -86,9 +145,7 @@ def _draft(name: str) -> Iterator[tuple[str, str | int]]:
         else:
             with suppress(FileNotFoundError):
                 os.close(os.open(path, os.O_WRONLY))  # a rename would ignore a read-only mode
-        prefix = os.path.join(parent, f".fastvec-{zlib.crc32(os.fsencode(file)):08x}-")
-        _remove_abandoned(prefix)
-        with _locked_folder(prefix) as folder:  # for a library's own drafts too
+        with _locked_folder(parent, file) as folder:  # for a library's own drafts too
             open(draft := os.path.join(folder, "draft"), "xb").close()
             yield draft, path if descriptor is None else descriptor
     except OSError as error:
@@ -98,13 +155,15 @@ def _draft(name: str) -> Iterator[tuple[str, str | int]]:
 
 
 @contextmanager
-def _locked_folder(prefix: str) -> Iterator[str]:
-    """A temporary folder. The system drops its lock however the process ends."""
+def _locked_folder(parent: str, file: str) -> Iterator[str]:
+    """A folder for drafts of `file`. The system drops its lock however the process ends."""
+    prefix = os.path.join(parent, f".fastvec-{zlib.crc32(os.fsencode(file)):08x}-")
+    _remove_abandoned(prefix)
     for tries_left in reversed(range(_TRIES)):
         folder = f"{prefix}{os.urandom(6).hex()}.tmp"
         with ExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
-            os.mkdir(folder)
+            os.mkdir(folder, 0o700 if parent == tempfile.gettempdir() else 0o777)
             try:
                 stack.enter_context(_lock(folder))
             except (BlockingIOError, FileNotFoundError):

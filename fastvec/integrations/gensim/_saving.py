@@ -12,13 +12,13 @@ import numpy as np
 from fastvec._base.types import Tensors
 from fastvec._migration import upgraded
 from fastvec.errors import FormatError
+from fastvec.formats.drafts import File, reaching_handles
 from fastvec.formats.native import NativeFile, as_damage_to, json_tensor, read_native, write_native
 from fastvec.formats.output import open_output
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import is_packed, is_url, open_input, path_name
 from fastvec.integrations.gensim._precision import typed_tensors, typed_vectors
 from fastvec.integrations.gensim._store import Store
-from fastvec.integrations.gensim._targets import File, output_name
 from fastvec.integrations.gensim._unsupported import missing_from, refuse
 
 
@@ -59,7 +59,7 @@ class Saved:
         """Write one native file. Its arrays can all be mapped, so none is stored separately."""
         if ignore:
             refuse("save(ignore=...)")
-        with output_name(fname_or_handle) as name:
+        with reaching_handles(fname_or_handle) as name:
             if _plain_name(name):
                 write_native(name, self._contents())
                 return

@@ -11,11 +11,11 @@ from numpy.typing import DTypeLike
 from fastvec._base.types import Array, PathName
 from fastvec._text import mean_rows
 from fastvec.errors import FormatError
+from fastvec.formats.drafts import reaching_handles
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
 from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.integrations.gensim import _engine
 from fastvec.integrations.gensim._parts import compose_again, parts_to_edit
-from fastvec.integrations.gensim._targets import output_name
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors, adapted
 from fastvec.integrations.gensim.models.word2vec import Word2Vec, adapted_model
@@ -145,5 +145,5 @@ def save_facebook_model(
 ) -> None:
     refuse_changes(encoding=(check_codec(encoding), "utf-8"))
     refuse_changes(lr_update_rate=(lr_update_rate, 100), word_ngrams=(word_ngrams, 1))
-    with output_name(path) as name:
+    with reaching_handles(path) as name:
         learned_by(_engine.trained(model, **_engine.usable_rates(model))).export(name, "binary", 1)

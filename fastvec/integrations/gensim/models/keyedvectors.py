@@ -10,6 +10,7 @@ import fastvec
 from fastvec._base.facade import inner, wrap
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError, SettingError, warn
+from fastvec.formats.drafts import reaching_handles
 from fastvec.formats.native import NativeFile
 from fastvec.formats.streams import decoding, path_name
 from fastvec.formats.word2vec import read_vocabulary, write_vocabulary, write_word2vec
@@ -17,7 +18,6 @@ from fastvec.integrations.gensim import _engine, _precision
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._scores import Scores
 from fastvec.integrations.gensim._store import lock_factors, set_keys
-from fastvec.integrations.gensim._targets import output_name
 from fastvec.integrations.gensim._unsupported import missing_from, refuse_changes
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import encode_key
@@ -94,13 +94,13 @@ class KeyedVectors(Scores, Saved):
         if has_spaces := not binary and any(b" " in key for key in keys):
             warn(f"some keys hold spaces, so most programs will not be able to read {fname}")
         layout = {"binary": bool(binary), "header": write_header, "allow_spaces": has_spaces}
-        with output_name(fname) as name:
+        with reaching_handles(fname) as name:
             if _precision.is_wide(self.vectors.dtype) and not binary:
                 _precision.write_all_digits(name, keys, self._rows()[order], write_header)
             else:
                 write_word2vec(name, keys, self._floats()[order], **layout)
         if counts is not None and fvocab is not None:
-            with output_name(fvocab) as name:
+            with reaching_handles(fvocab) as name:
                 write_vocabulary(name, keys, counts[order].tolist())
 
     def intersect_word2vec_format(
