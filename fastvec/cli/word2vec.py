@@ -12,7 +12,8 @@ from fastvec.engine.run import run
 from fastvec.engine.warm_start import RunStart
 from fastvec.formats.output import check_stream_output
 from fastvec.formats.streams import path_name
-from fastvec.formats.word2vec import check_keys, read_vocabulary, write_vocabulary, write_word2vec
+from fastvec.formats.word2vec import read_vocabulary
+from fastvec.formats.word2vec_writing import check_keys, write_vocabulary, write_word2vec
 from fastvec.models.base import settings_of
 from fastvec.models.window.trainer import WindowTrainer
 from fastvec.models.window.word2vec import Word2Vec, WordEmbedding

@@ -15,7 +15,7 @@ from fastvec.engine.shown_weights import ShownMatrix
 from fastvec.errors import warn
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.formats.output import VECTOR_FORMATS, Format
-from fastvec.formats.word2vec import check_keys
+from fastvec.formats.word2vec_writing import check_keys
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors

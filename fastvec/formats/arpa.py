@@ -14,7 +14,7 @@ from fastvec._ngrams import MAX_ORDER, ArpaWords, Trie
 from fastvec.errors import FormatError
 from fastvec.formats.native import as_damage_to
 from fastvec.formats.output import open_output
-from fastvec.formats.word2vec import check_keys
+from fastvec.formats.word2vec_writing import check_keys
 
 _BLOCK_BYTES = 1 << 22
 _LONGEST_LINE = 1 << 27

@@ -13,7 +13,7 @@ from fastvec.errors import FormatError
 from fastvec.formats.mapping import Memory, file_memory
 from fastvec.formats.output import open_output
 from fastvec.formats.streams import is_mappable
-from fastvec.formats.word2vec import check_keys
+from fastvec.formats.word2vec_writing import check_keys
 
 _MAGIC = struct.pack("<i", 793712314)
 _VERSION = 12

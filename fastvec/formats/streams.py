@@ -17,6 +17,7 @@ from fastvec.errors import FastvecError, FileError, FormatError, MissingFileErro
 
 STANDARD_INPUT = "-"
 TIMEOUT_SECONDS = 60  # that a server may stay silent
+PEEK_BYTES = 1 << 16
 WHOLE = 0, sys.maxsize
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 PACKED_SUFFIXES = (*COMPRESSED_SUFFIXES, ".zip")  # an archive is only read
@@ -107,7 +108,7 @@ def open_input(name: str, span: tuple[int, int] = WHOLE) -> Iterator[io.Buffered
             if span[0]:
                 stream.seek(span[0])
         raw = _Input(stream, name, span[1] - span[0])
-        reader: io.BufferedReader = io.BufferedReader(raw, 1 << 16)
+        reader: io.BufferedReader = io.BufferedReader(raw, PEEK_BYTES)
         _refuse_packed(name, reader.peek())
         yield reader
 

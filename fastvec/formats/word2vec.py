@@ -1,28 +1,27 @@
-"""word2vec's vector and vocabulary files, and the text ones without a header that GloVe writes."""
+"""Reading word2vec's vector and vocabulary files, and GloVe's text ones, which have no header."""
 
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import AnyStr
 
 import numpy as np
 
-from fastvec._base.threads import slices
 from fastvec._base.types import Floats, PathName
-from fastvec._text import format_rows, parse_rows
+from fastvec._text import parse_rows
 from fastvec.errors import FormatError, warn
-from fastvec.formats.output import open_output
 from fastvec.formats.slips import first_slip
-from fastvec.formats.streams import read_lines
+from fastvec.formats.streams import PEEK_BYTES, read_lines
 
 MAX_ROWS = 2**31 - 1
 MAX_WIDTH = 1_000_000
 _MAX_LINE_BYTES = 1 << 26
 _BLOCK_BYTES = 1 << 20
-_BOM = b"\xef\xbb\xbf"
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|$)")
+BOM = b"\xef\xbb\xbf"
+HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|$)")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _ENDS_IN_NUMBER = re.compile(rb"\S[ \t][-+.,\deE]*\d[ \t]*$")
 _LINED_UP = re.compile(rb"\d[ \t]{2,}[-+.\deE]+[ \t]*[\r\n]")  # a row's last two numbers
@@ -30,7 +29,7 @@ _FIELD = re.compile(rb"[^ \t]+")
 _BLANKS = b" \t"
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)")
 _FRACTION = re.compile(rb"[-+]?(\d*\.\d|\d+[eE]-\d)")  # the next row's key may be stuck to it
-_COUNTED_WORD = re.compile(r"(.+?)[ \t]+([0-9]{1,17})")
+_COUNTED_WORD = re.compile(r"(.+)[ \t]([0-9]{1,17})")
 
 
 @dataclass
@@ -42,6 +41,8 @@ class _Rows:
     limit: int
     has_header: bool
     after_blank_line: int = -1  # the row that comes after the latest one
+    has_tabbed_key: bool = False  # a tab ends it, and spaces part the numbers
+    doubtful: list[int] = field(default_factory=list)  # rows that may have a number too many
     keys: list[bytes] = field(default_factory=list)
     numbers: bytearray = field(default_factory=bytearray)
 
@@ -66,19 +67,19 @@ def read_word2vec(
 ) -> tuple[list[bytes], Floats]:
     """Read at most `limit` rows. With `partial`, a file that is cut short gives its whole rows."""
     head = stream.peek()
-    header = _HEADER.match(head)
+    header = HEADER.match(head)
     promised, width = (int(header[1]), int(header[2])) if header else (None, 0)
     if header and not (0 < width <= MAX_WIDTH and (partial or int(header[1]) <= MAX_ROWS)):
         promise = f"the header promises {promised:,} vectors of {width:,} numbers"
         limits = f"{MAX_ROWS:,} vectors and 1 to {MAX_WIDTH:,} numbers"
         raise FormatError(f"{name}: {promise}, but the limits are {limits}")
-    start = header.end() if header else len(_BOM) * head.startswith(_BOM)
+    start = header.end() if header else len(BOM) * head.startswith(BOM)
     stream.read(start)
 
     body = head[start:]
     is_binary = bool(header) and _is_binary(body, width)
     most = MAX_ROWS if limit is None else limit
-    rows = _Rows(name, width or _width_after_tab(body), most, bool(header))
+    rows = _Rows(name, width or _width_after_tab(name, body), most, bool(header))
     try:
         (_read_binary if is_binary else _read_text)(stream, rows)
         if promised is not None and rows.wanted:
@@ -94,8 +95,8 @@ def read_word2vec(
     if rows.width > 1 and _LINED_UP.search(body):
         keys = [key.strip(_BLANKS) for key in rows.keys]
     else:
-        keys = _bare_if_distinct(rows.keys, [key.strip(_BLANKS) for key in rows.keys])
-    _check_width(name, keys, rows.width)
+        keys = bare_if_distinct(rows.keys, [key.strip(_BLANKS) for key in rows.keys])
+    _check_width(rows, keys)
     return keys, rows.vectors
 
 
@@ -109,40 +110,67 @@ def _check_count(rows: _Rows, promised: int) -> None:
         raise _CutShortError(f"{rows.name}: {problem}")
 
 
-def _check_width(name: str, keys: list[bytes], width: int) -> None:
-    """Keys may end in numbers, but if all do, those may be the vectors' first ones."""
-    if keys and all(map(_number_at_end, keys)):
-        doubt = f"{name}: by its first line a vector has {width} numbers, but every row has more"
-        if not all(_number_at_end(key).isdigit() for key in keys):
+def _check_width(rows: _Rows, keys: list[bytes]) -> None:
+    """Keys may end in numbers, but those may also be the vectors' first ones."""
+    doubt = f"{rows.name}: by its first line a vector has {rows.width} numbers, but"
+    if keys and not rows.has_tabbed_key and all(map(number_at_end, keys)):
+        doubt += " every row has more"
+        if not all(number_at_end(key).isdigit() for key in keys):
             raise FormatError(f"{doubt}, as in {keys[0][:40]!r}; correct that line")
         warn(f"{doubt}; took those as part of the keys, as in {keys[0][:40]!r}")
+    elif rows.doubtful:
+        first = f"{keys[rows.doubtful[0]][:40]!r} of record {rows.doubtful[0] + 1:,}"
+        warn(
+            f"{doubt} {len(rows.doubtful):,} row(s) have more; took those as part of the keys, as "
+            f"in {first}. If that is right, put a tab after each key"
+        )
 
 
-def _number_at_end(key: bytes) -> bytes:
+def number_at_end(key: bytes) -> bytes:
     """The last of several words, if it is a number."""
     words = key.split()
     return words[-1] if len(words) > 1 and _NUMBER.fullmatch(words[-1]) else b""
 
 
-def _width_after_tab(body: bytes) -> int:
+def holds_number(key: bytes) -> bool:
+    """Whether a word after its first could be taken for part of a vector."""
+    return any(_NUMBER.fullmatch(word) or _FRACTION.match(word) for word in key.split()[1:])
+
+
+def _width_after_tab(name: str, body: bytes) -> int:
     """For a file without a header: how many numbers follow the tab that ends its first key."""
     lines = [line.rstrip() for line in body.splitlines(keepends=True)[:20] if line.strip()]
     if len(lines) > 1 and b"\t" not in lines[-1]:  # `body` may end inside a key
         lines.pop()
-    keys = [line.partition(b"\t")[0] for line in lines]
+    if not lines or b"\t" not in lines[0] or _tabbed_width(lines[0]):
+        return 0  # the first row will show it
+    keys, _, rests = zip(*(line.partition(b"\t") for line in lines), strict=True)
     # Some programs put a space after the key, and tabs only between the numbers.
-    if all(ends := [_number_at_end(key) for key in keys]):
-        stems = {key.rsplit(None, 1)[0] for key in keys}
-        are_numbered = all(map(bytes.isdigit, ends)) and len(stems) < len(set(keys))  # topic 1, 2
-        if not are_numbered or b"\t" not in lines[0]:
+    if all(ends := [number_at_end(key) for key in keys]):
+        if not all(map(bytes.isdigit, ends)):
             return 0
-    if len(lines) == 1 and not body.endswith(b"\n"):  # the row may go on after `body`
+        are_numbered = len({key.rsplit(None, 1)[0] for key in keys}) < len(set(keys))  # topic 1, 2
+        if (
+            len(lines) > 1
+            and not are_numbered
+            and any(map(bytes.isdigit, b" ".join(rests).split()))
+        ):
+            doubt = f"{name}: took the number in {keys[0][:40]!r} as the start of its vector"
+            warn(f"{doubt}, though a tab follows; 'count size' on a first line would settle it")
+            return 0
+    if len(body) >= PEEK_BYTES - len(BOM) and len(body.splitlines()) == 1:  # the row may go on
         return 0
-    numbers = lines[0].partition(b"\t")[2].split()
+    numbers = rests[0].split()
     return len(numbers) if all(map(_NUMBER.fullmatch, numbers)) else 0
 
 
-def _bare_if_distinct(keys: list[bytes], bare: list[bytes]) -> list[bytes]:
+def _tabbed_width(line: bytes) -> int:
+    """How many cells follow a row's only tab, if spaces part them. That tab must end the key."""
+    key, _, rest = line.rstrip().partition(b"\t")
+    return len(cells) if key and b"\t" not in rest and len(cells := rest.split()) > 1 else 0
+
+
+def bare_if_distinct(keys: list[AnyStr], bare: list[AnyStr]) -> list[AnyStr]:
     """White space round a key is layout, unless it is all the key has or tells it from another."""
     if bare == keys:
         return keys
@@ -194,7 +222,7 @@ def _settle_row_ends(rows: _Rows, rest: bytes) -> None:
             "key in the binary format; save the vectors as text, or without spaces in the keys"
         )
     bare = [key.lstrip(b"\r\n") for key in rows.keys]
-    rows.keys = bare if 2 * n_ends >= len(bare) else _bare_if_distinct(rows.keys, bare)
+    rows.keys = bare if 2 * n_ends >= len(bare) else bare_if_distinct(rows.keys, bare)
 
 
 def _whole_lines(stream: io.BufferedReader, rows: _Rows) -> Iterator[bytes]:
@@ -241,8 +269,9 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
     if not fields:
         rows.after_blank_line = len(rows.keys)
         return
+    n_tabbed = _tabbed_width(line)
     # With the width known, a line that starts with a blank may be all numbers.
-    most = len(fields) - (not rows.width or matches[0].start() == 0)
+    most = len(fields) - (not (rows.width or n_tabbed) or matches[0].start() == 0)
     n_numbers = 0
     while n_numbers < most and _NUMBER.fullmatch(fields[-1 - n_numbers]):
         n_numbers += 1
@@ -250,7 +279,7 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
         problem = f"{rows.name} is not a vector file"
         rule = "it should start with 'count size' or with a key and its numbers"
         raise FormatError(f"{problem}: {rule}, but starts with {line[:50]!r}")
-    width = rows.width = rows.width or n_numbers
+    width = rows.width = rows.width or min(n_tabbed, n_numbers) or n_numbers
     if n_numbers < width:
         problem = f"expected {width} numbers after the key, but found {n_numbers}"
         if width < len(fields):
@@ -259,7 +288,8 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
 
     key = line[: matches[-width].start() - 1]
     ends_at_tab = line[len(key) :].startswith(b"\t")
-    if b"\t" in key.strip(_BLANKS) and b"\t" in line[len(key) :].rstrip():
+    has_more_cells = b"\t" in line[len(key) :].rstrip() or width < n_tabbed <= n_numbers
+    if b"\t" in key.strip(_BLANKS) and has_more_cells:
         cells = key.strip(_BLANKS).partition(b"\t")[2].split()
         problem = f"expected {width} numbers after the key, but found {width + len(cells)}"
         if wrong := next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None):
@@ -275,6 +305,11 @@ def _read_odd_line(line: bytes, rows: _Rows, is_last: bool) -> None:
         raise rows.error(f"{problem}, in {line[:40]!r}; is a line end lost? Or {advice}")
     if len(fields) == width and rows.after_blank_line == len(rows.keys):
         raise rows.error("the key seems to be a line end, which a text file cannot hold")
+    rows.has_tabbed_key |= n_tabbed == width
+    # gensim gives each number a point, so there a whole one can only be the key's.
+    last = b"" if ends_at_tab else number_at_end(key)
+    if last and (not last.isdigit() or any(n.lstrip(b"-").isdigit() for n in fields[-width:])):
+        rows.doubtful.append(len(rows.keys))
     rows.keys.append(key)
     with np.errstate(over="ignore"):
         rows.numbers += np.array([float(text) for text in fields[-width:]], np.float32).data
@@ -289,62 +324,13 @@ def _may_be_of_a_vector(words: list[bytes], rows: _Rows) -> bool:
     return max(runs, default=0) >= rows.width or any(map(_FRACTION.match, words))
 
 
-def check_keys(keys: list[bytes], *, allows_nul: bool = True, allowed: bytes = b"") -> None:
-    """Refuse keys that would not read back as they are. `allowed` is white space that would."""
-    refused = bytes({*b" \t\n\r\v\f", *b"\0" * (not allows_nul)} - {*allowed})
-    is_whole, seen = re.compile(b"[^%b]+" % refused).fullmatch, set()
-    for key in keys:
-        if key in seen or not is_whole(key):
-            problem = "comes twice" if key in seen else "is empty or holds white space or a NUL"
-            advice = "which this format cannot hold; save as .fv, or use other keys"
-            raise FormatError(f"the key {key.decode(errors='replace')!r} {problem}, {advice}")
-        seen.add(key)
-
-
-def _check_first_row(key: bytes, line: bytes) -> None:
-    """Of a file without a header, which a reader has to learn the layout from."""
-    if _HEADER.match(line) or key.startswith(_BOM) or _number_at_end(key):
-        problem = f"the first row, {line[:40]!r}, would be misread without a header"
-        raise FormatError(f"{problem}; keep the header, or put another key first")
-
-
-def write_word2vec(
-    name: str,
-    keys: list[bytes],
-    vectors: Floats,
-    *,
-    binary: bool,
-    header: bool,
-    allow_spaces: bool = False,
-) -> None:
-    check_keys(keys, allowed=b" " * allow_spaces)
-    if keys and not header:
-        _check_first_row(keys[0], format_rows(keys[:1], vectors[:1]))
-    step = _BLOCK_BYTES // (4 * vectors.shape[1]) + 1
-    with open_output(name) as stream:
-        if header:
-            stream.write(b"%d %d\n" % vectors.shape)
-        for some in slices(len(keys), step):
-            stream.write((_binary_rows if binary else format_rows)(keys[some], vectors[some]))
-
-
-def _binary_rows(keys: list[bytes], rows: Floats) -> bytes:
-    numbers, size = rows.tobytes(), 4 * rows.shape[1]
-    spans = zip(keys, range(0, len(numbers), size), strict=True)
-    return b"".join([b"%b %b\n" % (key, numbers[start : start + size]) for key, start in spans])
-
-
 def read_vocabulary(path: PathName, encoding: str, errors: str = "strict") -> dict[str, int]:
     """word2vec.c's vocabulary and class files: a word and a whole number on each line."""
-    counts: dict[str, int] = {}
+    found: dict[str, int] = {}
     for number, line in enumerate(read_lines(path, encoding, errors), 1):
-        if match := _COUNTED_WORD.fullmatch(line := line.strip(" \t")):
-            counts.setdefault(match[1], int(match[2]))
+        if match := _COUNTED_WORD.fullmatch(line := line.rstrip(" \t")):
+            found.setdefault(match[1], int(match[2]))
         elif line:
             raise FormatError(f"{path}, line {number:,}, is not a word and its count: {line!r:.50}")
-    return counts
-
-
-def write_vocabulary(name: str, words: Iterable[bytes], numbers: Iterable[int]) -> None:
-    with open_output(name) as stream:
-        stream.writelines(b"%b %d\n" % pair for pair in zip(words, numbers, strict=True))
+    words = bare_if_distinct(list(found), [word.strip(" \t") for word in found])
+    return dict(zip(words, found.values(), strict=True))

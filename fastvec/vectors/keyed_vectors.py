@@ -16,7 +16,7 @@ from fastvec.errors import SettingError, warn
 from fastvec.formats.native import DTYPES, write_native
 from fastvec.formats.output import VECTOR_FORMATS, output_format
 from fastvec.formats.streams import path_name
-from fastvec.formats.word2vec import write_word2vec
+from fastvec.formats.word2vec_writing import write_word2vec
 from fastvec.text.settings import TextSettings
 from fastvec.text.vocabulary import Vocabulary
 from fastvec.vectors import pooling, wmd

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from fastvec import FastvecWarning, FormatError, KeyedVectors, load_vectors
+from fastvec.integrations.gensim import models
 
 PIECES = [
     *("tea", "Route", "c", "new york", "é", "漢", "🙂", "<unk>", "</s>", "#", '"', ",", "\\"),
@@ -54,6 +55,43 @@ def test_what_fastvec_writes_it_reads_back(name, header, tmp_path):
     assert outcomes["read"] > 50 and not outcomes["refused"]
 
 
+@pytest.mark.filterwarnings("ignore:some keys hold spaces")
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("header", [True, False])
+def test_so_does_the_adapter(dtype, header, tmp_path):
+    n_spaced, names = 0, (tmp_path / "v", tmp_path / "counts")
+    for seed in range(600):
+        random = Random(seed)
+        words = ["Web", "a", "9", "2.0", "2.0b", "-1", "nan", "", "\ufeff"]
+        keys = [" ".join(random.choices(words, k=random.randint(1, 3))) for _ in range(3)]
+        keys = list(dict.fromkeys(keys[: random.randint(1, 3)]))
+        vectors = np.random.default_rng(seed).normal(size=(len(keys), random.choice([1, 2, 20])))
+        ours = models.KeyedVectors(vectors.shape[1], dtype=dtype)
+        ours.add_vectors(keys, vectors.round() if seed % 3 == 0 else vectors)
+        ours.expandos["count"] = np.arange(len(keys), 0, -1) + 6
+        try:
+            ours.save_word2vec_format(*names, write_header=header)
+        except FormatError:
+            continue
+        counts = None if keys[0].startswith("\ufeff") else names[1]
+        back = models.KeyedVectors.load_word2vec_format(names[0], counts, datatype=dtype)
+        assert (back.index_to_key, back.vectors.tolist()) == (keys, ours.vectors.tolist())
+        assert not counts or back.expandos["count"].tolist() == ours.expandos["count"].tolist()
+        n_spaced += any(" " in key for key in keys)
+    assert n_spaced > 200
+
+
+@pytest.mark.parametrize(
+    ("key", "text"), [("(1, 2)", "(1, 2) 1 2\na 3 4\n"), ("Web 2.0", "Web 2.0\t1 2\na\t3 4\n")]
+)
+def test_tabs_are_written_only_where_a_key_holds_a_number(key, text, tmp_path):
+    (ours := models.KeyedVectors(2)).add_vectors([key, "a"], [[1, 2], [3, 4]])
+    with pytest.warns(FastvecWarning, match="hold spaces"):
+        ours.save_word2vec_format(tmp_path / "v", write_header=False)
+    assert (tmp_path / "v").read_text() == text
+
+
+@pytest.mark.filterwarnings("ignore:.*took those as part of the keys")
 @pytest.mark.parametrize(("binary", "header"), [(True, True), (False, True), (False, False)])
 def test_what_gensim_writes_is_read_back_or_refused(binary, header, tmp_path):
     gensim, outcomes, path = pytest.importorskip("gensim.models"), Counter(), tmp_path / "v"
@@ -92,11 +130,54 @@ def test_sound_binary_rows_are_not_taken_for_slips(width, write):
     np.testing.assert_array_equal(found.vectors, vectors)
 
 
+@pytest.mark.parametrize("width", [2, 8, 300])
+def test_nor_are_the_tiny_shares_of_a_topic_model(width, write):
+    vectors = np.random.default_rng(0).dirichlet([0.01] * width, 5000).astype(np.float32)
+    rows = [b"w%d %b" % (number, row.tobytes()) for number, row in enumerate(vectors)]
+    found = load_vectors(write(b"%d %d\n" % vectors.shape + b"".join(rows)))
+    np.testing.assert_array_equal(found.vectors, vectors)
+
+
+def test_a_slip_shows_against_the_files_other_numbers(write):
+    """Out of step, this row is two numbers of about 5e5 and 5e-10, and the next key is `@?jam`."""
+    rows = [b"w%d %b" % (number, floats(0.5, -1 / (number + 1))) for number in range(40)]
+    rows += [b"vitamin c \1I@?\0010@?", b"jam " + floats(1, 2)]
+    with pytest.raises(FormatError, match="record 41: the key 'vitamin c'"):
+        load_vectors(write(b"42 2\n" + b"".join(rows)))
+
+
 @pytest.mark.parametrize("key", [" ", "", "Pier 4 Cafe", "Route 9", "1 2", " tea", "tea "])
 @pytest.mark.parametrize("first", [True, False])
 def test_under_a_header_the_key_is_what_is_left(key, first, write):
-    rows = ["tea 1 2\n", f"{key} 3 4\n"][:: -1 if first else 1]
+    rows = ["tea 1.0 2.0\n", f"{key} 3.0 4.0\n"][:: -1 if first else 1]
     assert contents(load_vectors(write("2 2\n" + "".join(rows)))) == {"tea": [1, 2], key: [3, 4]}
+
+
+@pytest.mark.parametrize("row", ["b 3 4 5", "b 0 0.5 0", "b -3 0.5 0.25", "b nan 0.5 0.25"])
+def test_a_number_that_may_be_a_stray_is_pointed_out(row, write):
+    key = row.rsplit(" ", 2)[0]
+    with pytest.warns(FastvecWarning, match=f"1 row.* have more.*'{key}' of record 2"):
+        assert list(load_vectors(write(f"2 2\na 1 2\n{row}\n"))) == ["a", key]
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+@pytest.mark.parametrize("text", ["Route 9\t1\t2", "Route 9\t1.0\t2.0\nPier 4\t3.0\t4.0"])
+def test_a_tab_ends_a_key_though_all_end_in_numbers(text, end, write):
+    with pytest.warns(FastvecWarning, match="every row has more"):
+        assert contents(load_vectors(write(text + end)))["Route 9"] == [1, 2]
+    assert contents(load_vectors(write("Route 9\t1 2" + end))) == {"Route 9": [1, 2]}
+
+
+def test_whole_numbers_on_both_sides_of_the_tab_are_pointed_out(write):
+    with pytest.warns(FastvecWarning, match="'a 1' as the start of its vector"):
+        wv = load_vectors(write("a 1\t2\t3\nb 4\t5\t6\n"))
+    assert contents(wv) == {"a": [1, 2, 3], "b": [4, 5, 6]}
+
+
+@pytest.mark.parametrize(("key", "gap"), [("Web 2.0", " "), ("a", "\t")])
+def test_a_first_row_may_be_longer_than_the_files_head(key, gap, write):
+    wv = load_vectors(write(key + "\t" + gap.join(["0.25"] * 20_000) + "\n"))
+    assert contents(wv) == {key: [0.25] * 20_000}
 
 
 @pytest.mark.parametrize("gap", [" ", "\t"])
@@ -152,7 +233,7 @@ def test_a_stray_newline_is_no_part_of_a_binary_key(at, write):
     assert list(load_vectors(write(b"3 2\n" + b"".join(rows)))) == ["a", "b", "c"]
 
 
-@pytest.mark.parametrize("firsts", [["1"], ["1", "4"], ["0.5", "0"], ["1e-05", "0.5"]])
+@pytest.mark.parametrize("firsts", [["0.5"], ["-1", "4"], ["0.5", "0"], ["1e-05", "0.5"]])
 def test_a_space_may_end_the_key_and_tabs_part_the_numbers(firsts, write):
     rows = dict(zip("ab", firsts, strict=False))
     wv = load_vectors(write("".join(f"{key} {first}\t2\t3\n" for key, first in rows.items())))

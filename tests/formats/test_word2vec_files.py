@@ -8,7 +8,7 @@ import pytest
 
 import fastvec
 from fastvec import FormatError, KeyedVectors, load_vectors
-from fastvec.formats import word2vec
+from fastvec.formats import word2vec, word2vec_writing
 
 
 def floats(*values):
@@ -22,6 +22,7 @@ def contents(wv):
 @pytest.fixture(params=[3, 1 << 20], ids="blocks of {}".format, autouse=True)
 def any_block_size(request, monkeypatch):
     monkeypatch.setattr(word2vec, "_BLOCK_BYTES", request.param)
+    monkeypatch.setattr(word2vec_writing, "_BLOCK_NUMBERS", request.param)
 
 
 @pytest.mark.parametrize(
@@ -178,6 +179,7 @@ def test_a_repeated_key_keeps_its_first_vector(write):
         (b"2 2\na .1\t.2\t.3\nb .3\t.4\t.5\n", "a vector has 2 numbers, but every row has more"),
         (b"a\tNA\t2\nb\t3\t4\n", "record 1: b'NA' is not a number"),
         (b"2 2\na\t1\t2\t3\nb\t3\t4\n", "record 1: expected 2 numbers after the key, but found 3"),
+        (b"2 2\na\t.1 .2\nb\t0 .4 .5\n", "record 2: expected 2 numbers after the key, but found 3"),
         (b"a 1 2\nb 3\nc 4 5\n", "record 2: expected 2"),
         (b"2 2\na 1,5 2,5\nb 3 4\n", "'2,5' is not a number"),
         (b"a 1 2\nb 3 4c 5 6\n", "record 2: a word stands among the numbers"),

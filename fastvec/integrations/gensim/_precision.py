@@ -9,9 +9,7 @@ from numpy.typing import DTypeLike
 from fastvec._base.types import Array, Floats, Tensors
 from fastvec.errors import FormatError, warn
 from fastvec.formats.native import NativeFile
-from fastvec.formats.output import open_output
 from fastvec.formats.streams import is_url, open_input
-from fastvec.formats.word2vec import check_keys
 
 _TYPES = {"float16": "<f2", "float64": "<f8"}
 
@@ -60,13 +58,3 @@ def with_all_digits(name: str, keys: list[bytes], rounded: Floats, dtype: DTypeL
     if 0 < row < n_rows:
         raise FormatError(f"{name}, record {row + 1:,}: it cannot be read as {vectors.dtype}")
     return vectors
-
-
-def write_all_digits(name: str, keys: list[bytes], vectors: Array, header: bool) -> None:
-    """word2vec's text format. Keys may hold spaces."""
-    check_keys([key.replace(b" ", b"_") for key in keys])
-    with open_output(name) as stream:
-        if header:
-            stream.write(b"%d %d\n" % vectors.shape)
-        for key, row in zip(keys, vectors, strict=True):
-            stream.write(b"%b %b\n" % (key, " ".join(map(str, row.tolist())).encode()))

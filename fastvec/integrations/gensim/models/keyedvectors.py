@@ -13,7 +13,8 @@ from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.drafts import reaching_handles
 from fastvec.formats.native import NativeFile
 from fastvec.formats.streams import decoding, path_name
-from fastvec.formats.word2vec import read_vocabulary, write_vocabulary, write_word2vec
+from fastvec.formats.word2vec import read_vocabulary
+from fastvec.formats.word2vec_writing import write_vocabulary, write_word2vec
 from fastvec.integrations.gensim import _engine, _precision
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._scores import Scores
@@ -94,11 +95,10 @@ class KeyedVectors(Scores, Saved):
         if has_spaces := not binary and any(b" " in key for key in keys):
             warn(f"some keys hold spaces, so most programs will not be able to read {fname}")
         layout = {"binary": bool(binary), "header": write_header, "allow_spaces": has_spaces}
+        keeps_digits = _precision.is_wide(self.vectors.dtype) and not binary
+        vectors = self._rows() if keeps_digits else self._floats()
         with reaching_handles(fname) as name:
-            if _precision.is_wide(self.vectors.dtype) and not binary:
-                _precision.write_all_digits(name, keys, self._rows()[order], write_header)
-            else:
-                write_word2vec(name, keys, self._floats()[order], **layout)
+            write_word2vec(name, keys, vectors[order], **layout)
         if counts is not None and fvocab is not None:
             with reaching_handles(fvocab) as name:
                 write_vocabulary(name, keys, counts[order].tolist())
