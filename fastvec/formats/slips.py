@@ -14,6 +14,10 @@ from fastvec._base.types import Floats, Mask
 _LONGEST_KEY = 1024
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 _ENOUGH = 16  # numbers; so many that are out of step are never all ordinary
+_ORDINARY = 1e-12, 1e7  # the sizes of an embedding's numbers
+_SAMPLE = 32, 10_000  # the fewest and the most rows that a file's own sizes are taken from
+# Roughly UTF-8, up to a space or the row's end. Few rows of numbers start so.
+_MAY_BE_KEY = re.compile(rb"(?:[^ \x80-\xff]++|[\xc2-\xf4](?:[\x80-\xbf]{1,3}+|\Z))*+(?: |\Z)")
 
 
 def first_slip(keys: list[bytes], vectors: Floats, rest: bytes) -> tuple[int, bytes] | None:
@@ -21,11 +25,16 @@ def first_slip(keys: list[bytes], vectors: Floats, rest: bytes) -> tuple[int, by
 
     A row has slipped if it reads as nonsense, but as ordinary numbers after a longer key.
     """
-    size = 4 * vectors.shape[1]
-    is_suspect = _are_wild(vectors[:, :_ENOUGH])
-    if vectors.shape[1] < _ENOUGH:
-        is_suspect[:-1] |= ~np.fromiter(map(_is_text, keys[1:]), bool)
-    for row in np.flatnonzero(is_suspect).tolist():
+    size, usual = 4 * vectors.shape[1], _ORDINARY
+    spoils_key = np.zeros(len(keys), bool)
+    if vectors.shape[1] < _ENOUGH:  # which calls for more evidence
+        usual = _usual_sizes(vectors)
+        if not _is_text(b" ".join(keys[1:])):
+            spoils_key[:-1] = ~np.fromiter(map(_is_text, keys[1:]), bool)
+    suspects = np.flatnonzero(spoils_key | _are_outside(vectors[:, :_ENOUGH], *usual)).tolist()
+    whole, match = vectors.reshape(-1).view(np.uint8).data, _MAY_BE_KEY.match
+    for row in [row for row in suspects if match(whole, row * size, (row + 1) * size)]:
+        bounds = [_ORDINARY] if spoils_key[row] else [_ORDINARY, usual]
         data = vectors[row].tobytes()
         later = (b"%b %b" % (keys[each], vectors[each].data) for each in range(row + 1, len(keys)))
         for more in chain(later, [rest]):
@@ -36,7 +45,9 @@ def first_slip(keys: list[bytes], vectors: Floats, rest: bytes) -> tuple[int, by
             tail, numbers = data[: space.start()], data[space.end() : space.end() + size]
             if len(tail) >= size and (b"\n" in tail or not _is_text(tail)):
                 break  # it has only run on into the next row
-            if len(numbers) == size and not _are_wild(np.frombuffer(numbers, np.float32)):
+            if len(numbers) < size:
+                break
+            if not any(_are_outside(np.frombuffer(numbers, np.float32), *each) for each in bounds):
                 return row, keys[row] + b" " + tail
     return None
 
@@ -49,8 +60,18 @@ def _utf8_at_start(data: bytes) -> bytes:
     return data[:_LONGEST_KEY].decode(errors="replace").partition("\ufffd")[0].encode()
 
 
-def _are_wild(rows: Floats) -> Mask:
-    """Whether each has a number that no embedding would. Text and misplaced bytes give those."""
-    sizes = np.abs(rows)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(~((sizes == 0) | ((sizes > 1e-12) & (sizes < 1e7))).all(axis=-1))
+def _usual_sizes(vectors: Floats) -> tuple[float, float]:
+    """Bounds round most of the file's numbers, with margins that grow as those spread."""
+    sample = vectors[:: len(vectors) // _SAMPLE[1] + 1]
+    sizes = np.sort(np.abs(sample[np.isfinite(sample) & (sample != 0)]))
+    if len(vectors) < _SAMPLE[0] or len(sizes) == 0:
+        return _ORDINARY
+    low, middle, high = sizes[[len(sizes) // 16, len(sizes) // 2, -1 - len(sizes) // 16]].tolist()
+    return low * (low / middle) ** 2 / 100, high * (high / middle) ** 2 * 100
+
+
+def _are_outside(rows: Floats, least: float, most: float) -> Mask:
+    """Whether each has a number of another size, as text and misplaced bytes give."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        sizes = np.abs(rows)
+        return np.asarray(~((sizes == 0) | ((sizes > least) & (sizes < most))).all(axis=-1))
