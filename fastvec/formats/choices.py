@@ -12,7 +12,7 @@ from string import ascii_lowercase
 from typing import Literal
 
 from fastvec.errors import FormatError
-from fastvec.formats.delimited import Row, Table, usual_length
+from fastvec.formats.delimited import Row, Table, are_most, top_rows, usual_length
 
 _HEADING = re.compile(r"(?i)(question|stem|choice|option|answer|distractor)[ _]?\w?")
 _STEMS = {"question", "stem"}
@@ -33,23 +33,25 @@ class Choices:
 
 
 def parse_choices(table: Table) -> Choices:
-    choices = find_choices(table)
+    choices = find_choices(table, is_final=True)
     if not choices.items:
         raise FormatError(f"{table.name} has no line of a stem and two or more choices")
     return choices
 
 
-def find_choices(table: Table) -> Choices:
+def find_choices(table: Table, is_final: bool = False) -> Choices:
     if rows := _rows_of_blocks(table.lines):
         return _parse(rows)
     table = replace(table, lines=[re.sub(r" *: *", ":", line) for line in table.lines])
     rows = table.rows(lambda rows, _: len(_parse(rows).items), table.spaces)
-    for header in [] if table.columns else rows[:3]:
+    for header in [] if table.columns else top_rows(rows):
         kinds = [found[1].lower() for found in map(_HEADING.fullmatch, header) if found]
         kinds = [kind for kind in kinds if kind != "answer"]
         if len(kinds) > 2 and kinds[0] not in _STEMS and not _STEMS.isdisjoint(kinds):
             raise table.unclear("has choices before the stem", rows, "the stem, choices and answer")
-    return _parse(rows)
+    length = usual_length(rows)[0]
+    rows = [row for row in rows if len(row) == length or not row[0].startswith("#")]
+    return _parse(table.uncommented(rows, length) if is_final else rows)
 
 
 def _rows_of_blocks(lines: list[str]) -> list[Row]:
@@ -63,18 +65,16 @@ def _rows_of_blocks(lines: list[str]) -> list[Row]:
 
 
 def _parse(rows: list[Row]) -> Choices:
-    length = usual_length(rows)[0]
-    rows = [row for row in rows if len(row) == length or not row[0].startswith("#")]
-    n_rows = len(rows)
+    length, n_rows = usual_length(rows)[0], len(rows)
     rows = [row for row in rows if len(row) >= max(3, length - 2)]
     rows = [row for row in rows if sum(bool(_HEADING.fullmatch(cell)) for cell in row) < 2]
     firsts = [row[0] for row in rows]
     is_id = len(set(firsts)) in (1, len(rows)) and len({re.sub(r"\d", "", x) for x in firsts}) == 1
-    if is_id and _are_most([bool(_ID.fullmatch(cell)) for cell in firsts]):
+    if is_id and are_most(map(_ID.fullmatch, firsts)):
         rows = [row[1:] for row in rows]
     rows, answers, marks = _take_answers(rows, length)
-    are_pairs = _are_most([bool(_PAIR.fullmatch(row[0])) for row in rows])
-    if _are_most([any(map(_NUMBER.fullmatch, row[1:])) for row in rows]):
+    are_pairs = are_most(_PAIR.fullmatch(row[0]) for row in rows)
+    if are_most(any(map(_NUMBER.fullmatch, row[1:])) for row in rows):
         return Choices([], [], are_pairs, marks, n_rows)  # ratings, with remarks after them
 
     items, right = [], []
@@ -86,10 +86,6 @@ def _parse(rows: list[Row]) -> Choices:
             items.append(words)
             right.append(answer)
     return Choices(items, right, are_pairs, marks, n_rows - len(items))
-
-
-def _are_most(marks: list[bool]) -> bool:
-    return 2 * sum(marks) > len(marks)
 
 
 def _take_answers(rows: list[Row], length: int) -> tuple[list[Row], list[int | None], Marks]:
@@ -111,6 +107,6 @@ def _take_answers(rows: list[Row], length: int) -> tuple[list[Row], list[int | N
                 names.index(name) if name in names[: len(row) - 1] else None
                 for (name, names), row in zip(pairs, questions, strict=True)
             ]
-            if _are_most([answer is not None for answer in answers]):
+            if are_most(answer is not None for answer in answers):
                 return questions, answers, marks
     return rows, [0] * len(rows), "none"

@@ -10,7 +10,7 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 from fastvec._base.types import PathName
-from fastvec.errors import FormatError, SettingError
+from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.streams import path_name, read_lines
 
 Row: TypeAlias = list[str]
@@ -21,7 +21,8 @@ Count: TypeAlias = Callable[[list[Row], str], float]  # of the items in rows cut
 MARKS = "\t;,|"
 SAMPLE_LINES = 500
 LONGEST_CELL = 1 << 24  # in characters, if it is quoted
-_COMMENT = re.compile(r'[\s,;|]*"?#+( |$)')  # #win is a word
+_COMMENT = re.compile(r'[\s,;|]*"?#+( |$)')  # #win may be a word
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+("(?![^\t\n])|\Z)')
 
 # `csv.field_size_limit` is the whole process's. An instance of csv's C module has its own.
 _spec: Any = importlib.util.find_spec("_csv")
@@ -54,13 +55,35 @@ def split_rows(
     """
     rest = iter(lines)
     ahead = deque(islice(rest, SAMPLE_LINES))  # lines that were read and are in no row yet
-    width = usual_length([each.split("\t") for each in ahead if '"' not in each])[0]
-    taken: list[str] = []
+    sample, taken = "".join(ahead) if delimiter == "\t" else "", list[str]()
+    has_strays, n_quotes = '"' in _QUOTED_CELL.sub("", sample), sample.count('"')
+    is_quoted = '""' in sample or re.match(r'"[^"\n]*"', sample) is not None
     options = {"delimiter": delimiter, "strict": True, "skipinitialspace": delimiter not in "\t "}
 
     def take() -> str:
         taken.append(ahead.popleft() if ahead else next(rest))
         return taken[-1]
+
+    def are_tabbed_rows(n_quoted: int) -> bool:
+        """Whether the quotes in the lines taken are only text. The file's other quotes may tell."""
+        nonlocal is_quoted
+        first, *later = (each.count("\t") + 1 for each in taken if each.strip())
+        if first < n_quoted or first not in later:
+            return not (strict or later) and '"' in cells  # a word list may have the word "
+        is_alone = n_quotes < (3 if number <= SAMPLE_LINES else 1) and not is_quoted
+        if has_strays or {first} == set(later) != {1} or (is_alone and not strict):
+            return True
+        if strict and not is_quoted:
+            message = (
+                f"{strict}, line {number:,}, opens a quote that joins {taken!r:.150}; if these are "
+                "rows, put quotes round that text and double those within it; if they are one "
+                "text, start the file with a quoted cell, such as a heading"
+            )
+            if is_alone:
+                raise FormatError(message)
+            warn(message)
+            is_quoted = True
+        return False
 
     number = 1
     for line in iter(take, None):
@@ -70,28 +93,19 @@ def split_rows(
             try:
                 quoted = next(_csv.reader(more, **options))
             except _csv.Error as error:
-                is_long = "limit" in str(error) and not _are_whole_rows(taken, 2, 0)
-                if strict and (delimiter != "\t" or is_long):
-                    limit = f"; a quoted cell may have {LONGEST_CELL:,} characters"
-                    found = f"has a stray quote ({error}){limit * ('limit' in str(error))}"
+                quoted, is_long = None, "limit" in str(error)
+                if strict and (delimiter != "\t" or (is_long and not are_tabbed_rows(0))):
+                    limit = f"; a quoted cell may have {LONGEST_CELL:,} characters" * is_long
+                    found = f"has a stray quote ({error}){limit}"
                     raise FormatError(f"{strict}, line {number:,}, {found}") from None
-                quoted = None
-            if quoted is None or (delimiter == "\t" and _are_whole_rows(taken, len(quoted), width)):
+            if quoted and not (delimiter == "\t" and are_tabbed_rows(len(quoted))):
+                cells = quoted
+            else:
                 ahead.extendleft(reversed(taken[1:]))
                 del taken[1:]
-            else:
-                cells = quoted
         yield number, cells
         number += len(taken)
         taken.clear()
-
-
-def _are_whole_rows(lines: list[str], n_quoted: int, width: int) -> bool:
-    """Whether quotes would only run tab-separated cells, or rows, together."""
-    widths = {line.count("\t") + 1 for line in lines if line.strip()}
-    if len(lines) == 1:
-        return widths == {width} and n_quoted < width
-    return len(widths) == 1 and min(widths) >= max(n_quoted, 2)
 
 
 def usual_length(rows: list[Row]) -> tuple[int, float]:
@@ -101,10 +115,25 @@ def usual_length(rows: list[Row]) -> tuple[int, float]:
     return length, lengths[length] / max(len(rows), 1)
 
 
+def are_most(marks: Iterable[object]) -> bool:
+    return sum(1 if each else -1 for each in marks) > 0
+
+
+def usual_columns(rows: list[Row]) -> list[tuple[str, ...]]:
+    length = usual_length(rows)[0]
+    return list(zip(*(row for row in rows if len(row) == length), strict=True))
+
+
+def top_rows(rows: list[Row]) -> list[Row]:
+    """Where a header may be: the first three after any comments."""
+    return rows[: next((n for n, row in enumerate(rows) if row[0][:1] != "#"), 0) + 3]
+
+
 def choose_delimiter(
     name: str, lines: list[str], readings: dict[str, list[Row]], count: Count, is_csv: bool = False
 ) -> str:
-    """The delimiter under whose reading `count` finds most items; the first, if there are none."""
+    """The delimiter under whose reading `count` finds most items; the first, if there are none.
+    A tie is refused, but in a .csv the first stands, with a warning."""
     text = "\n".join(lines[:SAMPLE_LINES])
 
     def merit(mark: str) -> tuple[float, float]:
@@ -126,10 +155,12 @@ def choose_delimiter(
     for rival in (each for each in merits if merits[each] == merits[best]):
         for one, other in zip(readings[best], readings[rival], strict=False):
             if one != other:
-                raise FormatError(
-                    f"{name} can be cut at {best!r}, as {one!r:.150}, or at {rival!r}, as "
-                    f"{other!r:.150}; say which with delimiter= (--delimiter)"
-                )
+                doubt = f"at {best!r}, as {one!r:.150}, or at {rival!r}, as {other!r:.150}"
+                message = f"{name} can be cut {doubt}; say which with delimiter= (--delimiter)"
+                if not is_csv:
+                    raise FormatError(message)
+                warn(f"{message}, or else it is {best!r}")
+                return best
     return best
 
 
@@ -170,8 +201,8 @@ class Table:
     @property
     def spaces(self) -> str:
         """A space, unless most lines have a tab, which makes spaces part of the cells."""
-        filled = [line for line in map(str.strip, self.lines[:SAMPLE_LINES]) if line]
-        return "" if 2 * sum("\t" in line for line in filled) > len(filled) else " "
+        filled = filter(None, map(str.strip, self.lines[:SAMPLE_LINES]))
+        return "" if are_most("\t" in line for line in filled) else " "
 
     def rows(self, count: Count, spares: str, has_texts: bool = False) -> list[Row]:
         """Trimmed cells, of the chosen `columns` if any, without blank rows and comments.
@@ -195,11 +226,27 @@ class Table:
 
     def unclear(self, doubt: str, rows: list[Row], wanted: str) -> FormatError:
         """The refusal of a file whose columns can be read in two ways."""
-        length = usual_length(rows)[0]
-        row = next(row for row in rows if len(row) == length)
-        shown = ", ".join(f"{at}: {cell!r:.30}" for at, cell in enumerate(row[:20]))
+        shown = ", ".join(f"{at}: {x[0]!r:.30}" for at, x in enumerate(usual_columns(rows)[:20]))
         advice = f"give the names or numbers of {wanted} with columns= (--columns)"
         return FormatError(f"{self.name} {doubt}. Its columns are {shown}; {advice}")
+
+    def uncommented(self, items: list[Row], n_words: int) -> list[Row]:
+        """Without the comments that have an item's shape. In #oak, the mark could be either."""
+        quoted = set(re.findall(r'"(#[^"]+)"', "\n".join(self.lines)))
+        marked = {n for n, row in enumerate(items) if row[0][:1] == "#" and row[0] not in quoted}
+        has_hashtags = any(word[:1] == "#" for row in items for word in row[1:n_words])
+        if has_hashtags or len(marked) in (0, len(items)):
+            return items
+        counts = Counter(word for row in items for word in row[:n_words])
+        top = next(n for n in range(len(items)) if n not in marked)
+        comments = {n for n in marked if items[n][0][1:] in counts}  # an item that was taken out
+        comments |= {n for n in range(top) if any(counts[x] == 1 for x in items[n][1:n_words])}
+        warn(
+            f"{self.name} has {len(marked):,} line(s) that could be comments or items, such as "
+            f"{items[min(marked)][:n_words]!r:.80}, of which {len(comments):,} count as comments; "
+            "put a space after a comment's #, or quotes round a word that starts with one"
+        )
+        return [row for n, row in enumerate(items) if n not in comments]
 
     def _cut(self, lines: list[str], delimiter: str, has_texts: bool) -> list[Row]:
         is_spaced = delimiter == " "
@@ -220,9 +267,8 @@ class Table:
     def _header(self, rows: list[Row]) -> Row:
         """The row with the columns' names, or else the first of the usual length."""
         names = [each for each in self.columns or () if isinstance(each, str)]
-        length = usual_length(rows)[0]
         named = (row for row in rows if names and all(has_column(row, each) for each in names))
-        return next(chain(named, (row for row in rows if len(row) == length)), [])
+        return next(named, None) or [cells[0] for cells in usual_columns(rows)]
 
     def _pick(self, rows: list[Row]) -> list[Row]:
         if not self.columns:

@@ -4,17 +4,19 @@ import re
 import statistics
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 from typing import TypeAlias
 
 from fastvec.errors import FormatError
-from fastvec.formats import labelled
+from fastvec.formats import delimited, labelled
 from fastvec.formats.choices import Choices, find_choices, parse_choices
-from fastvec.formats.delimited import SAMPLE_LINES, Columns, Table, read_table, usual_length
+from fastvec.formats.delimited import Columns, Table, are_most, usual_length
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences
 from fastvec.formats.word_lists import PART_OF_SPEECH, Questions, ScoredPairs, parse_word_list
 
 EvaluationSet: TypeAlias = Questions | ScoredPairs | Choices | LabelledTexts | TaggedSentences
 
+_FRACTION = re.compile(r"-?\d+[.,]\d+")
 KINDS: dict[str, tuple[type, Callable[[Table], EvaluationSet]]] = {
     "analogies": (Questions, parse_word_list),
     "similarity": (ScoredPairs, parse_word_list),
@@ -35,8 +37,8 @@ def read_set(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> EvaluationSet:
-    table = read_table(name, encoding, delimiter, columns)
-    guess = kind or _guess_kind(replace(table, lines=table.lines[:SAMPLE_LINES]))
+    table = delimited.read_table(name, encoding, delimiter, columns)
+    guess = kind or _guess_kind(replace(table, lines=table.lines[: delimited.SAMPLE_LINES]))
     found = KINDS[guess][1](table) if guess in KINDS else parse_word_list(table)
     if kind not in (None, kind_of_set(found)):
         raise FormatError(f"{name} is a set for {kind_of_set(found)}, not for {kind}")
@@ -52,13 +54,11 @@ def _guess_kind(table: Table) -> str | None:
     if table.columns:
         is_pair = len(table.columns) == 2
         return "classification" if is_pair else "multiple-choice" if _are_choices(table) else None
-    filled = [line for line in table.lines if line.strip()]
-    if 2 * sum("__label__" in line for line in filled) > len(filled):
+    if are_most("__label__" in line for line in table.lines if line.strip()):
         return "classification"
     rows = labelled.labelled_rows(table, "")
-    length, share = usual_length(rows)
-    columns = list(zip(*(row for row in rows if len(row) == length), strict=True))
-    if length == 2 and share > 0.8 and _is_label_and_text(columns):
+    columns = delimited.usual_columns(rows)
+    if len(columns) == 2 and usual_length(rows)[1] > 0.8 and _is_label_and_text(columns):
         return "classification"
     if _are_choices(table):
         return "multiple-choice"
@@ -67,16 +67,10 @@ def _guess_kind(table: Table) -> str | None:
 
 def _is_rated(columns: list[tuple[str, ...]]) -> bool:
     """Whether fractions follow two columns of words or texts, and no labels come first."""
-    n_texts = 0
-    for cells in columns:
-        if 2 * sum(bool(re.fullmatch(r"-?\d+[.,]\d+", x)) for x in cells) > len(cells):
-            return n_texts > 1
-        if cells[-1].isdecimal() or PART_OF_SPEECH.fullmatch(cells[-1]):
-            continue
-        if 4 * len(set(cells)) < len(cells):
-            return False
-        n_texts += 1
-    return False
+    before = takewhile(lambda cells: not are_most(map(_FRACTION.fullmatch, cells)), columns[:-1])
+    texts = [x for x in before if not (x[-1].isdecimal() or PART_OF_SPEECH.fullmatch(x[-1]))]
+    has_fractions = any(are_most(map(_FRACTION.fullmatch, cells)) for cells in columns)
+    return has_fractions and len(texts) > 1 and all(4 * len(set(x)) >= len(x) for x in texts)
 
 
 def _is_label_and_text(columns: list[tuple[str, ...]]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from fastvec.errors import FormatError, warn
-from fastvec.formats.delimited import Row, Table, usual_length
+from fastvec.formats.delimited import Row, Table, are_most, usual_columns, usual_length
 
 _LABEL_HEADING = re.compile(r"(?i)label|class|category|target|sentiment|topic")
 _SPLIT = re.compile(r"(?i)train|test|dev|val|valid|validation|split")
@@ -33,7 +33,7 @@ def parse_labelled(table: Table) -> LabelledTexts:
         raise FormatError(f"{table.name}: columns must be two, the label and then the text")
     rows = labelled_rows(table, table.spaces)
     pairs = [row for row in rows if len(row) == 2] if table.columns else _pairs(table, rows)
-    is_fasttext = 2 * sum("__label__" in "".join(pair) for pair in pairs) > len(pairs)
+    is_fasttext = are_most("__label__" in "".join(pair) for pair in pairs)
     if not is_fasttext:
         pairs = pairs[_n_titles(table, pairs) :]
     labels, texts = [], []
@@ -65,8 +65,7 @@ def labelled_rows(table: Table, spares: str) -> list[Row]:
     def count(rows: list[Row], delimiter: str) -> float:
         """Texts hold marks too, so a mark must cut most rows alike, and cut off a label."""
         length, share = usual_length(rows)
-        columns = zip(*(row for row in rows if len(row) == length), strict=True)
-        has_labels = any(_repeats(each) or not are_phrases(each) for each in columns)
+        has_labels = any(_repeats(each) or not are_phrases(each) for each in usual_columns(rows))
         is_fit = delimiter in "\t " or (share > 0.6 and has_labels)
         return share + (delimiter != " ") if length > 1 and is_fit else 0
 
@@ -74,7 +73,7 @@ def labelled_rows(table: Table, spares: str) -> list[Row]:
 
 
 def are_phrases(cells: tuple[str, ...]) -> bool:
-    return 2 * sum(" " in cell for cell in cells) > len(cells)
+    return are_most(" " in cell for cell in cells)
 
 
 def _repeats(cells: tuple[str, ...]) -> bool:

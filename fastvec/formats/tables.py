@@ -141,7 +141,6 @@ def _delimited_cells(
         yield from [""] * n_above
         rows = chain([(1 + bool(declared) + n_above, names)], rows)
     width, has_warned = len(names), False
-    may_join = delimiter == "\t"
     while width and not names[width - 1].strip():
         width -= 1
     for number, cells in rows:
@@ -151,21 +150,10 @@ def _delimited_cells(
             raise CorpusError(f"{name}, line {number:,}, {found}; {advice}")
         if len(cells) < width and not has_warned and _n_filled(cells):
             has_warned = True
-            found = f"has {len(cells)} cell(s), and its first row {width}"
-            advice = "the rest count as empty, so put quotes round any text that holds a line break"
-            warn(f"{name}, line {number:,}, {found}; {advice}")
-        if may_join and "\n" in cells[-1] and _could_be_rows(cells, len(names)):
-            may_join = False
-            found = "opens a quote that joins lines which could be rows of their own"
-            advice = "if they are, put quotes round that text and double those within it"
+            found = f"has {len(cells)} cell(s), {cells!r:.150}, and its first row {width}"
+            advice = "the rest count as empty, so quote any text that holds a line break or a quote"
             warn(f"{name}, line {number:,}, {found}; {advice}")
         yield cells[place] if place < len(cells) else ""
-
-
-def _could_be_rows(cells: Row, width: int) -> bool:
-    """Whether a tab-separated row's first line, and a later one, each have every column."""
-    first, *later = (line.count("\t") + 1 for line in "\t".join(cells).split("\n"))
-    return first == width and width in later
 
 
 def _n_filled(cells: list[str]) -> int:
@@ -194,14 +182,16 @@ def _delimiter(head: list[str], name: str, column: Column) -> str:
     """The one that gives the column, and the most rows as wide as the first.
     A table of one column has none, so its name must tell."""
     suffix = table_suffix(name)
-    marks = ",\t;|" if suffix == "csv" else delimited.MARKS
+    usual, start = "," if suffix == "csv" else "\t", "".join(head)
 
     def count(rows: list[Row], mark: str) -> float:
         below = iter(rows)
         names = _first_row(below, column)[1]
         is_cut = len(names) > 1 or (suffix, mark) == ("tsv", "\t")
-        found = 2 + sum(len(row) == len(names) for row in below) if is_cut else mark == marks[0]
+        found = 2 + sum(len(row) == len(names) for row in below) if is_cut else mark == usual
         return found if has_column(names, column) else found / 1e6  # enough to list its columns
 
+    # The mark that comes first wins a tie in a .csv.
+    marks = sorted(delimited.MARKS, key=lambda mark: (start + mark).find(mark))
     readings = {mark: [cells for _, cells in split_rows(head, mark)] for mark in marks}
     return delimited.choose_delimiter(name, head, readings, count, suffix == "csv")

@@ -24,7 +24,7 @@ def read_tags(name: str, encoding: str, delimiter: str | None = None) -> list[li
             return 0.5 if is_csv and min(map(len, rows)) == 1 else 2
         return min(map(len, rows)) > 1
 
-    chosen = choose_delimiter(name, lines, readings, count)
+    chosen = choose_delimiter(name, lines, readings, count, is_csv)
     if not (is_csv or table.delimiter or chosen == "\t"):
         advice = "put tabs between tags or quotes round a tag that holds one, or give --delimiter"
         raise FormatError(f"every line of {name} holds {chosen!r}; {advice}")

@@ -12,6 +12,8 @@ import fastvec
 from fastvec import Corpus, KeyedVectors, evaluation
 from fastvec.formats.evaluation_sets import read_set
 from fastvec.formats.tags import read_tags
+from fastvec.formats.word_lists import read_dictionary
+from fastvec.integrations import gensim
 
 WORDS = ["oak", "elm", "ash", "fir", "n", ":)", "#win", '"', '5"']
 PAIRS = [("oak", "elm"), ("oak", "ash"), ("elm", "fir"), ("ash", "fir"), ("fir", "oak")]
@@ -59,6 +61,9 @@ def evaluate(trees, cli, tmp_path):
         ("word1,word2,rating,meaning_count\n", "{a},{b},{s},{r}"),
         ("word1,word2,rating,Human (mean)\n", "{a},{b},{r},{s}"),
         ("word1,word2,freq,score_0_10\n", "{a},{b},{r}.1,{s}"),
+        ("word1,word2,value,confidence\n", "{a},{b},{s},0.{r}"),
+        ("#Trees version 1.0\nword1 word2 sd score\n", "{a} {b} 0.{r}1 {s}"),
+        ("", "{a} {b} {s} {n}"),
         ("word1,word2,sd,value\n", "{a},{b},0.{r},{s}"),
         ("kind\tword 1\tword 2\tscore\n", "k{n}\t{a}\t{b}\t{s}"),
         ("", "{a}\t{b}\tV\t{s}\tNONE"),
@@ -74,7 +79,7 @@ def test_rated_pairs_among_other_columns(trees, rated, evaluate, top, row):
 @pytest.mark.parametrize(
     ("top", "row", "shown", "columns"),
     [
-        ("", "{a}\t{b}\t{r}.5\t{s}", "1: 'elm', 2: '0.5'", [0, 1, 3]),
+        ("", "{a}\t{b}\t{r}.5\t{n}\t{s}", "1: 'elm', 2: '0.5'", [0, 1, 4]),
         ("a,b,rating1,rating2\n", "{a},{b},{r},{s}", "3: 'rating2'", ["a", "B", "rating2"]),
         ("a,b,rater1,rater2,rater3\n", "{a},{b},{n}.3,{r},{s}", "2: 'rater1'", [0, 1, 4]),
         ("", "q{n} {a} {b} {s}", "0: 'q0', 1: 'oak'", [1, 2, -1]),
@@ -92,7 +97,8 @@ def test_columns_settle_what_is_refused(trees, rated, evaluate, top, row, shown,
 @pytest.mark.parametrize(
     ("mark", "pair"),
     [
-        *((mark, (word, "oak")) for mark in "\t ," for word in (":)", "#win", '"')),
+        *((mark, (word, "oak")) for mark in "\t ," for word in (":)", '"')),
+        ("\t", ("#win", "#win")),
         ("\t", ('"', '"')),
         ("\t", ('"', '5"')),
     ],
@@ -103,18 +109,93 @@ def test_words_that_look_like_marks(trees, rated, pair, mark):
     assert (result.pearson, result.used, result.malformed) == (pytest.approx(1), 7, 0)
 
 
-def test_an_analogy_may_start_like_a_section(trees, write):
-    result = evaluation.analogies(trees, write(": a b c\n:) oak elm ash\n#win oak elm ash\n"))
-    assert (result.used, list(result.sections)) == (2, ["a b c"])
+@pytest.mark.parametrize("mark", "\t ,")
+@pytest.mark.parametrize("place", [0, 2, 5])
+def test_a_hashtag_is_kept_and_reported_unless_quoted(trees, rated, mark, place):
+    pairs = [*PAIRS[:place], ("#win", "oak"), *PAIRS[place:]]
+    with pytest.warns(fastvec.FastvecWarning, match="'#win', 'oak'.* 0 count as comments"):
+        result = evaluation.similarity(trees, rated(mark.join(["{a}", "{b}", "{s}"]), "", pairs))
+    assert (result.pearson, result.used) == (pytest.approx(1), 6)
+    assert (
+        evaluation.similarity(trees, rated(mark.join(['"{a}"', "{b}", "{s}"]), "", pairs)) == result
+    )
 
 
-def test_quotes_do_not_join_tab_separated_cells(write):
-    path = write('id\ttext\tsize\n1\t"so wide\t5"\n2\t"a\tb"\t6\n', "t.tsv")
-    assert list(Corpus(path, column="text")) == [['"so', "wide"], ["a", "b"]]
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("#created by John Smith\na b c d\n", [["a", "b", "c", "d"]]),
+        ("#WordSim version 1.0\na b 2\n", [["a", "b"]]),
+        ("#oak\telm\t1.0\noak\telm\t2\n", [["oak", "elm"]]),
+        ("oak\tash\t2\n#oak\telm\t1.0\n", [["oak", "ash"]]),
+    ],
+)
+def test_a_comment_in_the_shape_of_an_item(write, content, words):
+    with pytest.warns(fastvec.FastvecWarning, match="1 count as comments"):
+        found = read_set(str(write(content)), "utf-8")
+    assert (found.words, found.malformed) == (words, 0)
+
+
+def test_comments_above_a_dictionary_and_choices(trees, write):
+    with pytest.warns(fastvec.FastvecWarning, match="1 count as comments"):
+        assert read_dictionary(write("#English German\na b\n"), "utf-8").words == [["a", "b"]]
+    assert read_dictionary(write("#a\n#b\n#c\nsource,target\na,b"), "utf-8").words == [["a", "b"]]
+    with pytest.warns(fastvec.FastvecWarning, match="1 count as comments"):
+        result = evaluation.multiple_choice(trees, write("#oak,elm,ash,a\noak,elm,fir,a\n"))
+    assert (result.used, result.unknown) == (1, 0)
+
+
+def test_an_analogy_may_start_like_a_section(write):
+    with pytest.warns(fastvec.FastvecWarning, match="':a b c d', which counts as a section"):
+        found = read_set(str(write(':a b c d\n:) oak elm ash\n":D" oak elm ash\n')), "utf-8")
+    assert ([row[0] for row in found.words], found.sections) == ([":)", ":D"], ["a b c d"] * 2)
+
+
+@pytest.mark.parametrize(
+    "row", ["{a} {b} {s} 0.{r}1", "{a} {b} {s} 0.{r}1 1.{n}", "{a},{b},kind{r},{s}"]
+)
+def test_the_likelier_columns_are_taken_and_reported(trees, rated, row):
+    with pytest.warns(fastvec.FastvecWarning, match=r"\[0, 1, [23]\] are taken.*columns="):
+        result = evaluation.similarity(trees, rated(row, pairs=PAIRS[:4]))
+    assert (result.pearson, result.used) == (pytest.approx(1), 4)
+
+
+def test_a_score_in_full_width_digits(write):
+    assert read_set(str(write("a b \uff11\uff0e\uff15\n")), "utf-8").scores == [1.5]
+
+
+@pytest.mark.parametrize(("mark", "given"), [(", ", ", "), ("\t", ","), (",", "\t"), ("~", "~")])
+def test_the_delimiter_that_the_adapter_is_given(trees, rated, mark, given):
+    vectors = gensim.models.KeyedVectors(4)
+    vectors.add_vectors(WORDS, trees.vectors)
+    pearson, _, unknown = vectors.evaluate_word_pairs(
+        rated(mark.join(["{a}", "{b}", "{s}"])), given
+    )
+    assert (pearson[0], unknown) == (pytest.approx(1), 0)
+
+
+def test_a_quoted_tab_in_a_short_row_is_kept_and_reported(write):
+    path = write('id\ttext\tsize\n1\t"a\tb"\n2\t"c\td"\t6\n', "t.tsv")
+    with pytest.warns(fastvec.FastvecWarning, match=r"line 2, has 2 cell"):
+        assert list(Corpus(path, column="text")) == [["a", "b"], ["c", "d"]]
+
+
+@pytest.mark.parametrize(("row", "text"), [("1,a;b", "a;b"), ("1;a,b", "a,b")])
+def test_the_first_mark_wins_a_tie_in_a_csv(write, row, text):
+    with pytest.warns(fastvec.FastvecWarning, match=f"delimiter=.*it is '{row[1]}'"):
+        assert list(Corpus(write(f"{row}\n" * 2, "t.csv"), column=1)) == [[text]] * 2
+
+
+def test_commas_win_a_tie_in_a_csv_of_tags(write):
+    with pytest.warns(fastvec.FastvecWarning, match="--delimiter"):
+        assert read_tags(str(write("1,a;b\n2,c;d\n", "t.csv")), "utf-8") == [
+            ["1", "a;b"],
+            ["2", "c;d"],
+        ]
 
 
 def test_delimiter_settles_a_table(write, cli, tmp_path):
-    path = write("a,b;c\nd,e;f\n", "t.csv")
+    path = write("a,b;c\nd,e;f\n", "t.txt")
     with pytest.raises(fastvec.CorpusError, match=r"\['a', 'b;c'\].*\['a,b', 'c'\].*delimiter="):
         Corpus(path, column=1)
     assert list(Corpus(path, column=1, delimiter=";")) == [["c"], ["f"]]
@@ -207,6 +288,14 @@ def test_a_fasttext_label_after_its_text(trees, write):
     assert (result.accuracy, result.coverage) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("start", "kind"), [("{n}\ta{n}\tn\tb{n}", "scores"), ("x\ta{n}", "labels")]
+)
+def test_sentences_before_a_fraction(write, start, kind):
+    rows = [f"{start.format(n=n)}\t{'so ' * n}it is here\t{n}.25\n" for n in range(12)]
+    assert len(getattr(read_set(str(write("".join(rows))), "utf-8"), kind)) == 12
+
+
 def test_numbered_rows_of_keys_that_are_numbers(trees, write):
     with pytest.raises(fastvec.FormatError, match="columns="):
         evaluation.similarity(trees, write("0,11,12,0.5\n1,13,14,0.7\n"))
@@ -219,7 +308,7 @@ def test_keys_that_are_numbers_under_a_header(write):
 
 def test_two_columns_of_scores(trees, rated):
     path = rated("{a},{b},{s},{r}.1", "word1,word2,similarity,relatedness\n")
-    with pytest.warns(fastvec.FastvecWarning, match=r"'similarity' is taken.*columns="):
+    with pytest.warns(fastvec.FastvecWarning, match=r"2\] are taken.*2: 'similarity'.*columns="):
         assert evaluation.similarity(trees, path).pearson == pytest.approx(1)
 
 
@@ -232,6 +321,10 @@ def test_a_rare_label_is_no_title(write, first):
 
 def test_fasttext_lines_of_four_words_are_no_analogies(write):
     assert len(read_set(str(write(labelled("__label__{} {}"))), "utf-8").labels) == 24
+
+
+def test_a_quoted_tag_may_hold_a_tab(write):
+    assert read_tags(str(write('a\tb\tc\n1\t"a\tb"\n')), "utf-8")[1] == ["1", "a\tb"]
 
 
 def test_a_quoted_tag_after_a_space(write):

@@ -3,6 +3,7 @@ import gzip
 import http.server
 import io
 import json
+import re
 import threading
 import zipfile
 from functools import partial
@@ -94,9 +95,22 @@ def test_marks_in_a_text_do_not_cut_it(write, name, content, column, texts):
 @pytest.mark.parametrize(
     "content", ['text\n"so good\nc d\na 5"\ng\n', 'id\ttext\n1\t"so good\n2\n3\ta 5"\n4\tg\n']
 )
-def test_a_quote_that_may_join_rows_gets_a_warning(write, content):
-    with pytest.warns(fastvec.FastvecWarning, match="line 2, opens a quote"):
+@pytest.mark.filterwarnings("ignore:.*has 1 cell")
+def test_the_other_quotes_of_a_file_tell_whether_one_joins_rows(write, content):
+    with pytest.raises(fastvec.CorpusError, match=r"line 2, opens a quote.*so good"):
         Corpus(write(content, "t.tsv"), column="text")
+    unquoted = list(Corpus(write(content.replace("g\n", 'say "g"\n'), "t.tsv"), column="text"))
+    assert (len(unquoted), unquoted[0], unquoted[2]) == (4, ['"so', "good"], ["a", '5"'])
+    quoted = list(Corpus(write(re.sub(r"^\w+", r'"\g<0>"', content), "t.tsv"), column="text"))
+    assert (len(quoted), quoted[0][0], quoted[0][-1]) == (2, "so", "5")
+
+
+def test_several_texts_of_several_lines_in_one_column(write):
+    path = write('text\n"a\nb"\n"c\nd"\n', "t.tsv")
+    with pytest.warns(fastvec.FastvecWarning, match="line 2, opens a quote") as warnings:
+        assert list(Corpus(path, column="text")) == [["a", "b"], ["c", "d"]]
+    assert len(warnings) == 1
+    assert list(Corpus(write('text\n"a\n""b"\n', "t.tsv"), column="text")) == [["a", '"b']]
 
 
 def test_a_number_in_a_data_frame_is_a_text():

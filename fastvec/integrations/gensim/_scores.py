@@ -64,11 +64,16 @@ class Scores(Queries):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Any, Any, float]:
-        """Pearson, Spearman and the percentage of unknown pairs. A tab, which is gensim's default
-        `delimiter`, leaves the file to show its own."""
+        """Pearson, Spearman and the percentage of unknown pairs. `delimiter` is heeded only where
+        the file does not show its own."""
         from scipy.stats import pearsonr, spearmanr
 
-        table = read_word_list(pairs, encoding, None if delimiter == "\t" else delimiter)
+        try:
+            table = read_word_list(pairs, encoding)
+        except FormatError:
+            if len(mark := (delimiter or "").strip()) != 1:
+                raise
+            table = read_word_list(pairs, encoding, mark)
         if not isinstance(table, ScoredPairs):
             raise FormatError(f"{pairs} holds analogies, not scored pairs")
         rows = np.array(self._match(table.words, restrict_vocab, case_insensitive)[2])
