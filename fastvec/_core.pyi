@@ -40,7 +40,6 @@ class Job:
         inputs: _Matrix | None,
         outputs: _Matrix | None,
         nodes: _Matrix | None,
-        merge_weight: float,
         tile_inputs: int,
         chunk_size: int,
         epochs: int,
@@ -49,12 +48,13 @@ class Job:
         seed: int,
         isa: str,
         subwords: _RowLists | None = None,
-        documents: NDArray[np.float32] | None = None,
+        documents: _Matrix | None = None,
         tags: _RowLists | None = None,
         frozen: bool = False,
         fixed_words: NDArray[np.uint8] | None = None,
         side: str = "both",
         shrink_windows: bool = True,
+        n_parts: int = 1,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...
@@ -62,6 +62,8 @@ class Job:
 
 class Worker:
     def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]: ...
+    def train_apart(self, epoch: int, turn: int) -> tuple[float, int, int]: ...
+    def merge(self, workers: list[Worker], part: int) -> None: ...
     def reset(self) -> None: ...
 
 _Side = tuple[NDArray[np.float32], NDArray[np.float32]]

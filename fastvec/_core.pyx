@@ -72,7 +72,17 @@ cdef extern from "dispatch.h" nogil:
         const float *values
         int64_t stride
 
+    ctypedef struct fv_totals:
+        double loss
+        int64_t predictions
+        int64_t decisions
+
+    ctypedef struct fv_worker:
+        fv_totals totals
+        float *mean
+
     ctypedef struct fv_kernels:
+        void (*merge_copies)(const fv_worker *, uint32_t, float *) noexcept nogil
         void (*multiply_sparse)(const fv_sparse *, const float *, int64_t, float *) noexcept nogil
         double (*sample_topics)(const fv_topic_model *, const fv_topic_block *) noexcept nogil
         void (*fold_in_topics)(const fv_sparse *, const float *, const float *, int64_t, float *,
@@ -91,7 +101,7 @@ cdef extern from "dispatch.h" nogil:
 
     ctypedef struct fv_matrix:
         float *rows
-        uint32_t n_hot
+        uint32_t n_copied
 
     ctypedef struct fv_job:
         const uint32_t *ids
@@ -113,14 +123,14 @@ cdef extern from "dispatch.h" nogil:
         int64_t stride
         int64_t output_stride
         fv_row_lists subwords
-        float *documents
+        fv_matrix documents
         fv_row_lists tags
         bint frozen
         const uint8_t *fixed_words
         fv_matrix inputs
         fv_matrix outputs
         fv_matrix nodes
-        float merge_weight
+        uint32_t n_parts
         int32_t tile_inputs
         int32_t chunk_size
         int64_t n_chunks
@@ -128,14 +138,6 @@ cdef extern from "dispatch.h" nogil:
         double alpha
         double min_alpha
         uint64_t seed
-
-    ctypedef struct fv_totals:
-        double loss
-        int64_t predictions
-        int64_t decisions
-
-    ctypedef struct fv_worker:
-        fv_totals totals
 
     int fv_usable_isas(fv_isa *isas)
     int fv_build_alias(const double *probabilities, uint32_t n, fv_alias *table)
@@ -145,8 +147,9 @@ cdef extern from "dispatch.h" nogil:
                        int64_t *starts, uint32_t *links)
     fv_worker *fv_new_worker(const fv_job *job)
     void fv_free_worker(fv_worker *worker)
-    void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch,
-                         int64_t begin, int64_t end)
+    int fv_train_apart(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t turn)
+    int fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t begin,
+                        int64_t end)
     void fv_infer_documents(fv_worker *worker, const fv_kernels *kernels, int64_t begin,
                             int64_t end)
 
@@ -218,8 +221,8 @@ cdef class HuffmanTree:
 cdef class Job:
     """One run's arrays and settings, as job.h describes them.
 
-    A matrix is a pair: its padded rows, and how many of the first are hot. `subwords` and `tags`
-    are pairs of starts and rows. The chunks of a frozen job are its documents.
+    A matrix is a pair: its padded rows, and how many of the first are copied. `subwords` and
+    `tags` are pairs of starts and rows. The chunks of a frozen job are its documents.
     """
 
     cdef fv_job job
@@ -233,17 +236,18 @@ cdef class Job:
         const uint32_t[::1] keep not None,
         int32_t n_words, str combination, uint32_t window, int32_t reach, int32_t negative,
         AliasTable noise, int32_t noise_uses, HuffmanTree tree,
-        int64_t vector_size, inputs, outputs, nodes, float merge_weight, int32_t tile_inputs,
+        int64_t vector_size, inputs, outputs, nodes, int32_t tile_inputs,
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
         subwords=None, documents=None, tags=None, bint frozen=False,
         const uint8_t[::1] fixed_words=None, str side="both", bint shrink_windows=True,
+        uint32_t n_parts=1,
     ):
         cdef fv_job *job = &self.job
         require(ids.shape[0] > 0 and longest_part(offsets, ids.shape[0], 0) > 0, "bad offsets")
         require(0 < keep.shape[0] <= n_words, "bad subsampling thresholds")
         require(0 <= reach <= <int64_t>window <= 10**9 and 0 < chunk_size < 2**24, "bad window")
         require(0 < vector_size < 2**30 and epochs > 0 and 0 <= negative < 2**30, "bad size")
-        require(0 < tile_inputs <= FV_TILE_INPUTS, "bad tile")
+        require(0 < tile_inputs <= FV_TILE_INPUTS and 0 < n_parts < 2**20, "bad tile or parts")
         require(noise_uses in (1, 2, 4, 8, 16), "bad sharing of noise")
         require(negative > 0 or tree is not None, "no loss to train")
         self.borrowed = [ids, offsets, keep]
@@ -258,19 +262,19 @@ cdef class Job:
         job.output_stride = job.stride
         if job.combination == FV_CONCATENATE:
             job.output_stride *= 2 * <int64_t>window + 1
-        job.merge_weight, job.tile_inputs, job.noise_uses = merge_weight, tile_inputs, noise_uses
+        job.n_parts, job.tile_inputs, job.noise_uses = n_parts, tile_inputs, noise_uses
         job.chunk_size, job.n_chunks = chunk_size, (ids.shape[0] - 1) // chunk_size + 1
         job.epochs, job.alpha, job.min_alpha, job.seed = epochs, alpha, min_alpha, seed
 
         if subwords is not None:
-            require(documents is None and inputs[1] == 0, "subwords take no tags or hot rows")
+            require(documents is None, "subwords take no tags")
             job.inputs = self.borrow_matrix(inputs, len(inputs[0]), job.stride)
             job.subwords = self.borrow_lists(subwords[0], subwords[1], n_words, len(inputs[0]))
         elif window > 0:
             job.inputs = self.borrow_matrix(inputs, n_words, job.stride)
         if documents is not None:
-            job.documents = self.borrow_matrix((documents, 0), len(documents), job.stride).rows
-            job.tags = self.borrow_lists(tags[0], tags[1], job.n_documents, len(documents))
+            job.documents = self.borrow_matrix(documents, len(documents[0]), job.stride)
+            job.tags = self.borrow_lists(tags[0], tags[1], job.n_documents, len(documents[0]))
         else:
             require(not frozen and job.combination != FV_CONCATENATE, "this needs documents")
         if fixed_words is not None:
@@ -293,12 +297,12 @@ cdef class Job:
 
     cdef fv_matrix borrow_matrix(self, matrix, Py_ssize_t n_rows, int64_t stride) except *:
         cdef float[:, ::1] rows = matrix[0]
-        cdef uint32_t n_hot = matrix[1]
+        cdef uint32_t n_copied = matrix[1]
         require(rows is not None, "a matrix is missing")
         require(rows.shape[0] == n_rows and rows.shape[1] == stride, "bad matrix shape")
-        require(n_hot <= n_rows, "more hot rows than rows")
+        require(n_copied <= (0 if self.job.frozen else n_rows), "too many copies")
         self.borrowed.append(rows)
-        return fv_matrix(&rows[0, 0], n_hot)
+        return fv_matrix(&rows[0, 0], n_copied)
 
     cdef fv_row_lists borrow_lists(
         self, const int64_t[::1] starts, const uint32_t[::1] rows, int64_t n_lists, int64_t n_rows
@@ -349,13 +353,41 @@ cdef class Worker:
     def train(self, int64_t epoch, int64_t begin, int64_t end):
         """Train turns [begin, end) of an epoch; return the totals since the last `reset`."""
         require(0 <= begin <= end <= self.job.n_chunks, "no such chunks")
+        require(self.job.job.n_parts == 1, "this job's copies are merged in parts")
+        cdef int status = 0
         with nogil:
             if self.job.job.frozen:
                 fv_infer_documents(self.worker, self.job.kernels, begin, end)
             else:
-                fv_train_chunks(self.worker, self.job.kernels, epoch, begin, end)
+                status = fv_train_chunks(self.worker, self.job.kernels, epoch, begin, end)
+        return self.totals_unless_failed(status)
+
+    def train_apart(self, int64_t epoch, int64_t turn):
+        """The same for one turn, whose copies wait for `merge`."""
+        require(0 <= turn < self.job.job.n_chunks and not self.job.job.frozen, "no such chunk")
+        cdef int status
+        with nogil:
+            status = fv_train_apart(self.worker, self.job.kernels, epoch, turn)
+        return self.totals_unless_failed(status)
+
+    cdef totals_unless_failed(self, int status):
+        if status < 0:
+            raise MemoryError
         cdef fv_totals totals = self.worker.totals
         return totals.loss, totals.predictions, totals.decisions
+
+    def merge(self, list workers not None, uint32_t part):
+        """Put back one part of these workers' copies, in their order. This one only lends room."""
+        require(part < self.job.job.n_parts, "no such part")
+        cdef size_t[::1] sources = np.empty(len(workers), np.uintp)
+        cdef Py_ssize_t k
+        cdef Worker other
+        for k, other in enumerate(workers):
+            require(other is not None and other.job is self.job, "a worker has another job")
+            sources[k] = <size_t>other.worker
+        with nogil:
+            for k in range(sources.shape[0]):
+                self.job.kernels.merge_copies(<fv_worker *>sources[k], part, self.worker.mean)
 
     def reset(self):
         self.worker.totals = fv_totals(0.0, 0, 0)

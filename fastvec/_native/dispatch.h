@@ -11,6 +11,7 @@
 
 typedef struct fv_kernels {
     void (*train_window_chunk)(fv_worker *worker);
+    void (*merge_copies)(const fv_worker *worker, uint32_t part, float *scratch);
     float (*train_glove_records)(const fv_glove_job *job, const fv_glove_record *records,
                                  int count);
     void (*multiply_sparse)(const fv_sparse *sparse, const float *dense, int64_t stride,

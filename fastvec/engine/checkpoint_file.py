@@ -90,7 +90,7 @@ class CheckpointFile:
             its_fingerprint, position = found["fingerprint"], Position(**found["position"])
             for name, value in position._asdict().items():
                 (Real(0) if name in ("loss", "seconds") else Whole(0))(name, value)
-            Whole(1)("n_turns", position.n_turns)
+            Whole(position.turn + 1)("n_turns", position.n_turns)
         if its_fingerprint != self._fingerprint:
             rule = TextSettings.read(saved, None).tokenizer
             hint = f"; its text was read with tokenizer={rule.rule!r}" * (rule.rule != rule.name)
@@ -99,8 +99,9 @@ class CheckpointFile:
                 "starting vectors or model to update; to train it on this text, load it and use "
                 f"update{hint}"
             )
-        if position.turn and not position.turn < position.n_turns == task.n_turns:
-            raise SettingError(f"to resume {self._name}, use as many workers as it was made with")
+        # An epoch that was cut into other turns goes on from the same share of them.
+        turn = position.turn * task.n_turns // position.n_turns
+        position = position._replace(turn=turn, n_turns=task.n_turns)
         learned, optimizer = kind.read(saved, trainer.settings, None), saved.section(_OPTIMIZER)
         state = {name: optimizer.tensor(name, np.float32, None, None) for name in optimizer.tensors}
         with as_damage_to(self._name):

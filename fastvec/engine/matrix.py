@@ -10,9 +10,7 @@ from fastvec._core import LINE_FLOATS, padded_width
 
 _BLOCK_FLOATS = 1 << 18
 
-# A row is hot if it is written this often in a chunk, and in the whole run of each thread.
-_HOT_UPDATES_A_CHUNK = 64
-_HOT_UPDATES_A_THREAD = 1000
+_HOT_UPDATES_A_CHUNK = 16
 
 
 class PaddedMatrix:
@@ -82,14 +80,6 @@ class PaddedMatrix:
 Matrices: TypeAlias = dict[str, PaddedMatrix]
 
 
-def count_hot_rows(updates_a_chunk: Doubles, n_chunks: int, n_threads: int) -> int:
-    """How many leading rows each thread trains a copy of.
-
-    A hot row settles within one chunk, so every thread makes much the same move. The sum of those
-    would overshoot and diverge, so the copies are averaged. That under-trains a less busy row:
-    a threshold of 16 costs 0.01 in score on 16 threads.
-    """
-    if n_threads == 1:
-        return 0
-    threshold = max(_HOT_UPDATES_A_CHUNK, _HOT_UPDATES_A_THREAD * n_threads / n_chunks)
-    return int(np.logical_and.accumulate(updates_a_chunk >= threshold).sum())
+def count_hot_rows(updates_a_chunk: Doubles) -> int:
+    """How many leading rows are worth the cost of a copy for each chunk."""
+    return int(np.logical_and.accumulate(updates_a_chunk >= _HOT_UPDATES_A_CHUNK).sum())

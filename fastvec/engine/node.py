@@ -25,7 +25,7 @@ class Node:
     def prepare(self, work: Workload, words: list[Token], schedule: Schedule) -> None:
         work, self._stream = work.for_node(self._number), self._stream.renumbered(words)
         own = self._number, work.empty_matrices(), self._stream, self._n_threads
-        self._replica = Replica(work, schedule, *own, shares_text=False)
+        self._replica = Replica(work, schedule, *own)
 
     def put(self, name: str, rows: slice, weights: Floats) -> None:
         self._replica.base[name].padded[rows] = self._replica.trained[name].padded[rows] = weights

@@ -1,50 +1,58 @@
-"""Threads that never race: each trains its own copy of the weights, and they merge in rounds."""
+"""Threads that never race: in a round each worker trains a chunk in copies, and then all merge."""
 
-from operator import methodcaller
+from functools import partial
 
-from fastvec._base.threads import ThreadPool, blas_threads
+from fastvec._base.machine import thread_count
+from fastvec._base.threads import ThreadPool
 from fastvec.engine.matrix import Matrices
-from fastvec.engine.replica import Part, Replica, apply_changes
 from fastvec.engine.task import MatrixTask, Progress, Report
 from fastvec.engine.workload import Workload
 from fastvec.text.stream import Stream
 
-_MOST_CHUNKS_A_ROUND = 16  # for each thread, so that Ctrl-C is soon heard
+_TOKENS_A_THREAD = 2048  # in a round, to be worth waking it for
+_MOST_EXTRA_WORKERS = 32
+_FEWEST_ROUNDS = 128  # in a run, since a worker learns from the others only between rounds
+
+
+def chunks_a_round(n_workers: int, chunk_size: int, n_chunks_a_run: int) -> int:
+    worth_waking = min(n_workers * -(-_TOKENS_A_THREAD // chunk_size), _MOST_EXTRA_WORKERS)
+    return min(max(n_workers, worth_waking), max(2, n_chunks_a_run // _FEWEST_ROUNDS))
 
 
 class RepeatableTask(MatrixTask):
-    def __init__(self, work: Workload, matrices: Matrices, stream: Stream, n_threads: int) -> None:
-        self._work, self.matrices, self._stream, self._are_filled = work, matrices, stream, False
-        self.n_tokens, self.watch = len(stream.ids), work.watch
-        longest_round = _MOST_CHUNKS_A_ROUND * work.largest_chunk(stream)
-        self._schedule = work.schedule(self.n_tokens, n_threads, longest_round)
-        self.n_turns = self._schedule.n_rounds
-        self._replicas = [
-            Replica(work, self._schedule, number, matrices, stream, 1, shares_text=True)
-            for number in range(n_threads)
-        ]
+    """The result depends on the number of workers, and not on how many threads serve them, since
+    each row's copies are merged in the workers' order."""
+
+    def __init__(self, work: Workload, matrices: Matrices, stream: Stream, n_workers: int) -> None:
+        self._work, self.matrices, self._stream, self.watch = work, matrices, stream, work.watch
+        chunk_size = work.chunk_size(stream)
+        self.n_tokens, self.n_turns = len(stream.ids), -(-len(stream.ids) // chunk_size)
+        n_chunks = chunks_a_round(n_workers, chunk_size, self.n_turns * work.epochs)
+        self._n_threads = min(n_workers, n_chunks, thread_count(None))
+        job = work.job(matrices, stream, self._n_threads, repeatable=True)
+        self._workers = [job.new_worker() for _ in range(n_chunks)]
 
     def fingerprint(self) -> int:
         return self._work.fingerprint(self._stream.fingerprint())
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
-        replicas, loss, n_predictions = self._replicas, 0.0, 0
-        if not self._are_filled:  # only now, since a checkpoint may have put other weights in
-            for replica in replicas:
-                for name, matrix in replica.trained.items():
-                    matrix.padded[:] = self.matrices[name].padded
-            self._are_filled = True
-        with blas_threads(1), ThreadPool(len(replicas), "fastvec-train") as pool:
-            while True:
-                level = self._schedule.level(turn)
-                results = list(pool.map(methodcaller("train", epoch, turn, level), replicas))
-                loss += sum(totals.loss for totals, _ in results)
-                n_predictions += sum(totals.n_predictions for totals, _ in results)
-                list(pool.map(self._merge, replicas, *(parts for _, parts in results)))
-                turn += 1
-                if (report(turn) and level == self._schedule.top) or turn == self.n_turns:
-                    return Progress(turn, loss, n_predictions)
+        workers, totals = self._workers, [(0.0, 0, 0)] * len(self._workers)
 
-    def _merge(self, owner: Replica, *parts: Part) -> None:
-        copies = (each.trained for each in self._replicas)
-        apply_changes(owner.merge(*parts), self.matrices, *copies)
+        def train(chunks: range, thread: int) -> None:
+            for number in range(thread, len(chunks), self._n_threads):
+                totals[number] = workers[number].train_apart(epoch, chunks[number])
+
+        def merge(chunks: range, thread: int) -> None:
+            workers[thread].merge(workers[: len(chunks)], thread)
+
+        for worker in workers:
+            worker.reset()
+        with ThreadPool(self._n_threads, "fastvec-train") as pool:
+            while True:
+                chunks = range(turn, self.n_turns)[: len(workers)]
+                for step in train, merge:
+                    list(pool.map(partial(step, chunks), range(self._n_threads)))
+                loss, n_predictions, n_terms = map(sum, zip(*totals, strict=True))
+                self.watch.check_loss(loss, n_terms)
+                if report(turn := chunks.stop) or turn == self.n_turns:
+                    return Progress(turn, loss, n_predictions)

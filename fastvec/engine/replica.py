@@ -1,6 +1,6 @@
-"""One copy of the weights, which trains for a round and then merges with the others.
+"""One machine's copy of the weights, which trains for a round and then merges with the others.
 
-Repeatable threads and a cluster's nodes are made of these. Each merges an equal part of the rows.
+Each merges an equal part of the rows.
 """
 
 from typing import NamedTuple
@@ -48,13 +48,11 @@ class Replica:
         base: Matrices,
         text: Stream,
         n_threads: int,
-        shares_text: bool,
     ) -> None:
-        """`base` has each row as of its last merge. `text` is its own, unless all share it."""
+        """`base` has each row as of its last merge."""
         self.base, self.trained = base, work.empty_matrices()
         self._work, self._schedule, self._number = work, schedule, number
-        self._share, self._n_shares = (number, schedule.n_copies) if shares_text else (0, 1)
-        job = work.job(self.trained, text, n_threads, self._n_shares)
+        job = work.job(self.trained, text, n_threads)
         self._workers = [job.new_worker() for _ in range(min(n_threads, job.n_chunks))]
         self._n_chunks, self._gauge = job.n_chunks, work.gauge(schedule)
         # Rate times loss, summed since the last full merge: in all, and up to each row's own last.
@@ -64,8 +62,7 @@ class Replica:
     def train(self, epoch: int, turn: int, level: int) -> tuple[Totals, list[Part]]:
         """Train a round, and return a part for each replica to merge at that `level`."""
         schedule, work = self._schedule, self._work
-        first, n_parts = turn * self._n_shares + self._share, schedule.n_rounds * self._n_shares
-        chunks = range(self._n_chunks * first // n_parts, self._n_chunks * (first + 1) // n_parts)
+        chunks = range(*(self._n_chunks * each // schedule.n_rounds for each in (turn, turn + 1)))
         _, loss, n_predictions = run_turns(self._workers, chunks, work.watch, epoch)
         self._rate = work.rate(epoch + (turn + 0.5) / schedule.n_rounds)
         self._level, self._stiffness = level, self._gauge(self.trained)

@@ -11,6 +11,20 @@ from fastvec.engine.stiffness import Stiffness
 from fastvec.engine.task import MatrixTask, Progress, Report
 from fastvec.text.stream import Stream
 
+_MIN_CHUNK_TOKENS, _CHEAP_CHUNK_TOKENS = 16, 256
+_CHUNKS_AN_EPOCH = 256  # the rate falls only between chunks
+_CHUNKS_A_RUN = 8192
+
+
+def fine_enough(n_tokens: int, epochs: int) -> int:
+    """The most tokens in a chunk, on any number of threads.
+
+    Where data is sorted, a chunk is all of one topic, and the last few leave their mark on every
+    vector. With many chunks those come at a tiny rate, and 64 threads still take many turns each.
+    """
+    for_the_run = max(_CHEAP_CHUNK_TOKENS, n_tokens * epochs // _CHUNKS_A_RUN)
+    return max(_MIN_CHUNK_TOKENS, min(n_tokens // _CHUNKS_AN_EPOCH, for_the_run))
+
 
 class Workload(Protocol):
     """All of a run but its text and weights, so that copies of those can be trained apart."""
@@ -22,11 +36,16 @@ class Workload(Protocol):
 
     def empty_matrices(self) -> Matrices: ...
 
-    def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Any:
-        """`n_threads` will train the matrices together, on one of `n_shares` parts of the text.
-        The job has `n_chunks`, and `new_worker` gives a `Worker` for each thread."""
+    @property
+    def epochs(self) -> int: ...
 
-    def largest_chunk(self, stream: Stream) -> int:
+    def job(
+        self, matrices: Matrices, stream: Stream, n_threads: int, repeatable: bool = False
+    ) -> Any:
+        """It has `n_chunks`, and `new_worker` gives a `Worker`. Those of a repeatable job train
+        only in copies, which `n_threads` then merge together."""
+
+    def chunk_size(self, stream: Stream) -> int:
         """In tokens."""
 
     def rate(self, epochs_done: float) -> float: ...

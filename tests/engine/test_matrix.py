@@ -33,8 +33,5 @@ def test_starting_weights_are_uniform_and_the_same_on_any_threads():
     assert together.largest() == 3
 
 
-def test_rows_are_copied_only_if_busy_and_shared_in_a_long_run():
-    updates = np.array([5000.0, 200, 0.1, 5000])
-    assert count_hot_rows(updates, 10_000, 4) == 2
-    assert count_hot_rows(updates, 10_000, 1) == 0
-    assert count_hot_rows(updates, 10, 4) == 1
+def test_only_leading_rows_that_are_busy_are_copied():
+    assert count_hot_rows(np.array([5000.0, 200, 0.1, 5000])) == 2

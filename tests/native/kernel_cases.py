@@ -23,7 +23,7 @@ ARCHITECTURES = {
 }
 
 
-def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_hot=0, **changes):
+def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_copied=0, **changes):
     """So few words that tiles often hold a row twice; ids past them are too rare to train."""
     random = np.random.default_rng(width)
     counts = 2000 // np.arange(1, N_WORDS + 1)
@@ -35,7 +35,7 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
     def matrix(n_rows, n_slots=1):
         weights = PaddedMatrix(n_rows, width, n_slots)
         weights.randomize(random, 2 / (width * n_slots) ** 0.25)
-        return weights.padded, n_hot
+        return weights.padded, min(n_copied, n_rows)
 
     def row_lists(n_lists, n_rows, longest):
         starts = np.cumsum([0, *random.integers(1, longest + 1, n_lists)])
@@ -56,7 +56,6 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
         "inputs": matrix(N_WORDS) if window else None,
         "outputs": None if loss == "hierarchical" else matrix(N_WORDS, n_slots),
         "nodes": None if loss == "negative" else matrix(N_WORDS - 1, n_slots),
-        "merge_weight": 0.25,
         "tile_inputs": _core.TILE_INPUTS,
         "chunk_size": 17,
         "epochs": 2,
@@ -65,10 +64,10 @@ def make_job(width, architecture, loss, *, lengths=(30, 0, 1, 2, 75, 0, 12), n_h
         "seed": 2**63 + width,
     }
     if extra == "subwords":
-        job |= {"inputs": (matrix(60)[0], 0), "subwords": row_lists(N_WORDS, 60, 9)}
+        job |= {"inputs": matrix(60), "subwords": row_lists(N_WORDS, 60, 9)}
     if extra == "tags":
         most = 1 if changes.get("frozen") else 3
-        job |= {"documents": matrix(5)[0], "tags": row_lists(len(lengths), 5, most)}
+        job |= {"documents": matrix(5), "tags": row_lists(len(lengths), 5, most)}
     job |= changes
     return job | {"reach": min(job["window"], max(lengths))}
 

@@ -8,7 +8,7 @@ from scipy.special import expit, gammaln
 MASK = 2**64 - 1
 TILE_OUTPUTS = 6
 NOISE_CENTRES_APART = 32
-ORDER, KEEP, CHUNKS, RADII, NEGATIVES = range(5)
+ORDER, KEEP, CHUNKS, RADII, NEGATIVES, SAMPLES = range(6)
 
 
 def hash64(key, position):
@@ -96,19 +96,22 @@ def listed(lists, item):
     return rows[starts[item] : starts[item + 1]].tolist()
 
 
+def tokens_in_reach(job, documents, number):
+    """A chunk's own, and those that it borrows as context."""
+    tokens, reach = [], job["reach"]
+    for document in documents:
+        if own := [k for k, (at, _) in enumerate(document) if at // job["chunk_size"] == number]:
+            tokens += document[max(0, own[0] - reach) : own[-1] + 1 + reach]
+    return tokens
+
+
 class Ring:
     """Composes each of a chunk's words from its parts when it comes within reach, and gives the
     parts its change when it is out of reach."""
 
     def __init__(self, job, inputs, documents, number):
         self.job, self.inputs, self.size = job, inputs, 2 * job["reach"] + 1
-        own = lambda token: token[0] // job["chunk_size"] == number  # noqa: E731
-        self.tokens = []
-        for document in documents:
-            if places := [place for place, token in enumerate(document) if own(token)]:
-                self.tokens += document[
-                    max(0, places[0] - job["reach"]) : places[-1] + 1 + job["reach"]
-                ]
+        self.tokens = tokens_in_reach(job, documents, number)
         self.slots, self.n_composed = {}, 0
 
     def reach(self, centre):
@@ -128,6 +131,15 @@ class Ring:
         np.add.at(self.inputs, listed(self.job["subwords"], token[1]), moved - origin)
 
 
+def noise_spacing(job, n_centres):
+    apart = max(NOISE_CENTRES_APART * (2 if job.get("tags") else 1), 3 * job["window"])
+    return -(-min(n_centres, apart) * job["negative"] // job["noise_uses"])
+
+
+def noise_word(job, key, place):
+    return draw_alias(job["noise"].entries, hash64(hash64(key, NEGATIVES), place))
+
+
 def targets(job, weights, word, turn, n_centres, key):
     """The rows and signs of each loss."""
     found = []
@@ -135,12 +147,9 @@ def targets(job, weights, word, turn, n_centres, key):
         path = huffman_path(job["tree"], word)
         found.append([(weights["nodes"][node], sign) for node, sign in path])
     if negative := job["negative"]:
-        least = NOISE_CENTRES_APART * (2 if job.get("tags") else 1)
-        readers, apart = job["noise_uses"], max(least, 3 * job["window"])
-        spacing = -(-min(n_centres, apart) * negative // readers)
+        readers, spacing = job["noise_uses"], noise_spacing(job, n_centres)
         reads = [divmod(turn * negative + k, readers) for k in range(negative)]
-        draws = [hash64(hash64(key, NEGATIVES), at + reader * spacing) for at, reader in reads]
-        noise = [draw_alias(job["noise"].entries, bits) for bits in draws]
+        noise = [noise_word(job, key, at + reader * spacing) for at, reader in reads]
         rows = weights["outputs"]
         found.append([(rows[word], 1), *((rows[each], -1) for each in noise if each != word)])
     return found
@@ -148,6 +157,8 @@ def targets(job, weights, word, turn, n_centres, key):
 
 def predict(job, inputs, found, rate):
     loss, step = 0.0, job["tile_inputs"]
+    if "watcher" in job:
+        job["watcher"](inputs, [row for each in found for row, _ in each])
     for each in found:
         for j in range(0, len(each), TILE_OUTPUTS):
             outputs, signs = zip(*each[j : j + TILE_OUTPUTS], strict=True)
@@ -203,9 +214,9 @@ def train_chunk(job, weights, documents, number, key, rate):
     return totals
 
 
-def train_corpus(job, weights):
-    names = [name for name in ("inputs", "outputs", "nodes") if job[name]]
-    n_chunks, totals = -(-len(job["ids"]) // job["chunk_size"]), np.zeros(3)
+def chunks_in_order(job):
+    """Yield the last four arguments of `train_chunk` for each turn of the run."""
+    n_chunks = -(-len(job["ids"]) // job["chunk_size"])
     for epoch in range(job["epochs"]):
         epoch_key = hash64(job["seed"], epoch)
         documents = surviving_documents(job, job["n_words"], hash64(epoch_key, KEEP))
@@ -213,18 +224,22 @@ def train_corpus(job, weights):
             number = shuffled(hash64(epoch_key, ORDER), turn, n_chunks)
             key = hash64(hash64(epoch_key, CHUNKS), number)
             progress = (epoch + turn / n_chunks) / job["epochs"]
-            rate = job["alpha"] + (job["min_alpha"] - job["alpha"]) * progress
-            origins = {name: weights[name][: job[name][1]].copy() for name in names}
-            totals += train_chunk(job, weights, documents, number, key, rate)
-            for name, origin in origins.items():
-                hot = weights[name][: len(origin)]
-                hot[:] = origin + job["merge_weight"] * (hot - origin)
-    return totals
+            yield (
+                documents,
+                number,
+                key,
+                job["alpha"] + (job["min_alpha"] - job["alpha"]) * progress,
+            )
+
+
+def train_corpus(job, weights):
+    """On one thread, where it makes no difference which rows are copied."""
+    return sum((train_chunk(job, weights, *chunk) for chunk in chunks_in_order(job)), np.zeros(3))
 
 
 def matrices(job):
-    found = {name: job[name][0] for name in ("inputs", "outputs", "nodes") if job[name]}
-    return found | ({"documents": job["documents"]} if job.get("tags") else {})
+    names = "inputs", "outputs", "nodes", "documents"
+    return {name: job[name][0] for name in names if job.get(name)}
 
 
 def train(job):

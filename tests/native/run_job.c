@@ -39,7 +39,7 @@ static fv_job read_job(int64_t n_floats[3]) {
         .noise_uses = (int32_t)sizes[11],
         .alpha = rates[0],
         .min_alpha = rates[1],
-        .merge_weight = (float)rates[2],
+        .n_parts = 1,
     };
     job.ids = read_array(4, &n_tokens);
     job.offsets = read_array(8, &n_offsets);
@@ -53,7 +53,7 @@ static fv_job read_job(int64_t n_floats[3]) {
     fv_matrix *const matrices[] = {&job.inputs, &job.outputs, &job.nodes};
     for (int k = 0; k < 3; k++) {
         matrices[k]->rows = read_array(4, n_floats + k);
-        matrices[k]->n_hot = *(uint32_t *)read_array(4, NULL);
+        matrices[k]->n_copied = *(uint32_t *)read_array(4, NULL);
     }
     return job;
 }

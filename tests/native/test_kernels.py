@@ -52,7 +52,7 @@ def test_inference_matches_the_reference(isa, architecture, width):
         {"negative": 1, "window": 1},
         {"negative": 20, "chunk_size": 1, "tile_inputs": 2},
         {"window": 10**9, "alpha": 0.002},
-        {"n_hot": 9},
+        {"n_copied": 9},
         {"lengths": [900], "chunk_size": 800, "epochs": 1, "window": 2},
     ],
     ids=["least", "many negatives", "whole documents", "hot rows", "shared negatives"],
@@ -174,7 +174,7 @@ def test_chunk_order_is_a_permutation(count):
         {"noise_uses": 3},
         {"subwords": (np.arange(25), np.full(24, 24, np.uint32))},
         {
-            "documents": np.zeros((1, 16), np.float32),
+            "documents": (np.zeros((1, 16), np.float32), 0),
             "tags": (np.zeros(8, int), np.zeros(0, np.uint32)),
         },
         {"frozen": True},

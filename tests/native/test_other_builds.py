@@ -87,11 +87,11 @@ def train_in_subprocess(command, job):
     matrices = [job[name] or (np.zeros(0), 0) for name in ("inputs", "outputs", "nodes")]
     arrays = [
         np.array(sizes, np.uint64),
-        np.array([job["alpha"], job["min_alpha"], job["merge_weight"]]),
+        np.array([job["alpha"], job["min_alpha"]]),
     ]
     arrays += [job["ids"], job["offsets"], job["keep"], job["noise"].entries]
     arrays += (tree.starts, tree.links) if tree else nothing
-    arrays += [array for rows, n_hot in matrices for array in (rows, np.uint32(n_hot))]
+    arrays += [array for rows, n_copied in matrices for array in (rows, np.uint32(n_copied))]
     return exchange(command, arrays, [rows for rows, _ in matrices])
 
 
@@ -125,5 +125,5 @@ def test_glove_matches_the_reference(command, width):
 @pytest.mark.parametrize("loss", ["negative", "hierarchical"])
 @pytest.mark.parametrize("width", SIZES)
 def test_kernel_matches_the_reference(command, architecture, loss, width):
-    job = make_job(width, architecture, loss, n_hot=2)
+    job = make_job(width, architecture, loss, n_copied=2)
     check_against_reference(job, partial(train_in_subprocess, command))

@@ -1,5 +1,6 @@
 /* Every kernel, compiled for the instruction set of the file that includes this one. */
 #include "../dispatch.h"
+#include "damp.h"
 #include "glove.h"
 #include "halves.h"
 #include "merge.h"
@@ -11,6 +12,7 @@
 
 const fv_kernels FV_KERNELS = {
     .train_window_chunk = train_window_chunk,
+    .merge_copies = merge_copies,
     .train_glove_records = train_glove_records,
     .multiply_sparse = multiply_sparse,
     .sample_topics = sample_topics,

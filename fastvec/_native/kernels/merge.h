@@ -1,39 +1,120 @@
-/* Scaling the sum of changes that copies of a row made apart; engine/stiffness.py has the maths.
- */
-#include "../simd.h"
-#include "../train/changes.h"
+/* Putting a thread's copies back.
+ *
+ * While a copy was trained from its origin, other threads moved the shared row by a drift d. Had
+ * the chunk been trained after them, it would have begun at origin + d, and to first order it would
+ * have ended at
+ *
+ *     copy + prod_t (I - r_t m_t m_t') d
+ *
+ * where m_t is the row that it met at step t, and r_t is the rate times the sigmoid's slope. So
+ * that is what the row becomes. A row with few steps keeps all the drift, and the changes add up.
+ * One with many forgets it, but only along the rows that it met. A plain sum would diverge, and a
+ * mean would train each row only as far as one thread got.
+ *
+ * The product is estimated from a sample of the rows that the chunk met. Each stands for many
+ * steps, so it is taken implicitly, which cannot overshoot. One more factor, the same in every
+ * direction, stands for what the sample misses. */
+#include <math.h>
+#include <string.h>
 
-/* (1 - e^-x) / x, with e^x as a cubic. */
-FV_INLINE float settling(float x) {
-    const float rest = 1 + x * (0.5f + x * (1.0f / 6));
-    return rest / (1 + x * rest);
+#include "../simd.h"
+#include "../train/worker.h"
+
+#define SLOPE_A_NAT 0.33f /* the sigmoid's slope, over the loss */
+
+enum {
+    MERGE_ROWS_AHEAD = 4,
+    MOST_DIRECTIONS = 64, /* that trained rows spread their variance over, however wide they are */
+};
+
+FV_INLINE float dot(const float *a, const float *b, int64_t stride) {
+    vec sum = vec_zero();
+    for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
+        sum = vec_fma(vec_load(a + at), vec_load(b + at), sum);
+    }
+    return vec_total(sum);
 }
 
-static void damp_changes(const fv_stiffness *stiffness, float *sums, const float *steps,
-                         const float *n_copies, int64_t n_rows) {
-    const int64_t stride = stiffness->stride;
-    for (int64_t row = 0; row < n_rows; row++, sums += stride) {
-        if (n_copies[row] < 2) continue;
-        float shares[FV_DIRECTIONS + 1], extras[FV_DIRECTIONS];
-        for (int k = 0; k <= FV_DIRECTIONS; k++) {
-            const float x = steps[row] * stiffness->values[k];
-            shares[k] = settling(x) / settling(x / n_copies[row]);
-        }
-        for (int k = 0; k < FV_DIRECTIONS; k++) {
-            const float *const direction = stiffness->directions + k * stride;
-            vec along = vec_zero();
-            for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
-                along = vec_fma(vec_load(sums + at), vec_load(direction + at), along);
-            }
-            extras[k] = (shares[k] - shares[FV_DIRECTIONS]) * vec_total(along);
-        }
+/* What the rows of a matrix met. */
+typedef struct {
+    const float *rows;
+    int32_t count;
+    float squares[FV_SAMPLES], mean_square;
+    float variance; /* about their mean, in one direction */
+} met_rows;
+
+static met_rows measure_met(const float *rows, int32_t count, int64_t stride, int64_t width,
+                            float *sum) {
+    met_rows met = {.rows = rows, .count = count};
+    if (count == 0) return met;
+    memset(sum, 0, (size_t)stride * sizeof(float));
+    for (int32_t k = 0; k < count; k++, rows += stride) {
+        met.mean_square += (met.squares[k] = dot(rows, rows, stride)) / (float)count;
+        for (int64_t at = 0; at < stride; at++) sum[at] += rows[at];
+    }
+    const float spread = met.mean_square - dot(sum, sum, stride) / (float)(count * count);
+    met.variance = FV_MAX(0.0f, spread) / (float)FV_MIN(width, MOST_DIRECTIONS);
+    return met;
+}
+
+/* `steps` is the sum of r_t. Where that is small, a few of the samples are enough. */
+FV_INLINE void decay(float *drift, int64_t stride, const met_rows *met, float steps,
+                     uint32_t first) {
+    const int32_t n = (int32_t)fminf(steps * met->mean_square + 1, (float)met->count);
+    for (int32_t k = 0; k < n; k++) {
+        const uint32_t which = (first + (uint32_t)k) % (uint32_t)met->count;
+        const float *const row = met->rows + which * stride;
+        const float along = dot(row, drift, stride);
+        const vec share = vec_fill(-along * steps / ((float)n + steps * met->squares[which]));
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
-            vec result = vec_mul(vec_fill(shares[FV_DIRECTIONS]), vec_load(sums + at));
-            for (int k = 0; k < FV_DIRECTIONS; k++) {
-                const vec direction = vec_load(stiffness->directions + k * stride + at);
-                result = vec_fma(vec_fill(extras[k]), direction, result);
-            }
-            vec_store(sums + at, result);
+            vec_store(drift + at, vec_fma(share, vec_load(row + at), vec_load(drift + at)));
         }
     }
+}
+
+static void merge_view(const fv_view *view, uint32_t part, const met_rows *met, float steps_a_use,
+                       float *drift) {
+    const int64_t stride = view->stride, end = view->part_starts[part + 1];
+    for (int64_t slot = view->part_starts[part]; slot < end; slot++) {
+        const int64_t upcoming = FV_MIN(slot + MERGE_ROWS_AHEAD, end - 1);
+        fv_fetch_row(view->shared.rows + view->held[upcoming].row * stride, stride);
+        float *const shared = view->shared.rows + view->held[slot].row * stride;
+        const float *copy = view->copies + slot * stride, *origin = view->origins + slot * stride;
+        vec size = vec_zero();
+        for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
+            const vec moved = vec_sub(vec_load(shared + at), vec_load(origin + at));
+            vec_store(drift + at, moved);
+            size = vec_add(size, vec_abs(moved));
+        }
+        const float steps = steps_a_use * (float)view->held[slot].uses;
+        if (vec_total(size) > 0) decay(drift, stride, met, steps, view->held[slot].row);
+        const vec kept = vec_fill(1 / (1 + steps * met->variance));
+        for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
+            vec_store(shared + at, vec_fma(kept, vec_load(drift + at), vec_load(copy + at)));
+        }
+    }
+}
+
+/* `scratch` is as wide as an output row. */
+static void merge_copies(const fv_worker *worker, uint32_t part, float *scratch) {
+    const fv_job *job = worker->job;
+    const fv_totals totals = worker->of_chunk;
+    if (totals.predictions == 0) return;
+    const fv_samples samples = worker->samples;
+    const int64_t size = job->vector_size, output_size = job->output_stride / job->stride * size;
+    const met_rows inputs =
+        measure_met(samples.inputs, samples.count, job->output_stride, output_size, scratch);
+    const met_rows outputs =
+        measure_met(samples.outputs, samples.count, job->stride, size, scratch);
+
+    /* All the chunk's steps, shared out among the uses that train/uses.c counts. */
+    const float steps = worker->chunk.rate * SLOPE_A_NAT * (float)totals.loss;
+    const float n_centres = (float)(worker->chunk.centres.end - worker->chunk.centres.begin);
+    const float a_prediction = steps / (float)totals.predictions;
+    const float a_word = a_prediction * (float)worker->n_neighbours / n_centres;
+    const float an_output = steps / (float)totals.decisions * (float)totals.predictions / n_centres;
+    merge_view(worker->views + FV_INPUTS, part, &outputs, a_word, scratch);
+    merge_view(worker->views + FV_DOCUMENTS, part, &outputs, a_prediction, scratch);
+    merge_view(worker->views + FV_OUTPUTS, part, &inputs, an_output, scratch);
+    merge_view(worker->views + FV_NODES, part, &inputs, an_output, scratch);
 }

@@ -14,7 +14,7 @@ FV_INLINE int64_t gather_parts(const fv_worker *worker, int32_t number) {
     const int64_t *bounds =
         job->subwords.starts + worker->chunk.words[worker->chunk.filled.begin + number];
     for (int64_t k = bounds[0]; k < bounds[1]; k++) {
-        worker->gathered[k - bounds[0]] = job->inputs.rows + job->subwords.rows[k] * job->stride;
+        worker->gathered[k - bounds[0]] = fv_row(worker->views + FV_INPUTS, job->subwords.rows[k]);
     }
     return bounds[1] - bounds[0];
 }
@@ -41,7 +41,7 @@ FV_INLINE void fetch_parts(const fv_worker *worker, int32_t position, int64_t th
     const int64_t *bounds =
         job->subwords.starts + fv_word_near(&worker->chunk, position + WORDS_AHEAD);
     for (int64_t k = bounds[0] + third; k < bounds[1]; k += 3) {
-        fv_fetch_row(job->inputs.rows + job->subwords.rows[k] * job->stride, job->stride);
+        fv_fetch_row(fv_row(worker->views + FV_INPUTS, job->subwords.rows[k]), job->stride);
     }
 }
 

@@ -7,18 +7,40 @@
 #include "subwords.h"
 #include "tile.h"
 
+/* One of a centre's inputs and one of its outputs, for merge.h. */
+FV_NOINLINE void take_sample(fv_worker *worker, float *const *inputs, int64_t n_inputs,
+                             const fv_targets *targets) {
+    const fv_job *job = worker->job;
+    fv_samples *const samples = &worker->samples;
+    int64_t n_outputs = 0;
+    for (const fv_targets *tile = targets; tile->centre == targets->centre; tile++) {
+        n_outputs += tile->count;
+    }
+    const uint64_t bits =
+        fv_hash(fv_hash(worker->chunk.key, FV_DRAW_SAMPLES), (uint64_t)samples->count);
+    int64_t output = fv_below(bits, (uint32_t)n_outputs);
+    for (; output >= targets->count; targets++) output -= targets->count;
+    const int64_t slot = (uint32_t)bits % (job->output_stride / job->stride) * job->stride;
+    memcpy(samples->inputs + samples->count * job->output_stride, inputs[(uint32_t)bits % n_inputs],
+           (size_t)job->output_stride * sizeof(float));
+    memcpy(samples->outputs + samples->count * job->stride, targets->rows[output] + slot,
+           (size_t)job->stride * sizeof(float));
+    samples->wait = ++samples->count < FV_SAMPLES ? samples->spacing : -1;
+}
+
 /* Trains `inputs` against all of one centre's targets, and returns the next centre's. */
 FV_INLINE const fv_targets *predict_centre(fv_worker *worker, tile_state *tile,
                                            float *const *inputs, int64_t n_inputs,
                                            const fv_targets *targets) {
+    if (--worker->samples.wait == 0) take_sample(worker, inputs, n_inputs, targets);
     for (const int32_t centre = targets->centre; targets->centre == centre; targets++) {
         if (worker->job->frozen)
             infer_step(tile, inputs[0], targets);
         else
             train_step(tile, inputs, n_inputs, targets);
-        worker->totals.decisions += n_inputs * targets->count;
+        worker->of_chunk.decisions += n_inputs * targets->count;
     }
-    worker->totals.predictions += n_inputs;
+    worker->of_chunk.predictions += n_inputs;
     return targets;
 }
 
@@ -27,7 +49,7 @@ FV_INLINE int64_t gather_tags(const fv_worker *worker, int32_t centre, float **r
     const fv_job *job = worker->job;
     const int64_t *bounds = job->tags.starts + worker->chunk.documents[centre];
     for (int64_t k = bounds[0]; k < bounds[1]; k++) {
-        *rows++ = job->documents + job->tags.rows[k] * job->stride;
+        *rows++ = fv_row(worker->views + FV_DOCUMENTS, job->tags.rows[k]);
     }
     return bounds[1] - bounds[0];
 }
@@ -79,7 +101,7 @@ FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
     window[centre] = window[span.begin];
     float *const *rows = window + span.begin + 1;
     int64_t n_rows = span.end - span.begin - 1, n_tags = 0;
-    if (job->documents) {
+    if (job->documents.rows) {
         n_tags = gather_tags(worker, centre, worker->gathered);
         for (int64_t i = 0; i < n_rows; i++) worker->gathered[n_tags + i] = rows[i];
         rows = worker->gathered;
@@ -107,7 +129,7 @@ static void train_window_chunk(fv_worker *worker) {
             if (job->subwords.starts) n_composed = slide_ring(worker, n_composed, targets->centre);
             targets = train_centre(worker, &tile, targets);
         }
-        worker->totals.loss += vec_total(tile.loss);
+        worker->of_chunk.loss += vec_total(tile.loss);
     }
     if (job->subwords.starts) empty_ring(worker, n_composed);
 }

@@ -81,7 +81,7 @@ void fv_load_chunk(const fv_job *job, int64_t epoch, int64_t turn, fv_chunk *chu
         if (opens < begin) borrow_before(job, keep_key, begin, opens, chunk);
         if (closes > end) borrow_after(job, keep_key, end, closes, chunk);
         draw_windows(job, first_centre, opens < begin ? chunk->filled.begin : first_centre, chunk);
-        for (int32_t at = first_centre; job->documents && at < chunk->centres.end; at++) {
+        for (int32_t at = first_centre; job->documents.rows && at < chunk->centres.end; at++) {
             chunk->documents[at] = document;
         }
     }

@@ -35,7 +35,14 @@ FV_INLINE void fv_fetch_lists(const fv_row_lists *lists, const fv_chunk *chunk, 
     FV_PREFETCH(lists->rows + bounds[1] - 1);
 }
 
-enum { FV_DRAW_ORDER, FV_DRAW_KEEP, FV_DRAW_CHUNKS, FV_DRAW_RADII, FV_DRAW_NEGATIVES };
+enum {
+    FV_DRAW_ORDER,
+    FV_DRAW_KEEP,
+    FV_DRAW_CHUNKS,
+    FV_DRAW_RADII,
+    FV_DRAW_NEGATIVES,
+    FV_DRAW_SAMPLES
+};
 
 /* Loads the chunk that comes at place `turn` in the shuffled order of `epoch`, but for `rows`. */
 void fv_load_chunk(const fv_job *job, int64_t epoch, int64_t turn, fv_chunk *chunk);

@@ -7,7 +7,11 @@
 #include "huffman.h"
 
 /* Rows are padded with zeros to whole cache lines, so no two share one and no loop has a tail. */
-enum { FV_LINE_FLOATS = 16 };
+enum { FV_LINE_FLOATS = 16, FV_LINE_BYTES = 64 };
+
+FV_INLINE void *fv_next_line(void *memory) {
+    return (char *)memory + (FV_LINE_BYTES - (uintptr_t)memory % FV_LINE_BYTES);
+}
 
 enum { FV_TILE_INPUTS = 10 };
 
@@ -30,7 +34,7 @@ typedef struct {
 
 typedef struct {
     float *rows;
-    uint32_t n_hot; /* leading rows that each thread trains in a copy of its own */
+    uint32_t n_copied; /* leading rows that a thread trains in copies of its own */
 } fv_matrix;
 
 typedef struct {
@@ -56,11 +60,11 @@ typedef struct {
     int64_t output_stride;            /* the same, unless a window's rows are concatenated */
     fv_matrix inputs, outputs, nodes; /* there are no input rows if the window is 0 */
     fv_row_lists subwords;            /* each word's input rows; NULL if it has just its own */
-    float *documents;                 /* NULL, or the rows of the documents' tags */
+    fv_matrix documents;              /* the rows of the documents' tags, if there are any */
     fv_row_lists tags;                /* each document's */
     int frozen;                       /* whether only those rows learn */
     const uint8_t *fixed_words;       /* NULL, or 1 for each word whose input rows do not learn */
-    float merge_weight;               /* how much of a copy's change reaches the shared row */
+    uint32_t n_parts;                 /* threads that share out the merging of a chunk's copies */
 
     int32_t tile_inputs; /* at most FV_TILE_INPUTS */
     int32_t chunk_size;

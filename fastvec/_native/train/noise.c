@@ -6,7 +6,7 @@ fv_noise fv_measure_noise(const fv_job *job, int64_t n_centres) {
     const uint64_t readers = (uint64_t)job->noise_uses, negative = (uint64_t)job->negative;
     const uint64_t a_reader = ((uint64_t)n_centres * negative + readers - 1) / readers;
     /* With the nearer sharing, document vectors lose 0.01 in the accuracy of a classifier. */
-    const uint64_t least = job->documents ? 2 * CENTRES_APART : CENTRES_APART;
+    const uint64_t least = job->documents.rows ? 2 * CENTRES_APART : CENTRES_APART;
     const uint64_t apart = FV_MAX(least, 3 * (uint64_t)job->window);
     const uint64_t spacing = FV_MIN((apart * negative + readers - 1) / readers, a_reader);
     return (fv_noise){.length = a_reader + (readers - 1) * spacing,
@@ -14,14 +14,13 @@ fv_noise fv_measure_noise(const fv_job *job, int64_t n_centres) {
                       .reader_bits = fv_trailing_zeros(readers)};
 }
 
-void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, const fv_view *outputs,
-                   fv_noise *noise) {
-    float **const rows = noise->rows;
-    *noise = fv_measure_noise(job, chunk->centres.end - chunk->centres.begin);
-    noise->rows = rows;
+void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, fv_noise *noise) {
+    fv_noise drawn = fv_measure_noise(job, chunk->centres.end - chunk->centres.begin);
+    drawn.words = noise->words, drawn.rows = noise->rows;
     const uint64_t key = fv_hash(chunk->key, FV_DRAW_NEGATIVES);
-    for (uint64_t k = 0; k < noise->length; k++) {
+    for (uint64_t k = 0; k < drawn.length; k++) {
         FV_PREFETCH(job->noise + fv_below(fv_hash(key, k + DRAWS_AHEAD), job->n_words));
-        rows[k] = fv_row(outputs, fv_draw_alias(job->noise, job->n_words, fv_hash(key, k)));
+        drawn.words[k] = fv_draw_alias(job->noise, job->n_words, fv_hash(key, k));
     }
+    *noise = drawn;
 }

@@ -7,10 +7,10 @@
 #define FV_NOISE_H
 
 #include "chunk.h"
-#include "hot_rows.h"
 
 typedef struct {
-    float **rows;
+    uint32_t *words;
+    float **rows;             /* theirs */
     uint64_t length, spacing; /* of the stream, and between its readers */
     int reader_bits;
 } fv_noise;
@@ -21,9 +21,9 @@ FV_INLINE float *fv_noise_row(const fv_noise *noise, uint64_t turn) {
     return noise->rows[(turn >> noise->reader_bits) + reader * noise->spacing];
 }
 
-/* Lays out the stream for so many centres, but for its `rows`. */
+/* Lays out the stream for so many centres, but for its arrays. */
 fv_noise fv_measure_noise(const fv_job *job, int64_t n_centres);
-void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, const fv_view *outputs,
-                   fv_noise *noise);
+/* Fills `words`. */
+void fv_draw_noise(const fv_job *job, const fv_chunk *chunk, fv_noise *noise);
 
 #endif

@@ -29,7 +29,7 @@ FV_INLINE void close_tile(const fv_worker *worker, fv_targets *tile, int32_t cen
 /* The word's branch at each node from its leaf up to the root. */
 FV_INLINE fv_targets *add_path(const fv_worker *worker, fv_targets *tile, int32_t centre) {
     const fv_row_lists paths = worker->job->paths;
-    const fv_view nodes = worker->nodes;
+    const fv_view nodes = worker->views[FV_NODES];
     fv_fetch_lists(&paths, &worker->chunk, centre, 8);
     const int64_t *bounds = paths.starts + worker->chunk.words[centre], end = bounds[1];
     for (int64_t first = bounds[0]; first < end; first += FV_TILE_OUTPUTS) {
@@ -49,7 +49,8 @@ FV_INLINE fv_targets *add_samples(const fv_worker *worker, fv_targets *tile, int
     const fv_noise noise = worker->noise;
     const int64_t negative = worker->job->negative;
     const int64_t first = (centre - worker->chunk.centres.begin) * negative;
-    float *const own = tile->rows[0] = fv_row(&worker->outputs, worker->chunk.words[centre]);
+    float *const own = tile->rows[0] =
+        fv_row(worker->views + FV_OUTPUTS, worker->chunk.words[centre]);
     int32_t count = 1;
     uint32_t labels = 1;
     for (int64_t turn = first; turn < first + negative; turn++) {
@@ -73,7 +74,7 @@ int fv_plan_targets(fv_worker *worker) {
     int32_t centre = worker->plan.next_centre;
     for (; centre < chunk->centres.end && tile < first + FV_PLAN_LENGTH; centre++) {
         const fv_span span = chunk->spans[centre];
-        if (span.end - span.begin == 1 && !job->documents) continue;
+        if (span.end - span.begin == 1 && !job->documents.rows) continue;
         if (job->paths.starts) tile = add_path(worker, tile, centre);
         if (job->negative) tile = add_samples(worker, tile, centre);
     }

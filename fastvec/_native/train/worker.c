@@ -5,8 +5,6 @@
 
 #include "../dispatch.h"
 
-enum { LINE_BYTES = FV_LINE_FLOATS * sizeof(float) };
-
 /* Hands out whole cache lines of one block. Without a block it only measures. */
 typedef struct {
     char *block;
@@ -15,14 +13,18 @@ typedef struct {
 
 static void *take(line_arena *arena, int64_t count, size_t item_size) {
     void *start = arena->block ? arena->block + arena->used : NULL;
-    arena->used += ((size_t)count * item_size + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+    arena->used += ((size_t)count * item_size + FV_LINE_BYTES - 1) / FV_LINE_BYTES * FV_LINE_BYTES;
     return start;
 }
 
-static fv_view take_view(line_arena *arena, fv_matrix shared, int64_t stride) {
+static fv_view take_view(line_arena *arena, const fv_job *job, fv_matrix shared, int64_t stride,
+                         int64_t most_uses) {
+    const int64_t most_copies = FV_MIN(shared.n_copied, most_uses);
     fv_view view = {.shared = shared, .stride = stride};
-    view.copies = take(arena, shared.n_hot * stride, sizeof(float));
-    view.origins = take(arena, shared.n_hot * stride, sizeof(float));
+    view.slots = take(arena, (int64_t)shared.n_copied + 1, sizeof(uint32_t));
+    view.used = take(arena, most_copies + 1, sizeof(uint32_t));
+    view.held = take(arena, most_copies, sizeof(fv_copy));
+    view.part_starts = take(arena, job->n_parts + 2, sizeof(uint32_t));
     return view;
 }
 
@@ -31,16 +33,25 @@ static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
     fv_worker *const filled = worker ? worker : &measured;
     const int64_t n_window = 2 * (int64_t)job->reach + 1, n_positions = job->chunk_size + n_window;
     filled->job = job;
-    filled->inputs = take_view(arena, job->inputs, job->stride);
-    filled->outputs = take_view(arena, job->outputs, job->output_stride);
-    filled->nodes = take_view(arena, job->nodes, job->output_stride);
+    const int64_t n_draws = (int64_t)fv_measure_noise(job, job->chunk_size).length;
+    fv_view *const views = filled->views;
+    views[FV_INPUTS] = take_view(arena, job, job->inputs, job->stride,
+                                 n_positions * FV_MAX(job->subwords.longest, 1));
+    views[FV_DOCUMENTS] =
+        take_view(arena, job, job->documents, job->stride, n_positions * job->tags.longest);
+    views[FV_OUTPUTS] =
+        take_view(arena, job, job->outputs, job->output_stride, n_positions + n_draws);
+    views[FV_NODES] =
+        take_view(arena, job, job->nodes, job->output_stride, n_positions * job->paths.longest);
+    filled->samples.inputs = take(arena, FV_SAMPLES * job->output_stride, sizeof(float));
+    filled->samples.outputs = take(arena, FV_SAMPLES * job->stride, sizeof(float));
     filled->chunk.words = take(arena, n_positions, sizeof(uint32_t));
     filled->chunk.rows = take(arena, n_positions, sizeof(float *));
     filled->chunk.spans = take(arena, n_positions, sizeof(fv_span));
-    filled->chunk.documents = take(arena, job->documents ? n_positions : 0, sizeof(int64_t));
+    filled->chunk.documents = take(arena, job->documents.rows ? n_positions : 0, sizeof(int64_t));
     filled->plan.targets = take(arena, fv_plan_capacity(job), sizeof(fv_targets));
-    filled->noise.rows =
-        take(arena, (int64_t)fv_measure_noise(job, job->chunk_size).length, sizeof(float *));
+    filled->noise.words = take(arena, n_draws, sizeof(uint32_t));
+    filled->noise.rows = take(arena, n_draws, sizeof(float *));
     filled->mean = take(arena, job->output_stride, sizeof(float));
     filled->origin = take(arena, job->output_stride, sizeof(float));
     filled->gathered =
@@ -55,9 +66,9 @@ static fv_worker *lay_out(line_arena *arena, const fv_job *job) {
 fv_worker *fv_new_worker(const fv_job *job) {
     line_arena sizes = {NULL, 0};
     lay_out(&sizes, job);
-    char *memory = calloc(sizes.used + LINE_BYTES, 1);
+    char *memory = calloc(sizes.used + FV_LINE_BYTES, 1);
     if (!memory) return NULL;
-    line_arena aligned = {memory + (LINE_BYTES - (uintptr_t)memory % LINE_BYTES), 0};
+    line_arena aligned = {fv_next_line(memory), 0};
     fv_worker *worker = lay_out(&aligned, job);
     worker->memory = memory;
     fv_init_plan(&worker->plan);
@@ -65,7 +76,9 @@ fv_worker *fv_new_worker(const fv_job *job) {
 }
 
 void fv_free_worker(fv_worker *worker) {
-    if (worker) free(worker->memory);
+    if (!worker) return;
+    for (int k = 0; k < FV_N_VIEWS; k++) free(worker->views[k].memory);
+    free(worker->memory);
 }
 
 static void replace_fixed_rows(fv_worker *worker) {
@@ -79,23 +92,58 @@ static void replace_fixed_rows(fv_worker *worker) {
     }
 }
 
-void fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t begin,
-                     int64_t end) {
-    const fv_view *const views[] = {&worker->inputs, &worker->outputs, &worker->nodes};
-    fv_chunk *chunk = &worker->chunk;
-    /* Otherwise a word has no row, or gets one from the kernel; any address serves to prefetch. */
-    const int words_are_rows = worker->job->inputs.rows && !worker->job->subwords.starts;
-    for (int64_t turn = begin; turn < end; turn++) {
-        fv_load_chunk(worker->job, epoch, turn, chunk);
-        for (int32_t at = chunk->filled.begin; at < chunk->filled.end; at++) {
-            chunk->rows[at] =
-                words_are_rows ? fv_row(&worker->inputs, chunk->words[at]) : worker->mean;
-        }
-        fv_draw_noise(worker->job, chunk, &worker->outputs, &worker->noise);
-        worker->plan.next_centre = chunk->centres.begin;
-        for (int k = 0; k < 3; k++) fv_copy_hot_rows(views[k]);
-        if (words_are_rows && worker->job->fixed_words) replace_fixed_rows(worker);
-        kernels->train_window_chunk(worker);
-        for (int k = 0; k < 3; k++) fv_merge_hot_rows(views[k], worker->job->merge_weight);
+static int takes_copies(const fv_job *job) {
+    return job->inputs.n_copied || job->documents.n_copied || job->outputs.n_copied ||
+           job->nodes.n_copied;
+}
+
+static int take_copies(fv_worker *worker) {
+    for (int k = 0; k < FV_N_VIEWS; k++) fv_drop_copies(worker->views + k);
+    fv_count_uses(worker);
+    for (int k = 0; k < FV_N_VIEWS; k++) {
+        if (fv_take_copies(worker->views + k, worker->job->n_parts) < 0) return -1;
     }
+    const int32_t n_centres = worker->chunk.centres.end - worker->chunk.centres.begin;
+    worker->samples.count = 0;
+    worker->samples.spacing = (n_centres + FV_SAMPLES - 1) / FV_SAMPLES;
+    worker->samples.wait = (worker->samples.spacing + 1) / 2;
+    return 0;
+}
+
+static void find_rows(fv_worker *worker) {
+    const fv_job *job = worker->job;
+    const fv_view inputs = worker->views[FV_INPUTS], outputs = worker->views[FV_OUTPUTS];
+    const fv_chunk chunk = worker->chunk;
+    const fv_noise noise = worker->noise;
+    /* Otherwise a word has no row, or gets one from the kernel; any address serves to prefetch. */
+    const int words_are_rows = job->inputs.rows && !job->subwords.starts;
+    for (int32_t at = chunk.filled.begin; at < chunk.filled.end; at++) {
+        chunk.rows[at] = words_are_rows ? fv_row(&inputs, chunk.words[at]) : worker->mean;
+    }
+    for (uint64_t k = 0; k < noise.length; k++) noise.rows[k] = fv_row(&outputs, noise.words[k]);
+    if (words_are_rows && job->fixed_words) replace_fixed_rows(worker);
+}
+
+int fv_train_apart(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t turn) {
+    fv_load_chunk(worker->job, epoch, turn, &worker->chunk);
+    fv_draw_noise(worker->job, &worker->chunk, &worker->noise);
+    worker->samples.wait = -1;
+    if (takes_copies(worker->job) && take_copies(worker) < 0) return -1;
+    find_rows(worker);
+    worker->plan.next_centre = worker->chunk.centres.begin;
+    worker->of_chunk = (fv_totals){0};
+    kernels->train_window_chunk(worker);
+    worker->totals.loss += worker->of_chunk.loss;
+    worker->totals.predictions += worker->of_chunk.predictions;
+    worker->totals.decisions += worker->of_chunk.decisions;
+    return 0;
+}
+
+int fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t begin,
+                    int64_t end) {
+    for (int64_t turn = begin; turn < end; turn++) {
+        if (fv_train_apart(worker, kernels, epoch, turn) < 0) return -1;
+        if (takes_copies(worker->job)) kernels->merge_copies(worker, 0, worker->mean);
+    }
+    return 0;
 }

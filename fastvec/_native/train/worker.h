@@ -3,8 +3,8 @@
 #define FV_WORKER_H
 
 #include "chunk.h"
+#include "copies.h"
 #include "noise.h"
-#include "hot_rows.h"
 #include "targets.h"
 
 typedef struct {
@@ -13,9 +13,18 @@ typedef struct {
     int64_t decisions;   /* logistic terms in the loss */
 } fv_totals;
 
+enum { FV_INPUTS, FV_DOCUMENTS, FV_OUTPUTS, FV_NODES, FV_N_VIEWS };
+enum { FV_SAMPLES = 16 };
+
+/* Some of the inputs and outputs that a chunk met, evenly spaced through it. */
+typedef struct {
+    float *inputs, *outputs; /* an output is cut to the width of an input row */
+    int32_t count, spacing, wait;
+} fv_samples;
+
 typedef struct fv_worker {
     const fv_job *job;
-    fv_view inputs, outputs, nodes;
+    fv_view views[FV_N_VIEWS];
     fv_chunk chunk;
     fv_noise noise;
     fv_plan plan;
@@ -23,7 +32,9 @@ typedef struct fv_worker {
     float **gathered;     /* room to list a centre's rows, or a word's */
     float *ring;          /* see kernels/subwords.h */
     float *stand_ins; /* a row for each position, which a fixed word trains in place of its own */
-    fv_totals totals;
+    fv_samples samples;
+    int64_t n_neighbours; /* in all the chunk's windows */
+    fv_totals of_chunk, totals;
     void *memory;
 } fv_worker;
 
@@ -33,11 +44,18 @@ struct fv_kernels;
 fv_worker *fv_new_worker(const fv_job *job);
 void fv_free_worker(fv_worker *worker);
 
-/* Trains turns [begin, end) of an epoch, and adds to the worker's totals. */
-void fv_train_chunks(fv_worker *worker, const struct fv_kernels *kernels, int64_t epoch,
-                     int64_t begin, int64_t end);
+void fv_count_uses(fv_worker *worker);
 
-/* For a frozen job: trains documents [begin, end), each through all the epochs. */
+/* These add to the worker's totals, and return -1 if out of memory. */
+
+/* Trains one turn of an epoch, and leaves its copies to be merged. */
+int fv_train_apart(fv_worker *worker, const struct fv_kernels *kernels, int64_t epoch,
+                   int64_t turn);
+/* Trains turns [begin, end), and merges the copies after each. The job must have one part. */
+int fv_train_chunks(fv_worker *worker, const struct fv_kernels *kernels, int64_t epoch,
+                    int64_t begin, int64_t end);
+
+/* For a frozen job, which copies nothing: trains documents [begin, end) through all the epochs. */
 void fv_infer_documents(fv_worker *worker, const struct fv_kernels *kernels, int64_t begin,
                         int64_t end);
 

@@ -54,9 +54,7 @@ class WindowSettings:
         None, Real(0), f"The last learning rate.  [default: {_MIN_ALPHA}, at most alpha]"
     )
     deterministic: bool = setting(
-        False,
-        yes_or_no,
-        "The same bits for the same seed and workers; slower, and needs more memory.",
+        False, yes_or_no, "The same bits for the same seed and workers; slower."
     )
 
 

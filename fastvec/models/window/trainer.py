@@ -65,20 +65,19 @@ class WindowTrainer(Trainer):
     def __init__(self, start: RunStart, tags: DocumentTags | None = None) -> None:
         super().__init__(start)
         self._recipe, self._tags = Recipe.of(self.settings), tags
-        self._takes_copies = self.settings["deterministic"] and self.n_threads > 1
         if not self._recipe.window and (start.freeze or (start.vectors and not start.old)):
             raise SettingError("plain DBOW has no word vectors to start from; see train_words")
 
     def task(self, source: Any) -> MatrixTask:
         task: MatrixTask
+        deterministic = self.settings["deterministic"]
         if isinstance(source, Team):
             words = self.start.words(source.vocabulary, source.text_settings)
-            deterministic = self.settings["deterministic"]
             task = ClusterTask(*self._begin(words), words.vocabulary.words, source, deterministic)
         else:
             text, words = self.start.read(source)
             tags = self._tags.rows(text, len(words)) if self._tags else None
-            kind = RepeatableTask if self._takes_copies else SharedTask
+            kind = RepeatableTask if deterministic and self.n_threads > 1 else SharedTask
             task = kind(*self._begin(words, tags), text, self.n_threads)
         return task
 
@@ -109,8 +108,6 @@ class WindowTrainer(Trainer):
         sizes = {"vector_size": self._recipe.vector_size, "max_vocab": len(words)}
         if inputs.subwords:
             sizes["bucket"] = inputs.subwords.n_rows - len(words)
-        if self._takes_copies:
-            sizes["workers"] = self.n_threads
         needs = partial(_memory_needs, self._recipe, tags.n_rows if tags else 0)
         require_memory(needs, words.least_sizes(), **sizes)
 
@@ -141,16 +138,13 @@ def _carried_over(old: Embedding, words: StartingWords) -> Weights:
 
 
 def _memory_needs(
-    recipe: Recipe, n_tags: int, vector_size: int, max_vocab: int, bucket: int = 0, workers: int = 1
+    recipe: Recipe, n_tags: int, vector_size: int, max_vocab: int, bucket: int = 0
 ) -> dict[str, int]:
     a_row = 4 * padded_width(vector_size)
     n_outputs = (bool(recipe.negative) + recipe.hierarchical) * recipe.n_slots
-    needs = {
+    return {
         "the words": a_row * max_vocab * (bool(recipe.window) + n_outputs),
         "the n-grams": a_row * bucket,
         "the documents": a_row * n_tags,
-    }
-    return needs | {
-        "each thread's copy": sum(needs.values()) * workers * (workers > 1),
         "plain DBOW's word vectors": 0 if recipe.window else 4 * vector_size * max_vocab,
     }

@@ -1,6 +1,5 @@
 """A window model's work, as the engine's threads and machines take it."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -13,15 +12,12 @@ from fastvec._core import Job
 from fastvec.engine.divergence import Watch
 from fastvec.engine.matrix import Matrices, PaddedMatrix, count_hot_rows
 from fastvec.engine.rounds import Schedule
-from fastvec.engine.workload import Workload
+from fastvec.engine.workload import Workload, fine_enough
 from fastvec.models.window.gauge import Gauge
 from fastvec.models.window.objective import Objective
 from fastvec.models.window.settings import Recipe
 from fastvec.text.stream import Stream, checksum
 from fastvec.vectors.storage.subwords import RowLists
-
-_MIN_CHUNK_TOKENS = 16
-_MIN_CHUNKS = 256  # in an epoch; the rate falls only between chunks
 
 
 @dataclass(eq=False, repr=False)
@@ -51,8 +47,13 @@ class WindowWorkload(Workload):
         recipe = self.recipe
         return recipe.alpha + (recipe.min_alpha - recipe.alpha) * (epochs_done / recipe.epochs)
 
-    def largest_chunk(self, stream: Stream) -> int:
-        return self.objective.largest_chunk(min(self.recipe.window, stream.longest_document))
+    @property
+    def epochs(self) -> int:
+        return self.recipe.epochs
+
+    def chunk_size(self, stream: Stream) -> int:
+        largest = self.objective.largest_chunk(min(self.recipe.window, stream.longest_document))
+        return min(largest, fine_enough(len(stream.ids), self.epochs))
 
     def gauge(self, schedule: Schedule) -> Gauge:
         return Gauge(self.objective, self.subwords, schedule.shares)
@@ -99,31 +100,30 @@ class WindowWorkload(Workload):
         are_averaged = self.recipe.combination == "average"
         return Schedule(uses, shares, n_tokens, n_copies, longest_round, are_averaged)
 
-    def job(self, matrices: Matrices, stream: Stream, n_threads: int, n_shares: int = 1) -> Job:
-        recipe, objective = self.recipe, self.objective
-        fine_enough = max(_MIN_CHUNK_TOKENS, len(stream.ids) // (_MIN_CHUNKS * n_shares))
-        chunk_size = min(fine_enough, self.largest_chunk(stream))
-        n_chunks = math.ceil(len(stream.ids) / chunk_size)
-        n_threads = min(n_threads, n_chunks)
+    def job(
+        self, matrices: Matrices, stream: Stream, n_threads: int, repeatable: bool = False
+    ) -> Job:
+        recipe, objective, chunk_size = self.recipe, self.objective, self.chunk_size(stream)
 
-        def with_hot_rows(name: str, uses: Doubles | None) -> tuple[Floats, int] | None:
+        def with_copies(name: str, uses: Doubles | None) -> tuple[Floats, int] | None:
             if name not in matrices:
                 return None
-            updates = np.zeros(0) if uses is None else uses * (chunk_size / self.uses.sum())
-            n_hot = count_hot_rows(updates, n_chunks * recipe.epochs, n_threads)
-            return matrices[name].padded, n_hot
+            rows = matrices[name].padded
+            if repeatable or n_threads == 1 or uses is None:
+                return rows, len(rows) if repeatable else 0
+            return rows, count_hot_rows(uses * (chunk_size / self.uses.sum()))
 
         return Job(
             ids=stream.ids,
             offsets=stream.offsets,
             reach=min(recipe.window, stream.longest_document),
             chunk_size=chunk_size,
-            inputs=with_hot_rows("inputs", None if self.subwords else objective.centres),
-            outputs=with_hot_rows("context_vectors", objective.output_uses.get("context_vectors")),
-            nodes=with_hot_rows("nodes", objective.output_uses.get("nodes")),
-            merge_weight=1 / n_threads,
+            inputs=with_copies("inputs", None if self.subwords else objective.centres),
+            outputs=with_copies("context_vectors", objective.output_uses.get("context_vectors")),
+            nodes=with_copies("nodes", objective.output_uses.get("nodes")),
+            n_parts=n_threads if repeatable else 1,
             subwords=(self.subwords.starts, self.subwords.rows) if self.subwords else None,
-            documents=matrices["documents"].padded if self.tags else None,
+            documents=with_copies("documents", None),
             tags=(self.tags.starts, self.tags.rows) if self.tags else None,
             fixed_words=None if self.is_frozen is None else self.is_frozen.view(np.uint8),
             isa=instruction_set(),

@@ -1,0 +1,49 @@
+/* A thread's view of a matrix, in which some rows are its own copies for the length of a chunk.
+ *
+ * Hogwild copies the hottest rows, which would spend their lives moving between cores. A repeatable
+ * run copies all, so that no thread sees another's work in progress. Either way only the rows that
+ * the chunk uses are copied, and kernels/merge.h puts them back. */
+#ifndef FV_COPIES_H
+#define FV_COPIES_H
+
+#include "job.h"
+
+typedef struct {
+    uint32_t row, uses;
+} fv_copy;
+
+typedef struct {
+    fv_matrix shared;
+    int64_t stride;
+    /* For each row that may be copied, and one more for all the rest: its uses while those are
+     * counted, and then the place of its copy. */
+    uint32_t *slots;
+    uint32_t *used, n_used; /* the rows, as they were first met */
+    fv_copy *held;          /* the same, by the part that merges them */
+    uint32_t *part_starts;
+    float *copies, *origins;
+    uint32_t capacity;
+    void *memory;
+} fv_view;
+
+FV_INLINE void fv_count_use(fv_view *view, uint32_t row, uint32_t uses) {
+    uint32_t *const count = view->slots + FV_MIN(row, view->shared.n_copied);
+    view->used[view->n_used] = row;
+    view->n_used += (*count == 0) & (row < view->shared.n_copied);
+    *count += uses;
+}
+
+/* Whether a row is copied is a coin toss, so no branch asks. */
+FV_INLINE float *fv_row(const fv_view *view, uint32_t row) {
+    const uint32_t n_copied = view->shared.n_copied;
+    float *const homes[2] = {view->shared.rows, view->copies};
+    const uint32_t places[2] = {row, view->slots[FV_MIN(row, n_copied)]};
+    return homes[row < n_copied] + places[row < n_copied] * view->stride;
+}
+
+/* Comes before a chunk's uses are counted. */
+void fv_drop_copies(fv_view *view);
+/* Copies the rows that were counted. Returns -1 if out of memory. */
+int fv_take_copies(fv_view *view, uint32_t n_parts);
+
+#endif
