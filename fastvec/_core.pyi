@@ -1,15 +1,20 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-_Matrix = tuple[NDArray[np.float32], int]
+_Cells = NDArray[np.float32] | NDArray[np.int16]
+_Matrix = tuple[_Cells, int]
 _RowLists = tuple[NDArray[np.int64], NDArray[np.uint32]]
 
 DIRECTIONS: int
+CELL_RECORDS: int
 LINE_FLOATS: int
 TILE_INPUTS: int
 ISAS: tuple[str, ...]
 
-def padded_width(width: int) -> int: ...
+def padded_width(width: int, fraction_bits: int = 0) -> int: ...
+def cell_type(fraction_bits: int) -> np.dtype[Any]: ...
 
 class AliasTable:
     entries: NDArray[np.uint32]
@@ -55,6 +60,10 @@ class Job:
         side: str = "both",
         shrink_windows: bool = True,
         n_parts: int = 1,
+        fraction_bits: int = 0,
+        composed: _Matrix | None = None,
+        composed_origins: _Matrix | None = None,
+        uses_a_settling: int = 1,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...
@@ -64,9 +73,10 @@ class Worker:
     def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]: ...
     def train_apart(self, epoch: int, turn: int) -> tuple[float, int, int]: ...
     def merge(self, workers: list[Worker], part: int) -> None: ...
+    def settle(self) -> None: ...
     def reset(self) -> None: ...
 
-_Side = tuple[NDArray[np.float32], NDArray[np.float32]]
+_Side = tuple[_Cells, NDArray[np.float32]]
 
 def prepare_glove_rows(
     row_starts: NDArray[np.int64],
@@ -91,6 +101,7 @@ class GloveJob:
         alpha: float,
         seed: int,
         isa: str,
+        fraction_bits: int = 0,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...

@@ -7,6 +7,7 @@ import numpy as np
 
 cdef extern from "dispatch.h" nogil:
     enum:
+        FV_LINE_BYTES
         FV_LINE_FLOATS
         FV_MAX_ISAS
         FV_TILE_INPUTS
@@ -79,10 +80,14 @@ cdef extern from "dispatch.h" nogil:
 
     ctypedef struct fv_worker:
         fv_totals totals
-        float *mean
+        float *scratch
+
+    ctypedef struct fv_trainers:
+        void (*settle_words)(const fv_worker *, const uint32_t *, int64_t) noexcept nogil
+        void (*merge_copies)(const fv_worker *, uint32_t, float *) noexcept nogil
 
     ctypedef struct fv_kernels:
-        void (*merge_copies)(const fv_worker *, uint32_t, float *) noexcept nogil
+        fv_trainers float32
         void (*multiply_sparse)(const fv_sparse *, const float *, int64_t, float *) noexcept nogil
         double (*sample_topics)(const fv_topic_model *, const fv_topic_block *) noexcept nogil
         void (*fold_in_topics)(const fv_sparse *, const float *, const float *, int64_t, float *,
@@ -98,9 +103,10 @@ cdef extern from "dispatch.h" nogil:
     ctypedef struct fv_isa:
         const char *name
         const fv_kernels *kernels
+        const fv_trainers *int16
 
     ctypedef struct fv_matrix:
-        float *rows
+        void *rows
         uint32_t n_copied
 
     ctypedef struct fv_job:
@@ -119,10 +125,15 @@ cdef extern from "dispatch.h" nogil:
         int32_t noise_uses
         const fv_alias *noise
         fv_row_lists paths
+        int fraction_bits
         int64_t vector_size
         int64_t stride
         int64_t output_stride
         fv_row_lists subwords
+        fv_matrix composed
+        void *composed_origins
+        uint32_t n_composed
+        uint32_t uses_a_settling
         fv_matrix documents
         fv_row_lists tags
         bint frozen
@@ -147,10 +158,10 @@ cdef extern from "dispatch.h" nogil:
                        int64_t *starts, uint32_t *links)
     fv_worker *fv_new_worker(const fv_job *job)
     void fv_free_worker(fv_worker *worker)
-    int fv_train_apart(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t turn)
-    int fv_train_chunks(fv_worker *worker, const fv_kernels *kernels, int64_t epoch, int64_t begin,
+    int fv_train_apart(fv_worker *worker, const fv_trainers *trainers, int64_t epoch, int64_t turn)
+    int fv_train_chunks(fv_worker *worker, const fv_trainers *trainers, int64_t epoch, int64_t begin,
                         int64_t end)
-    void fv_infer_documents(fv_worker *worker, const fv_kernels *kernels, int64_t begin,
+    void fv_infer_documents(fv_worker *worker, const fv_trainers *trainers, int64_t begin,
                             int64_t end)
 
 LINE_FLOATS = FV_LINE_FLOATS
@@ -164,17 +175,34 @@ ISAS = tuple(isas[k].name.decode() for k in range(fv_usable_isas(isas)))
 include "_checks.pxi"
 
 
-def padded_width(width):
-    """The floats that a row takes: whole cache lines, but never a multiple of sixteen lines.
+def padded_width(width, fraction_bits=0):
+    """The cells that a row takes: whole cache lines, but never a multiple of sixteen lines.
 
     Rows that far apart fall in the same few sets of the L1 cache, and a tile's evict each other.
     """
-    n_lines = -(-width // LINE_FLOATS)
-    return (n_lines + (n_lines % 16 == 0)) * LINE_FLOATS
+    a_line = FV_LINE_BYTES // cell_type(fraction_bits).itemsize
+    n_lines = -(-width // a_line)
+    return (n_lines + (n_lines % 16 == 0)) * a_line
+
+
+def cell_type(fraction_bits):
+    return np.dtype(np.int16 if fraction_bits else np.float32)
 
 
 cdef const fv_kernels *kernels_of(str isa) except NULL:
     return isas[ISAS.index(isa)].kernels
+
+
+cdef const fv_trainers *trainers_of(str isa, int fraction_bits) except NULL:
+    require(0 <= fraction_bits < 16, "bad fraction bits")
+    return isas[ISAS.index(isa)].int16 if fraction_bits else &kernels_of(isa).float32
+
+
+cdef void *cells_of(rows, shape, int fraction_bits) except NULL:
+    require(rows is not None, "a matrix is missing")
+    require(rows.shape == shape and rows.dtype == cell_type(fraction_bits), "bad matrix shape")
+    cdef uint8_t[:, ::1] memory = rows.view(np.uint8)
+    return &memory[0, 0]
 
 
 cdef class AliasTable:
@@ -226,7 +254,7 @@ cdef class Job:
     """
 
     cdef fv_job job
-    cdef const fv_kernels *kernels
+    cdef const fv_trainers *trainers
     cdef list borrowed  # views that keep the arrays behind `job` alive
 
     def __cinit__(
@@ -240,7 +268,8 @@ cdef class Job:
         int32_t chunk_size, int64_t epochs, double alpha, double min_alpha, uint64_t seed, str isa,
         subwords=None, documents=None, tags=None, bint frozen=False,
         const uint8_t[::1] fixed_words=None, str side="both", bint shrink_windows=True,
-        uint32_t n_parts=1,
+        uint32_t n_parts=1, int fraction_bits=0, composed=None, composed_origins=None,
+        uint32_t uses_a_settling=1,
     ):
         cdef fv_job *job = &self.job
         require(ids.shape[0] > 0 and longest_part(offsets, ids.shape[0], 0) > 0, "bad offsets")
@@ -249,16 +278,18 @@ cdef class Job:
         require(0 < vector_size < 2**30 and epochs > 0 and 0 <= negative < 2**30, "bad size")
         require(0 < tile_inputs <= FV_TILE_INPUTS and 0 < n_parts < 2**20, "bad tile or parts")
         require(noise_uses in (1, 2, 4, 8, 16), "bad sharing of noise")
+        require(not (frozen and fraction_bits), "inference takes floats")
         require(negative > 0 or tree is not None, "no loss to train")
         self.borrowed = [ids, offsets, keep]
-        self.kernels = kernels_of(isa)
+        self.trainers = trainers_of(isa, fraction_bits)
 
         job.ids, job.offsets, job.n_documents = &ids[0], &offsets[0], offsets.shape[0] - 1
         job.n_words, job.keep, job.last_keep = n_words, &keep[0], keep.shape[0] - 1
         job.combination, job.frozen = COMBINATIONS[combination], frozen
         job.window, job.reach, job.negative = window, reach, negative
         job.side, job.shrink_windows = SIDES[side], shrink_windows
-        job.vector_size, job.stride = vector_size, padded_width(vector_size)
+        job.vector_size, job.stride = vector_size, padded_width(vector_size, fraction_bits)
+        job.fraction_bits = fraction_bits
         job.output_stride = job.stride
         if job.combination == FV_CONCATENATE:
             job.output_stride *= 2 * <int64_t>window + 1
@@ -270,6 +301,11 @@ cdef class Job:
             require(documents is None, "subwords take no tags")
             job.inputs = self.borrow_matrix(inputs, len(inputs[0]), job.stride)
             job.subwords = self.borrow_lists(subwords[0], subwords[1], n_words, len(inputs[0]))
+            if composed is not None:
+                job.n_composed, job.uses_a_settling = len(composed[0]), uses_a_settling
+                require(job.n_composed <= job.n_words and fixed_words is None, "bad composed rows")
+                job.composed = self.borrow_matrix(composed, job.n_composed, job.stride)
+                job.composed_origins = self.borrow_matrix(composed_origins, job.n_composed, job.stride).rows
         elif window > 0:
             job.inputs = self.borrow_matrix(inputs, n_words, job.stride)
         if documents is not None:
@@ -296,13 +332,10 @@ cdef class Job:
         return &table[0]
 
     cdef fv_matrix borrow_matrix(self, matrix, Py_ssize_t n_rows, int64_t stride) except *:
-        cdef float[:, ::1] rows = matrix[0]
-        cdef uint32_t n_copied = matrix[1]
-        require(rows is not None, "a matrix is missing")
-        require(rows.shape[0] == n_rows and rows.shape[1] == stride, "bad matrix shape")
+        rows, n_copied = matrix
         require(n_copied <= (0 if self.job.frozen else n_rows), "too many copies")
         self.borrowed.append(rows)
-        return fv_matrix(&rows[0, 0], n_copied)
+        return fv_matrix(cells_of(rows, (n_rows, stride), self.job.fraction_bits), n_copied)
 
     cdef fv_row_lists borrow_lists(
         self, const int64_t[::1] starts, const uint32_t[::1] rows, int64_t n_lists, int64_t n_rows
@@ -357,9 +390,9 @@ cdef class Worker:
         cdef int status = 0
         with nogil:
             if self.job.job.frozen:
-                fv_infer_documents(self.worker, self.job.kernels, begin, end)
+                fv_infer_documents(self.worker, self.job.trainers, begin, end)
             else:
-                status = fv_train_chunks(self.worker, self.job.kernels, epoch, begin, end)
+                status = fv_train_chunks(self.worker, self.job.trainers, epoch, begin, end)
         return self.totals_unless_failed(status)
 
     def train_apart(self, int64_t epoch, int64_t turn):
@@ -367,7 +400,7 @@ cdef class Worker:
         require(0 <= turn < self.job.job.n_chunks and not self.job.job.frozen, "no such chunk")
         cdef int status
         with nogil:
-            status = fv_train_apart(self.worker, self.job.kernels, epoch, turn)
+            status = fv_train_apart(self.worker, self.job.trainers, epoch, turn)
         return self.totals_unless_failed(status)
 
     cdef totals_unless_failed(self, int status):
@@ -387,7 +420,13 @@ cdef class Worker:
             sources[k] = <size_t>other.worker
         with nogil:
             for k in range(sources.shape[0]):
-                self.job.kernels.merge_copies(<fv_worker *>sources[k], part, self.worker.mean)
+                self.job.trainers.merge_copies(<fv_worker *>sources[k], part, self.worker.scratch)
+
+    def settle(self):
+        """Hand all the composed words' changes to their parts, and compose them again."""
+        cdef uint32_t[::1] words = np.arange(self.job.job.n_composed + 1, dtype=np.uint32)
+        with nogil:
+            self.job.trainers.settle_words(self.worker, &words[0], self.job.job.n_composed)
 
     def reset(self):
         self.worker.totals = fv_totals(0.0, 0, 0)

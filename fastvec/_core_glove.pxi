@@ -11,7 +11,7 @@ cdef extern from "dispatch.h" nogil:
         pass
 
     ctypedef struct fv_glove_side:
-        float *rows
+        void *rows
         fv_glove_scalars *scalars
 
     ctypedef struct fv_glove_job:
@@ -24,6 +24,7 @@ cdef extern from "dispatch.h" nogil:
         int64_t chunk_cells
         fv_glove_side words
         fv_glove_side contexts
+        int fraction_bits
         int64_t vector_size
         int64_t stride
         float alpha
@@ -32,8 +33,10 @@ cdef extern from "dispatch.h" nogil:
     void fv_prepare_glove_rows(const int64_t *row_starts, int64_t begin, int64_t end,
                                int32_t *columns, void *values, double x_max, double exponent,
                                uint64_t seed)
-    void fv_train_glove_chunks(const fv_glove_job *job, const fv_kernels *kernels, int64_t epoch,
+    void fv_train_glove_chunks(const fv_glove_job *job, const fv_trainers *trainers, int64_t epoch,
                                int64_t begin, int64_t end, double *loss, int64_t *n_trained)
+
+CELL_RECORDS = FV_CELL_RECORDS
 
 
 def prepare_glove_rows(
@@ -52,7 +55,7 @@ cdef class GloveJob:
     """Prepared rows, and a pair of (rows, scalars) for each side, as train/glove.h describes."""
 
     cdef fv_glove_job job
-    cdef const fv_kernels *kernels
+    cdef const fv_trainers *trainers
     cdef list borrowed
 
     def __cinit__(
@@ -61,7 +64,7 @@ cdef class GloveJob:
         const int32_t[::1] columns not None,
         const float[::1] targets not None,
         words, contexts, int64_t vector_size, int64_t chunk_cells, float alpha, uint64_t seed,
-        str isa,
+        str isa, int fraction_bits=0,
     ):
         cdef fv_glove_job *job = &self.job
         cdef int64_t n_words = row_starts.shape[0] - 1, n_records = columns.shape[0]
@@ -74,24 +77,22 @@ cdef class GloveJob:
             np.searchsorted(row_starts, firsts, "right").astype(np.uint32) - 1
         )
         self.borrowed = [row_starts, columns, targets, cell_rows]
-        self.kernels = kernels_of(isa)
+        self.trainers = trainers_of(isa, fraction_bits)
 
         job.row_starts, job.cell_rows, job.columns = &row_starts[0], &cell_rows[0], &columns[0]
         job.targets = <const fv_glove_target *>&targets[0]
         job.n_records, job.n_cells, job.chunk_cells = n_records, cell_rows.shape[0], chunk_cells
-        job.vector_size, job.stride = vector_size, padded_width(vector_size)
-        job.alpha, job.seed = alpha, seed
+        job.vector_size, job.stride = vector_size, padded_width(vector_size, fraction_bits)
+        job.alpha, job.seed, job.fraction_bits = alpha, seed, fraction_bits
         job.words = self.borrow_side(words[0], words[1], n_words)
         job.contexts = self.borrow_side(contexts[0], contexts[1], n_words)
 
-    cdef fv_glove_side borrow_side(
-        self, float[:, ::1] rows, float[:, ::1] scalars, int64_t n_words
-    ) except *:
-        require(rows is not None and scalars is not None, "a matrix is missing")
-        require(rows.shape[0] == n_words and rows.shape[1] == self.job.stride, "bad rows")
+    cdef fv_glove_side borrow_side(self, rows, float[:, ::1] scalars, int64_t n_words) except *:
+        require(scalars is not None, "a matrix is missing")
         require(scalars.shape[0] == n_words and scalars.shape[1] == 4, "bad scalars")
         self.borrowed += [rows, scalars]
-        return fv_glove_side(&rows[0, 0], <fv_glove_scalars *>&scalars[0, 0])
+        cdef void *cells = cells_of(rows, (n_words, self.job.stride), self.job.fraction_bits)
+        return fv_glove_side(cells, <fv_glove_scalars *>&scalars[0, 0])
 
     @property
     def n_chunks(self):
@@ -112,7 +113,7 @@ cdef class GloveWorker:
     def train(self, int64_t epoch, int64_t begin, int64_t end):
         require(0 <= begin <= end <= self.job.n_chunks, "no such chunks")
         with nogil:
-            fv_train_glove_chunks(&self.job.job, self.job.kernels, epoch, begin, end, &self.loss,
+            fv_train_glove_chunks(&self.job.job, self.job.trainers, epoch, begin, end, &self.loss,
                                   &self.n_trained)
         return self.loss, self.n_trained, self.n_trained
 

@@ -9,11 +9,17 @@
 #include "train/topics.h"
 #include "train/worker.h"
 
-typedef struct fv_kernels {
+/* The kernels that are compiled for each kind of cell. */
+typedef struct fv_trainers {
     void (*train_window_chunk)(fv_worker *worker);
+    void (*settle_words)(const fv_worker *worker, const uint32_t *words, int64_t count);
     void (*merge_copies)(const fv_worker *worker, uint32_t part, float *scratch);
-    float (*train_glove_records)(const fv_glove_job *job, const fv_glove_record *records,
-                                 int count);
+    float (*train_glove_records)(const fv_glove_job *job, const fv_glove_record *records, int count,
+                                 uint64_t key);
+} fv_trainers;
+
+typedef struct fv_kernels {
+    fv_trainers float32;
     void (*multiply_sparse)(const fv_sparse *sparse, const float *dense, int64_t stride,
                             float *product);
     double (*sample_topics)(const fv_topic_model *model, const fv_topic_block *block);
@@ -32,6 +38,7 @@ typedef struct fv_kernels {
 typedef struct {
     const char *name;
     const fv_kernels *kernels;
+    const fv_trainers *int16;
 } fv_isa;
 
 enum { FV_MAX_ISAS = 3 };

@@ -30,13 +30,17 @@
 
 FV_INLINE vec vec_zero(void) { return vec_fill(0.0f); }
 
-/* A load for a value that is used twice. On x86, compilers would repeat it inside each FMA, and
- * loads would then be the bottleneck. */
+/* For a loaded value that is used twice. On x86, compilers would repeat the load inside each FMA,
+ * and loads would then be the bottleneck. */
+#if defined(FV_SIMD_AVX512) || defined(FV_SIMD_AVX2)
+#define VEC_KEEP(x) __asm__("" : "+v"(x))
+#else
+#define VEC_KEEP(x) ((void)0)
+#endif
+
 FV_INLINE vec vec_load_once(const float *source) {
     vec x = vec_load(source);
-#if defined(FV_SIMD_AVX512) || defined(FV_SIMD_AVX2)
-    __asm__("" : "+v"(x));
-#endif
+    VEC_KEEP(x);
     return x;
 }
 

@@ -4,9 +4,10 @@ from functools import partial
 
 from fastvec._base.machine import thread_count
 from fastvec._base.threads import ThreadPool
+from fastvec.engine.headroom import Crew, Headroom
 from fastvec.engine.matrix import Matrices
 from fastvec.engine.task import MatrixTask, Progress, Report
-from fastvec.engine.workload import Workload
+from fastvec.engine.workload import Workload, count_chunks
 from fastvec.text.stream import Stream
 
 _TOKENS_A_THREAD = 2048  # in a round, to be worth waking it for
@@ -25,18 +26,22 @@ class RepeatableTask(MatrixTask):
 
     def __init__(self, work: Workload, matrices: Matrices, stream: Stream, n_workers: int) -> None:
         self._work, self.matrices, self._stream, self.watch = work, matrices, stream, work.watch
-        chunk_size = work.chunk_size(stream)
-        self.n_tokens, self.n_turns = len(stream.ids), -(-len(stream.ids) // chunk_size)
-        n_chunks = chunks_a_round(n_workers, chunk_size, self.n_turns * work.epochs)
+        self.n_tokens, self.n_turns = len(stream.ids), count_chunks(work, stream)
+        n_chunks = chunks_a_round(n_workers, work.chunk_size(stream), self.n_turns * work.epochs)
         self._n_threads = min(n_workers, n_chunks, thread_count(None))
-        job = work.job(matrices, stream, self._n_threads, repeatable=True)
-        self._workers = [job.new_worker() for _ in range(n_chunks)]
+        new_job = partial(work.job, matrices, stream, self._n_threads, repeatable=True)
+        self._crew = Crew(matrices, new_job, n_chunks)
+        self._headroom = Headroom(matrices, self.n_tokens, self.n_turns, n_chunks)
 
     def fingerprint(self) -> int:
         return self._work.fingerprint(self._stream.fingerprint())
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
-        workers, totals = self._workers, [(0.0, 0, 0)] * len(self._workers)
+        return self._headroom.advance(epoch, turn, partial(self._rounds, epoch, report))
+
+    def _rounds(self, epoch: int, report: Report, turns: range) -> Progress:
+        workers, turn = self._crew.workers(), turns.start
+        totals = [(0.0, 0, 0)] * len(workers)
 
         def train(chunks: range, thread: int) -> None:
             for number in range(thread, len(chunks), self._n_threads):
@@ -49,10 +54,10 @@ class RepeatableTask(MatrixTask):
             worker.reset()
         with ThreadPool(self._n_threads, "fastvec-train") as pool:
             while True:
-                chunks = range(turn, self.n_turns)[: len(workers)]
+                chunks = range(turn, turns.stop)[: len(workers)]
                 for step in train, merge:
                     list(pool.map(partial(step, chunks), range(self._n_threads)))
                 loss, n_predictions, n_terms = map(sum, zip(*totals, strict=True))
                 self.watch.check_loss(loss, n_terms)
-                if report(turn := chunks.stop) or turn == self.n_turns:
+                if report(turn := chunks.stop) or turn == turns.stop:
                     return Progress(turn, loss, n_predictions)

@@ -25,6 +25,7 @@ Callback: TypeAlias = Callable[[Any, Epoch], object]
 Callbacks: TypeAlias = Callback | Iterable[Callback] | None
 
 CHECKPOINT_EVERY = "10min"
+_MAY_CHANGE = "workers", "precision"  # when a run is resumed
 
 
 class RunOptions(NamedTuple):
@@ -117,7 +118,7 @@ def _checkpoint_file(
         if options.resume:
             raise SettingError("resume needs the checkpoint to go on from")
         return None
-    same = {name: value for name, value in trainer.settings.items() if name != "workers"}
+    same = {name: value for name, value in trainer.settings.items() if name not in _MAY_CHANGE}
     same["nodes"] = options.cluster and options.cluster.nodes
     resume = yes_or_no("resume", options.resume)
     inputs = [*files_of(source), *trainer.start.files]

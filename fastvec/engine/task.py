@@ -1,13 +1,16 @@
 """A run's work: epochs that are made of turns."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol, TypeAlias
+
+import numpy as np
 
 from fastvec._base.types import Floats, Weights
 from fastvec.engine.divergence import Watch
 from fastvec.engine.matrix import Matrices, PaddedMatrix
+from fastvec.engine.precision import fraction_bits_of, warn_if_clipped
 
 Report: TypeAlias = Callable[[int], bool]  # takes the turn that is reached; True asks for a pause
 
@@ -41,6 +44,7 @@ class MatrixTask(Task):
 
     watch: Watch
     matrices: Matrices  # up to date whenever `advance` is not running
+    working: Collection[str] = ()  # those of them that are no part of the model
 
     @abstractmethod
     def fingerprint(self) -> int:
@@ -48,12 +52,19 @@ class MatrixTask(Task):
 
     def optimizer_state(self) -> Weights:
         """What a checkpoint needs besides the weights."""
-        return {}
+        state = {name: self.matrices[name].copy() for name in self.working}
+        bits = fraction_bits_of(self.matrices)
+        return state | ({"fraction_bits": np.full((1, 1), bits, np.float32)} if bits else {})
 
     def put(self, weights: Weights) -> None:
-        """Set the first rows of some weights, before any training."""
-        for name, rows in weights.items():
-            self.matrices[name].put(rows)
+        """Set the first rows of some weights, before any training. They train on as floats, unless
+        they come with the bits of their cells."""
+        saved_bits = int(weights["fraction_bits"].item()) if "fraction_bits" in weights else 0
+        bits = min(fraction_bits_of(self.matrices), max(0, saved_bits))
+        for name, matrix in self.matrices.items():
+            matrix.convert(bits)
+            if name in weights:
+                matrix.put(weights[name])
         self.allow_for_weights()
 
     def allow_for_weights(self) -> None:
@@ -61,9 +72,13 @@ class MatrixTask(Task):
         self.watch = self.watch.allowing(max(each.largest() for each in self.matrices.values()))
 
     def _weights(self, unpadded: Callable[[PaddedMatrix], Floats]) -> Weights:
-        for matrix in self.matrices.values():
-            self.watch.check_weight(matrix.largest())
-        return {name: unpadded(each) for name, each in self.matrices.items()}
+        for matrix in self._learned().values():
+            self.watch.check_weight(largest := matrix.largest())
+            warn_if_clipped(largest, matrix.fraction_bits)
+        return {name: unpadded(each) for name, each in self._learned().items()}
+
+    def _learned(self) -> Matrices:
+        return {name: each for name, each in self.matrices.items() if name not in self.working}
 
     def snapshot(self) -> Weights:
         return self._weights(PaddedMatrix.copy)
@@ -78,5 +93,5 @@ class MatrixTask(Task):
         try:
             yield weights
         finally:
-            for matrix in self.matrices.values():
+            for matrix in self._learned().values():
                 matrix.expand()

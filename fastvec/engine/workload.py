@@ -1,9 +1,12 @@
 """Work that is done in chunks of text, by threads or machines that may each have a copy of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, Protocol, Self
 
+from fastvec._base.types import Weights
 from fastvec.engine.divergence import Watch
+from fastvec.engine.headroom import Crew, Headroom
 from fastvec.engine.hogwild import run_turns
 from fastvec.engine.matrix import Matrices
 from fastvec.engine.rounds import Schedule
@@ -28,6 +31,10 @@ def fine_enough(n_tokens: int, epochs: int) -> int:
 
 class Workload(Protocol):
     """All of a run but its text and weights, so that copies of those can be trained apart."""
+
+    @property
+    def working(self) -> Collection[str]:
+        """Matrices that hold changes back, until a worker's `settle` hands them to the weights."""
 
     @property
     def watch(self) -> Watch: ...
@@ -59,17 +66,40 @@ class Workload(Protocol):
         """With draws of its own."""
 
 
+def count_chunks(work: Workload, stream: Stream) -> int:
+    return -(-len(stream.ids) // work.chunk_size(stream))
+
+
 class SharedTask(MatrixTask):
     """One set of weights, which all the threads share."""
 
     def __init__(self, work: Workload, matrices: Matrices, stream: Stream, n_threads: int) -> None:
         self.work, self.matrices, self.stream, self.watch = work, matrices, stream, work.watch
-        job = work.job(matrices, stream, n_threads)
-        self.n_tokens, self.n_turns = len(stream.ids), job.n_chunks
-        self.workers = [job.new_worker() for _ in range(min(n_threads, job.n_chunks))]
+        self.n_tokens, self.n_turns = len(stream.ids), count_chunks(work, stream)
+        self.working = [name for name in matrices if name in work.working]
+        self._crew = Crew(
+            matrices, partial(work.job, matrices, stream, n_threads), min(n_threads, self.n_turns)
+        )
+        self._headroom = Headroom(matrices, self.n_tokens, self.n_turns, n_threads)
+        self._settle()
 
     def fingerprint(self) -> int:
         return self.work.fingerprint(self.stream.fingerprint())
 
+    def put(self, weights: Weights) -> None:
+        super().put(weights)
+        if not all(name in weights for name in self.working):
+            self._settle()
+
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
-        return run_turns(self.workers, range(turn, self.n_turns), self.watch, epoch, report)
+        def train(turns: range) -> Progress:
+            return run_turns(self._crew.workers(), turns, self.watch, epoch, report)
+
+        progress = self._headroom.advance(epoch, turn, train)
+        if progress.turn == self.n_turns:
+            self._settle()
+        return progress
+
+    def _settle(self) -> None:
+        if self.working:
+            self._crew.workers()[0].settle()

@@ -52,6 +52,8 @@ class Model(Generic[State], metaclass=ABCMeta):
             raise SettingError(f"only {' and '.join(able)} can train on a cluster")
         if cluster and trainer.settings.get("deterministic") and self.workers != 1:
             raise SettingError("on a cluster, deterministic=True needs workers=1")
+        if cluster and trainer.settings.get("precision") == "int16":
+            raise SettingError("a cluster trains in float32, so it cannot take precision='int16'")
         self._inner = run(trainer, source, cast(Any, kind.learned), options, self._showing)
         return self
 

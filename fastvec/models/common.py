@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
 from fastvec._base.facade import inner
-from fastvec._base.settings import SEED, Whole, setting
+from fastvec._base.settings import SEED, OneOf, Whole, setting
 from fastvec.engine.history import Epoch
 from fastvec.models.base import Model, learned_by
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -22,6 +22,11 @@ MIN_DOCUMENTS = partial(
 RANDOM_SEED = partial(setting, check=SEED, help="Seed of every random choice.")
 EPOCHS = partial(setting, check=Whole(1, 2**31 - 1), help="Passes over the corpus.")
 VECTOR_SIZE = partial(setting, check=Whole(1, 100_000), help="Numbers in a vector.")
+PRECISION = partial(
+    setting,
+    check=OneOf(("auto", "float32", "int16")),
+    help="What the weights are while they train; int16 is faster, and auto takes it where it is as good.",
+)
 
 
 class Shown(Generic[T]):

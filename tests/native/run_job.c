@@ -58,7 +58,7 @@ static fv_job read_job(int64_t n_floats[3]) {
     return job;
 }
 
-static int run_glove(const fv_kernels *kernels) {
+static int run_glove(const fv_trainers *trainers) {
     const int64_t *sizes = read_array(8, NULL);
     fv_glove_job job = {.vector_size = sizes[0],
                         .stride = sizes[1],

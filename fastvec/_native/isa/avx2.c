@@ -1,19 +1,5 @@
-#include "../dispatch.h"
-
-#ifdef FV_HAS_X86_KERNELS
-#include <immintrin.h>
-
-#ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx2,fma,prfchw"))), apply_to = function)
-#else
-#pragma GCC target("avx2,fma,prfchw")
-#endif
-
+#define FV_TARGET "avx2,fma,prfchw"
 #define FV_SIMD_AVX2
 #define FV_KERNELS fv_kernels_avx2
-#include "../kernels/all.h"
-
-#ifdef __clang__
-#pragma clang attribute pop
-#endif
-#endif
+#define FV_SOURCE "../kernels/all.h"
+#include "x86.h"

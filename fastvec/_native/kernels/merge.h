@@ -17,7 +17,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "../simd.h"
+#include "../cells.h"
 #include "../train/worker.h"
 
 #define SLOPE_A_NAT 0.33f /* the sigmoid's slope, over the loss */
@@ -72,17 +72,20 @@ FV_INLINE void decay(float *drift, int64_t stride, const met_rows *met, float st
     }
 }
 
+/* The decay is linear, so the drift can stay in the cells' own units. */
 static void merge_view(const fv_view *view, uint32_t part, const met_rows *met, float steps_a_use,
                        float *drift) {
-    const int64_t stride = view->stride, end = view->part_starts[part + 1];
+    const int64_t stride = view->row_bytes / (int64_t)sizeof(cell);
+    const int64_t end = view->part_starts[part + 1];
     for (int64_t slot = view->part_starts[part]; slot < end; slot++) {
         const int64_t upcoming = FV_MIN(slot + MERGE_ROWS_AHEAD, end - 1);
-        fv_fetch_row(view->shared.rows + view->held[upcoming].row * stride, stride);
-        float *const shared = view->shared.rows + view->held[slot].row * stride;
-        const float *copy = view->copies + slot * stride, *origin = view->origins + slot * stride;
+        fv_fetch_row(fv_shared_row(view, view->held[upcoming].row), view->row_bytes);
+        cell *const shared = fv_shared_row(view, view->held[slot].row);
+        const cell *copy = (void *)(view->copies + slot * view->row_bytes);
+        const cell *origin = (void *)(view->origins + slot * view->row_bytes);
         vec size = vec_zero();
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
-            const vec moved = vec_sub(vec_load(shared + at), vec_load(origin + at));
+            const vec moved = vec_sub(vec_load_cells(shared + at), vec_load_cells(origin + at));
             vec_store(drift + at, moved);
             size = vec_add(size, vec_abs(moved));
         }
@@ -90,7 +93,8 @@ static void merge_view(const fv_view *view, uint32_t part, const met_rows *met, 
         if (vec_total(size) > 0) decay(drift, stride, met, steps, view->held[slot].row);
         const vec kept = vec_fill(1 / (1 + steps * met->variance));
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
-            vec_store(shared + at, vec_fma(kept, vec_load(drift + at), vec_load(copy + at)));
+            vec_store_cells(shared + at,
+                            vec_fma(kept, vec_load(drift + at), vec_load_cells(copy + at)));
         }
     }
 }
@@ -114,6 +118,7 @@ static void merge_copies(const fv_worker *worker, uint32_t part, float *scratch)
     const float a_word = a_prediction * (float)worker->n_neighbours / n_centres;
     const float an_output = steps / (float)totals.decisions * (float)totals.predictions / n_centres;
     merge_view(worker->views + FV_INPUTS, part, &outputs, a_word, scratch);
+    merge_view(worker->views + FV_COMPOSED, part, &outputs, a_word, scratch);
     merge_view(worker->views + FV_DOCUMENTS, part, &outputs, a_prediction, scratch);
     merge_view(worker->views + FV_OUTPUTS, part, &inputs, an_output, scratch);
     merge_view(worker->views + FV_NODES, part, &inputs, an_output, scratch);

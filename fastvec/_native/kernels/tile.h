@@ -8,6 +8,7 @@
  *
  * A larger step is cut into tiles, taken in turn. A tile's size is the same for every instruction
  * set, so that they all compute the same function. */
+#include "../cells.h"
 #include "../train/targets.h"
 #include "logistic.h"
 
@@ -19,28 +20,41 @@ enum {
 typedef struct {
     float gradients[FV_TILE_INPUTS * FV_TILE_SLOTS]; /* the scores, until they are replaced */
     vec loss;
-    float rate;
-    int most_inputs;
+    cells dither;
+    float score_unit, rate; /* as a factor, with the extra bits */
+    int extra_bits, most_inputs;
     int64_t width; /* of a row, without its padding */
 } tile_state;
 
+FV_INLINE void set_rate(tile_state *tile, float rate) {
+    tile->extra_bits = extra_bits_for(rate);
+    tile->rate = rate * (float)(1 << tile->extra_bits) * FACTOR_ONE;
+}
+
 /* Scores of `m` inputs, one or two: twelve sums at once hide the latency of the FMAs. */
-FV_INLINE void score_inputs(float *const *inputs, const int m, float *const *outputs, const int n,
+FV_INLINE void score_inputs(void *const *inputs, const int m, void *const *outputs, const int n,
                             int64_t width, float *scores) {
-    vec sums[PAIR_SLOTS];
-    FV_UNROLL for (int slot = 0; slot < PAIR_SLOTS; slot++) sums[slot] = vec_zero();
+    products sums[PAIR_SLOTS];
+    FV_UNROLL for (int slot = 0; slot < PAIR_SLOTS; slot++) sums[slot] = products_zero();
     int64_t column = 0;
     do {
-        const vec first = vec_load(inputs[0] + column), second = vec_load(inputs[m - 1] + column);
+        const cells first = cells_load((cell *)inputs[0] + column);
+        const cells second = cells_load((cell *)inputs[m - 1] + column);
         FV_UNROLL for (int j = 0; j < n; j++) {
-            const vec output =
-                m == 2 ? vec_load_once(outputs[j] + column) : vec_load(outputs[j] + column);
-            sums[j] = vec_fma(first, output, sums[j]);
-            if (m == 2) sums[FV_TILE_SLOTS + j] = vec_fma(second, output, sums[FV_TILE_SLOTS + j]);
+            const cell *const row = (cell *)outputs[j] + column;
+            const cells output = m == 2 ? cells_load_once(row) : cells_load(row);
+            sums[j] = products_add(sums[j], first, output);
+            if (m == 2)
+                sums[FV_TILE_SLOTS + j] = products_add(sums[FV_TILE_SLOTS + j], second, output);
         }
-    } while ((column += VEC_WIDTH) < width);
+    } while ((column += CELLS_WIDTH) < width);
+    vec floats[PAIR_SLOTS];
+    FV_UNROLL for (int slot = 0; slot < PAIR_SLOTS; slot++) {
+        const int is_used = slot % FV_TILE_SLOTS < n && slot < m * FV_TILE_SLOTS;
+        floats[slot] = is_used ? products_as_vec(sums[slot]) : vec_zero();
+    }
     FV_UNROLL for (int slot = 0; slot < m * FV_TILE_SLOTS; slot += VEC_WIDTH) {
-        vec_store(scores + slot, vec_sums(sums + slot));
+        vec_store(scores + slot, vec_sums(floats + slot));
     }
 }
 
@@ -52,8 +66,9 @@ FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *signs) 
     for (int slot = 0; slot < n_slots; slot += VEC_WIDTH) {
         const int overhangs = VEC_WIDTH > FV_TILE_SLOTS && slot + VEC_WIDTH > n_slots;
         const vec sign = vec_load(signs + (overhangs ? FV_TILE_SLOTS : slot % FV_TILE_SLOTS));
-        const vec error = logistic(vec_mul(sign, vec_load(tile->gradients + slot)), &loss);
-        vec_store(tile->gradients + slot, vec_mul(error, vec_mul(sign, rate)));
+        const vec scale = CELLS_ARE_FLOATS ? sign : vec_mul(sign, vec_fill(tile->score_unit));
+        const vec error = logistic(vec_mul(scale, vec_load(tile->gradients + slot)), &loss);
+        vec_store(tile->gradients + slot, vec_to_factors(vec_mul(error, vec_mul(sign, rate))));
         total = vec_fma(loss, vec_abs(sign), total);
     }
     tile->loss = total;
@@ -61,77 +76,85 @@ FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *signs) 
 
 /* Walks all the rows a band at a time, with the outputs and their deltas in registers, so that
  * each row is written once. The rows of a later tile are fetched along the way. */
-FV_INLINE void move_band(const tile_state *tile, float *const *inputs, const int m,
-                         float *const *outputs, const int n, const fv_targets *upcoming,
-                         int64_t column, const int band) {
-    FV_UNROLL for (int k = 0; k < band * VEC_WIDTH; k += FV_LINE_FLOATS) {
-        if (column % FV_LINE_FLOATS) break;
+FV_INLINE void move_band(const tile_state *tile, void *const *inputs, const int m,
+                         cell *const *outputs, const int n, const fv_targets *upcoming, cells start,
+                         int bits, int64_t column, const int band) {
+    FV_UNROLL for (int k = 0; k < band * CELLS_WIDTH; k += LINE_CELLS) {
+        if (column % LINE_CELLS) break;
         FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) {
-            FV_PREFETCH_FOR_WRITE(upcoming->rows[j] + column + k);
+            FV_PREFETCH_FOR_WRITE((cell *)upcoming->rows[j] + column + k);
         }
-        FV_PREFETCH_FOR_WRITE(upcoming->entering_input + column + k);
+        FV_PREFETCH_FOR_WRITE((cell *)upcoming->entering_input + column + k);
     }
-    vec output[FV_TILE_OUTPUTS][TILE_BAND], delta[FV_TILE_OUTPUTS][TILE_BAND];
+    cells output[FV_TILE_OUTPUTS][TILE_BAND], delta[FV_TILE_OUTPUTS][TILE_BAND];
     FV_UNROLL for (int j = 0; j < n; j++) {
         FV_UNROLL for (int k = 0; k < band; k++) {
-            output[j][k] = vec_load(outputs[j] + column + k * VEC_WIDTH);
-            delta[j][k] = vec_zero();
+            output[j][k] = cells_load(outputs[j] + column + k * CELLS_WIDTH);
+            delta[j][k] = start;
         }
     }
     for (int i = 0; i < m; i++) {
-        float *const row = inputs[i] + column;
-        vec input[TILE_BAND], moved[TILE_BAND];
+        cell *const row = (cell *)inputs[i] + column;
+        cells input[TILE_BAND], moved[TILE_BAND];
         FV_UNROLL for (int k = 0; k < band; k++) {
-            moved[k] = input[k] = vec_load_once(row + k * VEC_WIDTH);
+            input[k] = cells_load_once(row + k * CELLS_WIDTH);
+            moved[k] = CELLS_ARE_FLOATS ? input[k] : start;
         }
         FV_UNROLL for (int j = 0; j < n; j++) {
-            const vec gradient = vec_fill(tile->gradients[i * FV_TILE_SLOTS + j]);
+            const cells gradient = cells_factor(tile->gradients[i * FV_TILE_SLOTS + j]);
             FV_UNROLL for (int k = 0; k < band; k++) {
-                moved[k] = vec_fma(gradient, output[j][k], moved[k]);
-                delta[j][k] = vec_fma(gradient, input[k], delta[j][k]);
+                moved[k] = cells_fma(gradient, output[j][k], moved[k]);
+                delta[j][k] = cells_fma(gradient, input[k], delta[j][k]);
             }
         }
-        FV_UNROLL for (int k = 0; k < band; k++) vec_store(row + k * VEC_WIDTH, moved[k]);
+        FV_UNROLL for (int k = 0; k < band; k++) {
+            if (!CELLS_ARE_FLOATS) moved[k] = take_step(input[k], moved[k], bits);
+            cells_store(row + k * CELLS_WIDTH, moved[k]);
+        }
     }
     /* Loaded afresh, so that a row which is in the tile twice gets both deltas. */
     FV_UNROLL for (int j = 0; j < n; j++) {
         FV_UNROLL for (int k = 0; k < band; k++) {
-            float *const row = outputs[j] + column + k * VEC_WIDTH;
-            vec_store(row, vec_add(vec_load(row), delta[j][k]));
+            cell *const row = outputs[j] + column + k * CELLS_WIDTH;
+            cells_store(row, take_step(cells_load(row), delta[j][k], bits));
         }
     }
 }
 
-FV_INLINE void apply_gradients(const tile_state *tile, float *const *inputs, const int m,
+FV_INLINE void apply_gradients(tile_state *tile, void *const *inputs, const int m,
                                const fv_targets *targets, const int n) {
     /* A local copy stays in registers, since no store to a row can be suspected of changing it. */
-    float *outputs[FV_TILE_OUTPUTS];
+    cell *outputs[FV_TILE_OUTPUTS];
     FV_UNROLL for (int j = 0; j < n; j++) outputs[j] = targets->rows[j];
+    const fv_targets *const upcoming = targets + FV_LOOKAHEAD;
+    const int bits = tile->extra_bits;
+    const cells start = step_start(tile->dither = next_dither(tile->dither), bits);
     const int64_t width = tile->width;
     int64_t column = 0;
-    for (; column + (TILE_BAND - 1) * VEC_WIDTH < width; column += TILE_BAND * VEC_WIDTH) {
-        move_band(tile, inputs, m, outputs, n, targets + FV_LOOKAHEAD, column, TILE_BAND);
+    for (; column + (TILE_BAND - 1) * CELLS_WIDTH < width; column += TILE_BAND * CELLS_WIDTH) {
+        move_band(tile, inputs, m, outputs, n, upcoming, start, bits, column, TILE_BAND);
     }
-    if (column < width) move_band(tile, inputs, m, outputs, n, targets + FV_LOOKAHEAD, column, 1);
+    if (column < width) move_band(tile, inputs, m, outputs, n, upcoming, start, bits, column, 1);
 }
 
-/* The same for one input, when the outputs do not learn. They are shared, so are only read. */
-FV_INLINE void move_input(const tile_state *tile, float *input, const fv_targets *targets,
+/* The same for one input of floats, when the outputs do not learn. They are shared, so are only
+ * read. */
+FV_INLINE void move_input(const tile_state *tile, cell *input, const fv_targets *targets,
                           const int n) {
-    vec gradients[FV_TILE_OUTPUTS];
-    FV_UNROLL for (int j = 0; j < n; j++) gradients[j] = vec_fill(tile->gradients[j]);
-    for (int64_t column = 0; column < tile->width; column += VEC_WIDTH) {
-        vec moved = vec_load(input + column);
-        FV_PREFETCH(targets[FV_LOOKAHEAD].entering_input + column);
+    cells gradients[FV_TILE_OUTPUTS];
+    FV_UNROLL for (int j = 0; j < n; j++) gradients[j] = cells_factor(tile->gradients[j]);
+    for (int64_t column = 0; column < tile->width; column += CELLS_WIDTH) {
+        cells moved = cells_load(input + column);
+        FV_PREFETCH((cell *)targets[FV_LOOKAHEAD].entering_input + column);
         FV_UNROLL for (int j = 0; j < n; j++) {
-            FV_PREFETCH(targets[FV_LOOKAHEAD].rows[j] + column);
-            moved = vec_fma(gradients[j], vec_load(targets->rows[j] + column), moved);
+            FV_PREFETCH((cell *)targets[FV_LOOKAHEAD].rows[j] + column);
+            moved = cells_fma(gradients[j], cells_load((cell *)targets->rows[j] + column), moved);
         }
-        vec_store(input + column, moved);
+        cells_store(input + column, moved);
     }
 }
 
-FV_INLINE void train_tile(tile_state *tile, float *const *inputs, int m, const fv_targets *targets,
+FV_INLINE void train_tile(tile_state *tile, void *const *inputs, int m, const fv_targets *targets,
                           const int n, const int frozen) {
     int i = 0;
     for (; i + 2 <= m; i += 2) {
@@ -150,7 +173,7 @@ FV_INLINE void train_tile(tile_state *tile, float *const *inputs, int m, const f
 }
 
 /* Compiles the tile apart for each number of outputs. */
-FV_INLINE void train_any_tile(tile_state *tile, float *const *inputs, int m,
+FV_INLINE void train_any_tile(tile_state *tile, void *const *inputs, int m,
                               const fv_targets *targets, const int frozen) {
     switch (targets->count) {
     case 1: train_tile(tile, inputs, m, targets, 1, frozen); break;
@@ -163,10 +186,10 @@ FV_INLINE void train_any_tile(tile_state *tile, float *const *inputs, int m,
 }
 
 /* Trains any number of inputs against one tile's targets. */
-FV_NOINLINE void train_step(tile_state *tile, float *const *inputs, int64_t n_inputs,
+FV_NOINLINE void train_step(tile_state *tile, void *const *inputs, int64_t n_inputs,
                             const fv_targets *targets) {
     if (n_inputs == 1) {
-        float *const input = inputs[0];
+        void *const input = inputs[0];
         train_any_tile(tile, &input, 1, targets, 0);
         return;
     }
@@ -176,6 +199,6 @@ FV_NOINLINE void train_step(tile_state *tile, float *const *inputs, int64_t n_in
     }
 }
 
-FV_NOINLINE void infer_step(tile_state *tile, float *input, const fv_targets *targets) {
+FV_NOINLINE void infer_step(tile_state *tile, void *input, const fv_targets *targets) {
     train_any_tile(tile, &input, 1, targets, 1);
 }

@@ -7,8 +7,14 @@
 #include "subwords.h"
 #include "tile.h"
 
+FV_INLINE void widen(const cell *row, int64_t stride, float unit, float *floats) {
+    for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
+        vec_store(floats + at, vec_mul(vec_load_cells(row + at), vec_fill(unit)));
+    }
+}
+
 /* One of a centre's inputs and one of its outputs, for merge.h. */
-FV_NOINLINE void take_sample(fv_worker *worker, float *const *inputs, int64_t n_inputs,
+FV_NOINLINE void take_sample(fv_worker *worker, void *const *inputs, int64_t n_inputs,
                              const fv_targets *targets) {
     const fv_job *job = worker->job;
     fv_samples *const samples = &worker->samples;
@@ -21,20 +27,20 @@ FV_NOINLINE void take_sample(fv_worker *worker, float *const *inputs, int64_t n_
     int64_t output = fv_below(bits, (uint32_t)n_outputs);
     for (; output >= targets->count; targets++) output -= targets->count;
     const int64_t slot = (uint32_t)bits % (job->output_stride / job->stride) * job->stride;
-    memcpy(samples->inputs + samples->count * job->output_stride, inputs[(uint32_t)bits % n_inputs],
-           (size_t)job->output_stride * sizeof(float));
-    memcpy(samples->outputs + samples->count * job->stride, targets->rows[output] + slot,
-           (size_t)job->stride * sizeof(float));
+    const float unit = cell_unit(job->fraction_bits);
+    widen(inputs[(uint32_t)bits % n_inputs], job->output_stride, unit,
+          samples->inputs + samples->count * job->output_stride);
+    widen((cell *)targets->rows[output] + slot, job->stride, unit,
+          samples->outputs + samples->count * job->stride);
     samples->wait = ++samples->count < FV_SAMPLES ? samples->spacing : -1;
 }
 
 /* Trains `inputs` against all of one centre's targets, and returns the next centre's. */
-FV_INLINE const fv_targets *predict_centre(fv_worker *worker, tile_state *tile,
-                                           float *const *inputs, int64_t n_inputs,
-                                           const fv_targets *targets) {
+FV_INLINE const fv_targets *predict_centre(fv_worker *worker, tile_state *tile, void *const *inputs,
+                                           int64_t n_inputs, const fv_targets *targets) {
     if (--worker->samples.wait == 0) take_sample(worker, inputs, n_inputs, targets);
     for (const int32_t centre = targets->centre; targets->centre == centre; targets++) {
-        if (worker->job->frozen)
+        if (CELLS_ARE_FLOATS && worker->job->frozen)
             infer_step(tile, inputs[0], targets);
         else
             train_step(tile, inputs, n_inputs, targets);
@@ -45,7 +51,7 @@ FV_INLINE const fv_targets *predict_centre(fv_worker *worker, tile_state *tile,
 }
 
 /* Lists the rows of a centre's document's tags, and returns their number. */
-FV_INLINE int64_t gather_tags(const fv_worker *worker, int32_t centre, float **rows) {
+FV_INLINE int64_t gather_tags(const fv_worker *worker, int32_t centre, void **rows) {
     const fv_job *job = worker->job;
     const int64_t *bounds = job->tags.starts + worker->chunk.documents[centre];
     for (int64_t k = bounds[0]; k < bounds[1]; k++) {
@@ -56,8 +62,8 @@ FV_INLINE int64_t gather_tags(const fv_worker *worker, int32_t centre, float **r
 
 /* One input: the mean of the rows. Each that learns gets the whole gradient, as in word2vec.c. */
 FV_INLINE const fv_targets *predict_from_mean(fv_worker *worker, tile_state *tile,
-                                              float *const *rows, int64_t n_rows,
-                                              int64_t n_learning, const fv_targets *targets) {
+                                              void *const *rows, int64_t n_rows, int64_t n_learning,
+                                              const fv_targets *targets) {
     compose_rows(rows, n_rows, tile->width, worker->mean, worker->origin);
     targets = predict_centre(worker, tile, &worker->mean, 1, targets);
     spread_change(rows, n_learning, tile->width, worker->mean, worker->origin);
@@ -74,17 +80,17 @@ static const fv_targets *predict_from_slots(fv_worker *worker, tile_state *tile,
     const int64_t n_tags = gather_tags(worker, centre, worker->gathered);
     const int64_t first_slot = (span.begin - centre + (int64_t)job->window) * job->stride;
 
-    memset(worker->mean, 0, (size_t)job->output_stride * sizeof(float));
+    cell *const mean = worker->mean, *const origin = worker->origin;
+    memset(mean, 0, (size_t)job->output_stride * sizeof(cell));
     for (int64_t at = span.begin, slot = first_slot; at < span.end; at++, slot += job->stride) {
-        float *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
-        compose_rows(rows, at == centre ? n_tags : 1, job->vector_size, worker->mean + slot,
-                     worker->origin + slot);
+        void *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
+        compose_rows(rows, at == centre ? n_tags : 1, job->vector_size, mean + slot, origin + slot);
     }
     targets = predict_centre(worker, tile, &worker->mean, 1, targets);
     for (int64_t at = span.begin, slot = first_slot; at < span.end; at++, slot += job->stride) {
-        float *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
-        spread_change(rows, at == centre ? n_tags : !job->frozen, job->vector_size,
-                      worker->mean + slot, worker->origin + slot);
+        void *const *rows = at == centre ? worker->gathered : worker->chunk.rows + at;
+        spread_change(rows, at == centre ? n_tags : !job->frozen, job->vector_size, mean + slot,
+                      origin + slot);
     }
     return targets;
 }
@@ -97,9 +103,9 @@ FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
     const int32_t centre = targets->centre;
     const fv_span span = worker->chunk.spans[centre];
     /* While the window's first row stands in for the centre's, the context is one run of rows. */
-    float **const window = worker->chunk.rows, *const centre_row = window[centre];
+    void **const window = worker->chunk.rows, *const centre_row = window[centre];
     window[centre] = window[span.begin];
-    float *const *rows = window + span.begin + 1;
+    void *const *rows = window + span.begin + 1;
     int64_t n_rows = span.end - span.begin - 1, n_tags = 0;
     if (job->documents.rows) {
         n_tags = gather_tags(worker, centre, worker->gathered);
@@ -118,18 +124,20 @@ FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
 static void train_window_chunk(fv_worker *worker) {
     const fv_job *job = worker->job;
     tile_state tile = {
-        .rate = worker->chunk.rate,
+        .dither = first_dither(fv_hash(worker->chunk.key, FV_DRAW_DITHER)),
+        .score_unit = cell_unit(2 * job->fraction_bits),
         .most_inputs = job->tile_inputs,
         .width = job->output_stride - job->stride + job->vector_size,
     };
-    int32_t n_composed = 0;
+    set_rate(&tile, worker->chunk.rate);
+    int32_t n_entered = 0;
     while (fv_plan_targets(worker)) {
         tile.loss = vec_zero();
         for (const fv_targets *targets = worker->plan.targets; targets->count;) {
-            if (job->subwords.starts) n_composed = slide_ring(worker, n_composed, targets->centre);
+            if (job->subwords.starts) n_entered = slide_ring(worker, n_entered, targets->centre);
             targets = train_centre(worker, &tile, targets);
         }
         worker->of_chunk.loss += vec_total(tile.loss);
     }
-    if (job->subwords.starts) empty_ring(worker, n_composed);
+    if (job->subwords.starts) empty_ring(worker, n_entered);
 }

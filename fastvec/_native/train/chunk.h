@@ -12,7 +12,7 @@ typedef struct {
  * the chunk's own; those on either side are borrowed from its neighbours, as context only. */
 typedef struct {
     uint32_t *words;
-    float **rows;       /* each word's input row */
+    void **rows;        /* each word's input row */
     fv_span *spans;     /* each centre's window, itself included */
     int64_t *documents; /* each centre's */
     fv_span centres, filled;
@@ -41,7 +41,9 @@ enum {
     FV_DRAW_CHUNKS,
     FV_DRAW_RADII,
     FV_DRAW_NEGATIVES,
-    FV_DRAW_SAMPLES
+    FV_DRAW_SAMPLES,
+    FV_DRAW_DITHER,
+    FV_DRAW_SETTLING
 };
 
 /* Loads the chunk that comes at place `turn` in the shuffled order of `epoch`, but for `rows`. */

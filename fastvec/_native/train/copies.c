@@ -13,14 +13,14 @@ void fv_drop_copies(fv_view *view) {
 static int make_room(fv_view *view) {
     if (view->n_used <= view->capacity) return 0;
     const uint32_t capacity = view->n_used + FV_MIN(view->n_used / 4, UINT32_MAX - view->n_used);
-    const size_t n_floats = capacity * (size_t)view->stride;
-    void *const memory = malloc(2 * n_floats * sizeof(float) + FV_LINE_BYTES);
+    const size_t n_bytes = capacity * (size_t)view->row_bytes;
+    void *const memory = malloc(2 * n_bytes + FV_LINE_BYTES);
     if (!memory) return -1;
     free(view->memory);
     view->memory = memory;
     view->capacity = capacity;
     view->copies = fv_next_line(memory);
-    view->origins = view->copies + n_floats;
+    view->origins = view->copies + n_bytes;
     return 0;
 }
 
@@ -40,15 +40,14 @@ static void sort_by_part(fv_view *view, uint32_t n_parts) {
 int fv_take_copies(fv_view *view, uint32_t n_parts) {
     if (make_room(view) < 0) return -1;
     sort_by_part(view, n_parts);
-    const int64_t stride = view->stride;
+    const size_t size = (size_t)view->row_bytes;
     for (uint32_t slot = 0; slot < view->n_used; slot++) {
         const uint32_t upcoming = view->held[FV_MIN(slot + ROWS_AHEAD, view->n_used - 1)].row;
-        fv_fetch_row(view->shared.rows + upcoming * stride, stride);
+        fv_fetch_row(fv_shared_row(view, upcoming), view->row_bytes);
         /* The shared row is read once: another thread may be merging into it. */
-        float *const origin = view->origins + slot * stride;
-        memcpy(origin, view->shared.rows + view->held[slot].row * stride,
-               (size_t)stride * sizeof(float));
-        memcpy(view->copies + slot * stride, origin, (size_t)stride * sizeof(float));
+        char *const origin = view->origins + slot * size;
+        memcpy(origin, fv_shared_row(view, view->held[slot].row), size);
+        memcpy(view->copies + slot * size, origin, size);
     }
     return 0;
 }

@@ -14,14 +14,14 @@ typedef struct {
 
 typedef struct {
     fv_matrix shared;
-    int64_t stride;
+    int64_t row_bytes;
     /* For each row that may be copied, and one more for all the rest: its uses while those are
      * counted, and then the place of its copy. */
     uint32_t *slots;
     uint32_t *used, n_used; /* the rows, as they were first met */
     fv_copy *held;          /* the same, by the part that merges them */
     uint32_t *part_starts;
-    float *copies, *origins;
+    char *copies, *origins;
     uint32_t capacity;
     void *memory;
 } fv_view;
@@ -33,12 +33,16 @@ FV_INLINE void fv_count_use(fv_view *view, uint32_t row, uint32_t uses) {
     *count += uses;
 }
 
+FV_INLINE void *fv_shared_row(const fv_view *view, uint32_t row) {
+    return (char *)view->shared.rows + row * view->row_bytes;
+}
+
 /* Whether a row is copied is a coin toss, so no branch asks. */
-FV_INLINE float *fv_row(const fv_view *view, uint32_t row) {
+FV_INLINE void *fv_row(const fv_view *view, uint32_t row) {
     const uint32_t n_copied = view->shared.n_copied;
-    float *const homes[2] = {view->shared.rows, view->copies};
+    char *const homes[2] = {view->shared.rows, view->copies};
     const uint32_t places[2] = {row, view->slots[FV_MIN(row, n_copied)]};
-    return homes[row < n_copied] + places[row < n_copied] * view->stride;
+    return homes[row < n_copied] + places[row < n_copied] * view->row_bytes;
 }
 
 /* Comes before a chunk's uses are counted. */

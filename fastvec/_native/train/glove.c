@@ -76,7 +76,7 @@ static batch choose_cells(const fv_glove_job *job, uint64_t key, int64_t *next, 
     return chosen;
 }
 
-void fv_train_glove_chunks(const fv_glove_job *job, const fv_kernels *kernels, int64_t epoch,
+void fv_train_glove_chunks(const fv_glove_job *job, const fv_trainers *trainers, int64_t epoch,
                            int64_t begin, int64_t end, double *loss, int64_t *n_trained) {
     const uint64_t key = fv_hash(job->seed, (uint64_t)epoch);
     fv_glove_record records[FV_BATCH_CELLS * (FV_CELL_RECORDS + 1)] = {{0}};
@@ -86,9 +86,11 @@ void fv_train_glove_chunks(const fv_glove_job *job, const fv_kernels *kernels, i
         const int64_t last = FV_MIN((turn + 1) * job->chunk_cells, job->n_cells);
         int64_t next = turn * job->chunk_cells;
         for (batch coming = choose_cells(job, key, &next, last); coming.n_cells;) {
+            const int64_t first_cell = coming.cells[0];
             const int count = unpack_cells(job, coming.cells, coming.n_cells, records);
             coming = choose_cells(job, key, &next, last);
-            total += kernels->train_glove_records(job, records, count);
+            total += trainers->train_glove_records(job, records, count,
+                                                   fv_hash(~key, (uint64_t)first_cell));
             trained += count;
         }
     }

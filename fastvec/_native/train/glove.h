@@ -28,7 +28,7 @@ typedef struct {
 } fv_glove_scalars;
 
 typedef struct {
-    float *rows;
+    void *rows;
     fv_glove_scalars *scalars;
 } fv_glove_side;
 
@@ -39,6 +39,7 @@ typedef struct {
     const fv_glove_target *targets;
     int64_t n_records, n_cells, chunk_cells;
     fv_glove_side words, contexts;
+    int fraction_bits; /* as in job.h */
     int64_t vector_size, stride;
     float alpha;
     uint64_t seed;
@@ -53,10 +54,11 @@ typedef struct {
 void fv_prepare_glove_rows(const int64_t *row_starts, int64_t begin, int64_t end, int32_t *columns,
                            void *values, double x_max, double exponent, uint64_t seed);
 
-struct fv_kernels;
+struct fv_trainers;
 
 /* Trains turns [begin, end) of an epoch, and adds to `loss` and `n_trained`. */
-void fv_train_glove_chunks(const fv_glove_job *job, const struct fv_kernels *kernels, int64_t epoch,
-                           int64_t begin, int64_t end, double *loss, int64_t *n_trained);
+void fv_train_glove_chunks(const fv_glove_job *job, const struct fv_trainers *trainers,
+                           int64_t epoch, int64_t begin, int64_t end, double *loss,
+                           int64_t *n_trained);
 
 #endif

@@ -1,6 +1,6 @@
 #include "worker.h"
 
-void fv_infer_documents(fv_worker *worker, const struct fv_kernels *kernels, int64_t begin,
+void fv_infer_documents(fv_worker *worker, const struct fv_trainers *trainers, int64_t begin,
                         int64_t end) {
     const fv_job *batch = worker->job;
     for (int64_t document = begin; document < end; document++) {
@@ -17,7 +17,7 @@ void fv_infer_documents(fv_worker *worker, const struct fv_kernels *kernels, int
 
         worker->job = &job;
         for (int64_t epoch = 0; epoch < job.epochs; epoch++) {
-            fv_train_chunks(worker, kernels, epoch, 0, job.n_chunks);
+            fv_train_chunks(worker, trainers, epoch, 0, job.n_chunks);
         }
     }
     worker->job = batch;

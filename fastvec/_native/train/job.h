@@ -15,8 +15,8 @@ FV_INLINE void *fv_next_line(void *memory) {
 
 enum { FV_TILE_INPUTS = 10 };
 
-FV_INLINE void fv_fetch_row(const float *row, int64_t stride) {
-    for (int64_t at = 0; at < stride; at += FV_LINE_FLOATS) FV_PREFETCH_FAR(row + at);
+FV_INLINE void fv_fetch_row(const void *row, int64_t n_bytes) {
+    for (int64_t at = 0; at < n_bytes; at += FV_LINE_BYTES) FV_PREFETCH_FAR((const char *)row + at);
 }
 
 /* How a centre's rows become inputs. */
@@ -33,7 +33,7 @@ typedef struct {
 } fv_row_lists;
 
 typedef struct {
-    float *rows;
+    void *rows;
     uint32_t n_copied; /* leading rows that a thread trains in copies of its own */
 } fv_matrix;
 
@@ -56,15 +56,19 @@ typedef struct {
     const fv_alias *noise; /* n_words entries */
     fv_row_lists paths;    /* each word's links, leaf first; NULL without hierarchical softmax */
 
-    int64_t vector_size, stride;      /* floats in a row, without and with its padding */
+    int fraction_bits;                /* of int16 cells, as in cells.h; 0 for float32 */
+    int64_t vector_size, stride;      /* cells in a row, without and with its padding */
     int64_t output_stride;            /* the same, unless a window's rows are concatenated */
     fv_matrix inputs, outputs, nodes; /* there are no input rows if the window is 0 */
     fv_row_lists subwords;            /* each word's input rows; NULL if it has just its own */
-    fv_matrix documents;              /* the rows of the documents' tags, if there are any */
-    fv_row_lists tags;                /* each document's */
-    int frozen;                       /* whether only those rows learn */
-    const uint8_t *fixed_words;       /* NULL, or 1 for each word whose input rows do not learn */
-    uint32_t n_parts;                 /* threads that share out the merging of a chunk's copies */
+    fv_matrix composed;               /* the means of those, for the first n_composed words */
+    void *composed_origins;           /* the means as they were last composed */
+    uint32_t n_composed, uses_a_settling;
+    fv_matrix documents;        /* the rows of the documents' tags, if there are any */
+    fv_row_lists tags;          /* each document's */
+    int frozen;                 /* whether only those rows learn */
+    const uint8_t *fixed_words; /* NULL, or 1 for each word whose input rows do not learn */
+    uint32_t n_parts;           /* threads that share out the merging of a chunk's copies */
 
     int32_t tile_inputs; /* at most FV_TILE_INPUTS */
     int32_t chunk_size;
@@ -72,5 +76,9 @@ typedef struct {
     double alpha, min_alpha;
     uint64_t seed;
 } fv_job;
+
+FV_INLINE int64_t fv_bytes(const fv_job *job, int64_t n_cells) {
+    return n_cells * (job->fraction_bits ? 2 : 4);
+}
 
 #endif

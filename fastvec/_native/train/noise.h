@@ -10,13 +10,13 @@
 
 typedef struct {
     uint32_t *words;
-    float **rows;             /* theirs */
+    void **rows;              /* theirs */
     uint64_t length, spacing; /* of the stream, and between its readers */
     int reader_bits;
 } fv_noise;
 
 /* The negative that is the chunk's `turn`-th. */
-FV_INLINE float *fv_noise_row(const fv_noise *noise, uint64_t turn) {
+FV_INLINE void *fv_noise_row(const fv_noise *noise, uint64_t turn) {
     const uint64_t reader = turn & ((1u << noise->reader_bits) - 1);
     return noise->rows[(turn >> noise->reader_bits) + reader * noise->spacing];
 }

@@ -49,12 +49,12 @@ FV_INLINE fv_targets *add_samples(const fv_worker *worker, fv_targets *tile, int
     const fv_noise noise = worker->noise;
     const int64_t negative = worker->job->negative;
     const int64_t first = (centre - worker->chunk.centres.begin) * negative;
-    float *const own = tile->rows[0] =
+    void *const own = tile->rows[0] =
         fv_row(worker->views + FV_OUTPUTS, worker->chunk.words[centre]);
     int32_t count = 1;
     uint32_t labels = 1;
     for (int64_t turn = first; turn < first + negative; turn++) {
-        float *const row = fv_noise_row(&noise, (uint64_t)turn);
+        void *const row = fv_noise_row(&noise, (uint64_t)turn);
         if (row == own) continue;
         if (count == FV_TILE_OUTPUTS) {
             close_tile(worker, tile++, centre, count, labels);

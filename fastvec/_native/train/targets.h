@@ -16,8 +16,8 @@ enum {
 
 /* The outputs of one tile. A centre has one or more in a row. */
 typedef struct {
-    float *rows[FV_TILE_OUTPUTS]; /* those past `count` are fetched too, so repeat a cached one */
-    float *entering_input;        /* the input row that no earlier centre's window could reach */
+    void *rows[FV_TILE_OUTPUTS]; /* those past `count` are fetched too, so repeat a cached one */
+    void *entering_input;        /* the input row that no earlier centre's window could reach */
     const float *signs;
     int32_t count;
     int32_t centre;

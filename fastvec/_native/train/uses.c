@@ -25,6 +25,9 @@ void fv_count_uses(fv_worker *worker) {
         else
             fv_count_use(views + FV_INPUTS, chunk->words[at], 1);
     }
+    for (int32_t at = chunk->filled.begin; job->composed.n_copied && at < chunk->filled.end; at++) {
+        fv_count_use(views + FV_COMPOSED, FV_MIN(chunk->words[at], job->n_composed - 1), 1);
+    }
     for (uint64_t k = 0; job->outputs.n_copied && k < worker->noise.length; k++) {
         fv_count_use(views + FV_OUTPUTS, worker->noise.words[k], (uint32_t)job->noise_uses);
     }

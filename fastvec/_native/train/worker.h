@@ -13,7 +13,7 @@ typedef struct {
     int64_t decisions;   /* logistic terms in the loss */
 } fv_totals;
 
-enum { FV_INPUTS, FV_DOCUMENTS, FV_OUTPUTS, FV_NODES, FV_N_VIEWS };
+enum { FV_INPUTS, FV_COMPOSED, FV_DOCUMENTS, FV_OUTPUTS, FV_NODES, FV_N_VIEWS };
 enum { FV_SAMPLES = 16 };
 
 /* Some of the inputs and outputs that a chunk met, evenly spaced through it. */
@@ -28,17 +28,20 @@ typedef struct fv_worker {
     fv_chunk chunk;
     fv_noise noise;
     fv_plan plan;
-    float *mean, *origin; /* an input made of several rows, and what it was before the step */
-    float **gathered;     /* room to list a centre's rows, or a word's */
-    float *ring;          /* see kernels/subwords.h */
-    float *stand_ins; /* a row for each position, which a fixed word trains in place of its own */
+    void *mean, *origin; /* an input made of several rows, and what it was before the step */
+    void **gathered;     /* room to list a centre's rows, or a word's */
+    void *ring;          /* see kernels/subwords.h */
+    char *stand_ins; /* a row for each position, which a fixed word trains in place of its own */
+    float *scratch;  /* as wide as an output row */
+    uint32_t *due;   /* room to list the composed words that a chunk settles */
+    uint8_t *is_due;
     fv_samples samples;
     int64_t n_neighbours; /* in all the chunk's windows */
     fv_totals of_chunk, totals;
     void *memory;
 } fv_worker;
 
-struct fv_kernels;
+struct fv_trainers;
 
 /* Returns NULL if out of memory. `job` must outlive the worker. */
 fv_worker *fv_new_worker(const fv_job *job);
@@ -49,14 +52,14 @@ void fv_count_uses(fv_worker *worker);
 /* These add to the worker's totals, and return -1 if out of memory. */
 
 /* Trains one turn of an epoch, and leaves its copies to be merged. */
-int fv_train_apart(fv_worker *worker, const struct fv_kernels *kernels, int64_t epoch,
+int fv_train_apart(fv_worker *worker, const struct fv_trainers *trainers, int64_t epoch,
                    int64_t turn);
 /* Trains turns [begin, end), and merges the copies after each. The job must have one part. */
-int fv_train_chunks(fv_worker *worker, const struct fv_kernels *kernels, int64_t epoch,
+int fv_train_chunks(fv_worker *worker, const struct fv_trainers *trainers, int64_t epoch,
                     int64_t begin, int64_t end);
 
 /* For a frozen job, which copies nothing: trains documents [begin, end) through all the epochs. */
-void fv_infer_documents(fv_worker *worker, const struct fv_kernels *kernels, int64_t begin,
+void fv_infer_documents(fv_worker *worker, const struct fv_trainers *trainers, int64_t begin,
                         int64_t end);
 
 #endif

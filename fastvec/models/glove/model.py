@@ -38,6 +38,7 @@ class GloVe(Model[GloveEmbedding]):
     combine: str = setting(
         "sum", OneOf(("sum", "word", "context")), "Which vectors are the result."
     )
+    precision: str = common.PRECISION("auto")
 
     wv, history = common.WV, common.HISTORY
 

@@ -12,6 +12,7 @@ from fastvec._core import padded_width
 from fastvec.counts.count_matrix import CountMatrix, cooccurrences_for
 from fastvec.counts.word_counts import WordCounts
 from fastvec.engine.history import Epoch
+from fastvec.engine.precision import first_fraction_bits, narrow_given
 from fastvec.engine.trainer import Outcome, Trainer
 from fastvec.engine.warm_start import RunStart, StartingWords
 from fastvec.errors import SettingError
@@ -35,14 +36,22 @@ class GloveTrainer(Trainer):
         words, size = self._words, self.settings["vector_size"]
         require_memory(_memory_needs, words.least_sizes(), vector_size=size, max_vocab=len(words))
         own = counts.copied() if isinstance(source, CountMatrix) else counts
+        n_steps, is_fresh = (
+            len(own.matrix.columns) * self.settings["epochs"],
+            not len(words.given_rows),
+        )
+        bits = first_fraction_bits(self.settings, self.settings["alpha"], n_steps, is_fresh)
+        if is_fresh:
+            return GloveTask(own, self.settings, words.is_frozen, bits)
         task = GloveTask(own, self.settings, words.is_frozen)
         if words.old:
             _put_with_edits(task, cast(GloveEmbedding, words.old), words.is_frozen, self._combine)
-        elif len(words.given_rows):
+        else:
             share = np.float32(0.5 if self._combine == "sum" else 1)
             for each in task.matrices.values():
                 each.padded[words.given_rows, :size] = words.given_vectors * share
             task.allow_for_weights()
+        narrow_given(task.matrices, bits, list(task.matrices), words.is_frozen)
         return task
 
     def unpack(self, weights: Weights) -> tuple[KeyedVectors, None]:

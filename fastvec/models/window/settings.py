@@ -56,6 +56,7 @@ class WindowSettings:
     deterministic: bool = setting(
         False, yes_or_no, "The same bits for the same seed and workers; slower."
     )
+    precision: str = common.PRECISION("auto")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from fastvec.engine.cluster import ClusterTask, Team
 from fastvec.engine.history import Epoch
 from fastvec.engine.learned import Embedding, Shapes
 from fastvec.engine.matrix import Matrices
+from fastvec.engine.precision import first_fraction_bits, narrow_given
 from fastvec.engine.repeatable import RepeatableTask
 from fastvec.engine.task import MatrixTask
 from fastvec.engine.trainer import Outcome, Trainer
@@ -26,7 +27,7 @@ from fastvec.models.window.inputs import inputs_for
 from fastvec.models.window.settings import Recipe
 from fastvec.models.window.tags import DocumentTags
 from fastvec.models.window.tree import nodes_for, word_directions
-from fastvec.models.window.workload import WindowWorkload
+from fastvec.models.window.workload import WindowWorkload, count_common_words
 from fastvec.text.settings import TextSettings
 from fastvec.text.vocabulary import Vocabulary
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -78,7 +79,9 @@ class WindowTrainer(Trainer):
             text, words = self.start.read(source)
             tags = self._tags.rows(text, len(words)) if self._tags else None
             kind = RepeatableTask if deterministic and self.n_threads > 1 else SharedTask
-            task = kind(*self._begin(words, tags), text, self.n_threads)
+            bits = self._fraction_bits(len(text.ids), is_fresh=not len(words.given_rows))
+            work, matrices = self._begin(words, tags, bits, may_lag=not deterministic)
+            task = kind(work, matrices, text, self.n_threads)
         return task
 
     def untrained(self, kind: type[Outcome], vocabulary: Vocabulary) -> Outcome:
@@ -100,8 +103,19 @@ class WindowTrainer(Trainer):
     def result(self, kind: type[Outcome], weights: Weights, history: list[Epoch]) -> Outcome:
         return replace(super().result(kind, weights, history), rare_words=self._rare_words)
 
+    def _fraction_bits(self, n_tokens: int, is_fresh: bool) -> int:
+        # A row that is part of a mean gets the whole step, and so grows further.
+        recipe, has_ngrams = self._recipe, self.settings.get("max_n")
+        usual = 3 * (2 if recipe.combination == "average" else 1) * (4 if has_ngrams else 1)
+        n_steps = n_tokens * recipe.epochs
+        return first_fraction_bits(self.settings, recipe.alpha, n_steps, is_fresh, usual)
+
     def _begin(
-        self, words: StartingWords, tags: RowLists | None = None
+        self,
+        words: StartingWords,
+        tags: RowLists | None = None,
+        fraction_bits: int = 0,
+        may_lag: bool = False,
     ) -> tuple[WindowWorkload, Matrices]:
         self._inputs = inputs = inputs_for(words, self.settings)
         self._rare_words = words.rare_words
@@ -113,13 +127,15 @@ class WindowTrainer(Trainer):
 
         counts = words.vocabulary.counts, words.uses
         work = WindowWorkload(self._recipe, *counts, words.is_frozen, inputs.subwords, tags)
-        matrices = work.random_matrices(self.n_threads)
-        if len(words.given_rows):
-            inputs.start(matrices)
+        if may_lag and inputs.subwords and self.settings["max_n"] and words.is_frozen is None:
+            work.n_composed = count_common_words(words.uses)
+        if not len(words.given_rows):
+            return work, work.random_matrices(self.n_threads, fraction_bits)
+        inputs.start(matrices := work.random_matrices(self.n_threads))
         for name, rows in _carried_over(words.old, words).items() if words.old else ():
             matrices[name].put(rows)
-        if len(words.given_rows):
-            work.largest_given = max(each.largest() for each in matrices.values())
+        work.largest_given = max(each.largest() for each in matrices.values())
+        narrow_given(matrices, fraction_bits, ["inputs"], words.is_frozen)
         return work, matrices
 
 

@@ -11,6 +11,7 @@ from fastvec._base.types import Doubles, Floats, Longs, Mask
 from fastvec._core import Job
 from fastvec.engine.divergence import Watch
 from fastvec.engine.matrix import Matrices, PaddedMatrix, count_hot_rows
+from fastvec.engine.precision import fraction_bits_of
 from fastvec.engine.rounds import Schedule
 from fastvec.engine.workload import Workload, fine_enough
 from fastvec.models.window.gauge import Gauge
@@ -18,6 +19,15 @@ from fastvec.models.window.objective import Objective
 from fastvec.models.window.settings import Recipe
 from fastvec.text.stream import Stream, checksum
 from fastvec.vectors.storage.subwords import RowLists
+
+_USES_A_SETTLING = 4
+_COMMON_USES, _COMMON_SHARE = 100, 1e-5
+
+
+def count_common_words(uses: Longs) -> int:
+    """Those at the start that come up so often that their n-grams move little in between."""
+    is_common = uses >= max(_COMMON_USES, _COMMON_SHARE * uses.sum())
+    return int(np.logical_and.accumulate(is_common).sum())
 
 
 @dataclass(eq=False, repr=False)
@@ -31,6 +41,8 @@ class WindowWorkload(Workload):
     subwords: RowLists | None = None
     tags: RowLists | None = None
     largest_given: float = 0  # of the weights, if some were given
+    n_composed: int = 0  # leading words that train in rows of their own; see kernels/subwords.h
+    working = "composed", "composed_origins"
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "objective"}
@@ -66,20 +78,27 @@ class WindowWorkload(Workload):
         frozen = [] if self.is_frozen is None else [self.is_frozen]
         return checksum(of_text, self.counts, *tags, *frozen)
 
-    def empty_matrices(self, n_threads: int = 1) -> Matrices:
+    def empty_matrices(self, n_threads: int = 1, fraction_bits: int = 0) -> Matrices:
         recipe, matrices = self.recipe, {}
-        zeros = partial(PaddedMatrix, width=recipe.vector_size, n_threads=n_threads)
+        zeros = partial(
+            PaddedMatrix, width=recipe.vector_size, n_threads=n_threads, fraction_bits=fraction_bits
+        )
         if recipe.window:
             n_rows = self.subwords.n_rows if self.subwords else len(self.counts)
             matrices["inputs"] = zeros(n_rows)
+        if self.n_composed:
+            matrices |= {name: zeros(self.n_composed) for name in self.working}
         if self.tags:
             matrices["documents"] = zeros(self.tags.n_rows)
         for name, uses in self.objective.output_uses.items():
             matrices[name] = zeros(len(uses), n_slots=recipe.n_slots)
         return matrices
 
-    def random_matrices(self, n_threads: int) -> Matrices:
-        matrices, random = self.empty_matrices(n_threads), np.random.default_rng(self.recipe.seed)
+    def random_matrices(self, n_threads: int, fraction_bits: int = 0) -> Matrices:
+        matrices, random = (
+            self.empty_matrices(n_threads, fraction_bits),
+            np.random.default_rng(self.recipe.seed),
+        )
         for name in ("inputs", "documents"):
             if name in matrices:
                 # From word2vec.c's 0.5 / size, the first epoch is slow to get going. Over 0.05,
@@ -126,6 +145,10 @@ class WindowWorkload(Workload):
             documents=with_copies("documents", None),
             tags=(self.tags.starts, self.tags.rows) if self.tags else None,
             fixed_words=None if self.is_frozen is None else self.is_frozen.view(np.uint8),
+            composed=with_copies("composed", objective.centres[: self.n_composed]),
+            composed_origins=with_copies("composed_origins", None),
+            uses_a_settling=_USES_A_SETTLING,
+            fraction_bits=fraction_bits_of(matrices),
             isa=instruction_set(),
             **objective.job_arguments(has_subwords=self.subwords is not None),
         )
