@@ -1,9 +1,12 @@
 """`python -m benchmarks.using`: search, Word Mover's Distance and phrases, beside gensim."""
 
 import statistics
+import time
+from itertools import pairwise, product
 
 import click
 import gensim.models
+import gensim.similarities
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import StratifiedShuffleSplit
@@ -12,6 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from benchmarks.documents import read_labelled
 from benchmarks.tables import Row, print_medians, timed
 from fastvec import LSI, Corpus, KeyedVectors, Phrases, WMDIndex, load_vectors
+from fastvec.integrations.gensim import models as adapted
 
 _rounds_option = click.option("--rounds", default=3)
 
@@ -24,9 +28,9 @@ def load_both(name: str) -> tuple[KeyedVectors, gensim.models.KeyedVectors]:
     return ours, theirs
 
 
-def read_content_words(name: str) -> tuple[list[str], Corpus]:
+def read_words(name: str, stopwords: str | None) -> tuple[list[str], Corpus]:
     labels, texts = read_labelled(name)
-    return labels, Corpus(texts, tokenizer="words", lowercase=True, stopwords="english")
+    return labels, Corpus(texts, tokenizer="words", lowercase=True, stopwords=stopwords)
 
 
 @click.group(context_settings={"show_default": True})
@@ -59,22 +63,49 @@ def search(vectors: str, queries: int, rounds: int) -> None:
 @click.argument("vectors")
 @click.argument("documents")
 @click.option("--queries", default=10)
-def wmd(vectors: str, documents: str, queries: int) -> None:
+@click.option("--words", type=int, help="Keep only so many of each document's first words.")
+@click.option("--keep-stopwords", is_flag=True)
+def wmd(
+    vectors: str, documents: str, queries: int, words: int | None, keep_stopwords: bool
+) -> None:
     """The ten nearest of some labelled documents, for queries that are held out of them."""
-    (ours, theirs), texts = load_both(vectors), list(read_content_words(documents)[1])
+    corpus = read_words(documents, None if keep_stopwords else "english")[1]
+    (ours, theirs), texts = load_both(vectors), [text[:words] for text in corpus]
     held_out = range(0, len(texts), len(texts) // queries)[:queries]
     others = [text for number, text in enumerate(texts) if number not in held_out]
-    index, rows = WMDIndex(ours, others), list[Row]()
-
-    def one_by_one(query: list[str | int]) -> list[float]:
-        return [theirs.wmdistance(query, text) for text in others]
-
+    indexes = {workers: WMDIndex(ours, others, workers=workers) for workers in (1, 2)}
+    peer, rows = gensim.similarities.WmdSimilarity(others, theirs), list[Row]()
     for query in (texts[number] for number in held_out):
-        found, our_seconds = timed(index.search, query)
-        distances, seconds = timed(one_by_one, query)
-        gap = np.abs(np.sort(distances)[:10] - [distance for _, distance in found]).max()
-        rows += [(("fastvec",), (1000 * our_seconds, gap)), (("gensim",), (1000 * seconds, 0))]
-    print_medians(["tool"], {"ms a query": ",.0f", "largest difference": ".0e"}, rows)
+        similarities, seconds = timed(peer.get_similarities, query)
+        distances = 1 / similarities - 1
+        rows.append((("gensim", "1"), (1000 * seconds, 1)))
+        for workers, index in indexes.items():
+            found, our_seconds = timed(index.search, query)
+            numbers, our_distances = map(list, zip(*found, strict=True))
+            for expected in np.sort(distances)[:10], distances[numbers]:  # ties may swap places
+                np.testing.assert_allclose(our_distances, expected, atol=1e-6)
+            rows.append((("fastvec", str(workers)), (1000 * our_seconds, seconds / our_seconds)))
+    print_medians(["tool", "threads"], {"ms a query": ",.0f", "ratio": ".0f"}, rows)
+
+
+@main.command()
+@click.argument("vectors")
+@click.argument("documents")
+@click.option("--pairs", default=100)
+@_rounds_option
+def wmd_pairs(vectors: str, documents: str, pairs: int, rounds: int) -> None:
+    """One call of `wmdistance`, between the first words of two labelled documents."""
+    (ours, theirs), rows = load_both(vectors), list[Row]()
+    texts = list(read_words(documents, None)[1])[: pairs + 1]
+    adapter = adapted.KeyedVectors(ours.vector_size)
+    adapter.add_vectors(ours.index_to_key, ours.vectors)
+    tools = {"fastvec": ours, "adapter": adapter, "gensim": theirs}
+    for words, _, tool in product((5, 100), range(rounds), tools):
+        start = time.process_time()
+        for first, second in pairwise(text[:words] for text in texts):
+            tools[tool].wmdistance(first, second)
+        rows.append(((str(words), tool), (1e6 * (time.process_time() - start) / pairs,)))
+    print_medians(["words", "tool"], {"µs a call": ",.0f"}, rows)
 
 
 @main.command()
@@ -84,7 +115,7 @@ def wmd(vectors: str, documents: str, queries: int) -> None:
 @click.option("--splits", default=5)
 def classes(vectors: str, documents: str, k: int, splits: int) -> None:
     """The mean kNN error over 70:30 splits, and the purity of k-means on LSI's documents."""
-    wv, (names, corpus) = load_vectors(vectors), read_content_words(documents)
+    wv, (names, corpus) = load_vectors(vectors), read_words(documents, "english")
     labels, errors = np.unique(names, return_inverse=True)[1], []
     for train, test in StratifiedShuffleSplit(splits, test_size=0.3, random_state=0).split(
         labels, labels

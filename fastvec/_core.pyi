@@ -164,6 +164,17 @@ def fold_in_topics(
     prior: NDArray[np.float32],
     isa: str,
 ) -> NDArray[np.float32]: ...
+def bound_transports(
+    costs: NDArray[np.float32],
+    query_masses: NDArray[np.float64],
+    starts: NDArray[np.int64],
+    words: NDArray[np.int32],
+    masses: NDArray[np.float64],
+    documents: NDArray[np.int64],
+    n_rounds: int,
+    limit: float,
+    isa: str,
+) -> NDArray[np.float64]: ...
 def pack_changes(
     matrix: NDArray[np.float32], base: NDArray[np.float32] | None, rows: NDArray[np.int64]
 ) -> tuple[NDArray[np.int64], NDArray[np.uint16]]: ...

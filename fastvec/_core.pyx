@@ -57,6 +57,17 @@ cdef extern from "dispatch.h" nogil:
         int64_t *totals
         float *scratch
 
+    ctypedef struct fv_transport:
+        const float *costs
+        const double *query_masses
+        int64_t stride
+        const int32_t *words
+        const double *masses
+        int64_t n_words
+        float *scratch
+
+    int64_t fv_transport_room(int64_t n_words, int64_t stride)
+
     ctypedef struct fv_adam:
         float *weights
         float *means
@@ -92,6 +103,7 @@ cdef extern from "dispatch.h" nogil:
         double (*sample_topics)(const fv_topic_model *, const fv_topic_block *) noexcept nogil
         void (*fold_in_topics)(const fv_sparse *, const float *, const float *, int64_t, float *,
                                float *) noexcept nogil
+        double (*bound_transport)(const fv_transport *, int, double) noexcept nogil
         float (*softmax_loss)(float *, int64_t, int64_t) noexcept nogil
         void (*adam_step)(const fv_adam *) noexcept nogil
         void (*damp_changes)(const fv_stiffness *, float *, const float *, const float *,
@@ -436,3 +448,4 @@ include "_core_algebra.pxi"
 include "_core_changes.pxi"
 include "_core_glove.pxi"
 include "_core_topics.pxi"
+include "_core_transport.pxi"

@@ -7,6 +7,7 @@
 #include "train/glove.h"
 #include "train/sparse.h"
 #include "train/topics.h"
+#include "train/transport.h"
 #include "train/worker.h"
 
 /* The kernels that are compiled for each kind of cell. */
@@ -25,6 +26,7 @@ typedef struct fv_kernels {
     double (*sample_topics)(const fv_topic_model *model, const fv_topic_block *block);
     void (*fold_in_topics)(const fv_sparse *documents, const float *word_rows, const float *prior,
                            int64_t stride, float *sums, float *mixtures);
+    double (*bound_transport)(const fv_transport *pair, int n_rounds, double limit);
     float (*softmax_loss)(float *scores, int64_t size, int64_t target);
     void (*adam_step)(const fv_adam *step);
     void (*damp_changes)(const fv_stiffness *stiffness, float *sums, const float *steps,

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from fastvec._base.facade import inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import SEED, OneOf, Whole, is_key, is_several, yes_or_no
+from fastvec._base.threads import blas_threads
 from fastvec._base.types import Floats, Key, Longs, Neighbours, PathName, Text, Texts, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.native import DTYPES, write_native
@@ -261,11 +262,13 @@ class KeyedVectors:
         bounds, which cost less.
         """
         OneOf(tuple(wmd.METHODS))("method", method)
-        return wmd.distance(*self._bags(document1, document2, norm), method)
+        with blas_threads(1):  # waking more takes longer than the product, and they then spin
+            return wmd.distance(*self._bags(document1, document2, norm), method)
 
     def word_flow(self, document1: Text, document2: Text, norm: bool = True) -> list[wmd.Move]:
         """The moves (source, target, mass, distance) whose costs add up to `wmdistance`."""
-        return wmd.flow(*self._bags(document1, document2, norm))
+        with blas_threads(1):
+            return wmd.flow(*self._bags(document1, document2, norm))
 
     def _bags(self, first: Text, second: Text, norm: bool) -> tuple[wmd.Bag, wmd.Bag]:
         norm = yes_or_no("norm", norm)

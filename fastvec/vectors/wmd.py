@@ -16,9 +16,6 @@ from fastvec.vectors.index.exact import unit
 
 MAX_DISTINCT_WORDS = 10_000  # in a text; two such texts have 800 MB of costs
 
-_SCALING_STEPS = 12
-_SMOOTHING = 0.02  # of the mean cost
-
 
 class Move(NamedTuple):
     source: Token
@@ -37,11 +34,11 @@ class Bag:
 
     @classmethod
     def of(cls, wv: WordVectors, text: Text, norm: bool) -> Self:
-        counts = Counter(token for token in wv.tokenize(text) if token in wv)
+        counts = {word: n for word, n in Counter(wv.tokenize(text)).items() if word in wv}
         check_length(len(counts))
         if not counts:
             warn("a text has no known word, so it is infinitely far from any other")
-        masses = np.array(list(counts.values()), float) / counts.total()
+        masses = np.array(list(counts.values()), float) / sum(counts.values())
         return cls(list(counts), masses, ground_vectors(wv, list(counts), norm).astype(float))
 
 
@@ -70,38 +67,14 @@ def ground_costs(rows: Array, columns: Array) -> Array:
 
 
 def cheapest_plan(first: Bag, second: Bag, costs: Doubles) -> Doubles:
-    plan: Doubles = require("ot").emd(
-        first.masses, second.masses, costs, numItermax=2**31 - 1, center_dual=False
-    )
+    options = {"numItermax": 2**31 - 1, "center_dual": False, "check_marginals": False}
+    plan: Doubles = require("ot").emd(first.masses, second.masses, costs, **options)
     return plan
 
 
-def exact(first: Bag, second: Bag, limit: float = math.inf) -> float:
-    """The distance; or infinity, if a cheap bound shows that it is over `limit`."""
+def exact(first: Bag, second: Bag) -> float:
     costs = ground_costs(first.vectors, second.vectors)
-    if limit < math.inf and _dual_bound(first.masses, second.masses, costs) > limit * (1 + 1e-9):
-        return math.inf
     return float(np.einsum("ij,ij->", cheapest_plan(first, second, costs), costs))
-
-
-def _dual_bound(a: Doubles, b: Doubles, costs: Doubles) -> float:
-    """Any prices f and g with f_i + g_j <= cost_ij give the lower bound a . f + b . g.
-
-    A few of Sinkhorn's steps guess g. Taking minima then makes the prices feasible, however poor
-    the guess. NaN, if those steps overflow, is no bound.
-    """
-    g = costs.min(axis=0)
-    reduced = (costs - g).astype(np.float32)
-    reduced -= reduced.min(axis=1, keepdims=True)
-    with np.errstate(all="ignore"):
-        smoothing = _SMOOTHING * float(g.mean() + reduced.mean())
-        kernel = np.exp(np.maximum(reduced * (-1 / (smoothing or 1)), -40))
-        row_masses, column_masses = a.astype(np.float32), b.astype(np.float32)
-        scales = column_masses
-        for _ in range(_SCALING_STEPS):
-            scales = column_masses / (row_masses / (kernel @ scales) @ kernel)
-        f = (costs - (g + smoothing * np.log(scales))).min(axis=1)
-        return float(a @ f + b @ (costs - f[:, np.newaxis]).min(axis=0))
 
 
 def _relaxed(first: Bag, second: Bag) -> float:

@@ -14,7 +14,7 @@ from fastvec._base.extras import require
 from fastvec._base.facade import inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import OneOf, Whole, yes_or_no
-from fastvec._base.threads import blas_threads, for_each, in_order, run_bounds, slices
+from fastvec._base.threads import blas_threads, for_each, in_order, slices
 from fastvec._base.types import Doubles, Longs, Text, Texts
 from fastvec.errors import CorpusError, SettingError
 from fastvec.text.corpus import Corpus, Source
@@ -24,12 +24,28 @@ from fastvec.text.stream import Stream
 from fastvec.vectors import wmd
 from fastvec.vectors.encoding import count_known, listed_texts, read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.wmd_bounds import Bounds, Documents
 
 Label = TypeVar("Label", bound=Hashable)
 
-_COSTS_A_BLOCK = 1 << 21
+_LIKELY_A_PLACE = 8  # documents that are ranked more closely, for each that is asked for
+_ROUNDS_TO_RANK, _ROUNDS_TO_EXCLUDE = 2, 8
 _PAIRS_A_CALL = 32
 _MAX_MATRIX_SIZE = 10**9
+
+
+class _Nearest:
+    """The `topn` least pairs of a distance and a document so far. None over `limit` can join."""
+
+    def __init__(self, topn: int) -> None:
+        self.topn, self.limit = topn, math.inf
+        self.found: list[tuple[float, int]] = []
+
+    def add(self, pair: tuple[float, int]) -> None:
+        insort(self.found, pair)
+        del self.found[self.topn :]
+        if len(self.found) == self.topn:
+            self.limit = self.found[-1][0]
 
 
 @pickled_stably
@@ -75,21 +91,13 @@ class WMDIndex:
         topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._wv, query, self._norm)
         if topn == 0 or not bag.words:
             return []
-        best: list[tuple[float, int]] = []
-        limit = math.inf  # it only falls, so a thread that reads an old value prunes no less safely
-
-        def solve(place: int) -> tuple[float, int]:
-            document = int(self._filled[place])
-            return wmd.exact(bag, self._bag(document), limit), document
-
+        nearest = _Nearest(topn)
+        documents = Documents(self._starts, self._columns, self._masses, self._vectors)
         with blas_threads(1):
-            bounds = self._lower_bounds(bag)
-            hopeful = takewhile(lambda place: bounds[place] <= limit, np.argsort(bounds))
-            for found in in_order(solve, hopeful, self._n_threads):
-                insort(best, found)
-                del best[topn:]
-                limit = best[-1][0] if len(best) == topn else math.inf
-        return [(document, distance) for distance, document in best]
+            for first, block in documents.blocks(bag):
+                bounds = Bounds(bag, block, self._n_threads)
+                self._search_block(bag, bounds, self._filled[first:], nearest)
+        return [(document, distance) for distance, document in nearest.found]
 
     def classify(self, texts: Texts, labels: Iterable[Label], k: int = 5) -> list[Label | None]:
         """For each text, the commonest of its k nearest documents' labels, or in a tie the nearest.
@@ -145,26 +153,30 @@ class WMDIndex:
             texts = wrap(Corpus, self._read(texts, rest))
         return listed_texts(texts)
 
+    def _search_block(
+        self, query: wmd.Bag, bounds: Bounds, numbers: Longs, nearest: _Nearest
+    ) -> None:
+        def solve(place: int) -> tuple[float, int]:
+            document = int(numbers[place])
+            return wmd.exact(query, self._bag(document)), document
+
+        def solve_hopeful(places: Longs) -> None:
+            ranked = places[np.argsort(bounds.values[places])]
+            hopeful = takewhile(lambda place: bounds.values[place] <= nearest.limit, ranked)
+            for found in in_order(solve, hopeful, self._n_threads):
+                nearest.add(found)
+
+        # The likeliest go first, since the limit that they set cuts short the work on the rest.
+        likely = bounds.lowest(nearest.limit)[: _LIKELY_A_PLACE * nearest.topn]
+        bounds.tighten(likely, _ROUNDS_TO_RANK, nearest.limit)
+        likeliest = likely[np.argsort(bounds.values[likely])[: nearest.topn]]
+        solve_hopeful(likeliest)
+        rest = np.setdiff1d(bounds.lowest(nearest.limit), likeliest, assume_unique=True)
+        bounds.tighten(rest, _ROUNDS_TO_EXCLUDE, nearest.limit)
+        solve_hopeful(rest)
+
     def _bag(self, document: int) -> wmd.Bag:
         entries = slice(*self._bounds[document : document + 2])
         columns = self._columns[entries]
         words = [self._words[column] for column in columns.tolist()]
         return wmd.Bag(words, self._masses[entries], self._vectors[columns].astype(float))
-
-    def _lower_bounds(self, query: wmd.Bag) -> Doubles:
-        """For each document that has words: the relaxed bound, in which each of its words goes to
-        the nearest of the query's, plus the least surcharge at which each of those is reached."""
-        points = query.vectors.astype(np.float32)
-
-        def of_block(starts: Longs) -> Doubles:
-            entries, firsts = slice(starts[0], starts[-1]), starts[:-1] - starts[0]
-            words, places = np.unique(self._columns[entries], return_inverse=True)
-            costs = wmd.ground_costs(points, self._vectors[words])  # rounded down
-            nearest = costs.min(axis=0)
-            costs -= nearest
-            surcharges = np.minimum.reduceat(costs.take(places, axis=1), firsts, axis=1)
-            relaxed = np.add.reduceat(self._masses[entries] * nearest[places], firsts)
-            return np.asarray(relaxed + query.masses @ surcharges) * (1 - 1e-6)
-
-        blocks = run_bounds(self._starts, _COSTS_A_BLOCK // max(points.shape))
-        return np.concatenate(list(in_order(of_block, blocks, self._n_threads)), dtype=np.float64)

@@ -2,7 +2,8 @@
  *
  * Standard input holds arrays, each after its size in bytes, in the order read below. Standard
  * output gets the totals and then the matrices. The arguments are an instruction set and
- * perhaps "glove"; with none, it lists the instruction sets. */
+ * perhaps "glove" or "transport"; with none, it lists the instruction sets. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,19 @@ static int run_glove(const fv_trainers *trainers) {
     return 0;
 }
 
+static int run_transport(const fv_kernels *kernels) {
+    const int n_rounds = *(int32_t *)read_array(4, NULL);
+    fv_transport pair = {.costs = read_array(4, NULL)};
+    pair.query_masses = read_array(8, &pair.stride);
+    pair.words = read_array(4, &pair.n_words);
+    pair.masses = read_array(8, NULL);
+    pair.scratch = malloc((size_t)fv_transport_room(pair.n_words, pair.stride) * sizeof(float));
+    if (!pair.scratch) return 2;
+    const fv_totals totals = {.loss = kernels->bound_transport(&pair, n_rounds, INFINITY)};
+    fwrite(&totals, sizeof totals, 1, stdout);
+    return 0;
+}
+
 int main(int argc, char **argv) {
     fv_isa isas[FV_MAX_ISAS];
     const fv_kernels *kernels = NULL;
@@ -93,6 +107,7 @@ int main(int argc, char **argv) {
             kernels = isas[k].kernels;
     }
     if (!kernels) return argc < 2 ? 0 : 2;
+    if (argc > 2 && strcmp(argv[2], "transport") == 0) return run_transport(kernels);
     if (argc > 2) return run_glove(kernels);
 
     int64_t n_floats[3];

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.native import glove_cases
+from tests.native import glove_cases, transport_cases
 from tests.native.kernel_cases import SIZES, check_against_reference, make_job
 
 pytestmark = pytest.mark.slow
@@ -105,6 +105,12 @@ def train_glove_in_subprocess(command, job):
     )
 
 
+def bound_in_subprocess(command, problem, n_rounds):
+    given = transport_cases.arguments(*problem)
+    arrays = [given["costs"], given["query_masses"], given["words"][1:], given["masses"][1:]]
+    return exchange([*command, "transport"], [np.int32(n_rounds), *arrays], [])[0]
+
+
 def exchange(command, arrays, weights):
     request = b"".join(struct.pack("Q", array.nbytes) + array.tobytes() for array in arrays)
     reply = subprocess.check_output(command, input=request)
@@ -127,3 +133,13 @@ def test_glove_matches_the_reference(command, width):
 def test_kernel_matches_the_reference(command, architecture, loss, width):
     job = make_job(width, architecture, loss, n_copied=2)
     check_against_reference(job, partial(train_in_subprocess, command))
+
+
+@pytest.mark.parametrize("shape", transport_cases.SHAPES)
+def test_transport_bounds_match_the_reference(command, shape):
+    transport_cases.check_against_reference(shape, partial(bound_in_subprocess, command))
+
+
+@pytest.mark.parametrize("kind", transport_cases.COSTS)
+def test_transport_bounds_never_exceed_the_least_cost(command, kind):
+    transport_cases.check_against_least_cost(kind, partial(bound_in_subprocess, command))

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import fastvec
-from fastvec import KeyedVectors, WMDIndex
-from fastvec.vectors import wmd, wmd_index
+from fastvec import KeyedVectors, WMDIndex, _core
+from fastvec.vectors import wmd, wmd_bounds, wmd_index
 
 
 def random_texts(count, longest=40, seed=0):
@@ -45,16 +46,65 @@ def test_it_solves_the_transport_problem(wv):
 
 
 @pytest.mark.parametrize("norm", [True, False])
-def test_bounds_are_below_the_distance_and_the_dual_one_is_close(wv, norm):
-    ratios = []
+def test_the_cheaper_methods_are_below_the_distance(wv, norm):
     for first, second in zip(random_texts(50), random_texts(50, seed=1), strict=True):
         distance = wv.wmdistance(first, second, norm)
         for method in ("relaxed", "centroid"):
             assert 0 < wv.wmdistance(first, second, norm, method=method) <= distance + 1e-9
-        a, b = wv._bags(first, second, norm)
-        bound = wmd._dual_bound(a.masses, b.masses, wmd.ground_costs(a.vectors, b.vectors))
-        ratios.append(bound / distance)
-    assert max(ratios) <= 1 + 1e-9 and np.median(ratios) > 0.95
+
+
+def bounds_and_distances(wv, norm, texts, query):
+    """The bounds have a row for each of several numbers of rounds."""
+    index, rows = WMDIndex(wv, texts, norm=norm), []
+    documents = wmd_bounds.Documents(index._starts, index._columns, index._masses, index._vectors)
+    bounds = wmd_bounds.Bounds(wmd.Bag.of(wv, query, norm), documents, 1)
+    for n_rounds in (0, 1, 2, 8):
+        bounds.tighten(np.arange(len(texts)), n_rounds, math.inf)
+        rows.append(bounds.values.copy())
+    return np.array(rows), index.distances([query])[0]
+
+
+EDITS = {
+    "plain": lambda vectors: vectors,
+    "far from the origin": lambda vectors: vectors + 1000,
+    "small": lambda vectors: vectors * 1e-12,
+    "denormal squares": lambda vectors: vectors * 1e-22,
+    "the largest allowed": lambda vectors: vectors * 1.8e19 / np.linalg.norm(vectors, axis=1).max(),
+    "uneven lengths": lambda vectors: vectors * 10.0 ** (np.arange(len(vectors)) % 9 - 4)[:, None],
+    "near twins": lambda vectors: vectors[np.arange(len(vectors)) % 5] + 1e-4 * vectors,
+    "zeros": lambda vectors: vectors * (np.arange(len(vectors)) % 2)[:, None],
+}
+
+
+@pytest.mark.parametrize("isa", _core.ISAS)
+@pytest.mark.parametrize("norm", [True, False])
+@pytest.mark.parametrize("edit", EDITS)
+def test_the_bounds_of_a_search_never_exceed_the_distances(wv, edit, norm, isa, monkeypatch):
+    monkeypatch.setenv("FASTVEC_ISA", isa)
+    wv.vectors = EDITS[edit](wv.vectors)
+    texts = [*random_texts(20), *random_texts(20, 3)]
+    for query in texts[3], texts[-1], *random_texts(2, seed=1):
+        bounds, distances = bounds_and_distances(wv, norm, texts, query)
+        assert (bounds <= distances).all()
+
+
+def test_the_last_bounds_of_a_search_are_close(wv):
+    bounds, distances = bounds_and_distances(wv, True, random_texts(50), random_texts(1, seed=1)[0])
+    assert np.median(bounds[-1] / distances) > 0.995
+
+
+@pytest.mark.parametrize("method", ["wmdistance", "word_flow"])
+def test_one_pair_wakes_no_blas_threads(wv, method, monkeypatch):
+    seen, costs = [], wmd.ground_costs
+
+    def spy(*given):
+        seen.extend(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+        return costs(*given)
+
+    monkeypatch.setattr(wmd, "ground_costs", spy)
+    with threadpool_limits(2, "blas"):
+        getattr(wv, method)("w1 w2", "w3")
+    assert min(seen, default=1) == 1  # NumPy's; another library's may have been loaded since
 
 
 def test_a_text_with_no_known_word(wv):
@@ -68,8 +118,11 @@ def test_a_text_with_no_known_word(wv):
 @pytest.mark.slow
 @pytest.mark.parametrize(("norm", "shift"), [(True, 0), (False, 0), (False, 1000)])
 @pytest.mark.parametrize("workers", [1, 3])
-def test_search_equals_brute_force(wv, norm, shift, workers, monkeypatch):
-    monkeypatch.setattr(wmd_index, "_COSTS_A_BLOCK", 5000)
+@pytest.mark.parametrize("costs_a_block", [4000, 10**6])
+def test_search_equals_brute_force(wv, norm, shift, workers, costs_a_block, monkeypatch):
+    monkeypatch.setattr(wmd_bounds, "_COSTS_A_BLOCK", costs_a_block)
+    monkeypatch.setattr(wmd_bounds, "_COSTS_A_PRODUCT", 1000)
+    monkeypatch.setattr(wmd_bounds, "_COSTS_A_CALL", 2000)
     wv.vectors += shift
     texts = random_texts(60)
     documents = [[], *texts, ["zzz"], *texts[:10], []]
@@ -82,11 +135,25 @@ def test_search_equals_brute_force(wv, norm, shift, workers, monkeypatch):
             assert index.search(query, topn) == ranked[:topn]
 
 
+@pytest.mark.parametrize("isa", _core.ISAS)
+@pytest.mark.parametrize("norm", [True, False])
+def test_search_breaks_ties_as_brute_force_does(norm, isa, monkeypatch):
+    """The words are the corners of a cube, each twice, so most distances are shared."""
+    monkeypatch.setenv("FASTVEC_ISA", isa)
+    wv = KeyedVectors(range(16), np.arange(16)[:, np.newaxis] >> np.arange(3) & 1)
+    random = np.random.default_rng(0)
+    texts = [random.integers(16, size=length).tolist() for length in random.integers(1, 5, 200)]
+    index = WMDIndex(wv, texts, norm=norm, workers=2)
+    for query, row in zip(texts, index.distances(texts[:4]), strict=False):
+        ranked = [(each, row[each]) for each in np.argsort(row, kind="stable")]
+        assert all(index.search(query, topn) == ranked[:topn] for topn in (1, 3, 10, 50))
+
+
 def test_search_solves_few_documents(wv, monkeypatch):
     solved, solve = [], wmd.cheapest_plan
     monkeypatch.setattr(wmd, "cheapest_plan", lambda *given: solved.append(1) or solve(*given))
     WMDIndex(wv, random_texts(500), workers=1).search(random_texts(1, seed=5)[0], 5)
-    assert 5 <= len(solved) < 50
+    assert 5 <= len(solved) < 10
 
 
 @pytest.mark.parametrize("method", wmd.METHODS)

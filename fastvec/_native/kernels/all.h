@@ -7,12 +7,14 @@
 #include "sparse.h"
 #include "topics.h"
 #include "trainers.h"
+#include "transport.h"
 
 const fv_kernels FV_KERNELS = {
     .float32 = TRAINERS,
     .multiply_sparse = multiply_sparse,
     .sample_topics = sample_topics,
     .fold_in_topics = fold_in_topics,
+    .bound_transport = bound_transport,
     .softmax_loss = softmax_loss,
     .adam_step = adam_step,
     .damp_changes = damp_changes,
