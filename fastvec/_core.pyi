@@ -192,4 +192,10 @@ def damp_changes(
 def scaled_products(
     queries: NDArray[np.float32], rows: NDArray[np.float32], scales: NDArray[np.float32], isa: str
 ) -> NDArray[np.float32]: ...
+def row_cosines(
+    queries: NDArray[np.float32],
+    matrix: NDArray[np.float32],
+    picks: NDArray[np.int64] | None,
+    isa: str,
+) -> NDArray[np.float32]: ...
 def widen_halves(halves: NDArray[np.uint16], isa: str) -> NDArray[np.float32]: ...

@@ -110,6 +110,8 @@ cdef extern from "dispatch.h" nogil:
                              int64_t) noexcept nogil
         void (*scaled_products)(const float *, int64_t, const float *, const float *, int64_t,
                                 int64_t, float *, float *) noexcept nogil
+        void (*row_cosines)(const float *, int64_t, const float *, const int64_t *, int64_t,
+                            int64_t, float *) noexcept nogil
         void (*widen_halves)(const uint16_t *, int64_t, float *) noexcept nogil
 
     ctypedef struct fv_isa:

@@ -66,6 +66,27 @@ def scaled_products(const float[:, ::1] queries not None, const float[:, ::1] ro
     return np.asarray(products).reshape(n_queries, n_rows)
 
 
+def row_cosines(const float[:, ::1] queries not None, const float[:, ::1] matrix not None,
+                const int64_t[::1] picks, str isa):
+    """Each query's products with the rows `picks`, or with all, over those rows' lengths."""
+    cdef const fv_kernels *kernels = kernels_of(isa)
+    cdef const int64_t *picked = NULL
+    cdef int64_t at, n_rows = matrix.shape[0], size = matrix.shape[1]
+    require(queries.shape[1] == size, "the queries and the rows differ in size")
+    if picks is not None:
+        picked, n_rows = &picks[0], picks.shape[0]
+        for at in range(n_rows):
+            if not 0 <= picked[at] < matrix.shape[0]:
+                raise ValueError("an index is out of range")
+    result = np.empty((queries.shape[0], n_rows), np.float32)
+    cdef float[:, ::1] cosines = result
+    if queries.shape[0]:
+        with nogil:
+            kernels.row_cosines(&queries[0, 0], queries.shape[0], &matrix[0, 0], picked, n_rows,
+                                size, &cosines[0, 0])
+    return result
+
+
 def widen_halves(const uint16_t[::1] halves not None, str isa):
     """The float32 of each float16, given by its bits. NumPy's own cast is many times slower."""
     cdef const fv_kernels *kernels = kernels_of(isa)

@@ -1,6 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+def scale_to_unit(vector: NDArray[np.float32]) -> None: ...
 def offer_scores(
     scores: NDArray[np.float32],
     first_row: int,

@@ -1,11 +1,17 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""The bridge to top-k selection."""
+"""What a search needs beside its products: unit queries, and top-k selection."""
 
 from libc.stdint cimport int64_t
 
 cdef extern from "ranking.h" nogil:
     void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row,
                          float *best_scores, int64_t *best_rows, int64_t k)
+    void fv_scale_to_unit(float *vector, int64_t size)
+
+
+def scale_to_unit(float[::1] vector not None):
+    """In place. For one vector, NumPy's calls would cost more than their arithmetic."""
+    fv_scale_to_unit(&vector[0], vector.shape[0])
 
 
 def offer_scores(

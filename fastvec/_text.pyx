@@ -179,13 +179,15 @@ def subword_rows(
     if len(words) != own_rows.shape[0]:
         raise ValueError("the words do not match the rows")
     cdef fv_ngram_scheme scheme = fv_ngram_scheme(min_n, max_n, first_row, n_buckets)
-    cdef int64_t[::1] starts = np.zeros(len(words) + 1, np.int64)
+    start_array = np.zeros(len(words) + 1, np.int64)
+    cdef int64_t[::1] starts = start_array
     cdef Py_ssize_t k
     cdef bytes word
     for k, word in enumerate(words):
         starts[k + 1] = starts[k] + (own_rows[k] >= 0)
         starts[k + 1] += fv_ngram_rows(&scheme, word, len(word), NULL, 0)
-    cdef uint32_t[::1] rows = np.empty(starts[own_rows.shape[0]], np.uint32)
+    row_array = np.empty(starts[own_rows.shape[0]], np.uint32)
+    cdef uint32_t[::1] rows = row_array
     cdef int64_t at
     for k, word in enumerate(words):
         at = starts[k]
@@ -193,7 +195,7 @@ def subword_rows(
             rows[at] = <uint32_t>own_rows[k]
             at += 1
         fv_ngram_rows(&scheme, word, len(word), &rows[at], starts[k + 1] - at)
-    return np.asarray(starts), np.asarray(rows)
+    return start_array, row_array
 
 
 def mean_rows(
@@ -202,10 +204,14 @@ def mean_rows(
     const uint32_t[::1] rows not None,
 ):
     """The mean of each list of rows. `matrix` is the bytes of float32s, which may be unaligned."""
-    in_range = np.all(np.diff(starts, prepend=0, append=rows.shape[0]) >= 0)
-    if not in_range or np.max(rows, initial=0) >= matrix.shape[0]:
-        raise ValueError("a row is out of range")
     cdef Py_ssize_t k, width = matrix.shape[1] // sizeof(float)
+    cdef bint in_range = True  # NumPy's checks would take far longer than one word's mean
+    for k in range(starts.shape[0]):
+        in_range &= (starts[k - 1] if k else 0) <= starts[k] <= rows.shape[0]
+    for k in range(rows.shape[0]):
+        in_range &= rows[k] < matrix.shape[0]
+    if not in_range:
+        raise ValueError("a row is out of range")
     if width * sizeof(float) != <size_t>matrix.shape[1]:
         raise ValueError("the rows are not float32s")
     means = np.empty((starts.shape[0] - 1, width), np.float32)

@@ -3,6 +3,8 @@
 import os
 import sys
 import warnings
+from collections.abc import Callable
+from typing import Any
 
 __all__ = [
     "ClusterError", "CorpusError", "DivergenceError", "FastvecError", "FastvecWarning", "FileError",
@@ -42,8 +44,19 @@ class MissingFileError(FileError, FileNotFoundError):
 class UnknownKeyError(FastvecError, KeyError):
     """A word has no vector."""
 
+    _hint: Callable[[], str] = str  # asked only for the message, since loops catch many of these
+
     def __str__(self) -> str:
-        return str(self.args[0])  # KeyError would put quotes round the whole message
+        return f"{self.args[0]}{self._hint()}"  # KeyError would put quotes round the whole message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {name: value for name, value in vars(self).items() if name != "_hint"}
+        return type(self), (str(self),), state
+
+
+def with_hint(message: str, hint: Callable[[], str]) -> UnknownKeyError:
+    vars(error := UnknownKeyError(message))["_hint"] = hint
+    return error
 
 
 class NotFittedError(FastvecError, ValueError, AttributeError):

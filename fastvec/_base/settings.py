@@ -108,8 +108,10 @@ def byte_count(name: str, size: int | str) -> int:
 
 
 def is_key(value: object) -> bool:
-    return isinstance(value, str | numbers.Integral) and not isinstance(value, bool)
+    if isinstance(value, str) or type(value) is int:  # the abstract class takes far longer to ask
+        return True
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
 
 
 def is_several(value: object) -> TypeGuard[Iterable[Any]]:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return not isinstance(value, (str, bytes)) and isinstance(value, Iterable)

@@ -6,7 +6,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import chain, islice
 from queue import SimpleQueue
@@ -109,6 +109,26 @@ def in_order(
 
 def for_each(function: Callable[[Item], object], items: Iterable[Item], n_threads: int) -> None:
     deque(in_order(function, items, n_threads), maxlen=0)
+
+
+def share_out(
+    work: Callable[[Iterator[Item]], Result], items: list[Item], n_threads: int
+) -> list[Result]:
+    """Call `work` once on each thread, this one among them. Each takes the next item when it is
+    free. That costs less than `in_order`, for jobs of a few milliseconds."""
+    if n_threads == 1:
+        return [work(iter(items))]
+    rest = deque(items)
+
+    def taken() -> Iterator[Item]:
+        with suppress(IndexError):
+            while True:
+                stop_if_abandoned()
+                yield rest.popleft()
+
+    with ThreadPool(n_threads - 1, "fastvec") as pool:
+        others = [pool.submit(work, taken()) for _ in range(n_threads - 1) if rest]
+        return [work(taken()), *(each.result() for each in others)]
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -34,6 +34,8 @@ typedef struct fv_kernels {
     void (*scaled_products)(const float *queries, int64_t n_queries, const float *rows,
                             const float *scales, int64_t n_rows, int64_t size, float *panel,
                             float *products);
+    void (*row_cosines)(const float *queries, int64_t n_queries, const float *matrix,
+                        const int64_t *picks, int64_t n_rows, int64_t size, float *cosines);
     void (*widen_halves)(const uint16_t *halves, int64_t size, float *floats);
 } fv_kernels;
 

@@ -1,8 +1,22 @@
 #include "ranking.h"
 
+#include <math.h>
+
 #include "compiler.h"
 
-enum { RUN = 32 };
+enum { RUN = 32, LANES = 8 };
+
+void fv_scale_to_unit(float *vector, int64_t size) {
+    float sums[LANES] = {0}, square = 0.0f;
+    int64_t at = 0;
+    for (; at + LANES <= size; at += LANES) {
+        for (int k = 0; k < LANES; k++) sums[k] += vector[at + k] * vector[at + k];
+    }
+    for (; at < size; at++) square += vector[at] * vector[at];
+    for (int k = 0; k < LANES; k++) square += sums[k];
+    const float scale = square == 0.0f ? 0.0f : isinf(square) ? NAN : 1.0f / sqrtf(square);
+    for (at = 0; at < size; at++) vector[at] *= scale;
+}
 
 FV_INLINE int is_worse(float score, int64_t row, float other_score, int64_t other_row) {
     return score < other_score || (score == other_score && row > other_row);

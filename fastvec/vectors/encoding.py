@@ -1,5 +1,6 @@
 """New texts, cut as a model's corpus was, and their words as the model's rows."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
@@ -20,6 +21,8 @@ from fastvec.text.spool import NO_BUDGET
 from fastvec.text.stream import Stream
 from fastvec.vectors.index.exact import inverse_lengths
 from fastvec.vectors.keys import KeyIndex
+
+_LONGEST_ALONE = 2000  # characters or tokens
 
 
 class WordVectors(Protocol):
@@ -62,6 +65,13 @@ def listed_texts(texts: Texts) -> Iterable[Text]:
     return (text if isinstance(text, str) else as_document(text) for text in listed)
 
 
+def only_text(texts: Texts) -> Text | None:
+    """The text, if there is plainly just one, and it is too short to repay a stream's setting up."""
+    text = texts[0] if isinstance(texts, list) and len(texts) == 1 else texts
+    is_plain = isinstance(text, str) or (text is not texts and isinstance(text, list))
+    return text if is_plain and len(text) < _LONGEST_ALONE else None
+
+
 def read_texts(
     settings: TextSettings,
     texts: Texts,
@@ -101,6 +111,8 @@ def warn_of_empty_texts(offsets: Longs, result: str = "zero vectors") -> None:
 
 def finite_vectors(wv: WordVectors, words: list[Token]) -> Floats:
     vectors = wv[words]
+    if math.isfinite(np.vdot(vectors, vectors)):  # and so are all their lengths
+        return vectors
     if len(broken := np.flatnonzero(np.isnan(inverse_lengths(vectors)))):
         raise SettingError(f"the vector of {words[broken[0]]!r} holds NaN or huge numbers")
     return vectors

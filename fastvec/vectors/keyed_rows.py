@@ -3,20 +3,21 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from fastvec._base.settings import Whole, is_key, is_several
-from fastvec._base.types import Array, Floats, Longs, Neighbours, Splitter
-from fastvec.errors import FormatError, SettingError, UnknownKeyError
+from fastvec._base.types import Array, Floats, Longs, Neighbours, Splitter, Token
+from fastvec.errors import FormatError, SettingError, warn, with_hint
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.index import Candidates, Index
 from fastvec.vectors.index.exact import ExactIndex
 from fastvec.vectors.keys import KeyIndex, StoredKeyIndex
-from fastvec.vectors.queries import as_floats
+from fastvec.vectors.queries import as_floats, as_keys, as_mask
 from fastvec.vectors.storage import Storage
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
@@ -32,17 +33,19 @@ class KeyedRows:
     text_settings: TextSettings = field(default_factory=TextSettings)
     index: Index = field(default_factory=ExactIndex)
     is_size_fixed: bool = False  # by other weights that these belong with
+    _last_among: tuple[list[Token], Longs | None] = field(default=([], None), init=False)
 
     def find(self, key: Any) -> int | None:
-        row = self.keys.find(key) if is_key(key) else None
+        row = self.keys.find(key) if type(key) is str or is_key(key) else None
         if row is None and self.storage.reads_spelling and isinstance(key, str):
             return None if (spelling := self._spelling(key)) == key else self.keys.find(spelling)
         return row
 
     def has(self, key: Any) -> bool:
-        storage, row = self.storage, self.keys.find(key) if is_key(key) else None
-        if row is not None or not storage.reads_spelling:  # the quick way, for calls in a loop
-            return row is not None or storage.can_compose(key)
+        if (type(key) is str or is_key(key)) and self.keys.find(key) is not None:
+            return True
+        if not (storage := self.storage).reads_spelling:
+            return storage.can_compose(key)
         return storage.can_compose(self._spelling(key)) or self.find(key) is not None
 
     def _spelling(self, key: Any) -> Any:
@@ -58,14 +61,39 @@ class KeyedRows:
         limit = None if restrict_vocab is None else Whole(1)("restrict_vocab", restrict_vocab)
         return Candidates(self.storage, range(len(self.keys))[:limit])
 
+    def rows_among(self, among: Any, n_first: int) -> Longs:
+        """Those of the first rows that a mask or some keys choose, in rising order."""
+        if (mask := as_mask("among", among, len(self.keys))) is None:
+            keys = among if isinstance(among, list) else as_keys(among)
+            rows = self._rows_of(keys)
+            rows = rows[: rows.searchsorted(n_first)]
+            if keys and not len(rows):
+                warn(f"no key of among, such as {keys[0]!r}, is a candidate")
+            return rows
+        return np.flatnonzero(mask[:n_first])
+
+    def _rows_of(self, keys: list[Any]) -> Longs:
+        """Finding a key takes longer than scoring its row, and a loop of searches often brings the
+        same keys each time. Comparing two lists of the same objects reads none of them."""
+        last_keys, rows = self._last_among
+        if rows is None or not _are_equal(keys, last_keys):
+            plain = as_keys(keys)
+            found = self.keys.find_all(plain)
+            if self.storage.reads_spelling:
+                respelt = self.known_rows(plain[at] for at in np.flatnonzero(found < 0))
+                found = np.append(found, np.fromiter(respelt, np.int64))
+            mask = np.zeros(len(self.keys) + 1, bool)  # the last place takes the unknown keys
+            mask[found] = True
+            self._last_among = plain, (rows := np.flatnonzero(mask[:-1]))
+        return rows
+
     def vector(self, key: Any) -> Floats:
-        if (row := self.find(key)) is not None:
+        row = self.keys.find(key) if type(key) is str else None  # the quick way, for loops
+        if row is not None or (row := self.find(key)) is not None:
             return self.storage[row]
         if self.storage.can_compose(spelling := self._spelling(key)):
             return self.storage.compose(spelling)
-        near = self.keys.near_spellings(key) if is_key(key) else []
-        hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
-        raise UnknownKeyError(f"{key!r} has no vector{hint}")
+        raise with_hint(f"{key!r} has no vector", partial(self.keys.did_you_mean, key))
 
     def vectors(self, keys: list[Any]) -> Floats:
         rows: list[Any] = list(map(self.find, keys))
@@ -75,15 +103,16 @@ class KeyedRows:
         """A key's vector, or one that is given; either way, fit to search with."""
         vector = as_floats("a query", given) if is_several(given) else self.vector(given)
         size = self.storage.vector_size
-        if vector.shape != (size,) or not math.isfinite(np.einsum("i,i", vector, vector)):
+        if vector.shape != (size,) or not math.isfinite(np.vdot(vector, vector)):
             raise SettingError(
                 f"the vector of {given!r:.50} is not {size} finite numbers, or is huge"
             )
         return vector
 
     def named(self, rows: Longs, scores: Array) -> list[Neighbours]:
+        key = self.keys.key
         return [
-            [(self.keys.key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
+            [(key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
             for each in zip(rows.tolist(), scores.tolist(), strict=True)
         ]
 
@@ -123,3 +152,10 @@ class KeyedRows:
         hashing = NgramHashing(found.minn, found.maxn, found.bucket, encoding, uncut)
         storage = Subwords(keys, Dense(file.input_rows), hashing)
         return cls(keys, storage, file.counts, TextSettings.of(tokenizer or "whitespace"))
+
+
+def _are_equal(given: list[Any], keys: list[Token]) -> bool:
+    try:
+        return given == keys
+    except (TypeError, ValueError):  # from an array or the like, which is no key
+        return False

@@ -12,7 +12,17 @@ from fastvec._base.facade import inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import SEED, OneOf, Whole, is_key, is_several, yes_or_no
 from fastvec._base.threads import blas_threads
-from fastvec._base.types import Floats, Key, Longs, Neighbours, PathName, Text, Texts, Token
+from fastvec._base.types import (
+    Doubles,
+    Floats,
+    Key,
+    Longs,
+    Neighbours,
+    PathName,
+    Text,
+    Texts,
+    Token,
+)
 from fastvec.errors import SettingError, warn
 from fastvec.formats.native import DTYPES, write_native
 from fastvec.formats.output import VECTOR_FORMATS, output_format
@@ -22,7 +32,13 @@ from fastvec.text.settings import TextSettings
 from fastvec.text.vocabulary import Vocabulary
 from fastvec.vectors import pooling, wmd
 from fastvec.vectors.clustering import k_means
-from fastvec.vectors.encoding import count_known, finite_vectors, read_texts, warn_of_empty_texts
+from fastvec.vectors.encoding import (
+    count_known,
+    finite_vectors,
+    only_text,
+    read_texts,
+    warn_of_empty_texts,
+)
 from fastvec.vectors.index import Candidates
 from fastvec.vectors.index.exact import all_scores, best_rows, cosmul, inverse_lengths, unit
 from fastvec.vectors.keyed_rows import KeyedRows
@@ -99,10 +115,10 @@ class KeyedVectors:
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
         """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""
-        if is_several(keys):
+        if type(keys) is not str and type(keys) is not int and is_several(keys):
             return self._inner.vectors(list(keys))
         vector = self._inner.vector(keys)
-        vector.flags.writeable = False
+        vector.setflags(False)
         return vector
 
     def __repr__(self) -> str:
@@ -114,7 +130,7 @@ class KeyedVectors:
 
     def similarity(self, w1: Key, w2: Key) -> float:
         """The cosine between two keys' vectors."""
-        return float(unit(self._inner.query(w1)) @ unit(self._inner.query(w2)))
+        return float(unit(self._inner.query(w1)).dot(unit(self._inner.query(w2))))
 
     @overload
     def most_similar(
@@ -149,7 +165,7 @@ class KeyedVectors:
         `topn=None` returns every row's score instead.
         """
         terms, weights, excluded = self._terms(positive, negative)
-        rows, query = self._inner, unit(weights @ terms)[np.newaxis]
+        rows, query = self._inner, unit(weights.dot(terms))[np.newaxis]
         if math.isnan(query[0, 0]):
             raise SettingError(
                 f"the weights must be finite, and not huge: {weights.tolist()!r:.50}"
@@ -202,13 +218,14 @@ class KeyedVectors:
         topn: int = 10,
         exclude: Iterable[Iterable[Token]] | None = None,
         *,
-        among: Iterable[Token] | None = None,
+        among: Iterable[Token] | ArrayLike | None = None,
         restrict_vocab: int | None = None,
     ) -> list[Neighbours]:
         """`most_similar` for each of many keys or vectors, at the speed of a matrix product.
 
         `exclude` holds, for each query, keys to leave out of its answer. The candidates can be
-        limited to those `among` some keys, and to the first `restrict_vocab` rows.
+        limited to the first `restrict_vocab` rows, and to those `among` some keys. That can also be
+        a mask, with True or False for each row, which is faster.
         """
         rows, topn, items = self._inner, Whole(0)("topn", topn), as_list(queries)
         lists = [[]] * len(items) if exclude is None else as_list(exclude)
@@ -219,11 +236,7 @@ class KeyedVectors:
         excluded = [rows.known_rows([a, *keys]) for a, keys in zip(items, barred, strict=True)]
         candidates = rows.first_rows(restrict_vocab)
         if among is not None:
-            known = rows.known_rows(wanted := as_keys(among))
-            chosen = sorted(row for row in known if row < len(candidates))
-            candidates = Candidates(rows.storage, np.array(chosen, np.int64))
-            if wanted and not chosen:
-                warn(f"no key of among, such as {wanted[0]!r}, is a candidate")
+            candidates = Candidates(rows.storage, rows.rows_among(among, len(candidates)))
         return rows.named(*rows.index.search(candidates, unit(matrix), topn, excluded))
 
     def doesnt_match(self, words: str | Iterable[Token]) -> Token:
@@ -242,16 +255,23 @@ class KeyedVectors:
         vector to length one.
         """
         OneOf(pooling.WEIGHTINGS)("weighting", weighting)
-        norm, n_threads = yes_or_no("norm", norm), thread_count(None)
-        own = self._inner
+        own, norm = self._inner, yes_or_no("norm", norm)
+        if (text := only_text(texts)) is not None:
+            words = [word for word in self.tokenize(text) if own.has(word)]
+            if words:
+                return pooling.weighted_mean(*self._weighted(words, weighting, norm))
+        n_threads = thread_count(None)
         stream = read_texts(own.text_settings, texts, n_threads, own.keys, takes_cleaned=True)
         words, counts = count_known(self, stream, n_threads)
         warn_of_empty_texts(counts.starts)
+        return pooling.weighted_means(counts, *self._weighted(words, weighting, norm))
+
+    def _weighted(self, words: list[Token], weighting: str, norm: bool) -> tuple[Floats, Doubles]:
         weights, vectors = np.ones(len(words)), finite_vectors(self, words)
         if weighting == "frequency" and words:
-            rows = own.keys.find_all(words)
+            rows = self._inner.keys.find_all(words)
             weights = pooling.frequency_weights(rows, self.counts, len(self))
-        return pooling.weighted_means(counts, unit(vectors) if norm else vectors, weights)
+        return unit(vectors) if norm else vectors, weights
 
     def wmdistance(
         self, document1: Text, document2: Text, norm: bool = True, *, method: str = "exact"

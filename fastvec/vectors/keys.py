@@ -75,6 +75,7 @@ class KeyIndex:
         return self._keys[row]
 
     def find(self, key: Token) -> int | None:
+        vars(self)["find"] = self.rows.get  # later calls go straight to the dictionary
         return self.rows.get(key)
 
     def _finder(self, n_keys: int) -> Callable[[Token], int | None]:
@@ -93,6 +94,10 @@ class KeyIndex:
         """
         rows = set(map(self.find, _variants(str(key))))
         return [self.key(row) for row in sorted(row for row in rows if row is not None)[:3]]
+
+    def did_you_mean(self, key: object) -> str:
+        near = self.near_spellings(key) if is_key(key) else []
+        return f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
 
     def facts(self) -> dict[str, Any]:
         return {"keys": len(self), "first_keys": [self.key(row) for row in range(len(self))[:8]]}

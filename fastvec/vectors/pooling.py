@@ -22,6 +22,12 @@ def frequency_weights(rows: Longs, counts: Longs | None, n_keys: int) -> Doubles
     return np.where(rows < 0, 1, _HALVING_FREQUENCY / (_HALVING_FREQUENCY + frequencies))
 
 
+def weighted_mean(vectors: Floats, weights: Doubles) -> Floats:
+    """Of one text, as a matrix of one row."""
+    mean: Floats = (weights / (weights.sum() or 1)).astype(np.float32).dot(vectors)
+    return mean[np.newaxis]
+
+
 def weighted_means(counts: SparseRows, vectors: Floats, weights: Doubles) -> Floats:
     """A row of zeros for a text with no words."""
     matrix, singles = counts.view(), weights.astype(np.float32)

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,8 +25,8 @@ def as_floats(name: str, values: Any) -> Floats:
 
 def as_list(items: Any) -> Sequence[Any]:
     """One key or vector stands for a list of one. An array of integers is a list of keys."""
-    if items is None:
-        return []
+    if items is None or type(items) is str:
+        return [] if items is None else [items]
     is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind == "f"
     is_vector |= isinstance(items, list) and bool(items) and isinstance(items[0], float)
     return list(items) if is_several(items) and not is_vector else [items]
@@ -35,7 +36,21 @@ def as_keys(keys: Any) -> list[Token]:
     """Anything else is an error, not a key that merely matches nothing."""
     if keys is None:
         return []
-    return [plain_key(key) for key in (keys if is_several(keys) else [keys])]
+    is_array = isinstance(keys, np.ndarray) and keys.ndim == 1 and keys.dtype.kind in "iuU"
+    listed = keys.tolist() if is_array else list(keys) if is_several(keys) else [keys]
+    return listed if set(map(type, listed)) <= {str, int} else list(map(plain_key, listed))
+
+
+def as_mask(name: str, given: Any, n_keys: int) -> Array | None:
+    """True or False for each key. None if `given` is not of that sort, and so may be keys."""
+    first = given[0] if isinstance(given, list | tuple) and given else None
+    kind = getattr(getattr(given, "dtype", None), "kind", None)
+    if kind != "b" and not isinstance(first, bool | np.bool_):
+        return None
+    with suppress(TypeError, ValueError):  # a list of unlike things
+        if (mask := np.asarray(given)).dtype == bool and mask.shape == (n_keys,):
+            return mask
+    raise SettingError(f"as a mask, {name} must hold True or False for each of the {n_keys:,} keys")
 
 
 def weighted_terms(positive: Terms, negative: Terms) -> list[tuple[Query, float]]:
@@ -51,5 +66,5 @@ def weighted_terms(positive: Terms, negative: Terms) -> list[tuple[Query, float]
 
 
 def _is_weighted(term: Any) -> bool:
-    is_pair = isinstance(term, tuple | list) and len(term) == 2
+    is_pair = isinstance(term, (tuple, list)) and len(term) == 2
     return is_pair and not isinstance(term[0], float) and isinstance(term[1], numbers.Real)

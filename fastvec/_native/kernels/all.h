@@ -1,6 +1,7 @@
 /* Every kernel, compiled for the instruction set of the file that includes this one. */
 #include "../dispatch.h"
 #include "damp.h"
+#include "cosines.h"
 #include "halves.h"
 #include "network.h"
 #include "products.h"
@@ -19,5 +20,6 @@ const fv_kernels FV_KERNELS = {
     .adam_step = adam_step,
     .damp_changes = damp_changes,
     .scaled_products = scaled_products,
+    .row_cosines = row_cosines,
     .widen_halves = widen_halves,
 };

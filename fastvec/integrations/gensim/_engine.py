@@ -12,7 +12,8 @@ import numpy as np
 
 from fastvec._base.facade import attach, inner, wrap
 from fastvec._base.machine import thread_count
-from fastvec._base.types import Floats, Token
+from fastvec._base.settings import Whole
+from fastvec._base.types import Floats, Neighbours, Token
 from fastvec.engine.learned import Embedding
 from fastvec.errors import NotFittedError, SettingError
 from fastvec.integrations.gensim._parts import check_parts, current_vectors, forget_edits
@@ -27,6 +28,7 @@ from fastvec.models.window.trainer import WindowEmbedding
 from fastvec.models.window.tree import nodes_for
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.settings import TextSettings
+from fastvec.vectors.index.exact import best_of_softmax
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
@@ -160,6 +162,22 @@ def trained(model: Any, asked: list[Token] | None = None, /, **changes: Any) -> 
         refuse("weights whose shapes differ from the model's", advice)
     dv = native_vectors(model.dv, text_settings) if hasattr(model, "dv") else None
     return attach(result, cast(Any, kind_of(result).learned)(settings, history, matrices, wv, dv))
+
+
+def likeliest_words(model: Any, context: list[Token], topn: int) -> Neighbours | None:
+    """`predict` without `trained`, which takes a time for each word of the vocabulary. None for
+    any but the plain case, which leaves trees, warnings and errors to fastvec's model."""
+    wv, outputs = model.wv, vars(model).get("syn1neg")
+    rows = list(map(wv.key_to_index.get, context))
+    is_plain = model.negative > 0 and model.cbow_mean and not hasattr(model, "dv")
+    if not (is_plain and rows) or None in rows or np.shape(outputs) != wv.vectors.shape:
+        return None
+    with np.errstate(all="ignore"):
+        scores = outputs @ current_vectors(wv, context)[rows].mean(axis=0)
+    if len(scores) != len(wv) or not np.isfinite(scores).all():
+        return None
+    best, shares = best_of_softmax(scores, Whole(0)("topn", topn))
+    return list(zip(map(wv.index_to_key.__getitem__, best.tolist()), shares.tolist(), strict=True))
 
 
 def take_weights(model: Any, learned: Embedding) -> None:

@@ -28,7 +28,8 @@ class Queries(Store):
         return self.vectors
 
     def _floats(self) -> Floats:
-        return np.require(self._rows(), np.float32, ["C", "ALIGNED"])
+        rows = np.ascontiguousarray(self._rows(), np.float32)
+        return rows if rows.flags.aligned else rows.copy()
 
     def _rank(
         self, terms: Array, items: list[Any], topn: Any, rows: slice, combine: Combine | None = None
@@ -51,13 +52,20 @@ class Queries(Store):
         ignore_missing: bool = True,
     ) -> Array:
         keys = as_tokens(keys)
-        shares = np.ones(len(keys)) if weights is None else np.asarray(weights)
+        shares = [1.0] * len(keys) if weights is None else np.asarray(weights).tolist()
         if not 0 < len(keys) == len(shares):
             raise SettingError("a mean needs one or more keys, and a weight for each")
-        used = [not (ignore_missing and is_key(key)) or key in self for key in keys]
-        terms = [self._term(key, pre_normalize) for key, use in zip(keys, used, strict=True) if use]
-        total = shares[used] @ np.reshape(terms, (-1, self.vectors.shape[1]))
-        mean: Array = (total / (np.abs(shares[used]).sum() or 1)).astype(self.vectors.dtype)
+        used = [
+            (share, self._term(key, pre_normalize))
+            for key, share in zip(keys, shares, strict=True)
+            if not (ignore_missing and is_key(key)) or key in self
+        ]
+        if not used:
+            return np.zeros(self.vectors.shape[1], self.vectors.dtype)
+        shares, terms = zip(*used, strict=True)
+        total = sum(map(abs, shares)) or 1
+        rows = np.array(terms).reshape(-1, self.vectors.shape[1])
+        mean: Array = np.dot([share / total for share in shares], rows).astype(self.vectors.dtype)
         return unit(mean) if post_normalize else mean
 
     def most_similar(
@@ -71,7 +79,7 @@ class Queries(Store):
         indexer: Any = None,
     ) -> Any:
         weighted = [
-            term if isinstance(term, tuple | list) else (term, sign)
+            term if isinstance(term, (tuple, list)) else (term, sign)
             for terms, sign in ((positive, 1), (negative, -1))
             for term in as_list(terms)
         ]
@@ -107,7 +115,7 @@ class Queries(Store):
         return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
 
     def similarity(self, w1: Any, w2: Any) -> Any:
-        return self._term(w1) @ self._term(w2)
+        return self._term(w1).dot(self._term(w2))
 
     def distance(self, w1: Any, w2: Any) -> Any:
         return 1 - self.similarity(w1, w2)

@@ -1,7 +1,6 @@
 """The keys, rows and attributes of gensim's `KeyedVectors`, which programs assign freely."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -40,30 +39,42 @@ class Store:
 
     def get_index(self, key: Any, default: int | None = None) -> int:
         """An integer that is no key means a row."""
-        is_row = isinstance(key, Integral) and 0 <= int(key) < len(self)
-        row = self.key_to_index.get(key, key if is_row else default)
-        if row is None:
+        row = self.key_to_index.get(key)
+        if row is not None:
+            return row
+        is_number = type(key) is not str and isinstance(key, (int, np.integer))
+        if is_number and 0 <= key < len(self.index_to_key):
+            return int(key)
+        if default is None:
             raise UnknownKeyError(f"Key {key!r} not present")
-        return int(row)
+        return default
 
     def has_index_for(self, key: Any) -> bool:
-        return self.get_index(key, -1) >= 0
+        return key in self.key_to_index or self.get_index(key, -1) >= 0
 
     def __contains__(self, key: Any) -> bool:
-        return self.has_index_for(key)
+        return key in self.key_to_index or (type(key) is not str and self.has_index_for(key))
 
     def get_vector(self, key: Any, norm: bool = False) -> Array:
-        vector: Array = self.vectors[self.get_index(key)]
+        row = self.key_to_index.get(key)  # which spares most look-ups a call
+        vector: Array = self.vectors[self.get_index(key) if row is None else row]
         vector = unit(vector) if norm else vector
-        vector.flags.writeable = False
+        vector.setflags(False)
         return vector
 
     word_vec = get_vector
 
     def __getitem__(self, key_or_keys: Any) -> Array:
-        if is_key(key_or_keys):
+        if type(key_or_keys) is str or is_key(key_or_keys):
             return self.get_vector(key_or_keys)
-        return np.stack([self.get_vector(key) for key in key_or_keys])
+        return self._vectors(list(key_or_keys))
+
+    def _vectors(self, keys: list[Any]) -> Array:
+        rows: list[Any] = list(map(self.key_to_index.get, keys))
+        is_plain = type(self).get_vector is Store.get_vector  # a subclass may have its own
+        if is_plain and rows and None not in rows:
+            return self.vectors.take(rows, 0)
+        return np.stack([self.get_vector(key) for key in keys])
 
     def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
         self.add_vectors(keys if isinstance(keys, list) else [keys], weights, replace=True)

@@ -25,6 +25,10 @@ class Candidates:
         rows = self.rows[block]
         return self.storage[slice(rows.start, rows.stop) if isinstance(rows, range) else rows]
 
+    def in_place(self) -> tuple[Floats | None, Longs | None]:
+        """The storage's own matrix, if it has one, and the rows unless they are its first ones."""
+        return self.storage.in_place(), None if isinstance(self.rows, range) else self.rows
+
 
 class Index(Protocol):
     def search(self, among: Candidates, queries: Floats, topn: int, excluded: Excluded) -> Ranking:

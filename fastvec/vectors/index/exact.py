@@ -3,24 +3,25 @@
 Lengths are measured afresh while each block is in the cache, so edited vectors are never stale.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from fastvec._base.machine import instruction_set, thread_count
-from fastvec._base.threads import blas_threads, for_each, slices
-from fastvec._base.types import Floats
-from fastvec._core import scaled_products
-from fastvec._ranking import offer_scores
+from fastvec._base.threads import for_each, share_out, slices
+from fastvec._base.types import Array, Floats, Longs
+from fastvec._core import row_cosines, scaled_products
+from fastvec._ranking import offer_scores, scale_to_unit
 from fastvec.vectors.index import Candidates, Excluded, Index, Ranking
 
 Combine = Callable[[Floats], Floats]
 
-_ROW_BLOCK = 2048
+_ROW_BLOCK = 2048  # of rows that are copied or transposed
+_FLOATS_A_BLOCK = 1 << 21  # of rows that are read where they lie; also what repays a thread
 _QUERY_BLOCK = 512
 _SCORES_A_BLOCK = 1 << 18
-_FEWEST_FOR_THE_KERNEL = 32  # queries; it transposes the rows, which fewer do not repay
+_FEWEST_FOR_PANELS = 32  # queries; that kernel transposes the rows, which fewer do not repay
 
 
 def inverse_lengths(rows: Floats) -> Floats:
@@ -31,11 +32,10 @@ def inverse_lengths(rows: Floats) -> Floats:
 
 
 def unit(rows: Floats) -> Floats:
+    if rows.ndim == 1 and rows.dtype.type is np.float32 and rows.dtype.isnative:
+        scale_to_unit(vector := rows.copy())
+        return vector
     return rows * inverse_lengths(rows)[..., np.newaxis]
-
-
-def _only_term(cosines: Floats) -> Floats:
-    return cosines[:, 0]
 
 
 def cosmul(n_positive: int) -> Combine:
@@ -54,37 +54,65 @@ class ExactIndex(Index):
     def search(self, among: Candidates, queries: Floats, topn: int, excluded: Excluded) -> Ranking:
         if isinstance(among.rows, range):
             return best_rows(among, queries[:, np.newaxis], topn, excluded)
-        places = {row: place for place, row in enumerate(among.rows.tolist())}
-        barred = [{places[row] for row in each if row in places} for each in excluded]
+        barred = [_places(among.rows, each) for each in excluded]
         found, scores = best_rows(among, queries[:, np.newaxis], topn, barred)
-        return np.append(among.rows, -1)[found], scores
+        return np.where(found < 0, -1, among.rows[found]), scores
 
 
-def score_blocks(
-    vectors: Floats | Candidates, queries: Floats, combine: Combine | None = None
-) -> Iterator[tuple[int, Floats]]:
-    """Yield a first row, and the queries' scores against the rows from there.
+def _places(rising: Longs, rows: Iterable[int]) -> list[int]:
+    places = ((bisect_left(rising.data, row), row) for row in rows)
+    return [place for place, row in places if place < len(rising) and rising[place] == row]
+
+
+class _Scorer:
+    """The scores of some queries against any block of the rows.
 
     `queries` has shape (queries, terms, size). `combine` turns the dot products of the terms with
     unit rows into one score; without it there is one term.
     """
-    terms = np.ascontiguousarray(queries.reshape(-1, queries.shape[2]), np.float32)
-    for some in slices(len(vectors), min(_ROW_BLOCK, _SCORES_A_BLOCK // len(terms) + 1)):
-        rows = vectors[some]
-        if len(terms) >= _FEWEST_FOR_THE_KERNEL:
-            cosines = scaled_products(terms, rows, inverse_lengths(rows), instruction_set())
+
+    def __init__(
+        self, vectors: Floats | Candidates, queries: Floats, combine: Combine | None
+    ) -> None:
+        self._vectors, self._combine, self._isa = vectors, combine, instruction_set()
+        self._n_queries, _, size = queries.shape
+        self._terms = np.ascontiguousarray(queries.reshape(-1, size), np.float32)
+        self._matrix: Floats | None = None
+        self._picks: Longs | None = None
+        if len(self._terms) < _FEWEST_FOR_PANELS:
+            is_array = isinstance(vectors, np.ndarray)
+            self._matrix, self._picks = (vectors, None) if is_array else vectors.in_place()
+        most = _ROW_BLOCK if self._matrix is None else _FLOATS_A_BLOCK // size + 1
+        self.blocks = slices(len(vectors), min(most, _SCORES_A_BLOCK // len(self._terms) + 1))
+        repaid = len(vectors) * size // _FLOATS_A_BLOCK
+        self.n_threads = min(repaid, thread_count(None)) if repaid > 1 else 1
+
+    def __call__(self, some: slice) -> Floats:
+        terms, matrix = self._terms, self._matrix
+        if matrix is not None and self._picks is not None:
+            cosines = row_cosines(terms, matrix, self._picks[some], self._isa)
+        elif len(terms) < _FEWEST_FOR_PANELS:
+            cosines = row_cosines(terms, np.ascontiguousarray(self._vectors[some]), None, self._isa)
         else:
-            cosines = terms @ rows.T
-            cosines *= inverse_lengths(rows)
-        yield some.start, (combine or _only_term)(cosines.reshape(len(queries), -1, len(rows)))
+            rows = self._vectors[some]
+            cosines = scaled_products(terms, rows, inverse_lengths(rows), self._isa)
+        if self._combine is None:
+            return cosines
+        return self._combine(cosines.reshape(self._n_queries, -1, cosines.shape[1]))
 
 
 def all_scores(
     vectors: Floats | Candidates, query: Floats, combine: Combine | None = None
 ) -> Floats:
     """Of one query."""
-    blocks = [block[0] for _, block in score_blocks(vectors, query, combine)]
-    return np.concatenate([np.zeros(0, np.float32), *blocks])
+    scorer, scores = _Scorer(vectors, query, combine), np.empty(len(vectors), np.float32)
+
+    def fill(blocks: Iterator[slice]) -> None:
+        for some in blocks:
+            scores[some] = scorer(some)
+
+    share_out(fill, scorer.blocks, scorer.n_threads)
+    return scores
 
 
 def best_rows(
@@ -97,24 +125,56 @@ def best_rows(
 ) -> Ranking:
     """Each query's best rows and their scores, best first. Row -1 pads where there are too few.
 
-    `penalties` lowers each row's scores.
+    `penalties` lowers each row's scores. Threads share groups of queries, or one group's rows.
     """
-    shape = len(queries), min(topn, len(vectors))
-    rows, scores = np.full(shape, -1, np.int64), np.full(shape, -np.inf, np.float32)
+    topn = min(topn, len(vectors))
 
-    def rank(some: slice) -> None:
-        pairs = [(row, query) for query, each in enumerate(excluded[some]) for row in each]
-        barred_rows, barred_queries = np.array(sorted(pairs), np.int64).reshape(-1, 2).T.copy()
-        for first, block in score_blocks(vectors, queries[some], combine):
-            if penalties is not None:
-                block -= penalties[first : first + block.shape[1]]
-            here = slice(*barred_rows.searchsorted([first, first + block.shape[1]]))
-            block[barred_queries[here], barred_rows[here] - first] = -np.inf
-            offer_scores(block, first, scores[some], rows[some])
+    def rank_group(some: slice, may_share: bool) -> Ranking:
+        scorer = _Scorer(vectors, queries[some], combine)
+        barred = sorted([(row, at) for at, each in enumerate(excluded[some]) for row in each])
 
-    # Threads that take whole groups of queries share the ranking too, which BLAS's would not.
-    groups = slices(len(queries), _QUERY_BLOCK)
-    with blas_threads(1) if len(groups) > 1 else nullcontext():
-        for_each(rank, groups, thread_count(None))
-    order = np.lexsort((rows, -scores), axis=1)
-    return np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
+        def rank(blocks: Iterator[slice]) -> Ranking:
+            rows, scores = _empty_ranking(some.stop - some.start, topn)
+            for block in blocks:
+                offered, first = scorer(block), block.start
+                if penalties is not None:
+                    offered -= penalties[block]
+                here = slice(bisect_left(barred, (first,)), bisect_left(barred, (block.stop,)))
+                for row, query in barred[here]:
+                    offered[query, row - first] = -np.inf
+                offer_scores(offered, first, scores, rows)
+            return rows, scores
+
+        return _merged(share_out(rank, scorer.blocks, scorer.n_threads if may_share else 1), topn)
+
+    if len(groups := slices(len(queries), _QUERY_BLOCK)) == 1:
+        return rank_group(groups[0], True)
+    all_rows, scores = _empty_ranking(len(queries), topn)
+
+    def fill(some: slice) -> None:
+        all_rows[some], scores[some] = rank_group(some, False)
+
+    for_each(fill, groups, thread_count(None))
+    return all_rows, scores
+
+
+def best_of_softmax(scores: Array, topn: int) -> tuple[Longs, Array]:
+    """The places of the highest of some finite scores, best first, and their probabilities."""
+    rows, best = heap = _empty_ranking(1, min(topn, len(scores)))
+    offer_scores(np.asarray(scores, np.float32)[np.newaxis], 0, best, rows)
+    places, weights = _merged([heap], topn)[0][0], np.exp(scores - scores.max())
+    return places, weights[places] / weights.sum()
+
+
+def _empty_ranking(n_queries: int, topn: int) -> Ranking:
+    rows, scores = np.empty((n_queries, topn), np.int64), np.empty((n_queries, topn), np.float32)
+    rows.fill(-1)
+    scores.fill(-np.inf)
+    return rows, scores
+
+
+def _merged(heaps: list[Ranking], topn: int) -> Ranking:
+    """Ties go to the earlier row, so it does not matter which thread met which block."""
+    rows, scores = heaps[0] if len(heaps) == 1 else map(np.hstack, zip(*heaps, strict=True))
+    best = np.arange(len(rows))[:, np.newaxis], np.lexsort((rows, -scores))[:, :topn]
+    return rows[best], scores[best]

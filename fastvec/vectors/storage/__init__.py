@@ -14,6 +14,10 @@ class Storage(Protocol):
     def __getitem__(self, rows: int | slice | list[int] | Longs) -> Floats:
         """Only these are read."""
 
+    def in_place(self) -> Floats | None:
+        """The C-contiguous rows, if they are held as such, for a search to read with no copy."""
+        return None
+
     def whole(self) -> Floats:
         """All the rows as one array. From then on they are read from it, so edits take effect."""
 

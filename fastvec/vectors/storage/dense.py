@@ -36,6 +36,9 @@ class Dense(Storage):
             return some
         return widen_halves(some.view(np.uint16).ravel(), instruction_set()).reshape(some.shape)
 
+    def in_place(self) -> Floats | None:
+        return self._rows if self._rows.itemsize == 4 else None
+
     def whole(self) -> Floats:
         if self._rows.itemsize == 2:
             self._rows = self[:]

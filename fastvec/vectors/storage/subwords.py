@@ -62,6 +62,12 @@ class NgramHashing:
         lists = subword_rows(spellings, own, self.min_n, self.max_n, n_known, self.bucket)
         return RowLists(*lists, n_known + self.bucket)
 
+    def has_ngrams(self, word: str) -> bool:
+        if not word.isascii() or self.encoding != "utf-8" or not word:  # only the bytes can tell
+            return len(self.rows([word], [-1], 0).rows) > 0
+        fits = 0 < self.max_n >= self.min_n <= len(word) + 2
+        return fits and self.bucket > 0 and word != self.uncut
+
     def _spelling(self, word: Token) -> bytes:
         if not isinstance(word, str) or word == self.uncut:
             return b""
@@ -74,7 +80,8 @@ class NgramHashing:
 class Subwords(Storage):
     """A word's vector is the mean of its own row of `parts`, if it has one, and its n-grams' rows.
 
-    The known words are composed only when all are needed, so a few look-ups read little of a file.
+    The known words are composed only when all are needed, or once that would pay for itself, so a
+    few look-ups read little of a file.
     """
 
     reads_spelling = True
@@ -83,7 +90,7 @@ class Subwords(Storage):
         self, keys: KeyIndex, parts: Dense, hashing: NgramHashing, composed: Dense | None = None
     ) -> None:
         self._keys, self.parts, self.hashing, self._composed = keys, parts, hashing, composed
-        self.vector_size = parts.vector_size
+        self.vector_size, self._look_ups_left = parts.vector_size, len(keys) // 4
 
     @classmethod
     def read(cls, file: NativeFile, keys: KeyIndex, composed: Dense) -> Self:
@@ -99,11 +106,17 @@ class Subwords(Storage):
         return len(self._keys)
 
     def __getitem__(self, rows: int | slice | list[int] | Longs) -> Floats:
-        if self._composed is not None or isinstance(rows, slice | np.ndarray):
+        if self._composed is not None:
+            return self._composed[rows]
+        if self._look_ups_left <= 0 or isinstance(rows, slice | np.ndarray):
             return self._all()[rows]
+        self._look_ups_left -= 1
         listed = rows if isinstance(rows, list) else [rows]
         vectors = self._means(list(map(self._keys.key, listed)), listed)
         return vectors if listed is rows else vectors[0]
+
+    def in_place(self) -> Floats | None:
+        return self._all().in_place()
 
     def whole(self) -> Floats:
         return self._all().whole()
@@ -118,7 +131,7 @@ class Subwords(Storage):
         return {"ngrams": asdict(self.hashing)}
 
     def can_compose(self, key: object) -> bool:
-        return isinstance(key, str) and len(self.hashing.rows([key], [-1], len(self)).rows) > 0
+        return isinstance(key, str) and self.hashing.has_ngrams(key)
 
     def compose(self, key: Token) -> Floats:
         vector: Floats = self._means([key], [-1])[0]

@@ -62,12 +62,12 @@ class FastTextKeyedVectors(KeyedVectors):
         self._inner = np.concatenate([self.vectors_vocab, rows], dtype=np.float32), self._inner[1]
 
     def __contains__(self, word: Any) -> bool:
-        return word in self.key_to_index or (self.bucket > 0 and isinstance(word, str))
+        return (isinstance(word, str) and self.bucket > 0) or word in self.key_to_index
 
     def get_vector(self, word: Any, norm: bool = False) -> Array:
         """A word that is too short to have n-grams gets zeros."""
         if word in self.key_to_index or word not in self:
-            return super().get_vector(word, norm)
+            return KeyedVectors.get_vector(self, word, norm)
         lists = NgramHashing(self.min_n, self.max_n, self.bucket).rows([word], [-1], 0)
         if len(lists.rows) == 0:
             return np.zeros(self.vector_size, np.float32)

@@ -275,7 +275,10 @@ class Word2Vec(Saved):
     def predict_output_word(self, context_words_list: Sequence[Any], topn: int = 10) -> Any:
         rows = [self.wv.get_index(word, -1) for word in _sentences.as_tokens(context_words_list)]
         known = [self.wv.index_to_key[row] for row in rows if row >= 0]
-        model = _engine.trained(self, self._inner[0].tokenize(known), **_engine.usable_rates(self))
+        tokens = self._inner[0].tokenize(known)
+        if (likeliest := _engine.likeliest_words(self, tokens, topn)) is not None:
+            return likeliest or None
+        model = _engine.trained(self, tokens, **_engine.usable_rates(self))
         if not self.cbow_mean or not hasattr(model, "predict"):
             refuse("predict_output_word for this model")
         return model.predict(known, topn) or None
