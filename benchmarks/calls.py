@@ -6,7 +6,7 @@ To add rows, write a function that yields `Case`s, and list it in `GROUPS`.
 import math
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -86,7 +86,7 @@ def random_vectors(n_keys: int) -> tuple[Any, Any, Any]:
     return native, ours, theirs
 
 
-def alike(name: str, tools: tuple[Any, Any, Any], call: str, native: str | None = "") -> Case:
+def alike(tools: Sequence[Any], name: str, call: str, native: str | None = "") -> Case:
     """`call` is an expression of `wv`. `native` is fastvec's own spelling if that differs, or None
     if it has none. They are compiled, so that no second function's time is added to them."""
 
@@ -104,7 +104,7 @@ def caught(wv: Any, key: str) -> None:
 
 def look_ups() -> Iterator[Case]:
     tools = random_vectors(100_000)
-    for row in [
+    rows: list[Any] = [
         ("`wv[word]`", "wv['w7']"),
         ("`wv[words]`, 20", "wv[TEXT]"),
         ("`wv[word]`, with its `KeyError` caught", "caught(wv, 'absent')"),
@@ -131,16 +131,16 @@ def look_ups() -> Iterator[Case]:
             "wv.get_mean_vector(TEXT)",
             "wv.mean_vectors([TEXT], norm=True)[0]",
         ),
-    ]:
-        yield alike(row[0], tools, *row[1:])
+    ]
+    yield from (alike(tools, *row) for row in rows)
 
 
 def searches() -> Iterator[Case]:
     for n_keys in (100, 1000, 10_000, 100_000, 1_000_000):
         name = f"`most_similar`, {n_keys:,} words"
-        yield alike(name, random_vectors(n_keys), "wv.most_similar('w7')")
+        yield alike(random_vectors(n_keys), name, "wv.most_similar('w7')")
     tools = random_vectors(100_000)
-    for row in [
+    rows: list[Any] = [
         ("an analogy", "wv.most_similar(['w7', 'w8'], ['w9'])"),
         ("`most_similar_cosmul`", "wv.most_similar_cosmul(['w7', 'w8'], ['w9'])"),
         ("`similar_by_vector`", "wv.similar_by_vector(VECTOR)", "wv.most_similar(VECTOR)"),
@@ -149,8 +149,8 @@ def searches() -> Iterator[Case]:
         ("`closer_than`", "wv.closer_than('w7', 'w8')", None),
         ("`relative_cosine_similarity`", "wv.relative_cosine_similarity('w7', 'w8')", None),
         ("`rank`", "wv.rank('w7', 'w8')", None),
-    ]:
-        yield alike(row[0], tools, *row[1:])
+    ]
+    yield from (alike(tools, *row) for row in rows)
 
 
 def among() -> Iterator[Case]:
@@ -182,7 +182,7 @@ def documents() -> Iterator[Case]:
     ours, theirs = adapter.KeyedVectors(SIZE), gensim.models.KeyedVectors(SIZE)
     for each in (ours, theirs):
         each.index_to_key, each.vectors = list(native), native.vectors
-    yield alike("`dv[number]`", (native, ours, theirs), "wv[7]")
+    yield alike((native, ours, theirs), "`dv[number]`", "wv[7]")
 
 
 def subwords() -> Iterator[Case]:
@@ -191,29 +191,30 @@ def subwords() -> Iterator[Case]:
         model.save(name := f"{folder}/model.bin")
         peers = (each.fasttext.load_facebook_vectors(name) for each in (adapter, gensim.models))
         tools = model.wv, next(peers), next(peers)
-    yield alike("fastText: `wv[word]`", tools, "wv['w7']")
-    yield alike("fastText: `wv[word]`, unseen", tools, "wv['unheard']")
-    yield alike("fastText: `word in wv`, unseen", tools, "'unheard' in wv")
+    yield alike(tools, "fastText: `wv[word]`", "wv['w7']")
+    yield alike(tools, "fastText: `wv[word]`, unseen", "wv['unheard']")
+    yield alike(tools, "fastText: `word in wv`, unseen", "'unheard' in wv")
 
 
 def predictions() -> Iterator[Case]:
     theirs = gensim.models.Word2Vec(_random_lines(20_000, 5000), min_count=1, epochs=1, alpha=0.5)
-    native, ours = from_gensim(theirs), adapter.Word2Vec(min_count=1)
+    ours: Any = adapter.Word2Vec(min_count=1)
     ours.build_vocab_from_freq(dict.fromkeys(theirs.wv.index_to_key, 1))
     ours.wv.index_to_key, ours.wv.key_to_index = theirs.wv.index_to_key, theirs.wv.key_to_index
     ours.wv.vectors, ours.syn1neg = theirs.wv.vectors, theirs.syn1neg
     calls = "wv.predict_output_word(TEN)", "wv.predict(TEN)"
-    yield alike("`predict_output_word`, 20,000 words", (native, ours, theirs), *calls)
+    yield alike((from_gensim(theirs), ours, theirs), "`predict_output_word`, 20,000 words", *calls)
 
 
 def inference() -> Iterator[Case]:
     """Each tool trains its own model, so only the answers' shapes can agree."""
-    lines, settings = _random_lines(), {"vector_size": SIZE, "epochs": 10, "workers": 1}
+    lines = _random_lines()
+    settings: dict[str, Any] = {"vector_size": SIZE, "epochs": 10, "workers": 1}
     tagged = [gensim.models.doc2vec.TaggedDocument(line, [k]) for k, line in enumerate(lines)]
     native = fastvec.Doc2Vec(architecture="dm", sample=1e-3, **settings).fit(lines)
     tools = native, *(each.Doc2Vec(tagged, **settings) for each in (adapter, gensim.models))
     calls = "wv.infer_vector(TEXT)", "wv.transform([TEXT])[0]"
-    case = alike("`infer_vector`, 20 words", tools, *calls)
+    case = alike(tools, "`infer_vector`, 20 words", *calls)
     yield replace(case, agrees=lambda found, expected: found.shape == expected.shape)
 
 
@@ -221,7 +222,7 @@ def phrases() -> Iterator[Case]:
     lines = [*_random_lines(), *[TEXT[:2]] * 200]
     native = fastvec.Phrases(threshold=1).fit(lines)
     frozen = (each.Phrases(lines, threshold=10).freeze() for each in (adapter, gensim.models))
-    yield alike("`Phrases`, 20 words", (native, *frozen), "wv[TEXT]", "wv.tokenize(TEXT)")
+    yield alike((native, *frozen), "`Phrases`, 20 words", "wv[TEXT]", "wv.tokenize(TEXT)")
 
 
 def topics() -> Iterator[Case]:
@@ -229,18 +230,14 @@ def topics() -> Iterator[Case]:
     lines = _random_lines()
     words = gensim.corpora.Dictionary(lines)
     bags = list(map(words.doc2bow, lines))
-    for name, ours, theirs in [
-        ("LDA", fastvec.LDA(n_topics=20, epochs=10), gensim.models.LdaModel),
-        ("LSI", fastvec.LSI(n_topics=SIZE), gensim.models.LsiModel),
-    ]:
-        model, peer = ours.fit(lines), theirs(bags, ours.n_topics, words)
-        yield Case(
-            f"{name}, 20 words",
-            lambda model=model: model.transform([TEXT])[0],
-            None,
-            lambda peer=peer: peer[words.doc2bow(TEXT)],
-            lambda found, expected: len(found) >= len(expected),
-        )
+
+    def case(name: str, model: Any, kind: Any) -> Case:
+        peer = kind(bags, model.n_topics, words)
+        calls = lambda: model.transform([TEXT])[0], None, lambda: peer[words.doc2bow(TEXT)]
+        return Case(name, *calls, lambda found, expected: len(found) >= len(expected))
+
+    yield case("LDA, 20 words", fastvec.LDA(n_topics=20).fit(lines), gensim.models.LdaModel)
+    yield case("LSI, 20 words", fastvec.LSI(n_topics=SIZE).fit(lines), gensim.models.LsiModel)
 
 
 def ngrams() -> Iterator[Case]:

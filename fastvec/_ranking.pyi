@@ -8,3 +8,6 @@ def offer_scores(
     best_scores: NDArray[np.float32],
     best_rows: NDArray[np.int64],
 ) -> None: ...
+def top_scores(
+    scores: NDArray[np.float32], topn: int
+) -> tuple[NDArray[np.int64], NDArray[np.float32]]: ...

@@ -1,11 +1,15 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
 """What a search needs beside its products: unit queries, and top-k selection."""
 
+import numpy as np
+
+from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
 cdef extern from "ranking.h" nogil:
     void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row,
                          float *best_scores, int64_t *best_rows, int64_t k)
+    void fv_sort_heap(float *scores, int64_t *rows, int64_t k)
     void fv_scale_to_unit(float *vector, int64_t size)
 
 
@@ -28,3 +32,17 @@ def offer_scores(
         for query in range(n_queries):
             fv_offer_scores(&scores[query, 0], scores.shape[1], first_row,
                             &best_scores[query, 0], &best_rows[query, 0], k)
+
+
+def top_scores(const float[::1] scores not None, Py_ssize_t topn):
+    """The places of the highest scores, best first, and those scores, each as a matrix of one row.
+    Place -1 pads where there are too few."""
+    cdef Py_ssize_t at, k = min(topn, scores.shape[0])
+    ranking = np.empty((1, k), np.int64), np.empty((1, k), np.float32)
+    cdef int64_t[:, ::1] rows = ranking[0]
+    cdef float[:, ::1] best = ranking[1]
+    for at in range(k):
+        rows[0, at], best[0, at] = -1, -INFINITY
+    fv_offer_scores(&scores[0], scores.shape[0], 0, &best[0, 0], &rows[0, 0], k)
+    fv_sort_heap(&best[0, 0], &rows[0, 0], k)
+    return ranking

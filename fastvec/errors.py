@@ -3,8 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections import abc
 
 __all__ = [
     "ClusterError", "CorpusError", "DivergenceError", "FastvecError", "FastvecWarning", "FileError",
@@ -44,18 +43,21 @@ class MissingFileError(FileError, FileNotFoundError):
 class UnknownKeyError(FastvecError, KeyError):
     """A word has no vector."""
 
-    _hint: Callable[[], str] = str  # asked only for the message, since loops catch many of these
+    _hint: abc.Callable[[], str] = (
+        str  # asked only for the message, since loops catch many of these
+    )
 
     def __str__(self) -> str:
         return f"{self.args[0]}{self._hint()}"  # KeyError would put quotes round the whole message
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         state = {name: value for name, value in vars(self).items() if name != "_hint"}
         return type(self), (str(self),), state
 
 
-def with_hint(message: str, hint: Callable[[], str]) -> UnknownKeyError:
-    vars(error := UnknownKeyError(message))["_hint"] = hint
+def with_hint(message: str, hint: abc.Callable[[], str]) -> UnknownKeyError:
+    error = UnknownKeyError(message)
+    error._hint = hint  # noqa: SLF001
     return error
 
 

@@ -36,6 +36,17 @@ def test_the_harness_runs_each_tool_and_scores_its_vectors(topic_lines, write, t
     assert point == (5, runs[0]["seconds"], runs[0]["quality"])
 
 
+@pytest.mark.slow
+def test_single_calls_agree_with_gensims():
+    """The script refuses to time a call whose answers differ."""
+    pytest.importorskip("gensim")
+    from benchmarks import calls
+
+    arguments = ["look_ups", "subwords", "predictions", "--rounds=1", "--seconds=1e-9"]
+    result = CliRunner().invoke(calls.main, arguments, catch_exceptions=False)
+    assert result.exit_code == 0 and "| `predict_output_word`, 20,000 words |" in result.stdout
+
+
 @pytest.mark.skipif(not shutil.which("cc"), reason="the limits are measured by a C program")
 def test_a_kernels_work_is_counted_from_its_settings(topics, monkeypatch):
     """Whatever the clock says, a word of CBOW has one prediction, and two rows and 5/8 to read."""

@@ -25,7 +25,7 @@ class Whole:
     high: int = 2**63 - 1
 
     def __call__(self, name: str, value: Any) -> int:
-        if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        if isinstance(value, str) or not is_key(value):
             raise SettingError(f"{name} must be a whole number, not {value!r}")
         return _within(name, int(value), self.low, self.high)
 

@@ -49,3 +49,13 @@ void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row, f
         }
     }
 }
+
+void fv_sort_heap(float *scores, int64_t *rows, int64_t k) {
+    while (--k > 0) {
+        const float score = scores[k];
+        const int64_t row = rows[k];
+        scores[k] = scores[0];
+        rows[k] = rows[0];
+        replace_worst(score, row, scores, rows, k);
+    }
+}

@@ -13,4 +13,7 @@ void fv_scale_to_unit(float *vector, int64_t size);
 void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row, float *best_scores,
                      int64_t *best_rows, int64_t k);
 
+/* Puts the best first, after which it is no longer a heap. */
+void fv_sort_heap(float *scores, int64_t *rows, int64_t k);
+
 #endif

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -66,8 +66,8 @@ def listed_texts(texts: Texts) -> Iterable[Text]:
 
 
 def only_text(texts: Texts) -> Text | None:
-    """The text, if there is plainly just one, and it is too short to repay a stream's setting up."""
-    text = texts[0] if isinstance(texts, list) and len(texts) == 1 else texts
+    """The text, if there is plainly just one, and it is too short to repay a stream."""
+    text: Any = texts[0] if isinstance(texts, list) and len(texts) == 1 else texts
     is_plain = isinstance(text, str) or (text is not texts and isinstance(text, list))
     return text if is_plain and len(text) < _LONGEST_ALONE else None
 

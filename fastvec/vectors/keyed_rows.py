@@ -88,8 +88,10 @@ class KeyedRows:
         return rows
 
     def vector(self, key: Any) -> Floats:
-        row = self.keys.find(key) if type(key) is str else None  # the quick way, for loops
-        if row is not None or (row := self.find(key)) is not None:
+        is_plain = type(key) is str or type(key) is int  # the quick way, for calls in a loop
+        if (row := self.keys.find(key) if is_plain else self.find(key)) is not None:
+            return self.storage[row]
+        if self.storage.reads_spelling and (row := self.find(key)) is not None:
             return self.storage[row]
         if self.storage.can_compose(spelling := self._spelling(key)):
             return self.storage.compose(spelling)

@@ -118,7 +118,7 @@ class KeyedVectors:
         if type(keys) is not str and type(keys) is not int and is_several(keys):
             return self._inner.vectors(list(keys))
         vector = self._inner.vector(keys)
-        vector.setflags(False)
+        vector.setflags(False)  # type: ignore[call-arg]  # `write=` takes twice as long
         return vector
 
     def __repr__(self) -> str:
@@ -164,12 +164,7 @@ class KeyedVectors:
         or a pair of either and a weight. `restrict_vocab` searches only so many first rows.
         `topn=None` returns every row's score instead.
         """
-        terms, weights, excluded = self._terms(positive, negative)
-        rows, query = self._inner, unit(weights.dot(terms))[np.newaxis]
-        if math.isnan(query[0, 0]):
-            raise SettingError(
-                f"the weights must be finite, and not huge: {weights.tolist()!r:.50}"
-            )
+        rows, (query, excluded) = self._inner, self._sum_of_terms(positive, negative)
         among = rows.first_rows(restrict_vocab)
         if topn is None:
             return all_scores(among, query[np.newaxis])
@@ -242,11 +237,11 @@ class KeyedVectors:
     def doesnt_match(self, words: str | Iterable[Token]) -> Token:
         """The word that is farthest from the mean of them all. A string is tokenised."""
         words = self.tokenize(words) if isinstance(words, str) else list(words)
-        if not any(word in self for word in words):
+        if not any(map(self._inner.has, words)):
             raise SettingError(f"none of {words} has a vector")
         known = self._with_vectors(words)
-        vectors = unit(np.array(list(map(self._inner.query, known))))
-        return known[int(np.argmin(vectors @ vectors.mean(axis=0)))]
+        vectors = np.array([unit(self._inner.query(word)) for word in known])
+        return known[int(vectors.dot(vectors.sum(axis=0)).argmin())]
 
     def mean_vectors(self, texts: Texts, *, weighting: str = "flat", norm: bool = False) -> Floats:
         """A row for each text: the mean of its known words' vectors, or zeros if there are none.
@@ -333,10 +328,21 @@ class KeyedVectors:
             write_word2vec(name, keys, self.vectors, binary=chosen == "binary", header=header)
 
     def _with_vectors(self, words: Sequence[Token]) -> list[Token]:
-        known, unknown = ([word for word in words if (word in self) == has] for has in (1, 0))
-        if unknown:
+        if len(known := list(filter(self._inner.has, words))) < len(words):
+            unknown = [word for word in words if word not in self]
             warn(f"passed over {len(unknown):,} word(s) with no vector: {unknown[:10]}")
         return known
+
+    def _sum_of_terms(self, positive: Terms, negative: Terms) -> tuple[Floats, set[int]]:
+        """As a matrix of one unit row; and the rows of the terms that are keys."""
+        if negative is None and type(positive) is str:
+            return unit(self._inner.query(positive))[np.newaxis], self._inner.known_rows([positive])
+        terms, weights, excluded = self._terms(positive, negative)
+        if math.isnan((query := unit(weights.dot(terms)))[0]):
+            raise SettingError(
+                f"the weights must be finite, and not huge: {weights.tolist()!r:.50}"
+            )
+        return query[np.newaxis], excluded
 
     def _terms(self, positive: Terms, negative: Terms) -> tuple[Floats, Floats, set[int]]:
         """The terms' vectors and weights, and the rows of those that are keys."""

@@ -142,7 +142,9 @@ class NumberIndex(KeyIndex):
         return self._numbers[row]
 
     def find(self, key: Token) -> int | None:
-        return None if isinstance(key, str) or not 0 <= key < len(self) else int(key)
+        if type(key) is int:  # the quick way, for calls in a loop
+            return key if key in self._numbers else None
+        return None if isinstance(key, str) else self.find(int(key))
 
     def _finder(self, n_keys: int) -> Callable[[Token], int | None]:
         return self.find

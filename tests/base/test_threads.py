@@ -17,23 +17,21 @@ def output_of(script, **variables):
     return done.stdout.split()
 
 
-def test_searches_that_overlap_leave_blas_as_it_was():
+def test_limits_that_overlap_leave_blas_as_it_was():
     """The first to begin is the first to end."""
     script = """
-import threading, numpy as np, threadpoolctl, fastvec
-from fastvec.vectors.index import exact
+import threading, numpy, threadpoolctl
+from fastvec._base.threads import blas_threads
 
 def blas():
     return max(each["num_threads"] for each in threadpoolctl.threadpool_info())
 
-def meet(*arguments):
-    inside[threading.current_thread()].set()
-    leave[threading.current_thread()].wait()
-    rank(*arguments)
+def meet():
+    with blas_threads(1):
+        inside[threading.current_thread()].set()
+        leave[threading.current_thread()].wait()
 
-rank, exact.for_each = exact.for_each, meet
-wv = fastvec.KeyedVectors(range(600), np.random.default_rng(0).normal(size=(600, 4)))
-threads = [threading.Thread(target=wv.search, args=[wv.vectors]) for _ in range(2)]
+threads = [threading.Thread(target=meet) for _ in range(2)]
 inside, leave = ({thread: threading.Event() for thread in threads} for _ in range(2))
 print(blas())
 for thread in threads:

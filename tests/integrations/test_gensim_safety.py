@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import fastvec
-from fastvec.integrations.gensim import models
+from fastvec.integrations.gensim import from_gensim, models
 
 KeyedVectors = models.KeyedVectors
 TEXT = [[f"w{(line * step) % 7}" for step in range(1, 9)] for line in range(1, 40)]
@@ -266,6 +266,21 @@ def test_a_prediction_follows_edited_parts_and_composes_only_its_words(name, mon
         after = model.predict_output_word(words)
     model.wv.adjust_vectors()
     assert before != after == model.predict_output_word(words)
+
+
+@pytest.mark.parametrize("topn", [1, 5, 999])
+def test_a_prediction_is_the_native_models(topn):
+    model, words = models.Word2Vec(TEXT, **TINY), ["w2", "unknown", "w3", "w2"]
+    model.syn1neg[:] = np.random.default_rng(0).normal(scale=9, size=model.syn1neg.shape)
+    found, expected = (
+        model.predict_output_word(words, topn),
+        from_gensim(model).predict(words, topn),
+    )
+    assert list(dict(found)) == list(dict(expected))
+    assert dict(found) == pytest.approx(dict(expected), rel=1e-4)
+    model.syn1neg[1] = np.nan
+    with pytest.raises(ValueError, match="NaN"):
+        model.predict_output_word(words)
 
 
 def test_inference_follows_the_settings():

@@ -50,6 +50,7 @@ def test_other_queries_mean_what_they_do_in_gensim(wv, peer):
 @pytest.mark.parametrize("n_queries", [1, 50])
 def test_search_is_exact_across_blocks(wv, n_queries, monkeypatch):
     monkeypatch.setattr(search, "_ROW_BLOCK", 70)
+    monkeypatch.setattr(search, "_SCORES_A_BLOCK", 200)
     monkeypatch.setattr(search, "_QUERY_BLOCK", 16)
     random = np.random.default_rng(0)
     queries, barred = random.normal(size=(n_queries, 12)), random.integers(0, 300, (n_queries, 99))

@@ -5,10 +5,10 @@
 
 #include "../simd.h"
 
-enum { COSINE_ROWS = 4, COSINE_FLOATS_AHEAD = 2048 };
+enum { COSINE_ROWS = 4, COSINE_FLOATS_AHEAD = 1024 };
 
 /* Adds up, lane by lane, the products of COSINE_ROWS rows with the query and, unless `squares` is
- * NULL, with themselves. It then also asks for the rows that are `due` later. The last vector of a
+ * NULL, with themselves. It asks for the rows that are `due` later, if any. The last vector of a
  * row overlaps the one before, and `is_new` has ones in the lanes that do not. */
 FV_INLINE void sum_products(const float *query, const float *const *rows, const float *const *due,
                             int64_t size, vec is_new, vec *dots, vec *squares) {
@@ -21,14 +21,14 @@ FV_INLINE void sum_products(const float *query, const float *const *rows, const 
             const vec x = vec_load_once(rows[k] + at);
             dot[k] = vec_fma(x, value, dot[k]);
             square[k] = vec_fma(x, x, square[k]);
-            if (squares && at % 16 == 0) FV_PREFETCH(due[k] + at);
+            if (due && at % 16 == 0) FV_PREFETCH(due[k] + at);
         }
     }
     FV_UNROLL for (int k = 0; k < COSINE_ROWS; k++) {
         const vec x = vec_mul(vec_load(rows[k] + last), is_new);
         dots[k] = vec_fma(x, vec_load(query + last), dot[k]);
-        if (!squares) continue;
-        squares[k] = vec_fma(x, x, square[k]);
+        if (squares) squares[k] = vec_fma(x, x, square[k]);
+        if (!due) continue;
         FV_PREFETCH(due[k] + last);
         FV_PREFETCH(due[k] + size - 1);
     }
@@ -51,9 +51,8 @@ FV_INLINE const float *picked_row(const float *matrix, const int64_t *picks, int
     return matrix + (picks ? picks[place] : place) * size;
 }
 
-/* cosines[q][r] = queries[q] . row / |row|, for row picks[r] of `matrix`, or r if that is NULL. */
-static void row_cosines(const float *queries, int64_t n_queries, const float *matrix,
-                        const int64_t *picks, int64_t n_rows, int64_t size, float *cosines) {
+FV_INLINE void cosines_of(const float *queries, int64_t n_queries, const float *matrix,
+                          const int64_t *picks, int64_t n_rows, int64_t size, float *cosines) {
     if (size < VEC_WIDTH) {
         for (int64_t r = 0; r < n_rows; r++) {
             const float *const row = picked_row(matrix, picks, r, size);
@@ -80,7 +79,8 @@ static void row_cosines(const float *queries, int64_t n_queries, const float *ma
             due[k] = picked_row(matrix, picks, FV_MIN(places[k] + ahead, n_rows - 1), size);
         }
         for (int k = 0; k < VEC_WIDTH; k += COSINE_ROWS)
-            sum_products(queries, rows + k, due + k, size, is_new, dots + k, squares + k);
+            sum_products(queries, rows + k, picks ? due + k : NULL, size, is_new, dots + k,
+                         squares + k);
         vec_store(lanes, vec_sums(squares));
         for (int k = 0; k < VEC_WIDTH; k++) lanes[k] = inverse_length(lanes[k]);
         const vec scales = vec_load(lanes);
@@ -91,4 +91,14 @@ static void row_cosines(const float *queries, int64_t n_queries, const float *ma
             for (int k = 0; k < VEC_WIDTH; k++) cosines[q * n_rows + places[k]] = lanes[k];
         }
     }
+}
+
+/* cosines[q][r] = queries[q] . row / |row|, for row picks[r] of `matrix`, or r if that is NULL.
+ * Each case is compiled apart: only picked rows gain by prefetching. */
+static void row_cosines(const float *queries, int64_t n_queries, const float *matrix,
+                        const int64_t *picks, int64_t n_rows, int64_t size, float *cosines) {
+    if (picks)
+        cosines_of(queries, n_queries, matrix, picks, n_rows, size, cosines);
+    else
+        cosines_of(queries, n_queries, matrix, NULL, n_rows, size, cosines);
 }

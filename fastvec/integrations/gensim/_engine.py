@@ -6,6 +6,7 @@ their rows and the word that is not cut. Both are tuples, so that pickles name n
 """
 
 import copy
+import math
 from typing import Any, cast
 
 import numpy as np
@@ -14,6 +15,7 @@ from fastvec._base.facade import attach, inner, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import Whole
 from fastvec._base.types import Floats, Neighbours, Token
+from fastvec._ranking import top_scores
 from fastvec.engine.learned import Embedding
 from fastvec.errors import NotFittedError, SettingError
 from fastvec.integrations.gensim._parts import check_parts, current_vectors, forget_edits
@@ -28,7 +30,6 @@ from fastvec.models.window.trainer import WindowEmbedding
 from fastvec.models.window.tree import nodes_for
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.settings import TextSettings
-from fastvec.vectors.index.exact import best_of_softmax
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
@@ -173,10 +174,14 @@ def likeliest_words(model: Any, context: list[Token], topn: int) -> Neighbours |
     if not (is_plain and rows) or None in rows or np.shape(outputs) != wv.vectors.shape:
         return None
     with np.errstate(all="ignore"):
-        scores = outputs @ current_vectors(wv, context)[rows].mean(axis=0)
-    if len(scores) != len(wv) or not np.isfinite(scores).all():
-        return None
-    best, shares = best_of_softmax(scores, Whole(0)("topn", topn))
+        mean = current_vectors(wv, context).take(rows, 0).sum(axis=0) / len(rows)
+        scores = np.asarray(outputs @ mean, np.float32)
+        if len(scores) != len(wv) or not math.isfinite(scores.min() + (highest := scores.max())):
+            return None
+    best = top_scores(scores, Whole(0)("topn", topn))[0][0]
+    scores -= highest
+    weights = np.exp(scores, out=scores)
+    shares = weights[best] / weights.sum()
     return list(zip(map(wv.index_to_key.__getitem__, best.tolist()), shares.tolist(), strict=True))
 
 

@@ -84,7 +84,10 @@ class Queries(Store):
             for term in as_list(terms)
         ]
         items, weights = [each[0] for each in weighted], [each[1] for each in weighted]
-        mean = self.get_mean_vector(items, weights, post_normalize=True, ignore_missing=False)
+        if weights == [1] and type(items[0]) is str:
+            mean = self.get_vector(items[0], True)
+        else:
+            mean = self.get_mean_vector(items, weights, post_normalize=True, ignore_missing=False)
         if indexer is not None and topn:
             return indexer.most_similar(mean, topn)
         rows = slice(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
@@ -158,8 +161,8 @@ class Queries(Store):
     ) -> list[tuple[Any, Any]]:
         if not (known := [word for word in as_tokens(words) if word in self]):
             raise SettingError("none of the words has a vector")
-        centre = self.get_mean_vector(known, pre_normalize=use_norm, post_normalize=True)
-        return sorted(((self._term(word, use_norm) @ centre, word) for word in known), reverse=True)
+        rows = np.array([self._term(word, use_norm) for word in known])
+        return sorted(zip(rows.dot(unit(rows.sum(axis=0))), known, strict=True), reverse=True)
 
     def doesnt_match(self, words: Iterable[Any]) -> Any:
         return self.rank_by_centrality(words).pop()[1]

@@ -14,6 +14,8 @@ from fastvec.vectors.index.exact import unit
 
 Extras = Mapping[str, ArrayLike] | None  # by attribute, a value for each key
 
+_INTEGERS = int, np.integer  # the abstract class takes far longer to ask
+
 
 class Store:
     def __init__(
@@ -42,9 +44,9 @@ class Store:
         row = self.key_to_index.get(key)
         if row is not None:
             return row
-        is_number = type(key) is not str and isinstance(key, (int, np.integer))
+        is_number = type(key) is not str and isinstance(key, _INTEGERS)
         if is_number and 0 <= key < len(self.index_to_key):
-            return int(key)
+            return key if type(key) is int else int(key)
         if default is None:
             raise UnknownKeyError(f"Key {key!r} not present")
         return default
@@ -59,13 +61,13 @@ class Store:
         row = self.key_to_index.get(key)  # which spares most look-ups a call
         vector: Array = self.vectors[self.get_index(key) if row is None else row]
         vector = unit(vector) if norm else vector
-        vector.setflags(False)
+        vector.setflags(False)  # type: ignore[call-arg]  # `write=` takes twice as long
         return vector
 
     word_vec = get_vector
 
     def __getitem__(self, key_or_keys: Any) -> Array:
-        if type(key_or_keys) is str or is_key(key_or_keys):
+        if type(key_or_keys) is str or type(key_or_keys) is int or is_key(key_or_keys):
             return self.get_vector(key_or_keys)
         return self._vectors(list(key_or_keys))
 

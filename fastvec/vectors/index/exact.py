@@ -10,9 +10,9 @@ import numpy as np
 
 from fastvec._base.machine import instruction_set, thread_count
 from fastvec._base.threads import for_each, share_out, slices
-from fastvec._base.types import Array, Floats, Longs
+from fastvec._base.types import Floats, Longs
 from fastvec._core import row_cosines, scaled_products
-from fastvec._ranking import offer_scores, scale_to_unit
+from fastvec._ranking import offer_scores, scale_to_unit, top_scores
 from fastvec.vectors.index import Candidates, Excluded, Index, Ranking
 
 Combine = Callable[[Floats], Floats]
@@ -80,19 +80,27 @@ class _Scorer:
         self._matrix: Floats | None = None
         self._picks: Longs | None = None
         if len(self._terms) < _FEWEST_FOR_PANELS:
-            is_array = isinstance(vectors, np.ndarray)
-            self._matrix, self._picks = (vectors, None) if is_array else vectors.in_place()
+            self._matrix, self._picks = (
+                vectors.in_place() if isinstance(vectors, Candidates) else (vectors, None)
+            )
         most = _ROW_BLOCK if self._matrix is None else _FLOATS_A_BLOCK // size + 1
-        self.blocks = slices(len(vectors), min(most, _SCORES_A_BLOCK // len(self._terms) + 1))
-        repaid = len(vectors) * size // _FLOATS_A_BLOCK
-        self.n_threads = min(repaid, thread_count(None)) if repaid > 1 else 1
+        self.block_size = min(most, _SCORES_A_BLOCK // len(self._terms) + 1)
+        self.n_rows = len(vectors)
+
+    def blocks(self) -> list[slice]:
+        return slices(self.n_rows, self.block_size)
+
+    def n_threads(self) -> int:
+        repaid = self.n_rows * self._terms.shape[1] // _FLOATS_A_BLOCK
+        return min(repaid, thread_count(None)) if repaid > 1 else 1
 
     def __call__(self, some: slice) -> Floats:
         terms, matrix = self._terms, self._matrix
         if matrix is not None and self._picks is not None:
             cosines = row_cosines(terms, matrix, self._picks[some], self._isa)
         elif len(terms) < _FEWEST_FOR_PANELS:
-            cosines = row_cosines(terms, np.ascontiguousarray(self._vectors[some]), None, self._isa)
+            rows = (self._vectors if matrix is None else matrix)[some]
+            cosines = row_cosines(terms, np.ascontiguousarray(rows), None, self._isa)
         else:
             rows = self._vectors[some]
             cosines = scaled_products(terms, rows, inverse_lengths(rows), self._isa)
@@ -105,13 +113,17 @@ def all_scores(
     vectors: Floats | Candidates, query: Floats, combine: Combine | None = None
 ) -> Floats:
     """Of one query."""
-    scorer, scores = _Scorer(vectors, query, combine), np.empty(len(vectors), np.float32)
+    scorer = _Scorer(vectors, query, combine)
+    if 0 < scorer.n_rows <= scorer.block_size:
+        only: Floats = scorer(slice(scorer.n_rows))[0]
+        return only
+    scores = np.empty(scorer.n_rows, np.float32)
 
     def fill(blocks: Iterator[slice]) -> None:
         for some in blocks:
             scores[some] = scorer(some)
 
-    share_out(fill, scorer.blocks, scorer.n_threads)
+    share_out(fill, scorer.blocks(), scorer.n_threads())
     return scores
 
 
@@ -125,9 +137,27 @@ def best_rows(
 ) -> Ranking:
     """Each query's best rows and their scores, best first. Row -1 pads where there are too few.
 
-    `penalties` lowers each row's scores. Threads share groups of queries, or one group's rows.
+    `penalties` lowers each row's scores.
     """
-    topn = min(topn, len(vectors))
+    topn = min(topn, n_rows := len(vectors))
+    if len(queries) != 1 or n_rows > _SCORES_A_BLOCK or penalties is not None:
+        return _best_by_blocks(vectors, queries, topn, excluded, combine, penalties)
+    scores = all_scores(vectors, queries, combine)
+    for row in excluded[0] if excluded else ():
+        if 0 <= row < n_rows:
+            scores[row] = -np.inf
+    return top_scores(scores, topn)
+
+
+def _best_by_blocks(
+    vectors: Floats | Candidates,
+    queries: Floats,
+    topn: int,
+    excluded: Excluded,
+    combine: Combine | None,
+    penalties: Floats | None,
+) -> Ranking:
+    """In bounded memory. Threads share groups of queries, or one group's rows."""
 
     def rank_group(some: slice, may_share: bool) -> Ranking:
         scorer = _Scorer(vectors, queries[some], combine)
@@ -145,7 +175,8 @@ def best_rows(
                 offer_scores(offered, first, scores, rows)
             return rows, scores
 
-        return _merged(share_out(rank, scorer.blocks, scorer.n_threads if may_share else 1), topn)
+        n_threads = scorer.n_threads() if may_share else 1
+        return _merged(share_out(rank, scorer.blocks(), n_threads), topn)
 
     if len(groups := slices(len(queries), _QUERY_BLOCK)) == 1:
         return rank_group(groups[0], True)
@@ -156,14 +187,6 @@ def best_rows(
 
     for_each(fill, groups, thread_count(None))
     return all_rows, scores
-
-
-def best_of_softmax(scores: Array, topn: int) -> tuple[Longs, Array]:
-    """The places of the highest of some finite scores, best first, and their probabilities."""
-    rows, best = heap = _empty_ranking(1, min(topn, len(scores)))
-    offer_scores(np.asarray(scores, np.float32)[np.newaxis], 0, best, rows)
-    places, weights = _merged([heap], topn)[0][0], np.exp(scores - scores.max())
-    return places, weights[places] / weights.sum()
 
 
 def _empty_ranking(n_queries: int, topn: int) -> Ranking:

@@ -62,7 +62,9 @@ class FastTextKeyedVectors(KeyedVectors):
         self._inner = np.concatenate([self.vectors_vocab, rows], dtype=np.float32), self._inner[1]
 
     def __contains__(self, word: Any) -> bool:
-        return (isinstance(word, str) and self.bucket > 0) or word in self.key_to_index
+        if type(word) is str and self.bucket:  # the quick way, for calls in a loop
+            return True
+        return word in self.key_to_index or (self.bucket > 0 and isinstance(word, str))
 
     def get_vector(self, word: Any, norm: bool = False) -> Array:
         """A word that is too short to have n-grams gets zeros."""
