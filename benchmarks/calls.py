@@ -1,4 +1,4 @@
-"""`python -m benchmarks.calls`: the calls that people make in a loop, each beside its peer's.
+"""`python -m benchmarks.calls`: the one-item calls on vectors and word models, beside gensim's.
 
 To add rows, write a function that yields `Case`s, and list it in `GROUPS`.
 """
@@ -16,7 +16,6 @@ from timeit import Timer
 from typing import Any
 
 import click
-import gensim.corpora
 import gensim.models
 import numpy as np
 
@@ -218,42 +217,6 @@ def inference() -> Iterator[Case]:
     yield replace(case, agrees=lambda found, expected: found.shape == expected.shape)
 
 
-def phrases() -> Iterator[Case]:
-    lines = [*_random_lines(), *[TEXT[:2]] * 200]
-    native = fastvec.Phrases(threshold=1).fit(lines)
-    frozen = (each.Phrases(lines, threshold=10).freeze() for each in (adapter, gensim.models))
-    yield alike((native, *frozen), "`Phrases`, 20 words", "wv[TEXT]", "wv.tokenize(TEXT)")
-
-
-def topics() -> Iterator[Case]:
-    """Each tool finds its own topics. gensim's time includes counting the words, as ours does."""
-    lines = _random_lines()
-    words = gensim.corpora.Dictionary(lines)
-    bags = list(map(words.doc2bow, lines))
-
-    def case(name: str, model: Any, kind: Any) -> Case:
-        peer = kind(bags, model.n_topics, words)
-        calls = lambda: model.transform([TEXT])[0], None, lambda: peer[words.doc2bow(TEXT)]
-        return Case(name, *calls, lambda found, expected: len(found) >= len(expected))
-
-    yield case("LDA, 20 words", fastvec.LDA(n_topics=20).fit(lines), gensim.models.LdaModel)
-    yield case("LSI, 20 words", fastvec.LSI(n_topics=SIZE).fit(lines), gensim.models.LsiModel)
-
-
-def ngrams() -> Iterator[Case]:
-    try:
-        import kenlm
-    except ImportError:
-        click.echo("kenlm is not installed, so its row is left out", err=True)
-        return
-    with TemporaryDirectory() as folder:
-        fastvec.NGramLM(order=5).fit(_random_lines()).save(name := f"{folder}/model.arpa")
-        ours, theirs, text = fastvec.load(name), kenlm.Model(name), " ".join(TEXT)
-    yield Case(
-        "`NGramLM.score`, 20 words", lambda: ours.score(text), None, lambda: theirs.score(text)
-    )
-
-
 def _random_lines(n_words: int = 500, n_lines: int = 1000) -> list[list[str]]:
     rows = np.random.default_rng(3).integers(0, n_words, (n_lines, 20)).tolist()
     return [[f"w{row}" for row in line] for line in rows]
@@ -261,10 +224,7 @@ def _random_lines(n_words: int = 500, n_lines: int = 1000) -> list[list[str]]:
 
 GROUPS = {
     each.__name__: each
-    for each in (
-        *(look_ups, documents, subwords, searches, among),
-        *(predictions, inference, phrases, topics, ngrams),
-    )
+    for each in (look_ups, documents, subwords, searches, among, predictions, inference)
 }
 
 

@@ -1,7 +1,7 @@
 /* Every kernel, compiled for the instruction set of the file that includes this one. */
 #include "../dispatch.h"
-#include "damp.h"
 #include "cosines.h"
+#include "damp.h"
 #include "halves.h"
 #include "network.h"
 #include "products.h"

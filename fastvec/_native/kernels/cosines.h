@@ -5,7 +5,7 @@
 
 #include "../simd.h"
 
-enum { COSINE_ROWS = 4, COSINE_FLOATS_AHEAD = 1024 };
+enum { COSINE_ROWS = 4, COSINE_STREAMS = 4, COSINE_FLOATS_AHEAD = 400 };
 
 /* Adds up, lane by lane, the products of COSINE_ROWS rows with the query and, unless `squares` is
  * NULL, with themselves. It asks for the rows that are `due` later, if any. The last vector of a
@@ -51,8 +51,9 @@ FV_INLINE const float *picked_row(const float *matrix, const int64_t *picks, int
     return matrix + (picks ? picks[place] : place) * size;
 }
 
-FV_INLINE void cosines_of(const float *queries, int64_t n_queries, const float *matrix,
-                          const int64_t *picks, int64_t n_rows, int64_t size, float *cosines) {
+/* cosines[q][r] = queries[q] . row / |row|, for row picks[r] of `matrix`, or r if that is NULL. */
+static void row_cosines(const float *queries, int64_t n_queries, const float *matrix,
+                        const int64_t *picks, int64_t n_rows, int64_t size, float *cosines) {
     if (size < VEC_WIDTH) {
         for (int64_t r = 0; r < n_rows; r++) {
             const float *const row = picked_row(matrix, picks, r, size);
@@ -65,22 +66,22 @@ FV_INLINE void cosines_of(const float *queries, int64_t n_queries, const float *
     float lanes[VEC_WIDTH];
     for (int k = 0; k < VEC_WIDTH; k++) lanes[k] = k >= (VEC_WIDTH - size % VEC_WIDTH) % VEC_WIDTH;
     const vec is_new = vec_load(lanes);
-    /* Each lane goes through its own stretch of the rows: memory serves many streams a quarter
-     * faster than one. An odd length keeps the stretches out of each other's cache sets. */
-    const int64_t stretch = ((n_rows + VEC_WIDTH - 1) / VEC_WIDTH) | 1;
-    const int64_t ahead = FV_MAX(COSINE_FLOATS_AHEAD / VEC_WIDTH / size, 1);
-    for (int64_t step = 0; step < FV_MIN(stretch, n_rows); step++) {
+    /* A step takes a run of rows from each of several stretches, since memory serves a few streams
+     * faster than one. An odd number of steps keeps them out of each other's cache sets. */
+    const int64_t run = VEC_WIDTH / COSINE_STREAMS, ahead = FV_MAX(COSINE_FLOATS_AHEAD / size, run);
+    const int64_t n_steps = ((n_rows + VEC_WIDTH - 1) / VEC_WIDTH) | 1;
+    for (int64_t step = 0; step < FV_MIN(n_steps, n_rows); step++) {
         const float *rows[VEC_WIDTH], *due[VEC_WIDTH];
         int64_t places[VEC_WIDTH];
         vec dots[VEC_WIDTH], squares[VEC_WIDTH];
         for (int k = 0; k < VEC_WIDTH; k++) {
-            places[k] = FV_MIN(k * stretch + step, n_rows - 1);
+            const int64_t first = (k % COSINE_STREAMS * n_steps + step) * run;
+            places[k] = FV_MIN(first + k / COSINE_STREAMS, n_rows - 1);
             rows[k] = picked_row(matrix, picks, places[k], size);
             due[k] = picked_row(matrix, picks, FV_MIN(places[k] + ahead, n_rows - 1), size);
         }
         for (int k = 0; k < VEC_WIDTH; k += COSINE_ROWS)
-            sum_products(queries, rows + k, picks ? due + k : NULL, size, is_new, dots + k,
-                         squares + k);
+            sum_products(queries, rows + k, due + k, size, is_new, dots + k, squares + k);
         vec_store(lanes, vec_sums(squares));
         for (int k = 0; k < VEC_WIDTH; k++) lanes[k] = inverse_length(lanes[k]);
         const vec scales = vec_load(lanes);
@@ -91,14 +92,4 @@ FV_INLINE void cosines_of(const float *queries, int64_t n_queries, const float *
             for (int k = 0; k < VEC_WIDTH; k++) cosines[q * n_rows + places[k]] = lanes[k];
         }
     }
-}
-
-/* cosines[q][r] = queries[q] . row / |row|, for row picks[r] of `matrix`, or r if that is NULL.
- * Each case is compiled apart: only picked rows gain by prefetching. */
-static void row_cosines(const float *queries, int64_t n_queries, const float *matrix,
-                        const int64_t *picks, int64_t n_rows, int64_t size, float *cosines) {
-    if (picks)
-        cosines_of(queries, n_queries, matrix, picks, n_rows, size, cosines);
-    else
-        cosines_of(queries, n_queries, matrix, NULL, n_rows, size, cosines);
 }
