@@ -43,9 +43,8 @@ class MissingFileError(FileError, FileNotFoundError):
 class UnknownKeyError(FastvecError, KeyError):
     """A word has no vector."""
 
-    _hint: abc.Callable[[], str] = (
-        str  # asked only for the message, since loops catch many of these
-    )
+    # Asked only for the message, since loops catch many of these.
+    _hint: abc.Callable[[], str] = str
 
     def __str__(self) -> str:
         return f"{self.args[0]}{self._hint()}"  # KeyError would put quotes round the whole message

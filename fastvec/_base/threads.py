@@ -127,7 +127,10 @@ def share_out(
                 yield rest.popleft()
 
     with ThreadPool(n_threads - 1, "fastvec") as pool:
-        others = [pool.submit(work, taken()) for _ in range(n_threads - 1) if rest]
+        others: list[Future[Result]] = []
+        with suppress(OutOfMemoryError, RuntimeError):  # if no more can start, fewer do it all
+            while rest and len(others) < n_threads - 1:
+                others.append(pool.submit(work, taken()))
         return [work(taken()), *(each.result() for each in others)]
 
 

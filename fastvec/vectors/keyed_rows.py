@@ -42,8 +42,10 @@ class KeyedRows:
         return row
 
     def has(self, key: Any) -> bool:
-        if (type(key) is str or is_key(key)) and self.keys.find(key) is not None:
-            return True
+        return (is_key(key) and self.keys.find(key) is not None) or self.has_unlisted(key)
+
+    def has_unlisted(self, key: Any) -> bool:
+        """Whether what is not a key has a vector all the same."""
         if not (storage := self.storage).reads_spelling:
             return storage.can_compose(key)
         return storage.can_compose(self._spelling(key)) or self.find(key) is not None

@@ -111,7 +111,10 @@ class KeyedVectors:
         return iter(self.index_to_key)
 
     def __contains__(self, key: object) -> bool:
-        return self._inner.has(key)
+        rows = self._inner
+        if type(key) is str:  # the quick way, for calls in a loop
+            return rows.keys.find(key) is not None or rows.has_unlisted(key)
+        return rows.has(key)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
         """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""

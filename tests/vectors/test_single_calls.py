@@ -1,6 +1,7 @@
 """The calls that programs make in a loop have quick ways, which must answer as the others do."""
 
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -42,6 +43,29 @@ def test_the_next_query_sees_an_edit(big):
     assert big.most_similar("w7")[0] == ("w399", pytest.approx(1))
     assert keys_of(big.most_similar("w7", topn=999)) == nearest(big, 7)
     assert big.most_similar("w7", topn=None)[207] == pytest.approx(-1)
+
+
+def test_a_query_needs_no_second_thread(big, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert keys_of(big.most_similar("w7")) == nearest(big, 7)[:10]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_a_mapped_file_answers_one_query_as_it_does_many(big, dtype, tmp_path):
+    """Zeros score 0, and a broken row is never an answer."""
+    big.vectors[50], big.vectors[60, 3] = 0, np.nan
+    big.save(tmp_path / "big.fv", dtype=dtype)
+    wv, queries = fastvec.load_vectors(tmp_path / "big.fv"), big.index_to_key[:40]
+    for among in (None, np.arange(len(wv)) % 10 == 0):
+        batch = wv.search(queries, 999, among=among)
+        for query, expected in zip(queries[:3], batch, strict=False):
+            (found,) = wv.search([query], 999, among=among)
+            assert keys_of(found) == keys_of(expected)
+            assert dict(found) == pytest.approx(dict(expected), abs=1e-6)
+            assert dict(found)["w50"] == 0 and "w60" not in dict(found)
 
 
 @pytest.mark.parametrize("n_queries", [1, 3, 40])

@@ -174,13 +174,13 @@ def likeliest_words(model: Any, context: list[Token], topn: int) -> Neighbours |
     if not (is_plain and rows) or None in rows or np.shape(outputs) != wv.vectors.shape:
         return None
     with np.errstate(all="ignore"):
-        mean = current_vectors(wv, context).take(rows, 0).sum(axis=0) / len(rows)
+        mean = current_vectors(wv, context)[rows].sum(axis=0) / len(rows)
         scores = np.asarray(outputs @ mean, np.float32)
         if len(scores) != len(wv) or not math.isfinite(scores.min() + (highest := scores.max())):
             return None
-    best = top_scores(scores, Whole(0)("topn", topn))[0][0]
-    scores -= highest
-    weights = np.exp(scores, out=scores)
+        best = top_scores(scores, Whole(0)("topn", topn))[0][0]
+        scores -= highest
+        weights = np.exp(scores, out=scores)
     shares = weights[best] / weights.sum()
     return list(zip(map(wv.index_to_key.__getitem__, best.tolist()), shares.tolist(), strict=True))
 

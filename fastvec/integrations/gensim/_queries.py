@@ -136,8 +136,8 @@ class Queries(Store):
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> Array:
         others = list(as_tokens(other_words))
-        rows = self[others] if others else self.vectors
-        return 1 - self.cosine_similarities(self._term(word_or_vector), rows)
+        rows = self._vectors(others) if others else self.vectors
+        return 1 - self.cosine_similarities(self._term(word_or_vector, False), rows)
 
     def most_similar_to_given(self, key1: Any, keys_list: Sequence[Any]) -> Any:
         return max(as_tokens(keys_list), key=lambda key: self.similarity(key1, key))
@@ -162,7 +162,7 @@ class Queries(Store):
         if not (known := [word for word in as_tokens(words) if word in self]):
             raise SettingError("none of the words has a vector")
         rows = np.array([self._term(word, use_norm) for word in known])
-        return sorted(zip(rows.dot(unit(rows.sum(axis=0))), known, strict=True), reverse=True)
+        return sorted(zip(rows.dot(unit(rows.mean(axis=0))), known, strict=True), reverse=True)
 
     def doesnt_match(self, words: Iterable[Any]) -> Any:
         return self.rank_by_centrality(words).pop()[1]

@@ -46,7 +46,7 @@ class Store:
             return row
         is_number = type(key) is not str and isinstance(key, _INTEGERS)
         if is_number and 0 <= key < len(self.index_to_key):
-            return key if type(key) is int else int(key)
+            return int(key)
         if default is None:
             raise UnknownKeyError(f"Key {key!r} not present")
         return default
@@ -58,8 +58,10 @@ class Store:
         return key in self.key_to_index or (type(key) is not str and self.has_index_for(key))
 
     def get_vector(self, key: Any, norm: bool = False) -> Array:
-        row = self.key_to_index.get(key)  # which spares most look-ups a call
-        vector: Array = self.vectors[self.get_index(key) if row is None else row]
+        if (row := self.key_to_index.get(key)) is None:  # words and numbers are spared a call
+            is_row = type(key) is int and 0 <= key < len(self.index_to_key)
+            row = key if is_row else self.get_index(key)
+        vector: Array = self.vectors[row]
         vector = unit(vector) if norm else vector
         vector.setflags(False)  # type: ignore[call-arg]  # `write=` takes twice as long
         return vector
@@ -75,7 +77,7 @@ class Store:
         rows: list[Any] = list(map(self.key_to_index.get, keys))
         is_plain = type(self).get_vector is Store.get_vector  # a subclass may have its own
         if is_plain and rows and None not in rows:
-            return self.vectors.take(rows, 0)
+            return self.vectors[rows]
         return np.stack([self.get_vector(key) for key in keys])
 
     def __setitem__(self, keys: Any, weights: ArrayLike) -> None:

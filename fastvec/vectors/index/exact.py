@@ -17,6 +17,7 @@ from fastvec.vectors.index import Candidates, Excluded, Index, Ranking
 
 Combine = Callable[[Floats], Floats]
 
+_FLOAT32 = np.dtype(np.float32)
 _ROW_BLOCK = 2048  # of rows that are copied or transposed
 _FLOATS_A_BLOCK = 1 << 21  # of rows that are read where they lie; also what repays a thread
 _QUERY_BLOCK = 512
@@ -32,7 +33,7 @@ def inverse_lengths(rows: Floats) -> Floats:
 
 
 def unit(rows: Floats) -> Floats:
-    if rows.ndim == 1 and rows.dtype.type is np.float32 and rows.dtype.isnative:
+    if rows.ndim == 1 and rows.dtype == _FLOAT32:
         scale_to_unit(vector := rows.copy())
         return vector
     return rows * inverse_lengths(rows)[..., np.newaxis]
@@ -75,16 +76,17 @@ class _Scorer:
         self, vectors: Floats | Candidates, queries: Floats, combine: Combine | None
     ) -> None:
         self._vectors, self._combine, self._isa = vectors, combine, instruction_set()
-        self._n_queries, _, size = queries.shape
-        self._terms = np.ascontiguousarray(queries.reshape(-1, size), np.float32)
+        self._n_queries, n_terms, size = queries.shape
+        n_terms *= self._n_queries
+        self._terms = np.ascontiguousarray(queries.reshape(n_terms, size), _FLOAT32)
         self._matrix: Floats | None = None
         self._picks: Longs | None = None
-        if len(self._terms) < _FEWEST_FOR_PANELS:
+        if n_terms < _FEWEST_FOR_PANELS:
             self._matrix, self._picks = (
                 vectors.in_place() if isinstance(vectors, Candidates) else (vectors, None)
             )
         most = _ROW_BLOCK if self._matrix is None else _FLOATS_A_BLOCK // size + 1
-        self.block_size = min(most, _SCORES_A_BLOCK // len(self._terms) + 1)
+        self.block_size = min(most, _SCORES_A_BLOCK // n_terms + 1)
         self.n_rows = len(vectors)
 
     def blocks(self) -> list[slice]:
