@@ -173,8 +173,8 @@ cdef extern from "dispatch.h" nogil:
     fv_worker *fv_new_worker(const fv_job *job)
     void fv_free_worker(fv_worker *worker)
     int fv_train_apart(fv_worker *worker, const fv_trainers *trainers, int64_t epoch, int64_t turn)
-    int fv_train_chunks(fv_worker *worker, const fv_trainers *trainers, int64_t epoch, int64_t begin,
-                        int64_t end)
+    int fv_train_chunks(fv_worker *worker, const fv_trainers *trainers, int64_t epoch,
+                        int64_t begin, int64_t end)
     void fv_infer_documents(fv_worker *worker, const fv_trainers *trainers, int64_t begin,
                             int64_t end)
 
@@ -319,7 +319,8 @@ cdef class Job:
                 job.n_composed, job.uses_a_settling = len(composed[0]), uses_a_settling
                 require(job.n_composed <= job.n_words and fixed_words is None, "bad composed rows")
                 job.composed = self.borrow_matrix(composed, job.n_composed, job.stride)
-                job.composed_origins = self.borrow_matrix(composed_origins, job.n_composed, job.stride).rows
+                origins = self.borrow_matrix(composed_origins, job.n_composed, job.stride)
+                job.composed_origins = origins.rows
         elif window > 0:
             job.inputs = self.borrow_matrix(inputs, n_words, job.stride)
         if documents is not None:

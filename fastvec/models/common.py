@@ -25,7 +25,7 @@ VECTOR_SIZE = partial(setting, check=Whole(1, 100_000), help="Numbers in a vecto
 PRECISION = partial(
     setting,
     check=OneOf(("auto", "float32", "int16")),
-    help="What the weights are while they train; int16 is faster, and auto takes it where it is as good.",
+    help="The weights while they train. int16 is faster; auto takes it where it is as good.",
 )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from fastvec._base.facade import inner
 from fastvec._base.settings import Whole
 from fastvec._base.types import Neighbours, PathName, Text
+from fastvec._ranking import top_scores
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
 from fastvec.engine.warm_start import Freeze, RunStart, Vectors
@@ -110,6 +111,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         if outputs == "nodes":
             costs = np.logaddexp(0, scores), np.logaddexp(0, -scores)
             scores = -sum_over_paths(inner(wv).require_counts(), *costs)
-        weights = np.exp(scores - scores.max())
-        best = np.argsort(-weights, kind="stable")[np.newaxis, :topn]
+        scores -= scores.max()
+        best = top_scores(np.maximum(scores, -1e38).astype(np.float32), topn)[0]
+        weights = np.exp(scores, out=scores)
         return inner(wv).named(best, weights[best] / weights.sum())[0]
