@@ -8,8 +8,11 @@ cdef require(bint condition, str message):
 
 cdef check_bounds(const int64_t[::1] bounds, int64_t limit):
     """They must cut some part of [0, limit] into runs."""
-    is_rising = np.all(np.diff(bounds, prepend=0, append=limit) >= 0)
-    require(bounds.shape[0] > 0 and is_rising, "the bounds are out of order or out of range")
+    cdef Py_ssize_t k, last = bounds.shape[0] - 1
+    cdef bint is_rising = last >= 0 and bounds[0] >= 0 and bounds[last] <= limit
+    for k in range(last):
+        is_rising &= bounds[k] <= bounds[k + 1]
+    require(is_rising, "the bounds are out of order or out of range")
 
 
 cdef check_below(indices, int64_t limit):

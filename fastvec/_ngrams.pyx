@@ -1,7 +1,10 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
 """The bridge to n-gram models: sentences, the trie, and the lines of ARPA files."""
 
-from libc.stdint cimport int64_t, uint32_t
+from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy
 
 import numpy as np
 
@@ -20,6 +23,7 @@ cdef extern from "ngram/sentences.h" nogil:
     void fv_frame_sentences(const fv_spelling *spelling, const uint32_t *tokens,
                             const int64_t *offsets, int64_t n_documents, uint32_t *text,
                             int64_t *ends)
+    double fv_total_score(const uint32_t *text, const float *scores, int64_t length)
 
 cdef extern from "ngram/arpa.h" nogil:
     enum:
@@ -42,12 +46,20 @@ cdef extern from "ngram/arpa.h" nogil:
     ctypedef struct fv_piece_table:
         uint32_t n_pieces
 
+    ctypedef struct fv_scan:
+        uint32_t *pieces
+        uint32_t *misses
+        uint32_t *line_ends
+        uint32_t n_pieces
+        uint32_t n_misses
+
     ctypedef struct fv_arpa_lines:
         int order
         uint32_t *words
         float *log_probabilities
         float *backoffs
 
+    void fv_scan_text(const fv_piece_table *table, const char *text, uint32_t length, fv_scan *scan)
     int64_t fv_add_piece(fv_piece_table *table, const char *text)
     void fv_clear_pieces(fv_piece_table *table)
     void fv_descend(const fv_trie *trie, int depth, uint32_t *nodes, const uint32_t *words,
@@ -63,8 +75,27 @@ START, UNKNOWN, END = FV_START, FV_UNKNOWN, FV_END
 ABSENT, MAX_ORDER = FV_ABSENT, FV_MAX_ORDER
 
 cdef bytes PADDING = bytes(<int>FV_TEXT_PADDING)
+cdef object IDS = np.dtype(np.uint32), FLOATS = np.dtype(np.float32), frombuffer = np.frombuffer
 
 include "_checks.pxi"
+
+
+cdef class Borrowed:
+    """A contiguous array's memory. A memory view takes as long to make as a few words to score."""
+
+    cdef Py_buffer view
+    cdef int64_t size
+
+    def __dealloc__(self):
+        PyBuffer_Release(&self.view)
+
+
+cdef Borrowed borrow(array, dtype, int flags=PyBUF_SIMPLE):
+    require(array.dtype == dtype, "an array has the wrong type")
+    cdef Borrowed result = Borrowed.__new__(Borrowed)
+    PyObject_GetBuffer(array, &result.view, flags)
+    result.size = result.view.len // result.view.itemsize
+    return result
 
 
 def frame_sentences(
@@ -75,17 +106,121 @@ def frame_sentences(
     """Return the text that sentences.h describes, and its documents' offsets."""
     check_bounds(offsets, tokens.shape[0])
     check_bounds(starts, units.shape[0])
-    require(np.all(np.diff(starts)), "a token has no units")
+    cdef Py_ssize_t token
+    for token in range(starts.shape[0] - 1):
+        require(starts[token] < starts[token + 1], "a token has no units")
     check_below(tokens, starts.shape[0] - 1)
     cdef fv_spelling spelling = fv_spelling(&starts[0], &units[0], separator, keeps_empty)
-    cdef int64_t n_documents = offsets.shape[0] - 1
-    cdef int64_t[::1] bounds = np.zeros(n_documents + 1, np.int64)
+    bounds = np.zeros(offsets.shape[0], np.int64)
+    cdef int64_t[::1] ends = bounds
+    return framed(&spelling, &tokens[0], &offsets[0], offsets.shape[0] - 1, &ends[0] + 1), bounds
+
+
+cdef framed(const fv_spelling *spelling, const uint32_t *tokens, const int64_t *offsets,
+            int64_t n_documents, int64_t *ends):
+    fv_frame_sentences(spelling, tokens, offsets, n_documents, NULL, ends)
+    cdef bytearray text = bytearray(ends[n_documents - 1] * sizeof(uint32_t) if n_documents else 0)
+    cdef uint32_t *units = <uint32_t *><char *>text
     with nogil:
-        fv_frame_sentences(&spelling, &tokens[0], &offsets[0], n_documents, NULL, &bounds[1])
-    cdef uint32_t[::1] text = np.empty(bounds[n_documents], np.uint32)
-    with nogil:
-        fv_frame_sentences(&spelling, &tokens[0], &offsets[0], n_documents, &text[0], &bounds[1])
-    return np.asarray(text), np.asarray(bounds)
+        fv_frame_sentences(spelling, tokens, offsets, n_documents, units, ends)
+    return frombuffer(text, IDS)
+
+
+def total_score(text, scores):
+    """The sum of the scores, but for those at the starts of sentences."""
+    cdef Borrowed ids = borrow(text, IDS), each = borrow(scores, FLOATS)
+    require(ids.size == each.size, "a score is needed for each id")
+    return fv_total_score(<uint32_t *>ids.view.buf, <float *>each.view.buf, ids.size)
+
+
+def total_scores(const uint32_t[::1] text not None, const float[::1] scores not None,
+                 const int64_t[::1] offsets not None):
+    """The same for each document."""
+    require(text.shape[0] == scores.shape[0], "a score is needed for each id")
+    check_bounds(offsets, text.shape[0])
+    cdef double[::1] totals = np.empty(offsets.shape[0] - 1)
+    cdef Py_ssize_t k
+    for k in range(totals.shape[0]):
+        totals[k] = fv_total_score(
+            &text[offsets[k]], &scores[offsets[k]], offsets[k + 1] - offsets[k])
+    return np.asarray(totals)
+
+
+cdef class WordTable:
+    """A lexicon's keys for the scanner. It never changes, so any threads may share it."""
+
+    cdef fv_piece_table table
+
+    def __cinit__(self, const uint8_t[::1] spellings not None, const int64_t[::1] offsets not None,
+                  const uint8_t[::1] kinds not None):
+        """The keys as a native file holds them, where kind zero is a string."""
+        check_bounds(offsets, spellings.shape[0])
+        require(offsets.shape[0] == kinds.shape[0] + 1, "a kind is needed for each key")
+        cdef bytearray room = bytearray(spellings.shape[0] + FV_TEXT_PADDING)
+        cdef char *word = room
+        cdef int64_t key, length, at
+        cdef bint is_piece
+        for key in range(kinds.shape[0]):
+            length = offsets[key + 1] - offsets[key]
+            memcpy(word, &spellings[offsets[key]], length)
+            word[length] = 0
+            is_piece = length > 0 and kinds[key] == 0
+            for at in range(length):
+                is_piece &= word[at] not in b" \t\n\v\f\r\0"
+            if is_piece:
+                self.add(word)
+            if self.table.n_pieces == key:  # no text has this key, so a stand-in keeps its number
+                self.add(b"\v%d" % key + PADDING)
+
+    cdef add(self, const char *word):
+        if fv_add_piece(&self.table, word) < 0:
+            raise MemoryError
+
+    def __dealloc__(self):
+        fv_clear_pieces(&self.table)
+
+    def frame(self, list texts not None, bint keeps_empty):
+        """`frame_sentences` for UTF-8 texts whose words lie between ASCII white space or NULs."""
+        offsets, bounds = np.zeros((2, len(texts) + 1), np.int64)
+        cdef int64_t[::1] sizes = offsets, ends = bounds
+        cdef Py_ssize_t k
+        cdef bytes text
+        for k, text in enumerate(texts):
+            sizes[k + 1] = len(text)
+        padded = b" ".join([*texts, PADDING])
+        return self.scanned(padded, &sizes[0], len(texts), keeps_empty, &ends[0] + 1), bounds
+
+    def frame_one(self, bytes text not None):
+        cdef int64_t end
+        cdef int64_t[2] sizes = [0, len(text)]
+        return self.scanned(text + PADDING, sizes, 1, True, &end)
+
+    cdef scanned(self, bytes padded, int64_t *offsets, int64_t n_texts, bint keeps_empty,
+                 int64_t *ends):
+        """The texts are a byte apart. offsets[k + 1] has the size of text k until it is scanned."""
+        cdef const char *text = padded
+        cdef int64_t k, miss, most_tokens = len(padded) // 2, longest = 0
+        for k in range(n_texts):
+            longest = max(longest, offsets[k + 1])
+        require(longest < FV_ABSENT, "a text is too long")
+        cdef uint32_t *tokens = <uint32_t *>malloc((most_tokens + 2 * longest) * sizeof(uint32_t))
+        if tokens == NULL:
+            raise MemoryError
+        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, keeps_empty)
+        cdef fv_scan scan
+        scan.misses, scan.line_ends = tokens + most_tokens, tokens + most_tokens + longest
+        with nogil:
+            for k in range(n_texts):
+                scan.pieces = tokens + offsets[k]
+                fv_scan_text(&self.table, text, <uint32_t>offsets[k + 1], &scan)
+                for miss in range(scan.n_misses):
+                    scan.pieces[scan.misses[miss]] = FV_UNKNOWN
+                text += offsets[k + 1] + 1
+                offsets[k + 1] = offsets[k] + scan.n_pieces
+        try:
+            return framed(&spelling, tokens, offsets, n_texts, ends)
+        finally:
+            free(tokens)
 
 
 cdef class ArpaWords:
@@ -163,13 +298,18 @@ cdef class Trie:
             fv_descend(&self.trie, depth, &nodes[0], &words[0], nodes.shape[0])
         return np.asarray(nodes)
 
-    def score(self, const uint32_t[::1] text not None, int64_t begin, int64_t end,
-              float[::1] scores not None):
+    def score(self, text, int64_t begin, int64_t end, scores):
         """Fill in scores[begin:end]."""
-        require(0 <= begin <= end <= text.shape[0] == scores.shape[0], "bad range")
-        check_below(text[max(0, begin - FV_MAX_ORDER):end], self.trie.levels[0].size)
+        cdef Borrowed given = borrow(text, IDS), out = borrow(scores, FLOATS, PyBUF_WRITABLE)
+        require(0 <= begin <= end <= given.size == out.size, "bad range")
+        cdef const uint32_t *ids = <uint32_t *>given.view.buf
+        cdef uint32_t highest = 0
+        cdef int64_t at
+        for at in range(max(0, begin - FV_MAX_ORDER), end):
+            highest = max(highest, ids[at])
+        require(highest < self.trie.levels[0].size, "an index is out of range")
         with nogil:
-            fv_score_text(&self.trie, &text[0], begin, end, &scores[0])
+            fv_score_text(&self.trie, ids, begin, end, <float *>out.view.buf)
 
     def format(self, ArpaWords words not None, int depth, int64_t begin, int64_t end):
         """The ARPA lines of n-grams [begin, end) at this depth, in one or more parts."""

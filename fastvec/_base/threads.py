@@ -140,6 +140,9 @@ def slices(length: int, size: int) -> list[slice]:
 
 def runs(bounds: NDArray[np.integer[Any]], size: int) -> Iterator[tuple[int, int]]:
     """Cut the items between `bounds` into runs [first, last) of up to `size`, or of one item."""
+    if len(bounds) == 2:
+        yield 0, 1
+        return
     first = 0
     while first < len(bounds) - 1:
         limit = bounds.dtype.type(min(int(bounds[first]) + size, int(bounds[-1])))

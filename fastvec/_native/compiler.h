@@ -51,4 +51,14 @@ FV_INLINE int fv_trailing_zeros(uint64_t bits) {
 #endif
 }
 
+FV_INLINE int fv_bit_length(uint32_t bits) {
+#if defined(__GNUC__)
+    return 63 - __builtin_clzll(2 * (uint64_t)bits + 1);
+#else
+    int count = 0;
+    for (; bits; bits >>= 1) count++;
+    return count;
+#endif
+}
+
 #endif

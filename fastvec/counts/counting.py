@@ -66,7 +66,7 @@ class SparseRows:
         """Runs of rows, the entries that they hold, and how many each holds."""
         for first, last in runs(self.starts, _PAIRS_A_CALL):
             starts = self.starts[first : last + 1]
-            yield slice(first, last), slice(starts[0], starts[-1]), np.diff(starts)
+            yield slice(first, last), slice(starts[0], starts[-1]), starts[1:] - starts[:-1]
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,9 @@ def count_cooccurrences(stream: Stream, n_words: int, window: Window, n_threads:
 
 def count_terms(ids: Ids, offsets: Longs, n_words: int, n_threads: int) -> SparseRows:
     """A row for each document, with a column for each id below `n_words`."""
+    if len(offsets) == 2:  # one document has nothing to share out or to join
+        _, columns, values = count_documents(ids, offsets, n_words)
+        return SparseRows(np.array([0, len(columns)], np.int64), columns, values, n_words)
     some = run_bounds(offsets, _TOKENS_A_CALL)
     parts = in_order(lambda each: count_documents(ids, each, n_words), some, n_threads)
     return _join(parts, n_words, NO_BUDGET)

@@ -68,7 +68,7 @@ class BlockReader:
             yield from replace(self, column=None).blocks(_column_of(source, self.column))
             return
         if isinstance(source, list | tuple):
-            _warn_of_file_names(source)
+            warn_of_file_names(source)
 
         for kind, items in groupby(map(self._as_item, source), self._kind):
             if kind == "file":
@@ -183,7 +183,7 @@ def _is_missing(item: object) -> bool:
     return item is None or item is pandas_missing or is_nan
 
 
-def _warn_of_file_names(documents: list[Any] | tuple[Any, ...]) -> None:
+def warn_of_file_names(documents: list[Any] | tuple[Any, ...]) -> None:
     if documents and all(isinstance(each, str) and os.path.isfile(each) for each in documents[:20]):
         warn(
             f"{documents[0]!r} is a file's name, but a string in a list is read as a text; "

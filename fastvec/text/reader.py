@@ -78,15 +78,11 @@ class _TextEncoder:
                 if block.starts_file:
                     self._file_start = self._writer.n_documents
                 new = self._decode(spellings, block)
-                if (words := self._split_plain(new)) is None:
+                if (words := self._settings.split_plain(new)) is None:
                     expansions.add(new.split(" ")[:-1])
                 else:
                     expansions.add_words(words)
                 self._writer.append(*expansions.expand(pieces, line_ends))
-
-    def _split_plain(self, pieces: str) -> list[str] | None:
-        rule, lowercase = self._settings.tokenizer, self._settings.lowercase
-        return None if self._settings.stopwords else rule.split_plain(pieces, lowercase)
 
     def _decode(self, spellings: bytes, block: TextBlock) -> str:
         try:

@@ -38,6 +38,15 @@ def accepted_stopwords(words: Iterable[Token], lowercase: bool, remedy: str) -> 
     return accepted
 
 
+def as_line(tokens: list[Any]) -> str | None:
+    """The tokens with spaces between, if they are strings that hold no white space or oddity."""
+    try:
+        line = " ".join(tokens)
+    except TypeError:
+        return None
+    return line if line.isprintable() and line.count(" ") < len(tokens) else None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class TextSettings:
     kind: ClassVar = "text"
@@ -90,12 +99,24 @@ class TextSettings:
     def tokenize(self, text: Text) -> list[Token]:
         """Cut a text, or normalise tokens that are already cut."""
         if isinstance(text, str) and self.tokenizer.takes_pieces:
-            parts = map(self.split_piece, _PIECE.findall(text))
-            return self.phrases.join([token for part in parts for token in part])
+            return self.phrases.join(self._split_pieces(text))
         if isinstance(text, bytes | dict) or not isinstance(text, Iterable):
             raise CorpusError(f"expected a text or a list of tokens, not {text!r:.50}")
-        tokens = self.tokenizer.split(text, self.lowercase) if isinstance(text, str) else text
-        return self.phrases.join([kept for token in tokens for kept in self.keep_token(token)])
+        tokens = list(self.tokenizer.split(text, self.lowercase) if isinstance(text, str) else text)
+        line = as_line(tokens)
+        if line is None or (kept := self.split_plain(line + " ")) is None:
+            kept = [each for token in tokens for each in self.keep_token(token)]
+        return self.phrases.join(kept)
+
+    def _split_pieces(self, text: str) -> list[Token]:
+        pieces = text.split() if text.isprintable() else _PIECE.findall(text)
+        if (tokens := self.split_plain(" ".join([*pieces, ""]))) is not None:
+            return tokens
+        return [token for part in map(self.split_piece, pieces) for token in part]
+
+    def split_plain(self, pieces: str) -> list[Any] | None:
+        """The tokens of pieces that each end in a space, if each is sure to be one token."""
+        return None if self.stopwords else self.tokenizer.split_plain(pieces, self.lowercase)
 
     def split_piece(self, piece: str) -> Sequence[Token]:
         """The tokens in a run of characters that has no ASCII white space."""

@@ -20,8 +20,12 @@ void fv_frame_sentences(const fv_spelling *shared, const uint32_t *tokens, const
         const int64_t length_before = out.length;
         int is_open = 0;
         for (int64_t at = offsets[document]; at < offsets[document + 1]; at++) {
-            const int64_t *bounds = spelling.starts + tokens[at];
-            if (spelling.units[bounds[0]] == FV_START || spelling.units[bounds[0]] == FV_END) {
+            const uint32_t *unit = tokens + at, *last = unit;
+            if (spelling.starts) {
+                unit = spelling.units + spelling.starts[tokens[at]];
+                last = spelling.units + spelling.starts[tokens[at] + 1] - 1;
+            }
+            if (*unit == FV_START || *unit == FV_END) {
                 if (is_open) put(&out, FV_END);
                 is_open = 0;
                 continue;
@@ -31,7 +35,7 @@ void fv_frame_sentences(const fv_spelling *shared, const uint32_t *tokens, const
             else if (spelling.separator >= 0)
                 put(&out, (uint32_t)spelling.separator);
             is_open = 1;
-            for (int64_t k = bounds[0]; k < bounds[1]; k++) put(&out, spelling.units[k]);
+            for (; unit <= last; unit++) put(&out, *unit);
         }
         if (out.length == length_before && spelling.keeps_empty) {
             put(&out, FV_START);
@@ -40,4 +44,10 @@ void fv_frame_sentences(const fv_spelling *shared, const uint32_t *tokens, const
         if (is_open) put(&out, FV_END);
         ends[document] = out.length;
     }
+}
+
+double fv_total_score(const uint32_t *text, const float *scores, int64_t length) {
+    double total = 0;
+    for (int64_t at = 0; at < length; at++) total += text[at] == FV_START ? 0.0f : scores[at];
+    return total;
 }

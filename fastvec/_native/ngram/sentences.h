@@ -6,7 +6,8 @@
 
 enum { FV_START, FV_UNKNOWN, FV_END };
 
-/* Token t stands for units[starts[t]:starts[t + 1]], which are at least one. */
+/* Token t stands for units[starts[t]:starts[t + 1]], which are at least one. Without
+ * `starts`, a token is its own unit. */
 typedef struct {
     const int64_t *starts;
     const uint32_t *units;
@@ -18,5 +19,8 @@ typedef struct {
  * marker among the tokens only ends a sentence. */
 void fv_frame_sentences(const fv_spelling *spelling, const uint32_t *tokens, const int64_t *offsets,
                         int64_t n_documents, uint32_t *text, int64_t *ends);
+
+/* The sum of the scores of text[0:length], but for those at the starts of sentences. */
+double fv_total_score(const uint32_t *text, const float *scores, int64_t length);
 
 #endif

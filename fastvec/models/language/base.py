@@ -10,12 +10,13 @@ import numpy as np
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import SEED, Real, Whole, yes_or_no
 from fastvec._base.types import Array, Doubles, Floats, Ids, Mask, Text, Texts, Token
-from fastvec._ngrams import END, START, UNKNOWN
+from fastvec._ngrams import END, START, UNKNOWN, total_score, total_scores
 from fastvec.errors import CorpusError, warn
 from fastvec.models.base import Model, State, learned_by
 from fastvec.models.language.lexicon import Lexicon, Sentences
 from fastvec.text.corpus import Source
-from fastvec.vectors.encoding import read_texts
+
+_IDS_A_THREAD = 256  # for no more, counting the CPUs would take a good part of the time
 
 
 class Scorer(Protocol):
@@ -42,21 +43,25 @@ class LanguageModel(Model[State]):
     def _lexicon(self) -> Lexicon:
         return scorer_of(self).lexicon
 
-    def _log_probabilities(self, text: Ids) -> Floats:
-        return scorer_of(self).log_probabilities(text, thread_count(self.workers))
+    def _scored(self, text: Text) -> tuple[Ids, Floats]:
+        scorer = scorer_of(self)
+        ids = (
+            scorer.lexicon.frame_one(text)
+            if isinstance(text, str)
+            else _frame_tokens(scorer.lexicon, text)
+        )
+        n_threads = thread_count(self.workers) if len(ids) > _IDS_A_THREAD else 1
+        return ids, scorer.log_probabilities(ids, n_threads)
 
     def score(self, text: Text) -> float:
         """log10 P(text). It is a string, or a list of tokens; `score_batch` takes many."""
-        return math.fsum(score for _, score in self.word_scores(text))
+        return total_score(*self._scored(text))
 
     def word_scores(self, text: Text) -> list[tuple[Token, float]]:
         """Each unit as the model knows it, and then "</s>", with its log10 probability."""
-        text = list(text) if isinstance(text, Iterator) else text
-        ids = self._lexicon.frame_one(text)
-        if isinstance(text, list | tuple) and UNKNOWN in ids and " " in "".join(map(str, text)):
-            warn("a list is taken as one text's tokens; to score several texts, use score_batch")
-        pairs = zip(ids.tolist(), self._log_probabilities(ids).tolist(), strict=True)
-        return [(self._lexicon.index.key(unit), score) for unit, score in pairs if unit != START]
+        (ids, scores), keys = self._scored(text), self._lexicon.index.keys
+        pairs = zip(ids.tolist(), scores.tolist(), strict=True)
+        return [(keys[unit], score) for unit, score in pairs if unit != START]
 
     @overload
     def score_batch(self, texts: Texts, *, per_word: Literal[False] = ...) -> Doubles: ...
@@ -64,14 +69,12 @@ class LanguageModel(Model[State]):
     def score_batch(self, texts: Texts, *, per_word: Literal[True]) -> list[Floats]: ...
     def score_batch(self, texts: Texts, *, per_word: bool = False) -> Doubles | list[Floats]:
         """`score` for many texts, or a `Corpus`, on all threads. `per_word` gives an array each."""
-        lexicon = self._lexicon
-        stream = read_texts(
-            lexicon.text_settings, texts, thread_count(self.workers), lexicon.index, is_strict=True
-        )
-        sentences = lexicon.frame(stream, keeps_empty=True)
-        scores, is_scored = self._log_probabilities(sentences.text), sentences.text != START
+        scorer, n_threads = scorer_of(self), thread_count(self.workers)
+        sentences = scorer.lexicon.read_texts(texts, n_threads)
+        scores = scorer.log_probabilities(sentences.text, n_threads)
         if not yes_or_no("per_word", per_word):
-            return _by_document(sentences, np.where(is_scored, scores, 0))
+            return total_scores(sentences.text, scores, sentences.offsets)
+        is_scored = sentences.text != START
         ends = np.cumsum(_by_document(sentences, is_scored)).astype(np.int64)
         return np.split(scores[is_scored], ends)[:-1]
 
@@ -104,7 +107,9 @@ class LanguageModel(Model[State]):
         """
         topn = Whole(0)("topn", topn)
         probabilities = scorer_of(self).distribution(self._opening(context))
-        best = np.argsort(-probabilities, kind="stable")
+        lowest = np.partition(probabilities, cut := max(len(probabilities) - topn - 1, 0))[cut]
+        likely = np.flatnonzero(~(probabilities < lowest))
+        best = likely[np.argsort(-probabilities[likely], kind="stable")]
         key = self._lexicon.index.key
         return [(key(unit), float(probabilities[unit])) for unit in best[best != START][:topn]]
 
@@ -162,8 +167,13 @@ class Scored:
     def perplexity(self, unknown: bool) -> float:
         if len(self.scores) == 0:
             raise CorpusError("there is no perplexity, since the text has no words")
-        with np.errstate(over="ignore"):
-            return float(10 ** -self.scores[self.counted(unknown)].mean(dtype=np.float64))
+        text, scores = self.sentences.text, self.scores
+        if not unknown:
+            text, scores = text[is_known := text != UNKNOWN], scores[is_known]
+        try:
+            return math.pow(10, -total_score(text, scores) / np.count_nonzero(text != START))
+        except OverflowError:
+            return math.inf
 
     def totals(self, unknown: bool) -> tuple[Doubles, Doubles]:
         """Each document's score, and how many units that is over."""
@@ -174,6 +184,13 @@ class Scored:
     def perplexities(self, unknown: bool) -> Doubles:
         with np.errstate(invalid="ignore", over="ignore"):
             return np.asarray(10 ** -np.divide(*self.totals(unknown)))
+
+
+def _frame_tokens(lexicon: Lexicon, tokens: Text) -> Ids:
+    ids = lexicon.frame_one(tokens := list(tokens) if isinstance(tokens, Iterator) else tokens)
+    if isinstance(tokens, list | tuple) and " " in "".join(map(str, tokens)) and UNKNOWN in ids:
+        warn("a list is taken as one text's tokens; to score several texts, use score_batch")
+    return ids
 
 
 def _by_document(sentences: Sentences, values: Array) -> Doubles:

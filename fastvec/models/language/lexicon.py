@@ -1,22 +1,25 @@
 """The units that a language model predicts, and text as sentences of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from fastvec._base.threads import run_bounds
-from fastvec._base.types import Ids, Longs, Settings, Text, Token
-from fastvec._ngrams import END, START, UNKNOWN, frame_sentences
+from fastvec._base.threads import in_order, run_bounds
+from fastvec._base.types import Ids, Longs, Settings, Text, Texts, Token
+from fastvec._ngrams import END, START, UNKNOWN, WordTable, frame_sentences
 from fastvec.errors import FormatError
-from fastvec.text.corpus import Source
-from fastvec.text.settings import TextSettings
+from fastvec.text.blocks import warn_of_file_names
+from fastvec.text.corpus import Corpus, Source
+from fastvec.text.settings import TextSettings, as_line
 from fastvec.text.spool import NO_BUDGET, Budget, Spool
 from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary, chosen_words, frequent_words, ranked_words
-from fastvec.vectors.encoding import read_source
+from fastvec.vectors.encoding import listed_texts, read_source
 from fastvec.vectors.keys import KeyIndex
 
 MARKERS = {"<s>": START, "<unk>": UNKNOWN, "</s>": END}  # the first keys of every lexicon
@@ -24,10 +27,11 @@ UNITS = ("word", "character")
 SPACE = "<space>"
 
 _TOKENS_A_CALL = 1 << 22
+_TEXTS_A_CALL = 1 << 10
+_BOM = "\ufeff"  # which the tokenizer drops from the start of a word
 
 
-@dataclass(frozen=True)
-class Sentences:
+class Sentences(NamedTuple):
     text: Ids  # each sentence is START, its units and END
     offsets: Longs  # of the documents
 
@@ -50,7 +54,11 @@ class Lexicon:
             keys.append(SPACE)
         return cls(KeyIndex(keys), stream.text_settings, unit)
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        """For a deep copy, which leaves out what was made on demand."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
     def separator(self) -> Ids:
         """The units between two tokens."""
         return self.ids([SPACE] * (self.unit == "character"))
@@ -63,25 +71,84 @@ class Lexicon:
             raise FormatError(f"{name} is damaged: its keys do not start with the sentence markers")
 
     def frame(self, stream: Stream, *, keeps_empty: bool, budget: Budget = NO_BUDGET) -> Sentences:
-        spelling, length = self._spelling(stream.vocabulary.words), 0
-        with Spool(budget, np.uint32, np.int64) as spool:
-            spool.append(np.zeros(0), np.zeros(1))
-            for bounds in run_bounds(stream.offsets, _TOKENS_A_CALL):
-                ids = stream.ids[bounds[0] : bounds[-1]]
-                text, ends = frame_sentences(ids, bounds - bounds[0], *spelling, keeps_empty)
-                spool.append(text, ends[1:] + length)
-                length += len(text)
-            return Sentences(*spool.arrays())
+        return _joined(self._frame_runs(stream, keeps_empty), budget)
 
     def read(self, source: Source, n_threads: int) -> Sentences:
-        stream = read_source(self.text_settings, source, n_threads, self.index, is_strict=True)
-        return self.frame(stream, keeps_empty=False)
+        """An empty document has no sentence."""
+        if not isinstance(source, list | tuple):
+            return self.frame(self._stream(source, n_threads), keeps_empty=False)
+        warn_of_file_names(source)
+        return self._frame_documents(iter(source), n_threads, keeps_empty=False)
+
+    def read_texts(self, texts: Texts, n_threads: int) -> Sentences:
+        """An empty text is an empty sentence."""
+        if isinstance(texts, Corpus):
+            return self.frame(self._stream(texts, n_threads), keeps_empty=True)
+        return self._frame_documents(iter(listed_texts(texts)), n_threads, keeps_empty=True)
 
     def frame_one(self, text: Text) -> Ids:
-        """The same for one text, which costs less without the scanner."""
+        """The same for one text, which costs less without a stream."""
+        if (encoded := self._encoded(text)) is not None:
+            return self._table.frame_one(encoded)
         tokens = self.text_settings.tokenize(text)
+        if self.unit == "word" and (line := as_line(tokens)) is not None:
+            return self._table.frame_one(line.encode())
         ids = np.arange(len(tokens), dtype=np.uint32)
         return frame_sentences(ids, np.array([0, len(tokens)]), *self._spelling(tokens), True)[0]
+
+    def _frame_documents(
+        self, documents: Iterator[Any], n_threads: int, *, keeps_empty: bool
+    ) -> Sentences:
+        """By `_table` up to the first that it cannot cut, and from there on as a stream."""
+        refused = []
+
+        def encoded() -> Iterator[bytes]:
+            for document in documents:
+                if (text := self._encoded(document)) is None:
+                    refused.append(document)
+                    return
+                yield text
+
+        texts = encoded()
+        batches = iter(lambda: list(islice(texts, _TEXTS_A_CALL)), [])
+        parts = list(in_order(lambda some: self._table.frame(some, keeps_empty), batches, n_threads))
+        if refused:
+            rest = self._stream(chain(refused, documents), n_threads)
+            return _joined(chain(parts, self._frame_runs(rest, keeps_empty)))
+        return Sentences(*parts[0]) if len(parts) == 1 else _joined(parts)
+
+    def _stream(self, source: Source, n_threads: int) -> Stream:
+        return read_source(self.text_settings, source, n_threads, self.index, is_strict=True)
+
+    def _frame_runs(self, stream: Stream, keeps_empty: bool) -> Iterator[tuple[Ids, Longs]]:
+        spelling = self._spelling(stream.vocabulary.words)
+        for bounds in run_bounds(stream.offsets, _TOKENS_A_CALL):
+            ids = stream.ids[bounds[0] : bounds[-1]]
+            yield frame_sentences(ids, bounds - bounds[0], *spelling, keeps_empty)
+
+    def _encoded(self, text: Any) -> bytes | None:
+        """For `_table`, if the text's units are just the pieces between its white space."""
+        if not (self._cuts_at_spaces and isinstance(text, str)) or _BOM in text:
+            return None
+        try:
+            return (text.lower() if self.text_settings.lowercase else text).encode()
+        except UnicodeEncodeError:
+            return None
+
+    @cached_property
+    def _cuts_at_spaces(self) -> bool:
+        plain = TextSettings(lowercase=self.text_settings.lowercase)
+        is_plain = not self.text_settings.phrases and self.text_settings.splits_like(plain)
+        return is_plain and self.unit == "word"
+
+    @cached_property
+    def _table(self) -> WordTable:
+        """Made at the first score, so that a file still opens at once."""
+        keys = self.index.tensors()
+        try:
+            return WordTable(keys["keys.bytes"], keys["keys.offsets"], keys["keys.is_integer"])
+        except ValueError:
+            raise FormatError("the model's file is damaged: its index of keys is wrong") from None
 
     def _spelling(self, words: Sequence[Token]) -> tuple[Longs, Ids, int]:
         """Where each word's units start, those units, and the unit between words or else -1."""
@@ -97,6 +164,16 @@ class Lexicon:
         if self.unit == "word":
             return " ".join(units)
         return "".join(" " if unit == SPACE else unit for unit in units)
+
+
+def _joined(parts: Iterable[tuple[Ids, Longs]], budget: Budget = NO_BUDGET) -> Sentences:
+    with Spool(budget, np.uint32, np.int64) as spool:
+        spool.append(np.zeros(0), np.zeros(1))
+        length = 0
+        for text, offsets in parts:
+            spool.append(text, offsets[1:] + length)
+            length += len(text)
+        return Sentences(*spool.arrays())
 
 
 def _spell(word: Token) -> Sequence[str]:

@@ -1,6 +1,7 @@
 """The feed-forward neural language model (Bengio et al. 2003)."""
 
 import math
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -36,7 +37,7 @@ class LearnedNetwork(Embedding):
         (learned := super().read(file, settings, tokenizer)).lexicon.check_markers(file.name)
         return learned
 
-    @property
+    @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.words.keys, self.text_settings)
 

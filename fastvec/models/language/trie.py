@@ -34,8 +34,11 @@ class NgramTrie:
     def score(self, text: Ids, n_threads: int) -> Floats:
         """log10 P(each id | those before it in its sentence)."""
         scores = np.empty(len(text), np.float32)
-        blocks = slices(len(text), _TOKENS_A_CALL)
-        for_each(lambda b: self.native.score(text, b.start, b.stop, scores), blocks, n_threads)
+        if len(text) <= _TOKENS_A_CALL:  # sharing out one sentence takes as long as scoring it
+            self.native.score(text, 0, len(text), scores)
+        else:
+            blocks = slices(len(text), _TOKENS_A_CALL)
+            for_each(lambda b: self.native.score(text, b.start, b.stop, scores), blocks, n_threads)
         return scores
 
     def find(self, ngrams: Ids) -> Ids:

@@ -1,0 +1,159 @@
+"""`python -m benchmarks.text_calls`: the calls on one text, each beside its peer's.
+
+Each call is made for every one of many held-out texts, so that the processor's caches do not hold
+the answer. A peer's time includes the steps that it needs to get from the same input to the result.
+"""
+
+import math
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from timeit import Timer
+from typing import Any
+
+import click
+import gensim
+import numpy as np
+
+import fastvec
+from benchmarks.tables import Row, print_medians
+from fastvec.integrations import gensim as adapter
+
+Call = Callable[[], Any]
+Lines = list[str]
+
+_MOST_TOPIC_LINES = 5000  # to train on, since gensim's LDA is slow
+_LINES_A_DOCUMENT = 5
+
+
+def is_close(found: Any, expected: Any) -> bool:
+    return bool(np.allclose(np.hstack(found), np.hstack(expected), 1e-4, 1e-4))
+
+
+def is_equal(found: Any, expected: Any) -> bool:
+    return bool(found == expected)
+
+
+def is_as_long(found: Any, expected: Any) -> bool:
+    """For two models that were trained apart."""
+    return len(found) == len(expected)
+
+
+@dataclass
+class Case:
+    name: str
+    native: Call | None
+    adapter: Call | None
+    peer: Call
+    agrees: Callable[[Any, Any], bool]  # of fastvec's answers, and the peer's
+    n_texts: int
+
+
+def each(
+    name: str, texts: Sequence[Any], calls: Sequence[Any], agrees: Callable[[Any, Any], bool]
+) -> Case:
+    """`calls` take one text: fastvec's, the adapter's and the peer's."""
+
+    def looped(call: Any) -> Any:
+        return call and (lambda: list(map(call, texts)))
+
+    native, adapted, peer = map(looped, calls)
+    return Case(name, native, adapted, peer, agrees, len(texts))
+
+
+def measure(case: Case, rounds: int, clock: Callable[[], float]) -> Row:
+    """The medians in microseconds a text, and the peer's over the slower of fastvec's two."""
+    calls, expected = [case.native, case.adapter, case.peer], case.peer()
+    if not all(case.agrees(call(), expected) for call in calls[:2] if call):
+        raise click.ClickException(f"the answers of {case.name} differ")
+    turns = [
+        [Timer(call, timer=clock).timeit(1) if call else math.nan for call in calls]
+        for _ in range(rounds)
+    ]
+    medians = [1e6 * statistics.median(times) / case.n_texts for times in zip(*turns, strict=True)]
+    return (case.name,), [*medians, medians[2] / np.nanmax(medians[:2])]
+
+
+def ngrams(train: Lines, test: Lines) -> Iterator[Case]:
+    """The peer is the kenlm module, which holds the same model in its probing hash tables."""
+    import kenlm
+
+    ours = fastvec.NGramLM(order=5).fit(train)
+    with TemporaryDirectory() as folder:
+        ours.save(name := f"{folder}/model.arpa")
+        theirs = kenlm.Model(name)
+
+    def same_scores(found: Any, expected: Any) -> bool:
+        mine = [score for text in found for _, score in text]
+        return is_close(mine, [score for text in expected for score, *_ in text])
+
+    yield each("`NGramLM.score`", test, [ours.score, None, theirs.score], is_close)
+    calls: list[Any] = [ours.word_scores, None, lambda text: list(theirs.full_scores(text))]
+    yield each("`NGramLM.word_scores`", test, calls, same_scores)
+    calls = [lambda text: ours.perplexity([text]), None, theirs.perplexity]
+    yield each("`NGramLM.perplexity`", test, calls, is_close)
+    batch, loop = lambda: ours.score_batch(test), lambda: list(map(theirs.score, test))
+    yield Case("`NGramLM.score_batch`, a sentence", batch, None, loop, is_close, len(test))
+
+
+def phrases(train: Lines, test: Lines) -> Iterator[Case]:
+    sentences, texts = [line.split() for line in train], [line.split() for line in test]
+    ours, theirs = adapter.models.Phrases(sentences), gensim.models.Phrases(sentences)
+    calls = [None, ours.__getitem__, theirs.__getitem__]
+    yield each("`phrases[tokens]`", texts, calls, is_equal)
+    calls = [None, ours.freeze().__getitem__, theirs.freeze().__getitem__]
+    yield each("`frozen_phrases[tokens]`", texts, calls, is_equal)
+    calls = [fastvec.Phrases().fit(train).tokenize, None, calls[2]]
+    yield each("`Phrases.tokenize`", texts, calls, is_as_long)
+    calls = [None, adapter.utils.simple_preprocess, gensim.utils.simple_preprocess]
+    yield each("`simple_preprocess`", test, calls, is_equal)
+
+
+def topics(train: Lines, test: Lines) -> Iterator[Case]:
+    """gensim gets from tokens to topics through its `Dictionary`, and for LSI its `TfidfModel`."""
+    documents = _documents(train[:_MOST_TOPIC_LINES])
+    dictionary = gensim.corpora.Dictionary(documents)
+    bags = list(map(bag := dictionary.doc2bow, documents))
+    tfidf = gensim.models.TfidfModel(bags)
+    lsi = gensim.models.LsiModel(tfidf[bags], 100, dictionary, random_seed=1)
+    lda = gensim.models.LdaModel(bags, 20, dictionary, passes=3, random_state=1)
+    models: list[tuple[Any, Any]] = [
+        (fastvec.LSI(n_topics=100).fit(documents), lambda text: lsi[tfidf[bag(text)]]),
+        (fastvec.LDA(n_topics=20, min_count=1).fit(documents), lambda text: lda[bag(text)]),
+    ]
+    sentences = [line.split() for line in test if bag(line.split())]
+    for ours, peer in models:
+        calls = [lambda text, ours=ours: ours.transform([text]), None, peer]
+        for size, texts in ("a sentence", sentences), ("five sentences", _documents(test)):
+            yield each(f"`{type(ours).__name__}.transform`, {size}", texts[:500], calls, is_as_long)
+
+
+def _documents(lines: Lines) -> list[list[str]]:
+    starts = range(0, len(lines), _LINES_A_DOCUMENT)
+    return [" ".join(lines[start : start + _LINES_A_DOCUMENT]).split() for start in starts]
+
+
+GROUPS = {group.__name__: group for group in (ngrams, phrases, topics)}
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("train", type=_FILE)
+@click.argument("test", type=_FILE)
+@click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
+@click.option("--rounds", default=9)
+@click.option("--cpu-time", is_flag=True, help="For a busy machine; it adds up all the threads.")
+def main(train: Path, test: Path, groups: tuple[str, ...], rounds: int, cpu_time: bool) -> None:
+    """Train on the lines of TRAIN, and time calls on those of TEST. Needs gensim and kenlm."""
+    clock = time.process_time if cpu_time else time.perf_counter
+    lines = [[" ".join(map(str, x)) for x in fastvec.Corpus(path) if x] for path in (train, test)]
+    cases = (case for name in groups or GROUPS for case in GROUPS[name](*lines))
+    formats = dict.fromkeys(["fastvec, µs", "adapter, µs", "peer, µs"], ",.2f") | {"ratio": ".2f"}
+    print_medians(["call"], formats, (measure(case, rounds, clock) for case in cases))
+
+
+if __name__ == "__main__":
+    main()
