@@ -17,6 +17,7 @@ from typing import Any
 import click
 import gensim
 import numpy as np
+from gensim.similarities import MatrixSimilarity
 
 import fastvec
 from benchmarks.tables import Row, print_medians
@@ -26,6 +27,7 @@ Call = Callable[[], Any]
 Lines = list[str]
 
 _MOST_TOPIC_LINES = 5000  # to train on, since gensim's LDA is slow
+_MOST_TOPIC_TEXTS = 500
 _LINES_A_DOCUMENT = 5
 
 
@@ -124,11 +126,18 @@ def topics(train: Lines, test: Lines) -> Iterator[Case]:
         (fastvec.LSI(n_topics=100).fit(documents), lambda text: lsi[tfidf[bag(text)]]),
         (fastvec.LDA(n_topics=20, min_count=1).fit(documents), lambda text: lda[bag(text)]),
     ]
-    sentences = [line.split() for line in test if bag(line.split())]
+    sentences = [line.split() for line in test if bag(line.split())][:_MOST_TOPIC_TEXTS]
+    longer = _documents(test)[:_MOST_TOPIC_TEXTS]
     for ours, peer in models:
+        name = type(ours).__name__
         calls = [lambda text, ours=ours: ours.transform([text]), None, peer]
-        for size, texts in ("a sentence", sentences), ("five sentences", _documents(test)):
-            yield each(f"`{type(ours).__name__}.transform`, {size}", texts[:500], calls, is_as_long)
+        yield each(f"`{name}.transform`, a sentence", sentences, calls, is_as_long)
+        yield each(f"`{name}.transform`, five sentences", longer, calls, is_as_long)
+        index = MatrixSimilarity(
+            map(peer, documents), 10, num_features=ours.n_topics, corpus_len=len(documents)
+        )
+        calls = [ours.search, None, lambda text, index=index, peer=peer: index[peer(text)]]
+        yield each(f"`{name}.search`, {len(documents):,} documents", sentences, calls, is_as_long)
 
 
 def _documents(lines: Lines) -> list[list[str]]:

@@ -1,10 +1,13 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
 """The bridge to n-gram models: sentences, the trie, and the lines of ARPA files."""
 
+cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.unicode cimport PyUnicode_AsUTF8String
+from libc.math cimport pow
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
@@ -74,6 +77,7 @@ cdef extern from "ngram/arpa.h" nogil:
 START, UNKNOWN, END = FV_START, FV_UNKNOWN, FV_END
 ABSENT, MAX_ORDER = FV_ABSENT, FV_MAX_ORDER
 
+cdef Py_ssize_t MOST_BYTES_ALONE = 1 << 17
 cdef bytes PADDING = bytes(<int>FV_TEXT_PADDING)
 cdef object IDS = np.dtype(np.uint32), FLOATS = np.dtype(np.float32), frombuffer = np.frombuffer
 
@@ -118,7 +122,8 @@ def frame_sentences(
 
 cdef framed(const fv_spelling *spelling, const uint32_t *tokens, const int64_t *offsets,
             int64_t n_documents, int64_t *ends):
-    fv_frame_sentences(spelling, tokens, offsets, n_documents, NULL, ends)
+    with nogil:
+        fv_frame_sentences(spelling, tokens, offsets, n_documents, NULL, ends)
     cdef bytearray text = bytearray(ends[n_documents - 1] * sizeof(uint32_t) if n_documents else 0)
     cdef uint32_t *units = <uint32_t *><char *>text
     with nogil:
@@ -146,14 +151,28 @@ def total_scores(const uint32_t[::1] text not None, const float[::1] scores not 
     return np.asarray(totals)
 
 
+cdef class OneText:
+    """Its ids, with room for their scores in the same allocation."""
+
+    cdef uint32_t *ids
+    cdef float *scores
+    cdef int64_t length
+
+    def __dealloc__(self):
+        free(self.ids)
+
+
+@cython.final
 cdef class WordTable:
     """A lexicon's keys for the scanner. It never changes, so any threads may share it."""
 
     cdef fv_piece_table table
+    cdef bint lowercase
 
     def __cinit__(self, const uint8_t[::1] spellings not None, const int64_t[::1] offsets not None,
-                  const uint8_t[::1] kinds not None):
+                  const uint8_t[::1] kinds not None, bint lowercase):
         """The keys as a native file holds them, where kind zero is a string."""
+        self.lowercase = lowercase
         check_bounds(offsets, spellings.shape[0])
         require(offsets.shape[0] == kinds.shape[0] + 1, "a kind is needed for each key")
         cdef bytearray room = bytearray(spellings.shape[0] + FV_TEXT_PADDING)
@@ -179,48 +198,86 @@ cdef class WordTable:
     def __dealloc__(self):
         fv_clear_pieces(&self.table)
 
+    cdef bytes encoded(self, text):
+        """None unless the text is plain: a string that has UTF-8, and no byte-order mark."""
+        if type(text) is not str or "\ufeff" in <str>text:
+            return None
+        try:
+            return PyUnicode_AsUTF8String(text.lower() if self.lowercase else text)
+        except UnicodeEncodeError:
+            return None
+
+    def take_plain(self, documents, list refused not None):
+        """An iterable's texts in UTF-8, up to one that is not plain, which goes to `refused`."""
+        texts = []
+        for document in documents:
+            text = self.encoded(document)
+            if text is None:
+                refused.append(document)
+                break
+            texts.append(text)
+        return texts
+
     def frame(self, list texts not None, bint keeps_empty):
         """`frame_sentences` for UTF-8 texts whose words lie between ASCII white space or NULs."""
-        offsets, bounds = np.zeros((2, len(texts) + 1), np.int64)
-        cdef int64_t[::1] sizes = offsets, ends = bounds
-        cdef Py_ssize_t k
+        cdef int64_t[::1] offsets = np.zeros(len(texts) + 1, np.int64)
+        cdef int64_t[::1] ends = np.zeros(len(texts) + 1, np.int64)
+        cdef int64_t k, longest = 0
         cdef bytes text
         for k, text in enumerate(texts):
-            sizes[k + 1] = len(text)
-        padded = b" ".join([*texts, PADDING])
-        return self.scanned(padded, &sizes[0], len(texts), keeps_empty, &ends[0] + 1), bounds
-
-    def frame_one(self, bytes text not None):
-        cdef int64_t end
-        cdef int64_t[2] sizes = [0, len(text)]
-        return self.scanned(text + PADDING, sizes, 1, True, &end)
-
-    cdef scanned(self, bytes padded, int64_t *offsets, int64_t n_texts, bint keeps_empty,
-                 int64_t *ends):
-        """The texts are a byte apart. offsets[k + 1] has the size of text k until it is scanned."""
-        cdef const char *text = padded
-        cdef int64_t k, miss, most_tokens = len(padded) // 2, longest = 0
-        for k in range(n_texts):
+            offsets[k + 1] = len(text)  # until it is scanned
             longest = max(longest, offsets[k + 1])
         require(longest < FV_ABSENT, "a text is too long")
-        cdef uint32_t *tokens = <uint32_t *>malloc((most_tokens + 2 * longest) * sizeof(uint32_t))
-        if tokens == NULL:
-            raise MemoryError
-        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, keeps_empty)
-        cdef fv_scan scan
-        scan.misses, scan.line_ends = tokens + most_tokens, tokens + most_tokens + longest
+        cdef bytes padded = b" ".join([*texts, PADDING])
+        cdef const char *at = padded
+        cdef uint32_t[::1] tokens = np.empty(len(padded) // 2, IDS)
+        cdef uint32_t[::1] scratch = np.empty(2 * longest + 1, IDS)
+        cdef uint32_t size
         with nogil:
-            for k in range(n_texts):
-                scan.pieces = tokens + offsets[k]
-                fv_scan_text(&self.table, text, <uint32_t>offsets[k + 1], &scan)
-                for miss in range(scan.n_misses):
-                    scan.pieces[scan.misses[miss]] = FV_UNKNOWN
-                text += offsets[k + 1] + 1
-                offsets[k + 1] = offsets[k] + scan.n_pieces
-        try:
-            return framed(&spelling, tokens, offsets, n_texts, ends)
-        finally:
-            free(tokens)
+            for k in range(offsets.shape[0] - 1):
+                size = <uint32_t>offsets[k + 1]
+                offsets[k + 1] = offsets[k] + self.scan(at, size, &tokens[offsets[k]], &scratch[0])
+                at += size + 1
+        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, keeps_empty)
+        return framed(&spelling, &tokens[0], &offsets[0], len(texts), &ends[0] + 1), ends.base
+
+    def frame_one(self, text):
+        """None if it is not plain, or is very long."""
+        cdef OneText one = self.framed_one(text)
+        if one is None:
+            return None
+        return frombuffer(bytearray((<char *>one.ids)[:one.length * sizeof(uint32_t)]), IDS)
+
+    cdef OneText framed_one(self, text):
+        cdef bytes spelt = self.encoded(text)
+        if spelt is None or len(spelt) > MOST_BYTES_ALONE:
+            return None
+        # A text of n bytes has at most (n + 1) / 2 words, and two more ids for each sentence.
+        cdef uint32_t size = len(spelt), room = 2 * size + FV_TEXT_PADDING
+        cdef OneText one = OneText.__new__(OneText)
+        one.ids = <uint32_t *>malloc(4 * room * sizeof(uint32_t))
+        if one.ids == NULL:
+            raise MemoryError
+        one.scores = <float *>(one.ids + room)
+        cdef uint32_t *tokens = one.ids + 2 * room
+        cdef char *padded = <char *>(one.ids + 3 * room)
+        memcpy(padded, <const char *>spelt, size)
+        memset(padded + size, 0, FV_TEXT_PADDING)
+        cdef int64_t[2] offsets = [0, self.scan(padded, size, tokens, one.ids)]
+        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, True)
+        fv_frame_sentences(&spelling, tokens, offsets, 1, one.ids, &one.length)
+        return one
+
+    cdef uint32_t scan(self, const char *text, uint32_t size, uint32_t *tokens,
+                       uint32_t *scratch) noexcept nogil:
+        """Returns how many tokens it wrote. `scratch` has two entries for each byte."""
+        cdef fv_scan scan
+        scan.pieces, scan.misses, scan.line_ends = tokens, scratch, scratch + size
+        fv_scan_text(&self.table, text, size, &scan)
+        cdef uint32_t miss
+        for miss in range(scan.n_misses):
+            tokens[scan.misses[miss]] = FV_UNKNOWN
+        return scan.n_pieces
 
 
 cdef class ArpaWords:
@@ -329,3 +386,47 @@ cdef class Trie:
             parts.append(np.asarray(room)[:at - start].data)
             size *= 2
         return parts
+
+
+cdef class PlainScorer:
+    """Scores one text with no array, since making those takes longer than the scoring.
+
+    Each method returns None for a text that is not plain, or is long enough for several threads.
+    """
+
+    cdef WordTable words
+    cdef Trie trie
+
+    def __cinit__(self, WordTable words not None, Trie trie not None):
+        require(<int64_t>FV_END < words.table.n_pieces <= trie.trie.levels[0].size, "bad words")
+        self.words, self.trie = words, trie
+
+    cdef OneText scored(self, text):
+        cdef OneText one = self.words.framed_one(text)
+        if one is not None:
+            with nogil:
+                fv_score_text(&self.trie.trie, one.ids, 0, one.length, one.scores)
+        return one
+
+    def score(self, text):
+        cdef OneText found = self.scored(text)
+        return None if found is None else fv_total_score(found.ids, found.scores, found.length)
+
+    def word_scores(self, text, list keys not None):
+        require(len(keys) >= self.words.table.n_pieces, "a key is needed for each word")
+        cdef OneText found = self.scored(text)
+        if found is None:
+            return None
+        cdef int64_t at
+        return [(keys[found.ids[at]], found.scores[at])
+                for at in range(found.length) if found.ids[at] != FV_START]
+
+    def perplexity(self, text):
+        """None also for a text with no words."""
+        cdef OneText found = self.scored(text)
+        if found is None or found.length == 2:
+            return None
+        cdef int64_t at, n_scored = 0
+        for at in range(found.length):
+            n_scored += found.ids[at] != FV_START
+        return pow(10, -fv_total_score(found.ids, found.scores, found.length) / n_scored)

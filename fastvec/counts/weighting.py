@@ -1,7 +1,7 @@
 """Weightings of counts. Each is fitted to one matrix, and can then be applied to new rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -59,7 +59,7 @@ class Weighting:
                 weighted /= np.sqrt(_or_one(_row_sums(weighted**2, lengths)))
             values[entries] = weighted
         if values.all():
-            return replace(counts, values=values)
+            return SparseRows(counts.starts, counts.columns, values, counts.n_columns)
         kept = np.flatnonzero(values)
         starts = np.searchsorted(kept, counts.starts)
         return SparseRows(starts, counts.columns[kept], values[kept], counts.n_columns)
@@ -85,7 +85,7 @@ def column_sums(counts: SparseRows, function: Callable[[Doubles], Doubles] = np.
 def _row_sums(values: Doubles, lengths: Longs) -> Doubles:
     """For each entry, the sum of its row."""
     lengths = lengths[lengths > 0]
-    return np.repeat(np.add.reduceat(values, np.cumsum(lengths) - lengths), lengths)
+    return np.add.reduceat(values, lengths.cumsum() - lengths).repeat(lengths)
 
 
 def _or_one(values: Doubles) -> Doubles:

@@ -55,7 +55,7 @@ def encoded(
 
 def _only_text(texts: Texts) -> Text | None:
     """The text, if there is plainly just one, too short to repay the setting up of a stream."""
-    text = texts[0] if isinstance(texts, list) and len(texts) == 1 else texts
+    text: Any = texts[0] if isinstance(texts, list) and len(texts) == 1 else texts
     is_plain = isinstance(text, str) or (text is not texts and isinstance(text, list))
     return text if is_plain and len(text) < _LONGEST_ALONE else None
 

@@ -183,8 +183,17 @@ def _is_missing(item: object) -> bool:
     return item is None or item is pandas_missing or is_nan
 
 
+def _is_file_name(document: object) -> bool:
+    try:  # `isfile` alone takes as long to say no as a sentence takes to score
+        return (
+            isinstance(document, str) and os.access(document, os.F_OK) and os.path.isfile(document)
+        )
+    except ValueError:
+        return False
+
+
 def warn_of_file_names(documents: list[Any] | tuple[Any, ...]) -> None:
-    if documents and all(isinstance(each, str) and os.path.isfile(each) for each in documents[:20]):
+    if documents and _is_file_name(documents[0]) and all(map(_is_file_name, documents[1:20])):
         warn(
             f"{documents[0]!r} is a file's name, but a string in a list is read as a text; "
             "to read the files, pass a list of pathlib.Path"

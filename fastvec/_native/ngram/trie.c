@@ -20,6 +20,8 @@ static int open_searches(const fv_trie *trie, int depth, const uint32_t *nodes,
                          const uint32_t *words, int count, search *searches, uint8_t *places) {
     const fv_level level = trie->levels[depth];
     const int64_t n_parents = trie->levels[depth - 1].size;
+    const uint32_t *next_starts =
+        depth + 1 < trie->order ? trie->levels[depth + 1].starts : level.words;
     int n_asked = 0, n_open = 0;
     for (int at = 0; at < count; at++) {
         places[n_asked] = (uint8_t)at;
@@ -33,6 +35,7 @@ static int open_searches(const fv_trie *trie, int depth, const uint32_t *nodes,
         /* Children's words rise, so word w is among the first w + 1. Common words have low ids. */
         const uint32_t length = (uint32_t)FV_MIN(end - first, (int64_t)words[at] + 1);
         FV_PREFETCH(level.words + first + length / 2);
+        FV_PREFETCH(next_starts + first + length / 2); /* most searches end in that cache line */
         searches[n_open] = (search){level.words + first, length, words[at]};
         places[n_open] = at;
         n_open += length > 0;

@@ -10,10 +10,11 @@ import numpy as np
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import SEED, Real, Whole, yes_or_no
 from fastvec._base.types import Array, Doubles, Floats, Ids, Mask, Text, Texts, Token
-from fastvec._ngrams import END, START, UNKNOWN, total_score, total_scores
+from fastvec._ngrams import END, START, UNKNOWN, PlainScorer, total_score, total_scores
 from fastvec.errors import CorpusError, warn
 from fastvec.models.base import Model, State, learned_by
 from fastvec.models.language.lexicon import Lexicon, Sentences
+from fastvec.text.blocks import warn_of_file_names
 from fastvec.text.corpus import Source
 
 _IDS_A_THREAD = 256  # for no more, counting the CPUs would take a good part of the time
@@ -24,6 +25,10 @@ class Scorer(Protocol):
 
     @property
     def lexicon(self) -> Lexicon: ...
+
+    @property
+    def plain(self) -> PlainScorer | None:
+        """A shorter way to the same scores for one string, if the model has one."""
 
     def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
         """For each id of some sentences. Those at the starts are ignored."""
@@ -55,11 +60,16 @@ class LanguageModel(Model[State]):
 
     def score(self, text: Text) -> float:
         """log10 P(text). It is a string, or a list of tokens; `score_batch` takes many."""
+        if (plain := scorer_of(self).plain) and (total := plain.score(text)) is not None:
+            return total
         return total_score(*self._scored(text))
 
     def word_scores(self, text: Text) -> list[tuple[Token, float]]:
         """Each unit as the model knows it, and then "</s>", with its log10 probability."""
-        (ids, scores), keys = self._scored(text), self._lexicon.index.keys
+        keys = (scorer := scorer_of(self)).lexicon.index.keys
+        if scorer.plain and (found := scorer.plain.word_scores(text, keys)):
+            return found
+        ids, scores = self._scored(text)
         pairs = zip(ids.tolist(), scores.tolist(), strict=True)
         return [(keys[unit], score) for unit, score in pairs if unit != START]
 
@@ -97,7 +107,13 @@ class LanguageModel(Model[State]):
             per_document: Return an array, with NaN for an empty document.
         """
         unknown, is_each = yes_or_no("unknown", unknown), yes_or_no("per_document", per_document)
-        scored = Scored.of(scorer_of(self), source, thread_count(self.workers))
+        scorer = scorer_of(self)
+        if type(source) is list and len(source) == 1 and unknown and not is_each:
+            found = scorer.plain.perplexity(source[0]) if scorer.plain else None
+            if found is not None:
+                warn_of_file_names(source)
+                return found
+        scored = Scored.of(scorer, source, thread_count(self.workers))
         return scored.perplexities(unknown) if is_each else scored.perplexity(unknown)
 
     def next_words(self, context: Text = "", topn: int = 10) -> list[tuple[Token, float]]:

@@ -28,7 +28,6 @@ SPACE = "<space>"
 
 _TOKENS_A_CALL = 1 << 22
 _TEXTS_A_CALL = 1 << 10
-_BOM = "\ufeff"  # which the tokenizer drops from the start of a word
 
 
 class Sentences(NamedTuple):
@@ -88,30 +87,27 @@ class Lexicon:
 
     def frame_one(self, text: Text) -> Ids:
         """The same for one text, which costs less without a stream."""
-        if (encoded := self._encoded(text)) is not None:
-            return self._table.frame_one(encoded)
+        if self.table and (framed := self.table.frame_one(text)) is not None:
+            return framed
         tokens = self.text_settings.tokenize(text)
-        if self.unit == "word" and (line := as_line(tokens)) is not None:
-            return self._table.frame_one(line.encode())
+        if self.table and (framed := self.table.frame_one(as_line(tokens))) is not None:
+            return framed
         ids = np.arange(len(tokens), dtype=np.uint32)
         return frame_sentences(ids, np.array([0, len(tokens)]), *self._spelling(tokens), True)[0]
 
     def _frame_documents(
         self, documents: Iterator[Any], n_threads: int, *, keeps_empty: bool
     ) -> Sentences:
-        """By `_table` up to the first that it cannot cut, and from there on as a stream."""
-        refused = []
+        """By `table` up to the first that it cannot cut, and from there on as a stream."""
+        if (table := self.table) is None:
+            return self.frame(self._stream(documents, n_threads), keeps_empty=keeps_empty)
+        refused: list[Any] = []
 
-        def encoded() -> Iterator[bytes]:
-            for document in documents:
-                if (text := self._encoded(document)) is None:
-                    refused.append(document)
-                    return
-                yield text
+        def take() -> list[bytes]:
+            return [] if refused else table.take_plain(islice(documents, _TEXTS_A_CALL), refused)
 
-        texts = encoded()
-        batches = iter(lambda: list(islice(texts, _TEXTS_A_CALL)), [])
-        parts = list(in_order(lambda some: self._table.frame(some, keeps_empty), batches, n_threads))
+        batches = iter(take, [])
+        parts = list(in_order(lambda some: table.frame(some, keeps_empty), batches, n_threads))
         if refused:
             rest = self._stream(chain(refused, documents), n_threads)
             return _joined(chain(parts, self._frame_runs(rest, keeps_empty)))
@@ -126,27 +122,18 @@ class Lexicon:
             ids = stream.ids[bounds[0] : bounds[-1]]
             yield frame_sentences(ids, bounds - bounds[0], *spelling, keeps_empty)
 
-    def _encoded(self, text: Any) -> bytes | None:
-        """For `_table`, if the text's units are just the pieces between its white space."""
-        if not (self._cuts_at_spaces and isinstance(text, str)) or _BOM in text:
-            return None
-        try:
-            return (text.lower() if self.text_settings.lowercase else text).encode()
-        except UnicodeEncodeError:
-            return None
-
     @cached_property
-    def _cuts_at_spaces(self) -> bool:
-        plain = TextSettings(lowercase=self.text_settings.lowercase)
-        is_plain = not self.text_settings.phrases and self.text_settings.splits_like(plain)
-        return is_plain and self.unit == "word"
-
-    @cached_property
-    def _table(self) -> WordTable:
-        """Made at the first score, so that a file still opens at once."""
+    def table(self) -> WordTable | None:
+        """If the units are just the pieces between white space. It is made at the first score, so
+        that a file still opens at once."""
+        own = self.text_settings
+        is_plain = not own.phrases and own.splits_like(TextSettings(lowercase=own.lowercase))
+        if not is_plain or self.unit != "word":
+            return None
         keys = self.index.tensors()
+        parts = keys["keys.bytes"], keys["keys.offsets"], keys["keys.is_integer"]
         try:
-            return WordTable(keys["keys.bytes"], keys["keys.offsets"], keys["keys.is_integer"])
+            return WordTable(*parts, own.lowercase)
         except ValueError:
             raise FormatError("the model's file is damaged: its index of keys is wrong") from None
 

@@ -43,7 +43,7 @@ def _check_spellings(lexicons: list[Lexicon]) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Mixture(Learned):
-    kind = "mixture"
+    kind, plain = "mixture", None
 
     models: list[Member]
     weights: list[float]

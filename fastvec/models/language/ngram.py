@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar, Self
 
@@ -9,7 +10,7 @@ from fastvec._base.facade import attach
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import OneOf, Real, Whole, setting
 from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter, Token
-from fastvec._ngrams import MAX_ORDER
+from fastvec._ngrams import MAX_ORDER, PlainScorer
 from fastvec.engine.learned import Learned
 from fastvec.errors import SettingError, warn
 from fastvec.formats.arpa import ArpaReader, check_arpa_keys, is_arpa, write_arpa
@@ -59,6 +60,10 @@ class LearnedNgrams(Learned):
     @property
     def text_settings(self) -> TextSettings:
         return self.lexicon.text_settings
+
+    @cached_property
+    def plain(self) -> PlainScorer | None:
+        return PlainScorer(table, self.trie.native) if (table := self.lexicon.table) else None
 
     def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
         return self.trie.score(text, n_threads)

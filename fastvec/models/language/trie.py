@@ -13,7 +13,7 @@ from fastvec.formats.native import NativeFile
 
 NO_BACKOFFS = np.zeros(0, np.float32)  # of the top level
 
-_TOKENS_A_CALL = 1 << 17
+_TOKENS_A_CALL = 1 << 14
 
 
 class Level(NamedTuple):

@@ -164,6 +164,12 @@ def _multiply_into(
 
 
 def project(matrix: SparseRows, dense: Floats, n_threads: int) -> Floats:
-    result = np.empty((matrix.n_rows, dense.shape[1]), np.float32)
-    _multiply_into(result, matrix, PaddedMatrix.holding(dense, dense.shape[1]).padded, n_threads)
+    width = dense.shape[1]
+    if matrix.n_rows == 1:  # which would not repay aligning the rows, or sharing out the work
+        padded = np.zeros((len(dense) + 1, padded_width(width)), np.float32)
+        padded[1:, :width], entries = dense, (matrix.starts, matrix.columns, matrix.values)
+        multiply_sparse(*entries, padded[1:], padded[:1], instruction_set())
+        return padded[:1, :width].copy()
+    result = np.empty((matrix.n_rows, width), np.float32)
+    _multiply_into(result, matrix, PaddedMatrix.holding(dense, width).padded, n_threads)
     return result

@@ -1,5 +1,6 @@
 """Latent semantic indexing (Deerwester et al. 1990)."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Self
@@ -9,7 +10,7 @@ import numpy as np
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import OneOf, setting, yes_or_no
 from fastvec._base.types import Floats, Settings, Text, Texts, Token
-from fastvec.counts.counting import count_terms
+from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.counts.weighting import Weighting, column_sums
 from fastvec.counts.word_counts import count_by_document
 from fastvec.engine.learned import Embedding, Shapes
@@ -21,7 +22,7 @@ from fastvec.models.kind import Command, declare
 from fastvec.models.svd.decomposition import ITERATIONS, project, truncated_svd
 from fastvec.text.corpus import Source, stream_of
 from fastvec.vectors.encoding import finite_vectors
-from fastvec.vectors.index.exact import inverse_lengths, unit
+from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import keyed
 
 _MAX_RECONSTRUCTED = 10**9
@@ -86,12 +87,16 @@ class LSI(Model[LsiVectors]):
         weighting = Weighting(learned.settings["weighting"], learned.matrices["term_weights"])
         weights = weighting.apply(counts, normalize=learned.settings["normalize"])
         # Only the rows that are needed, so that a query reads little of a mapped file.
-        used, columns = np.unique(weights.columns, return_inverse=True)
+        if weights.n_rows == 1:
+            used, columns = weights.columns, np.arange(len(weights.columns))
+        else:
+            used, columns = np.unique(weights.columns, return_inverse=True)
         rows = self.wv.vectors[used] if len(used) else np.zeros_like(self.wv.vectors[:1])
-        for broken in used[np.flatnonzero(np.isnan(inverse_lengths(rows)))[:1]]:
-            finite_vectors(self.wv, [learned.words.keys.key(broken)])  # which raises
+        if not math.isfinite(np.einsum("ij,ij", rows, rows)):
+            finite_vectors(self.wv, list(map(learned.words.keys.key, used)))  # which names the word
         rows /= self.singular_values
-        return project(replace(weights, columns=columns.astype(np.int32)), rows, n_threads)
+        renumbered = SparseRows(weights.starts, columns.astype(np.int32), weights.values, len(used))
+        return project(renumbered, rows, n_threads)
 
     def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
         """The documents that are most like a text, with their cosines, best first."""

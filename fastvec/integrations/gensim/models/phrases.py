@@ -3,8 +3,8 @@
 import math
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from itertools import chain, islice, repeat
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -80,27 +80,47 @@ class _Joiner(Saved):
     threshold: float
     scoring: Callable[..., float]
 
+    @property
     @abstractmethod
-    def _score(self, words: list[str]) -> float: ...
+    def _candidates(self) -> Container[str]:
+        """Nothing else has a score."""
+
+    @abstractmethod
+    def _score(self, phrase: str, first: str, last: str) -> float:
+        """Of one of the `_candidates`."""
 
     def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> tuple[Any, Any]:
-        score = self._score(words := [word_a, *in_between, word_b])
-        return (self.delimiter.join(words), score) if score > self.threshold else (None, None)
+        phrase = self.delimiter.join([word_a, *in_between, word_b])
+        score = self._score(phrase, word_a, word_b) if phrase in self._candidates else -math.inf
+        return (phrase, score) if score > self.threshold else (None, None)
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Yield each word with None, or phrase with its score."""
-        words, done, start = list(as_tokens(sentence)), 0, None
-        for end, word in enumerate(words):
-            if word in self.connector_words:
+        connectors, candidates, delimiter = self.connector_words, self._candidates, self.delimiter
+        first: str | None = None
+        between: list[str] = []
+        for word in as_tokens(sentence):
+            if word in connectors:
+                if first is None:
+                    yield word, None
+                else:
+                    between.append(word)
                 continue
-            score = -math.inf if start is None else self._score(words[start : end + 1])
-            if score > self.threshold:
-                yield from ((each, None) for each in words[done:start])
-                yield self.delimiter.join(words[start : end + 1]), score
-                done, start = end + 1, None
-            else:
-                start = end
-        yield from ((each, None) for each in words[done:])
+            if first is not None:
+                phrase = delimiter.join((first, *between, word) if between else (first, word))
+                if phrase in candidates and (
+                    (score := self._score(phrase, first, word)) > self.threshold
+                ):
+                    yield phrase, score
+                    first, between = None, []
+                    continue
+                yield first, None
+                if between:
+                    yield from zip(between, repeat(None))
+                    between = []
+            first = word
+        if first is not None:
+            yield from zip((first, *between), repeat(None))
 
     def __getitem__(self, sentence: Any) -> Any:
         """A list of tokens with its phrases joined; or, given a corpus, a corpus."""
@@ -194,14 +214,17 @@ class Phrases(_Joiner):
             counts = Counter(stream.ids.data[start : end + 1].tobytes() for start, end in spans)
             yield from ((words[np.frombuffer(ids, np.uint32)], n) for ids, n in counts.items())
 
-    def _score(self, words: list[str]) -> float:
+    @property
+    def _candidates(self) -> Container[str]:
+        return self.vocab
+
+    def _score(self, phrase: str, first: str, last: str) -> float:
         vocab = self.vocab
-        together = vocab.get(self.delimiter.join(words))
-        if not together or words[0] not in vocab or words[-1] not in vocab:
+        if not (together := vocab[phrase]) or first not in vocab or last not in vocab:
             return -math.inf
         return self.scoring(
-            worda_count=vocab[words[0]],
-            wordb_count=vocab[words[-1]],
+            worda_count=vocab[first],
+            wordb_count=vocab[last],
             bigram_count=together,
             len_vocab=len(vocab),
             min_count=self.min_count,
@@ -235,14 +258,15 @@ class FrozenPhrases(_Joiner):
         longer = (key for key in self.phrasegrams if len(_places(key, self.delimiter)) > 1)
         self._ways = {key: _ways(phrases_model, key) for key in longer}
 
-    def _score(self, words: list[str]) -> float:
-        score = self.phrasegrams.get(key := self.delimiter.join(words))
-        if score is None:
-            return -math.inf
-        ways = self._ways.get(key)
+    @property
+    def _candidates(self) -> Container[str]:
+        return self.phrasegrams
+
+    def _score(self, phrase: str, first: str, last: str) -> float:
+        score, ways = self.phrasegrams[phrase], self._ways.get(phrase)
         if not ways or score != max(ways.values()):  # programs add phrases, and set scores
             return score
-        return ways.get(_way(words[0], words[-1]), -math.inf)
+        return ways.get(_way(first, last), -math.inf)
 
     def __str__(self) -> str:
         return f"FrozenPhrases<{len(self.phrasegrams)} phrases, threshold={self.threshold}>"
