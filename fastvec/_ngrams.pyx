@@ -2,7 +2,6 @@
 """The bridge to n-gram models: sentences, the trie, and the lines of ARPA files."""
 
 cimport cython
-from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.unicode cimport PyUnicode_AsUTF8String
 from libc.math cimport pow
 from libc.stdint cimport int64_t, uint8_t, uint32_t
@@ -79,27 +78,8 @@ ABSENT, MAX_ORDER = FV_ABSENT, FV_MAX_ORDER
 
 cdef Py_ssize_t MOST_BYTES_ALONE = 1 << 17
 cdef bytes PADDING = bytes(<int>FV_TEXT_PADDING)
-cdef object IDS = np.dtype(np.uint32), FLOATS = np.dtype(np.float32), frombuffer = np.frombuffer
 
 include "_checks.pxi"
-
-
-cdef class Borrowed:
-    """A contiguous array's memory. A memory view takes as long to make as a few words to score."""
-
-    cdef Py_buffer view
-    cdef int64_t size
-
-    def __dealloc__(self):
-        PyBuffer_Release(&self.view)
-
-
-cdef Borrowed borrow(array, dtype, int flags=PyBUF_SIMPLE):
-    require(array.dtype == dtype, "an array has the wrong type")
-    cdef Borrowed result = Borrowed.__new__(Borrowed)
-    PyObject_GetBuffer(array, &result.view, flags)
-    result.size = result.view.len // result.view.itemsize
-    return result
 
 
 def frame_sentences(
@@ -110,32 +90,27 @@ def frame_sentences(
     """Return the text that sentences.h describes, and its documents' offsets."""
     check_bounds(offsets, tokens.shape[0])
     check_bounds(starts, units.shape[0])
-    cdef Py_ssize_t token
-    for token in range(starts.shape[0] - 1):
-        require(starts[token] < starts[token + 1], "a token has no units")
+    require(np.all(np.diff(starts)), "a token has no units")
     check_below(tokens, starts.shape[0] - 1)
     cdef fv_spelling spelling = fv_spelling(&starts[0], &units[0], separator, keeps_empty)
-    bounds = np.zeros(offsets.shape[0], np.int64)
-    cdef int64_t[::1] ends = bounds
-    return framed(&spelling, &tokens[0], &offsets[0], offsets.shape[0] - 1, &ends[0] + 1), bounds
+    return framed(&spelling, &tokens[0], offsets)
 
 
-cdef framed(const fv_spelling *spelling, const uint32_t *tokens, const int64_t *offsets,
-            int64_t n_documents, int64_t *ends):
+cdef tuple framed(const fv_spelling *spelling, const uint32_t *tokens, const int64_t[::1] offsets):
+    cdef int64_t n_documents = offsets.shape[0] - 1
+    cdef int64_t[::1] bounds = np.zeros(n_documents + 1, np.int64)
     with nogil:
-        fv_frame_sentences(spelling, tokens, offsets, n_documents, NULL, ends)
-    cdef bytearray text = bytearray(ends[n_documents - 1] * sizeof(uint32_t) if n_documents else 0)
-    cdef uint32_t *units = <uint32_t *><char *>text
+        fv_frame_sentences(spelling, tokens, &offsets[0], n_documents, NULL, &bounds[1])
+    cdef uint32_t[::1] text = np.empty(bounds[n_documents], np.uint32)
     with nogil:
-        fv_frame_sentences(spelling, tokens, offsets, n_documents, units, ends)
-    return frombuffer(text, IDS)
+        fv_frame_sentences(spelling, tokens, &offsets[0], n_documents, &text[0], &bounds[1])
+    return np.asarray(text), np.asarray(bounds)
 
 
-def total_score(text, scores):
+def total_score(const uint32_t[::1] text not None, const float[::1] scores not None):
     """The sum of the scores, but for those at the starts of sentences."""
-    cdef Borrowed ids = borrow(text, IDS), each = borrow(scores, FLOATS)
-    require(ids.size == each.size, "a score is needed for each id")
-    return fv_total_score(<uint32_t *>ids.view.buf, <float *>each.view.buf, ids.size)
+    require(text.shape[0] == scores.shape[0], "a score is needed for each id")
+    return fv_total_score(&text[0], &scores[0], text.shape[0])
 
 
 def total_scores(const uint32_t[::1] text not None, const float[::1] scores not None,
@@ -221,7 +196,6 @@ cdef class WordTable:
     def frame(self, list texts not None, bint keeps_empty):
         """`frame_sentences` for UTF-8 texts whose words lie between ASCII white space or NULs."""
         cdef int64_t[::1] offsets = np.zeros(len(texts) + 1, np.int64)
-        cdef int64_t[::1] ends = np.zeros(len(texts) + 1, np.int64)
         cdef int64_t k, longest = 0
         cdef bytes text
         for k, text in enumerate(texts):
@@ -230,8 +204,8 @@ cdef class WordTable:
         require(longest < FV_ABSENT, "a text is too long")
         cdef bytes padded = b" ".join([*texts, PADDING])
         cdef const char *at = padded
-        cdef uint32_t[::1] tokens = np.empty(len(padded) // 2, IDS)
-        cdef uint32_t[::1] scratch = np.empty(2 * longest + 1, IDS)
+        cdef uint32_t[::1] tokens = np.empty(len(padded) // 2, np.uint32)
+        cdef uint32_t[::1] scratch = np.empty(2 * longest + 1, np.uint32)
         cdef uint32_t size
         with nogil:
             for k in range(offsets.shape[0] - 1):
@@ -239,16 +213,10 @@ cdef class WordTable:
                 offsets[k + 1] = offsets[k] + self.scan(at, size, &tokens[offsets[k]], &scratch[0])
                 at += size + 1
         cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, keeps_empty)
-        return framed(&spelling, &tokens[0], &offsets[0], len(texts), &ends[0] + 1), ends.base
+        return framed(&spelling, &tokens[0], offsets)
 
-    def frame_one(self, text):
+    cdef OneText frame_one(self, text):
         """None if it is not plain, or is very long."""
-        cdef OneText one = self.framed_one(text)
-        if one is None:
-            return None
-        return frombuffer(bytearray((<char *>one.ids)[:one.length * sizeof(uint32_t)]), IDS)
-
-    cdef OneText framed_one(self, text):
         cdef bytes spelt = self.encoded(text)
         if spelt is None or len(spelt) > MOST_BYTES_ALONE:
             return None
@@ -355,18 +323,13 @@ cdef class Trie:
             fv_descend(&self.trie, depth, &nodes[0], &words[0], nodes.shape[0])
         return np.asarray(nodes)
 
-    def score(self, text, int64_t begin, int64_t end, scores):
+    def score(self, const uint32_t[::1] text not None, int64_t begin, int64_t end,
+              float[::1] scores not None):
         """Fill in scores[begin:end]."""
-        cdef Borrowed given = borrow(text, IDS), out = borrow(scores, FLOATS, PyBUF_WRITABLE)
-        require(0 <= begin <= end <= given.size == out.size, "bad range")
-        cdef const uint32_t *ids = <uint32_t *>given.view.buf
-        cdef uint32_t highest = 0
-        cdef int64_t at
-        for at in range(max(0, begin - FV_MAX_ORDER), end):
-            highest = max(highest, ids[at])
-        require(highest < self.trie.levels[0].size, "an index is out of range")
+        require(0 <= begin <= end <= text.shape[0] == scores.shape[0], "bad range")
+        check_below(text[max(0, begin - FV_MAX_ORDER):end], self.trie.levels[0].size)
         with nogil:
-            fv_score_text(&self.trie, ids, begin, end, <float *>out.view.buf)
+            fv_score_text(&self.trie, &text[0], begin, end, &scores[0])
 
     def format(self, ArpaWords words not None, int depth, int64_t begin, int64_t end):
         """The ARPA lines of n-grams [begin, end) at this depth, in one or more parts."""
@@ -402,7 +365,7 @@ cdef class PlainScorer:
         self.words, self.trie = words, trie
 
     cdef OneText scored(self, text):
-        cdef OneText one = self.words.framed_one(text)
+        cdef OneText one = self.words.frame_one(text)
         if one is not None:
             with nogil:
                 fv_score_text(&self.trie.trie, one.ids, 0, one.length, one.scores)

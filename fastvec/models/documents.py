@@ -11,12 +11,10 @@ from fastvec._base.types import Floats, Ids, Longs, Text, Texts
 from fastvec.engine.learned import Embedding
 from fastvec.errors import warn
 from fastvec.text.settings import TextSettings
-from fastvec.vectors.encoding import known_rows, read_texts, warn_of_empty_texts
+from fastvec.vectors.encoding import known_rows, only_text, read_texts, warn_of_empty_texts
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
 from fastvec.vectors.keys import NumberIndex
-
-_LONGEST_ALONE = 2000  # characters or tokens
 
 
 def search_documents(
@@ -43,7 +41,7 @@ def encoded(
     learned: Embedding, texts: Texts, n_threads: int, without_words: str = "zero vectors"
 ) -> tuple[Ids, Longs]:
     """The rows of the texts' known words, end to end, and where each text starts and ends."""
-    if (text := _only_text(texts)) is not None:
+    if text := only_text(texts):
         rows = learned.words.keys.find_all(learned.text_settings.tokenize(text))
         if len(ids := rows[rows >= 0].astype(np.uint32)):
             return ids, np.array([0, len(ids)], np.int64)
@@ -51,13 +49,6 @@ def encoded(
     ids, offsets = known_rows(learned.words.keys, stream)
     warn_of_empty_texts(offsets, without_words)
     return ids, offsets
-
-
-def _only_text(texts: Texts) -> Text | None:
-    """The text, if there is plainly just one, too short to repay the setting up of a stream."""
-    text: Any = texts[0] if isinstance(texts, list) and len(texts) == 1 else texts
-    is_plain = isinstance(text, str) or (text is not texts and isinstance(text, list))
-    return text if is_plain and len(text) < _LONGEST_ALONE else None
 
 
 def numbered(vectors: Floats, settings: TextSettings) -> KeyedVectors:

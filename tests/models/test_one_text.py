@@ -2,7 +2,9 @@
 
 import copy
 import math
+import pickle
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -15,7 +17,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
 WORDS = ["a", "b", "B", "c,", "ΟΔΟΣ", "İ", "é", "7", "a_word_of_many_bytes", "x\x1fy", "x\xa0y"]
 ODDITIES = ["<s>", "</s>", "<unk>", "<UNK>", "new", "\ufeffa", "\ud83d"]
 GAPS = [" "] * 8 + ["  ", "\t", "\n", "\r\n", "\0", "\f"]
-CUTTINGS = [{}, {"lowercase": True}, {"tokenizer": "words"}, {"stopwords": ["b"]}]
+CUTTINGS = [
+    {},
+    {"lowercase": True},
+    {"tokenizer": "words"},
+    {"tokenizer": "words", "lowercase": True, "stopwords": ["b"]},
+    {"tokenizer": str.split, "lowercase": True},
+    {"stopwords": ["b"]},
+]
 
 
 def random_texts(words, n_texts, seed):
@@ -27,10 +36,11 @@ def random_texts(words, n_texts, seed):
 TRAINING = [*random_texts(WORDS, 60, 0), [7, "two words", "a"]]
 TEXTS = [*random_texts(WORDS + ODDITIES[:5], 40, 1), *random_texts(WORDS + ODDITIES, 20, 2)]
 TOKENS = [["a", "B"], [7, "7"], ["two words", "a"], ["", "b"], ["\ufeffa"], ["a", "</s>", "b"], []]
+TOKENS += [text.split(" ") for text in TEXTS[:20]] + [["ΟΔΟΣ", "İ", "é"], [""]]
 
 
 @pytest.mark.parametrize("unit", ["word", "character"])
-@pytest.mark.parametrize("cutting", CUTTINGS, ids=str)
+@pytest.mark.parametrize("cutting", CUTTINGS)
 def test_a_sentence_scores_as_it_does_in_a_batch_and_in_a_corpus(cutting, unit):
     model, texts = NGramLM(order=4, unit=unit).fit(Corpus(TRAINING, **cutting)), TEXTS + TOKENS
     corpus = Corpus(texts, **cutting)
@@ -61,9 +71,22 @@ def test_the_longest_and_the_densest_texts(text):
 
 def test_a_model_that_has_scored_can_be_copied_and_trained_again():
     before = (model := NGramLM().fit(TRAINING)).score("a b")
-    twin = copy.deepcopy(model)
+    twins = copy.copy(model), copy.deepcopy(model), pickle.loads(pickle.dumps(model))
     assert model.fit(["b a"]).score("a b") == NGramLM().fit(["b a"]).score("a b") != before
-    assert twin.score("a b") == before
+    assert [twin.score("a b") for twin in twins] == [before] * 3
+
+
+def test_threads_share_a_mapped_model_from_its_first_score(tmp_path):
+    (model := NGramLM().fit(TRAINING)).save(tmp_path / "model.fv")
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(fastvec.load(tmp_path / "model.fv", mmap=True).score, TEXTS * 10))
+    assert found == model.score_batch(Corpus(TEXTS * 10)).tolist()
+
+
+def test_a_list_of_one_path_may_name_a_saved_corpus(tmp_path):
+    Corpus(TRAINING).save(tmp_path / "corpus.fv")
+    model = NGramLM().fit(TRAINING)
+    assert model.perplexity([tmp_path / "corpus.fv"]) == model.perplexity(TRAINING)
 
 
 def test_the_perplexity_of_one_files_name_has_a_warning(write):
@@ -72,7 +95,7 @@ def test_the_perplexity_of_one_files_name_has_a_warning(write):
         model.perplexity([str(write("a b"))])
 
 
-@pytest.mark.parametrize("cutting", CUTTINGS, ids=str)
+@pytest.mark.parametrize("cutting", CUTTINGS)
 @pytest.mark.parametrize(
     "model",
     [LDA(n_topics=3, epochs=5), LSI(n_topics=3), LSI(n_topics=3, weighting="ppmi")],
@@ -85,7 +108,12 @@ def test_a_document_is_folded_in_as_it_is_in_a_batch(model, cutting):
     np.testing.assert_array_equal(model.transform(TEXTS[0]), alone[0])
 
 
-@pytest.mark.parametrize("cutting", CUTTINGS, ids=str)
+def test_an_empty_text_never_reaches_a_tokenizer():
+    model = LSI(n_topics=3).fit(Corpus(TRAINING, tokenizer=lambda text: ["é", *text.split()]))
+    assert not model.transform([""]).any()
+
+
+@pytest.mark.parametrize("cutting", CUTTINGS)
 def test_a_text_has_the_phrases_that_it_has_in_a_corpus(cutting):
     phrases = Phrases(threshold=0, passes=2).fit(Corpus(TRAINING, **cutting))
     assert list(map(phrases.tokenize, TEXTS + TOKENS)) == list(phrases.transform(TEXTS + TOKENS))

@@ -16,6 +16,7 @@ from fastvec.models.base import Model, State, learned_by
 from fastvec.models.language.lexicon import Lexicon, Sentences
 from fastvec.text.blocks import warn_of_file_names
 from fastvec.text.corpus import Source
+from fastvec.text.settings import as_line
 
 _IDS_A_THREAD = 256  # for no more, counting the CPUs would take a good part of the time
 
@@ -49,29 +50,29 @@ class LanguageModel(Model[State]):
         return scorer_of(self).lexicon
 
     def _scored(self, text: Text) -> tuple[Ids, Floats]:
-        scorer = scorer_of(self)
-        ids = (
-            scorer.lexicon.frame_one(text)
-            if isinstance(text, str)
-            else _frame_tokens(scorer.lexicon, text)
-        )
+        scorer, text = scorer_of(self), list(text) if isinstance(text, Iterator) else text
+        ids = scorer.lexicon.frame_one(text)
+        if isinstance(text, list | tuple) and UNKNOWN in ids and " " in "".join(map(str, text)):
+            warn("a list is taken as one text's tokens; to score several texts, use score_batch")
         n_threads = thread_count(self.workers) if len(ids) > _IDS_A_THREAD else 1
         return ids, scorer.log_probabilities(ids, n_threads)
 
     def score(self, text: Text) -> float:
         """log10 P(text). It is a string, or a list of tokens; `score_batch` takes many."""
-        if (plain := scorer_of(self).plain) and (total := plain.score(text)) is not None:
+        line = as_line(text) if type(text) is list else text
+        if (plain := scorer_of(self).plain) and (total := plain.score(line)) is not None:
             return total
         return total_score(*self._scored(text))
 
     def word_scores(self, text: Text) -> list[tuple[Token, float]]:
         """Each unit as the model knows it, and then "</s>", with its log10 probability."""
-        keys = (scorer := scorer_of(self)).lexicon.index.keys
-        if scorer.plain and (found := scorer.plain.word_scores(text, keys)):
+        index = (scorer := scorer_of(self)).lexicon.index
+        line = as_line(text) if type(text) is list else text
+        if scorer.plain and (found := scorer.plain.word_scores(line, index.keys)):
             return found
         ids, scores = self._scored(text)
         pairs = zip(ids.tolist(), scores.tolist(), strict=True)
-        return [(keys[unit], score) for unit, score in pairs if unit != START]
+        return [(index.key(unit), score) for unit, score in pairs if unit != START]
 
     @overload
     def score_batch(self, texts: Texts, *, per_word: Literal[False] = ...) -> Doubles: ...
@@ -200,13 +201,6 @@ class Scored:
     def perplexities(self, unknown: bool) -> Doubles:
         with np.errstate(invalid="ignore", over="ignore"):
             return np.asarray(10 ** -np.divide(*self.totals(unknown)))
-
-
-def _frame_tokens(lexicon: Lexicon, tokens: Text) -> Ids:
-    ids = lexicon.frame_one(tokens := list(tokens) if isinstance(tokens, Iterator) else tokens)
-    if isinstance(tokens, list | tuple) and " " in "".join(map(str, tokens)) and UNKNOWN in ids:
-        warn("a list is taken as one text's tokens; to score several texts, use score_batch")
-    return ids
 
 
 def _by_document(sentences: Sentences, values: Array) -> Doubles:

@@ -15,7 +15,8 @@ from fastvec._ngrams import END, START, UNKNOWN, WordTable, frame_sentences
 from fastvec.errors import FormatError
 from fastvec.text.blocks import warn_of_file_names
 from fastvec.text.corpus import Corpus, Source
-from fastvec.text.settings import TextSettings, as_line
+from fastvec.text.settings import TextSettings
+from fastvec.text.sources import native_name
 from fastvec.text.spool import NO_BUDGET, Budget, Spool
 from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary, chosen_words, frequent_words, ranked_words
@@ -74,7 +75,7 @@ class Lexicon:
 
     def read(self, source: Source, n_threads: int) -> Sentences:
         """An empty document has no sentence."""
-        if not isinstance(source, list | tuple):
+        if not isinstance(source, list | tuple) or native_name(source):
             return self.frame(self._stream(source, n_threads), keeps_empty=False)
         warn_of_file_names(source)
         return self._frame_documents(iter(source), n_threads, keeps_empty=False)
@@ -87,11 +88,7 @@ class Lexicon:
 
     def frame_one(self, text: Text) -> Ids:
         """The same for one text, which costs less without a stream."""
-        if self.table and (framed := self.table.frame_one(text)) is not None:
-            return framed
         tokens = self.text_settings.tokenize(text)
-        if self.table and (framed := self.table.frame_one(as_line(tokens))) is not None:
-            return framed
         ids = np.arange(len(tokens), dtype=np.uint32)
         return frame_sentences(ids, np.array([0, len(tokens)]), *self._spelling(tokens), True)[0]
 
