@@ -76,7 +76,7 @@ cdef extern from "ngram/arpa.h" nogil:
 START, UNKNOWN, END = FV_START, FV_UNKNOWN, FV_END
 ABSENT, MAX_ORDER = FV_ABSENT, FV_MAX_ORDER
 
-cdef Py_ssize_t MOST_BYTES_ALONE = 1 << 17
+cdef Py_ssize_t MOST_BYTES_ALONE = 1 << 15
 cdef bytes PADDING = bytes(<int>FV_TEXT_PADDING)
 
 include "_checks.pxi"
@@ -366,9 +366,8 @@ cdef class PlainScorer:
 
     cdef OneText scored(self, text):
         cdef OneText one = self.words.frame_one(text)
-        if one is not None:
-            with nogil:
-                fv_score_text(&self.trie.trie, one.ids, 0, one.length, one.scores)
+        if one is not None:  # with the GIL, since winning it back can take far longer than this
+            fv_score_text(&self.trie.trie, one.ids, 0, one.length, one.scores)
         return one
 
     def score(self, text):

@@ -22,14 +22,13 @@ _IDS_A_THREAD = 256  # for no more, counting the CPUs would take a good part of 
 
 
 class Scorer(Protocol):
-    """What a language model has learned, besides being `Learned`."""
+    """What a language model has learned, besides being `Learned`.
+
+    It may also have `plain`, a `PlainScorer`: a shorter way to the same scores for one line.
+    """
 
     @property
     def lexicon(self) -> Lexicon: ...
-
-    @property
-    def plain(self) -> PlainScorer | None:
-        """A shorter way to the same scores for one string, if the model has one."""
 
     def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
         """For each id of some sentences. Those at the starts are ignored."""
@@ -59,16 +58,17 @@ class LanguageModel(Model[State]):
 
     def score(self, text: Text) -> float:
         """log10 P(text). It is a string, or a list of tokens; `score_batch` takes many."""
+        plain: PlainScorer | None = getattr(self._inner, "plain", None)
         line = as_line(text) if type(text) is list else text
-        if (plain := scorer_of(self).plain) and (total := plain.score(line)) is not None:
+        if plain and (total := plain.score(line)) is not None:
             return total
         return total_score(*self._scored(text))
 
     def word_scores(self, text: Text) -> list[tuple[Token, float]]:
         """Each unit as the model knows it, and then "</s>", with its log10 probability."""
-        index = (scorer := scorer_of(self)).lexicon.index
-        line = as_line(text) if type(text) is list else text
-        if scorer.plain and (found := scorer.plain.word_scores(line, index.keys)):
+        plain: PlainScorer | None = getattr(self._inner, "plain", None)
+        index, line = self._lexicon.index, as_line(text) if type(text) is list else text
+        if plain and (found := plain.word_scores(line, index.keys)):
             return found
         ids, scores = self._scored(text)
         pairs = zip(ids.tolist(), scores.tolist(), strict=True)
@@ -108,13 +108,12 @@ class LanguageModel(Model[State]):
             per_document: Return an array, with NaN for an empty document.
         """
         unknown, is_each = yes_or_no("unknown", unknown), yes_or_no("per_document", per_document)
-        scorer = scorer_of(self)
         if type(source) is list and len(source) == 1 and unknown and not is_each:
-            found = scorer.plain.perplexity(source[0]) if scorer.plain else None
-            if found is not None:
+            plain: PlainScorer | None = getattr(self._inner, "plain", None)
+            if plain and (found := plain.perplexity(source[0])) is not None:
                 warn_of_file_names(source)
                 return found
-        scored = Scored.of(scorer, source, thread_count(self.workers))
+        scored = Scored.of(scorer_of(self), source, thread_count(self.workers))
         return scored.perplexities(unknown) if is_each else scored.perplexity(unknown)
 
     def next_words(self, context: Text = "", topn: int = 10) -> list[tuple[Token, float]]:

@@ -43,7 +43,7 @@ def _check_spellings(lexicons: list[Lexicon]) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Mixture(Learned):
-    kind, plain = "mixture", None
+    kind = "mixture"
 
     models: list[Member]
     weights: list[float]

@@ -37,10 +37,6 @@ class LearnedNetwork(Embedding):
         (learned := super().read(file, settings, tokenizer)).lexicon.check_markers(file.name)
         return learned
 
-    @property
-    def plain(self) -> None:
-        return None
-
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.words.keys, self.text_settings)

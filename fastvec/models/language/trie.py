@@ -1,11 +1,11 @@
 """A back-off model's n-grams. _native/ngram/trie.h gives the layout."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from fastvec._base.threads import for_each, slices
+from fastvec._base.threads import share_out, slices
 from fastvec._base.types import Doubles, Floats, Ids, Tensors
 from fastvec._ngrams import ABSENT, START, Trie
 from fastvec.errors import FormatError
@@ -34,11 +34,13 @@ class NgramTrie:
     def score(self, text: Ids, n_threads: int) -> Floats:
         """log10 P(each id | those before it in its sentence)."""
         scores = np.empty(len(text), np.float32)
-        if len(text) <= _TOKENS_A_CALL:  # sharing out one sentence takes as long as scoring it
-            self.native.score(text, 0, len(text), scores)
-        else:
-            blocks = slices(len(text), _TOKENS_A_CALL)
-            for_each(lambda b: self.native.score(text, b.start, b.stop, scores), blocks, n_threads)
+
+        def fill(blocks: Iterator[slice]) -> None:
+            for block in blocks:
+                self.native.score(text, block.start, block.stop, scores)
+
+        blocks = slices(len(text), _TOKENS_A_CALL)
+        share_out(fill, blocks, max(min(n_threads, len(blocks)), 1))
         return scores
 
     def find(self, ngrams: Ids) -> Ids:
