@@ -6,7 +6,7 @@ To add rows, write a function that yields `Case`s, and list it in `GROUPS`.
 import math
 import statistics
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -47,6 +47,7 @@ class Case:
     adapter: Call | None
     peer: Call
     agrees: Callable[[Any, Any], bool] = is_same  # of fastvec's answer, and the peer's
+    n_items: int = 1  # that a call handles; the times are for one
 
 
 def measure(case: Case, rounds: int, seconds: float, clock: Callable[[], float]) -> Row:
@@ -58,7 +59,7 @@ def measure(case: Case, rounds: int, seconds: float, clock: Callable[[], float])
     for _ in range(rounds):
         for call, times in zip(calls, turns, strict=True):
             times.append(_seconds_a_call(Timer(call, timer=clock), seconds) if call else math.nan)
-    medians = [1e6 * statistics.median(times) for times in turns]
+    medians = [1e6 * statistics.median(times) / case.n_items for times in turns]
     return (case.name,), [*medians, medians[2] / np.nanmax(medians[:2])]
 
 
@@ -68,6 +69,21 @@ def _seconds_a_call(timer: Timer, seconds: float) -> float:
     while (taken := timer.timeit(number)) < seconds:
         number *= 2
     return taken / number
+
+
+def timing_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The keywords of `print_table`."""
+    least = "The least that a timed run takes."
+    busy = "For a busy machine; it adds up all the threads."
+    command = click.option("--cpu-time", is_flag=True, help=busy)(command)
+    command = click.option("--seconds", default=0.2, help=least)(command)
+    return click.option("--rounds", default=5)(command)
+
+
+def print_table(cases: Iterable[Case], *, rounds: int, seconds: float, cpu_time: bool) -> None:
+    clock = time.process_time if cpu_time else time.perf_counter
+    formats = dict.fromkeys(["fastvec, µs", "adapter, µs", "peer, µs"], ",.2f") | {"ratio": ".2f"}
+    print_medians(["call"], formats, (measure(case, rounds, seconds, clock) for case in cases))
 
 
 @cache
@@ -230,15 +246,10 @@ GROUPS = {
 
 @click.command(context_settings={"show_default": True})
 @click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
-@click.option("--rounds", default=5)
-@click.option("--seconds", default=0.2, help="The least that a timed run takes.")
-@click.option("--cpu-time", is_flag=True, help="For a busy machine; it adds up all the threads.")
-def main(groups: tuple[str, ...], rounds: int, seconds: float, cpu_time: bool) -> None:
+@timing_options
+def main(groups: tuple[str, ...], **timing: Any) -> None:
     """Time single calls natively, through the gensim adapter, and in the peer."""
-    clock = time.process_time if cpu_time else time.perf_counter
-    cases = (case for name in groups or GROUPS for case in GROUPS[name]())
-    formats = dict.fromkeys(["fastvec, µs", "adapter, µs", "peer, µs"], ",.2f") | {"ratio": ".2f"}
-    print_medians(["call"], formats, (measure(case, rounds, seconds, clock) for case in cases))
+    print_table((case for name in groups or GROUPS for case in GROUPS[name]()), **timing)
 
 
 if __name__ == "__main__":

@@ -4,14 +4,9 @@ Each call is made for every one of many held-out texts, so that the processor's 
 the answer. A peer's time includes the steps that it needs to get from the same input to the result.
 """
 
-import math
-import statistics
-import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from timeit import Timer
 from typing import Any
 
 import click
@@ -20,10 +15,9 @@ import numpy as np
 from gensim.similarities import MatrixSimilarity
 
 import fastvec
-from benchmarks.tables import Row, print_medians
+from benchmarks.calls import Case, is_same, print_table, timing_options
 from fastvec.integrations import gensim as adapter
 
-Call = Callable[[], Any]
 Lines = list[str]
 
 _MOST_TOPIC_LINES = 5000  # to train on, since gensim's LDA is slow
@@ -31,31 +25,16 @@ _MOST_TOPIC_TEXTS = 500
 _LINES_A_DOCUMENT = 5
 
 
-def is_close(found: Any, expected: Any) -> bool:
-    return bool(np.allclose(np.hstack(found), np.hstack(expected), 1e-4, 1e-4))
-
-
-def is_equal(found: Any, expected: Any) -> bool:
-    return bool(found == expected)
-
-
-def is_as_long(found: Any, expected: Any) -> bool:
-    """For two models that were trained apart."""
-    return len(found) == len(expected)
-
-
-@dataclass
-class Case:
-    name: str
-    native: Call | None
-    adapter: Call | None
-    peer: Call
-    agrees: Callable[[Any, Any], bool]  # of fastvec's answers, and the peer's
-    n_texts: int
+def unchecked(found: Any, expected: Any) -> bool:
+    """For two models that were trained apart, whose answers need not agree."""
+    return True
 
 
 def each(
-    name: str, texts: Sequence[Any], calls: Sequence[Any], agrees: Callable[[Any, Any], bool]
+    name: str,
+    texts: Sequence[Any],
+    calls: Sequence[Any],
+    agrees: Callable[[Any, Any], bool] = is_same,
 ) -> Case:
     """`calls` take one text: fastvec's, the adapter's and the peer's."""
 
@@ -64,19 +43,6 @@ def each(
 
     native, adapted, peer = map(looped, calls)
     return Case(name, native, adapted, peer, agrees, len(texts))
-
-
-def measure(case: Case, rounds: int, clock: Callable[[], float]) -> Row:
-    """The medians in microseconds a text, and the peer's over the slower of fastvec's two."""
-    calls, expected = [case.native, case.adapter, case.peer], case.peer()
-    if not all(case.agrees(call(), expected) for call in calls[:2] if call):
-        raise click.ClickException(f"the answers of {case.name} differ")
-    turns = [
-        [Timer(call, timer=clock).timeit(1) if call else math.nan for call in calls]
-        for _ in range(rounds)
-    ]
-    medians = [1e6 * statistics.median(times) / case.n_texts for times in zip(*turns, strict=True)]
-    return (case.name,), [*medians, medians[2] / np.nanmax(medians[:2])]
 
 
 def ngrams(train: Lines, test: Lines) -> Iterator[Case]:
@@ -90,28 +56,28 @@ def ngrams(train: Lines, test: Lines) -> Iterator[Case]:
 
     def same_scores(found: Any, expected: Any) -> bool:
         mine = [score for text in found for _, score in text]
-        return is_close(mine, [score for text in expected for score, *_ in text])
+        return is_same(np.array(mine), np.array([score for text in expected for score, *_ in text]))
 
-    yield each("`NGramLM.score`", test, [ours.score, None, theirs.score], is_close)
+    yield each("`NGramLM.score`", test, [ours.score, None, theirs.score])
     calls: list[Any] = [ours.word_scores, None, lambda text: list(theirs.full_scores(text))]
     yield each("`NGramLM.word_scores`", test, calls, same_scores)
     calls = [lambda text: ours.perplexity([text]), None, theirs.perplexity]
-    yield each("`NGramLM.perplexity`", test, calls, is_close)
+    yield each("`NGramLM.perplexity`", test, calls)
     batch, loop = lambda: ours.score_batch(test), lambda: list(map(theirs.score, test))
-    yield Case("`NGramLM.score_batch`, a sentence", batch, None, loop, is_close, len(test))
+    yield Case("`NGramLM.score_batch`, a sentence", batch, None, loop, n_items=len(test))
 
 
 def phrases(train: Lines, test: Lines) -> Iterator[Case]:
     sentences, texts = [line.split() for line in train], [line.split() for line in test]
     ours, theirs = adapter.models.Phrases(sentences), gensim.models.Phrases(sentences)
     calls = [None, ours.__getitem__, theirs.__getitem__]
-    yield each("`phrases[tokens]`", texts, calls, is_equal)
+    yield each("`phrases[tokens]`", texts, calls)
     calls = [None, ours.freeze().__getitem__, theirs.freeze().__getitem__]
-    yield each("`frozen_phrases[tokens]`", texts, calls, is_equal)
+    yield each("`frozen_phrases[tokens]`", texts, calls)
     calls = [fastvec.Phrases().fit(train).tokenize, None, calls[2]]
-    yield each("`Phrases.tokenize`", texts, calls, is_as_long)
+    yield each("`Phrases.tokenize`", texts, calls, unchecked)
     calls = [None, adapter.utils.simple_preprocess, gensim.utils.simple_preprocess]
-    yield each("`simple_preprocess`", test, calls, is_equal)
+    yield each("`simple_preprocess`", test, calls)
 
 
 def topics(train: Lines, test: Lines) -> Iterator[Case]:
@@ -131,13 +97,13 @@ def topics(train: Lines, test: Lines) -> Iterator[Case]:
     for ours, peer in models:
         name = type(ours).__name__
         calls = [lambda text, ours=ours: ours.transform([text]), None, peer]
-        yield each(f"`{name}.transform`, a sentence", sentences, calls, is_as_long)
-        yield each(f"`{name}.transform`, five sentences", longer, calls, is_as_long)
+        yield each(f"`{name}.transform`, a sentence", sentences, calls, unchecked)
+        yield each(f"`{name}.transform`, five sentences", longer, calls, unchecked)
         index = MatrixSimilarity(
             map(peer, documents), 10, num_features=ours.n_topics, corpus_len=len(documents)
         )
         calls = [ours.search, None, lambda text, index=index, peer=peer: index[peer(text)]]
-        yield each(f"`{name}.search`, {len(documents):,} documents", sentences, calls, is_as_long)
+        yield each(f"`{name}.search`, {len(documents):,} documents", sentences, calls, unchecked)
 
 
 def _documents(lines: Lines) -> list[list[str]]:
@@ -153,15 +119,11 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("train", type=_FILE)
 @click.argument("test", type=_FILE)
 @click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
-@click.option("--rounds", default=9)
-@click.option("--cpu-time", is_flag=True, help="For a busy machine; it adds up all the threads.")
-def main(train: Path, test: Path, groups: tuple[str, ...], rounds: int, cpu_time: bool) -> None:
+@timing_options
+def main(train: Path, test: Path, groups: tuple[str, ...], **timing: Any) -> None:
     """Train on the lines of TRAIN, and time calls on those of TEST. Needs gensim and kenlm."""
-    clock = time.process_time if cpu_time else time.perf_counter
     lines = [[" ".join(map(str, x)) for x in fastvec.Corpus(path) if x] for path in (train, test)]
-    cases = (case for name in groups or GROUPS for case in GROUPS[name](*lines))
-    formats = dict.fromkeys(["fastvec, µs", "adapter, µs", "peer, µs"], ",.2f") | {"ratio": ".2f"}
-    print_medians(["call"], formats, (measure(case, rounds, clock) for case in cases))
+    print_table((case for name in groups or GROUPS for case in GROUPS[name](*lines)), **timing)
 
 
 if __name__ == "__main__":

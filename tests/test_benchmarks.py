@@ -47,6 +47,17 @@ def test_single_calls_agree_with_gensims():
     assert result.exit_code == 0 and "| `predict_output_word`, 20,000 words |" in result.stdout
 
 
+@pytest.mark.slow
+def test_calls_on_one_text_agree_with_gensims(write):
+    pytest.importorskip("gensim")
+    from benchmarks import text_calls
+
+    path = str(write("".join(f"w{k} {'new york' * (k < 20)}\n" for k in range(1000))))
+    arguments = [path, path, "phrases", "--rounds=1", "--seconds=1e-9"]
+    result = CliRunner().invoke(text_calls.main, arguments, catch_exceptions=False)
+    assert result.exit_code == 0 and "| `frozen_phrases[tokens]` |" in result.stdout
+
+
 @pytest.mark.skipif(not shutil.which("cc"), reason="the limits are measured by a C program")
 def test_a_kernels_work_is_counted_from_its_settings(topics, monkeypatch):
     """Whatever the clock says, a word of CBOW has one prediction, and two rows and 5/8 to read."""

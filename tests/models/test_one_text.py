@@ -63,7 +63,9 @@ def test_a_batch_keeps_its_order_past_a_text_that_is_not_plain(n_plain):
     assert model.score_batch(iter(texts)).tolist() == list(map(model.score, texts))
 
 
-@pytest.mark.parametrize("text", ["a " * 16_384, "a " * 16_385, "a <s> " * 999, "\n" * 999], ids=len)
+@pytest.mark.parametrize(
+    "text", ["a " * 16_384, "a " * 16_385, "a <s> " * 999, "\n" * 999], ids=len
+)
 def test_the_longest_and_the_densest_texts(text):
     model = NGramLM().fit(TRAINING)
     assert model.score(text) == model.score_batch(Corpus([text]))[0]
