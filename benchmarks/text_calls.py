@@ -96,7 +96,7 @@ def topics(train: Lines, test: Lines) -> Iterator[Case]:
     longer = _documents(test)[:_MOST_TOPIC_TEXTS]
     for ours, peer in models:
         name = type(ours).__name__
-        calls = [lambda text, ours=ours: ours.transform([text]), None, peer]
+        calls: list[Any] = [lambda text, ours=ours: ours.transform([text]), None, peer]
         yield each(f"`{name}.transform`, a sentence", sentences, calls, unchecked)
         yield each(f"`{name}.transform`, five sentences", longer, calls, unchecked)
         index = MatrixSimilarity(

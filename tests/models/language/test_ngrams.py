@@ -324,7 +324,8 @@ def test_kenlms_expected_scores(data):
     for context, word, expected, _ in rows:
         words = [model._lexicon.index.find(each) for each in [*context.split(), word]]
         ids = np.array([1 if each is None else each for each in words], np.uint32)
-        assert model._log_probabilities(ids)[-1] == pytest.approx(float(expected), abs=1e-4)
+        score = model._learned.log_probabilities(ids, 1)[-1]
+        assert score == pytest.approx(float(expected), abs=1e-4)
     assert len(rows) == 41
     assert fastvec.load(folder / "test_nounk.arpa").word_scores("zzz")[0][1] < -100
 
