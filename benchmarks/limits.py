@@ -1,4 +1,4 @@
-"""`python -m benchmarks.limits`: how near each kernel comes to what the machine can do.
+"""`python -m benchmarks.limits`: how near each float32 kernel comes to what the machine can do.
 
 Needs a C compiler. A job trains in short runs, and both limits are measured between them, so that
 a machine whose speed drifts still gives true shares.
@@ -94,13 +94,12 @@ def _a_float() -> Any:
 class Work:
     """What a task has to do."""
 
-    workers: list[Any]
     operations_a_prediction: float
     rows: Rows  # a sample of those that it reads, in order, with its matrices numbered as one
     rows_an_epoch: float
 
 
-def _of_glove(task: GloveTask, n_threads: int, width: int) -> Work:
+def _of_glove(task: GloveTask, width: int) -> Work:
     """A record's context, and a cell's word. Cells come in random order."""
     counts, random = task.targets, np.random.default_rng(0)
     firsts = random.integers(
@@ -110,8 +109,7 @@ def _of_glove(task: GloveTask, n_threads: int, width: int) -> Work:
         counts.columns[firsts[:, np.newaxis] + np.arange(_CELL_RECORDS)] + len(counts.starts) - 1
     )
     rows = np.column_stack([np.searchsorted(counts.starts, firsts, "right") - 1, contexts]).ravel()
-    workers = [task.job.new_worker() for _ in range(n_threads)]
-    return Work(workers, 6 * width, rows, len(counts.columns) * (1 + 1 / _CELL_RECORDS))
+    return Work(6 * width, rows, len(counts.columns) * (1 + 1 / _CELL_RECORDS))
 
 
 def _of_windows(task: Any) -> Work:
@@ -146,7 +144,7 @@ def _of_windows(task: Any) -> Work:
     order, rows = map(np.concatenate, zip(*reads, strict=True))
     rows_an_epoch = len(rows) / n_survivors * centres.sum()
     operations = 6 * recipe.vector_size * n_targets
-    return Work(task.workers, operations, rows[order.argsort(kind="stable")], rows_an_epoch)
+    return Work(operations, rows[order.argsort(kind="stable")], rows_an_epoch)
 
 
 def _task_of(model: Any, corpus: fastvec.Corpus) -> Any:
@@ -159,14 +157,16 @@ def measure(
     job: str, corpus: fastvec.Corpus, n_threads: int, **changes: Any
 ) -> Iterator[list[float]]:
     """A row of `_COLUMNS` for each short run."""
-    model, machine = model_for(job, workers=n_threads, **changes), Machine(n_threads)
+    model = model_for(job, workers=n_threads, precision="float32", **changes)
+    machine = Machine(n_threads)
     task, width = _task_of(model, corpus), model.vector_size
-    work = _of_glove(task, n_threads, width) if job == "glove" else _of_windows(task)
+    work = _of_glove(task, width) if job == "glove" else _of_windows(task)
     matrix = PaddedMatrix(work.rows.max() + 1, width).padded
     matrix[:] = 1  # or it would all be one page of zeros
     n_turns = max(1, task.n_turns // _RUNS_AN_EPOCH)
     for first in range(0, min(_RUNS * n_turns, task.n_turns - n_turns + 1), n_turns):
-        done, seconds = timed(run_turns, work.workers, range(first, first + n_turns), task.watch)
+        turns = range(first, first + n_turns)
+        done, seconds = timed(run_turns, task.crew.workers(), turns, task.watch)
         epochs = n_turns / task.n_turns / seconds
         operations = (done.n_predictions or 0) * work.operations_a_prediction / seconds
         rows = work.rows_an_epoch * epochs

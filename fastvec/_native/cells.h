@@ -114,6 +114,12 @@ FV_INLINE cells take_one_step(cells row, cells factor, cells x, cells start, int
     return take_step(row, cells_fma(factor, x, start), extra_bits);
 }
 
+/* Unlike `cells_fma`, it saturates. */
+FV_INLINE cells add_share(cells sum, cells factor, cells x) {
+    if (CELLS_ARE_FLOATS) return cells_fma(factor, x, sum);
+    return cells_add(sum, cells_fma(factor, x, cells_zero()));
+}
+
 FV_INLINE cells cells_load_once(const cell *source) {
     cells x = cells_load(source);
     VEC_KEEP(x);

@@ -23,7 +23,8 @@ class _Layout(NamedTuple):
 
     def read(self, slots: slice, into: Floats | None = None) -> Floats:
         unit = np.float32(2.0**-self.fraction_bits)
-        return np.multiply(self.cells[slots, : self.width], unit, out=into)
+        numbers: Floats = np.multiply(self.cells[slots, : self.width], unit, out=into)
+        return numbers
 
     def write(self, slots: slice, numbers: Floats) -> None:
         if self.fraction_bits:
@@ -88,7 +89,7 @@ class PaddedMatrix:
         """The largest magnitude, or NaN if there is one."""
         blocks = (self._layout.cells[block] for block in self._blocks)
         extremes = in_order(lambda block: (block.max(), block.min()), blocks, self._n_threads)
-        return float(np.abs(np.array(list(extremes), float)).max()) / 2**self.fraction_bits
+        return float(np.abs(np.array(list(extremes), float)).max() / 2**self.fraction_bits)
 
     def pin(self, rows: Longs) -> None:
         """Whatever the cells become, these rows of one slot are read as the floats they are now."""

@@ -63,10 +63,12 @@ def narrow_given(
     matrices: Matrices, bits: int, frozen_in: list[str], is_frozen: Mask | None
 ) -> None:
     """For weights that were put in as floats. Frozen rows keep their exact values."""
-    if bits:
-        for name in frozen_in if is_frozen is not None else ():
+    if not bits:
+        return
+    if is_frozen is not None:
+        for name in frozen_in:
             matrices[name].pin(np.flatnonzero(is_frozen))
-        leave_headroom(matrices, bits)
+    leave_headroom(matrices, bits)
 
 
 def warn_if_clipped(largest: float, fraction_bits: int) -> None:

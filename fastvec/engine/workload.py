@@ -77,7 +77,7 @@ class SharedTask(MatrixTask):
         self.work, self.matrices, self.stream, self.watch = work, matrices, stream, work.watch
         self.n_tokens, self.n_turns = len(stream.ids), count_chunks(work, stream)
         self.working = [name for name in matrices if name in work.working]
-        self._crew = Crew(
+        self.crew = Crew(
             matrices, partial(work.job, matrices, stream, n_threads), min(n_threads, self.n_turns)
         )
         self._headroom = Headroom(matrices, self.n_tokens, self.n_turns, n_threads)
@@ -93,7 +93,7 @@ class SharedTask(MatrixTask):
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
         def train(turns: range) -> Progress:
-            return run_turns(self._crew.workers(), turns, self.watch, epoch, report)
+            return run_turns(self.crew.workers(), turns, self.watch, epoch, report)
 
         progress = self._headroom.advance(epoch, turn, train)
         if progress.turn == self.n_turns:
@@ -102,4 +102,4 @@ class SharedTask(MatrixTask):
 
     def _settle(self) -> None:
         if self.working:
-            self._crew.workers()[0].settle()
+            self.crew.workers()[0].settle()

@@ -35,3 +35,29 @@ def test_starting_weights_are_uniform_and_the_same_on_any_threads():
 
 def test_only_leading_rows_that_are_busy_are_copied():
     assert count_hot_rows(np.array([5000.0, 200, 0.1, 5000])) == 2
+
+
+@pytest.mark.parametrize(("width", "n_slots"), [(1, 1), (17, 1), (100, 1), (512, 1), (20, 5)])
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_cells_change_in_place_and_keep_their_values(width, n_slots, n_threads):
+    matrix = PaddedMatrix(30_000 if width < 500 else 3000, width, n_slots, n_threads, 12)
+    matrix.randomize(np.random.default_rng(0), 2)
+    rows, address = matrix.copy(), matrix.padded.ctypes.data
+    assert matrix.padded.dtype == np.int16 and rows.dtype == np.float32
+    assert abs(rows.mean()) < 0.03 and rows.std() == pytest.approx(2 / 3**0.5, rel=0.02)
+    np.testing.assert_array_equal(matrix.compact(), rows)
+    matrix.expand()
+    for bits, error in (0, 0), (12, 0), (10, 2**-11), (0, 2**-11):
+        matrix.convert(bits)
+        np.testing.assert_allclose(matrix.copy(), rows, rtol=0, atol=error)
+        assert not matrix.padded.reshape(len(rows), n_slots, -1)[:, :, width:].any()
+        assert matrix.padded.ctypes.data == address
+
+
+def test_pinned_rows_are_read_exactly():
+    rows = np.random.default_rng(0).normal(size=(50, 20)).astype(np.float32)
+    matrix = PaddedMatrix.holding(rows, 20)
+    matrix.pin(np.array([3, 7]))
+    matrix.convert(10)
+    for read in matrix.copy(), matrix.compact():
+        assert np.flatnonzero((read == rows).all(axis=1)).tolist() == [3, 7]

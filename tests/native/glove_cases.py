@@ -4,12 +4,13 @@ import numpy as np
 
 from fastvec import _core
 from fastvec.engine.matrix import PaddedMatrix
-from tests.native.reference import hash64, shuffled
+from tests.native.kernel_cases import check_rounded
+from tests.native.reference import as_floats, hash64, shuffled
 
 CELL_RECORDS, BATCH_CELLS, N_WORDS = 16, 16, 30
 
 
-def make_job(width, density=0.5, rate=0.05):
+def make_job(width, density=0.5, rate=0.05, bits=0):
     """Return the arguments of `_core.GloveJob`, and the dense counts."""
     random = np.random.default_rng(width)
     counts = random.lognormal(1, 2, (N_WORDS, N_WORDS)) * (
@@ -23,6 +24,7 @@ def make_job(width, density=0.5, rate=0.05):
     def side():
         rows = PaddedMatrix(N_WORDS, width)
         rows.randomize(random, 1 / width**0.25)
+        rows.convert(bits)
         return rows.padded, random.uniform([-1, 1, 1, 0], [1, 2, 2, 0], (N_WORDS, 4)).astype("f")
 
     job = {
@@ -31,6 +33,7 @@ def make_job(width, density=0.5, rate=0.05):
         "targets": values,
         "words": side(),
         "contexts": side(),
+        "fraction_bits": bits,
     }
     return job | {"vector_size": width, "chunk_cells": 20, "alpha": rate, "seed": 5}, counts
 
@@ -46,9 +49,16 @@ def rounds_in_order(job):
             yield from (records[k : k + BATCH_CELLS] for k in range(0, len(records), BATCH_CELLS))
 
 
+def arrays_of(job):
+    sides = job["words"], job["contexts"]
+    return [
+        each for rows, scalars in sides for each in (as_floats(rows, job), scalars.astype(float))
+    ]
+
+
 def train_epoch(job, counts):
     """Return the loss, and the rows and scalars of both sides."""
-    arrays = [array.astype(np.float64) for array in (*job["words"], *job["contexts"])]
+    arrays = arrays_of(job)
     words, word_scalars, contexts, context_scalars = arrays
     loss = 0.0
     for records in rounds_in_order(job):
@@ -73,8 +83,14 @@ def train_epoch(job, counts):
 def check_against_reference(job, counts, train):
     """`train` changes the job's arrays in place, and returns the loss and the records trained."""
     expected_loss, expected = train_epoch(job, counts)
+    before = arrays_of(job)
     loss, n_trained = train(job)[:2]
     assert n_trained == np.count_nonzero(counts)
     np.testing.assert_allclose(loss, expected_loss, rtol=1e-3)
-    for found, array in zip((*job["words"], *job["contexts"]), expected, strict=True):
-        np.testing.assert_allclose(found, array, rtol=2e-3, atol=2e-3)
+    for k, (found, array) in enumerate(zip(arrays_of(job), expected, strict=True)):
+        if not job["fraction_bits"]:
+            np.testing.assert_allclose(found, array, rtol=2e-3, atol=2e-3)
+        elif k % 2:
+            np.testing.assert_allclose(found, array, rtol=0.02, atol=0.02)
+        else:
+            check_rounded(found, array, before[k], job, N_WORDS)

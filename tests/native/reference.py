@@ -1,6 +1,7 @@
 """Word2vec, fastText and doc2vec in plain NumPy, with the random draws of the native code."""
 
 from functools import reduce
+from itertools import count
 
 import numpy as np
 from scipy.special import expit, gammaln
@@ -8,7 +9,7 @@ from scipy.special import expit, gammaln
 MASK = 2**64 - 1
 TILE_OUTPUTS = 6
 NOISE_CENTRES_APART = 32
-ORDER, KEEP, CHUNKS, RADII, NEGATIVES, SAMPLES = range(6)
+ORDER, KEEP, CHUNKS, RADII, NEGATIVES, SAMPLES, DITHER, SETTLING = range(8)
 
 
 def hash64(key, position):
@@ -107,10 +108,11 @@ def tokens_in_reach(job, documents, number):
 
 class Ring:
     """Composes each of a chunk's words from its parts when it comes within reach, and gives the
-    parts its change when it is out of reach."""
+    parts its change when it is out of reach. A common word has a composed row of its own."""
 
-    def __init__(self, job, inputs, documents, number):
-        self.job, self.inputs, self.size = job, inputs, 2 * job["reach"] + 1
+    def __init__(self, job, weights, documents, number):
+        self.job, self.inputs, self.size = job, weights["inputs"], 2 * job["reach"] + 1
+        self.common = weights.get("composed", ())
         self.tokens = tokens_in_reach(job, documents, number)
         self.slots, self.n_composed = {}, 0
 
@@ -122,13 +124,26 @@ class Ring:
                 self.retire()
             token = self.tokens[self.n_composed]
             mean = self.inputs[listed(self.job["subwords"], token[1])].mean(axis=0)
-            self.slots[token] = mean, mean.copy()
+            row = self.common[token[1]] if token[1] < len(self.common) else mean
+            self.slots[token] = row, mean.copy()
             self.n_composed += 1
 
     def retire(self):
         token = next(iter(self.slots))
         moved, origin = self.slots.pop(token)
-        np.add.at(self.inputs, listed(self.job["subwords"], token[1]), moved - origin)
+        if token[1] >= len(self.common):
+            np.add.at(self.inputs, listed(self.job["subwords"], token[1]), moved - origin)
+
+
+def settle_some(job, weights, words, key):
+    """Each use of a common word has a chance to hand its change to its parts."""
+    composed, origins = weights["composed"], weights["composed_origins"]
+    draws = (below(hash64(hash64(key, SETTLING), turn), job["uses_a_settling"]) for turn in count())
+    for word in dict.fromkeys(word for word, draw in zip(words, draws, strict=False) if not draw):
+        if word < len(composed):
+            parts = listed(job["subwords"], word)
+            np.add.at(weights["inputs"], parts, composed[word] - origins[word])
+            composed[word] = origins[word] = weights["inputs"][parts].mean(axis=0)
 
 
 def noise_spacing(job, n_centres):
@@ -190,9 +205,11 @@ def train_centre(job, tags, before, after, found, rate):
 
 
 def train_chunk(job, weights, documents, number, key, rate):
-    ring = job.get("subwords") and Ring(job, weights["inputs"], documents, number)
+    ring = job.get("subwords") and Ring(job, weights, documents, number)
     totals = np.zeros(3)
     centres = list(windows(job, documents, number, key))
+    if "composed" in weights:
+        settle_some(job, weights, [word for _, (_, word), *_ in centres], key)
     for turn, (index, centre, *sides) in enumerate(centres):
         if not any(sides) and not job.get("tags"):
             continue
@@ -238,13 +255,17 @@ def train_corpus(job, weights):
 
 
 def matrices(job):
-    names = "inputs", "outputs", "nodes", "documents"
+    names = "inputs", "outputs", "nodes", "documents", "composed", "composed_origins"
     return {name: job[name][0] for name in names if job.get(name)}
+
+
+def as_floats(rows, job):
+    return rows.astype(np.float64) / 2 ** job["fraction_bits"]
 
 
 def train(job):
     """Take the arguments of `_core.Job`; return the trained matrices and the totals."""
-    weights = {name: rows.astype(np.float64) for name, rows in matrices(job).items()}
+    weights = {name: as_floats(rows, job) for name, rows in matrices(job).items()}
     if not job.get("frozen"):
         return weights, train_corpus(job, weights)
     totals = np.zeros(3)

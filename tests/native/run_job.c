@@ -19,7 +19,7 @@ static void *read_array(size_t item_size, int64_t *count) {
     return items;
 }
 
-static fv_job read_job(int64_t n_floats[3]) {
+static fv_job read_job(int64_t n_bytes[3]) {
     int64_t n_tokens, n_offsets, n_keep;
     const int64_t *sizes = read_array(8, NULL);
     const double *rates = read_array(8, NULL);
@@ -40,6 +40,7 @@ static fv_job read_job(int64_t n_floats[3]) {
         .noise_uses = (int32_t)sizes[11],
         .alpha = rates[0],
         .min_alpha = rates[1],
+        .fraction_bits = (int)sizes[12],
         .n_parts = 1,
     };
     job.ids = read_array(4, &n_tokens);
@@ -53,34 +54,40 @@ static fv_job read_job(int64_t n_floats[3]) {
     job.n_chunks = (n_tokens - 1) / job.chunk_size + 1;
     fv_matrix *const matrices[] = {&job.inputs, &job.outputs, &job.nodes};
     for (int k = 0; k < 3; k++) {
-        matrices[k]->rows = read_array(4, n_floats + k);
+        matrices[k]->rows = read_array(1, n_bytes + k);
         matrices[k]->n_copied = *(uint32_t *)read_array(4, NULL);
     }
     return job;
 }
 
-static int run_glove(const fv_trainers *trainers) {
+static const fv_trainers *trainers_of(const fv_isa *isa, int fraction_bits) {
+    return fraction_bits ? isa->int16 : &isa->kernels->float32;
+}
+
+static int run_glove(const fv_isa *isa) {
     const int64_t *sizes = read_array(8, NULL);
     fv_glove_job job = {.vector_size = sizes[0],
                         .stride = sizes[1],
                         .chunk_cells = sizes[2],
-                        .seed = (uint64_t)sizes[3]};
+                        .seed = (uint64_t)sizes[3],
+                        .fraction_bits = (int)sizes[4]};
     job.alpha = *(float *)read_array(4, NULL);
     job.row_starts = read_array(8, NULL);
     job.cell_rows = read_array(4, &job.n_cells);
     job.columns = read_array(4, &job.n_records);
     job.targets = read_array(4, NULL);
     void *arrays[4];
-    int64_t n_floats[4];
-    for (int k = 0; k < 4; k++) arrays[k] = read_array(4, n_floats + k);
+    int64_t n_bytes[4];
+    for (int k = 0; k < 4; k++) arrays[k] = read_array(1, n_bytes + k);
     job.words = (fv_glove_side){arrays[0], arrays[1]};
     job.contexts = (fv_glove_side){arrays[2], arrays[3]};
 
     fv_totals totals = {0};
-    fv_train_glove_chunks(&job, kernels, 0, 0, (job.n_cells - 1) / job.chunk_cells + 1,
-                          &totals.loss, &totals.predictions);
+    fv_train_glove_chunks(&job, trainers_of(isa, job.fraction_bits), 0, 0,
+                          (job.n_cells - 1) / job.chunk_cells + 1, &totals.loss,
+                          &totals.predictions);
     fwrite(&totals, sizeof totals, 1, stdout);
-    for (int k = 0; k < 4; k++) fwrite(arrays[k], sizeof(float), (size_t)n_floats[k], stdout);
+    for (int k = 0; k < 4; k++) fwrite(arrays[k], 1, (size_t)n_bytes[k], stdout);
     return 0;
 }
 
@@ -99,28 +106,28 @@ static int run_transport(const fv_kernels *kernels) {
 
 int main(int argc, char **argv) {
     fv_isa isas[FV_MAX_ISAS];
-    const fv_kernels *kernels = NULL;
+    const fv_isa *isa = NULL;
     for (int k = 0, count = fv_usable_isas(isas); k < count; k++) {
         if (argc < 2)
             puts(isas[k].name);
         else if (strcmp(argv[1], isas[k].name) == 0)
-            kernels = isas[k].kernels;
+            isa = isas + k;
     }
-    if (!kernels) return argc < 2 ? 0 : 2;
-    if (argc > 2 && strcmp(argv[2], "transport") == 0) return run_transport(kernels);
-    if (argc > 2) return run_glove(kernels);
+    if (!isa) return argc < 2 ? 0 : 2;
+    if (argc > 2 && strcmp(argv[2], "transport") == 0) return run_transport(isa->kernels);
+    if (argc > 2) return run_glove(isa);
 
-    int64_t n_floats[3];
-    const fv_job job = read_job(n_floats);
+    int64_t n_bytes[3];
+    const fv_job job = read_job(n_bytes);
     fv_worker *worker = fv_new_worker(&job);
     if (!worker) return 2;
     for (int64_t epoch = 0; epoch < job.epochs; epoch++) {
-        fv_train_chunks(worker, kernels, epoch, 0, job.n_chunks);
+        fv_train_chunks(worker, trainers_of(isa, job.fraction_bits), epoch, 0, job.n_chunks);
     }
     fwrite(&worker->totals, sizeof worker->totals, 1, stdout);
-    const float *const matrices[] = {job.inputs.rows, job.outputs.rows, job.nodes.rows};
+    const void *const matrices[] = {job.inputs.rows, job.outputs.rows, job.nodes.rows};
     for (int k = 0; k < 3; k++) {
-        if (matrices[k]) fwrite(matrices[k], sizeof(float), (size_t)n_floats[k], stdout);
+        if (matrices[k]) fwrite(matrices[k], 1, (size_t)n_bytes[k], stdout);
     }
     return 0;
 }

@@ -5,7 +5,7 @@ import pytest
 
 from fastvec import _core
 from tests.native.glove_cases import check_against_reference, make_job
-from tests.native.kernel_cases import SIZES, numerical_gradient
+from tests.native.kernel_cases import SIZES, each_precision, numerical_gradient
 
 each_isa = pytest.mark.parametrize("isa", _core.ISAS)
 
@@ -17,8 +17,9 @@ def train_natively(job, isa):
 
 @each_isa
 @pytest.mark.parametrize("width", SIZES)
-def test_kernel_matches_the_reference(isa, width):
-    check_against_reference(*make_job(width), partial(train_natively, isa=isa))
+@each_precision
+def test_kernel_matches_the_reference(isa, width, bits):
+    check_against_reference(*make_job(width, bits=bits), partial(train_natively, isa=isa))
 
 
 @each_isa

@@ -10,6 +10,7 @@ from tests.native.kernel_cases import (
     ARCHITECTURES,
     SIZES,
     check_against_reference,
+    each_precision,
     make_job,
     numerical_gradient,
     train_natively,
@@ -25,8 +26,10 @@ best_isa_first = pytest.mark.parametrize("isa", slow_but(_core.ISAS, _core.ISAS[
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("loss", ["negative", "hierarchical", "both"])
 @each_width
-def test_kernel_matches_the_reference(isa, architecture, loss, width):
-    check_against_reference(make_job(width, architecture, loss), partial(train_natively, isa=isa))
+@each_precision
+def test_kernel_matches_the_reference(isa, architecture, loss, width, bits):
+    job = make_job(width, architecture, loss, bits=bits)
+    check_against_reference(job, partial(train_natively, isa=isa))
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -57,8 +60,9 @@ def test_inference_matches_the_reference(isa, architecture, width):
     ],
     ids=["least", "many negatives", "whole documents", "hot rows", "shared negatives"],
 )
-def test_kernel_matches_at_the_extremes(isa, architecture, changes):
-    job = make_job(20, architecture, "both", **changes)
+@each_precision
+def test_kernel_matches_at_the_extremes(isa, architecture, changes, bits):
+    job = make_job(20, architecture, "both", bits=bits, **changes)
     check_against_reference(job, partial(train_natively, isa=isa))
 
 

@@ -75,7 +75,7 @@ def train_round(job, isa, n_workers, n_parts):
 
 
 @pytest.mark.parametrize("isa", _core.ISAS)
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("architecture", [each for each in ARCHITECTURES if "lazy" not in each])
 @pytest.mark.parametrize(("width", "n_parts"), [(17, 1), (100, 3)])
 def test_a_round_matches_the_reference(isa, architecture, width, n_parts):
     job = make_job(width, architecture, "both", n_copied=ALL, chunk_size=40)

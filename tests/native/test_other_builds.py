@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from tests.native import glove_cases, transport_cases
-from tests.native.kernel_cases import SIZES, check_against_reference, make_job
+from tests.native.kernel_cases import SIZES, check_against_reference, each_precision, make_job
 
 pytestmark = pytest.mark.slow
 
@@ -56,11 +56,15 @@ def command(request, tmp_path_factory):
         pytest.skip(f"{build.header} is not installed")
 
     binary = tmp_path_factory.mktemp("build") / "run_job"
-    kernels = build.source or NATIVE / "isa" / f"{build.isa}.c"
-    sources = [HERE / "run_job.c", NATIVE / "dispatch.c", *NATIVE.glob("train/*.c"), kernels]
     flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{NATIVE}", *build.flags]
     # Only the kernels under test are compiled, and they answer to every name.
-    flags += [f"-Dfv_kernels_{path.stem}=fv_kernels_tested" for path in NATIVE.glob("isa/*.c")]
+    for name in (path.stem.removesuffix("_int16") for path in NATIVE.glob("isa/*_int16.c")):
+        flags += [f"-Dfv_kernels_{name}=fv_kernels_tested", f"-Dfv_int16_{name}=fv_int16_tested"]
+    wide, narrow = (NATIVE / "isa" / f"{build.isa}{suffix}.c" for suffix in ("", "_int16"))
+    narrow = ["-DFV_INT16=fv_int16_tested", build.source] if build.source else [narrow]
+    subprocess.run([build.compiler, *flags, "-c", *narrow, "-o", f"{binary}.o"], check=True)
+    sources = [HERE / "run_job.c", NATIVE / "dispatch.c", *NATIVE.glob("train/*.c")]
+    sources += [build.source or wide, f"{binary}.o"]
     subprocess.run([build.compiler, *flags, *sources, "-lm", "-o", binary], check=True)
     assert build.isa in subprocess.check_output([*build.emulator, binary], text=True).split()
     return [*build.emulator, binary, build.isa]
@@ -82,6 +86,7 @@ def train_in_subprocess(command, job):
         *(job[name] for name in names),
         *job["inputs"][0].shape,
         job["noise_uses"],
+        job["fraction_bits"],
     ]
     tree, nothing = job["tree"], (np.zeros(0), np.zeros(0))
     matrices = [job[name] or (np.zeros(0), 0) for name in ("inputs", "outputs", "nodes")]
@@ -97,6 +102,7 @@ def train_in_subprocess(command, job):
 
 def train_glove_in_subprocess(command, job):
     sizes = [job["vector_size"], job["words"][0].shape[1], job["chunk_cells"], job["seed"]]
+    sizes.append(job["fraction_bits"])
     cell_rows = np.searchsorted(job["row_starts"], range(0, len(job["columns"]), 16), "right") - 1
     arrays = [np.array(sizes), np.float32(job["alpha"]), job["row_starts"], np.uint32(cell_rows)]
     weights = [*job["words"], *job["contexts"]]
@@ -114,24 +120,27 @@ def bound_in_subprocess(command, problem, n_rounds):
 def exchange(command, arrays, weights):
     request = b"".join(struct.pack("Q", array.nbytes) + array.tobytes() for array in arrays)
     reply = subprocess.check_output(command, input=request)
-    floats = np.frombuffer(reply, np.float32, offset=24)
+    offset = 24
     for rows in weights:
-        rows[:], floats = floats[: rows.size].reshape(rows.shape), floats[rows.size :]
+        rows[:] = np.frombuffer(reply, rows.dtype, rows.size, offset).reshape(rows.shape)
+        offset += rows.nbytes
     return struct.unpack_from("dqq", reply)
 
 
 @pytest.mark.parametrize("width", SIZES)
-def test_glove_matches_the_reference(command, width):
+@each_precision
+def test_glove_matches_the_reference(command, width, bits):
     glove_cases.check_against_reference(
-        *glove_cases.make_job(width), partial(train_glove_in_subprocess, command)
+        *glove_cases.make_job(width, bits=bits), partial(train_glove_in_subprocess, command)
     )
 
 
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
 @pytest.mark.parametrize("loss", ["negative", "hierarchical"])
 @pytest.mark.parametrize("width", SIZES)
-def test_kernel_matches_the_reference(command, architecture, loss, width):
-    job = make_job(width, architecture, loss, n_copied=2)
+@each_precision
+def test_kernel_matches_the_reference(command, architecture, loss, width, bits):
+    job = make_job(width, architecture, loss, n_copied=2, bits=bits)
     check_against_reference(job, partial(train_in_subprocess, command))
 
 

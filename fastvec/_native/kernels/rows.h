@@ -31,7 +31,7 @@ FV_INLINE void compose_band(void *const *rows, int64_t n_rows, cells share, cell
     for (int64_t i = 0; i < n_rows; i++) {
         const cell *const row = (cell *)rows[i] + column;
         FV_UNROLL for (int k = 0; k < n; k++) {
-            sums[k] = cells_fma(share, cells_load(row + k * CELLS_WIDTH), sums[k]);
+            sums[k] = add_share(sums[k], share, cells_load(row + k * CELLS_WIDTH));
         }
     }
     FV_UNROLL for (int k = 0; k < n; k++) {

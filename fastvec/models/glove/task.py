@@ -71,13 +71,13 @@ class GloveTask(MatrixTask):
 
         n_records, chunk_cells = len(targets.columns), max(1, _CHUNK_PRODUCTS // size)
         self.n_tokens, self.n_turns = counts.n_tokens, -(-n_records // (chunk_cells * CELL_RECORDS))
-        self._crew = Crew(self.matrices, new_job, min(n_threads, self.n_turns))
+        self.crew = Crew(self.matrices, new_job, min(n_threads, self.n_turns))
         self._headroom = Headroom(self.matrices, n_records, self.n_turns, n_threads)
         self.watch = Watch(alpha, _DIVERGED_LOSS)
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
         def train(turns: range) -> Progress:
-            return run_turns(self._crew.workers(), turns, self.watch, epoch, report)
+            return run_turns(self.crew.workers(), turns, self.watch, epoch, report)
 
         return self._headroom.advance(epoch, turn, train)
 
@@ -103,5 +103,5 @@ class GloveTask(MatrixTask):
         return super()._weights(unpadded) | {"biases": biases}
 
     def finish(self) -> Weights:
-        del self._crew, self.targets  # which makes room for the sum of the two sides
+        del self.crew, self.targets  # which makes room for the sum of the two sides
         return super().finish()
