@@ -70,7 +70,7 @@ class _ShownRows(KeyedRows):
 
     def __copy__(self) -> KeyedRows:
         """A copy belongs to no model."""
-        parts = {each.name: getattr(self, each.name) for each in fields(KeyedRows)}
+        parts = {each.name: getattr(self, each.name) for each in fields(KeyedRows) if each.init}
         parts |= {"storage": Dense(self.storage.whole()), "is_size_fixed": False}
         return KeyedRows(**parts)
 

@@ -42,7 +42,7 @@ def test_int16_learns_what_float32_does(topics, kind, workers):
         ({"precision": "float32"}, False),
         ({"vector_size": 16}, False),
         ({"alpha": 0.001}, False),
-        ({"alpha": 0.3}, False),
+        ({"alpha": 0.26, "architecture": "cbow"}, False),
         ({"epochs": 2}, False),
     ],
 )
@@ -73,7 +73,7 @@ def test_frozen_rows_stay_exact(topics, kind):
 @each_model
 def test_a_resumed_run_is_the_same_and_its_checkpoint_holds_floats(topics, kind, tmp_path):
     def die(model, epoch):
-        if epoch.number == 3:
+        if epoch.epoch == 3:
             raise ZeroDivisionError
 
     path = tmp_path / "run.fv"

@@ -89,6 +89,7 @@ def answers(thing):
     seen = [ask(thing), getattr(thing, "label", None)]
     if hasattr(thing, "fit"):
         settings = {name: value for name, value in vars(thing).items() if name[0] != "_"}
+        assert settings.pop("precision", "auto") == "auto"  # which e225651 lacked
         seen += [repr(thing), settings, [epoch.loss for epoch in getattr(thing, "history", [])]]
     return _plain(seen)
 

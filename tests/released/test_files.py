@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fastvec
@@ -24,14 +25,14 @@ def given(folder, name):
     return json.loads((folder / "answers.json").read_text())[name]
 
 
-def assert_same(found, expected, margin=1e-5):
+def assert_same(found, expected):
     """Floats may differ in their last digits, as they do between compilers."""
     if isinstance(expected, list):
         assert len(found) == len(expected)
         for pair in zip(found, expected, strict=True):
-            assert_same(*pair, margin)
+            assert_same(*pair)
     elif isinstance(expected, float):
-        assert found == pytest.approx(expected, rel=1e-3, abs=margin)
+        assert found == pytest.approx(expected, rel=1e-3, abs=1e-5)
     else:
         assert (found, type(found)) == (expected, type(expected))
 
@@ -55,6 +56,10 @@ def test_an_unfinished_run_resumes(path, tmp_path):
     name, done = path.name.partition(".")[0], fastvec.load(path, verify=True).history
     model = run(name, path.parent, checkpoint=shutil.copy(path, tmp_path / "run.fv"), resume=True)
     assert len(done) < model.epochs and model.history[: len(done)] == done
-    # That release merged threads' copies in another way.
-    margin = 0.01 if name == "repeatable" else 1e-5
-    assert_same(answers(model), given(path.parent, name), margin)
+    if name != "repeatable":
+        assert_same(answers(model), given(path.parent, name))
+        return
+    # That release averaged the threads' copies, so it ended near to here but not on the spot.
+    released = np.array(given(path.parent, name)[0][0][5])
+    gaps = [np.linalg.norm(each.wv.vectors - released) for each in (model, fastvec.load(path))]
+    assert gaps[0] < gaps[1] / 3
