@@ -9,7 +9,11 @@ from setuptools import Extension, setup
 
 NATIVE = "fastvec/_native"
 # Instruction sets are chosen by pragmas in isa/, so that one wheel runs on every processor.
-FLAGS = ["/std:c11"] if sys.platform == "win32" else ["-std=c11", "-O3", "-fno-math-errno", "-g0"]
+FLAGS = (
+    ["/std:c11"]
+    if sys.platform == "win32"
+    else ["-std=c11", "-O3", "-fno-math-errno", "-fno-wrapv", "-g0"]
+)
 
 
 def bridge(name: str, *patterns: str) -> Extension:

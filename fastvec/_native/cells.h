@@ -24,6 +24,8 @@
 #include "random.h"
 #include "simd.h"
 
+enum { MOST_SHARES = 64 }; /* more would each round to too little */
+
 #ifdef FV_INT16
 
 typedef int16_t cell;
@@ -46,6 +48,16 @@ FV_INLINE cells cells_zero(void) { return cells_fill(0); }
 
 FV_INLINE cells cells_number(float x) {
     return cells_fill((cell)lrintf(FV_MAX(FV_MIN(x, (float)INT16_MAX), (float)-INT16_MAX)));
+}
+
+/* A factor of 1 / n, for n up to MOST_SHARES. */
+FV_INLINE cells cells_share(int64_t n) {
+#define SHARE(n) ((n) < 2 ? INT16_MAX : (65536 / FV_MAX(n, 1) + 1) / 2)
+#define SHARES_4(n) SHARE(n), SHARE(n + 1), SHARE(n + 2), SHARE(n + 3)
+#define SHARES_16(n) SHARES_4(n), SHARES_4(n + 4), SHARES_4(n + 8), SHARES_4(n + 12)
+    static const cell shares[MOST_SHARES] = {SHARES_16(1), SHARES_16(17), SHARES_16(33),
+                                             SHARES_16(49)};
+    return cells_fill(shares[n - 1]);
 }
 
 /* As many as keep a gradient of this size under a quarter, so that the sum of a tile's fits. */
@@ -93,7 +105,9 @@ enum { CELLS_ARE_FLOATS = 1, CELLS_WIDTH = VEC_WIDTH };
 #define vec_to_factors(x) (x)
 #define cells_factor vec_fill
 #define cells_number vec_fill
+#define cells_share(n) vec_fill(1.0f / (float)(n))
 #define extra_bits_for(size) 0
+#define cells_mul vec_mul
 #define cells_fma vec_fma
 #define first_dither(key) ((void)(key), vec_zero())
 #define next_dither(dither) (dither)
@@ -116,8 +130,7 @@ FV_INLINE cells take_one_step(cells row, cells factor, cells x, cells start, int
 
 /* Unlike `cells_fma`, it saturates. */
 FV_INLINE cells add_share(cells sum, cells factor, cells x) {
-    if (CELLS_ARE_FLOATS) return cells_fma(factor, x, sum);
-    return cells_add(sum, cells_fma(factor, x, cells_zero()));
+    return CELLS_ARE_FLOATS ? cells_fma(factor, x, sum) : cells_add(sum, cells_mul(factor, x));
 }
 
 FV_INLINE cells cells_load_once(const cell *source) {

@@ -7,7 +7,7 @@
 
 #include "../cells.h"
 
-enum { BAND = 8, MOST_ROUNDED_SHARES = 64 };
+enum { BAND = 8 };
 
 /* Calls `function(..., column, n)` on bands that cover `width`, with `n` a constant in each. */
 #define FOR_EACH_BAND(width, function, ...)                                    \
@@ -73,11 +73,11 @@ FV_INLINE void spread_band(void *const *rows, int64_t n_rows, const cell *moved,
 /* Sets both `mean` and `origin` to the mean of the rows. Training moves the first. */
 FV_NOINLINE void compose_rows(void *const *rows, int64_t n_rows, int64_t width, cell *mean,
                               cell *origin) {
-    if (!CELLS_ARE_FLOATS && n_rows > MOST_ROUNDED_SHARES) {
+    if (!CELLS_ARE_FLOATS && n_rows > MOST_SHARES) {
         compose_in_floats(rows, n_rows, width, mean, origin);
         return;
     }
-    const cells share = cells_number(FACTOR_ONE / (float)n_rows);
+    const cells share = cells_share(n_rows);
     FOR_EACH_BAND(width, compose_band, rows, n_rows, share, mean, origin)
 }
 

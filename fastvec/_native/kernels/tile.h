@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
     float gradients[FV_TILE_INPUTS * FV_TILE_SLOTS]; /* the scores, until they are replaced */
-    vec loss;
+    logistic_loss loss;
     cells dither;
     float score_unit, rate; /* as a factor, with the extra bits */
     int extra_bits, most_inputs;
@@ -59,19 +59,20 @@ FV_INLINE void score_inputs(void *const *inputs, const int m, void *const *outpu
 }
 
 /* Unused slots have sign 0, and so no gradient and no loss. */
-FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *signs) {
-    const vec rate = vec_fill(tile->rate);
-    const int n_slots = m * FV_TILE_SLOTS;
-    vec total = tile->loss, loss;
-    for (int slot = 0; slot < n_slots; slot += VEC_WIDTH) {
+FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *restrict signs) {
+    const vec rate = vec_fill(tile->rate), unit = vec_fill(tile->score_unit);
+    const int64_t n_slots = (int64_t)m * FV_TILE_SLOTS;
+    make_room_in_loss(&tile->loss, m * FV_TILE_SLOTS);
+    loss_terms terms = tile->loss.terms;
+    for (int64_t slot = 0; slot < n_slots; slot += VEC_WIDTH) {
         const int overhangs = VEC_WIDTH > FV_TILE_SLOTS && slot + VEC_WIDTH > n_slots;
-        const vec sign = vec_load(signs + (overhangs ? FV_TILE_SLOTS : slot % FV_TILE_SLOTS));
-        const vec scale = CELLS_ARE_FLOATS ? sign : vec_mul(sign, vec_fill(tile->score_unit));
-        const vec error = logistic(vec_mul(scale, vec_load(tile->gradients + slot)), &loss);
+        const int64_t place = VEC_WIDTH < FV_TILE_SLOTS ? slot % FV_TILE_SLOTS : 0;
+        const vec sign = vec_load(signs + (overhangs ? FV_TILE_SLOTS : place));
+        const vec margin = vec_mul(vec_mul(sign, unit), vec_load(tile->gradients + slot));
+        const vec error = logistic(margin, vec_abs(sign), &terms);
         vec_store(tile->gradients + slot, vec_to_factors(vec_mul(error, vec_mul(sign, rate))));
-        total = vec_fma(loss, vec_abs(sign), total);
     }
-    tile->loss = total;
+    tile->loss.terms = terms;
 }
 
 /* Walks all the rows a band at a time, with the outputs and their deltas in registers, so that
@@ -93,7 +94,7 @@ FV_INLINE void move_band(const tile_state *tile, void *const *inputs, const int 
             delta[j][k] = start;
         }
     }
-    for (int i = 0; i < m; i++) {
+    for (int64_t i = 0; i < m; i++) {
         cell *const row = (cell *)inputs[i] + column;
         cells input[TILE_BAND], moved[TILE_BAND];
         FV_UNROLL for (int k = 0; k < band; k++) {

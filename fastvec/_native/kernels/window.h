@@ -132,12 +132,12 @@ static void train_window_chunk(fv_worker *worker) {
     set_rate(&tile, worker->chunk.rate);
     int32_t n_entered = 0;
     while (fv_plan_targets(worker)) {
-        tile.loss = vec_zero();
         for (const fv_targets *targets = worker->plan.targets; targets->count;) {
             if (job->subwords.starts) n_entered = slide_ring(worker, n_entered, targets->centre);
             targets = train_centre(worker, &tile, targets);
         }
-        worker->of_chunk.loss += vec_total(tile.loss);
     }
+    close_loss(&tile.loss);
+    worker->of_chunk.loss = tile.loss.total;
     if (job->subwords.starts) empty_ring(worker, n_entered);
 }

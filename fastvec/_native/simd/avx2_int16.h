@@ -3,6 +3,7 @@ typedef __m256i cells, products;
 #define cells_fill _mm256_set1_epi16
 #define cells_add _mm256_adds_epi16
 #define cells_sub _mm256_subs_epi16
+#define cells_mul _mm256_mulhrs_epi16
 #define cells_add_wrapping _mm256_add_epi16
 #define products_zero _mm256_setzero_si256
 #define products_as_vec _mm256_cvtepi32_ps
@@ -30,7 +31,9 @@ FV_INLINE void vec_store_cells(cell *target, vec x) {
 }
 
 FV_INLINE products products_add(products sums, cells a, cells b) {
-    return _mm256_add_epi32(sums, _mm256_madd_epi16(a, b));
+    cells t;
+    __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+x"(sums), "=x"(t) : "x"(a), "xm"(b));
+    return sums;
 }
 
 /* A factor is held twice in 32 bits, since only a broadcast of those takes no shuffle. */
@@ -43,5 +46,9 @@ FV_INLINE vec vec_to_factors(vec x) {
 FV_INLINE cells cells_factor(float factor) { return _mm256_castps_si256(vec_fill(factor)); }
 
 FV_INLINE cells cells_fma(cells factor, cells x, cells sum) {
-    return _mm256_add_epi16(sum, _mm256_mulhrs_epi16(factor, x));
+    cells t;
+    __asm__("vpmulhrsw %3, %2, %1\n\tvpaddw %1, %0, %0"
+            : "+x"(sum), "=x"(t)
+            : "x"(factor), "xm"(x));
+    return sum;
 }

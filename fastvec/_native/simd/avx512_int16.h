@@ -5,6 +5,7 @@ typedef __m512i cells, products;
 #define cells_fill _mm512_set1_epi16
 #define cells_add _mm512_adds_epi16
 #define cells_sub _mm512_subs_epi16
+#define cells_mul _mm512_mulhrs_epi16
 #define cells_add_wrapping _mm512_add_epi16
 #define products_zero _mm512_setzero_si512
 #define products_as_vec _mm512_cvtepi32_ps

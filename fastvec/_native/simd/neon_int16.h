@@ -6,6 +6,7 @@ typedef int32x4_t products;
 #define cells_fill vdupq_n_s16
 #define cells_add vqaddq_s16
 #define cells_sub vqsubq_s16
+#define cells_mul vqrdmulhq_s16
 #define products_as_vec vcvtq_f32_s32
 
 FV_INLINE cells cells_add_wrapping(cells a, cells b) {

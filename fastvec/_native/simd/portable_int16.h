@@ -75,7 +75,11 @@ FV_INLINE vec products_as_vec(products sums) {
 
 FV_INLINE cells cells_factor(float factor) { return cells_fill((cell)lrintf(factor)); }
 
-FV_INLINE cells cells_fma(cells factor, cells x, cells sum) {
+FV_INLINE cells cells_mul(cells factor, cells x) {
     EACH_CELL x.lanes[k] = (cell)((factor.lanes[k] * x.lanes[k] + 0x4000) >> 15);
-    return cells_add_wrapping(sum, x);
+    return x;
+}
+
+FV_INLINE cells cells_fma(cells factor, cells x, cells sum) {
+    return cells_add_wrapping(sum, cells_mul(factor, x));
 }
