@@ -157,6 +157,7 @@ cdef extern from "dispatch.h" nogil:
         fv_matrix nodes
         uint32_t n_parts
         int32_t tile_inputs
+        bint spares_negatives
         int32_t chunk_size
         int64_t n_chunks
         int64_t epochs
@@ -283,7 +284,7 @@ cdef class Job:
         subwords=None, documents=None, tags=None, bint frozen=False,
         const uint8_t[::1] fixed_words=None, str side="both", bint shrink_windows=True,
         uint32_t n_parts=1, int fraction_bits=0, composed=None, composed_origins=None,
-        uint32_t uses_a_settling=1,
+        uint32_t uses_a_settling=1, bint spares_negatives=False,
     ):
         cdef fv_job *job = &self.job
         require(ids.shape[0] > 0 and longest_part(offsets, ids.shape[0], 0) > 0, "bad offsets")
@@ -308,6 +309,7 @@ cdef class Job:
         if job.combination == FV_CONCATENATE:
             job.output_stride *= 2 * <int64_t>window + 1
         job.n_parts, job.tile_inputs, job.noise_uses = n_parts, tile_inputs, noise_uses
+        job.spares_negatives = spares_negatives
         job.chunk_size, job.n_chunks = chunk_size, (ids.shape[0] - 1) // chunk_size + 1
         job.epochs, job.alpha, job.min_alpha, job.seed = epochs, alpha, min_alpha, seed
 

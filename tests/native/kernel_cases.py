@@ -64,6 +64,7 @@ def make_job(
         "outputs": None if loss == "hierarchical" else matrix(N_WORDS, n_slots),
         "nodes": None if loss == "negative" else matrix(N_WORDS - 1, n_slots),
         "tile_inputs": _core.TILE_INPUTS,
+        "spares_negatives": True,
         "chunk_size": 17,
         "epochs": 2,
         "alpha": 0.01,

@@ -1,7 +1,7 @@
 """Word2vec, fastText and doc2vec in plain NumPy, with the random draws of the native code."""
 
 from functools import reduce
-from itertools import count
+from itertools import count, zip_longest
 
 import numpy as np
 from scipy.special import expit, gammaln
@@ -42,13 +42,13 @@ def logistic_loss(inputs, outputs, signs):
     return np.logaddexp(0, -signs * (inputs @ outputs.T)).sum()
 
 
-def train_tile(inputs, outputs, signs, rate):
+def train_tile(inputs, outputs, signs, rate, weights):
     """One gradient step on rows, which are views and may repeat. Returns the loss before it."""
     before, signs = np.array(outputs), np.array(signs)
     loss = logistic_loss(np.array(inputs), before, signs)
     gradients = rate * signs * expit(-signs * (np.array(inputs) @ before.T))
     for row, gradient in zip(inputs, gradients, strict=True):
-        for output, share in zip(outputs, gradient, strict=True):
+        for output, share in zip(outputs, gradient * weights, strict=True):
             output += share * row
         row += gradient @ before
     return loss
@@ -156,30 +156,34 @@ def noise_word(job, key, place):
 
 
 def targets(job, weights, word, turn, n_centres, key):
-    """The rows and signs of each loss."""
+    """For each loss, its rows, their signs and the weights of their own steps."""
     found = []
     if job["tree"]:
         path = huffman_path(job["tree"], word)
-        found.append([(weights["nodes"][node], sign) for node, sign in path])
+        found.append([(weights["nodes"][node], sign, 1) for node, sign in path])
     if negative := job["negative"]:
         readers, spacing = job["noise_uses"], noise_spacing(job, n_centres)
         reads = [divmod(turn * negative + k, readers) for k in range(negative)]
         noise = [noise_word(job, key, at + reader * spacing) for at, reader in reads]
         rows = weights["outputs"]
-        found.append([(rows[word], 1), *((rows[each], -1) for each in noise if each != word)])
+        noise = [each for each in noise if each != word]
+        spares = job.get("spares_negatives") and len(noise) >= 5
+        own = ([2, 2, 0, 0, 0] if turn % 2 else [2, 2, 2, 0, 0]) if spares else []
+        noise = zip_longest(noise, own, fillvalue=1)
+        found.append([(rows[word], 1, 1), *((rows[each], -1, weight) for each, weight in noise)])
     return found
 
 
 def predict(job, inputs, found, rate):
     loss, step = 0.0, job["tile_inputs"]
     if "watcher" in job:
-        job["watcher"](inputs, [row for each in found for row, _ in each])
+        job["watcher"](inputs, [row for each in found for row, *_ in each])
     for each in found:
         for j in range(0, len(each), TILE_OUTPUTS):
-            outputs, signs = zip(*each[j : j + TILE_OUTPUTS], strict=True)
+            outputs, signs, weights = zip(*each[j : j + TILE_OUTPUTS], strict=True)
             outputs = np.array(outputs) if job.get("frozen") else outputs
             for i in range(0, len(inputs), step):
-                loss += train_tile(inputs[i : i + step], outputs, signs, rate)
+                loss += train_tile(inputs[i : i + step], outputs, signs, rate, weights)
     return loss, len(inputs), len(inputs) * sum(map(len, found))
 
 

@@ -41,6 +41,7 @@ static fv_job read_job(int64_t n_bytes[3]) {
         .alpha = rates[0],
         .min_alpha = rates[1],
         .fraction_bits = (int)sizes[12],
+        .spares_negatives = (int)sizes[13],
         .n_parts = 1,
     };
     job.ids = read_array(4, &n_tokens);

@@ -56,9 +56,10 @@ def test_inference_matches_the_reference(isa, architecture, width):
         {"negative": 20, "chunk_size": 1, "tile_inputs": 2},
         {"window": 10**9, "alpha": 0.002},
         {"n_copied": 9},
+        {"spares_negatives": False},
         {"lengths": [900], "chunk_size": 800, "epochs": 1, "window": 2},
     ],
-    ids=["least", "many negatives", "whole documents", "hot rows", "shared negatives"],
+    ids=["least", "many negatives", "whole documents", "hot rows", "all learn", "shared negatives"],
 )
 @each_precision
 def test_kernel_matches_at_the_extremes(isa, architecture, changes, bits):
@@ -92,6 +93,7 @@ def test_a_small_step_follows_the_numerical_gradient(isa, architecture, n_averag
         epochs=1,
         alpha=rate,
         min_alpha=rate,
+        spares_negatives=False,
     )
     if job["window"] == 7:
         job["window"] = 10**9
@@ -111,6 +113,19 @@ def test_a_small_step_follows_the_numerical_gradient(isa, architecture, n_averag
         gradient *= n_averaged if name in ("inputs", "documents") else 1
         assert np.abs(gradient).max() > 0.05
         np.testing.assert_allclose((before[name] - rows) / rate, gradient, atol=0.015)
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_sparing_negatives_keeps_the_gradient_on_average(architecture):
+    changes = []
+    for spares in False, True:
+        settings = {"lengths": [10**6], "chunk_size": 1000, "alpha": 2e-7, "min_alpha": 2e-7}
+        job = make_job(4, architecture, "negative", spares_negatives=spares, **settings)
+        outputs = job["outputs"][0]
+        outputs[:] = 0  # so that floats keep such small steps
+        train_natively(job, _core.ISAS[0])
+        changes.append(outputs)
+    assert 0 < np.linalg.norm(changes[1] - changes[0]) < 0.03 * np.linalg.norm(changes[0])
 
 
 @each_isa

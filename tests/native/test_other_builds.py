@@ -87,6 +87,7 @@ def train_in_subprocess(command, job):
         *job["inputs"][0].shape,
         job["noise_uses"],
         job["fraction_bits"],
+        job["spares_negatives"],
     ]
     tree, nothing = job["tree"], (np.zeros(0), np.zeros(0))
     matrices = [job[name] or (np.zeros(0), 0) for name in ("inputs", "outputs", "nodes")]

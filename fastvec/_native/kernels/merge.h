@@ -81,7 +81,7 @@ static void merge_view(const fv_view *view, uint32_t part, const met_rows *met, 
         const int64_t upcoming = FV_MIN(slot + MERGE_ROWS_AHEAD, end - 1);
         fv_fetch_row(fv_shared_row(view, view->held[upcoming].row), view->row_bytes);
         cell *const shared = fv_shared_row(view, view->held[slot].row);
-        const cell *copy = (void *)(view->copies + slot * view->row_bytes);
+        const cell *copy = (void *)(view->homes[1] + slot * view->row_bytes);
         const cell *origin = (void *)(view->origins + slot * view->row_bytes);
         vec size = vec_zero();
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {

@@ -78,8 +78,9 @@ FV_INLINE void scores_to_gradients(tile_state *tile, int m, const float *restric
 /* Walks all the rows a band at a time, with the outputs and their deltas in registers, so that
  * each row is written once. The rows of a later tile are fetched along the way. */
 FV_INLINE void move_band(const tile_state *tile, void *const *inputs, const int m,
-                         cell *const *outputs, const int n, const fv_targets *upcoming, cells start,
-                         int bits, int64_t column, const int band) {
+                         cell *const *outputs, const int n, const int n_learning,
+                         const fv_targets *upcoming, cells start, int bits, int64_t column,
+                         const int band) {
     FV_UNROLL for (int k = 0; k < band * CELLS_WIDTH; k += LINE_CELLS) {
         if (column % LINE_CELLS) break;
         FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) {
@@ -105,7 +106,7 @@ FV_INLINE void move_band(const tile_state *tile, void *const *inputs, const int 
             const cells gradient = cells_factor(tile->gradients[i * FV_TILE_SLOTS + j]);
             FV_UNROLL for (int k = 0; k < band; k++) {
                 moved[k] = cells_fma(gradient, output[j][k], moved[k]);
-                delta[j][k] = cells_fma(gradient, input[k], delta[j][k]);
+                if (j < n_learning) delta[j][k] = cells_fma(gradient, input[k], delta[j][k]);
             }
         }
         FV_UNROLL for (int k = 0; k < band; k++) {
@@ -114,16 +115,18 @@ FV_INLINE void move_band(const tile_state *tile, void *const *inputs, const int 
         }
     }
     /* Loaded afresh, so that a row which is in the tile twice gets both deltas. */
-    FV_UNROLL for (int j = 0; j < n; j++) {
+    FV_UNROLL for (int j = 0; j < n_learning; j++) {
         FV_UNROLL for (int k = 0; k < band; k++) {
             cell *const row = outputs[j] + column + k * CELLS_WIDTH;
-            cells_store(row, take_step(cells_load(row), delta[j][k], bits));
+            const cells once = take_step(cells_load(row), delta[j][k], bits);
+            const int stands_for_two = j > 0 && n_learning < n;
+            cells_store(row, stands_for_two ? take_step(once, delta[j][k], bits) : once);
         }
     }
 }
 
 FV_INLINE void apply_gradients(tile_state *tile, void *const *inputs, const int m,
-                               const fv_targets *targets, const int n) {
+                               const fv_targets *targets, const int n, const int n_learning) {
     /* A local copy stays in registers, since no store to a row can be suspected of changing it. */
     cell *outputs[FV_TILE_OUTPUTS];
     FV_UNROLL for (int j = 0; j < n; j++) outputs[j] = targets->rows[j];
@@ -133,9 +136,11 @@ FV_INLINE void apply_gradients(tile_state *tile, void *const *inputs, const int 
     const int64_t width = tile->width;
     int64_t column = 0;
     for (; column + (TILE_BAND - 1) * CELLS_WIDTH < width; column += TILE_BAND * CELLS_WIDTH) {
-        move_band(tile, inputs, m, outputs, n, upcoming, start, bits, column, TILE_BAND);
+        move_band(tile, inputs, m, outputs, n, n_learning, upcoming, start, bits, column,
+                  TILE_BAND);
     }
-    if (column < width) move_band(tile, inputs, m, outputs, n, upcoming, start, bits, column, 1);
+    if (column < width)
+        move_band(tile, inputs, m, outputs, n, n_learning, upcoming, start, bits, column, 1);
 }
 
 /* The same for one input of floats, when the outputs do not learn. They are shared, so are only
@@ -169,8 +174,12 @@ FV_INLINE void train_tile(tile_state *tile, void *const *inputs, int m, const fv
     scores_to_gradients(tile, m, targets->signs);
     if (frozen)
         move_input(tile, inputs[0], targets, n);
+    else if (n < FV_TILE_OUTPUTS || targets->n_learning == n)
+        apply_gradients(tile, inputs, m, targets, n, n);
+    else if (targets->n_learning == 3)
+        apply_gradients(tile, inputs, m, targets, n, 3);
     else
-        apply_gradients(tile, inputs, m, targets, n);
+        apply_gradients(tile, inputs, m, targets, n, 4);
 }
 
 /* Compiles the tile apart for each number of outputs. */

@@ -102,12 +102,17 @@ FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
 
     const int32_t centre = targets->centre;
     const fv_span span = worker->chunk.spans[centre];
-    /* While the window's first row stands in for the centre's, the context is one run of rows. */
+    /* While the window's first row stands in for the centre's, the context is one run of rows, and
+     * a single tag's can go before it. */
     void **const window = worker->chunk.rows, *const centre_row = window[centre];
-    window[centre] = window[span.begin];
+    void *const first_row = window[centre] = window[span.begin];
     void *const *rows = window + span.begin + 1;
     int64_t n_rows = span.end - span.begin - 1, n_tags = 0;
-    if (job->documents.rows) {
+    if (job->tags.longest == 1) {
+        const uint32_t tag = job->tags.rows[job->tags.starts[0] + worker->chunk.documents[centre]];
+        window[span.begin] = fv_row(worker->views + FV_DOCUMENTS, tag);
+        rows--, n_rows++, n_tags = 1;
+    } else if (job->documents.rows) {
         n_tags = gather_tags(worker, centre, worker->gathered);
         for (int64_t i = 0; i < n_rows; i++) worker->gathered[n_tags + i] = rows[i];
         rows = worker->gathered;
@@ -117,6 +122,7 @@ FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
         job->combination == FV_AVERAGE
             ? predict_from_mean(worker, tile, rows, n_rows, job->frozen ? n_tags : n_rows, targets)
             : predict_centre(worker, tile, rows, n_rows, targets);
+    window[span.begin] = first_row;
     window[centre] = centre_row;
     return targets;
 }

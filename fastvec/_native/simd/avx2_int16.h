@@ -30,10 +30,16 @@ FV_INLINE void vec_store_cells(cell *target, vec x) {
                                                         _mm256_extracti128_si256(whole, 1)));
 }
 
+/* Left to itself, GCC does all of a tile's products before any sum, and runs out of registers. */
+#define MULTIPLY_AND_ADD(multiply, add, sum, a, b)       \
+    cells product;                                       \
+    __asm__(multiply " %3, %2, %1\n\t" add " %1, %0, %0" \
+            : "+x"(sum), "=x"(product)                   \
+            : "x"(a), "xm"(b));                          \
+    return sum
+
 FV_INLINE products products_add(products sums, cells a, cells b) {
-    cells t;
-    __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+x"(sums), "=x"(t) : "x"(a), "xm"(b));
-    return sums;
+    MULTIPLY_AND_ADD("vpmaddwd", "vpaddd", sums, a, b);
 }
 
 /* A factor is held twice in 32 bits, since only a broadcast of those takes no shuffle. */
@@ -46,9 +52,5 @@ FV_INLINE vec vec_to_factors(vec x) {
 FV_INLINE cells cells_factor(float factor) { return _mm256_castps_si256(vec_fill(factor)); }
 
 FV_INLINE cells cells_fma(cells factor, cells x, cells sum) {
-    cells t;
-    __asm__("vpmulhrsw %3, %2, %1\n\tvpaddw %1, %0, %0"
-            : "+x"(sum), "=x"(t)
-            : "x"(factor), "xm"(x));
-    return sum;
+    MULTIPLY_AND_ADD("vpmulhrsw", "vpaddw", sum, factor, x);
 }

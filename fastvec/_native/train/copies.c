@@ -19,8 +19,8 @@ static int make_room(fv_view *view) {
     free(view->memory);
     view->memory = memory;
     view->capacity = capacity;
-    view->copies = fv_next_line(memory);
-    view->origins = view->copies + n_bytes;
+    view->homes[1] = fv_next_line(memory);
+    view->origins = view->homes[1] + n_bytes;
     return 0;
 }
 
@@ -33,7 +33,7 @@ static void sort_by_part(fv_view *view, uint32_t n_parts) {
     for (uint32_t k = 0; k < view->n_used; k++) {
         const uint32_t row = view->used[k], slot = starts[row % n_parts + 1]++;
         view->held[slot] = (fv_copy){row, view->slots[row]};
-        view->slots[row] = slot;
+        view->slots[row] = slot - row;
     }
 }
 
@@ -47,7 +47,7 @@ int fv_take_copies(fv_view *view, uint32_t n_parts) {
         /* The shared row is read once: another thread may be merging into it. */
         char *const origin = view->origins + slot * size;
         memcpy(origin, fv_shared_row(view, view->held[slot].row), size);
-        memcpy(view->copies + slot * size, origin, size);
+        memcpy(view->homes[1] + slot * size, origin, size);
     }
     return 0;
 }

@@ -15,23 +15,17 @@ typedef struct {
 typedef struct {
     fv_matrix shared;
     int64_t row_bytes;
-    /* For each row that may be copied, and one more for all the rest: its uses while those are
-     * counted, and then the place of its copy. */
+    /* For each row that may be copied: its uses while those are counted, and then the place of its
+     * copy less its own, modulo 2^32. A last one is zero, for all the rest. */
     uint32_t *slots;
     uint32_t *used, n_used; /* the rows, as they were first met */
     fv_copy *held;          /* the same, by the part that merges them */
     uint32_t *part_starts;
-    char *copies, *origins;
+    char *homes[2]; /* the shared rows, and the copies */
+    char *origins;
     uint32_t capacity;
     void *memory;
 } fv_view;
-
-FV_INLINE void fv_count_use(fv_view *view, uint32_t row, uint32_t uses) {
-    uint32_t *const count = view->slots + FV_MIN(row, view->shared.n_copied);
-    view->used[view->n_used] = row;
-    view->n_used += (*count == 0) & (row < view->shared.n_copied);
-    *count += uses;
-}
 
 FV_INLINE void *fv_shared_row(const fv_view *view, uint32_t row) {
     return (char *)view->shared.rows + row * view->row_bytes;
@@ -40,9 +34,8 @@ FV_INLINE void *fv_shared_row(const fv_view *view, uint32_t row) {
 /* Whether a row is copied is a coin toss, so no branch asks. */
 FV_INLINE void *fv_row(const fv_view *view, uint32_t row) {
     const uint32_t n_copied = view->shared.n_copied;
-    char *const homes[2] = {view->shared.rows, view->copies};
-    const uint32_t places[2] = {row, view->slots[FV_MIN(row, n_copied)]};
-    return homes[row < n_copied] + places[row < n_copied] * view->row_bytes;
+    const uint32_t place = row + view->slots[FV_MIN(row, n_copied)];
+    return view->homes[row < n_copied] + place * view->row_bytes;
 }
 
 /* Comes before a chunk's uses are counted. */

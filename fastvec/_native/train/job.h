@@ -70,7 +70,8 @@ typedef struct {
     const uint8_t *fixed_words; /* NULL, or 1 for each word whose input rows do not learn */
     uint32_t n_parts;           /* threads that share out the merging of a chunk's copies */
 
-    int32_t tile_inputs; /* at most FV_TILE_INPUTS */
+    int32_t tile_inputs;  /* at most FV_TILE_INPUTS */
+    int spares_negatives; /* see targets.h */
     int32_t chunk_size;
     int64_t n_chunks, epochs;
     double alpha, min_alpha;

@@ -16,67 +16,90 @@ void fv_init_plan(fv_plan *plan) {
     }
 }
 
+/* What planning reads, in a local copy that no store to a tile can be suspected of changing. */
+typedef struct {
+    fv_chunk chunk;
+    fv_noise noise;
+    fv_view outputs, nodes;
+    fv_row_lists paths;
+    const fv_plan *plan;
+    int32_t reach, negative, spares_negatives;
+} planner;
+
 /* Bit j of `labels` is 1 if output j should score high. */
-FV_INLINE void close_tile(const fv_worker *worker, fv_targets *tile, int32_t centre, int32_t count,
-                          uint32_t labels) {
-    const fv_chunk *chunk = &worker->chunk;
-    tile->entering_input = chunk->rows[FV_MIN(centre + worker->job->reach, chunk->filled.end - 1)];
-    tile->signs = worker->plan.signs[1u << count | (labels & ((1u << count) - 1))];
-    tile->count = count;
+FV_INLINE void close_tile(const planner *own, fv_targets *tile, int32_t centre, int32_t count,
+                          int32_t n_learning, uint32_t labels) {
+    tile->entering_input = own->chunk.rows[FV_MIN(centre + own->reach, own->chunk.filled.end - 1)];
+    tile->signs = own->plan->signs[1u << count | (labels & ((1u << count) - 1))];
+    tile->count = (int16_t)count;
+    tile->n_learning = (int16_t)n_learning;
     tile->centre = centre;
 }
 
 /* The word's branch at each node from its leaf up to the root. */
-FV_INLINE fv_targets *add_path(const fv_worker *worker, fv_targets *tile, int32_t centre) {
-    const fv_row_lists paths = worker->job->paths;
-    const fv_view nodes = worker->views[FV_NODES];
-    fv_fetch_lists(&paths, &worker->chunk, centre, 8);
-    const int64_t *bounds = paths.starts + worker->chunk.words[centre], end = bounds[1];
-    for (int64_t first = bounds[0]; first < end; first += FV_TILE_OUTPUTS) {
+FV_INLINE fv_targets *add_path(const planner *own, fv_targets *tile, int32_t centre) {
+    fv_fetch_lists(&own->paths, &own->chunk, centre, 8);
+    const int64_t *bounds = own->paths.starts + own->chunk.words[centre];
+    const uint32_t *links = own->paths.rows + bounds[0], *const end = own->paths.rows + bounds[1];
+    for (; links < end; links += FV_MIN(end - links, FV_TILE_OUTPUTS)) {
+        const int32_t count = (int32_t)FV_MIN(end - links, FV_TILE_OUTPUTS);
         uint32_t labels = 0;
         FV_UNROLL for (int j = 0; j < FV_TILE_OUTPUTS; j++) {
-            const uint32_t link = paths.rows[FV_MIN(first + j, end - 1)];
-            tile->rows[j] = fv_row(&nodes, link / 2);
+            const uint32_t link = links[FV_MIN(j, count - 1)];
+            tile->rows[j] = fv_row(&own->nodes, link / 2);
             labels |= link % 2 << j;
         }
-        close_tile(worker, tile++, centre, (int32_t)FV_MIN(end - first, FV_TILE_OUTPUTS), labels);
+        close_tile(own, tile++, centre, count, count, labels);
     }
     return tile;
 }
 
+FV_INLINE void close_samples(const planner *own, fv_targets *tile, int32_t centre, int32_t count,
+                             uint32_t labels) {
+    const int spares = own->spares_negatives && labels && count == FV_TILE_OUTPUTS;
+    close_tile(own, tile, centre, count,
+               spares ? 4 - (centre - own->chunk.centres.begin) % 2 : count, labels);
+}
+
 /* The word itself, then noise. A draw of the word itself is passed over. */
-FV_INLINE fv_targets *add_samples(const fv_worker *worker, fv_targets *tile, int32_t centre) {
-    const fv_noise noise = worker->noise;
-    const int64_t negative = worker->job->negative;
-    const int64_t first = (centre - worker->chunk.centres.begin) * negative;
-    void *const own = tile->rows[0] =
-        fv_row(worker->views + FV_OUTPUTS, worker->chunk.words[centre]);
+FV_INLINE fv_targets *add_samples(const planner *own, fv_targets *tile, int32_t centre) {
+    const int64_t first = (int64_t)(centre - own->chunk.centres.begin) * own->negative;
+    void *const word = tile->rows[0] = fv_row(&own->outputs, own->chunk.words[centre]);
     int32_t count = 1;
     uint32_t labels = 1;
-    for (int64_t turn = first; turn < first + negative; turn++) {
-        void *const row = fv_noise_row(&noise, (uint64_t)turn);
-        if (row == own) continue;
+    for (int64_t turn = first; turn < first + own->negative; turn++) {
+        void *const row = fv_noise_row(&own->noise, (uint64_t)turn);
+        if (row == word) continue;
         if (count == FV_TILE_OUTPUTS) {
-            close_tile(worker, tile++, centre, count, labels);
+            close_samples(own, tile++, centre, count, labels);
             count = 0, labels = 0;
         }
         tile->rows[count++] = row;
     }
-    for (int32_t j = count; j < FV_TILE_OUTPUTS; j++) tile->rows[j] = own;
-    close_tile(worker, tile++, centre, count, labels);
+    for (int32_t j = count; j < FV_TILE_OUTPUTS; j++) tile->rows[j] = word;
+    close_samples(own, tile++, centre, count, labels);
     return tile;
 }
 
 int fv_plan_targets(fv_worker *worker) {
     const fv_job *job = worker->job;
-    const fv_chunk *chunk = &worker->chunk;
+    const planner own = {worker->chunk,
+                         worker->noise,
+                         worker->views[FV_OUTPUTS],
+                         worker->views[FV_NODES],
+                         job->paths,
+                         &worker->plan,
+                         job->reach,
+                         job->negative,
+                         job->spares_negatives};
+    const int has_tags = job->documents.rows != 0;
     fv_targets *const first = worker->plan.targets, *tile = first;
     int32_t centre = worker->plan.next_centre;
-    for (; centre < chunk->centres.end && tile < first + FV_PLAN_LENGTH; centre++) {
-        const fv_span span = chunk->spans[centre];
-        if (span.end - span.begin == 1 && !job->documents.rows) continue;
-        if (job->paths.starts) tile = add_path(worker, tile, centre);
-        if (job->negative) tile = add_samples(worker, tile, centre);
+    for (; centre < own.chunk.centres.end && tile < first + FV_PLAN_LENGTH; centre++) {
+        const fv_span span = own.chunk.spans[centre];
+        if (span.end - span.begin == 1 && !has_tags) continue;
+        if (own.paths.starts) tile = add_path(&own, tile, centre);
+        if (own.negative) tile = add_samples(&own, tile, centre);
     }
     worker->plan.next_centre = centre;
     if (tile == first) return 0;

@@ -1,7 +1,11 @@
 /* The plan: which output rows each centre is trained against, and with what signs.
  *
  * Negative sampling and hierarchical softmax differ only here. Planning a run of centres before
- * training any lets the kernel fetch their rows ahead of time. */
+ * training any lets the kernel fetch their rows ahead of time.
+ *
+ * A job may spare negatives their steps. All five beside a word still move the inputs, but only
+ * three or two of them, by turns, are moved themselves, each twice as far. They are random draws,
+ * so the gradient is the same on average. */
 #ifndef FV_TARGETS_H
 #define FV_TARGETS_H
 
@@ -19,7 +23,7 @@ typedef struct {
     void *rows[FV_TILE_OUTPUTS]; /* those past `count` are fetched too, so repeat a cached one */
     void *entering_input;        /* the input row that no earlier centre's window could reach */
     const float *signs;
-    int32_t count;
+    int16_t count, n_learning; /* all of them, or in a full tile the first 3 or 4 */
     int32_t centre;
 } fv_targets;
 

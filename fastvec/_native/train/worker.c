@@ -20,7 +20,7 @@ static void *take(line_arena *arena, int64_t count, size_t item_size) {
 static fv_view take_view(line_arena *arena, const fv_job *job, fv_matrix shared, int64_t stride,
                          int64_t most_uses) {
     const int64_t most_copies = FV_MIN(shared.n_copied, most_uses);
-    fv_view view = {.shared = shared, .row_bytes = fv_bytes(job, stride)};
+    fv_view view = {.shared = shared, .homes = {shared.rows}, .row_bytes = fv_bytes(job, stride)};
     view.slots = take(arena, (int64_t)shared.n_copied + 1, sizeof(uint32_t));
     view.used = take(arena, most_copies + 1, sizeof(uint32_t));
     view.held = take(arena, most_copies, sizeof(fv_copy));

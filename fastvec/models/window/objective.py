@@ -47,9 +47,9 @@ class Objective:
             self.output_uses["nodes"] = self.centres.sum() * weights / weights[0]
 
         # A tile's gradients are all taken before any is applied, so a row that is in it many times
-        # overshoots. Where a few words make up the corpus, as in small graphs, tiles stay small.
+        # overshoots. Where a few words make up the corpus, as in small graphs, steps stay small.
         shares = self.centres / self.centres.sum()
-        self._tile_inputs = TILE_INPUTS if shares @ shares < _OFTEN_REPEATED else 2
+        self._is_varied = bool(shares @ shares < _OFTEN_REPEATED)
 
     def largest_chunk(self, reach: int) -> int:
         n_outputs = self.recipe.negative + 1 + self.recipe.hierarchical * _TYPICAL_PATH
@@ -65,7 +65,8 @@ class Objective:
             "noise": self._noise,
             "noise_uses": _SUBWORD_NOISE_USES if has_subwords else _NOISE_USES,
             "tree": self._tree,
-            "tile_inputs": self._tile_inputs,
+            "tile_inputs": TILE_INPUTS if self._is_varied else 2,
+            "spares_negatives": self._is_varied,
         }
 
 
