@@ -31,7 +31,8 @@
 FV_INLINE vec vec_zero(void) { return vec_fill(0.0f); }
 
 /* For a loaded value that is used twice. On x86, compilers would repeat the load inside each FMA,
- * and loads would then be the bottleneck. */
+ * and loads would then be the bottleneck. Also for a sum of integers, where GCC would do all of a
+ * tile's products first, and run out of registers. */
 #if defined(FV_SIMD_AVX512) || defined(FV_SIMD_AVX2)
 #define VEC_KEEP(x) __asm__("" : "+v"(x))
 #else

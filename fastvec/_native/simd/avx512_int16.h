@@ -30,10 +30,11 @@ FV_INLINE products products_add(products sums, cells a, cells b) {
 #ifdef FV_VNNI
     /* For the intrinsic, GCC copies the sums to another register and back. */
     __asm__("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "vm"(b));
-    return sums;
 #else
-    return _mm512_add_epi32(sums, _mm512_madd_epi16(a, b));
+    sums = _mm512_add_epi32(sums, _mm512_madd_epi16(a, b));
+    VEC_KEEP(sums);
 #endif
+    return sums;
 }
 
 /* A factor is held twice in 32 bits, since only a broadcast of those takes no shuffle. */
@@ -45,5 +46,7 @@ FV_INLINE vec vec_to_factors(vec x) {
 FV_INLINE cells cells_factor(float factor) { return _mm512_castps_si512(vec_fill(factor)); }
 
 FV_INLINE cells cells_fma(cells factor, cells x, cells sum) {
-    return _mm512_add_epi16(sum, _mm512_mulhrs_epi16(factor, x));
+    sum = _mm512_add_epi16(sum, cells_mul(factor, x));
+    VEC_KEEP(sum);
+    return sum;
 }
