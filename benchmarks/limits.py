@@ -20,19 +20,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fastvec
+from benchmarks import plan
 from benchmarks.jobs import JOBS
 from benchmarks.models import model_for
 from benchmarks.tables import Row, print_medians, timed
 from fastvec._base.facade import inner
 from fastvec._base.machine import instruction_set
-from fastvec._core import ISAS, HuffmanTree
+from fastvec._core import ISAS
 from fastvec.engine.hogwild import run_turns
 from fastvec.engine.matrix import PaddedMatrix
-from fastvec.engine.warm_start import RunStart
-from fastvec.models.base import settings_of
 from fastvec.models.glove.task import GloveTask
-from fastvec.models.glove.trainer import GloveTrainer
-from fastvec.models.window.trainer import WindowTrainer
 
 Rows = NDArray[np.int64]
 
@@ -45,7 +42,6 @@ _FLAGS = {
 _RUNS, _RUNS_AN_EPOCH = 7, 16
 _FMA_ROUNDS = 30_000_000
 _SAMPLED_TOKENS, _SAMPLED_RECORDS = 200_000, 1_000_000
-_CELL_RECORDS = 16
 _COLUMNS = {
     "words a second": ",.0f",
     "GFLOP/s": ".0f",
@@ -99,58 +95,25 @@ class Work:
     rows_an_epoch: float
 
 
-def _of_glove(task: GloveTask, width: int) -> Work:
-    """A record's context, and a cell's word. Cells come in random order."""
-    counts, random = task.targets, np.random.default_rng(0)
-    firsts = random.integers(
-        0, len(counts.columns) - _CELL_RECORDS, _SAMPLED_RECORDS // _CELL_RECORDS
-    )
-    contexts = (
-        counts.columns[firsts[:, np.newaxis] + np.arange(_CELL_RECORDS)] + len(counts.starts) - 1
-    )
-    rows = np.column_stack([np.searchsorted(counts.starts, firsts, "right") - 1, contexts]).ravel()
-    return Work(6 * width, rows, len(counts.columns) * (1 + 1 / _CELL_RECORDS))
-
-
-def _of_windows(task: Any) -> Work:
-    """Each centre's input rows and targets. A negative counts once, however often it is used."""
-    work, random = task.work, np.random.default_rng(0)
-    recipe, centres, n_words = work.recipe, work.objective.centres, len(work.counts)
-    at = np.arange(task.n_tokens // 2, min(task.n_tokens // 2 + _SAMPLED_TOKENS, task.n_tokens))
-    at = at[task.stream.ids[at] < n_words]
-    at = at[random.random(len(at)) < (centres / work.uses)[task.stream.ids[at]]]
-    n_survivors, lines = len(at), np.searchsorted(task.stream.offsets, at, "right")
-    words = task.stream.ids[at[np.bincount(lines)[lines] > 1]].astype(np.int64)  # with a context
-    places = np.arange(len(words))
-
-    def listed(starts: Rows, items: NDArray[Any]) -> tuple[Rows, Rows]:
-        lists = [items[starts[word] : starts[word + 1]] for word in words]
-        return places.repeat(np.diff(starts)[words]), np.concatenate(lists).astype(np.int64)
-
-    inputs = listed(work.subwords.starts, work.subwords.rows) if work.subwords else (places, words)
-    if recipe.hierarchical:
-        tree = HuffmanTree(work.counts)
-        outputs, n_targets = (
-            [listed(tree.starts, tree.links // 2)],
-            np.diff(tree.starts)[words].mean(),
-        )
+def _work_of(task: Any, width: int) -> Work:
+    """A row counts once for each visit, however often it is used in that."""
+    random = np.random.default_rng(0)
+    if isinstance(task, GloveTask):
+        sample, n_targets = plan.of_records(task, _SAMPLED_RECORDS, random), 1.0
+        share = sample.n_steps / len(task.targets.columns)
     else:
-        uses = work.objective.job_arguments(work.subwords is not None)["noise_uses"]
-        when = random.choice(places, len(words) * recipe.negative // uses)
-        chances = work.uses**recipe.ns_exponent
-        noise = random.choice(n_words, len(when), p=chances / chances.sum())
-        outputs, n_targets = [(places, words), (when, noise)], recipe.negative + 1
-    reads = [(inputs[0], inputs[1] + n_words), *outputs]
-    order, rows = map(np.concatenate, zip(*reads, strict=True))
-    rows_an_epoch = len(rows) / n_survivors * centres.sum()
-    operations = 6 * recipe.vector_size * n_targets
-    return Work(operations, rows[order.argsort(kind="stable")], rows_an_epoch)
-
-
-def _task_of(model: Any, corpus: fastvec.Corpus) -> Any:
-    start = RunStart(settings_of(model))
-    is_glove = isinstance(model, fastvec.GloVe)
-    return (GloveTrainer(start, start.settings) if is_glove else WindowTrainer(start)).task(corpus)
+        job = plan.job_arguments(task, 1)
+        first, n_tokens = task.n_tokens // 2, min(_SAMPLED_TOKENS, task.n_tokens // 2)
+        sample = plan.of_tokens(task, job, slice(first, first + n_tokens), random)
+        nodes, share = sample.visits.get("nodes"), n_tokens / task.n_tokens
+        n_targets = len(nodes.rows) / sample.n_steps if nodes else job["negative"] + 1
+    names = sorted({kind.split()[0] for kind in sample.visits})
+    n_rows = max(each.rows.max() for each in sample.visits.values()) + 1
+    steps = np.concatenate([each.steps for each in sample.visits.values()])
+    rows = np.concatenate(
+        [each.rows + n_rows * names.index(kind.split()[0]) for kind, each in sample.visits.items()]
+    )
+    return Work(6 * width * n_targets, rows[steps.argsort(kind="stable")], len(rows) / share)
 
 
 def measure(
@@ -159,8 +122,8 @@ def measure(
     """A row of `_COLUMNS` for each short run."""
     model = model_for(job, workers=n_threads, precision="float32", **changes)
     machine = Machine(n_threads)
-    task, width = _task_of(model, corpus), model.vector_size
-    work = _of_glove(task, width) if job == "glove" else _of_windows(task)
+    task, width = plan.task_of(model, corpus), model.vector_size
+    work = _work_of(task, width)
     matrix = PaddedMatrix(work.rows.max() + 1, width).padded
     matrix[:] = 1  # or it would all be one page of zeros
     n_turns = max(1, task.n_turns // _RUNS_AN_EPOCH)
@@ -190,8 +153,7 @@ def _rewritten(corpus: fastvec.Corpus, line_length: int, n_spellings: int) -> fa
         return fastvec.Corpus(path)
 
 
-# `_of_windows` does not count the rows of documents.
-_JOBS = [name for name, job in JOBS.items() if job.settings and job.model != "doc2vec"]
+_JOBS = [name for name, job in JOBS.items() if job.settings]
 _corpus_argument = click.argument("corpus", type=click.Path(exists=True, dir_okay=False))
 _threads_option = click.option("--threads", type=click.IntRange(1), default=2)
 
@@ -206,7 +168,7 @@ def main() -> None:
 @click.option("--job", "jobs", type=click.Choice(_JOBS), multiple=True, help="[default: all]")
 @_threads_option
 def jobs(corpus: str, jobs: list[str], threads: int) -> None:
-    """The benchmark's jobs, but for doc2vec."""
+    """The benchmark's jobs."""
     text, chosen = fastvec.Corpus(corpus), jobs or _JOBS
     rows = [((job,), run) for job in chosen for run in measure(job, text, threads)]
     print_medians(["job"], _COLUMNS, rows)

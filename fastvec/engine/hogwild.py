@@ -56,6 +56,11 @@ def _work(worker: Worker, epoch: int, turns: _Turns, watch: Watch) -> tuple[floa
         watch.check_loss(loss, n_terms)
 
 
+def run_here(worker: Worker, turns: range, watch: Watch) -> None:
+    """On the caller's thread, for work that may take less time than starting another."""
+    _work(worker, 0, _Turns(turns, 1), watch)
+
+
 def run_turns(
     workers: Sequence[Worker],
     turns: range,

@@ -11,7 +11,7 @@ from fastvec._core import LINE_FLOATS, cell_type, padded_width
 
 _BLOCK_FLOATS = 1 << 18
 
-_HOT_UPDATES_A_CHUNK = 16
+_HOT_UPDATES_A_CHUNK = 8
 
 
 class _Layout(NamedTuple):

@@ -30,6 +30,7 @@ class Speed:
     fastest: float
     seconds: float
     loss: float
+    threads: int
 
 
 def hardware() -> dict[str, str | int]:
@@ -54,14 +55,22 @@ def synthetic_text(n_lines: int = 125_000, n_words: int = 100_000) -> Iterator[s
         yield from map(" ".join, words[ranks].tolist())
 
 
-def measure(model: Word2Vec, job: str, corpus: Corpus, repeats: int) -> Speed:
-    """Time the whole of `fit`, set-up included, with the job's architecture and loss."""
+def measure(
+    model: Word2Vec, job: str, corpus: Corpus, repeats: int, thread_counts: list[int]
+) -> list[Speed]:
+    """Time the whole of `fit`, set-up included, with the job's architecture and loss. The numbers
+    of threads take turns, so that a machine whose speed drifts favours none."""
     model = replace(model, **JOBS[job])  # type: ignore[arg-type]
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
+    runs: dict[int, list[float]] = {count: [] for count in thread_counts}
+    losses = {}
+    for count in thread_counts * repeats:
+        model.workers, started = count, time.perf_counter()
         model.fit(corpus)
-        times.append(time.perf_counter() - started)
-    words, median = corpus.n_tokens * model.epochs, statistics.median(times)
-    loss = model.history[-1].loss
-    return Speed(job, words / median, words / max(times), words / min(times), median, loss)
+        runs[count].append(time.perf_counter() - started)
+        losses[count] = model.history[-1].loss
+    words, speeds = corpus.n_tokens * model.epochs, []
+    for count, times in runs.items():
+        median = statistics.median(times)
+        rates = words / median, words / max(times), words / min(times)
+        speeds.append(Speed(job, *rates, median, losses[count], count))
+    return speeds

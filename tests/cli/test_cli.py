@@ -261,6 +261,16 @@ def test_bench_counts_every_token(cli):
     assert "words/s" in cli("bench", "corpus.txt", "--job=cbow")[1]
 
 
+def test_bench_takes_several_numbers_of_threads(cli):
+    run = "bench", "corpus.txt", "--job=cbow", "--repeats=1"
+    report = json.loads(cli(*run, "--threads=1, 4,2,4", "--json")[1])
+    assert [job["threads"] for job in report["jobs"]] == [1, 4, 2]
+    heading, first, _ = cli(*run, "--threads=2,3")[1].splitlines()[-3:]
+    assert heading.endswith("speed-up") and first.split()[-2:] == ["2", "1.00"]
+    for bad in "0", "1,,2", "two":
+        assert "--threads" in cli(*run, f"--threads={bad}")[2]
+
+
 @pytest.mark.slow
 def test_demo(cli):
     status, out, _ = cli("demo")

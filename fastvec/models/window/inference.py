@@ -8,7 +8,7 @@ import numpy as np
 from fastvec._base.machine import instruction_set
 from fastvec._base.types import Floats, Ids, Longs
 from fastvec._core import Job
-from fastvec.engine.hogwild import run_turns
+from fastvec.engine.hogwild import run_here, run_turns
 from fastvec.engine.learned import Embedding
 from fastvec.engine.matrix import PaddedMatrix
 from fastvec.engine.mirror import Mirror, require_finite
@@ -103,7 +103,10 @@ class Inference:
             **arguments,
         )
         workers = [job.new_worker() for _ in range(min(n_threads, n_documents))]
-        run_turns(workers, range(n_documents), self._objective.watch)
+        if len(workers) == 1:
+            run_here(workers[0], range(n_documents), self._objective.watch)
+        else:
+            run_turns(workers, range(n_documents), self._objective.watch)
         return vectors.compact()
 
 

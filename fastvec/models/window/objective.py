@@ -66,7 +66,7 @@ class Objective:
             "noise_uses": _SUBWORD_NOISE_USES if has_subwords else _NOISE_USES,
             "tree": self._tree,
             "tile_inputs": TILE_INPUTS if self._is_varied else 2,
-            "spares_negatives": self._is_varied,
+            "spares_negatives": self._is_varied and not has_subwords,  # fastText would lose 0.007
         }
 
 
