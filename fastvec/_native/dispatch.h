@@ -16,7 +16,7 @@ typedef struct fv_trainers {
     void (*settle_words)(const fv_worker *worker, const uint32_t *words, int64_t count);
     void (*merge_copies)(const fv_worker *worker, uint32_t part, float *scratch);
     float (*train_glove_records)(const fv_glove_job *job, const fv_glove_record *records, int count,
-                                 uint64_t key);
+                                 const int64_t *coming, uint64_t key);
 } fv_trainers;
 
 typedef struct fv_kernels {

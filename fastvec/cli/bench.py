@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from fastvec._base.machine import MAX_WORKERS, thread_count
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import MAX_WORKERS
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table, silence_progress
 from fastvec.evaluation._bench import JOBS, Speed, hardware, measure, synthetic_text
@@ -19,7 +20,7 @@ _THREADS_HELP = "Run each job on each of these numbers of threads, in place of -
 def _counts(context: click.Context, option: click.Parameter, given: str | None) -> list[int]:
     a_count = click.IntRange(1, MAX_WORKERS)
     parts = [] if given is None else given.split(",")
-    return list(dict.fromkeys(a_count.convert(each, option, context) for each in parts))
+    return list(dict.fromkeys(a_count(each, option, context) for each in parts))
 
 
 @click.command("bench")

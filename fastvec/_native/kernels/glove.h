@@ -3,7 +3,8 @@
  *
  * A vector has one sum, of the mean of its squared gradients, and not one for each number. That
  * halves the memory that a record touches. Records are taken in rounds, whose products are all
- * found first, so that none waits for the one before. */
+ * found first, so that none waits for the one before. The next round's contexts are fetched all
+ * through this one: every other line amid the products, and the rest amid the steps. */
 #include <math.h>
 
 #include "../cells.h"
@@ -24,9 +25,11 @@ FV_INLINE void multiply_round(const fv_glove_job *job, const fv_glove_record *re
         const fv_glove_record *record = records + FV_MIN(k, count - 1);
         const cell *word = row_of(job, &job->words, record->word);
         const cell *context = row_of(job, &job->contexts, record->context);
+        const cell *upcoming = row_of(job, &job->contexts, records[k + FV_BATCH_CELLS].context);
         products across = products_zero(), of_word = across, of_context = across;
         for (int64_t column = 0; column < job->vector_size; column += CELLS_WIDTH) {
             const cells w = cells_load_once(word + column), c = cells_load_once(context + column);
+            if (column % (2 * LINE_CELLS) == 0) FV_PREFETCH_FOR_WRITE(upcoming + column);
             across = products_add(across, w, c);
             of_word = products_add(of_word, w, w);
             of_context = products_add(of_context, c, c);
@@ -43,31 +46,47 @@ FV_INLINE void multiply_round(const fv_glove_job *job, const fv_glove_record *re
     }
 }
 
-/* Moves a word's bias, and returns how much of the other side's vector to add to its own. */
-FV_INLINE float descend(fv_glove_scalars *own, float slope, float rate, float others_mean_square) {
-    const float step = -rate * slope, share = step / sqrtf(own->vector_squares);
-    own->vector_squares += step * step * others_mean_square;
-    own->bias -= slope / sqrtf(own->bias_squares);
-    own->bias_squares += slope * slope;
-    return share;
+/* How much of each side's vector to add to the other's, as factors with these extra bits. */
+typedef struct {
+    float to_word, to_context;
+    int bits;
+} glove_step;
+
+/* Moves a record's biases and sums, and adds to `loss`. */
+FV_INLINE glove_step descend(const fv_glove_job *job, fv_glove_record record, float product,
+                             float word_square, float context_square, float *loss) {
+    fv_glove_scalars *const word = job->words.scalars + record.word;
+    fv_glove_scalars *const context = job->contexts.scalars + record.context;
+    const float error = product + word->bias + context->bias - record.log_count;
+    *loss += 0.5f * record.weight * error * error;
+    const float slope = FV_MAX(FV_MIN(record.weight * error, GRADIENT_LIMIT), -GRADIENT_LIMIT);
+    const float step = job->alpha * slope, a_number = step * step / (float)job->vector_size;
+    float shares[4] = {word->bias_squares, word->vector_squares, context->bias_squares,
+                       context->vector_squares};
+    for (int k = 0; k < 4; k++) shares[k] = -slope / sqrtf(shares[k]);
+    word->bias += shares[0];
+    word->bias_squares += slope * slope;
+    word->vector_squares += a_number * context_square;
+    context->bias += shares[2];
+    context->bias_squares += slope * slope;
+    context->vector_squares += a_number * word_square;
+    const int bits = extra_bits_for(job->alpha * FV_MAX(fabsf(shares[1]), fabsf(shares[3])));
+    const float scale = job->alpha * FACTOR_ONE * (float)(1 << bits);
+    return (glove_step){shares[1] * scale, shares[3] * scale, bits};
 }
 
 FV_INLINE void move_rows(const fv_glove_job *job, fv_glove_record record, fv_glove_record upcoming,
-                         float to_word, float to_context, cells dither) {
-    const int bits = extra_bits_for(FV_MAX(fabsf(to_word), fabsf(to_context)));
-    const float scale = (float)(1 << bits) * FACTOR_ONE;
-    const cells of_context = cells_number(to_word * scale),
-                of_word = cells_number(to_context * scale);
+                         glove_step step, cells dither) {
+    const int bits = step.bits;
+    const cells of_context = cells_number(step.to_word), of_word = cells_number(step.to_context);
     const cells start = step_start(dither, bits);
     cell *const word = row_of(job, &job->words, record.word);
     cell *const context = row_of(job, &job->contexts, record.context);
     const cell *next_word = row_of(job, &job->words, upcoming.word);
     const cell *next_context = row_of(job, &job->contexts, upcoming.context);
     for (int64_t column = 0; column < job->vector_size; column += CELLS_WIDTH) {
-        if (column % LINE_CELLS == 0) {
-            FV_PREFETCH_FOR_WRITE(next_word + column);
-            FV_PREFETCH_FOR_WRITE(next_context + column);
-        }
+        if (column % LINE_CELLS == 0) FV_PREFETCH_FOR_WRITE(next_word + column);
+        if (column % (2 * LINE_CELLS) == LINE_CELLS) FV_PREFETCH_FOR_WRITE(next_context + column);
         const cells w = cells_load_once(word + column), c = cells_load_once(context + column);
         cells_store(word + column, take_one_step(w, of_context, c, start, bits));
         cells_store(context + column, take_one_step(c, of_word, w, start, bits));
@@ -77,34 +96,41 @@ FV_INLINE void move_rows(const fv_glove_job *job, fv_glove_record record, fv_glo
 FV_INLINE float train_round(const fv_glove_job *job, const fv_glove_record *records, int count,
                             cells *dither) {
     float found[N_PRODUCTS][FV_BATCH_CELLS], loss = 0.0f;
-    const float a_number = 1.0f / (float)job->vector_size;
+    glove_step steps[FV_BATCH_CELLS];
     multiply_round(job, records, count, found);
     for (int k = 0; k < count; k++) {
-        const fv_glove_record record = records[k], upcoming = records[k + FV_BATCH_CELLS];
-        fv_glove_scalars *of_word = job->words.scalars + record.word;
-        fv_glove_scalars *of_context = job->contexts.scalars + record.context;
+        const fv_glove_record upcoming = records[k + FV_BATCH_CELLS];
         FV_PREFETCH_FOR_WRITE(job->words.scalars + upcoming.word);
         FV_PREFETCH_FOR_WRITE(job->contexts.scalars + upcoming.context);
-        const float error =
-            found[WORD_BY_CONTEXT][k] + of_word->bias + of_context->bias - record.log_count;
-        loss += 0.5f * record.weight * error * error;
-        const float slope = FV_MAX(FV_MIN(record.weight * error, GRADIENT_LIMIT), -GRADIENT_LIMIT);
-        const float to_word =
-            descend(of_word, slope, job->alpha, found[CONTEXT_BY_CONTEXT][k] * a_number);
-        const float to_context =
-            descend(of_context, slope, job->alpha, found[WORD_BY_WORD][k] * a_number);
-        move_rows(job, record, upcoming, to_word, to_context, *dither = next_dither(*dither));
+        steps[k] = descend(job, records[k], found[WORD_BY_CONTEXT][k], found[WORD_BY_WORD][k],
+                           found[CONTEXT_BY_CONTEXT][k], &loss);
+    }
+    for (int k = 0; k < count; k++) {
+        *dither = next_dither(*dither);
+        move_rows(job, records[k], records[k + FV_BATCH_CELLS], steps[k], *dither);
     }
     return loss;
 }
 
-/* `records` is followed by a round more, which is only fetched. Returns the loss. */
+FV_INLINE void fetch_cell(const fv_glove_job *job, int64_t number) {
+    const int64_t ends[] = {number * FV_CELL_RECORDS,
+                            FV_MIN((number + 1) * FV_CELL_RECORDS, job->n_records) - 1};
+    FV_PREFETCH_FAR(job->cell_rows + number);
+    for (int k = 0; k < 2; k++) {
+        FV_PREFETCH_FAR(job->columns + ends[k]);
+        FV_PREFETCH_FAR(job->targets + ends[k]);
+    }
+}
+
+/* `records` is followed by a round more, which is only fetched, as is one of the `coming` cells in
+ * each round. Returns the loss. */
 static float train_glove_records(const fv_glove_job *shared, const fv_glove_record *records,
-                                 int count, uint64_t key) {
+                                 int count, const int64_t *coming, uint64_t key) {
     const fv_glove_job job = *shared;
     cells dither = first_dither(key);
     float loss = 0.0f;
     for (int first = 0; first < count; first += FV_BATCH_CELLS) {
+        fetch_cell(&job, *coming++);
         loss += train_round(&job, records + first, FV_MIN(count - first, FV_BATCH_CELLS), &dither);
     }
     return loss;

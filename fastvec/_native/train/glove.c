@@ -58,20 +58,12 @@ typedef struct {
     int n_cells;
 } batch;
 
-/* Up to a batch of the cells from place `*next` of the epoch's order, which are then on their way.
- */
+/* Up to a batch of the cells from place `*next` of the epoch's order. */
 static batch choose_cells(const fv_glove_job *job, uint64_t key, int64_t *next, int64_t last) {
     batch chosen = {.n_cells = 0};
     for (; chosen.n_cells < FV_BATCH_CELLS && *next < last; ++*next) {
-        const int64_t cell = chosen.cells[chosen.n_cells++] =
+        chosen.cells[chosen.n_cells++] =
             (int64_t)fv_shuffled(key, (uint64_t)*next, (uint64_t)job->n_cells);
-        const int64_t ends[] = {cell * FV_CELL_RECORDS,
-                                FV_MIN((cell + 1) * FV_CELL_RECORDS, job->n_records) - 1};
-        FV_PREFETCH_FAR(job->cell_rows + cell);
-        for (int k = 0; k < 2; k++) {
-            FV_PREFETCH_FAR(job->columns + ends[k]);
-            FV_PREFETCH_FAR(job->targets + ends[k]);
-        }
     }
     return chosen;
 }
@@ -89,7 +81,7 @@ void fv_train_glove_chunks(const fv_glove_job *job, const fv_trainers *trainers,
             const int64_t first_cell = coming.cells[0];
             const int count = unpack_cells(job, coming.cells, coming.n_cells, records);
             coming = choose_cells(job, key, &next, last);
-            total += trainers->train_glove_records(job, records, count,
+            total += trainers->train_glove_records(job, records, count, coming.cells,
                                                    fv_hash(~key, (uint64_t)first_cell));
             trained += count;
         }
