@@ -1,4 +1,4 @@
-"""`python -m benchmarks.scaling`: more threads, more machines and more text."""
+"""`python -m benchmarks.scaling`: more threads, more machines, more text and fewer bits."""
 
 import json
 import logging
@@ -90,6 +90,25 @@ def threads(
             rows.append(((job, str(workers), "apart"), (_apart(job, text, workers), math.nan)))
             click.echo(rows[-1], err=True)
     print_medians(["job", "threads", "mode"], _COLUMNS, rows)
+
+
+@main.command()
+@_corpus_argument
+@_job_option
+@_sets_option
+@click.option("--epochs", type=click.IntRange(1), help="In place of the jobs' own.")
+@click.option("--alpha", type=float, help="Likewise.")
+@click.option("--vector-size", type=int, help="Likewise.")
+@_rounds_option
+def precision(corpus: str, jobs: list[str], sets: list[str], rounds: int, **given: Any) -> None:
+    """Training alone on two threads, with each kind of weight in turn."""
+    text, rows = fastvec.Corpus(corpus), list[Row]()
+    changes = {name: value for name, value in given.items() if value}
+    for job, seed, kind in product(jobs, range(1, rounds + 1), ["float32", "int16"]):
+        result = train(job, text, sets, {}, workers=2, seed=seed, precision=kind, **changes)
+        rows.append(((job, kind), result))
+        click.echo(rows[-1], err=True)
+    print_medians(["job", "precision"], _COLUMNS, rows)
 
 
 class _Traffic(logging.Handler):

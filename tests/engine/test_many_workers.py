@@ -16,6 +16,7 @@ MODELS = {
 }
 MANY = {"8": {"workers": 8}, "64": {"workers": 64}}
 MANY["64 repeatable"] = {"workers": 64, "deterministic": True}
+MANY["8 int16"] = {"workers": 8, "precision": "int16"}
 
 
 @pytest.fixture(scope="module")
