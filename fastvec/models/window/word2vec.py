@@ -104,14 +104,16 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
             return []
         outputs = "context_vectors" if "context_vectors" in matrices else "nodes"
         with np.errstate(all="ignore"):
-            scores = (matrices[outputs] @ wv[known].mean(axis=0)).astype(np.float64)
+            scores = matrices[outputs] @ wv[known].mean(axis=0)
         if not np.isfinite(scores).all():
             finite_vectors(wv, known)  # which names the word, if it is one of these
             raise SettingError(f"the model's {outputs} hold NaN or huge numbers")
         if outputs == "nodes":
-            costs = np.logaddexp(0, scores), np.logaddexp(0, -scores)
+            costs = (np.logaddexp(0, each, dtype=np.float64) for each in (scores, -scores))
             scores = -sum_over_paths(inner(wv).require_counts(), *costs)
-        scores -= scores.max()
-        best = top_scores(np.maximum(scores, -1e38).astype(np.float32), topn)[0]
-        weights = np.exp(scores, out=scores)
-        return inner(wv).named(best, weights[best] / weights.sum())[0]
+        with np.errstate(over="ignore"):
+            below = np.maximum(scores - scores.max(), -1e38).astype(np.float32, copy=False)
+        best = top_scores(below, topn)[0]
+        # Only the answers need the range of doubles, whose exponentials take several times as long.
+        weights = np.exp(below[best], dtype=np.float64)
+        return inner(wv).named(best, weights / np.exp(below, out=below).sum())[0]
