@@ -14,7 +14,7 @@ from fastvec.engine.learned import Embedding
 from fastvec.engine.mirror import require_finite
 from fastvec.engine.rare_words import RareWords
 from fastvec.errors import SettingError, warn
-from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost, spelt_as_known
+from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost
 from fastvec.text.corpus import stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream, checksum
@@ -114,9 +114,8 @@ class RunStart(NamedTuple):
 
     def read(self, source: Any) -> tuple[Stream, StartingWords]:
         """The stream's ids are the words' rows."""
-        stream = stream_of(source, self.settings["workers"], self.text_settings, drops=True)
-        if self.old:
-            stream = spelt_as_known(stream, self.old.text_settings, self.old.words.keys)
+        known, workers = self.old.words.keys if self.old else None, self.settings["workers"]
+        stream = stream_of(source, workers, self.text_settings, drops=True, known=known)
         words = self.words(stream.vocabulary, stream.text_settings)
         return stream.renumbered(words.vocabulary.words) if self.old else stream, words
 
