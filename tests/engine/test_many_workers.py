@@ -61,3 +61,22 @@ def test_every_model_finds_the_groups(request, data, epochs, model, loss, many):
     kind, own = MODELS[model]
     made = kind(vector_size=16, sample=0, epochs=epochs, loss=loss, **own, **MANY[many])
     assert purity(made.fit(request.getfixturevalue(data)).wv) > 0.95
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+@pytest.mark.parametrize("precision", ["float32", "int16"])
+def test_repeatable_workers_settle_on_a_tiny_graph_of_tight_groups(architecture, precision):
+    """Each round's copies all correct the same error, so too weak a merge overshoots."""
+    random = np.random.default_rng(0)
+    steps = [random.integers(36, size=4000)]
+    for _ in range(39):
+        near = steps[-1] // 6 * 6 + random.integers(6, size=4000)
+        steps.append(np.where(random.random(4000) < 0.95, near, random.integers(36, size=4000)))
+    settings = {"architecture": architecture, "precision": precision, "sample": 0, "epochs": 5}
+    one, many = (
+        fastvec.Word2Vec(vector_size=32, workers=workers, deterministic=True, **settings)
+        .fit(np.transpose(steps).tolist())
+        .history[-1]
+        for workers in (1, 16)
+    )
+    assert many.loss == pytest.approx(one.loss, rel=0.03)

@@ -31,7 +31,7 @@ def count_uses(job, documents, number, key):
 
 
 def train_apart(job, shared, documents, number, key, rate):
-    """Return the copies, each row's steps, and a sample of the rows that each matrix met."""
+    """Return the copies, each row's steps and uses, and a sample of the rows that each matrix met."""
     uses, centres = count_uses(job, documents, number, key)
     met, spacing = [], -(-len(centres) // N_SAMPLES)
     copies = {name: rows.copy() for name, rows in shared.items()}
@@ -50,17 +50,18 @@ def train_apart(job, shared, documents, number, key, rate):
     an_output = a_prediction * n_predictions**2 / n_terms / len(centres)
     a_use = {"inputs": a_prediction * n_neighbours / len(centres), "documents": a_prediction}
     steps = {
-        name: {row: count * a_use.get(name, an_output) for row, count in uses[name].items()}
+        name: {row: (n * a_use.get(name, an_output), n) for row, n in uses[name].items()}
         for name in shared
     }
     return copies, steps, {name: np.array(outputs if name in a_use else inputs) for name in shared}
 
 
-def what_is_left(drift, row, steps, met):
+def what_is_left(drift, row, copy, steps, uses, met):
     squares = (met**2).sum(axis=1)
-    n = int(min(steps * squares.mean() + 1, len(met)))
-    for each in np.roll(met, -row, axis=0)[:n]:
-        drift = drift - each * (each @ drift) / (n / steps + each @ each)
+    sample = np.roll(met, -row, axis=0)[: int(steps * squares.mean() + uses / 2 + 1)]
+    slopes = 1 / np.cosh(sample @ copy / 2) ** 2
+    for each, taken in zip(sample, steps * slopes / slopes.sum(), strict=True):
+        drift = drift - each * (each @ drift) / (1 / taken + each @ each)
     width = min(MOST_DIRECTIONS, np.count_nonzero(met.any(axis=0)))
     return drift / (1 + steps * met.var(axis=0).sum() / width)
 
@@ -86,8 +87,8 @@ def test_a_round_matches_the_reference(isa, architecture, width, n_parts):
         for name, rows in merged.items():
             summed[name] += copies[name] - origins[name]
             for row, taken in steps[name].items():
-                drift = rows[row] - origins[name][row]
-                rows[row] = copies[name][row] + what_is_left(drift, row, taken, met[name])
+                drift, copy = rows[row] - origins[name][row], copies[name][row]
+                rows[row] = copy + what_is_left(drift, row, copy, *taken, met[name])
     train_round(job, isa, 3, n_parts)
     for name, rows in reference.matrices(job).items():
         np.testing.assert_allclose(rows, merged[name], atol=3e-5)

@@ -11,9 +11,11 @@
  * One with many forgets it, but only along the rows that it met. A plain sum would diverge, and a
  * mean would train each row only as far as one thread got.
  *
- * The product is estimated from a sample of the rows that the chunk met. Each stands for many
- * steps, so it is taken implicitly, which cannot overshoot. One more factor, the same in every
- * direction, stands for what the sample misses. */
+ * The product is estimated from a sample of the rows that the chunk met. They share a row's steps
+ * by the slope that each has with it: in clustered data nearly all lies within the row's cluster,
+ * and equal shares would let it overshoot there. Each stands for many steps, so it is taken
+ * implicitly, which cannot overshoot. One more factor, the same in every direction, stands for
+ * what the sample misses. */
 #include <math.h>
 #include <string.h>
 
@@ -41,11 +43,12 @@ typedef struct {
     int32_t count;
     float squares[FV_SAMPLES], mean_square;
     float variance; /* about their mean, in one direction */
+    float unit;     /* of the cells that met them */
 } met_rows;
 
 static met_rows measure_met(const float *rows, int32_t count, int64_t stride, int64_t width,
-                            float *sum) {
-    met_rows met = {.rows = rows, .count = count};
+                            float unit, float *sum) {
+    met_rows met = {.rows = rows, .count = count, .unit = unit};
     if (count == 0) return met;
     memset(sum, 0, (size_t)stride * sizeof(float));
     for (int32_t k = 0; k < count; k++, rows += stride) {
@@ -57,15 +60,31 @@ static met_rows measure_met(const float *rows, int32_t count, int64_t stride, in
     return met;
 }
 
-/* `steps` is the sum of r_t. Where that is small, a few of the samples are enough. */
-FV_INLINE void decay(float *drift, int64_t stride, const met_rows *met, float steps,
-                     uint32_t first) {
-    const int32_t n = (int32_t)fminf(steps * met->mean_square + 1, (float)met->count);
-    for (int32_t k = 0; k < n; k++) {
-        const uint32_t which = (first + (uint32_t)k) % (uint32_t)met->count;
+/* The sigmoid's slope at the score of two rows. It stays above zero, to be divided by. */
+FV_INLINE float slope_between(const cell *own, const float *other, int64_t stride, float unit) {
+    vec sum = vec_zero();
+    for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
+        sum = vec_fma(vec_load_cells(own + at), vec_load(other + at), sum);
+    }
+    const float odds = expf(-fminf(fabsf(vec_total(sum) * unit), 20));
+    return odds / ((1 + odds) * (1 + odds));
+}
+
+/* `steps` is the sum of r_t. For a row that did little, a few of the samples are enough. */
+FV_INLINE void decay(float *drift, const cell *copy, int64_t stride, const met_rows *met,
+                     float steps, uint32_t row_number, uint32_t uses) {
+    const float enough = steps * met->mean_square + (float)uses / 2 + 1;
+    const uint32_t count = (uint32_t)met->count, n = (uint32_t)fminf(enough, (float)count);
+    float slopes[FV_SAMPLES], total = 0;
+    for (uint32_t k = 0; k < n; k++) {
+        const float *const row = met->rows + (row_number + k) % count * stride;
+        total += slopes[k] = slope_between(copy, row, stride, met->unit);
+    }
+    for (uint32_t k = 0; k < n; k++) {
+        const uint32_t which = (row_number + k) % count;
         const float *const row = met->rows + which * stride;
-        const float along = dot(row, drift, stride);
-        const vec share = vec_fill(-along * steps / ((float)n + steps * met->squares[which]));
+        const float along = dot(row, drift, stride), taken = steps * slopes[k] / total;
+        const vec share = vec_fill(-along * taken / (1 + taken * met->squares[which]));
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
             vec_store(drift + at, vec_fma(share, vec_load(row + at), vec_load(drift + at)));
         }
@@ -89,8 +108,9 @@ static void merge_view(const fv_view *view, uint32_t part, const met_rows *met, 
             vec_store(drift + at, moved);
             size = vec_add(size, vec_abs(moved));
         }
-        const float steps = steps_a_use * (float)view->held[slot].uses;
-        if (vec_total(size) > 0) decay(drift, stride, met, steps, view->held[slot].row);
+        const uint32_t uses = view->held[slot].uses;
+        const float steps = steps_a_use * (float)uses;
+        if (vec_total(size) > 0) decay(drift, copy, stride, met, steps, view->held[slot].row, uses);
         const vec kept = vec_fill(1 / (1 + steps * met->variance));
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
             vec_store_cells(shared + at,
@@ -106,10 +126,11 @@ static void merge_copies(const fv_worker *worker, uint32_t part, float *scratch)
     if (totals.predictions == 0) return;
     const fv_samples samples = worker->samples;
     const int64_t size = job->vector_size, output_size = job->output_stride / job->stride * size;
+    const float unit = cell_unit(job->fraction_bits);
     const met_rows inputs =
-        measure_met(samples.inputs, samples.count, job->output_stride, output_size, scratch);
+        measure_met(samples.inputs, samples.count, job->output_stride, output_size, unit, scratch);
     const met_rows outputs =
-        measure_met(samples.outputs, samples.count, job->stride, size, scratch);
+        measure_met(samples.outputs, samples.count, job->stride, size, unit, scratch);
 
     /* All the chunk's steps, shared out among the uses that train/uses.c counts. */
     const float steps = worker->chunk.rate * SLOPE_A_NAT * (float)totals.loss;
