@@ -15,6 +15,7 @@ from fastvec.text.vocabulary import keep_probabilities
 _OFTEN_REPEATED = 0.02  # English has about 0.01, before any subsampling
 # Of each negative. Twice as many cost skip-gram 0.003 in score, and fastText 0.013.
 _NOISE_USES, _SUBWORD_NOISE_USES = 8, 4
+_SPARING_RATE, _SPARING_WINDOW = 0.05, 5  # past their product, doubled steps overshoot
 _TYPICAL_PATH = 16
 _MAX_CHUNK_PRODUCTS = 5 * 10**8  # keeps a chunk, and so the wait after Ctrl-C, short
 _MAX_CHUNK_TOKENS = 32768
@@ -66,8 +67,12 @@ class Objective:
             "noise_uses": _SUBWORD_NOISE_USES if has_subwords else _NOISE_USES,
             "tree": self._tree,
             "tile_inputs": TILE_INPUTS if self._is_varied else 2,
-            "spares_negatives": self._is_varied and not has_subwords,  # fastText would lose 0.007
+            "spares_negatives": self._can_double_steps() and not has_subwords,  # fastText: -0.007
         }
+
+    def _can_double_steps(self) -> bool:
+        windows = max(1, self.recipe.window / _SPARING_WINDOW)
+        return self._is_varied and self.recipe.alpha * windows <= _SPARING_RATE
 
 
 def keep_thresholds(probabilities: Doubles) -> Ids:

@@ -63,6 +63,12 @@ def test_a_tiny_skewed_vocabulary_trains_at_a_high_rate():
     assert topic_purity(model.wv) == 1
 
 
+def test_a_large_vocabulary_trains_at_a_high_rate():
+    lines = np.random.default_rng(0).zipf(1.1, (4000, 30)) % 5000
+    model = Word2Vec(alpha=0.25, sample=0, epochs=1, workers=1)
+    assert model.fit(lines.tolist()).history[0].loss < 6 * np.log(2)  # which guessing would lose
+
+
 @pytest.mark.parametrize(
     "setting",
     [
