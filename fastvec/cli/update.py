@@ -10,9 +10,17 @@ from fastvec.cli.keeping import check_keys, check_words
 from fastvec.cli.opening import load_model
 from fastvec.formats.drafts import check_writable
 from fastvec.formats.output import VECTOR_FORMATS
+from fastvec.models.common import PRECISIONS
 from fastvec.text.sources import Reading, named_files
 
-_CHANGES = {"epochs": int, "alpha": float, "min_count": int, "workers": int, "seed": int}
+_CHANGES = {
+    "epochs": int,
+    "alpha": float,
+    "min_count": int,
+    "workers": int,
+    "seed": int,
+    "precision": click.Choice(PRECISIONS),
+}
 _change = partial(click.option, help="[default: the model's]")
 
 

@@ -22,9 +22,10 @@ MIN_DOCUMENTS = partial(
 RANDOM_SEED = partial(setting, check=SEED, help="Seed of every random choice.")
 EPOCHS = partial(setting, check=Whole(1, 2**31 - 1), help="Passes over the corpus.")
 VECTOR_SIZE = partial(setting, check=Whole(1, 100_000), help="Numbers in a vector.")
+PRECISIONS = "auto", "float32", "int16"
 PRECISION = partial(
     setting,
-    check=OneOf(("auto", "float32", "int16")),
+    check=OneOf(PRECISIONS),
     help="The weights while they train. int16 is faster; auto takes it where it is as good.",
 )
 

@@ -141,6 +141,12 @@ def test_stop_word_files_as_people_save_them(cli, write, text, expected):
     assert inner(fastvec.Corpus("c.fv")).text_settings.stopwords == set(expected.split())
 
 
+def test_an_update_can_change_the_precision(cli):
+    cli("train", "cbow", "corpus.txt", "-o", "old.fv", "--epochs=1", "--precision=int16")
+    assert cli("update", "old.fv", "corpus.txt", "-o", "new.fv", "--precision=float32")[0] == 0
+    assert fastvec.load("new.fv").precision == "float32"
+
+
 def test_words_to_freeze_from_a_spreadsheet(cli, write):
     cli("train", "cbow", "corpus.txt", "-o", "old.fv", "--epochs=1")
     update = "update", "old.fv", "corpus.txt", "-o", "new.fv", "--freeze-words"
