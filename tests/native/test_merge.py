@@ -11,7 +11,7 @@ from tests.native import reference
 from tests.native.kernel_cases import ARCHITECTURES, make_job
 from tests.native.reference import hash64, listed
 
-N_SAMPLES, SLOPE_A_NAT, MOST_DIRECTIONS, ALL = 16, 0.33, 64, 10**6
+N_SAMPLES, SLOPE_A_NAT, CROWDED, MOST_DIRECTIONS, ALL = 16, 0.33, 1.5, 64, 10**6
 
 
 def count_uses(job, documents, number, key):
@@ -56,10 +56,11 @@ def train_apart(job, shared, documents, number, key, rate):
     return copies, steps, {name: np.array(outputs if name in a_use else inputs) for name in shared}
 
 
-def what_is_left(drift, row, copy, steps, uses, met):
+def what_is_left(drift, row, origin, copy, steps, uses, met):
+    is_crowded = np.abs(drift).sum() > CROWDED * np.abs(copy - origin).sum()
     squares = (met**2).sum(axis=1)
-    sample = np.roll(met, -row, axis=0)[: int(steps * squares.mean() + uses / 2 + 1)]
-    slopes = 1 / np.cosh(sample @ copy / 2) ** 2
+    sample = np.roll(met, -row, axis=0)[: int(steps * squares.mean() + 1 + is_crowded * uses / 2)]
+    slopes = 1 / np.cosh(sample @ copy / 2) ** 2 if is_crowded else np.ones(len(sample))
     for each, taken in zip(sample, steps * slopes / slopes.sum(), strict=True):
         drift = drift - each * (each @ drift) / (1 / taken + each @ each)
     width = min(MOST_DIRECTIONS, np.count_nonzero(met.any(axis=0)))
@@ -87,8 +88,9 @@ def test_a_round_matches_the_reference(isa, architecture, width, n_parts):
         for name, rows in merged.items():
             summed[name] += copies[name] - origins[name]
             for row, taken in steps[name].items():
-                drift, copy = rows[row] - origins[name][row], copies[name][row]
-                rows[row] = copy + what_is_left(drift, row, copy, *taken, met[name])
+                origin, copy = origins[name][row], copies[name][row]
+                left = what_is_left(rows[row] - origin, row, origin, copy, *taken, met[name])
+                rows[row] = copy + left
     train_round(job, isa, 3, n_parts)
     for name, rows in reference.matrices(job).items():
         np.testing.assert_allclose(rows, merged[name], atol=3e-5)

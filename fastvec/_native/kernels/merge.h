@@ -11,11 +11,13 @@
  * One with many forgets it, but only along the rows that it met. A plain sum would diverge, and a
  * mean would train each row only as far as one thread got.
  *
- * The product is estimated from a sample of the rows that the chunk met. They share a row's steps
- * by the slope that each has with it: in clustered data nearly all lies within the row's cluster,
- * and equal shares would let it overshoot there. Each stands for many steps, so it is taken
- * implicitly, which cannot overshoot. One more factor, the same in every direction, stands for
- * what the sample misses. */
+ * The product is estimated from a sample of the rows that the chunk met. Each stands for many
+ * steps, so it is taken implicitly, which cannot overshoot. One more factor, the same in every
+ * direction, stands for what the sample misses.
+ *
+ * In clustered data nearly all of a row's slope lies within its cluster, so equal shares of the
+ * steps forget too little there, and many copies together overshoot. A drift that several copies
+ * made is therefore worth a larger sample, each weighted by its slope with the row. */
 #include <math.h>
 #include <string.h>
 
@@ -23,6 +25,7 @@
 #include "../train/worker.h"
 
 #define SLOPE_A_NAT 0.33f /* the sigmoid's slope, over the loss */
+#define CROWDED 1.5f      /* a drift of this many times a copy's own change is that of several */
 
 enum {
     MERGE_ROWS_AHEAD = 4,
@@ -70,21 +73,24 @@ FV_INLINE float slope_between(const cell *own, const float *other, int64_t strid
     return odds / ((1 + odds) * (1 + odds));
 }
 
-/* `steps` is the sum of r_t. For a row that did little, a few of the samples are enough. */
+/* `steps` is the sum of r_t. Where that is small, a few of the samples are enough. Without `copy`
+ * they share the steps equally. */
 FV_INLINE void decay(float *drift, const cell *copy, int64_t stride, const met_rows *met,
                      float steps, uint32_t row_number, uint32_t uses) {
-    const float enough = steps * met->mean_square + (float)uses / 2 + 1;
+    const float enough = steps * met->mean_square + 1 + (copy ? (float)uses / 2 : 0);
     const uint32_t count = (uint32_t)met->count, n = (uint32_t)fminf(enough, (float)count);
+    uint32_t chosen[FV_SAMPLES];
     float slopes[FV_SAMPLES], total = 0;
-    for (uint32_t k = 0; k < n; k++) {
-        const float *const row = met->rows + (row_number + k) % count * stride;
-        total += slopes[k] = slope_between(copy, row, stride, met->unit);
+    for (uint32_t k = 0, which = row_number % count; k < n; k++) {
+        const float *const row = met->rows + (chosen[k] = which) * stride;
+        total += slopes[k] = copy ? slope_between(copy, row, stride, met->unit) : 1;
+        if (++which == count) which = 0;
     }
     for (uint32_t k = 0; k < n; k++) {
-        const uint32_t which = (row_number + k) % count;
-        const float *const row = met->rows + which * stride;
-        const float along = dot(row, drift, stride), taken = steps * slopes[k] / total;
-        const vec share = vec_fill(-along * taken / (1 + taken * met->squares[which]));
+        const float *const row = met->rows + chosen[k] * stride;
+        const float taken = steps * slopes[k];
+        const float lost = taken / (total + taken * met->squares[chosen[k]]);
+        const vec share = vec_fill(-dot(row, drift, stride) * lost);
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
             vec_store(drift + at, vec_fma(share, vec_load(row + at), vec_load(drift + at)));
         }
@@ -102,15 +108,20 @@ static void merge_view(const fv_view *view, uint32_t part, const met_rows *met, 
         cell *const shared = fv_shared_row(view, view->held[slot].row);
         const cell *copy = (void *)(view->homes[1] + slot * view->row_bytes);
         const cell *origin = (void *)(view->origins + slot * view->row_bytes);
-        vec size = vec_zero();
+        vec sizes = vec_zero(), own_sizes = vec_zero();
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
-            const vec moved = vec_sub(vec_load_cells(shared + at), vec_load_cells(origin + at));
+            const vec start = vec_load_cells(origin + at);
+            const vec moved = vec_sub(vec_load_cells(shared + at), start);
             vec_store(drift + at, moved);
-            size = vec_add(size, vec_abs(moved));
+            sizes = vec_add(sizes, vec_abs(moved));
+            own_sizes = vec_add(own_sizes, vec_abs(vec_sub(vec_load_cells(copy + at), start)));
         }
         const uint32_t uses = view->held[slot].uses;
-        const float steps = steps_a_use * (float)uses;
-        if (vec_total(size) > 0) decay(drift, copy, stride, met, steps, view->held[slot].row, uses);
+        const float steps = steps_a_use * (float)uses, size = vec_total(sizes);
+        if (size > 0) {
+            const int is_crowded = size > CROWDED * vec_total(own_sizes);
+            decay(drift, is_crowded ? copy : 0, stride, met, steps, view->held[slot].row, uses);
+        }
         const vec kept = vec_fill(1 / (1 + steps * met->variance));
         for (int64_t at = 0; at < stride; at += VEC_WIDTH) {
             vec_store_cells(shared + at,
