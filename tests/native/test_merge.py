@@ -31,7 +31,7 @@ def count_uses(job, documents, number, key):
 
 
 def train_apart(job, shared, documents, number, key, rate):
-    """Return the copies, each row's steps and uses, and a sample of the rows that each matrix met."""
+    """The copies, each row's steps and uses, and a sample of the rows that each matrix met."""
     uses, centres = count_uses(job, documents, number, key)
     met, spacing = [], -(-len(centres) // N_SAMPLES)
     copies = {name: rows.copy() for name, rows in shared.items()}
