@@ -38,7 +38,7 @@ lint: .venv/.extras .venv/.lint
 
 # These two run on a copy of the tree that is built with AddressSanitizer and UBSan. They need GCC.
 sanitize: build/sanitize/.built
-	$(SANITIZED) -m pytest --ignore tests/native/test_other_builds.py  # which compiles its own kernels
+	$(SANITIZED) -m pytest $(PYTEST_FLAGS) --ignore tests/native/test_other_builds.py  # which compiles its own kernels
 
 fuzz: build/sanitize/.built
 	$(SANITIZED) tests/formats/fuzzing.py $(FUZZ_SECONDS) $(FUZZ_TARGETS)
