@@ -12,6 +12,8 @@ import fastvec
 PROGRAM = """
 import multiprocessing, os, signal, sys, fastvec
 
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # nohup may have started the tests
+
 def callback(model, epoch):
     if epoch.epoch == 1:
         {}
