@@ -84,7 +84,7 @@ def as_damage_to(name: str) -> Iterator[None]:
         yield
     except FormatError:
         raise
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise FormatError(f"{name} is damaged: its description is wrong ({error!r})") from error
 
 

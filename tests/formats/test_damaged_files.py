@@ -29,3 +29,13 @@ def test_an_n_gram_of_a_word_past_the_vocabulary_is_refused(tmp_path):
     write_native(name, file)
     with pytest.raises(fastvec.FormatError, match="damaged"):
         fastvec.load(name).next_words("a")
+
+
+@pytest.mark.parametrize("weight", [0.7, 2**64, 10**400], ids=["more", "past int64", "past floats"])
+def test_a_mixture_whose_weights_do_not_add_up_is_refused(weight, tmp_path):
+    model = fastvec.NGramLM(order=2, smoothing="add-k").fit(["a b"])
+    fastvec.MixtureLM([model, model]).save(name := str(tmp_path / "m.fv"))
+    (file := read_native(name, verify=False)).description["weights"][0] = weight
+    write_native(name, file)
+    with pytest.raises(fastvec.FormatError, match="damaged"):
+        fastvec.load(name)

@@ -1,6 +1,7 @@
 """Weighted averages of language models."""
 
 import copy
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,6 +66,8 @@ class Mixture(Learned):
         shares = [Real(0)("weights", each) for each in self.weights]
         if len(shares) != len(self.models) or sum(shares) == 0:
             raise SettingError("weights must have a number for each model, and not only zeros")
+        if not math.isclose(sum(shares), 1):  # only a damaged file's can differ
+            raise SettingError(f"the weights add up to {sum(shares):g}, and not to 1")
 
     @property
     def text_settings(self) -> TextSettings:
