@@ -115,7 +115,9 @@ def test_one_unit_vector_is_as_one_of_many(size):
 @pytest.mark.parametrize("text", ["w1 zz w2 w1", ["w1", "zz", "w2", "w1"]])
 def test_one_texts_mean_is_as_one_of_many(wv, text, options):
     expected = wv.mean_vectors([text, text], **options)[:1]
-    np.testing.assert_allclose(wv.mean_vectors([text], **options), expected, atol=1e-6, strict=True)
+    found = wv.mean_vectors([text], **options)
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(
