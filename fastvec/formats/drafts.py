@@ -68,12 +68,12 @@ def reaching_handles(file: File) -> Iterator[str]:
     A rename would leave such a handle with the old file, so the finished bytes are copied in.
     """
     if hasattr(file, "write") and not isinstance(file, str | os.PathLike):
-        with _locked_folder(tempfile.gettempdir(), "handle") as folder:
+        with locked_folder(tempfile.gettempdir(), "handle") as folder:
             yield (draft := os.path.join(folder, "draft"))
             _copy(draft, file)
     elif _is_written_into(name := path_name(file)):
         try:
-            with _locked_folder(*os.path.split(os.path.realpath(name))) as folder:
+            with locked_folder(*os.path.split(os.path.realpath(name))) as folder:
                 # The suffix may ask for compression.
                 yield (draft := os.path.join(folder, "draft" + os.path.splitext(name)[1]))
                 _copy(draft, name)
@@ -145,7 +145,7 @@ def _draft(name: str) -> Iterator[tuple[str, str | int]]:
         else:
             with suppress(FileNotFoundError):
                 os.close(os.open(path, os.O_WRONLY))  # a rename would ignore a read-only mode
-        with _locked_folder(parent, file) as folder:  # for a library's own drafts too
+        with locked_folder(parent, file) as folder:  # for a library's own drafts too
             open(draft := os.path.join(folder, "draft"), "xb").close()
             yield draft, path if descriptor is None else descriptor
     except OSError as error:
@@ -155,7 +155,7 @@ def _draft(name: str) -> Iterator[tuple[str, str | int]]:
 
 
 @contextmanager
-def _locked_folder(parent: str, file: str) -> Iterator[str]:
+def locked_folder(parent: str, file: str) -> Iterator[str]:
     """A folder for drafts of `file`. The system drops its lock however the process ends."""
     prefix = os.path.join(parent, f".fastvec-{zlib.crc32(os.fsencode(file)):08x}-")
     _remove_abandoned(prefix)

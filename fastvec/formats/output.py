@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Literal
 
 from fastvec._base.types import PathName
@@ -21,6 +22,7 @@ SUFFIXES: dict[str, Format] = {
     ".arpa": "arpa",
 }
 VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
+_EMPTY_ZSTD_FRAME = bytes.fromhex("28b52ffd2000010000")
 # Other programs would expect these to be what they say.
 _FOREIGN_SUFFIXES = (
     ".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".npy", ".npz", ".pkl", ".pickle",
@@ -69,9 +71,9 @@ def check_stream_output(path: PathName, inputs: Iterable[PathName]) -> None:
 
 
 @contextmanager
-def open_output(name: str) -> Iterator[IO[bytes]]:
+def open_output(name: str, compresses: bool = True) -> Iterator[IO[bytes]]:
     """Like `replacing`, but yield a stream, which compresses if the name asks for that."""
-    compression = _split_compression(name)[1]
+    compression = _split_compression(name)[1] if compresses else ""
     with replacing(name) as draft, open(draft, "wb") as stream:
         if not compression:
             yield stream
@@ -80,3 +82,5 @@ def open_output(name: str) -> Iterator[IO[bytes]]:
 
         with compression_wrapper(stream, "wb", compression) as compressed:
             yield compressed
+        if compression == ".zst" and os.path.getsize(draft) == 0:  # which `zstd` would refuse
+            Path(draft).write_bytes(_EMPTY_ZSTD_FRAME)

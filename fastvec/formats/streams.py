@@ -132,6 +132,8 @@ def _open(name: str, stack: ExitStack) -> IO[bytes]:
     stream = stack.enter_context(opened)
     if not packing and name.lower().startswith(_WEB):
         packing = _packing(stream.response.url)  # where any redirects led
+    if packing == ".zst" and not is_url(name) and not stream.peek(1):
+        packing = ""  # Python's own writer leaves no bytes for no content
     if packing == ".zip":
         return _open_only_member(stream, name, stack)
     return cast(

@@ -1,26 +1,19 @@
 """One column of a CSV, TSV, JSON Lines or Parquet file. Even an empty row gives a cell."""
 
 import io
-import json
-import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from fastvec._base.extras import require
 from fastvec.errors import CorpusError, FormatError, warn
-from fastvec.formats import delimited
+from fastvec.formats import delimited, parquet, records
 from fastvec.formats.delimited import SAMPLE_LINES, Column, Row, has_column, place_of, split_rows
 from fastvec.formats.streams import PACKED_SUFFIXES, bare_name, decoding
 
 _PACKED = "|".join(map(re.escape, PACKED_SUFFIXES))
 _TABLE_NAME = re.compile(rf"\.(csv|tsv|jsonl|ndjson)({_PACKED})?$")
 _NOT_TOKENS = {type(None), float, list, dict}
-
-
-def is_parquet(head: bytes) -> bool:
-    return head.startswith(b"PAR1\x15")
 
 
 def table_suffix(name: str) -> str | None:
@@ -39,7 +32,7 @@ def read_column(
 ) -> Iterator[Any]:
     """Yield texts, lists of tokens and None. A number, from 0, is for a table with no header."""
     try:
-        if is_parquet(stream.peek()):
+        if parquet.is_parquet(stream.peek()):
             yield from _parquet_cells(stream, name, column)
             return
         with decoding(name, encoding, CorpusError):
@@ -49,10 +42,8 @@ def read_column(
             if not head:
                 raise CorpusError(f"{name} is empty")
             first = next(filter(str.strip, head), "")
-            if re.match(r"\s*\[\s*(\{|$)|\s*\{\s*$", first):
-                advice = "write it as JSON Lines, a record on each"
-                raise CorpusError(f"{name} is one JSON value; {advice}")
-            if re.match(r'\s*\{\s*("|\})', first) or table_suffix(name) in ("jsonl", "ndjson"):
+            records.refuse_one_value(first, name)
+            if records.starts_record(first) or table_suffix(name) in ("jsonl", "ndjson"):
                 yield from _json_cells(chain(head, lines), name, str(column), errors == "ignore")
             else:
                 yield from _delimited_cells(head, lines, name, column, delimiter)
@@ -82,31 +73,28 @@ def _as_text(cell: Any, where: str) -> Any:
 
 
 def _parquet_cells(stream: io.BufferedReader, name: str, column: Column) -> Iterator[Any]:
-    arrow, parquet = require("pyarrow"), require("pyarrow.parquet")
-    is_plain_file = name.lower().endswith((".parquet", ".pq")) and os.path.isfile(name)
-    try:
-        file = parquet.ParquetFile(name if is_plain_file else io.BytesIO(stream.read()))
-        names = file.schema_arrow.names
-        batches = file.iter_batches(columns=[names[place_of(column, names, name)]])
-        cells = (cell for batch in batches for cell in batch.column(0).to_pylist())
+    with parquet.open_parquet(stream, name) as file, parquet.naming_damage(name):
+        path = parquet.column_path(file.schema_arrow, column, name)
+        batches = file.iter_batches(columns=[path[0]])
+        cells = (cell for batch in batches for cell in parquet.cells_at(batch, path).to_pylist())
         for number, cell in enumerate(cells, 1):
             yield cell if isinstance(cell, str) else _as_text(cell, f"{name}, row {number:,},")
-    except (arrow.ArrowException, OSError, UnicodeError) as error:
-        raise CorpusError(f"{name} is a damaged Parquet file ({error})") from None
 
 
 def _json_cells(lines: Iterable[str], name: str, column: str, skips: bool) -> Iterator[Any]:
     seen: dict[str, Any] = {}
-    n_broken, first_fault = 0, ""
+    n_broken, first_fault, is_found = 0, "", False
     for number, line in enumerate(lines, 1):
         if not (seen or n_broken or line.strip()):
             continue
         where = f"{name}, line {number:,},"
         try:
             record = _record(line, where)
-            if column not in seen:
-                seen |= dict.fromkeys(record)
-            cell = _as_text(record.get(column), where)
+            cell = records.field_of(record, column)
+            if not is_found:
+                seen |= dict.fromkeys(records.columns_of(record))
+                is_found = cell is not records.MISSING
+            cell = None if cell is records.MISSING else _as_text(cell, where)
         except CorpusError as error:
             if not skips:
                 raise CorpusError(f"{error}; errors='ignore' (--errors) skips such lines") from None
@@ -114,18 +102,15 @@ def _json_cells(lines: Iterable[str], name: str, column: str, skips: bool) -> It
         yield cell
     if n_broken:
         warn(f"skipped {n_broken:,} broken line(s), which count as empty documents: {first_fault}")
-    if column not in seen:
+    if not is_found:
         raise CorpusError(f"{name} has no column {column!r}; it has {list(seen)!r:.300}")
 
 
 def _record(line: str, where: str) -> dict[str, Any]:
     try:
-        record = json.loads(line.removeprefix("\ufeff"), strict=False) if line.strip() else {}
-    except (ValueError, RecursionError) as error:
-        raise CorpusError(f"{where} is not JSON ({error})") from None
-    if not isinstance(record, dict):
-        raise CorpusError(f"{where} is not a JSON object")
-    return record
+        return records.parse_record(line) if line.strip() else {}
+    except ValueError as error:
+        raise CorpusError(f"{where} {error}") from None
 
 
 def _delimited_cells(

@@ -17,6 +17,8 @@ from fastvec._text import TEXT_PADDING
 from fastvec.errors import CorpusError, warn
 from fastvec.formats import streams, tables
 from fastvec.formats.delimited import Column
+from fastvec.formats.parquet import is_parquet
+from fastvec.formats.records import MISSING, field_of
 from fastvec.formats.signatures import is_native, is_utf16
 from fastvec.text.settings import TextSettings
 from fastvec.text.sources import FileName, find_files
@@ -113,7 +115,7 @@ class BlockReader:
                 )
                 yield from replace(self, column=None).blocks(cells)
                 return
-            if tables.is_parquet(stream.peek()):
+            if is_parquet(stream.peek()):
                 raise CorpusError(
                     f"{name} is a Parquet table; name its texts with column= (--column)"
                 )
@@ -165,16 +167,27 @@ def as_document(item: Any) -> str | Iterable[Token]:
 
 
 def _column_of(table: Any, column: Column | None) -> Iterable[Any]:
-    if column is None or column not in list(table.columns):
+    names = list(table.columns)
+    cells = table[column] if column is not None and column in names else _inside(table, column)
+    if cells is None:
         raise CorpusError(
             f"a table is not a corpus; pass its column of texts, or name one of "
-            f"{list(table.columns)!r:.200} with column="
+            f"{names!r:.200} with column="
         )
-    cells = table[column]
     if hasattr(cells, "columns"):
         raise CorpusError(f"the table has several columns named {column!r}")
     # A spreadsheet's column of texts often has a cell that became a number.
     return (str(cell) if isinstance(cell, Real) and cell == cell else cell for cell in cells)
+
+
+def _inside(table: Any, column: Column | None) -> list[Any] | None:
+    """The cells of a nested column, if any row has it."""
+    outer = [name for name in table.columns if str(column).startswith(f"{name}.")]
+    rows = zip(*(table[name] for name in outer), strict=True)
+    cells = [field_of(dict(zip(outer, row, strict=True)), str(column)) for row in rows]
+    if all(cell is MISSING for cell in cells):
+        return None
+    return [None if cell is MISSING else cell for cell in cells]
 
 
 def _is_missing(item: object) -> bool:

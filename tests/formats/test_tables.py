@@ -170,3 +170,26 @@ def test_a_url_from_the_command_line(cli, topic_lines, write, tmp_path, name):
         server.shutdown()
     model = fastvec.load(tmp_path / "m.fv")
     assert (status, len(model.wv), len(model.dv)) == (0, 96, 3000)
+
+
+def test_a_column_may_be_nested(write, tmp_path):
+    rows = [{"meta": {"page": {"body": "a b"}}}, {"meta": None}, {"meta": {"page": {"body": "c"}}}]
+    lines = write("\n".join(map(json.dumps, rows)), "t.jsonl")
+    (table := pd.DataFrame(rows)).to_parquet(path := tmp_path / "t.parquet")
+    for source in (lines, path, table):
+        assert list(Corpus(source, column="meta.page.body")) == [["a", "b"], [], ["c"]]
+        with pytest.raises(fastvec.CorpusError, match="column"):
+            Corpus(source, column="meta.page.title")
+    for source in (lines, path):
+        with pytest.raises(fastvec.CorpusError, match=r"it has \['meta.page'"):
+            Corpus(source, column="meta.body")
+        with pytest.raises(fastvec.CorpusError, match="record"):
+            Corpus(source, column="meta.page")
+
+
+def test_a_key_with_a_dot_wins_over_a_nested_one(write, tmp_path):
+    row = {"a": {"b": "nested", "c.d": "inner"}, "a.b": "literal"}
+    (table := pd.DataFrame([row])).to_parquet(path := tmp_path / "t.parquet")
+    for source in (write(json.dumps(row), "t.jsonl"), path, table):
+        assert list(Corpus(source, column="a.b")) == [["literal"]]
+        assert list(Corpus(source, column="a.c.d")) == [["inner"]]
