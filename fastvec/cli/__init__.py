@@ -21,6 +21,7 @@ _COMMANDS = {
     "search": "List the documents that are most like a text.",
     "topics": "List an LDA model's topics.",
     "score": "Score text with a language model.",
+    "filter": "Score records, and keep those that pass.",
     "generate": "Continue a sentence.",
     "evaluate": "Score vectors on evaluation sets.",
     "compare": "Train several models, and compare them.",

@@ -123,15 +123,20 @@ class Team:
             self.ray.kill(self.nodes.pop())
 
     def get(self, references: list[Any]) -> list[Any]:
-        try:
-            return list(self.ray.get(references))
-        except self.ray.exceptions.RayError as error:
-            cause: Any = error
-            while isinstance(cause, self.ray.exceptions.RayTaskError):
-                cause = cause.cause
-            if isinstance(cause, FastvecError):
-                raise cause from None
-            raise ClusterError(f"a node failed: {' '.join(str(cause).split())[:300]}") from error
+        return results_of(self.ray, references)
+
+
+def results_of(ray: Any, references: list[Any]) -> list[Any]:
+    """`ray.get`, which raises a node's error as fastvec's own."""
+    try:
+        return list(ray.get(references))
+    except ray.exceptions.RayError as error:
+        cause: Any = error
+        while isinstance(cause, ray.exceptions.RayTaskError):
+            cause = cause.cause
+        if isinstance(cause, FastvecError):
+            raise cause from None
+        raise ClusterError(f"a node failed: {' '.join(str(cause).split())[:300]}") from error
 
 
 def _knock(address: str) -> None:
@@ -162,9 +167,16 @@ def _connection(ray: Any, given: str | None) -> Iterator[None]:
 
 
 @contextmanager
-def gather_team(cluster: RayCluster, workers: int | None) -> Iterator[Team]:
+def connected_ray(address: str | None) -> Iterator[Any]:
+    """Yield the `ray` module. The address is as for `RayCluster`."""
     ray = require("ray")
-    with nullcontext() if ray.is_initialized() else _connection(ray, cluster.address):
+    with nullcontext() if ray.is_initialized() else _connection(ray, address):
+        yield ray
+
+
+@contextmanager
+def gather_team(cluster: RayCluster, workers: int | None) -> Iterator[Team]:
+    with connected_ray(cluster.address) as ray:
         team = Team(ray, cluster, workers)
         try:
             yield team
