@@ -4,7 +4,10 @@ Each call is made for every one of many held-out texts, so that the processor's 
 the answer. A peer's time includes the steps that it needs to get from the same input to the result.
 """
 
+import shutil
+import subprocess
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -46,25 +49,33 @@ def each(
 
 
 def ngrams(train: Lines, test: Lines) -> Iterator[Case]:
-    """The peer is the kenlm module, which holds the same model in its probing hash tables."""
+    """The peer is the kenlm module, which holds the same model in its probing hash tables.
+
+    If KenLM's `build_binary` is on the path, fastvec is also timed on the file that it makes.
+    """
     import kenlm
 
     ours = fastvec.NGramLM(order=5).fit(train)
     with TemporaryDirectory() as folder:
         ours.save(name := f"{folder}/model.arpa")
-        theirs = kenlm.Model(name)
+        theirs, models = kenlm.Model(name), {"": ours}
+        if program := shutil.which("build_binary"):
+            subprocess.run([program, name, f"{name}.bin"], check=True, capture_output=True)
+            models[", KenLM's binary"] = fastvec.load(f"{name}.bin")
 
     def same_scores(found: Any, expected: Any) -> bool:
         mine = [score for text in found for _, score in text]
         return is_same(np.array(mine), np.array([score for text in expected for score, *_ in text]))
 
-    yield each("`NGramLM.score`", test, [ours.score, None, theirs.score])
+    for note, model in models.items():
+        yield each(f"`NGramLM.score`{note}", test, [model.score, None, theirs.score])
     calls: list[Any] = [ours.word_scores, None, lambda text: list(theirs.full_scores(text))]
     yield each("`NGramLM.word_scores`", test, calls, same_scores)
     calls = [lambda text: ours.perplexity([text]), None, theirs.perplexity]
     yield each("`NGramLM.perplexity`", test, calls)
-    batch, loop = lambda: ours.score_batch(test), lambda: list(map(theirs.score, test))
-    yield Case("`NGramLM.score_batch`, a sentence", batch, None, loop, n_items=len(test))
+    for note, model in models.items():
+        batch, loop = partial(model.score_batch, test), lambda: list(map(theirs.score, test))
+        yield Case(f"`NGramLM.score_batch`, a sentence{note}", batch, None, loop, n_items=len(test))
 
 
 def phrases(train: Lines, test: Lines) -> Iterator[Case]:

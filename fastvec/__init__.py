@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from fastvec.models.window.word2vec import Word2Vec as Word2Vec
     from fastvec.text.corpus import Corpus as Corpus
     from fastvec.text.stopwords import ENGLISH_STOPWORDS as ENGLISH_STOPWORDS
+    from fastvec.text.subwords import SubwordTokenizer as SubwordTokenizer
     from fastvec.text.vocabulary import Vocabulary as Vocabulary
     from fastvec.vectors.alignment import Alignment as Alignment
     from fastvec.vectors.alignment import align as align
@@ -47,6 +48,7 @@ else:
         "Epoch": "engine.history",
         "KeyedVectors": "vectors.keyed_vectors",
         "RayCluster": "engine.cluster",
+        "SubwordTokenizer": "text.subwords",
         "Vocabulary": "text.vocabulary",
         "WMDIndex": "vectors.wmd_index",
         "align": "vectors.alignment",

@@ -123,6 +123,7 @@ def _learned(old: _Old, model: object) -> Any:
     if (lexicon := fields.pop("lexicon", None)) and "trie" in fields:
         parts = lexicon.index, _text(lexicon.tokenizer), lexicon.unit
         fields["lexicon"] = _new("models.language.lexicon:Lexicon", *parts)
+        fields["ngrams"] = fields.pop("trie")
     if "tokenizer" in fields:
         fields["joining"] = _text(fields.pop("tokenizer"))
     return _new("models.kind:kind_of", model).learned(**fields)

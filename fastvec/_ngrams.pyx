@@ -1,10 +1,10 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""The bridge to n-gram models: sentences, the trie, and the lines of ARPA files."""
+"""The bridge to n-gram models: sentences, the trie, hash tables, and the lines of ARPA files."""
 
 cimport cython
 from cpython.unicode cimport PyUnicode_AsUTF8String
 from libc.math cimport pow
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
@@ -21,6 +21,7 @@ cdef extern from "ngram/sentences.h" nogil:
         const uint32_t *units
         int64_t separator
         bint keeps_empty
+        bint eos
 
     void fv_frame_sentences(const fv_spelling *spelling, const uint32_t *tokens,
                             const int64_t *offsets, int64_t n_documents, uint32_t *text,
@@ -67,7 +68,7 @@ cdef extern from "ngram/arpa.h" nogil:
     void fv_descend(const fv_trie *trie, int depth, uint32_t *nodes, const uint32_t *words,
                     int64_t count)
     void fv_score_text(const fv_trie *trie, const uint32_t *text, int64_t begin, int64_t end,
-                       float *scores)
+                       int bos, float *scores)
     int64_t fv_parse_arpa(const fv_piece_table *vocabulary, const char **text, const char *end,
                           const fv_arpa_lines *lines)
     int64_t fv_format_arpa(const fv_trie *trie, const fv_piece_table *vocabulary, int depth,
@@ -85,14 +86,14 @@ include "_checks.pxi"
 def frame_sentences(
     const uint32_t[::1] tokens not None, const int64_t[::1] offsets not None,
     const int64_t[::1] starts not None, const uint32_t[::1] units not None,
-    int64_t separator, bint keeps_empty,
+    int64_t separator, bint keeps_empty, bint eos,
 ):
     """Return the text that sentences.h describes, and its documents' offsets."""
     check_bounds(offsets, tokens.shape[0])
     check_bounds(starts, units.shape[0])
     require(np.all(np.diff(starts)), "a token has no units")
     check_below(tokens, starts.shape[0] - 1)
-    cdef fv_spelling spelling = fv_spelling(&starts[0], &units[0], separator, keeps_empty)
+    cdef fv_spelling spelling = fv_spelling(&starts[0], &units[0], separator, keeps_empty, eos)
     return framed(&spelling, &tokens[0], offsets)
 
 
@@ -137,17 +138,92 @@ cdef class OneText:
         free(self.ids)
 
 
+cdef class Words:
+    """Makes sentences of ids from text. It never changes, so any threads may share it."""
+
+    cdef bint lowercase
+    cdef int64_t n_words
+
+    cdef int64_t scan(self, const char *text, uint32_t size, uint32_t *tokens,
+                      uint32_t *scratch) except -1 nogil:
+        """Returns how many tokens it wrote. `scratch` has two entries for each byte."""
+        with gil:
+            raise NotImplementedError
+
+    cdef bytes encoded(self, text):
+        """None unless the text is plain: a string that has UTF-8, and no byte-order mark."""
+        if type(text) is not str or "\ufeff" in <str>text:
+            return None
+        try:
+            return PyUnicode_AsUTF8String(text.lower() if self.lowercase else text)
+        except UnicodeEncodeError:
+            return None
+
+    def take_plain(self, documents, list refused not None):
+        """An iterable's texts in UTF-8, up to one that is not plain, which goes to `refused`."""
+        texts = []
+        for document in documents:
+            text = self.encoded(document)
+            if text is None:
+                refused.append(document)
+                break
+            texts.append(text)
+        return texts
+
+    def frame(self, list texts not None, bint keeps_empty, bint eos):
+        """`frame_sentences` for UTF-8 texts whose words lie between ASCII white space or NULs."""
+        cdef int64_t[::1] offsets = np.zeros(len(texts) + 1, np.int64)
+        cdef int64_t k, longest = 0
+        cdef bytes text
+        for k, text in enumerate(texts):
+            offsets[k + 1] = len(text)  # until it is scanned
+            longest = max(longest, offsets[k + 1])
+        require(longest < FV_ABSENT, "a text is too long")
+        cdef bytes padded = b" ".join([*texts, PADDING])
+        cdef const char *at = padded
+        cdef uint32_t[::1] tokens = np.empty(len(padded) // 2, np.uint32)
+        cdef uint32_t[::1] scratch = np.empty(2 * longest + 1, np.uint32)
+        cdef uint32_t size
+        with nogil:
+            for k in range(offsets.shape[0] - 1):
+                size = <uint32_t>offsets[k + 1]
+                offsets[k + 1] = offsets[k] + self.scan(at, size, &tokens[offsets[k]], &scratch[0])
+                at += size + 1
+        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, keeps_empty, eos)
+        return framed(&spelling, &tokens[0], offsets)
+
+    cdef OneText frame_one(self, text, bint eos):
+        """None if it is not plain, or is very long."""
+        cdef bytes spelt = self.encoded(text)
+        if spelt is None or len(spelt) > MOST_BYTES_ALONE:
+            return None
+        # A text of n bytes has at most (n + 1) / 2 words, and two more ids for each sentence.
+        cdef uint32_t size = len(spelt), room = 2 * size + FV_TEXT_PADDING
+        cdef OneText one = OneText.__new__(OneText)
+        one.ids = <uint32_t *>malloc(4 * room * sizeof(uint32_t))
+        if one.ids == NULL:
+            raise MemoryError
+        one.scores = <float *>(one.ids + room)
+        cdef uint32_t *tokens = one.ids + 2 * room
+        cdef char *padded = <char *>(one.ids + 3 * room)
+        memcpy(padded, <const char *>spelt, size)
+        memset(padded + size, 0, FV_TEXT_PADDING)
+        cdef int64_t[2] offsets = [0, self.scan(padded, size, tokens, one.ids)]
+        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, True, eos)
+        fv_frame_sentences(&spelling, tokens, offsets, 1, one.ids, &one.length)
+        return one
+
+
 @cython.final
-cdef class WordTable:
-    """A lexicon's keys for the scanner. It never changes, so any threads may share it."""
+cdef class WordTable(Words):
+    """A lexicon's keys for the scanner."""
 
     cdef fv_piece_table table
-    cdef bint lowercase
 
     def __cinit__(self, const uint8_t[::1] spellings not None, const int64_t[::1] offsets not None,
                   const uint8_t[::1] kinds not None, bint lowercase):
         """The keys as a native file holds them, where kind zero is a string."""
-        self.lowercase = lowercase
+        self.lowercase, self.n_words = lowercase, kinds.shape[0]
         check_bounds(offsets, spellings.shape[0])
         require(offsets.shape[0] == kinds.shape[0] + 1, "a kind is needed for each key")
         cdef bytearray room = bytearray(spellings.shape[0] + FV_TEXT_PADDING)
@@ -173,72 +249,8 @@ cdef class WordTable:
     def __dealloc__(self):
         fv_clear_pieces(&self.table)
 
-    cdef bytes encoded(self, text):
-        """None unless the text is plain: a string that has UTF-8, and no byte-order mark."""
-        if type(text) is not str or "\ufeff" in <str>text:
-            return None
-        try:
-            return PyUnicode_AsUTF8String(text.lower() if self.lowercase else text)
-        except UnicodeEncodeError:
-            return None
-
-    def take_plain(self, documents, list refused not None):
-        """An iterable's texts in UTF-8, up to one that is not plain, which goes to `refused`."""
-        texts = []
-        for document in documents:
-            text = self.encoded(document)
-            if text is None:
-                refused.append(document)
-                break
-            texts.append(text)
-        return texts
-
-    def frame(self, list texts not None, bint keeps_empty):
-        """`frame_sentences` for UTF-8 texts whose words lie between ASCII white space or NULs."""
-        cdef int64_t[::1] offsets = np.zeros(len(texts) + 1, np.int64)
-        cdef int64_t k, longest = 0
-        cdef bytes text
-        for k, text in enumerate(texts):
-            offsets[k + 1] = len(text)  # until it is scanned
-            longest = max(longest, offsets[k + 1])
-        require(longest < FV_ABSENT, "a text is too long")
-        cdef bytes padded = b" ".join([*texts, PADDING])
-        cdef const char *at = padded
-        cdef uint32_t[::1] tokens = np.empty(len(padded) // 2, np.uint32)
-        cdef uint32_t[::1] scratch = np.empty(2 * longest + 1, np.uint32)
-        cdef uint32_t size
-        with nogil:
-            for k in range(offsets.shape[0] - 1):
-                size = <uint32_t>offsets[k + 1]
-                offsets[k + 1] = offsets[k] + self.scan(at, size, &tokens[offsets[k]], &scratch[0])
-                at += size + 1
-        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, keeps_empty)
-        return framed(&spelling, &tokens[0], offsets)
-
-    cdef OneText frame_one(self, text):
-        """None if it is not plain, or is very long."""
-        cdef bytes spelt = self.encoded(text)
-        if spelt is None or len(spelt) > MOST_BYTES_ALONE:
-            return None
-        # A text of n bytes has at most (n + 1) / 2 words, and two more ids for each sentence.
-        cdef uint32_t size = len(spelt), room = 2 * size + FV_TEXT_PADDING
-        cdef OneText one = OneText.__new__(OneText)
-        one.ids = <uint32_t *>malloc(4 * room * sizeof(uint32_t))
-        if one.ids == NULL:
-            raise MemoryError
-        one.scores = <float *>(one.ids + room)
-        cdef uint32_t *tokens = one.ids + 2 * room
-        cdef char *padded = <char *>(one.ids + 3 * room)
-        memcpy(padded, <const char *>spelt, size)
-        memset(padded + size, 0, FV_TEXT_PADDING)
-        cdef int64_t[2] offsets = [0, self.scan(padded, size, tokens, one.ids)]
-        cdef fv_spelling spelling = fv_spelling(NULL, NULL, -1, True)
-        fv_frame_sentences(&spelling, tokens, offsets, 1, one.ids, &one.length)
-        return one
-
-    cdef uint32_t scan(self, const char *text, uint32_t size, uint32_t *tokens,
-                       uint32_t *scratch) noexcept nogil:
-        """Returns how many tokens it wrote. `scratch` has two entries for each byte."""
+    cdef int64_t scan(self, const char *text, uint32_t size, uint32_t *tokens,
+                      uint32_t *scratch) except -1 nogil:
         cdef fv_scan scan
         scan.pieces, scan.misses, scan.line_ends = tokens, scratch, scratch + size
         fv_scan_text(&self.table, text, size, &scan)
@@ -285,7 +297,27 @@ cdef class ArpaWords:
         return np.array(words[:count]), *np.array(numbers[:, :count]), at - start
 
 
-cdef class Trie:
+cdef class Ngrams:
+    """A back-off model, however it is stored."""
+
+    cdef int64_t n_words
+
+    cdef int fill(self, const uint32_t *text, int64_t begin, int64_t end, bint bos,
+                  float *scores) except -1 nogil:
+        with gil:
+            raise NotImplementedError
+
+    def score(self, const uint32_t[::1] text not None, int64_t begin, int64_t end, bint bos,
+              float[::1] scores not None):
+        """Fill in scores[begin:end]."""
+        require(0 <= begin <= end <= text.shape[0] == scores.shape[0], "bad range")
+        check_below(text[max(0, begin - FV_MAX_ORDER):end], self.n_words)
+        with nogil:
+            self.fill(&text[0], begin, end, bos, &scores[0])
+
+
+@cython.final
+cdef class Trie(Ngrams):
     """A view of levels, each of starts, words, log probabilities and back-offs; see trie.h."""
 
     cdef fv_trie trie
@@ -313,6 +345,7 @@ cdef class Trie:
                 n_parents, &starts[0], &words[0], &log_probabilities[0], NULL)
             if depth < top:
                 self.trie.levels[depth].backoffs = &backoffs[0]
+        self.n_words = self.trie.levels[0].size
 
     def descend(self, int depth, const uint32_t[::1] parents not None,
                 const uint32_t[::1] words not None):
@@ -323,13 +356,10 @@ cdef class Trie:
             fv_descend(&self.trie, depth, &nodes[0], &words[0], nodes.shape[0])
         return np.asarray(nodes)
 
-    def score(self, const uint32_t[::1] text not None, int64_t begin, int64_t end,
-              float[::1] scores not None):
-        """Fill in scores[begin:end]."""
-        require(0 <= begin <= end <= text.shape[0] == scores.shape[0], "bad range")
-        check_below(text[max(0, begin - FV_MAX_ORDER):end], self.trie.levels[0].size)
-        with nogil:
-            fv_score_text(&self.trie, &text[0], begin, end, &scores[0])
+    cdef int fill(self, const uint32_t *text, int64_t begin, int64_t end, bint bos,
+                  float *scores) except -1 nogil:
+        fv_score_text(&self.trie, text, begin, end, bos, scores)
+        return 0
 
     def format(self, ArpaWords words not None, int depth, int64_t begin, int64_t end):
         """The ARPA lines of n-grams [begin, end) at this depth, in one or more parts."""
@@ -354,41 +384,47 @@ cdef class Trie:
 cdef class PlainScorer:
     """Scores one text with no array, since making those takes longer than the scoring.
 
-    Each method returns None for a text that is not plain, or is long enough for several threads.
+    Each method returns None for a text that is not plain, or is long enough for several threads;
+    and for a `bos` or `eos` that needs checking.
     """
 
-    cdef WordTable words
-    cdef Trie trie
+    cdef Words words
+    cdef Ngrams ngrams
 
-    def __cinit__(self, WordTable words not None, Trie trie not None):
-        require(<int64_t>FV_END < words.table.n_pieces <= trie.trie.levels[0].size, "bad words")
-        self.words, self.trie = words, trie
+    def __cinit__(self, Words words not None, Ngrams ngrams not None):
+        require(<int64_t>FV_END < words.n_words <= ngrams.n_words, "bad words")
+        self.words, self.ngrams = words, ngrams
 
-    cdef OneText scored(self, text):
-        cdef OneText one = self.words.frame_one(text)
+    cdef OneText scored(self, text, bos, eos):
+        if type(bos) is not bool or type(eos) is not bool:
+            return None
+        cdef OneText one = self.words.frame_one(text, eos)
         if one is not None:  # with the GIL, since winning it back can take far longer than this
-            fv_score_text(&self.trie.trie, one.ids, 0, one.length, one.scores)
+            self.ngrams.fill(one.ids, 0, one.length, bos, one.scores)
         return one
 
-    def score(self, text):
-        cdef OneText found = self.scored(text)
+    def score(self, text, bos, eos):
+        cdef OneText found = self.scored(text, bos, eos)
         return None if found is None else fv_total_score(found.ids, found.scores, found.length)
 
-    def word_scores(self, text, list keys not None):
-        require(len(keys) >= self.words.table.n_pieces, "a key is needed for each word")
-        cdef OneText found = self.scored(text)
+    def word_scores(self, text, bos, eos, list keys not None):
+        require(len(keys) >= self.words.n_words, "a key is needed for each word")
+        cdef OneText found = self.scored(text, bos, eos)
         if found is None:
             return None
         cdef int64_t at
         return [(keys[found.ids[at]], found.scores[at])
                 for at in range(found.length) if found.ids[at] != FV_START]
 
-    def perplexity(self, text):
+    def perplexity(self, text, bos, eos):
         """None also for a text with no words."""
-        cdef OneText found = self.scored(text)
-        if found is None or found.length == 2:
+        cdef OneText found = self.scored(text, bos, eos)
+        if found is None or found.length == 1 + eos:
             return None
         cdef int64_t at, n_scored = 0
         for at in range(found.length):
             n_scored += found.ids[at] != FV_START
         return pow(10, -fv_total_score(found.ids, found.scores, found.length) / n_scored)
+
+
+include "_ngrams_probing.pxi"

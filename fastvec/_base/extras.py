@@ -11,8 +11,10 @@ _EXTRAS = {
     "pooch": "data",
     "pyarrow": "data",
     "ray": "ray",
+    "sentencepiece": "subwords",
     "sklearn": "sklearn",
     "starlette": "explore",
+    "tokenizers": "subwords",
     "uvicorn": "explore",
 }
 

@@ -18,12 +18,13 @@ from fastvec.models.language.base import LanguageModel
 @options.argument_of(LanguageModel.generate, "max_words", "The longest continuation.")
 @options.argument_of(LanguageModel.generate, "temperature", "Under 1 favours likely words.")
 @options.argument_of(LanguageModel.generate, "seed", "Gives the same text each time.", type=int)
+@options.subwords_option
 @options.json_option
 def command(
     model: str, context: list[str], count: int, topn: int | None, as_json: bool, **drawing: Any
 ) -> None:
-    """Continue the start of a sentence with a language model (.fv or ARPA)."""
-    loaded, start = load_language_model(model), " ".join(context)
+    """Continue the start of a sentence with a language model (.fv, ARPA or KenLM)."""
+    loaded, start = load_language_model(model, drawing.pop("tokenizer")), " ".join(context)
     if topn:
         print_neighbours(loaded.next_words(start, topn), as_json)
         return

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from typing import Any, cast
 
+from fastvec._base.types import Splitter
 from fastvec.errors import FormatError, NotAModelError
 from fastvec.formats.streams import check_codec, is_url
 from fastvec.models.base import Model
@@ -22,10 +23,10 @@ def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | 
     return load_vectors(name, verify=verify, **loading)
 
 
-def load_model(name: str, member: str, content: str, example: str) -> Any:
+def load_model(name: str, member: str, content: str, example: str, **loading: Any) -> Any:
     """A model whose class must have this member. `example` is a command that trains one."""
     with suppress(NotAModelError):
-        if hasattr(type(model := load(name)), member):
+        if hasattr(type(model := load(name, **loading)), member):
             return model
     advice = f"`fastvec {example} -o NAME.fv` makes such a file"
     raise FormatError(f"{name} holds no {content}; {advice}")
@@ -35,8 +36,8 @@ def load_document_model(name: str) -> Any:
     return load_model(name, "dv", "documents", "train doc2vec")
 
 
-def load_language_model(name: str) -> Any:
-    return load_model(name, "generate", "language model", "train ngram")
+def load_language_model(name: str, tokenizer: Splitter | None = None) -> Any:
+    return load_model(name, "generate", "language model", "train ngram", tokenizer=tokenizer)
 
 
 def load_words_or_documents(name: str, documents: bool, **loading: Any) -> KeyedVectors:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import os
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -13,11 +14,13 @@ from fastvec._base.facade import wrap
 from fastvec._base.settings import OneOf, Positive, Real, Whole, yes_or_no
 from fastvec.cli.printing import silence_progress
 from fastvec.evaluation._analogies import METHODS, analogies
+from fastvec.formats.streams import is_url, path_name
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
 from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.settings import TextSettings, accepted_stopwords
 from fastvec.text.sources import Reading
+from fastvec.text.subwords import SubwordTokenizer
 from fastvec.text.tokenizers import TOKENIZERS
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
@@ -87,10 +90,29 @@ def _columns(_: click.Context, __: click.Parameter, value: str | None) -> list[s
     return None if value is None else [_column(each.strip()) for each in value.split(",")]
 
 
+class _RuleOrFile(click.Choice[Any]):
+    """A built-in tokeniser's name, or the file of a `SubwordTokenizer`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value in self.choices or callable(value):
+            return value
+        if not os.path.exists(path_name(value)) and not is_url(value):
+            self.fail(f"{value!r} is no file, nor one of {', '.join(self.choices)}.", param, ctx)
+        return SubwordTokenizer(value)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return f"[{'|'.join(self.choices)}|FILE]"
+
+
+def _subwords(_: click.Context, __: click.Parameter, value: str | None) -> SubwordTokenizer | None:
+    return None if value is None else SubwordTokenizer(value)
+
+
 _COLUMN = "Of CSV, TSV, JSON Lines or Parquet: a name; or a number, from 0, if there is no header."
 _COLUMNS = "Those that make an item, in its order: names, or numbers from 0."
 _DELIMITER = "Between a table's cells: one character, or tab.  [default: by content]"
-_TOKENIZER = "Split at white space, or keep only words."
+_SUBWORDS = "the subwords of a tokenizer.json or a SentencePiece model"
+_TOKENIZER = f"Split at white space, keep only words, or cut into {_SUBWORDS}."
 _STOPWORDS = "A file of words to leave out, or english for the built-in list."
 _ENGLISH_REMEDY = (
     "for the built-in list, give --stopwords english in place of the file; to add to that list, "
@@ -113,7 +135,7 @@ _memory_options = together(
     argument_of(Corpus, "temp_dir", "Where those go.", metavar="FOLDER"),
 )
 _cutting_options = together(
-    argument_of(Corpus, "tokenizer", _TOKENIZER, type=click.Choice(list(TOKENIZERS))),
+    argument_of(Corpus, "tokenizer", _TOKENIZER, type=_RuleOrFile(TOKENIZERS)),
     argument_of(Corpus, "lowercase", "Put tokens in lower case."),
     argument_of(Corpus, "stopwords", _STOPWORDS, metavar="FILE"),
 )
@@ -149,6 +171,12 @@ def read_like(
 
 
 workers_option = click.option("--workers", type=int, help="Threads.  [default: all CPUs]")
+subwords_option = click.option(
+    "--tokenizer",
+    metavar="FILE",
+    callback=_subwords,
+    help=f"Cut text into {_SUBWORDS}.  [default: the model's own way]",
+)
 limit_option = argument_of(load_vectors, "limit", "Load only so many first vectors.", type=int)
 partial_option = argument_of(load_vectors, "partial", "Take the whole rows of a file cut short.")
 encoding_option = argument_of(load_vectors, "encoding", _KEY_ENCODING)

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from fastvec._base.machine import thread_count
+from fastvec._base.types import Splitter
 from fastvec._ngrams import START, UNKNOWN
 from fastvec.cli import options
 from fastvec.cli.opening import load_language_model
@@ -29,6 +30,9 @@ _PER_HELP = "One summary; a row of log10 probability and perplexity for each lin
 @click.option("--per", type=click.Choice(_UNITS), default="corpus", help=_PER_HELP)
 @click.option("--mix", multiple=True, metavar="MODEL", help="Mix with this model; repeatable.")
 @click.option("--validation", metavar="FILE", help="Text to tune the mixture's weights on.")
+@click.option("--bos/--no-bos", default=True, help="Take a line to start a sentence.")
+@click.option("--eos/--no-eos", default=True, help="Predict the end of each line.")
+@options.subwords_option
 @options.encoding_options
 @options.workers_option
 @options.json_option
@@ -39,24 +43,27 @@ def command(
     per: str,
     mix: list[str],
     validation: str | None,
+    bos: bool,
+    eos: bool,
+    tokenizer: Splitter | None,
     workers: int | None,
     as_json: bool,
     **decoding: Any,
 ) -> None:
-    """Score text with a language model (.fv or ARPA). A line is a sentence."""
+    """Score text with a language model (.fv, ARPA or KenLM). A line is a sentence."""
     if bool(corpus) == bool(texts):
         raise click.UsageError("give CORPUS files, or - for standard input, or else --text")
     if validation and not mix:
         raise click.UsageError("--validation tunes a mixture, so it needs --mix")
     silence_progress()
-    models = list(map(load_language_model, (model, *mix)))
+    models = [load_language_model(name, tokenizer) for name in (model, *mix)]
     scorer = MixtureLM(models) if mix else models[0]
     scorer.workers, lexicon = workers, scorer_of(scorer).lexicon
     read = partial(options.read_like, like=lexicon.text_settings, workers=workers, drops=False)
     if validation:
         scorer.fit(read(validation, **decoding))
     given = read(named_files(corpus), **decoding) if corpus else read(iter(texts))
-    scored = Scored.of(scorer_of(scorer), given, thread_count(workers))
+    scored = Scored.of(scorer_of(scorer), given, thread_count(workers), bos, eos)
     if per == "corpus":
         summary = _summary(scored) | ({"weights": scorer.weights} if mix else {})
         rows = [(name.replace("_", " "), _brief(each)) for name, each in summary.items()]

@@ -13,7 +13,7 @@ _OTHER_KINDS = {
         "a web page, probably the error page of a failed download; download the file again"
     ),
     rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull` to get the file itself",
-    rb"mmap lm ": "a KenLM binary language model; fastvec reads the ARPA file it was made from",
+    rb"mmap lm ": "a KenLM binary language model, which holds no word vectors",
     rb"\s*\\data\\\s+ngram": "an ARPA language model, which holds no word vectors",
     rb"\x93NUMPY": "a NumPy array, which has no keys; pass it to KeyedVectors(keys, vectors)",
     rb"\xff\xfe.\0|\xfe\xff\0": "UTF-16 text; save it with the UTF-8 encoding",

@@ -22,14 +22,14 @@ from fastvec.vectors.keyed_vectors import KeyedVectors
 def load(
     path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None, mmap: bool = True
 ) -> Any:
-    """Open a native, fastText or ARPA file, and return the model, vectors or corpus in it.
+    """Open a native, fastText, ARPA or KenLM file, and return the model, vectors or corpus in it.
 
     Args:
         path: The file. Edits of the arrays never reach it.
         verify: Check its checksums, which reads all of it.
-        tokenizer: The callable that the corpus was read with, if there was one.
-        mmap: Whether a large native or fastText file may be mapped. Otherwise it is read whole,
-            and can then be overwritten.
+        tokenizer: The callable that the corpus was read with, if the file does not hold it.
+        mmap: Whether a large native, fastText or KenLM file may be mapped. Otherwise it is read
+            whole, and can then be overwritten.
     """
     name, mmap = path_name(path), yes_or_no("mmap", mmap)
     check_splitter(tokenizer)
@@ -40,7 +40,7 @@ def load(
                     return read(stream, name, tokenizer, mmap)
             refuse_other_kinds(name, head)
             raise NotAModelError(
-                f"{name} is not a native, fastText or ARPA file; "
+                f"{name} is not a native, fastText, ARPA or KenLM file; "
                 "load_vectors() reads word2vec and GloVe files"
             )
     file = read_native(name, verify=verify, mmap=mmap)

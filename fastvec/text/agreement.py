@@ -17,6 +17,7 @@ from fastvec.errors import SettingError, warn
 from fastvec.text.phrase_table import Pass
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream, StreamWriter
+from fastvec.text.subwords import SubwordRule
 from fastvec.text.tokenizers import Custom
 
 _WORDS_TRIED = 200  # with the user's own tokenizer, which may be slow
@@ -45,6 +46,7 @@ def fully_cut(stream: Stream, own: TextSettings, drops: bool) -> Stream:
     words, given = stream.vocabulary.words, stream.text_settings
     changes: dict[Token, Sequence[Token]] = {}
     if not given.splits_like(own):
+        _check_subwords(given, own)
         corrected = _by_rule_of(own, given)
         for word, parts in _changed(words, given, own):
             respelt = corrected.normalized(word)
@@ -165,6 +167,14 @@ def _changed(
             yield word, parts
 
 
+def _check_subwords(given: TextSettings, own: TextSettings) -> None:
+    """No word can show this difference, since a piece is cut from the text round it."""
+    is_alike = (given.tokenizer.name, given.lowercase) == (own.tokenizer.name, own.lowercase)
+    is_comparable = isinstance(own.tokenizer, SubwordRule) and given.tokenizer.name != Custom.name
+    if is_comparable and not is_alike:
+        _refuse(given, own, "it does not hold the model's subwords")
+
+
 def _warn_of_custom(words: Iterable[Token], given: TextSettings, own: TextSettings) -> None:
     """Not an error, since a tokenizer such as a stemmer may change even its own tokens."""
     rule = own.tokenizer
@@ -190,6 +200,8 @@ def _mismatch(given: TextSettings, own: TextSettings, evidence: str) -> str:
     theirs, ours = (each.describe() | {"tokenizer": each.tokenizer.rule} for each in (given, own))
     needed = [f"{name}={value!r}" for name, value in ours.items() if value != theirs[name]]
     shown = [each if len(each) < 60 else "the model's stopwords" for each in needed]
+    if isinstance(own.tokenizer, SubwordRule):
+        shown = ["the model's SubwordTokenizer" if "tokenizer=" in each else each for each in shown]
     if given.phrases and given.phrases.passes != own.phrases.passes:
         shown.append("no phrases but the model's")
     return (

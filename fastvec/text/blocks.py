@@ -54,6 +54,7 @@ class BlockReader:
     errors: str
     column: Column | None = None
     delimiter: str | None = None
+    n_threads: int = 1  # for a tokeniser that has threads of its own
 
     @cached_property
     def _takes_pieces(self) -> bool:
@@ -140,15 +141,21 @@ class BlockReader:
 
     def _token_blocks(self, documents: Iterable[Any]) -> Iterator[TokenBlock]:
         block = TokenBlock()
-        for document in documents:
-            if isinstance(document, str) and document:
-                document = self.text_settings.tokenizer.split(document, False)
+        for document in self._cut(documents):
             block.tokens += document
             block.document_ends.append(len(block.tokens))
             if len(block.tokens) + len(block.document_ends) >= BLOCK_TOKENS:
                 yield block
                 block = TokenBlock()
         yield block
+
+    def _cut(self, documents: Iterable[Any]) -> Iterator[Iterable[Token]]:
+        split_all, lowercase = self.text_settings.tokenizer.split_all, self.text_settings.lowercase
+        for is_text, run in groupby(documents, lambda each: isinstance(each, str)):
+            if is_text:
+                yield from split_all(run, lowercase, self.n_threads)
+            else:
+                yield from run
 
 
 def as_document(item: Any) -> str | Iterable[Token]:

@@ -45,7 +45,8 @@ class Corpus:
             line is a document. Or any other iterable of documents: a string is tokenised, and a
             sequence of strings or integers is taken as tokens. Or a file that `save` wrote.
         tokenizer: "whitespace" splits at ASCII white space. "words" keeps runs of letters, digits
-            and combining marks, in NFC. A callable gets each document and returns its tokens.
+            and combining marks, in NFC. A `SubwordTokenizer`, or any other callable, gets each
+            document and returns its tokens.
         lowercase: Whether tokens are put in lower case.
         stopwords: Words to leave out, or "english" for the built-in list.
         encoding: The files' encoding.

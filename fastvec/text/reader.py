@@ -158,7 +158,7 @@ class _TokenEncoder:
 
 
 def read_stream(reader: BlockReader, source: Any, budget: Budget, n_threads: int) -> Stream:
-    settings = reader.text_settings
+    settings, reader = reader.text_settings, replace(reader, n_threads=n_threads)
     with StreamWriter(replace(settings, phrases=NO_PHRASES), budget) as writer:
         words = _encode(reader.blocks(source), settings, writer, min(n_threads, _MAX_SCANNERS))
         stream = writer.finish(words)

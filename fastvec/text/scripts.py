@@ -7,7 +7,6 @@ import numpy as np
 from fastvec._base.types import Longs, Token
 from fastvec.errors import warn
 from fastvec.text.settings import TextSettings
-from fastvec.text.tokenizers import Custom
 
 # Each script's letters, and about how many of them spell as much as one Chinese character.
 _UNSPACED = {
@@ -21,7 +20,7 @@ _SAMPLE_SIZE = 200
 
 def warn_if_unsegmented(words: list[Token], counts: Longs, cutting: TextSettings | None) -> None:
     """If most of the text is in tokens of such a script that are too long to be words."""
-    if cutting and isinstance(cutting.tokenizer, Custom):  # the user has chosen these tokens
+    if cutting and not cutting.tokenizer.takes_pieces:  # the user has chosen these tokens
         return
     ends = np.cumsum(counts)
     places = np.linspace(0, counts.sum(), min(counts.sum(), _SAMPLE_SIZE), endpoint=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+from fastvec._base.facade import inner
 from fastvec._base.settings import is_key, is_several, yes_or_no
 from fastvec._base.types import Splitter, Tensors, Text, Token
 from fastvec._pickles import AsFile
@@ -13,6 +14,7 @@ from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.text.phrase_table import NO_PHRASES, PhraseTable
 from fastvec.text.stopwords import ENGLISH_STOPWORDS
+from fastvec.text.subwords import SubwordRule, SubwordTokenizer
 from fastvec.text.tokenizers import FIRST_RULES, TOKENIZERS, Custom, Tokenizer, as_tokenizer
 
 _PIECE = re.compile("[^ \t-\r\0]+")  # as the native scanner cuts them
@@ -61,6 +63,8 @@ class TextSettings:
         cls, tokenizer: Any = "whitespace", lowercase: bool = False, stopwords: Any = None
     ) -> Self:
         """From the arguments of `Corpus`."""
+        if type(tokenizer) is SubwordTokenizer:  # a subclass may cut its own way, as any callable
+            tokenizer = inner(tokenizer)
         plain = cls(as_tokenizer(tokenizer), yes_or_no("lowercase", lowercase))
         if isinstance(stopwords, str) and stopwords == "english":
             stopwords = ENGLISH_STOPWORDS
@@ -147,7 +151,8 @@ class TextSettings:
     def contents(self, kind: str = kind, tensors: Tensors | None = None) -> NativeFile:
         """Every kind of native file starts from this."""
         description = {"text": self.describe() | {"rule": self.tokenizer.rule}}
-        return NativeFile(kind, description, self.phrases.tensors() | (tensors or {}))
+        own = self.tokenizer.tensors() | self.phrases.tensors()
+        return NativeFile(kind, description, own | (tensors or {}))
 
     def unsaved(self) -> dict[str, Any]:
         """The arguments of `read` that no file can hold."""
@@ -158,11 +163,17 @@ class TextSettings:
         with as_damage_to(file.name):
             saved = file.description["text"]
             name, stopwords = saved["tokenizer"], _Accepted(saved["stopwords"])
-            is_custom = tokenizer or name == Custom.name
-            rule = (
-                Custom(tokenizer) if is_custom else saved.get("rule", FIRST_RULES.get(name, name))
-            )
+            rule = saved.get("rule", FIRST_RULES.get(name, name))
+            has_subwords = name.startswith(SubwordRule.kind)
+            if tokenizer:
+                rule = tokenizer
+            elif name == Custom.name:
+                rule = Custom(None)
+            elif has_subwords:
+                rule = SubwordRule.read(file)
             plain = cls.of(rule, saved["lowercase"], stopwords)
+        if has_subwords and plain.tokenizer.name not in (name, Custom.name):
+            warn(f"{file.name} holds another SubwordTokenizer, so its words may not match")
         return replace(plain, phrases=PhraseTable.read(file))
 
     def __reduce__(self) -> tuple[Any, ...]:

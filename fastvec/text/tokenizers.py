@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Protocol, cast
 
 from fastvec._base.settings import OneOf
-from fastvec._base.types import Splitter, Token
+from fastvec._base.types import Splitter, Tensors, Token
 from fastvec.errors import SettingError
 
 _BOM = "\ufeff"  # files that were joined with `cat` have one at each seam
@@ -28,6 +28,12 @@ class Tokenizer(Protocol):
     def split(self, text: str, lowercase: bool) -> Iterable[Any]:
         """The tokens of a piece, folded; or those of a document, which are folded later."""
 
+    def split_all(
+        self, texts: Iterable[str], lowercase: bool, n_threads: int
+    ) -> Iterable[Iterable[Any]]:
+        """`split` for each of some documents."""
+        return (self.split(text, lowercase) if text else () for text in texts)
+
     def fold(self, token: str, lowercase: bool) -> str:
         """The spelling that a token is known by, however it was cut."""
         return token.lower() if lowercase else token
@@ -35,6 +41,10 @@ class Tokenizer(Protocol):
     def split_plain(self, pieces: str, lowercase: bool) -> list[str] | None:
         """`split` for many pieces that each end in a space, if each is sure to be one token."""
         return None
+
+    def tensors(self) -> Tensors:
+        """What a file must hold besides the name."""
+        return {}
 
 
 class Whitespace(Tokenizer):
@@ -121,7 +131,10 @@ def as_tokenizer(given: Any) -> Tokenizer:
 def check_splitter(tokenizer: Splitter | None) -> None:
     """For `load`, where a built-in tokeniser comes from the file."""
     if tokenizer is not None and not callable(tokenizer):
-        raise SettingError(f"tokenizer must be the callable used in training, not {tokenizer!r}")
+        raise SettingError(
+            "tokenizer must be the callable used in training, or a SubwordTokenizer, "
+            f"not {tokenizer!r}"
+        )
 
 
 def printable(token: object) -> str:

@@ -36,7 +36,7 @@ def load_vectors(
         partial: Take the whole rows of a file that is cut short or disagrees with its header.
         encoding: Of the keys in any but a native file. Bytes that are not valid in it are kept.
         verify: Check a native file's checksums, which reads all of it.
-        tokenizer: The callable that the corpus was read with, if there was one.
+        tokenizer: The callable that the corpus was read with, if the file does not hold it.
         mmap: Whether a large native or fastText file may be mapped. Otherwise it is read whole,
             and can then be overwritten.
     """

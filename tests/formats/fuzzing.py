@@ -1,6 +1,6 @@
 """Damaged files for every parser. Whatever a file holds, the worst outcome is a `FastvecError`.
 
-`python tests/formats/fuzzing.py SECONDS [TARGET...]` runs for longer than the tests do.
+`python -m tests.formats.fuzzing SECONDS [TARGET...]` runs for longer than the tests do.
 """
 
 import json
@@ -22,6 +22,8 @@ from fastvec._base.facade import inner
 from fastvec.formats.evaluation_sets import read_set
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word_lists import read_dictionary
+from tests.formats.probing_files import probing_file
+from tests.text.subword_files import sentencepiece_model, tokenizer_json
 
 LINES = ["a b c d é", "b a a c <unk> d", "c d b a new york", "d c new york é a"] * 5
 PIECES = [
@@ -162,6 +164,29 @@ def native_samples(folder):
     return saved(folder, *((model, "m.fv") for model in models))
 
 
+def kenlm_samples(folder):
+    models = [(small(fastvec.NGramLM, order=n), "m.arpa") for n in (2, 4)]
+    low, high = (each.decode() for each in saved(folder, *models))
+    return probing_file(low, 1.01), probing_file(high), probing_file(high, 2, False, True)
+
+
+def overwrite(data, random):
+    """A change of length is refused at once, so most of these keep it."""
+    if random.random() < 0.2:
+        return mutate(data, random)
+    data = bytearray(data)
+    for _ in range(random.choice([1, 3, 30])):
+        at, length = random.randrange(len(data)), random.choice([1, 1, 4, 40, 400])
+        noise = random.choice([random.randbytes(length), bytes(length), b"\xff" * length])
+        data[at : at + length] = noise[: len(data) - at]
+    return bytes(data)
+
+
+def use_kenlm(path):
+    use(model := fastvec.load(path), path)
+    model.score_batch(LINES, bos=False)
+
+
 TABLES = [
     b": section\na b c d\nA B C D\nb a d c\n",
     b'w1;w2;score\na;b;1,5\n"b";c;2\nc;d;3\n',
@@ -195,6 +220,15 @@ TARGETS = {
         ),
         mutate,
         lambda path: use(fastvec.load(path), path),
+    ),
+    "kenlm": (kenlm_samples, overwrite, use_kenlm),
+    "subwords": (
+        lambda _: [
+            tokenizer_json(),
+            sentencepiece_model(LINES, normalization_rule_name="identity"),
+        ],
+        mutate,
+        lambda path: fastvec.Corpus(LINES, tokenizer=fastvec.SubwordTokenizer(path)),
     ),
     "native": (native_samples, mutate_native, lambda path: use(fastvec.load(path), path)),
     "tables": (lambda _: TABLES, mutate, read_tables),

@@ -41,7 +41,7 @@ void fv_frame_sentences(const fv_spelling *shared, const uint32_t *tokens, const
             put(&out, FV_START);
             is_open = 1;
         }
-        if (is_open) put(&out, FV_END);
+        if (is_open && spelling.eos) put(&out, FV_END);
         ends[document] = out.length;
     }
 }

@@ -13,6 +13,7 @@ typedef struct {
     const uint32_t *units;
     int64_t separator; /* the unit between two tokens, or -1 */
     int keeps_empty;   /* whether a document with no tokens is a sentence */
+    int eos;           /* whether a document's last sentence ends without a marker to say so */
 } fv_spelling;
 
 /* Writes the sentences to `text` unless that is NULL, and where each document ends to `ends`. A

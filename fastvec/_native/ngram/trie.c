@@ -92,13 +92,14 @@ void fv_descend(const fv_trie *trie, int depth, uint32_t *nodes, const uint32_t 
 /* The n-gram that ends at a word is a child of the (n - 1)-gram that ends at the word before, so a
  * level's searches do not wait for each other. A word scores as the longest n-gram that is found,
  * plus the back-offs of the longer contexts. */
-static void score_batch(const fv_trie *trie, const uint32_t *text, int count, float *scores) {
+static void score_batch(const fv_trie *trie, const uint32_t *text, int count, int bos,
+                        float *scores) {
     uint32_t nodes[BATCH], contexts[BATCH];
     const float *longest[BATCH], *backoffs[BATCH];
     uint8_t found[BATCH], missed[BATCH];
     int n_missed = 0;
     for (int at = 0; at < count; at++) {
-        nodes[at] = text[at];
+        nodes[at] = text[at] == FV_START && !bos ? FV_ABSENT : text[at];
         longest[at] = trie->levels[0].log_probabilities + text[at];
         scores[at] = 0.0f;
     }
@@ -133,13 +134,13 @@ static void score_batch(const fv_trie *trie, const uint32_t *text, int count, fl
     for (int at = 0; at < count; at++) scores[at] += *longest[at];
 }
 
-void fv_score_text(const fv_trie *trie, const uint32_t *text, int64_t begin, int64_t end,
+void fv_score_text(const fv_trie *trie, const uint32_t *text, int64_t begin, int64_t end, int bos,
                    float *scores) {
     while (begin < end) {
         const int64_t first = FV_MAX(begin - trie->order + 1, 0); /* the first word's context */
         const int count = (int)FV_MIN(end - first, BATCH);
         float batch[BATCH];
-        score_batch(trie, text + first, count, batch);
+        score_batch(trie, text + first, count, bos, batch);
         for (; begin < first + count; begin++) scores[begin] = batch[begin - first];
     }
 }

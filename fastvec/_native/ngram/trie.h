@@ -29,8 +29,8 @@ void fv_descend(const fv_trie *trie, int depth, uint32_t *nodes, const uint32_t 
                 int64_t count);
 
 /* Sets scores[t] to log P(text[t] | the words before it), for t in [begin, end). No context reaches
- * past the start of a sentence. Every id must be a unigram. */
-void fv_score_text(const fv_trie *trie, const uint32_t *text, int64_t begin, int64_t end,
+ * past the start of a sentence, and without `bos` none includes it. Every id must be a unigram. */
+void fv_score_text(const fv_trie *trie, const uint32_t *text, int64_t begin, int64_t end, int bos,
                    float *scores);
 
 #endif

@@ -30,8 +30,9 @@ class Scorer(Protocol):
     @property
     def lexicon(self) -> Lexicon: ...
 
-    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
-        """For each id of some sentences. Those at the starts are ignored."""
+    def log_probabilities(self, text: Ids, n_threads: int, bos: bool = True) -> Floats:
+        """For each id of some sentences. Those at the starts are ignored, and without `bos` they
+        are no context either."""
 
     def distribution(self, context: Ids) -> Doubles:
         """P(each id | the start of a sentence)."""
@@ -42,47 +43,59 @@ def scorer_of(model: Model[Any]) -> Scorer:
 
 
 class LanguageModel(Model[State]):
-    """A text is one sentence, whose end is predicted too. Scores are logarithms to base ten."""
+    """A text is one sentence, whose end is predicted too. Scores are logarithms to base ten.
+
+    For a fragment, `bos=False` does not take it to start a sentence, and `eos=False` does not
+    predict an end.
+    """
 
     @property
     def _lexicon(self) -> Lexicon:
         return scorer_of(self).lexicon
 
-    def _scored(self, text: Text) -> tuple[Ids, Floats]:
+    def _scored(self, text: Text, bos: bool, eos: bool) -> tuple[Ids, Floats]:
         scorer, text = scorer_of(self), list(text) if isinstance(text, Iterator) else text
-        ids = scorer.lexicon.frame_one(text)
+        ids = scorer.lexicon.frame_one(text, yes_or_no("eos", eos))
         if isinstance(text, list | tuple) and UNKNOWN in ids and " " in "".join(map(str, text)):
             warn("a list is taken as one text's tokens; to score several texts, use score_batch")
         n_threads = thread_count(self.workers) if len(ids) > _IDS_A_THREAD else 1
-        return ids, scorer.log_probabilities(ids, n_threads)
+        return ids, scorer.log_probabilities(ids, n_threads, yes_or_no("bos", bos))
 
-    def score(self, text: Text) -> float:
+    def score(self, text: Text, *, bos: bool = True, eos: bool = True) -> float:
         """log10 P(text). It is a string, or a list of tokens; `score_batch` takes many."""
         plain: PlainScorer | None = getattr(self._inner, "plain", None)
         line = as_line(text) if type(text) is list else text
-        if plain and (total := plain.score(line)) is not None:
+        if plain and (total := plain.score(line, bos, eos)) is not None:
             return total
-        return total_score(*self._scored(text))
+        return total_score(*self._scored(text, bos, eos))
 
-    def word_scores(self, text: Text) -> list[tuple[Token, float]]:
+    def word_scores(
+        self, text: Text, *, bos: bool = True, eos: bool = True
+    ) -> list[tuple[Token, float]]:
         """Each unit as the model knows it, and then "</s>", with its log10 probability."""
         plain: PlainScorer | None = getattr(self._inner, "plain", None)
         index, line = self._lexicon.index, as_line(text) if type(text) is list else text
-        if plain and (found := plain.word_scores(line, index.keys)):
+        if plain and (found := plain.word_scores(line, bos, eos, index.keys)):
             return found
-        ids, scores = self._scored(text)
+        ids, scores = self._scored(text, bos, eos)
         pairs = zip(ids.tolist(), scores.tolist(), strict=True)
         return [(index.key(unit), score) for unit, score in pairs if unit != START]
 
     @overload
-    def score_batch(self, texts: Texts, *, per_word: Literal[False] = ...) -> Doubles: ...
+    def score_batch(
+        self, texts: Texts, *, per_word: Literal[False] = ..., bos: bool = ..., eos: bool = ...
+    ) -> Doubles: ...
     @overload
-    def score_batch(self, texts: Texts, *, per_word: Literal[True]) -> list[Floats]: ...
-    def score_batch(self, texts: Texts, *, per_word: bool = False) -> Doubles | list[Floats]:
+    def score_batch(
+        self, texts: Texts, *, per_word: Literal[True], bos: bool = ..., eos: bool = ...
+    ) -> list[Floats]: ...
+    def score_batch(
+        self, texts: Texts, *, per_word: bool = False, bos: bool = True, eos: bool = True
+    ) -> Doubles | list[Floats]:
         """`score` for many texts, or a `Corpus`, on all threads. `per_word` gives an array each."""
         scorer, n_threads = scorer_of(self), thread_count(self.workers)
-        sentences = scorer.lexicon.read_texts(texts, n_threads)
-        scores = scorer.log_probabilities(sentences.text, n_threads)
+        sentences = scorer.lexicon.read_texts(texts, n_threads, yes_or_no("eos", eos))
+        scores = scorer.log_probabilities(sentences.text, n_threads, yes_or_no("bos", bos))
         if not yes_or_no("per_word", per_word):
             return total_scores(sentences.text, scores, sentences.offsets)
         is_scored = sentences.text != START
@@ -91,14 +104,32 @@ class LanguageModel(Model[State]):
 
     @overload
     def perplexity(
-        self, source: Source, *, unknown: bool = ..., per_document: Literal[False] = ...
+        self,
+        source: Source,
+        *,
+        unknown: bool = ...,
+        per_document: Literal[False] = ...,
+        bos: bool = ...,
+        eos: bool = ...,
     ) -> float: ...
     @overload
     def perplexity(
-        self, source: Source, *, unknown: bool = ..., per_document: Literal[True]
+        self,
+        source: Source,
+        *,
+        unknown: bool = ...,
+        per_document: Literal[True],
+        bos: bool = ...,
+        eos: bool = ...,
     ) -> Doubles: ...
     def perplexity(
-        self, source: Source, *, unknown: bool = True, per_document: bool = False
+        self,
+        source: Source,
+        *,
+        unknown: bool = True,
+        per_document: bool = False,
+        bos: bool = True,
+        eos: bool = True,
     ) -> float | Doubles:
         """Over all units and ends of sentences. Empty documents are passed over.
 
@@ -106,14 +137,17 @@ class LanguageModel(Model[State]):
             source: A `Corpus`, or anything that `Corpus` takes.
             unknown: Whether unknown words are scored, as "<unk>". Otherwise they are only context.
             per_document: Return an array, with NaN for an empty document.
+            bos: Whether a sentence's start is context for its first words.
+            eos: Whether a document's end is predicted, and counted.
         """
         unknown, is_each = yes_or_no("unknown", unknown), yes_or_no("per_document", per_document)
         if type(source) is list and len(source) == 1 and unknown and not is_each:
             plain: PlainScorer | None = getattr(self._inner, "plain", None)
-            if plain and (found := plain.perplexity(source[0])) is not None:
+            if plain and (found := plain.perplexity(source[0], bos, eos)) is not None:
                 warn_of_file_names(source)
                 return found
-        scored = Scored.of(scorer_of(self), source, thread_count(self.workers))
+        bos, eos = yes_or_no("bos", bos), yes_or_no("eos", eos)
+        scored = Scored.of(scorer_of(self), source, thread_count(self.workers), bos, eos)
         return scored.perplexities(unknown) if is_each else scored.perplexity(unknown)
 
     def next_words(self, context: Text = "", topn: int = 10) -> list[tuple[Token, float]]:
@@ -172,9 +206,11 @@ class Scored:
     scores: Floats
 
     @classmethod
-    def of(cls, scorer: Scorer, source: Source, n_threads: int) -> Self:
-        sentences = scorer.lexicon.read(source, n_threads)
-        return cls(sentences, scorer.log_probabilities(sentences.text, n_threads))
+    def of(
+        cls, scorer: Scorer, source: Source, n_threads: int, bos: bool = True, eos: bool = True
+    ) -> Self:
+        sentences = scorer.lexicon.read(source, n_threads, eos)
+        return cls(sentences, scorer.log_probabilities(sentences.text, n_threads, bos))
 
     def counted(self, unknown: bool) -> Mask:
         text = self.sentences.text
@@ -186,8 +222,10 @@ class Scored:
         text, scores = self.sentences.text, self.scores
         if not unknown:
             text, scores = text[is_known := text != UNKNOWN], scores[is_known]
+        if not (n_scored := np.count_nonzero(text != START)):
+            return math.nan  # every word is unknown, and no end is predicted
         try:
-            return math.pow(10, -total_score(text, scores) / np.count_nonzero(text != START))
+            return math.pow(10, -total_score(text, scores) / n_scored)
         except OverflowError:
             return math.inf
 

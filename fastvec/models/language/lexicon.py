@@ -11,8 +11,9 @@ import numpy as np
 
 from fastvec._base.threads import in_order, run_bounds
 from fastvec._base.types import Ids, Longs, Settings, Text, Texts, Token
-from fastvec._ngrams import END, START, UNKNOWN, WordTable, frame_sentences
+from fastvec._ngrams import END, START, UNKNOWN, ProbingWords, Words, WordTable, frame_sentences
 from fastvec.errors import FormatError
+from fastvec.models.language.probing import HashedKeys
 from fastvec.text.blocks import warn_of_file_names
 from fastvec.text.corpus import Corpus, Source
 from fastvec.text.settings import TextSettings
@@ -32,7 +33,7 @@ _TEXTS_A_CALL = 1 << 10
 
 
 class Sentences(NamedTuple):
-    text: Ids  # each sentence is START, its units and END
+    text: Ids  # each sentence is START, its units and END, which the last of a document may lack
     offsets: Longs  # of the documents
 
 
@@ -70,63 +71,72 @@ class Lexicon:
         if self.index.facts()["first_keys"][: len(MARKERS)] != [*MARKERS]:
             raise FormatError(f"{name} is damaged: its keys do not start with the sentence markers")
 
-    def frame(self, stream: Stream, *, keeps_empty: bool, budget: Budget = NO_BUDGET) -> Sentences:
-        return _joined(self._frame_runs(stream, keeps_empty), budget)
+    def frame(
+        self, stream: Stream, *, keeps_empty: bool, eos: bool = True, budget: Budget = NO_BUDGET
+    ) -> Sentences:
+        return _joined(self._frame_runs(stream, keeps_empty, eos), budget)
 
-    def read(self, source: Source, n_threads: int) -> Sentences:
+    def read(self, source: Source, n_threads: int, eos: bool = True) -> Sentences:
         """An empty document has no sentence."""
         if not isinstance(source, list | tuple) or native_name(source):
-            return self.frame(self._stream(source, n_threads), keeps_empty=False)
+            return self.frame(self._stream(source, n_threads), keeps_empty=False, eos=eos)
         warn_of_file_names(source)
-        return self._frame_documents(iter(source), n_threads, keeps_empty=False)
+        return self._frame_documents(iter(source), n_threads, keeps_empty=False, eos=eos)
 
-    def read_texts(self, texts: Texts, n_threads: int) -> Sentences:
+    def read_texts(self, texts: Texts, n_threads: int, eos: bool) -> Sentences:
         """An empty text is an empty sentence."""
         if isinstance(texts, Corpus):
-            return self.frame(self._stream(texts, n_threads), keeps_empty=True)
-        return self._frame_documents(iter(listed_texts(texts)), n_threads, keeps_empty=True)
+            return self.frame(self._stream(texts, n_threads), keeps_empty=True, eos=eos)
+        return self._frame_documents(
+            iter(listed_texts(texts)), n_threads, keeps_empty=True, eos=eos
+        )
 
-    def frame_one(self, text: Text) -> Ids:
+    def frame_one(self, text: Text, eos: bool = True) -> Ids:
         """The same for one text, which costs less without a stream."""
         tokens = self.text_settings.tokenize(text)
         ids = np.arange(len(tokens), dtype=np.uint32)
-        return frame_sentences(ids, np.array([0, len(tokens)]), *self._spelling(tokens), True)[0]
+        offsets = np.array([0, len(tokens)])
+        return frame_sentences(ids, offsets, *self._spelling(tokens), True, eos)[0]
 
     def _frame_documents(
-        self, documents: Iterator[Any], n_threads: int, *, keeps_empty: bool
+        self, documents: Iterator[Any], n_threads: int, *, keeps_empty: bool, eos: bool
     ) -> Sentences:
         """By `table` up to the first that it cannot cut, and from there on as a stream."""
         if (table := self.table) is None:
-            return self.frame(self._stream(documents, n_threads), keeps_empty=keeps_empty)
+            return self.frame(self._stream(documents, n_threads), keeps_empty=keeps_empty, eos=eos)
         refused: list[Any] = []
 
         def take() -> list[bytes]:
             return [] if refused else table.take_plain(islice(documents, _TEXTS_A_CALL), refused)
 
         batches = iter(take, [])
-        parts = list(in_order(lambda some: table.frame(some, keeps_empty), batches, n_threads))
+        parts = list(in_order(lambda some: table.frame(some, keeps_empty, eos), batches, n_threads))
         if refused:
             rest = self._stream(chain(refused, documents), n_threads)
-            return _joined(chain(parts, self._frame_runs(rest, keeps_empty)))
+            return _joined(chain(parts, self._frame_runs(rest, keeps_empty, eos)))
         return Sentences(*parts[0]) if len(parts) == 1 else _joined(parts)
 
     def _stream(self, source: Source, n_threads: int) -> Stream:
         return read_source(self.text_settings, source, n_threads, self.index, is_strict=True)
 
-    def _frame_runs(self, stream: Stream, keeps_empty: bool) -> Iterator[tuple[Ids, Longs]]:
+    def _frame_runs(
+        self, stream: Stream, keeps_empty: bool, eos: bool
+    ) -> Iterator[tuple[Ids, Longs]]:
         spelling = self._spelling(stream.vocabulary.words)
         for bounds in run_bounds(stream.offsets, _TOKENS_A_CALL):
             ids = stream.ids[bounds[0] : bounds[-1]]
-            yield frame_sentences(ids, bounds - bounds[0], *spelling, keeps_empty)
+            yield frame_sentences(ids, bounds - bounds[0], *spelling, keeps_empty, eos)
 
     @cached_property
-    def table(self) -> WordTable | None:
+    def table(self) -> Words | None:
         """If the units are just the pieces between white space. It is made at the first score, so
         that a file still opens at once."""
         own = self.text_settings
         is_plain = not own.phrases and own.splits_like(TextSettings(lowercase=own.lowercase))
         if not is_plain or self.unit != "word":
             return None
+        if isinstance(self.index, HashedKeys):
+            return ProbingWords(self.index.ngrams.native, own.lowercase)
         keys = self.index.tensors()
         parts = keys["keys.bytes"], keys["keys.offsets"], keys["keys.is_integer"]
         try:

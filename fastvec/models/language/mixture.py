@@ -90,17 +90,18 @@ class Mixture(Learned):
         tables = ((each, each.lexicon.ids(self.lexicon.index.keys)) for each in scorers)
         return [(scorer, ids, 1 / np.bincount(ids)[ids]) for scorer, ids in tables]
 
-    def probabilities(self, text: Ids, n_threads: int) -> Doubles:
+    def probabilities(self, text: Ids, n_threads: int, bos: bool = True) -> Doubles:
         """A row for each model."""
         rows = [
-            10 ** scorer.log_probabilities(ids[text], n_threads).astype(np.float64) * shares[text]
+            10 ** scorer.log_probabilities(ids[text], n_threads, bos).astype(float) * shares[text]
             for scorer, ids, shares in self._parts
         ]
         return np.array(rows)
 
-    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
+    def log_probabilities(self, text: Ids, n_threads: int, bos: bool = True) -> Floats:
         with np.errstate(divide="ignore"):
-            return np.log10(self.weights @ self.probabilities(text, n_threads)).astype(np.float32)
+            logs = np.log10(self.weights @ self.probabilities(text, n_threads, bos))
+        return np.asarray(logs, np.float32)
 
     def distribution(self, context: Ids) -> Doubles:
         rows = [each.distribution(ids[context])[ids] * share for each, ids, share in self._parts]

@@ -17,7 +17,7 @@ from fastvec._base.machine import instruction_set
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Ids, Longs, Weights
 from fastvec._core import softmax_losses
-from fastvec._ngrams import START
+from fastvec._ngrams import START, UNKNOWN
 
 _SCORES_A_BATCH = 1 << 22
 
@@ -31,11 +31,12 @@ class Network:
         self._n_hidden, self._n_inputs = len(self._hidden), self._hidden.shape[1] - 1
         self._is_direct = self._output.shape[1] > self._n_hidden + 1
 
-    def contexts(self, text: Ids, places: Longs) -> Ids:
-        """The words before each place, with START wherever that is before its sentence."""
+    def contexts(self, text: Ids, places: Longs, bos: bool = True) -> Ids:
+        """The words before each place, with START wherever that is before its sentence. Without
+        `bos` those are UNKNOWN, since the network has no shorter context to fall back on."""
         length = self._n_inputs // self._words.shape[1]
         words = text[np.maximum(places[:, np.newaxis] - np.arange(1, length + 1), 0)]
-        words[np.logical_or.accumulate(words == START, axis=1)] = START
+        words[np.logical_or.accumulate(words == START, axis=1)] = START if bos else UNKNOWN
         return words
 
     def _layers(
@@ -51,12 +52,12 @@ class Network:
     def scores(self, contexts: Ids) -> Floats:
         return self._layers(contexts)[-1] @ self._output.T
 
-    def losses(self, text: Ids) -> Floats:
+    def losses(self, text: Ids, bos: bool = True) -> Floats:
         """-log P(each word | its context), and zero at each START."""
         losses, places = np.zeros(len(text), np.float32), np.flatnonzero(text != START)
         for some in slices(len(places), _SCORES_A_BATCH // len(self._output) + 1):
             batch = places[some]
-            scores = self.scores(self.contexts(text, batch))
+            scores = self.scores(self.contexts(text, batch, bos))
             losses[batch] = softmax_losses(scores, _rows(text[batch]), instruction_set())
         return losses
 

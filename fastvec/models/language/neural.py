@@ -45,9 +45,9 @@ class LearnedNetwork(Embedding):
     def _network(self) -> Network:
         return Network(self.matrices | {"words": self.wv.vectors})
 
-    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
+    def log_probabilities(self, text: Ids, n_threads: int, bos: bool = True) -> Floats:
         with _blas_threads(n_threads):
-            return _checked(self._network.losses(text)) / np.float32(-math.log(10))
+            return _checked(self._network.losses(text, bos)) / np.float32(-math.log(10))
 
     def distribution(self, context: Ids) -> Doubles:
         network = self._network

@@ -12,8 +12,9 @@ from fastvec._base.settings import OneOf, Real, Whole, setting
 from fastvec._base.types import Doubles, Floats, Ids, Settings, Splitter, Token
 from fastvec._ngrams import MAX_ORDER, PlainScorer
 from fastvec.engine.learned import Learned
-from fastvec.errors import SettingError, warn
+from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.arpa import ArpaReader, check_arpa_keys, is_arpa, write_arpa
+from fastvec.formats.kenlm import is_kenlm, read_kenlm
 from fastvec.formats.native import NativeFile
 from fastvec.formats.output import Format
 from fastvec.models import common
@@ -23,6 +24,7 @@ from fastvec.models.language.counts import ARRAY_SHARE, count_ngrams
 from fastvec.models.language.estimation import Estimator
 from fastvec.models.language.lexicon import SPACE, UNITS, Lexicon
 from fastvec.models.language.listed import CAPITAL_UNKNOWN, trie_of_sections
+from fastvec.models.language.probing import HashedKeys, HashedNgrams
 from fastvec.models.language.smoothing import SMOOTHINGS
 from fastvec.models.language.trie import NgramTrie
 from fastvec.text.corpus import Source, stream_of
@@ -55,7 +57,7 @@ class LearnedNgrams(Learned):
     formats: ClassVar = ("native", "arpa")
 
     lexicon: Lexicon
-    trie: NgramTrie
+    ngrams: NgramTrie | HashedNgrams
 
     @property
     def text_settings(self) -> TextSettings:
@@ -63,28 +65,29 @@ class LearnedNgrams(Learned):
 
     @cached_property
     def plain(self) -> PlainScorer | None:
-        return PlainScorer(table, self.trie.native) if (table := self.lexicon.table) else None
+        return PlainScorer(table, self.ngrams.native) if (table := self.lexicon.table) else None
 
-    def log_probabilities(self, text: Ids, n_threads: int) -> Floats:
-        return self.trie.score(text, n_threads)
+    def log_probabilities(self, text: Ids, n_threads: int, bos: bool = True) -> Floats:
+        return self.ngrams.score(text, n_threads, bos)
 
     def distribution(self, context: Ids) -> Doubles:
-        return self.trie.distribution(context)
+        return self.ngrams.distribution(context)
 
     def facts(self) -> dict[str, Any]:
-        own = {"n_ngrams": self.trie.sizes, "text": self.text_settings.describe()}
+        own = {"n_ngrams": self.ngrams.sizes, "text": self.text_settings.describe()}
         return self.lexicon.index.facts() | own
 
     def contents(self) -> NativeFile:
-        return self._file(self.lexicon.index.tensors() | self.trie.tensors())
+        return self._file(self.lexicon.index.tensors() | self.ngrams.tensors())
 
     @classmethod
     def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
-        text_settings = TextSettings.read(file, tokenizer)
-        lexicon = Lexicon(StoredKeyIndex(file), text_settings, settings["unit"])
-        lexicon.check_markers(file.name)
-        trie = NgramTrie.read(file, settings["order"], len(lexicon.index))
-        return cls({name: settings[name] for name in file.description["settings"]}, lexicon, trie)
+        known = {name: settings[name] for name in file.description["settings"]}
+        cutting = TextSettings.read(file, tokenizer), settings["unit"]
+        if hashed := HashedNgrams.held_by(file):
+            return cls(known, Lexicon(HashedKeys(hashed), *cutting), hashed)
+        (lexicon := Lexicon(StoredKeyIndex(file), *cutting)).check_markers(file.name)
+        return cls(known, lexicon, NgramTrie.read(file, settings["order"], len(lexicon.index)))
 
     @classmethod
     def check_keys(cls, keys: list[Token], chosen: Format, settings: Settings) -> None:
@@ -93,6 +96,11 @@ class LearnedNgrams(Learned):
         check_arpa_keys(list(map(encode_key, keys)))
 
     def export(self, name: str, chosen: Format, n_threads: int) -> None:
+        if not isinstance(trie := self.ngrams, NgramTrie):
+            raise FormatError(
+                f"cannot write {name}: a KenLM binary holds only hashes of its n-grams, which "
+                "cannot be listed; end the name in .fv"
+            )
         keys, is_plain = self.lexicon.index.keys, self.text_settings.cuts_like(TextSettings())
         if not is_plain or any(isinstance(key, int) for key in keys):
             warn(
@@ -100,7 +108,7 @@ class LearnedNgrams(Learned):
                 "that are already spelt as its own; a .fv file keeps both"
             )
         _warn_of_two_unknowns(name, keys)
-        write_arpa(name, list(map(encode_key, keys)), self.trie.native, self.trie.sizes, n_threads)
+        write_arpa(name, list(map(encode_key, keys)), trie.native, trie.sizes, n_threads)
 
 
 def _warn_of_two_unknowns(name: str, keys: list[Token]) -> None:
@@ -120,18 +128,31 @@ def _lexicon_of(stream: Stream, settings: Settings) -> Lexicon:
     return Lexicon.of(stream, settings)
 
 
-def _read_arpa(
-    stream: io.BufferedReader, name: str, tokenizer: Splitter | None, _mmap: bool
-) -> "NGramLM":
+def _read_arpa(stream: io.BufferedReader, name: str) -> tuple[KeyIndex, NgramTrie]:
     reader = ArpaReader(stream, name)
     words: list[Token] = [word.decode("utf-8", "surrogateescape") for word in reader.words]
     keys, trie = trie_of_sections(name, words, reader.unigrams, reader.higher_orders())
     _warn_of_two_unknowns(name, keys)
-    is_spelt = SPACE in keys and all(len(str(key)) == 1 for key in keys[3:] if key != SPACE)
+    return KeyIndex(keys), trie
+
+
+def _is_foreign(head: bytes) -> bool:
+    return is_kenlm(head) or is_arpa(head)
+
+
+def _read_foreign(
+    stream: io.BufferedReader, name: str, tokenizer: Splitter | None, mmap: bool
+) -> "NGramLM":
+    ngrams: NgramTrie | HashedNgrams
+    if is_kenlm(stream.peek()):
+        index: KeyIndex = HashedKeys(ngrams := HashedNgrams(read_kenlm(stream, name, mmap)))
+    else:
+        index, ngrams = _read_arpa(stream, name)
+    is_spelt = index.find(SPACE) and all(len(str(k)) == 1 for k in index.keys[3:] if k != SPACE)
     # The file does not say how it was smoothed or pruned.
-    known: Settings = {"order": len(trie.levels), "unit": "character" if is_spelt else "word"}
-    lexicon = Lexicon(KeyIndex(keys), TextSettings.of(tokenizer or "whitespace"), known["unit"])
-    return attach(NGramLM(**known), LearnedNgrams(known, lexicon, trie))
+    known: Settings = {"order": len(ngrams.sizes), "unit": "character" if is_spelt else "word"}
+    lexicon = Lexicon(index, TextSettings.of(tokenizer or "whitespace"), known["unit"])
+    return attach(NGramLM(**known), LearnedNgrams(known, lexicon, ngrams))
 
 
 def _check(settings: Settings) -> None:
@@ -143,7 +164,7 @@ def _check(settings: Settings) -> None:
     LearnedNgrams,
     Command("ngram", "An n-gram language model."),
     check=_check,
-    foreign=(is_arpa, _read_arpa),
+    foreign=(_is_foreign, _read_foreign),
 )
 class NGramLM(LanguageModel[LearnedNgrams]):
     """Predicts each word, or character, from the few before it. Rarer words become "<unk>"."""
@@ -180,4 +201,4 @@ class NGramLM(LanguageModel[LearnedNgrams]):
     @property
     def n_ngrams(self) -> list[int]:
         """How many the model holds of each order."""
-        return self._learned.trie.sizes
+        return self._learned.ngrams.sizes

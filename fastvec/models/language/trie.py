@@ -7,7 +7,7 @@ import numpy as np
 
 from fastvec._base.threads import share_out, slices
 from fastvec._base.types import Doubles, Floats, Ids, Tensors
-from fastvec._ngrams import ABSENT, START, Trie
+from fastvec._ngrams import ABSENT, START, Ngrams, Trie
 from fastvec.errors import FormatError
 from fastvec.formats.native import NativeFile
 
@@ -23,6 +23,19 @@ class Level(NamedTuple):
     backoffs: Floats
 
 
+def score_on_threads(ngrams: Ngrams, text: Ids, n_threads: int, bos: bool) -> Floats:
+    """log10 P(each id | those before it in its sentence)."""
+    scores = np.empty(len(text), np.float32)
+
+    def fill(blocks: Iterator[slice]) -> None:
+        for block in blocks:
+            ngrams.score(text, block.start, block.stop, bos, scores)
+
+    blocks = slices(len(text), _TOKENS_A_CALL)
+    share_out(fill, blocks, max(min(n_threads, len(blocks)), 1))
+    return scores
+
+
 class NgramTrie:
     def __init__(self, levels: Iterable[Level]) -> None:
         self.levels = list(levels)
@@ -31,17 +44,8 @@ class NgramTrie:
     def __reduce__(self) -> tuple[Any, ...]:
         return NgramTrie, (self.levels,)
 
-    def score(self, text: Ids, n_threads: int) -> Floats:
-        """log10 P(each id | those before it in its sentence)."""
-        scores = np.empty(len(text), np.float32)
-
-        def fill(blocks: Iterator[slice]) -> None:
-            for block in blocks:
-                self.native.score(text, block.start, block.stop, scores)
-
-        blocks = slices(len(text), _TOKENS_A_CALL)
-        share_out(fill, blocks, max(min(n_threads, len(blocks)), 1))
-        return scores
+    def score(self, text: Ids, n_threads: int, bos: bool = True) -> Floats:
+        return score_on_threads(self.native, text, n_threads, bos)
 
     def find(self, ngrams: Ids) -> Ids:
         """Each row's number in its level, or ABSENT."""

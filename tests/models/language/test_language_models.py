@@ -51,6 +51,36 @@ def test_a_batch_scores_as_its_texts_do(model):
         model.score(TEXTS)
 
 
+@pytest.mark.parametrize(("bos", "eos"), [(True, False), (False, True), (False, False)])
+def test_every_way_to_score_a_fragment_agrees(model, bos, eos):
+    flags = {"bos": bos, "eos": eos}
+    each = [[score for _, score in model.word_scores(text, **flags)] for text in TEXTS]
+    assert list(map(len, each)) == [len(text.split()) + eos for text in TEXTS]
+    assert (each[0][0] == model.word_scores(TEXTS[0])[0][1]) == bos
+    totals = list(map(sum, each))
+    np.testing.assert_allclose([model.score(text, **flags) for text in TEXTS], totals, rtol=1e-5)
+    for texts in (TEXTS, Corpus(TEXTS)):
+        np.testing.assert_allclose(model.score_batch(texts, **flags), totals, rtol=1e-5)
+        expected = 10 ** -np.mean(each[0] + each[2] + each[3])
+        assert model.perplexity(texts, **flags) == pytest.approx(expected, rel=1e-5)
+    assert model.perplexity(TEXTS[3:], **flags) == pytest.approx(10 ** -np.mean(each[3]), rel=1e-5)
+    arrays = model.score_batch(TEXTS, per_word=True, **flags)
+    assert list(map(len, arrays)) == list(map(len, each))
+
+
+def test_the_limits_of_fragments(model):
+    assert model.score("t1w1 </s>", eos=False) == model.score("t1w1")
+    assert math.isnan(model.perplexity(["zzz"], unknown=False, eos=False))
+    for name in ("bos", "eos"):
+        with pytest.raises(fastvec.SettingError, match=name):
+            model.score("t1w1", **{name: "no"})
+
+
+def test_a_network_takes_the_words_before_a_fragment_as_unknown(models):
+    expected = models["neural"].word_scores("zzz zzz zzz zzz t1w1")[4][1]
+    assert models["neural"].score("t1w1", bos=False, eos=False) == pytest.approx(expected, rel=1e-5)
+
+
 @pytest.mark.parametrize("unknown", [True, False])
 def test_perplexity(model, unknown, write):
     kept = [

@@ -18,7 +18,7 @@ def test_past_the_budget_ngram_counts_are_the_same_and_take_no_memory(monkeypatc
     corpora = Corpus(lines), Corpus(lines, memory="1MB")
     free, bounded = (peak_bytes(lambda: m.fit(c)) for m, c in zip(models, corpora, strict=True))  # noqa: B023
     assert bounded < free / 3
-    for levels in zip(*(model._learned.trie.levels for model in models), strict=True):
+    for levels in zip(*(model._learned.ngrams.levels for model in models), strict=True):
         assert all(map(np.array_equal, *levels))
 
 

@@ -1,4 +1,5 @@
 import gzip
+import json
 import math
 import re
 from collections import Counter, defaultdict
@@ -301,7 +302,7 @@ def test_a_word_that_arpa_cannot_hold(tmp_path):
 
 def test_a_scrambled_trie_does_not_crash():
     model, random = NGramLM(order=4).fit(zipf_lines(0)), np.random.default_rng(0)
-    for level in model._learned.trie.levels[1:]:
+    for level in model._learned.ngrams.levels[1:]:
         level.starts[::3] = random.integers(0, 2**32, len(level.starts[::3]))
     assert np.isfinite(model.score_batch(zipf_lines(0))).all()
 
@@ -361,3 +362,20 @@ def test_arpa_says_what_it_loses_and_invents_no_settings(topic_lines, tmp_path, 
     facts = cli("info", tmp_path / "m.fv")[1]
     assert "order" in facts and "smoothing" not in facts
     assert cli("score", tmp_path / "m.fv", "--text=", "--per=document")[1] == "nan\tnan\n"
+
+
+@pytest.mark.parametrize(
+    ("bos", "eos", "expected"),
+    [
+        (True, False, -0.2 - 0.01),
+        (False, True, -0.4 - 0.3 - 0.05 - 0.1),
+        (False, False, -0.4 - 0.3),
+    ],
+)
+def test_a_fragment_has_no_start_or_no_end(bos, eos, expected, write, cli):
+    path = write(ARPA)
+    assert fastvec.load(path).score("a b", bos=bos, eos=eos) == pytest.approx(expected)
+    flags = ["--no-bos"] * (not bos) + ["--no-eos"] * (not eos)
+    summary = json.loads(cli("score", path, "--text", "a b", "--json", *flags)[1])
+    assert summary["log10_probability"] == pytest.approx(expected)
+    assert summary["predictions"] == 2 + eos
