@@ -30,7 +30,9 @@ def _named(value: str, default: str) -> tuple[str, str]:
     return (match[1], path_name(match[2])) if match else (default, path_name(value))
 
 
-def _models(classifiers: list[str], lms: list[str], tokenizers: list[str]) -> tuple[ModelFile, ...]:
+def _models(
+    classifiers: list[str], lms: list[str], tokenizers: list[str], ccnet: bool
+) -> tuple[ModelFile, ...]:
     if not classifiers and not lms:
         raise click.UsageError("give a model, with --classifier or --lm")
     named, cutters = (
@@ -39,6 +41,8 @@ def _models(classifiers: list[str], lms: list[str], tokenizers: list[str]) -> tu
     )
     if len(cutters) < len(tokenizers):
         raise click.UsageError("give one --tokenizer for each language model, as NAME=FILE")
+    if ccnet and not lms:
+        raise click.UsageError("--ccnet is for a language model, but there is no --lm")
     for name in cutters:
         if not lms or name not in ("", *dict(named)):
             raise click.UsageError(
@@ -47,7 +51,7 @@ def _models(classifiers: list[str], lms: list[str], tokenizers: list[str]) -> tu
     return (
         *(ModelFile("classifier", *_named(each, "label")) for each in classifiers),
         *(
-            ModelFile("language model", name, path, cutters.get(name, cutters.get("")))
+            ModelFile("language model", name, path, cutters.get(name, cutters.get("")), ccnet)
             for name, path in named
         ),
     )
@@ -69,6 +73,7 @@ def _threshold(text: str, side: Literal["min", "max"]) -> Threshold:
 @click.option("--classifier", "classifiers", multiple=True, metavar="[NAME=]FILE", help=_CLASSIFIER)
 @click.option("--lm", "lms", multiple=True, metavar="[NAME=]FILE", help=_LM)
 @click.option("--tokenizer", "tokenizers", multiple=True, metavar="[NAME=]FILE", help=_TOKENIZER)
+@click.option("--ccnet", is_flag=True, help="Normalise the language models' text as CCNet does.")
 @click.option("--min", "least", multiple=True, metavar="SCORE=X", help=_MIN)
 @click.option("--max", "most", multiple=True, metavar="SCORE=X", help="Or at most X. Both repeat.")
 @click.option("--column", metavar="NAME", help=_COLUMN)
@@ -85,6 +90,7 @@ def command(
     classifiers: list[str],
     lms: list[str],
     tokenizers: list[str],
+    ccnet: bool,
     least: list[str],
     most: list[str],
     column: str | None,
@@ -96,8 +102,8 @@ def command(
     """Score the records of text, JSON Lines or Parquet files, and keep those that pass.
 
     \b
-    fastvec filter crawl -o english --classifier language=lid.176.ftz --min en=0.65 \\
-        --lm en.arpa.bin --tokenizer en.sp.model --max perplexity=500
+    fastvec filter crawl -o english --classifier language=lid.176.ftz \\
+        --min en=0.65 --lm wiki.fv --max perplexity=500
 
     SHARDS are files, folders or globs. A second run skips those that are done.
     """
@@ -105,7 +111,7 @@ def command(
         *(_threshold(each, "min") for each in least),
         *(_threshold(each, "max") for each in most),
     )
-    models = _models(classifiers, lms, tokenizers)
+    models = _models(classifiers, lms, tokenizers, ccnet)
     recipe = Recipe(models, thresholds, column, check_codec(encoding), skip_bad)
     summary = filter_shards(shards, output, recipe, **running)
     with redirect_stdout(sys.stderr if is_standard_output(output) else sys.stdout):

@@ -1,6 +1,7 @@
 """Filtering one shard, from its input to its output and receipt."""
 
 import io
+import math
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
@@ -33,6 +34,8 @@ from fastvec.formats.streams import open_input
 Sift: TypeAlias = Callable[[Sieve, Any], Sifted]  # runs a sieve on a batch, here or elsewhere
 Finished: TypeAlias = Generator[tuple[Shard, Tally], None, None]
 
+_LANES_A_COMPRESSOR = 4  # Zstandard is at least that much faster than the models
+
 
 @dataclass(frozen=True)
 class Job:
@@ -48,7 +51,7 @@ class Job:
         )
         with (
             recording as tally,
-            self._opened(shard) as passage,
+            self._opened(shard, n_lanes) as passage,
             closing(in_order(partial(sift, passage.sieve), passage.batches, n_lanes)) as results,
         ):
             n_before = 0
@@ -65,13 +68,13 @@ class Job:
         return tally
 
     @contextmanager
-    def _opened(self, shard: Shard) -> Iterator[Passage]:
+    def _opened(self, shard: Shard, n_lanes: int) -> Iterator[Passage]:
         name, column = shard.source, self.recipe.text_column
         with open_input(name) as stream:
             check_formats(name, kind := self._kind_of(name, stream), shard.target)
             if kind == "parquet":
                 with (
-                    _writing(shard.target, compresses=True) as output,
+                    _writing(shard.target, True, n_lanes) as output,
                     row_passage(stream, output, name, column, self.fields) as passage,
                 ):
                     yield passage
@@ -83,7 +86,7 @@ class Job:
                 raise SettingError(f"{problem}; give --to-jsonl, or a threshold")
             compression = split_name(shard.target)[2].lower()
             sieve = LineSieve(name, column if is_json else None, writes_json, compression)
-            with _writing(shard.target, compresses=compression not in MEMBER_COMPRESSORS) as output:
+            with _writing(shard.target, compression not in MEMBER_COMPRESSORS, n_lanes) as output:
                 yield line_passage(stream, output, sieve, self.recipe.encoding)
 
     def _kind_of(self, name: str, stream: io.BufferedReader) -> Kind:
@@ -96,7 +99,8 @@ class Job:
         return "jsonl" if named == "text" and has_column and starts_record(start) else named
 
 
-def _writing(name: str, compresses: bool) -> AbstractContextManager[IO[bytes]]:
+def _writing(name: str, compresses: bool, n_lanes: int) -> AbstractContextManager[IO[bytes]]:
     if is_standard_output(name):
         return nullcontext(sys.stdout.buffer)
-    return open(name, "wb") if is_stream(name) else open_output(name, compresses)
+    n_threads = math.ceil(n_lanes / _LANES_A_COMPRESSOR)
+    return open(name, "wb") if is_stream(name) else open_output(name, compresses, n_threads)

@@ -37,7 +37,7 @@ class Judge:
 
     def __init__(self, recipe: Recipe, models: Sequence[Any], n_threads: int) -> None:
         named = zip(recipe.models, models, strict=True)
-        scorers = [scorer_for(file.name, model, n_threads) for file, model in named]
+        scorers = [scorer_for(file, model, n_threads) for file, model in named]
         _refuse_shared_fields(scorers)
         self._stages: list[tuple[Scorer, list[Rule]]] = [(each, []) for each in scorers]
         for threshold in dict.fromkeys(recipe.thresholds):

@@ -10,10 +10,10 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import wait
@@ -86,12 +86,23 @@ def _mappable(recipe: Recipe, models: list[Any]) -> Iterator[Recipe]:
         yield replace(recipe, models=tuple(files))
 
 
+class _DeafPool(ProcessPoolExecutor):
+    """A process starts in `submit` and inherits its mask, so Ctrl-C cannot break its imports."""
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        with ExitStack() as stack:
+            if sys.platform != "win32":
+                before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+            return super().submit(fn, *args, **kwargs)
+
+
 @contextmanager
 def _pool(n_processes: int) -> Iterator[Executor]:
     """On leaving, the processes give up their shards within a batch."""
     context = get_context("spawn")  # a fork would copy the locks of this process's threads
     held, lifeline = context.Pipe()
-    pool = ProcessPoolExecutor(n_processes, context, _start_process, (lifeline,))
+    pool = _DeafPool(n_processes, context, _start_process, (lifeline,))
     try:
         yield pool
     except BrokenProcessPool:

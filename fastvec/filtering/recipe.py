@@ -15,6 +15,12 @@ class ModelFile:
     name: str  # of the field that gets its answer
     path: str
     tokenizer: str | None = None
+    is_ccnet: bool = False
+
+    def describe(self) -> list[Any]:
+        """Files go by their content, not their names."""
+        tokenizer = self.tokenizer and _checksum(self.tokenizer)
+        return [self.name, _checksum(self.path), tokenizer, self.is_ccnet]
 
 
 @dataclass(frozen=True)
@@ -41,20 +47,10 @@ class Recipe:
         return "text" if self.column is None else self.column
 
     def describe(self) -> dict[str, Any]:
-        """All that decides a good record's fate. Models go by their content, not their names."""
-        models = [
-            [
-                each.kind,
-                each.name,
-                _checksum(each.path),
-                each.tokenizer and _checksum(each.tokenizer),
-            ]
-            for each in self.models
-        ]
-        rules = list(map(str, self.thresholds))
+        """All that decides a good record's fate."""
         return {
-            "models": models,
-            "thresholds": rules,
+            "models": [each.describe() for each in self.models],
+            "thresholds": list(map(str, self.thresholds)),
             "column": self.text_column,
             "encoding": self.encoding,
         }

@@ -14,7 +14,7 @@ from fastvec.filtering.judge import Judge
 from fastvec.filtering.processes import filter_in_processes
 from fastvec.filtering.receipts import Receipts
 from fastvec.filtering.recipe import Recipe
-from fastvec.filtering.scorers import load_model
+from fastvec.filtering.scorers import load_model, warn_if_tokenizer_is_missing
 from fastvec.filtering.shards import Shard, is_stream, plan_shards, refuse_replacing_inputs
 from fastvec.filtering.tally import Tally
 
@@ -36,6 +36,8 @@ def filter_shards(
     files = [name for each in recipe.models for name in (each.path, each.tokenizer) if name]
     refuse_replacing_inputs(shards, files)
     models = list(map(load_model, recipe.models))
+    for file, model in zip(recipe.models, models, strict=True):
+        warn_if_tokenizer_is_missing(file, model)
     judge = Judge(recipe, models, n_workers)
     receipts = Receipts(recipe.describe() | {"to_jsonl": to_jsonl}, overwrite)
     tallies = {} if is_stream(output) else _done_before(shards, receipts, recipe.skips_bad)

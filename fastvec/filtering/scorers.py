@@ -8,17 +8,19 @@ import numpy as np
 
 from fastvec._base.threads import slices
 from fastvec._base.types import Array
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, warn
+from fastvec.filtering.ccnet import as_ccnet_reads
 from fastvec.filtering.recipe import ModelFile
 from fastvec.models.language.base import LanguageModel, Scored, scorer_of
 from fastvec.models.loading import load
+from fastvec.text.subwords import SubwordTokenizer
 
 _CELLS_A_CALL = 1 << 21  # texts times labels
 _DECIMALS = 6
+_SPACE = "\u2581"  # as SentencePiece spells it
 
 
 class Scorer(Protocol):
-    name: str
     fields: dict[str, type]  # str or float, which are None and NaN where there is no answer
 
     def offers(self) -> dict[str, str]:
@@ -34,7 +36,7 @@ class LabelScorer:
     """The likeliest label, its probability, and those of the labels that were asked for."""
 
     def __init__(self, name: str, model: Any) -> None:
-        self.name, self._model = name, model
+        self._name, self._model = name, model
         self.fields: dict[str, type] = {name: str, f"{name}_score": float}
         self._labels = np.array(model.labels, object)
         # A label that is called "score" must not take the best label's field.
@@ -43,7 +45,7 @@ class LabelScorer:
 
     def offers(self) -> dict[str, str]:
         by_label = dict(zip(self._labels, self._places, strict=True))
-        return by_label | {field: field for field in (*self._places, f"{self.name}_score")}
+        return by_label | {field: field for field in (*self._places, f"{self._name}_score")}
 
     def add(self, field: str) -> None:
         self.fields[field] = float
@@ -63,28 +65,30 @@ class LabelScorer:
 class PerplexityScorer:
     """Each line of a text is a sentence, and the perplexity is over all their units and ends."""
 
-    def __init__(self, name: str, model: Any) -> None:
-        self.name, self._model = name, model
+    def __init__(self, name: str, model: Any, is_ccnet: bool) -> None:
+        self._name, self._model, self._is_ccnet = name, model, is_ccnet
         self.fields: dict[str, type] = {name: float}
 
     def offers(self) -> dict[str, str]:
-        return {self.name: self.name}
+        return {self._name: self._name}
 
     def add(self, field: str) -> None:
         """Its only field is always given."""
 
     def score(self, texts: Sequence[str]) -> dict[str, Array]:
-        lines = [text.split("\n") for text in texts]
+        lines = [
+            text.split("\n") for text in (map(as_ccnet_reads, texts) if self._is_ccnet else texts)
+        ]
         owners = np.repeat(np.arange(len(texts)), list(map(len, lines)))
         # The empty line in front keeps a text that spells a file's name from giving a warning.
         scored = Scored.of(scorer_of(self._model), ["", *chain(*lines)], self._model.workers)
         total, length = (np.bincount(owners, each[1:]) for each in scored.totals(unknown=True))
         with np.errstate(invalid="ignore", over="ignore"):
-            return {self.name: (10 ** (-total / length)).round(_DECIMALS)}
+            return {self._name: (10 ** (-total / length)).round(_DECIMALS)}
 
 
 def load_model(file: ModelFile) -> Any:
-    model = load(file.path)
+    model = load(file.path, tokenizer=SubwordTokenizer(file.tokenizer) if file.tokenizer else None)
     if isinstance(model, LanguageModel):
         found, flag = "language model", "--lm"
     elif hasattr(type(model), "probabilities"):
@@ -96,6 +100,15 @@ def load_model(file: ModelFile) -> Any:
     return model
 
 
-def scorer_for(name: str, model: Any, n_threads: int) -> Scorer:
+def warn_if_tokenizer_is_missing(file: ModelFile, model: Any) -> None:
+    if isinstance(model, LanguageModel):
+        lexicon = scorer_of(model).lexicon
+        if lexicon.text_settings.tokenizer.takes_pieces and lexicon.index.find(_SPACE) is not None:
+            warn(f"{file.path} is a model of SentencePiece's pieces; give it its --tokenizer")
+
+
+def scorer_for(file: ModelFile, model: Any, n_threads: int) -> Scorer:
     model.workers = n_threads
-    return (PerplexityScorer if isinstance(model, LanguageModel) else LabelScorer)(name, model)
+    if file.kind == "classifier":
+        return LabelScorer(file.name, model)
+    return PerplexityScorer(file.name, model, file.is_ccnet)

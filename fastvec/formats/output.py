@@ -1,15 +1,15 @@
 """What an output's name asks for: its format and its compression."""
 
+import io
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, Literal
 
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
 from fastvec.formats.drafts import check_writable, replacing
-from fastvec.formats.streams import COMPRESSED_SUFFIXES, is_packed, path_name
+from fastvec.formats.streams import COMPRESSED_SUFFIXES, is_packed, path_name, zstd_module
 
 Format = Literal["native", "binary", "text", "arpa"]
 Formats = Collection[Format]
@@ -22,7 +22,6 @@ SUFFIXES: dict[str, Format] = {
     ".arpa": "arpa",
 }
 VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
-_EMPTY_ZSTD_FRAME = bytes.fromhex("28b52ffd2000010000")
 # Other programs would expect these to be what they say.
 _FOREIGN_SUFFIXES = (
     ".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".npy", ".npz", ".pkl", ".pickle",
@@ -71,16 +70,27 @@ def check_stream_output(path: PathName, inputs: Iterable[PathName]) -> None:
 
 
 @contextmanager
-def open_output(name: str, compresses: bool = True) -> Iterator[IO[bytes]]:
-    """Like `replacing`, but yield a stream, which compresses if the name asks for that."""
+def open_output(name: str, compresses: bool = True, n_threads: int = 1) -> Iterator[IO[bytes]]:
+    """Like `replacing`, but yield a stream, which compresses if the name asks for that.
+
+    Only Zstandard uses several threads.
+    """
     compression = _split_compression(name)[1] if compresses else ""
     with replacing(name) as draft, open(draft, "wb") as stream:
         if not compression:
             yield stream
-            return
-        from smart_open.compression import compression_wrapper
+        elif compression == ".zst":
+            zstd = zstd_module()
+            helpers = zstd.CompressionParameter.nb_workers
+            options = {helpers: min(n_threads, helpers.bounds()[1])} if n_threads > 1 else {}
+            with (
+                zstd.open(stream, "wb", options=options) as packed,
+                io.BufferedWriter(packed) as buffer,
+            ):
+                packed.write(b"")  # or no content would leave no frame, which `zstd` refuses
+                yield buffer
+        else:
+            from smart_open.compression import compression_wrapper
 
-        with compression_wrapper(stream, "wb", compression) as compressed:
-            yield compressed
-        if compression == ".zst" and os.path.getsize(draft) == 0:  # which `zstd` would refuse
-            Path(draft).write_bytes(_EMPTY_ZSTD_FRAME)
+            with compression_wrapper(stream, "wb", compression) as compressed:
+                yield compressed

@@ -156,13 +156,15 @@ def _open_url(name: str) -> Any:
     return smart_open.open(name, "rb", compression=compression, transport_params=options)
 
 
+def zstd_module() -> Any:
+    package = "compression" if sys.version_info >= (3, 14) else "backports"
+    return importlib.import_module(f"{package}.zstd")
+
+
 def _decompressed(stream: IO[bytes], suffix: str) -> Any:
     if suffix != ".zst":
         return importlib.import_module(_DECOMPRESSORS[suffix]).open(stream)
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    zstd = zstd_module()
     window = zstd.DecompressionParameter.window_log_max  # `zstd --long` passes the default
     return zstd.open(stream, options={window: window.bounds()[1]})
 
