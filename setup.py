@@ -33,7 +33,7 @@ def bridge(name: str, *patterns: str) -> Extension:
 setup(
     ext_modules=cythonize(
         [
-            bridge("_core", "dispatch.c", "isa/*.c", "train/*.c"),
+            bridge("_core", "dispatch.c", "isa/*.c", "train/*.c", "classify/*.c"),
             bridge("_text", "text/*.c"),
             bridge("_counting", "count/*.c"),
             bridge("_ngrams", "ngram/*.c"),

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fastvec.counts.count_matrix import CountMatrix as CountMatrix
     from fastvec.engine.cluster import RayCluster as RayCluster
     from fastvec.engine.history import Epoch as Epoch
+    from fastvec.models.classifier.model import Classifier as Classifier
     from fastvec.models.collocations.phrases import Phrases as Phrases
     from fastvec.models.glove.model import GloVe as GloVe
     from fastvec.models.language.mixture import MixtureLM as MixtureLM

@@ -12,6 +12,8 @@ CELL_RECORDS: int
 LINE_FLOATS: int
 TILE_INPUTS: int
 ISAS: tuple[str, ...]
+LONGEST_NGRAM: int
+CLASSIFIER_LOSSES: dict[str, int]
 
 def padded_width(width: int, fraction_bits: int = 0) -> int: ...
 def cell_type(fraction_bits: int) -> np.dtype[Any]: ...
@@ -199,3 +201,100 @@ def row_cosines(
     isa: str,
 ) -> NDArray[np.float32]: ...
 def widen_halves(halves: NDArray[np.uint16], isa: str) -> NDArray[np.float32]: ...
+
+class Dictionary:
+    n_rows: int
+    def __init__(
+        self,
+        spellings: NDArray[np.uint8],
+        starts: NDArray[np.int64],
+        *,
+        n_words: int,
+        min_n: int,
+        max_n: int,
+        word_ngrams: int,
+        n_buckets: int,
+        listed: NDArray[np.uint32] | None,
+        grows: bool = False,
+    ) -> None: ...
+    def listed(self) -> NDArray[np.uint32]: ...
+    def look_up(
+        self, words: list[bytes]
+    ) -> tuple[
+        NDArray[np.uint32],
+        NDArray[np.bool_],
+        NDArray[np.int64],
+        NDArray[np.uint32],
+        NDArray[np.int64],
+    ]: ...
+    def run_rows(self, hashes: NDArray[np.uint32]) -> NDArray[np.int64]: ...
+
+class TextRows:
+    def __init__(
+        self,
+        dictionary: Dictionary,
+        words: list[bytes],
+        ids: NDArray[np.uint32],
+        offsets: NDArray[np.int64],
+    ) -> None: ...
+    def list_runs(self, begin: int, end: int) -> None: ...
+
+class ClassifierJob:
+    n_chunks: int
+    def __init__(
+        self,
+        *,
+        texts: TextRows,
+        label_starts: NDArray[np.int64],
+        labels: NDArray[np.uint32],
+        inputs: _Cells,
+        outputs: _Cells,
+        vector_size: int,
+        loss: str,
+        tree: HuffmanTree | None,
+        noise: AliasTable | None,
+        negative: int,
+        least_probability: float,
+        screen_life: int,
+        least_gradient: float,
+        chunk_size: int,
+        epochs: int,
+        alpha: float,
+        seed: int,
+        isa: str,
+    ) -> None: ...
+    def new_worker(self) -> ClassifierWorker: ...
+
+class ClassifierWorker:
+    def train(self, epoch: int, begin: int, end: int) -> tuple[float, int, int]: ...
+    def reset(self) -> None: ...
+
+class Predictor:
+    children: NDArray[np.uint32]
+    def __init__(
+        self,
+        *,
+        dictionary: Dictionary,
+        inputs: Any,
+        outputs: NDArray[np.float32],
+        vector_size: int,
+        loss: str,
+        labels: list[Any],
+        label_counts: NDArray[np.int64],
+        counts_unlisted: bool,
+        cache_bytes: int,
+        isa: str,
+    ) -> None: ...
+    def best_of_one(
+        self, text: str | bytes, topn: int, threshold: float
+    ) -> list[tuple[Any, float]]: ...
+    def best(
+        self, texts: list[str | bytes], topn: int, threshold: float
+    ) -> list[list[tuple[Any, float]]]: ...
+    def probabilities(self, texts: list[str | bytes]) -> NDArray[np.float32]: ...
+    def hidden(self, texts: list[str | bytes]) -> NDArray[np.float32]: ...
+
+def text_bytes(text: str | bytes) -> bytes: ...
+def nearest_centroids(
+    points: NDArray[np.float32], centroids: NDArray[np.float32], isa: str
+) -> NDArray[np.uint8]: ...

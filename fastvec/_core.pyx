@@ -113,6 +113,9 @@ cdef extern from "dispatch.h" nogil:
         void (*row_cosines)(const float *, int64_t, const float *, const int64_t *, int64_t,
                             int64_t, float *) noexcept nogil
         void (*widen_halves)(const uint16_t *, int64_t, float *) noexcept nogil
+        int (*train_examples)(void *, int64_t, int64_t, int64_t) noexcept nogil
+        void (*nearest_centroids)(const float *, int64_t, int64_t, const float *, int,
+                                  uint8_t *) noexcept nogil
 
     ctypedef struct fv_isa:
         const char *name
@@ -451,6 +454,9 @@ cdef class Worker:
 
 include "_core_algebra.pxi"
 include "_core_changes.pxi"
+include "_core_dictionary.pxi"
+include "_core_classifier.pxi"
+include "_core_predictor.pxi"
 include "_core_glove.pxi"
 include "_core_topics.pxi"
 include "_core_transport.pxi"

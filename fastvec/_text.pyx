@@ -3,7 +3,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy
 
 import numpy as np
 
@@ -221,6 +221,23 @@ def mean_rows(
             fv_mean_of_rows(&matrix[0, 0], width, &rows[starts[k]], starts[k + 1] - starts[k],
                             &view[k, 0])
     return means
+
+
+def entry_starts(const unsigned char[::1] memory not None, int64_t count, int64_t tail):
+    """Where each of so many records starts, and the last ends; or None if they run past the end. A
+    record is some bytes, a NUL, and `tail` more."""
+    cdef int64_t k, size = memory.shape[0]
+    if tail < 0 or not 0 <= count <= size // (tail + 1):
+        return None
+    start_array = np.zeros(count + 1, np.int64)
+    cdef int64_t[::1] starts = start_array
+    cdef const unsigned char *nul
+    for k in range(count):
+        nul = <const unsigned char *>memchr(&memory[starts[k]], 0, size - starts[k])
+        if nul == NULL or nul - &memory[0] + 1 + tail > size:
+            return None
+        starts[k + 1] = nul - &memory[0] + 1 + tail
+    return start_array
 
 
 def parse_rows(bytes text not None, Py_ssize_t start, float[:, ::1] rows not None):

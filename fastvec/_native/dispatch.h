@@ -4,6 +4,7 @@
 
 #include "train/adam.h"
 #include "train/changes.h"
+#include "train/classifier.h"
 #include "train/glove.h"
 #include "train/sparse.h"
 #include "train/topics.h"
@@ -37,6 +38,12 @@ typedef struct fv_kernels {
     void (*row_cosines)(const float *queries, int64_t n_queries, const float *matrix,
                         const int64_t *picks, int64_t n_rows, int64_t size, float *cosines);
     void (*widen_halves)(const uint16_t *halves, int64_t size, float *floats);
+    void (*add_rows)(void *const *rows, int64_t n_rows, int64_t width, float *sum);
+    void (*dot_rows)(void *const *rows, int64_t n_rows, int64_t stride, const float *vector,
+                     float *dots);
+    int (*train_examples)(fv_learner *learner, int64_t epoch, int64_t begin, int64_t end);
+    void (*nearest_centroids)(const float *points, int64_t n_points, int64_t width,
+                              const float *centroids, int n_centroids, uint8_t *nearest);
 } fv_kernels;
 
 typedef struct {

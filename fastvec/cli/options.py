@@ -98,6 +98,7 @@ _ENGLISH_REMEDY = (
 )
 _KEY_ENCODING = "Of a word2vec or GloVe file's words."
 
+column_option = partial(click.option, metavar="NAME", callback=_one_column)
 _delimiter_option = argument_of(Corpus, "delimiter", _DELIMITER, metavar="MARK")
 layout_options = together(
     _delimiter_option,

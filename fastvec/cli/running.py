@@ -47,6 +47,8 @@ cluster_options = options.together(
 def output_option(formats: Collection[str]) -> Callable[[options.Function], options.Function]:
     content = "n-grams (.arpa" if "arpa" in formats else "word vectors (.bin, .vec, .txt"
     help = f"The model (.fv), or its {content}; add .gz to compress)."
+    if "quantized" in formats:
+        help = "The model: .fv, or fastText's .bin or quantised .ftz."
     return click.option("-o", "--output", required=True, metavar="FILE", help=help)
 
 
@@ -57,7 +59,15 @@ def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -
     check_output(given["output"], kind_of(model).learned.formats, inputs)
     if given.get("checkpoint"):
         check_writable(given["checkpoint"], inputs)
-    names = ("vectors", "freeze", "checkpoint", "checkpoint_every", "resume")
+    names = (
+        "vectors",
+        "freeze",
+        "checkpoint",
+        "checkpoint_every",
+        "resume",
+        "labels",
+        "label_separator",
+    )
     arguments = {name: given.pop(name) for name in names if name in given}
     if words := given.pop("freeze_words", None):
         arguments["freeze"] = read_words(words, given["encoding"])

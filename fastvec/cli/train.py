@@ -15,10 +15,16 @@ from fastvec.text.corpus import Corpus
 from fastvec.text.sources import Reading, named_files
 
 _CORPUS = "CORPUS is a file, folder, glob or URL, or - for standard input. A line is a document."
-_VALIDATION = "Held-out text, to stop by.  [default: see --holdout]"
+_VALIDATION = "Held-out text, to keep the best epoch by."
+_LABELS = "The column of labels, in a table.  [default: they are marked in the texts]"
+_label_options = options.together(
+    options.column_option("--labels", help=_LABELS),
+    click.option("--label-separator", metavar="MARK", help="Between several labels in one cell."),
+)
 _FIT_OPTIONS = {
     "tags": running.tags_option,
     "validation": click.option("--validation", metavar="FILE", help=_VALIDATION),
+    "labels": _label_options,
     "vectors": click.option("--vectors", metavar="FILE", help="Start from these vectors."),
     "freeze": running.freeze_options,
     "checkpoint": running.checkpoint_options,
@@ -38,11 +44,13 @@ def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
 
 
 def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> None:
-    phrases = _take_phrases(rest, model.workers)
+    phrases = _take_phrases(rest, model.workers) if "phrases" in rest else None
     arguments = running.begin_run(model, corpus, rest)
     output, validation = rest.pop("output"), rest.pop("validation", None)
     reading = options.corpus_arguments(rest)
-    if validation:
+    if validation and "labels" in arguments:  # the model knows how to read labels
+        arguments["validation"] = validation
+    elif validation:
         arguments["validation"] = Corpus(validation, workers=model.workers, **reading)
     source: Any = named_files(corpus)
     if phrases:
@@ -62,7 +70,7 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
     @options.model_options(kind.model, without=own.fixed)
     @options.together(*(option for name, option in _FIT_OPTIONS.items() if name in taken))
     @options.corpus_options
-    @_phrase_options
+    @options.together(*[_phrase_options] * ("labels" not in taken))  # they would join labels too
     @options.reporting_options
     def train(**given: Any) -> None:
         _train(kind.model(**own.fixed, **options.take_settings(kind.model, given)), **given)

@@ -9,7 +9,6 @@ import numpy as np
 from fastvec._base.settings import Real, Whole
 from fastvec._base.types import PathName
 from fastvec.engine.history import Epoch, Position
-from fastvec.engine.learned import Embedding
 from fastvec.engine.task import MatrixTask
 from fastvec.engine.trainer import Trainer
 from fastvec.errors import FileError, FormatError, SettingError, warn
@@ -77,9 +76,7 @@ class CheckpointFile:
                 return replace(source, arguments=source.arguments | {"tokenizer": rule.rule})
         return source
 
-    def resume(
-        self, task: MatrixTask, trainer: Trainer, kind: type[Embedding]
-    ) -> tuple[list[Epoch], Position]:
+    def resume(self, task: MatrixTask, trainer: Trainer, kind: Any) -> tuple[list[Epoch], Position]:
         """Put the task where the saved run was, if there is one, and return how far that got."""
         self._fingerprint = trainer.start.fingerprint(task.fingerprint())
         saved, self._saved = self._saved, None

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -15,14 +15,15 @@ from fastvec.engine.checkpoint_file import CheckpointFile
 from fastvec.engine.checkpoints import NEVER, Checkpoints, checked_interval
 from fastvec.engine.cluster import RayCluster, gather_team
 from fastvec.engine.history import Epoch, Position, got_worse, log_epoch
-from fastvec.engine.learned import Embedding
+from fastvec.engine.learned import Learned
 from fastvec.engine.task import MatrixTask
-from fastvec.engine.trainer import Outcome, Trainer
+from fastvec.engine.trainer import Trainer
 from fastvec.errors import SettingError, warn
 from fastvec.text.sources import files_of
 
 Callback: TypeAlias = Callable[[Any, Epoch], object]
 Callbacks: TypeAlias = Callback | Iterable[Callback] | None
+Outcome = TypeVar("Outcome", bound=Learned)
 
 CHECKPOINT_EVERY = "10min"
 _MAY_CHANGE = "workers", "precision"  # when a run is resumed
@@ -94,14 +95,14 @@ def run(
                 finally:  # however the run stops here, its checkpoint is up to date
                     if stops and not is_saved:
                         checkpoints.save()
-                if stops or got_worse(history):
+                if stops or (task.stops_early and got_worse(history)):
                     break
         if all(math.isnan(epoch.loss) for epoch in history):
             warn(
                 "nothing was trained, since no document kept two words; a line is a document, "
                 "and on a tiny corpus try sample=0 and min_count=1"
             )
-        return trainer.result(kind, task.finish(), history)
+        return cast(Outcome, trainer.result(kind, task.finish(), history))
 
 
 def _checked_callbacks(given: Callbacks) -> list[Callback]:
@@ -112,7 +113,7 @@ def _checked_callbacks(given: Callbacks) -> list[Callback]:
 
 
 def _checkpoint_file(
-    trainer: Trainer, source: Any, kind: type[Embedding], options: RunOptions
+    trainer: Trainer, source: Any, kind: type[Learned], options: RunOptions
 ) -> CheckpointFile | None:
     if options.checkpoint is None:
         if options.resume:

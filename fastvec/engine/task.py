@@ -24,12 +24,13 @@ class Progress(NamedTuple):
 class Task(Protocol):
     n_tokens: int
     n_turns: int
+    stops_early: bool = True  # when the held-out loss rises
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
         """Train from `turn` to the end of the epoch, or to the first chance to pause if asked."""
 
     def validate(self) -> float | None:
-        """The mean loss on held-out text. Training stops when it rises."""
+        """The mean loss on held-out text."""
         return None
 
     def snapshot(self) -> Weights:

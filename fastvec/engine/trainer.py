@@ -26,12 +26,18 @@ class Trainer(ABC):
         """Read the source, and set up a task at its first weights."""
 
     @abstractmethod
+    def result(self, kind: Any, weights: Weights, history: list[Epoch]) -> Any:
+        """That kind of `Learned`, from that task's weights."""
+
+    def pack(self, learned: Any) -> Weights:
+        """The inverse of `result`, for a run that is resumed."""
+        return dict(learned.matrices)
+
+
+class EmbeddingTrainer(Trainer):
+    @abstractmethod
     def unpack(self, weights: Weights) -> tuple[KeyedVectors, KeyedVectors | None]:
         """Take the word and document vectors out of that task's weights, and leave the rest."""
-
-    def pack(self, learned: Embedding) -> Weights:
-        """The inverse of `unpack`, for a run that is resumed."""
-        return learned.matrices
 
     def result(self, kind: type[Outcome], weights: Weights, history: list[Epoch]) -> Outcome:
         return kind(self.settings, list(history), weights, *self.unpack(weights))

@@ -10,7 +10,7 @@ from fastvec.errors import FormatError, warn
 from fastvec.formats.drafts import check_writable, replacing
 from fastvec.formats.streams import COMPRESSED_SUFFIXES, is_packed, path_name
 
-Format = Literal["native", "binary", "text", "arpa"]
+Format = Literal["native", "binary", "text", "arpa", "quantized"]
 Formats = Collection[Format]
 
 SUFFIXES: dict[str, Format] = {
@@ -20,6 +20,7 @@ SUFFIXES: dict[str, Format] = {
     ".txt": "text",
     ".arpa": "arpa",
 }
+_QUANTIZED: dict[str, Format] = {".ftz": "quantized"}  # for all but classifiers, a foreign suffix
 VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
 # Other programs would expect these to be what they say.
 _FOREIGN_SUFFIXES = (
@@ -41,15 +42,16 @@ def _split_compression(name: str) -> tuple[str, str]:
 def output_format(name: str, allowed: Formats, default: Format | None = None) -> Format:
     """The format that a file's name asks for."""
     stem, _ = _split_compression(name)
-    chosen = SUFFIXES.get(suffix := os.path.splitext(stem)[1], default)
-    remedy = "end the name in " + ", ".join(end for end in SUFFIXES if SUFFIXES[end] in allowed)
+    known = SUFFIXES | _QUANTIZED if "quantized" in allowed else SUFFIXES
+    chosen = known.get(suffix := os.path.splitext(stem)[1], default)
+    remedy = "end the name in " + ", ".join(end for end in known if known[end] in allowed)
     if chosen is None or chosen not in allowed:
         raise FormatError(f"cannot write this to {name}; {remedy}")
     if chosen == "native" and is_packed(name):
         reason = "native files are memory-mapped, so they are not compressed"
         advice = "end the name in .fv, or compress another format"
         raise FormatError(f"cannot write {name}: {reason}; {advice}")
-    if suffix in _FOREIGN_SUFFIXES:
+    if suffix in _FOREIGN_SUFFIXES and suffix not in known:
         warn(f"{name} will be in fastvec's own format, since it writes no {suffix}; {remedy}")
     return chosen
 

@@ -65,7 +65,7 @@ class BlockReader:
         if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
             raise CorpusError(f"a corpus is a path or an iterable of documents, not {source!r:.50}")
         if hasattr(source, "columns"):
-            yield from replace(self, column=None).blocks(_column_of(source, self.column))
+            yield from replace(self, column=None).blocks(column_of(source, self.column))
             return
         if isinstance(source, list | tuple):
             warn_of_file_names(source)
@@ -159,12 +159,12 @@ def as_document(item: Any) -> str | Iterable[Token]:
         return list(item.tolist())
     if isinstance(item, Iterable) and not isinstance(item, Mapping | bytes):
         return item
-    if _is_missing(item):
+    if is_missing(item):
         return ""  # an empty cell keeps its document's number
     raise CorpusError(f"a document must be a text or a sequence of tokens, not {item!r:.50}")
 
 
-def _column_of(table: Any, column: Column | None) -> Iterable[Any]:
+def column_of(table: Any, column: Column | None) -> Iterable[Any]:
     if column is None or column not in list(table.columns):
         raise CorpusError(
             f"a table is not a corpus; pass its column of texts, or name one of "
@@ -177,7 +177,7 @@ def _column_of(table: Any, column: Column | None) -> Iterable[Any]:
     return (str(cell) if isinstance(cell, Real) and cell == cell else cell for cell in cells)
 
 
-def _is_missing(item: object) -> bool:
+def is_missing(item: object) -> bool:
     pandas_missing = getattr(sys.modules.get("pandas"), "NA", None)
     is_nan = isinstance(item, float | np.floating) and item != item
     return item is None or item is pandas_missing or is_nan

@@ -1,5 +1,7 @@
 /* Every kernel, compiled for the instruction set of the file that includes this one. */
 #include "../dispatch.h"
+#include "centroids.h"
+#include "classifier.h"
 #include "cosines.h"
 #include "damp.h"
 #include "halves.h"
@@ -22,4 +24,8 @@ const fv_kernels FV_KERNELS = {
     .scaled_products = scaled_products,
     .row_cosines = row_cosines,
     .widen_halves = widen_halves,
+    .add_rows = add_rows,
+    .dot_rows = dot_rows,
+    .train_examples = train_examples,
+    .nearest_centroids = nearest_centroids,
 };

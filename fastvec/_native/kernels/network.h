@@ -1,4 +1,7 @@
 /* The parts of the neural language model that are no matrix product. Arrays have no padding. */
+#ifndef FV_NETWORK_H
+#define FV_NETWORK_H
+
 #include <math.h>
 #include <string.h>
 
@@ -72,3 +75,5 @@ static void adam_step(const fv_adam *shared) {
         store_some(step.weights + at, left, vec_fma(move, vec_fill(-step.rate), shrunk));
     }
 }
+
+#endif

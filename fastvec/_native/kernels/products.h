@@ -1,4 +1,7 @@
 /* The dot products of many queries with many rows, for search. Neither needs padding. */
+#ifndef FV_PRODUCTS_H
+#define FV_PRODUCTS_H
+
 #include <string.h>
 
 #include "../simd.h"
@@ -8,12 +11,13 @@ enum { PRODUCT_QUERIES = 6, PANEL_VECTORS = VEC_WIDTH == 16 ? 4 : 2 };
 enum { PANEL_ROWS = PANEL_VECTORS * VEC_WIDTH };
 
 /* `panel` is PANEL_ROWS rows, transposed. Only the first `n_rows` products are wanted. */
-FV_INLINE void multiply_panel(const float *queries, int64_t n_queries, const float *panel,
-                              int64_t size, float *products, int64_t n_rows, int64_t stride) {
+FV_INLINE void multiply_panel(const float *queries, int64_t n_queries, int64_t query_stride,
+                              const float *panel, int64_t size, float *products, int64_t n_rows,
+                              int64_t stride) {
     const float *query[PRODUCT_QUERIES];
     vec sums[PRODUCT_QUERIES][PANEL_VECTORS];
     FV_UNROLL for (int q = 0; q < PRODUCT_QUERIES; q++) {
-        query[q] = queries + FV_MIN(q, n_queries - 1) * size;
+        query[q] = queries + FV_MIN(q, n_queries - 1) * query_stride;
         FV_UNROLL for (int k = 0; k < PANEL_VECTORS; k++) sums[q][k] = vec_zero();
     }
     for (int64_t column = 0; column < size; column++, panel += PANEL_ROWS) {
@@ -53,8 +57,10 @@ static void scaled_products(const float *queries, int64_t n_queries, const float
             }
         }
         for (int64_t q = 0; q < n_queries; q += PRODUCT_QUERIES) {
-            multiply_panel(queries + q * size, n_queries - q, panel, size,
+            multiply_panel(queries + q * size, n_queries - q, size, panel, size,
                            products + q * n_rows + first, count, n_rows);
         }
     }
 }
+
+#endif

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "../random.h"
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#include "separators.h"
 
 /* Pieces are cut a batch at a time, and their slots fetched, before any is looked up. */
 enum { BATCH = 64, FIRST_SLOT_BITS = 10 };
@@ -15,28 +14,11 @@ typedef struct {
     uint32_t start, length;
 } piece;
 
-/* A bit for each byte that ends a piece. */
-#define IN_TEXT (UINT64_C(1) << ' ' | 0x1F << '\t' | 1) /* space, \t\n\v\f\r, NUL */
-#define IN_FIELDS (IN_TEXT ^ (1 << '\v' | 1 << '\f'))
-
-FV_INLINE int is_separator(char byte, uint64_t separators) {
-    return (unsigned char)byte <= ' ' && separators >> byte & 1;
-}
-
-FV_INLINE uint64_t eight_bytes(const char *text) {
-    uint64_t bytes;
-    memcpy(&bytes, text, sizeof bytes);
-    return bytes;
-}
-
 /* The piece that starts at `start`. The padding ends the last one. */
 FV_INLINE piece cut_piece(const char *text, uint32_t start, uint64_t separators) {
     uint32_t end = start;
     for (;;) {
-        const uint64_t bytes = eight_bytes(text + end);
-        /* The lowest bit set here is the top bit of the first byte that is a space or below. */
-        const uint64_t low = (bytes - EACH_BYTE(' ' + 1)) & ~bytes & EACH_BYTE(0x80);
-        end += low ? (uint32_t)fv_trailing_zeros(low) / 8 : 8;
+        end += bytes_above_space(eight_bytes(text + end));
         if (is_separator(text[end], separators)) break;
         end++;
     }

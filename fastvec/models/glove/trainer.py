@@ -13,7 +13,7 @@ from fastvec.counts.count_matrix import CountMatrix, cooccurrences_for
 from fastvec.counts.word_counts import WordCounts
 from fastvec.engine.history import Epoch
 from fastvec.engine.precision import first_fraction_bits, narrow_given
-from fastvec.engine.trainer import Outcome, Trainer
+from fastvec.engine.trainer import EmbeddingTrainer, Outcome
 from fastvec.engine.warm_start import RunStart, StartingWords
 from fastvec.errors import SettingError
 from fastvec.models.glove.learned import GloveEmbedding, checksum_of
@@ -26,7 +26,7 @@ _WINDOW = ("window", "side", "weighting")
 _COUNTING = (*_WINDOW, "min_count", "max_vocab")
 
 
-class GloveTrainer(Trainer):
+class GloveTrainer(EmbeddingTrainer):
     def __init__(self, start: RunStart, defaults: Settings) -> None:
         super().__init__(start)
         self._defaults, self._combine = defaults, start.settings["combine"]

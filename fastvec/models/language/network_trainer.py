@@ -13,7 +13,7 @@ from fastvec._core import adam_step
 from fastvec._ngrams import START
 from fastvec.engine.divergence import Watch
 from fastvec.engine.task import Progress, Report, Task
-from fastvec.engine.trainer import Trainer
+from fastvec.engine.trainer import EmbeddingTrainer
 from fastvec.engine.warm_start import RunStart
 from fastvec.errors import CorpusError
 from fastvec.models.language.counts import tally
@@ -93,7 +93,7 @@ class NetworkTask(Task):
         return self.snapshot() if self._best is None else self._best[1]
 
 
-class NetworkTrainer(Trainer):
+class NetworkTrainer(EmbeddingTrainer):
     def __init__(self, start: RunStart, validation: Source | None) -> None:
         super().__init__(start)
         self._validation = validation

@@ -7,14 +7,14 @@ import numpy as np
 from fastvec._base.machine import require_memory
 from fastvec._base.types import Floats, Weights
 from fastvec.counts.word_counts import count_by_document
-from fastvec.engine.trainer import Trainer
+from fastvec.engine.trainer import EmbeddingTrainer
 from fastvec.models.documents import numbered
 from fastvec.models.topics.task import TopicTask
 from fastvec.text.corpus import stream_of
 from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
 
 
-class TopicTrainer(Trainer):
+class TopicTrainer(EmbeddingTrainer):
     def task(self, source: Any) -> TopicTask:
         stream = stream_of(source, self.settings["workers"])
         self._words, documents = count_by_document(stream, self.settings, self.n_threads)

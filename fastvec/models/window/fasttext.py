@@ -148,7 +148,7 @@ def _check(settings: Settings) -> None:
     SubwordEmbedding,
     Command("fasttext", "word2vec with character n-grams, for unseen words too.", is_compared=True),
     check=_check,
-    foreign=(bin_file.is_fasttext, read_fasttext_model),
+    foreign=(bin_file.is_word_model, read_fasttext_model),
     trains_on_cluster=True,
 )
 class FastText(Word2Vec):

@@ -17,7 +17,7 @@ from fastvec.engine.matrix import Matrices
 from fastvec.engine.precision import first_fraction_bits, narrow_given
 from fastvec.engine.repeatable import RepeatableTask
 from fastvec.engine.task import MatrixTask
-from fastvec.engine.trainer import Outcome, Trainer
+from fastvec.engine.trainer import EmbeddingTrainer, Outcome
 from fastvec.engine.warm_start import RunStart, StartingWords
 from fastvec.engine.workload import SharedTask
 from fastvec.errors import NotFittedError, SettingError
@@ -62,7 +62,7 @@ CONTEXTS = Shown[KeyedVectors](
 )
 
 
-class WindowTrainer(Trainer):
+class WindowTrainer(EmbeddingTrainer):
     def __init__(self, start: RunStart, tags: DocumentTags | None = None) -> None:
         super().__init__(start)
         self._recipe, self._tags = Recipe.of(self.settings), tags

@@ -1,0 +1,144 @@
+#include "labels.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* fastText adds this to each probability, and in a tree to each turn's. */
+#define EXCESS 1e-5f
+
+/* The best guesses so far. Once it is full, it is a heap with the worst on top. */
+typedef struct {
+    fv_guess *guesses;
+    int64_t count, capacity;
+} podium;
+
+static int by_falling_rank(const void *first, const void *second) {
+    const fv_guess *const a = first, *const b = second;
+    if (a->rank != b->rank) return a->rank > b->rank ? -1 : 1;
+    return (a->label > b->label) - (a->label < b->label);
+}
+
+static void sink(const podium *best, int64_t at, fv_guess guess) {
+    fv_guess *const heap = best->guesses;
+    for (int64_t child; (child = 2 * at + 1) < best->count; at = child) {
+        child += child + 1 < best->count && by_falling_rank(heap + child, heap + child + 1) < 0;
+        if (by_falling_rank(heap + child, &guess) < 0) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = guess;
+}
+
+FV_INLINE int is_too_low(const podium *best, float rank) {
+    return best->count == best->capacity && rank < best->guesses[0].rank;
+}
+
+static void offer(podium *best, fv_guess guess) {
+    if (best->count == best->capacity) {
+        if (by_falling_rank(&guess, best->guesses) < 0) sink(best, 0, guess);
+        return;
+    }
+    best->guesses[best->count++] = guess;
+    if (best->count < best->capacity) return;
+    for (int64_t at = best->count / 2 - 1; at >= 0; at--) sink(best, at, best->guesses[at]);
+}
+
+FV_INLINE float sigmoid(float score) { return 1.0f / (1.0f + expf(-score)); }
+
+FV_INLINE float stepped_sigmoid(float score) {
+    if (fabsf(score) > 8.0f) return score > 0.0f;
+    return sigmoid((float)(int)((score + 8.0f) * 32.0f) / 32.0f - 8.0f);
+}
+
+static int score_labels(const fv_outputs *outputs, const float *hidden, float *scores) {
+    outputs->kernels->dot_rows(outputs->rows, outputs->n_labels, outputs->stride, hidden, scores);
+    int are_finite = 1;
+    for (uint32_t label = 0; label < outputs->n_labels; label++) {
+        are_finite &= scores[label] - scores[label] == 0.0f;
+    }
+    return are_finite ? 0 : -1;
+}
+
+static void softmax(const float *scores, uint32_t count, float *probabilities) {
+    float largest = scores[0];
+    double total = 0;
+    for (uint32_t k = 0; k < count; k++) largest = FV_MAX(largest, scores[k]);
+    for (uint32_t k = 0; k < count; k++) total += probabilities[k] = expf(scores[k] - largest);
+    for (uint32_t k = 0; k < count; k++) probabilities[k] /= (float)total;
+}
+
+/* Depth first and left first, giving up each branch that is under `least` or cannot win a place. */
+static int search_tree(const fv_outputs *outputs, const float *hidden, fv_guess *stack,
+                       float excess, float least, podium *best) {
+    const uint32_t n_labels = outputs->n_labels;
+    stack[0] = (fv_guess){1.0f, 1.0f, 2 * n_labels - 2};
+    for (int64_t depth = 1; depth > 0;) {
+        const fv_guess node = stack[--depth];
+        if (node.rank < least || is_too_low(best, node.rank)) continue;
+        if (node.label < n_labels) {
+            offer(best, node);
+            continue;
+        }
+        const size_t row = node.label - n_labels;
+        float score;
+        outputs->kernels->dot_rows(outputs->rows + row, 1, outputs->stride, hidden, &score);
+        if (!isfinite(score)) return -1;
+        const float right = sigmoid(score), turns[2] = {1.0f - right, right};
+        for (size_t side = 2; side--;) {
+            const float share = (float)(node.rank * ((double)turns[side] + excess));
+            stack[depth++] = (fv_guess){share, share, outputs->children[2 * row + side]};
+        }
+    }
+    return 0;
+}
+
+int fv_probabilities(const fv_outputs *outputs, const float *hidden, fv_guess *scratch,
+                     float *probabilities) {
+    const uint32_t n_labels = outputs->n_labels;
+    if (outputs->loss == FV_HIERARCHICAL) {
+        podium all = {scratch + n_labels, 0, (int64_t)n_labels + 1};
+        if (search_tree(outputs, hidden, scratch, 0.0f, 0.0f, &all) < 0) return -1;
+        for (int64_t k = 0; k < all.count; k++) {
+            probabilities[all.guesses[k].label] = all.guesses[k].probability;
+        }
+        return 0;
+    }
+    if (score_labels(outputs, hidden, probabilities) < 0) return -1;
+    if (outputs->loss == FV_SOFTMAX) {
+        softmax(probabilities, n_labels, probabilities);
+    } else {
+        for (uint32_t k = 0; k < n_labels; k++) probabilities[k] = sigmoid(probabilities[k]);
+    }
+    return 0;
+}
+
+int64_t fv_best_labels(const fv_outputs *outputs, const float *hidden, fv_guess *scratch,
+                       int64_t topn, float threshold, fv_guess *guesses) {
+    podium best = {guesses, 0, topn};
+    if (outputs->loss == FV_HIERARCHICAL) {
+        if (search_tree(outputs, hidden, scratch, EXCESS, threshold + EXCESS, &best) < 0) return -1;
+    } else {
+        float *const scores = (float *)scratch, *const shares = scores + outputs->n_labels;
+        const int is_softmax = outputs->loss == FV_SOFTMAX;
+        if (score_labels(outputs, hidden, scores) < 0) return -1;
+        if (is_softmax) softmax(scores, outputs->n_labels, shares);
+        for (uint32_t label = 0; label < outputs->n_labels; label++) {
+            if (is_too_low(&best, scores[label])) continue;
+            const float share = is_softmax ? shares[label] : stepped_sigmoid(scores[label]);
+            if (share >= threshold) offer(&best, (fv_guess){scores[label], share + EXCESS, label});
+        }
+    }
+    qsort(guesses, (size_t)best.count, sizeof *guesses, by_falling_rank);
+    return best.count;
+}
+
+void fv_link_children(const int64_t *counts, uint32_t n_labels, int64_t *scratch,
+                      uint32_t *children) {
+    uint32_t *const links = (uint32_t *)(scratch + n_labels), last = n_labels - 2;
+    fv_build_huffman(counts, n_labels, links, links + n_labels, scratch);
+    /* There the root is node 0, and has no link. Here it is the last row. */
+    for (uint32_t k = 0; k < n_labels + last + 1; k++) {
+        if (k == n_labels) continue;
+        const uint32_t child = k < n_labels ? k : n_labels + last - (k - n_labels);
+        children[2 * (size_t)(last - links[k] / 2) + links[k] % 2] = child;
+    }
+}

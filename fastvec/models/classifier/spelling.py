@@ -1,0 +1,87 @@
+"""From a text, cut by any settings, to the bytes that the native code splits at white space."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from fastvec._base.types import Token
+from fastvec._core import text_bytes
+from fastvec.text.blocks import as_document
+from fastvec.text.settings import TextSettings
+from fastvec.text.tokenizers import Tokenizer
+
+END_OF_TEXT = b"</s>"
+LABEL_PREFIX = "__label__"
+
+_SEPARATORS = bytes.maketrans(b" \t\n\v\f\r\0", b"_" * 7)
+_PIECES_KEPT = 1 << 17
+
+
+def spelling(token: Token) -> bytes:
+    """fastText's words hold no white space, so a token such as "red wine" is known as red_wine."""
+    return text_bytes(str(token)).translate(_SEPARATORS)
+
+
+def decoded(spelt: bytes) -> str:
+    return spelt.decode(errors="surrogateescape")
+
+
+def is_plain(settings: TextSettings) -> bool:
+    return settings.cuts_like(TextSettings())
+
+
+class SparingLabels(Tokenizer):
+    """Another tokeniser, but labels stay as they are written."""
+
+    def __init__(self, other: Tokenizer, prefix: str) -> None:
+        self._other, self._prefix = other, prefix
+        self._label = re.compile(rf"(?<![^\s\ufeff]){re.escape(prefix)}\S*\s*", re.ASCII)
+        self.name, self.takes_pieces = other.name, other.takes_pieces
+
+    def split(self, text: str, lowercase: bool) -> Iterable[Any]:
+        if self._prefix not in text:
+            return self._other.split(text, lowercase)
+        labels, rest = self._label.findall(text), self._label.sub("", text).lstrip("\ufeff")
+        words = self._other.split(rest, lowercase) if rest else ()
+        return [*(label.rstrip(" \t\n\v\f\r") for label in labels), *words]
+
+    def fold(self, token: str, lowercase: bool) -> str:
+        return token if token.startswith(self._prefix) else self._other.fold(token, lowercase)
+
+    def split_plain(self, pieces: str, lowercase: bool) -> list[str] | None:
+        return None if self._prefix in pieces else self._other.split_plain(pieces, lowercase)
+
+
+def sparing_labels(settings: TextSettings, prefix: str) -> TextSettings:
+    if is_plain(settings):
+        return settings
+    return replace(settings, tokenizer=SparingLabels(settings.tokenizer, prefix))
+
+
+class Speller(dict[bytes, bytes]):
+    """Call it with a text or its tokens. It remembers what it has made of each piece of text."""
+
+    def __init__(self, settings: TextSettings, label_prefix: str) -> None:
+        self.is_plain, self._settings = is_plain(settings), sparing_labels(settings, label_prefix)
+        self._goes_by_pieces = settings.tokenizer.takes_pieces and not settings.phrases.passes
+
+    def __call__(self, text: Any) -> str | bytes:
+        if not isinstance(text, str | bytes):
+            text = as_document(text)
+        if not isinstance(text, str | bytes):
+            return self._joined(text)
+        if self.is_plain:
+            return text
+        if self._goes_by_pieces:
+            return b" ".join(map(self.__getitem__, text_bytes(text).split()))
+        return self._joined(decoded(text) if isinstance(text, bytes) else text)
+
+    def __missing__(self, piece: bytes) -> bytes:
+        if len(self) >= _PIECES_KEPT:
+            self.clear()
+        self[piece] = spelt = self._joined(decoded(piece))
+        return spelt
+
+    def _joined(self, text: Any) -> bytes:
+        return b" ".join(map(spelling, self._settings.tokenize(text)))
