@@ -13,6 +13,7 @@ static uint32_t hash_of(const char *token, int64_t length) {
 static uint32_t find_entry(const fv_dictionary *dictionary, const char *token, size_t length,
                            uint32_t hash) {
     const fv_table *const table = &dictionary->entries;
+    if (!fv_may_hold(table, hash)) return FV_ABSENT;
     for (size_t at = fv_first_place(table, hash);; at++) {
         const uint32_t entry = table->pairs[at = fv_seek(table, hash, at)].value;
         if (entry == FV_ABSENT) return entry;

@@ -59,11 +59,15 @@ FV_INLINE int64_t fv_rows_of_buckets(const fv_dictionary *dictionary, uint32_t *
         return count;
     }
     const fv_table slots = dictionary->slots;
+    int64_t n_likely = 0, n_rows = 0;
     for (int64_t k = 0; k < count; k++) {
+        const uint32_t bucket = buckets[n_likely] = buckets[k];
+        n_likely += fv_may_hold(&slots, bucket);
+    }
+    for (int64_t k = 0; k < n_likely; k++) {
         FV_PREFETCH(slots.pairs + fv_first_place(&slots, buckets[k]));
     }
-    int64_t n_rows = 0;
-    for (int64_t k = 0; k < count; k++) {
+    for (int64_t k = 0; k < n_likely; k++) {
         const uint32_t slot = fv_value_of(&slots, buckets[k]);
         buckets[n_rows] = n_words + slot;
         n_rows += slot != FV_ABSENT;

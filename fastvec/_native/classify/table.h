@@ -12,14 +12,28 @@ typedef struct {
     uint32_t key, value; /* an empty place has the value FV_ABSENT */
 } fv_pair;
 
+/* Most keys that are sought are absent. A filter of 2^FV_FILTER_BITS bits for each place tells
+ * nearly all of those with no branch, and from a quarter of the memory. */
+enum { FV_FILTER_BITS = 4 };
+
 typedef struct {
     fv_pair *pairs;
+    uint8_t *filter; /* in the same allocation */
     int bits;
     uint32_t count;
 } fv_table;
 
+FV_INLINE size_t fv_filter_bit(const fv_table *table, uint32_t key) {
+    return (size_t)(key * FV_GOLDEN_RATIO >> (64 - FV_FILTER_BITS - table->bits));
+}
+
 FV_INLINE size_t fv_first_place(const fv_table *table, uint32_t key) {
-    return (size_t)(key * FV_GOLDEN_RATIO >> (64 - table->bits));
+    return fv_filter_bit(table, key) >> FV_FILTER_BITS;
+}
+
+FV_INLINE int fv_may_hold(const fv_table *table, uint32_t key) {
+    const size_t bit = fv_filter_bit(table, key);
+    return table->filter[bit / 8] >> bit % 8 & 1;
 }
 
 /* The first place, from `at` on, that has the key or is empty. */

@@ -71,7 +71,7 @@ FV_INLINE int64_t choose_outputs(fv_learner *learner, const example *text, float
         for (uint32_t label = 0; label < job->n_labels; label++) learner->chances[label] = 1.0f;
     }
     for (int64_t k = 0; k < n_right; k++) learner->chances[labels[k]] = 0.0f;
-    return take_labels(learner, draw_share(text->key, DRAW_OF_SCREEN), count);
+    return take_labels(learner, fv_hash(text->key, DRAW_OF_SCREEN), count);
 }
 
 /* Both replace the scores with the loss's gradient, and return the loss. */
@@ -137,41 +137,48 @@ FV_NOINLINE void train_example(fv_learner *learner, const example *text, const f
                   learner->change, learner->zeros);
 }
 
+/* Lists those of some texts that have labels and rows. Returns their number, or -1. */
+FV_INLINE int list_batch(fv_learner *learner, int64_t epoch, int64_t begin, int n_texts,
+                         example *batch) {
+    const fv_classifier_job *const job = learner->job;
+    const uint64_t key = fv_hash(job->seed, (uint64_t)epoch), n_all = (uint64_t)job->texts.count;
+    int64_t texts[FV_EXAMPLES_A_BATCH], n_listed = 0;
+    for (int k = 0; k < n_texts; k++) {
+        texts[k] = (int64_t)fv_shuffled(fv_hash(key, n_all), (uint64_t)(begin + k), n_all);
+        FV_PREFETCH(job->labels.starts + texts[k]);
+    }
+    fv_fetch_texts(&job->texts, texts, n_texts);
+    int count = 0;
+    for (int k = 0; k < n_texts; k++) {
+        const int64_t *const span = job->labels.starts + texts[k], n_labels = span[1] - span[0];
+        const int64_t n_rows = n_labels ? fv_list_inputs(learner, texts[k], n_listed) : 0;
+        if (n_rows < 0) return -1;
+        const double done = ((double)epoch + (double)(begin + k) / (double)n_all) / (double)job->epochs;
+        batch[count] = (example){n_listed, n_rows, job->labels.rows + span[0], n_labels,
+                                 fv_hash(key, (uint64_t)texts[k]), (float)(job->alpha * (1 - done))};
+        count += n_rows > 0;
+        n_listed += n_rows;
+    }
+    return count;
+}
+
 /* Trains the texts at places [begin, end) of an epoch's order. Returns -1 if out of memory. */
 static int train_examples(fv_learner *learner, int64_t epoch, int64_t begin, int64_t end) {
     const fv_classifier_job *const job = learner->job;
-    const uint64_t key = fv_hash(job->seed, (uint64_t)epoch), order = fv_hash(key, UINT64_MAX - 1);
-    const int64_t n_texts = job->texts.count, screens = job->least_probability > 0.0f;
-    while (begin < end) {
+    const int screens = job->least_probability > 0.0f;
+    for (; begin < end; begin += FV_EXAMPLES_A_BATCH) {
         example batch[FV_EXAMPLES_A_BATCH];
-        int count = 0;
-        for (int64_t n_listed = 0; count < FV_EXAMPLES_A_BATCH && begin < end; begin++) {
-            const int64_t text = (int64_t)fv_shuffled(order, (uint64_t)begin, (uint64_t)n_texts);
-            const int64_t first = job->labels.starts[text];
-            const int64_t n_labels = job->labels.starts[text + 1] - first;
-            const int64_t n_rows = n_labels ? fv_list_inputs(learner, text, n_listed) : 0;
-            if (n_rows < 0) return -1;
-            if (n_rows == 0) continue;
-            const double done =
-                ((double)epoch + (double)begin / (double)n_texts) / (double)job->epochs;
-            batch[count++] = (example){n_listed,
-                                       n_rows,
-                                       job->labels.rows + first,
-                                       n_labels,
-                                       fv_hash(key, (uint64_t)text),
-                                       (float)(job->alpha * (1 - done))};
-            n_listed += n_rows;
-        }
+        const int n_texts = (int)FV_MIN(end - begin, FV_EXAMPLES_A_BATCH);
+        const int count = list_batch(learner, epoch, begin, n_texts, batch);
+        if (count < 0) return -1;
         for (int k = 0; screens && k < count; k++) {
             compose_text(learner, batch + k, learner->hidden + k * job->stride);
         }
         if (screens && count) screen_batch(learner, count);
         for (int k = 0; k < count; k++) {
             float *const hidden = learner->hidden + k * job->stride;
-            if (!screens || batch[k].n_rows < SHORT_TEXT_ROWS)
-                compose_text(learner, batch + k, hidden);
-            train_example(learner, batch + k, hidden,
-                          learner->screened + k * fv_padded_labels(job));
+            if (!screens || batch[k].n_rows < SHORT_TEXT_ROWS) compose_text(learner, batch + k, hidden);
+            train_example(learner, batch + k, hidden, learner->screened + k * fv_padded_labels(job));
         }
     }
     return 0;

@@ -14,6 +14,8 @@
 
 _Static_assert((int)FV_EXAMPLES_A_BATCH == (int)PRODUCT_QUERIES, "a batch fills the registers");
 
+enum { CHANCE_BITS = 24 };
+
 static void renew_screen(fv_learner *learner) {
     const fv_classifier_job *const job = learner->job;
     for (int64_t label = 0; label < job->n_labels; label++) {
@@ -65,33 +67,27 @@ FV_NOINLINE void set_chances(const fv_classifier_job *job, float *scores, float 
     for (int64_t at = n_labels; at < end; at++) chances[at] = 0.0f;
 }
 
-/* Takes the labels at which the running sum of the chances passes `due`, in (0, 1], and each whole
- * number after that. They follow the `count` rows that are active. Returns the new count. */
-FV_NOINLINE int64_t take_labels(fv_learner *learner, float due, int64_t count) {
+/* Takes the labels at which the running sum of the chances passes a whole number. The sum starts at
+ * a random fraction. They follow the `count` rows that are active. Returns the new count. */
+FV_NOINLINE int64_t take_labels(fv_learner *learner, uint64_t random_bits, int64_t count) {
     const fv_classifier_job *const job = learner->job;
-    for (int64_t block = 0; block < job->n_labels; block += VEC_WIDTH * VEC_WIDTH) {
-        vec groups[VEC_WIDTH];
-        float totals[VEC_WIDTH];
-        FV_UNROLL for (int k = 0; k < VEC_WIDTH; k++) {
-            groups[k] = vec_load(learner->chances + block + k * VEC_WIDTH);
+    const float *const chances = learner->chances;
+    uint32_t *const taken = learner->taken;
+    uint64_t sum = random_bits >> (64 - CHANCE_BITS);
+    for (uint32_t first = 0, n_labels = job->n_labels; first < n_labels; first += FV_LINE_FLOATS) {
+        int32_t units[FV_LINE_FLOATS];
+        for (uint32_t k = 0; k < FV_LINE_FLOATS; k++) {
+            const float chance = chances[first + k];
+            units[k] = (int32_t)((chance <= 1.0f ? chance : 1.0f) * (1 << CHANCE_BITS));
         }
-        vec_store(totals, vec_sums(groups));
-        for (int k = 0; k < VEC_WIDTH; k++) {
-            if (!(totals[k] >= due)) {
-                due -= totals[k];
-                continue;
-            }
-            for (int64_t label = block + k * VEC_WIDTH, n = 0; n < VEC_WIDTH; label++, n++) {
-                const float chance = learner->chances[label];
-                if (!(chance >= due)) {
-                    due -= chance;
-                    continue;
-                }
-                due = FV_MAX(due + (1.0f - chance), 1e-30f);
-                learner->active[count] = job->outputs + label * job->stride;
-                learner->weights[count++] = 1.0f / chance;
-            }
+        FV_UNROLL for (uint32_t k = 0; k < FV_LINE_FLOATS; k++) {
+            taken[sum >> CHANCE_BITS] = first + k; /* it stays there if the sum moves on */
+            sum += (uint32_t)units[k];
         }
+    }
+    for (uint64_t k = 0; k < sum >> CHANCE_BITS; k++) {
+        learner->active[count] = job->outputs + taken[k] * job->stride;
+        learner->weights[count++] = 1.0f / chances[taken[k]];
     }
     return count;
 }

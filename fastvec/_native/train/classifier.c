@@ -6,7 +6,7 @@ fv_learner *fv_new_learner(const fv_classifier_job *job) {
     const int64_t n_labels = fv_padded_labels(job), screens = job->least_probability > 0.0f;
     const int64_t n_active = n_labels + (job->negative / FV_LINE_FLOATS + 1) * FV_LINE_FLOATS;
     const int64_t own_bytes = (int64_t)(sizeof(fv_learner) / FV_LINE_BYTES + 1) * FV_LINE_BYTES;
-    const int64_t n_floats = (FV_EXAMPLES_A_BATCH + 2) * job->stride + 4 * n_active +
+    const int64_t n_floats = (FV_EXAMPLES_A_BATCH + 2) * job->stride + 5 * n_active +
                              (FV_EXAMPLES_A_BATCH + 1 + screens * job->width) * n_labels;
     void *const memory = calloc((size_t)(own_bytes + 2 * FV_LINE_BYTES + 4 * n_floats), 1);
     if (!memory) return NULL;
@@ -18,7 +18,8 @@ fv_learner *fv_new_learner(const fv_classifier_job *job) {
     learner->scores = learner->zeros + job->stride;
     learner->weights = learner->scores + n_active;
     learner->active = (void **)(learner->weights + n_active);
-    learner->screened = learner->weights + 3 * n_active;
+    learner->taken = (uint32_t *)(learner->active + n_active);
+    learner->screened = (float *)(learner->taken + n_active);
     learner->chances = learner->screened + FV_EXAMPLES_A_BATCH * n_labels;
     learner->screen = learner->chances + n_labels;
     return learner;
@@ -64,6 +65,24 @@ uint32_t *fv_text_buckets(const fv_texts *texts, int64_t text, fv_buffer *room, 
     return buckets;
 }
 
+void fv_fetch_texts(const fv_texts *texts, const int64_t *numbers, int count) {
+    const int64_t *const offsets = texts->offsets, *const starts = texts->rows.starts;
+    /* Each pass needs what the one before it has asked for. */
+    for (int k = 0; k < count; k++) FV_PREFETCH(texts->ids + offsets[numbers[k]]);
+    for (int k = 0; k < count; k++) {
+        for (int64_t at = offsets[numbers[k]]; at < offsets[numbers[k] + 1]; at++) {
+            FV_PREFETCH(starts + texts->ids[at]);
+            if (texts->dictionary->word_ngrams > 1) FV_PREFETCH(texts->hashes + texts->ids[at]);
+        }
+    }
+    for (int k = 0; k < count; k++) {
+        for (int64_t at = offsets[numbers[k]]; at < offsets[numbers[k] + 1]; at++) {
+            FV_PREFETCH(texts->rows.rows + starts[texts->ids[at]]);
+            FV_PREFETCH(texts->rows.rows + starts[texts->ids[at] + 1]);
+        }
+    }
+}
+
 int64_t fv_list_inputs(fv_learner *learner, int64_t text, int64_t first) {
     const fv_texts *const texts = &learner->job->texts;
     const int64_t begin = texts->offsets[text], end = texts->offsets[text + 1];
@@ -72,7 +91,6 @@ int64_t fv_list_inputs(fv_learner *learner, int64_t text, int64_t first) {
     int64_t n_runs = 0, count = 0;
     for (int64_t at = begin; at <= end; at++) {
         const uint32_t id = id_at(texts, at, end);
-        FV_PREFETCH(texts->rows.rows + starts[id]);
         count += starts[id + 1] - starts[id];
     }
     if (texts->dictionary->word_ngrams > 1) {

@@ -9,7 +9,7 @@ typedef enum { FV_HIERARCHICAL = 1, FV_NEGATIVE, FV_SOFTMAX, FV_ONE_VS_ALL } fv_
 
 enum {
     FV_EXAMPLES_A_BATCH = 6,
-    FV_LABELS_A_BLOCK = 256 /* arrays with a number for each label are padded to these */
+    FV_LABELS_A_BLOCK = 64 /* arrays with a number for each label are padded to these */
 };
 
 /* Texts as ids. Each also has the id `end`, which is not in `ids`. */
@@ -61,6 +61,7 @@ typedef struct {
     /* For each output row that takes part in a step: */
     void **active;
     float *scores, *weights;
+    uint32_t *taken;
     void *memory;
 } fv_learner;
 
@@ -75,6 +76,9 @@ void fv_free_learner(fv_learner *learner);
 /* Writes the buckets of the runs of words in a text, after its words' hashes in `room`. Returns
  * them, or NULL if out of memory. */
 uint32_t *fv_text_buckets(const fv_texts *texts, int64_t text, fv_buffer *room, int64_t *count);
+
+/* Asks for the memory that listing these texts' rows will read. */
+void fv_fetch_texts(const fv_texts *texts, const int64_t *numbers, int count);
 
 /* Lists a text's input rows in `rows`, from place `first` on. Returns their number, or -1 if out
  * of memory. */

@@ -16,8 +16,8 @@ from fastvec.models.classifier.examples import Examples
 
 # kernels/screen.h and classifier.h say what these do.
 MOST_UNSCREENED = 64  # labels
-LEAST_PROBABILITY = 1 / 64
-SCREEN_LIFE = 512
+LEAST_PROBABILITY = 1 / 32
+SCREEN_LIFE = 1024
 LEAST_GRADIENT = 0.01
 
 _CHUNK_TOKENS, _CHUNKS_AN_EPOCH = 1 << 14, 128

@@ -25,7 +25,8 @@ from fastvec.models.classifier.task import ClassifierTask
 from fastvec.text.scripts import warn_if_unsegmented
 from fastvec.vectors.encoding import finite_vectors
 
-FIRST_OUTPUT_LENGTH = 1.0
+# The inputs learn in proportion to its square. From fastText's zeros, the first epochs do little.
+FIRST_OUTPUT_LENGTH = 4.0
 
 _TOKENS_A_CALL = 1 << 20
 _ROWS_A_COPY = 1 << 14
@@ -161,9 +162,10 @@ class ClassifierTrainer(Trainer):
             inputs.put(self._old.inputs[:])
             outputs.put(self._old.outputs[:])
             return {"inputs": inputs, "outputs": outputs}
-        random = np.random.default_rng(self.settings["seed"])
-        outputs.randomize(random, FIRST_OUTPUT_LENGTH * math.sqrt(3 / width))
-        if (given := self.start.vectors) is not None:
+        if (given := self.start.vectors) is None:
+            random = np.random.default_rng(self.settings["seed"])
+            outputs.randomize(random, FIRST_OUTPUT_LENGTH * math.sqrt(3 / width))
+        else:  # random outputs would give every word a random opinion
             words = self._shape.entries.spellings(self._shape.entries.words)
             rows = [row for row, word in enumerate(words) if word in self._given]
             for some in slices(len(rows), _ROWS_A_COPY):
