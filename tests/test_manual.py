@@ -1,6 +1,7 @@
 """The manual's examples run, on small stand-ins for the files that they name."""
 
 import gzip
+import json
 import re
 import shlex
 from pathlib import Path
@@ -39,6 +40,9 @@ def names(write, tmp_path, monkeypatch):
     for name in ("news.fv", "model.fv", "general.vec"):
         wv.save(name)
     ngram, neural = fastvec.NGramLM().fit(texts), fastvec.NeuralLM(epochs=1).fit(texts)
+    write(json.dumps({"text": texts[0]}), "crawl/1.jsonl")
+    ngram.save("wiki.fv")
+    fastvec.Classifier(vector_size=4).fit(texts, ["en", "de"] * 100).save("lid.176.bin")
     vectors = {"wv": wv, "english": wv, "german": wv}
     return vectors | {
         "fastvec": fastvec,

@@ -92,8 +92,8 @@ def _field_named(name: str, offers: list[dict[str, str]]) -> tuple[int, str]:
     found = [each for each in found if each[1] == name] or found  # a field wins over a label
     if not found:
         names = dict.fromkeys(name for each in offers for name in each)
-        fields = [field for each in offers for field in list(each)[:1] + list(each)[-1:]]
-        listed = f"; there are such as {', '.join(map(repr, dict.fromkeys(fields)))}"
+        some = dict.fromkeys(name for each in offers for name in [*each][:3] + [*each][-1:])
+        listed = f"; the names include {', '.join(map(repr, some))}"
         hint = KeyIndex([*names]).did_you_mean(bare) or listed
         raise SettingError(f"no model has a label or a score called {name!r}{hint}")
     if len(found) > 1:

@@ -11,9 +11,11 @@ from fastvec._base.types import Array
 from fastvec.errors import FormatError, warn
 from fastvec.filtering.ccnet import as_ccnet_reads
 from fastvec.filtering.recipe import ModelFile
+from fastvec.models.classifier.model import Classifier
 from fastvec.models.language.base import LanguageModel, Scored, scorer_of
 from fastvec.models.loading import load
 from fastvec.text.subwords import SubwordTokenizer
+from fastvec.text.tokenizers import printable
 
 _CELLS_A_CALL = 1 << 21  # texts times labels
 _DECIMALS = 6
@@ -35,12 +37,12 @@ class Scorer(Protocol):
 class LabelScorer:
     """The likeliest label, its probability, and those of the labels that were asked for."""
 
-    def __init__(self, name: str, model: Any) -> None:
+    def __init__(self, name: str, model: Classifier) -> None:
         self._name, self._model = name, model
         self.fields: dict[str, type] = {name: str, f"{name}_score": float}
-        self._labels = np.array(model.labels, object)
+        self._labels = np.array(list(map(printable, model.labels)), object)
         # A label that is called "score" must not take the best label's field.
-        fields = (f"{name}_{each}{'_' * (each == 'score')}" for each in model.labels)
+        fields = (f"{name}_{each}{'_' * (each == 'score')}" for each in self._labels)
         self._places = {field: place for place, field in enumerate(fields)}
 
     def offers(self) -> dict[str, str]:
@@ -59,7 +61,8 @@ class LabelScorer:
             numbers[0, rows] = probabilities.max(axis=1)
             numbers[1:, rows] = probabilities[:, places].T
         labels = np.where(numbers[0] > 0, self._labels[best], np.array(None))
-        return dict(zip(self.fields, [labels, *numbers.round(_DECIMALS)], strict=True))
+        numbers = numbers.clip(max=1).round(_DECIMALS)  # fastText's can be 1.00001
+        return dict(zip(self.fields, [labels, *numbers], strict=True))
 
 
 class PerplexityScorer:
@@ -91,7 +94,7 @@ def load_model(file: ModelFile) -> Any:
     model = load(file.path, tokenizer=SubwordTokenizer(file.tokenizer) if file.tokenizer else None)
     if isinstance(model, LanguageModel):
         found, flag = "language model", "--lm"
-    elif hasattr(type(model), "probabilities"):
+    elif isinstance(model, Classifier):
         found, flag = "classifier", "--classifier"
     else:
         raise FormatError(f"{file.path} holds a {type(model).__name__}, which is no {file.kind}")

@@ -41,7 +41,7 @@ def test_by_language_and_perplexity(summary, shard, out, lid, lm):
     counts = summary(shard.parent, *LIMIT, "--classifier", f"language={lid}", "--min", "en=0.65")
     assert list(counts["dropped"].items()) == [("en < 0.65", 2), ("perplexity > 3", 1)]
     (record,) = records_in(out / shard.name)
-    english = pytest.approx(fastvec.load(lid).predict(GOOD)[0][1], abs=1e-6)
+    english = pytest.approx(fastvec.load(lid).predict(GOOD)[0][1], abs=2e-5)
     assert list(record.items()) == [
         ("id", 0),
         ("text", GOOD),
@@ -78,12 +78,24 @@ def test_the_score_that_is_written_is_the_one_that_is_compared(summary, shard, o
     assert 1 in ids_in(tmp_path / "a.jsonl")
 
 
-@pytest.mark.parametrize("limit", [0.5, 0])
-def test_labels_in_parquet(limit, summary, out, lid, tmp_path):
+def test_integer_labels_and_odd_texts(summary, out, write, tmp_path, cli):
+    model = fastvec.Classifier(vector_size=8, epochs=30, alpha=0.5, workers=1)
+    model.fit([GOOD, GERMAN] * 30, [1, 0] * 30).save(path := tmp_path / "quality.fv")
+    shard = write(json_lines([str(path), "", f"{GOOD}\n\ud83d", GERMAN]), "a.jsonl")
+    summary(shard, "--classifier", path, "--max", "1=1")
+    assert [each["label"] for each in records_in(out / "a.jsonl")][2:] == ["1", "0"]
+    assert (
+        "warning"
+        not in cli("filter", write(str(path)), "-o", "-", "--classifier", path, "--to-jsonl")[2]
+    )
+
+
+@pytest.mark.parametrize(("rule", "labels"), [("en=0.5", ["de", "fr"]), ("en,de,fr=0.1", [])])
+def test_labels_in_parquet(rule, labels, summary, out, lid, tmp_path):
     pq.write_table(pa.table({"text": TEXTS}), path := tmp_path / "a.parquet")
-    summary(path, "--classifier", lid, "--max", f"en,de,fr={limit}" if not limit else "en=0.5")
+    summary(path, "--classifier", lid, "--max", rule)
     table = pq.read_table(out / path.name)
-    assert table["label"].to_pylist() == (["de", "fr"] if limit else [])
+    assert table["label"].to_pylist() == labels
     assert (table["label"].type, table["label_en"].type) == (pa.string(), pa.float64())
 
 
