@@ -50,8 +50,7 @@ def filter_in_processes(
             return
         # Two or more to each process even out well enough.
         most = sum(sizes.values()) / (2 * n_processes)
-        is_large = {each: sizes[each] > most if each in sizes else False for each in shards}
-        large = {each: sizes[each] for each in shards if is_large[each]}
+        large = {each: size for each, size in sizes.items() if size > most}
         yield from _by_batches(job, large, sift, n_processes)
         small = sorted(set(sizes) - set(large), key=lambda each: (-sizes[each], each.source))
         futures = {pool.submit(filter_whole, job, each): each for each in small}
