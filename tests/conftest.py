@@ -24,6 +24,17 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("make", chosen.values(), ids=list(chosen))
 
 
+@pytest.fixture(autouse=True)
+def labels_for_any_text(request, monkeypatch):
+    """The texts of those tests have no labels, so a classifier's take two by turns."""
+
+    def by_turns(stream, *_):
+        return ["even", "odd"], (owners := np.arange(stream.n_documents)), owners % 2
+
+    if request.node.get_closest_marker("having"):
+        monkeypatch.setattr("fastvec.models.classifier.examples._marked_labels", by_turns)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -98,14 +98,16 @@ def is_word_model(head: bytes) -> bool:
 
 
 class Cursor:
-    """Reads the parts of a file in turn, each as a view of it."""
+    """Reads the parts of a file in turn, each as a view of it. Only vectors can be edited."""
 
     def __init__(
-        self, stream: io.BufferedReader, name: str, mmap: bool, may_be_partial: bool = True
+        self, stream: io.BufferedReader, name: str, mmap: bool, is_for_vectors: bool = True
     ) -> None:
-        is_file = is_mappable(name)
-        self._memory = file_memory(name, may_map=mmap) if is_file else bytearray(stream.read())
-        self._name, self._at, self._may_be_partial = name, 0, may_be_partial
+        if is_mappable(name):
+            self._memory = file_memory(name, may_map=mmap, writable=is_for_vectors)
+        else:
+            self._memory = bytearray(stream.read())
+        self._name, self._at, self._is_for_vectors = name, 0, is_for_vectors
         self._version = self.read("<2i", _HEADER)[1] if self._memory[:4] == _MAGIC else 0
         if self._version > _VERSION:
             newest = f"the newest known is {_VERSION}"
@@ -116,7 +118,7 @@ class Cursor:
 
     def _ends_in(self, part: str) -> FormatError:
         hint = "not even partial=True (--partial) can take vectors from it"
-        if not self._may_be_partial:
+        if not self._is_for_vectors:
             hint = "copy or download it again"
         elif part == OUTPUT:
             hint = "load_vectors(partial=True) (--partial) takes its word vectors"

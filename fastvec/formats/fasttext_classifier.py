@@ -32,7 +32,7 @@ class ClassifierFile:
 
 
 def read_classifier(stream: io.BufferedReader, name: str, mmap: bool) -> ClassifierFile:
-    cursor = Cursor(stream, name, mmap, may_be_partial=False)
+    cursor = Cursor(stream, name, mmap, is_for_vectors=False)
     head, n_listed = cursor.head()
     entries, width, n_buckets = head.entries, head.arguments.dim, head.arguments.bucket
     if not 0 <= entries.n_words < len(entries) or not entries.are_in_order():

@@ -110,6 +110,16 @@ def small(model, **settings):
     return model(**sizes | settings).fit(LINES)
 
 
+def classifiers():
+    """Plain, quantised, and pruned; between them they have every part that a file can."""
+    sizes = {"vector_size": 5, "bucket": 9, "workers": 1}
+    labels = [["x"], ["y"], ["z", "x"], ["é"]] * 5
+    plain = fastvec.Classifier(**sizes, word_ngrams=3, max_n=2).fit(LINES, labels)
+    tree = fastvec.Classifier(**sizes, loss="hierarchical", max_n=3).fit(LINES, labels)
+    each = fastvec.Classifier(**sizes, loss="one-vs-all").fit(LINES, labels)
+    return [plain, tree, tree.quantize(12, outputs=True), each.quantize(normalize=False)]
+
+
 def use(thing, path):
     """All that a user might do next."""
     uses = [
@@ -119,6 +129,11 @@ def use(thing, path):
             path.with_name("again.arpa" if hasattr(thing, "order") else "again.bin")
         ),
     ]
+    if isinstance(thing, fastvec.Classifier):
+        texts = ["a b é zzz", "", "new york " * 50]
+        uses += [lambda: thing.predict(texts, None), lambda: thing.probabilities(texts)]
+        uses += [lambda: thing.explain(texts[0]), lambda: thing.word_vectors]
+        uses += [lambda: thing.quantize(5).predict(texts)]
     if isinstance(thing, fastvec.Corpus):
         uses += [lambda: list(thing), lambda: fastvec.GloVe(min_count=1, epochs=1).fit(thing)]
     wv = thing if isinstance(thing, fastvec.KeyedVectors) else getattr(thing, "wv", None)
@@ -212,6 +227,16 @@ TARGETS = {
             ),
         ),
         mutate,
+        lambda path: use(fastvec.load(path), path),
+    ),
+    "classifier": (
+        lambda folder: saved(folder, *((model, "m.bin") for model in classifiers())),
+        mutate,
+        lambda path: use(fastvec.load(path), path),
+    ),
+    "native-classifier": (
+        lambda folder: saved(folder, *((model, "m.fv") for model in classifiers())),
+        mutate_native,
         lambda path: use(fastvec.load(path), path),
     ),
     "arpa": (

@@ -2,7 +2,7 @@
  *
  * Standard input holds arrays, each after its size in bytes, in the order read below. Standard
  * output gets the totals and then the matrices. The arguments are an instruction set and
- * perhaps "glove" or "transport"; with none, it lists the instruction sets. */
+ * perhaps "glove", "classifier" or "transport"; with none, it lists the instruction sets. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -92,6 +92,44 @@ static int run_glove(const fv_isa *isa) {
     return 0;
 }
 
+static int run_classifier(const fv_kernels *kernels) {
+    const int64_t *sizes = read_array(8, NULL);
+    const double *rates = read_array(8, NULL);
+    const fv_dictionary dictionary = {.word_ngrams = 1};
+    fv_classifier_job job = {
+        .texts = {.end = (uint32_t)sizes[0], .dictionary = &dictionary},
+        .width = sizes[1],
+        .stride = sizes[2],
+        .n_labels = (uint32_t)sizes[3],
+        .loss = (fv_loss)sizes[4],
+        .screen_life = sizes[5],
+        .epochs = sizes[6],
+        .seed = (uint64_t)sizes[7],
+        .alpha = rates[0],
+        .least_probability = (float)rates[1],
+        .least_gradient = (float)rates[2],
+    };
+    int64_t n_bytes[2];
+    job.texts.ids = read_array(4, NULL);
+    job.texts.offsets = read_array(8, &job.texts.count);
+    job.texts.count--;
+    fv_row_lists *const lists[] = {&job.texts.rows, &job.labels};
+    for (int k = 0; k < 2; k++) {
+        lists[k]->starts = read_array(8, NULL);
+        lists[k]->rows = read_array(4, NULL);
+    }
+    job.inputs = read_array(1, n_bytes);
+    job.outputs = read_array(1, n_bytes + 1);
+    fv_learner *const learner = fv_new_learner(&job);
+    for (int64_t epoch = 0; epoch < job.epochs; epoch++) {
+        if (!learner || kernels->train_examples(learner, epoch, 0, job.texts.count) < 0) return 2;
+    }
+    fwrite(&learner->totals, sizeof learner->totals, 1, stdout);
+    fwrite(job.inputs, 1, (size_t)n_bytes[0], stdout);
+    fwrite(job.outputs, 1, (size_t)n_bytes[1], stdout);
+    return 0;
+}
+
 static int run_transport(const fv_kernels *kernels) {
     const int n_rounds = *(int32_t *)read_array(4, NULL);
     fv_transport pair = {.costs = read_array(4, NULL)};
@@ -116,6 +154,7 @@ int main(int argc, char **argv) {
     }
     if (!isa) return argc < 2 ? 0 : 2;
     if (argc > 2 && strcmp(argv[2], "transport") == 0) return run_transport(isa->kernels);
+    if (argc > 2 && strcmp(argv[2], "classifier") == 0) return run_classifier(isa->kernels);
     if (argc > 2) return run_glove(isa);
 
     int64_t n_bytes[3];

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.native import glove_cases, transport_cases
+from fastvec._core import CLASSIFIER_LOSSES
+from tests.native import classifier_cases, glove_cases, transport_cases
 from tests.native.kernel_cases import SIZES, check_against_reference, each_precision, make_job
 
 pytestmark = pytest.mark.slow
@@ -112,6 +113,17 @@ def train_glove_in_subprocess(command, job):
     )
 
 
+def train_classifier_in_subprocess(command, case):
+    job, words = case.job, case.words
+    sizes = [len(words) - 1, job["vector_size"], job["inputs"].shape[1], len(job["outputs"])]
+    sizes += [CLASSIFIER_LOSSES[job["loss"]], job["screen_life"], job["epochs"], job["seed"]]
+    rates = [job["alpha"], job["least_probability"], job["least_gradient"]]
+    arrays = [np.array(sizes), np.array(rates), case.ids, case.offsets]
+    arrays += [*case.dictionary.look_up(words)[2:4], job["label_starts"], job["labels"]]
+    weights = [job["inputs"], job["outputs"]]
+    return exchange([*command, "classifier"], [*arrays, *weights], weights)
+
+
 def bound_in_subprocess(command, problem, n_rounds):
     given = transport_cases.arguments(*problem)
     arrays = [given["costs"], given["query_masses"], given["words"][1:], given["masses"][1:]]
@@ -143,6 +155,13 @@ def test_glove_matches_the_reference(command, width, bits):
 def test_kernel_matches_the_reference(command, architecture, loss, width, bits):
     job = make_job(width, architecture, loss, n_copied=2, bits=bits)
     check_against_reference(job, partial(train_in_subprocess, command))
+
+
+@pytest.mark.parametrize("loss", ["softmax", "one-vs-all"])
+@pytest.mark.parametrize("n_labels", [3, 70])
+def test_a_classifier_matches_the_reference(command, loss, n_labels):
+    case = classifier_cases.Case(loss, 21, n_labels, word_ngrams=1)
+    case.check_against_reference(partial(train_classifier_in_subprocess, command))
 
 
 @pytest.mark.parametrize("shape", transport_cases.SHAPES)

@@ -233,6 +233,8 @@ def test_half_of_an_emoji_is_trained_and_saved(make, write, tmp_path):
         np.testing.assert_array_equal(loaded.wv["\ud83d"], model.wv["\ud83d"])
     elif make.has("score"):
         assert loaded.word_scores("\ud83d")[0] == ("\ud83d", model.word_scores("\ud83d")[0][1])
+    elif make.has("labels"):
+        assert loaded.transform("\ud83d").tolist() != loaded.transform("").tolist()
     else:
         assert loaded.tokenize("cut \ud83d") == ["cut_\ud83d"]
 

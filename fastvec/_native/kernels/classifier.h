@@ -153,9 +153,14 @@ FV_INLINE int list_batch(fv_learner *learner, int64_t epoch, int64_t begin, int 
         const int64_t *const span = job->labels.starts + texts[k], n_labels = span[1] - span[0];
         const int64_t n_rows = n_labels ? fv_list_inputs(learner, texts[k], n_listed) : 0;
         if (n_rows < 0) return -1;
-        const double done = ((double)epoch + (double)(begin + k) / (double)n_all) / (double)job->epochs;
-        batch[count] = (example){n_listed, n_rows, job->labels.rows + span[0], n_labels,
-                                 fv_hash(key, (uint64_t)texts[k]), (float)(job->alpha * (1 - done))};
+        const double done =
+            ((double)epoch + (double)(begin + k) / (double)n_all) / (double)job->epochs;
+        batch[count] = (example){n_listed,
+                                 n_rows,
+                                 job->labels.rows + span[0],
+                                 n_labels,
+                                 fv_hash(key, (uint64_t)texts[k]),
+                                 (float)(job->alpha * (1 - done))};
         count += n_rows > 0;
         n_listed += n_rows;
     }
@@ -177,8 +182,10 @@ static int train_examples(fv_learner *learner, int64_t epoch, int64_t begin, int
         if (screens && count) screen_batch(learner, count);
         for (int k = 0; k < count; k++) {
             float *const hidden = learner->hidden + k * job->stride;
-            if (!screens || batch[k].n_rows < SHORT_TEXT_ROWS) compose_text(learner, batch + k, hidden);
-            train_example(learner, batch + k, hidden, learner->screened + k * fv_padded_labels(job));
+            if (!screens || batch[k].n_rows < SHORT_TEXT_ROWS)
+                compose_text(learner, batch + k, hidden);
+            train_example(learner, batch + k, hidden,
+                          learner->screened + k * fv_padded_labels(job));
         }
     }
     return 0;

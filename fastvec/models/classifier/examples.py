@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from itertools import count
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,7 +17,7 @@ from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.formats import streams
 from fastvec.formats.delimited import checked_delimiter
 from fastvec.formats.tables import read_column
-from fastvec.models.classifier.spelling import sparing_labels, spelling
+from fastvec.models.classifier.spelling import sparing_labels, spelt_texts
 from fastvec.text.blocks import column_of, is_missing
 from fastvec.text.corpus import Corpus, stream_of
 from fastvec.text.settings import TextSettings
@@ -76,10 +76,7 @@ class Examples:
 
     def texts(self) -> list[bytes]:
         """As the native code reads them."""
-        words = np.array(list(map(spelling, self.stream.vocabulary.words)), object)
-        words[self.is_marker] = b""
-        spans = pairwise(self.stream.offsets.tolist())
-        return [b" ".join(words[self.stream.ids[begin:end]]) for begin, end in spans]
+        return list(spelt_texts(self.stream, self.is_marker))
 
 
 def read_examples(
@@ -93,8 +90,7 @@ def read_examples(
         raise SettingError(f"label_separator must be some text, such as ' ', not {separator!r}")
     cells = None if data.labels is None else _label_cells(reading, data.labels)
     stream = _read_texts(reading, prefix, workers, like, has_markers=cells is None)
-    words = stream.vocabulary.words
-    is_marker = np.array([type(word) is str and word.startswith(prefix) for word in words], bool)
+    is_marker = _are_markers(stream, prefix)
     if stream.n_documents == 0:
         raise CorpusError("there are no texts: the source has 0 tokens")
     if cells is None:
@@ -119,12 +115,18 @@ def _read_texts(
             "a Corpus is cut already; give tokenizer, lowercase and stopwords to that"
         )
     stream = stream_of(reading, workers, like, drops=True)
-    if has_markers and stream.text_settings.tokenizer.name != TextSettings().tokenizer.name:
+    cuts_labels = stream.text_settings.tokenizer.name != TextSettings().tokenizer.name
+    if has_markers and cuts_labels and _are_markers(stream, prefix).any():
         warn(
             "the Corpus's tokenizer has also cut the labels in it, such as __label__a-b; "
             "give the lines themselves to fit, with tokenizer="
         )
     return stream
+
+
+def _are_markers(stream: Stream, prefix: str) -> Mask:
+    words = stream.vocabulary.words
+    return np.array([type(word) is str and word.startswith(prefix) for word in words], bool)
 
 
 def _is_column(labels: Labels) -> bool:

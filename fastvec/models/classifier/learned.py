@@ -121,13 +121,13 @@ class LearnedClassifier(Learned):
         return vectors
 
     @cached_property
+    def words(self) -> KeyIndex:
+        return KeyIndex(list(map(decoded, self.entries.spellings(self.entries.words))))
+
+    @cached_property
     def word_vectors(self) -> KeyedVectors:
-        words, counts = (
-            self.entries.spellings(part := self.entries.words),
-            self.entries.counts(part),
-        )
-        keys: list[Token] = list(map(decoded, words))
-        return keyed(KeyIndex(keys), self.vectors_of(words), self.cutting, counts)
+        vectors = self.vectors_of(self.entries.spellings(self.entries.words))
+        return keyed(self.words, vectors, self.cutting, self.entries.counts(self.entries.words))
 
     def facts(self) -> dict[str, Any]:
         return {

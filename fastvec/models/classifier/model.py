@@ -26,12 +26,13 @@ from fastvec.models.classifier.examples import Label, Labelled, Labels
 from fastvec.models.classifier.learned import LearnedClassifier, learned_in, settings_in
 from fastvec.models.classifier.pruning import pruned
 from fastvec.models.classifier.quantizing import Quantizing
-from fastvec.models.classifier.spelling import LABEL_PREFIX, spelling
+from fastvec.models.classifier.spelling import LABEL_PREFIX, spelling, spelt_texts
 from fastvec.models.classifier.trainer import ClassifierTrainer
 from fastvec.models.kind import Command, declare
-from fastvec.text.corpus import Source
+from fastvec.text.corpus import Corpus, Source
 from fastvec.text.settings import TextSettings
 from fastvec.text.sources import Reading
+from fastvec.vectors.encoding import read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex
 
@@ -258,7 +259,10 @@ class Classifier(Model[LearnedClassifier]):
     def _spelt(self, texts: Any) -> Iterator[str | bytes]:
         if not is_several(texts) or isinstance(texts, Mapping) or hasattr(texts, "columns"):
             raise CorpusError(f"expected a text, or many in a list or a column, not {texts!r:.50}")
-        speller = self._learned.speller
+        learned, speller = self._learned, self._learned.speller
+        if isinstance(texts, Corpus):
+            n_threads = thread_count(self.workers)
+            return spelt_texts(read_source(learned.cutting, texts, n_threads, learned.words))
         if speller.is_plain:
             return (text if type(text) is str else speller(text) for text in texts)
         return map(speller, texts)

@@ -1,14 +1,18 @@
 """From a text, cut by any settings, to the bytes that the native code splits at white space."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import tee
 from typing import Any
 
-from fastvec._base.types import Token
+import numpy as np
+
+from fastvec._base.types import Mask, Token
 from fastvec._core import text_bytes
 from fastvec.text.blocks import as_document
 from fastvec.text.settings import TextSettings
+from fastvec.text.stream import Stream
 from fastvec.text.tokenizers import Tokenizer
 
 END_OF_TEXT = b"</s>"
@@ -21,6 +25,13 @@ _PIECES_KEPT = 1 << 17
 def spelling(token: Token) -> bytes:
     """fastText's words hold no white space, so a token such as "red wine" is known as red_wine."""
     return text_bytes(str(token)).translate(_SEPARATORS)
+
+
+def spelt_texts(stream: Stream, is_left_out: Mask | None = None) -> Iterator[bytes]:
+    words = np.array(list(map(spelling, stream.vocabulary.words)), object)
+    if is_left_out is not None:
+        words[is_left_out] = b""
+    return (b" ".join(words[stream.document(number)]) for number in range(stream.n_documents))
 
 
 def decoded(spelt: bytes) -> str:
@@ -36,15 +47,24 @@ class SparingLabels(Tokenizer):
 
     def __init__(self, other: Tokenizer, prefix: str) -> None:
         self._other, self._prefix = other, prefix
-        self._label = re.compile(rf"(?<![^\s\ufeff]){re.escape(prefix)}\S*\s*", re.ASCII)
+        self._label = re.compile(rf"(?<![^\s\ufeff])({re.escape(prefix)}\S*)\s*", re.ASCII)
         self.name, self.takes_pieces = other.name, other.takes_pieces
 
     def split(self, text: str, lowercase: bool) -> Iterable[Any]:
+        labels, rest = self._parted(text)
+        return [*labels, *self._other.split(rest, lowercase)] if rest else labels
+
+    def split_all(
+        self, texts: Iterable[str], lowercase: bool, n_threads: int
+    ) -> Iterator[Iterable[Any]]:
+        ours, theirs = tee(map(self._parted, texts))
+        words = self._other.split_all((rest for _, rest in theirs), lowercase, n_threads)
+        return ([*labels, *own] for (labels, _), own in zip(ours, words, strict=True))
+
+    def _parted(self, text: str) -> tuple[list[str], str]:
         if self._prefix not in text:
-            return self._other.split(text, lowercase)
-        labels, rest = self._label.findall(text), self._label.sub("", text).lstrip("\ufeff")
-        words = self._other.split(rest, lowercase) if rest else ()
-        return [*(label.rstrip(" \t\n\v\f\r") for label in labels), *words]
+            return [], text
+        return self._label.findall(text), self._label.sub("", text).lstrip("\ufeff")
 
     def fold(self, token: str, lowercase: bool) -> str:
         return token if token.startswith(self._prefix) else self._other.fold(token, lowercase)

@@ -24,6 +24,10 @@ _CHUNK_TOKENS, _CHUNKS_AN_EPOCH = 1 << 14, 128
 _TEXTS_A_THREAD = 256  # fewer would not pay for starting it
 
 
+def is_screened(loss: str, n_labels: int) -> bool:
+    return loss in ("softmax", "one-vs-all") and n_labels > MOST_UNSCREENED
+
+
 class ClassifierTask(Task):
     """`error` gives the share of held-out texts that some weights get wrong. That can rise and fall
     again, so all the epochs are trained, and the last of the best is kept."""
@@ -57,7 +61,7 @@ class ClassifierTask(Task):
             outputs=matrices["outputs"].padded,
             tree=HuffmanTree(label_counts) if loss == "hierarchical" else None,
             noise=AliasTable(noise / noise.sum()) if loss == "negative" else None,
-            least_probability=LEAST_PROBABILITY * (n_labels > MOST_UNSCREENED),
+            least_probability=LEAST_PROBABILITY * is_screened(loss, n_labels),
             screen_life=SCREEN_LIFE,
             least_gradient=LEAST_GRADIENT,
             chunk_size=min(_CHUNK_TOKENS * n_texts // self.n_tokens, n_texts // _CHUNKS_AN_EPOCH)

@@ -21,7 +21,7 @@ from fastvec.models.classifier.batches import best_labels
 from fastvec.models.classifier.examples import Examples, Label, Labelled, read_examples
 from fastvec.models.classifier.learned import LearnedClassifier, dictionary_of
 from fastvec.models.classifier.spelling import END_OF_TEXT, LABEL_PREFIX, spelling
-from fastvec.models.classifier.task import ClassifierTask
+from fastvec.models.classifier.task import ClassifierTask, is_screened
 from fastvec.text.scripts import warn_if_unsegmented
 from fastvec.vectors.encoding import finite_vectors
 
@@ -151,9 +151,12 @@ class ClassifierTrainer(Trainer):
         """The inputs start at zero, so a row that is seldom trained adds no noise."""
         width, n_labels = self.settings["vector_size"], len(self._shape.labels)
         n_copies = 1 + (self._validation is not None)
+        n_screens = self.n_threads * is_screened(self.settings["loss"], n_labels)
 
         def needs(vector_size: int) -> dict[str, int]:
-            return {"the weights": 4 * n_copies * (n_rows + n_labels) * padded_width(vector_size)}
+            weights = 4 * n_copies * (n_rows + n_labels) * padded_width(vector_size)
+            screens = 4 * n_screens * n_labels * vector_size
+            return {"the weights": weights, "each thread's copy of the labels' vectors": screens}
 
         require_memory(needs, vector_size=width)
         inputs = PaddedMatrix(n_rows, width, n_threads=self.n_threads)

@@ -143,9 +143,11 @@ def test_keys_in_another_encoding(data):
     )
 
 
-def test_a_classifier_gives_only_its_vectors(data):
-    with pytest.raises(fastvec.FormatError, match="load_vectors"):
-        load(data / "formats" / "fasttext" / "pang_lee_polarity_fasttext.bin")
+def test_a_classifier_gives_the_same_vectors_both_ways(data):
+    path = data / "formats" / "fasttext" / "pang_lee_polarity_fasttext.bin"
+    whole, vectors = load(path).word_vectors, load_vectors(path)
+    assert whole.index_to_key == vectors.index_to_key
+    np.testing.assert_allclose(whole.vectors, vectors.vectors, atol=1e-7)
 
 
 def test_greek_inflections_are_neighbours(data):
