@@ -28,7 +28,7 @@ from fastvec.filtering.shards import Shard, is_stream
 from fastvec.filtering.worker import filter_whole, is_stopped, sift_with
 from fastvec.formats.arpa import is_arpa
 from fastvec.formats.drafts import locked_folder
-from fastvec.formats.streams import open_input
+from fastvec.formats.streams import is_url, open_input
 
 _MOST_ON_WINDOWS = 61
 
@@ -44,10 +44,10 @@ def filter_in_processes(
         def sift(sieve: Sieve, batch: Any) -> Sifted:
             return pool.submit(sift_with, recipe, sieve, batch).result()
 
-        sizes = {each: size for each in shards if (size := each.size) is not None}
         if len(shards) == 1 or is_stream(shards[0].target):
             yield from ((each, job.filter(each, sift, n_processes)) for each in shards)
             return
+        sizes = _sizes(shards)
         # Two or more to each process even out well enough.
         most = sum(sizes.values()) / (2 * n_processes)
         large = {each: size for each, size in sizes.items() if size > most}
@@ -59,6 +59,13 @@ def filter_in_processes(
             (each, job.filter(each, sift, n_processes)) for each in shards if each not in sizes
         )
         yield from ((futures[each], each.result()) for each in as_completed(futures))
+
+
+def _sizes(shards: list[Shard]) -> dict[Shard, int]:
+    """Of all but pipes. A URL is taken to be as large as the average file."""
+    sizes = {each: size for each in shards if (size := each.size) is not None}
+    usual = sum(sizes.values()) // max(len(sizes), 1) + 1
+    return sizes | {each: usual for each in shards if is_url(each.source)}
 
 
 def _by_batches(job: Job, sizes: dict[Shard, int], sift: Sift, n_processes: int) -> Finished:

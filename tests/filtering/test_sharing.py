@@ -1,10 +1,13 @@
 """Processes and clusters give what one process gives, and a run may be stopped at any time."""
 
+import http.server
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -53,6 +56,19 @@ def test_processes(summary, refusal, crawl, out, tmp_path, lm, small_batches, pr
     assert summary(*arguments, 2, models=models) == alone
     assert contents(out) == contents(tmp_path / "alone")
     assert "large.jsonl, line 151," in refusal(crawl, "--workers", 2, output=tmp_path / "strict")
+
+
+def test_urls_are_always_done_again(summary, crawl, out, tmp_path):
+    files = partial(http.server.SimpleHTTPRequestHandler, directory=crawl)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        names = "a.jsonl.zst", "a.parquet"
+        urls = [f"http://127.0.0.1:{server.server_port}/{name}?key=1" for name in names]
+        first = summary(*urls, *LIMIT, "--workers", 2)
+        assert summary(*urls, *LIMIT, "--workers", 1) == first
+        server.shutdown()
+    summary(*(crawl / name for name in names), *LIMIT, output=tmp_path / "local")
+    assert contents(out) == contents(tmp_path / "local")
 
 
 def test_ray(summary, refusal, crawl, out, tmp_path, monkeypatch):
