@@ -220,7 +220,7 @@ def settings_in(found: Arguments) -> Settings:
         "vector_size": found.dim,
         "epochs": max(found.epoch, 1),
         "min_count": max(found.min_count, 0),
-        "negative": max(found.neg, 1),
+        "negative": min(max(found.neg, 1), 10_000),
         "word_ngrams": max(found.word_ngrams, 1),
         "loss": {code: name for name, code in LOSSES.items()}[found.loss],
         "bucket": found.bucket,

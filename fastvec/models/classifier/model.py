@@ -96,7 +96,7 @@ class Classifier(Model[LearnedClassifier]):
         OneOf(tuple(CLASSIFIER_LOSSES)),
         "one-vs-all judges each label by itself; hierarchical is for very many labels.",
     )
-    negative: int = setting(5, Whole(1, 100_000), "Wrong labels in a step of the negative loss.")
+    negative: int = setting(5, Whole(1, 10_000), "Wrong labels in a step of the negative loss.")
     min_count: int = common.MIN_COUNT(1)
     max_vocab: int | None = common.MAX_VOCAB(None)
     min_label_count: int = setting(1, Whole(0), "Leave out labels that fewer texts have.")
