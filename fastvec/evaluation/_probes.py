@@ -12,10 +12,11 @@ from fastvec._base.machine import thread_count
 from fastvec._base.threads import blas_threads
 from fastvec._base.types import Array, Floats, Mask, PathName
 from fastvec.counts.counting import count_terms
-from fastvec.errors import FastvecWarning, FormatError
+from fastvec.errors import FastvecWarning, FormatError, SettingError
 from fastvec.evaluation._results import AccuracyResult, of_marks, share
 from fastvec.formats.delimited import Columns, Row, read_table
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences, parse_conllu, parse_labelled
+from fastvec.models.classifier.model import Classifier
 from fastvec.vectors.encoding import read_texts
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
@@ -47,6 +48,11 @@ def classification(
     Without `test`, a quarter of `train` is held out. Any of a text's several labels is right.
     `delimiter` and `columns` (names, or numbers from 0) settle a file's layout: label, text.
     """
+    if isinstance(wv, Classifier):
+        raise SettingError(
+            "classification scores word vectors; "
+            "evaluation.labelling(model, test) scores a Classifier"
+        )
     paths = [train] if test is None else [train, test]
     tables = [parse_labelled(read_table(path, encoding, delimiter, columns)) for path in paths]
     return score_texts(checked_vectors("wv", wv), tables)

@@ -28,9 +28,7 @@ _PLACES = np.array([(x * min(ring, 1 + ring / 5), y * ring) for ring in _RINGS f
 def canvas(path: PathName | None, ax: Any, size: tuple[float, float] = (9, 6.5)) -> Iterator[Any]:
     """Yield axes to draw on, and then save their figure."""
     name = None if path is None else path_name(path)
-    suffix = os.path.splitext(name or "")[1].lower()
-    if name and suffix not in (".png", ".svg"):
-        raise FormatError(f"cannot write a plot to {name}; end the name in .png or .svg")
+    chosen = image_format(name) if name else None
     if ax is None:
         require("matplotlib.figure")
         from fastvec.viz._figure import Figure
@@ -40,7 +38,13 @@ def canvas(path: PathName | None, ax: Any, size: tuple[float, float] = (9, 6.5))
     yield ax
     if name:
         with replacing(name) as draft:
-            ax.figure.savefig(draft, format=suffix[1:])
+            ax.figure.savefig(draft, format=chosen)
+
+
+def image_format(name: str) -> str:
+    if (suffix := os.path.splitext(name)[1].lower()) not in (".png", ".svg"):
+        raise FormatError(f"cannot write a plot to {name}; end the name in .png or .svg")
+    return suffix[1:]
 
 
 def caption(key: object) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from fastvec._base.extras import require
 from fastvec._base.types import PathName, Text, Token
 from fastvec.errors import NotFittedError, SettingError
+from fastvec.models.classifier.model import Classifier
 from fastvec.models.svd.lsi import LSI
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.keys import checked_pairs
@@ -142,7 +143,10 @@ def _word_column(ax: Any, words: list[Token], x: float, **style: str) -> dict[To
 
 
 def plot_loss(model: Any, path: Output = None, *, ax: Any = None) -> Any:
-    """The loss of each epoch, and that on held-out text where there is some."""
+    """The loss of each epoch, and that on held-out text where there is some.
+
+    For a classifier that is the share of the held-out texts labelled wrongly, on its own axis.
+    """
     if not (history := getattr(model, "history", None)):
         raise NotFittedError("only a model that has been trained in epochs has a loss curve")
     with canvas(path, ax, (7, 4.5)) as ax:
@@ -150,8 +154,14 @@ def plot_loss(model: Any, path: Output = None, *, ax: Any = None) -> Any:
         ax.plot(epochs, [each.loss for each in history], marker=marker, c=BLUE, label="training")
         if history[0].validation_loss is not None:
             held_out = [each.validation_loss for each in history]
-            ax.plot(epochs, held_out, marker=marker, c=ORANGE, label="held out")
-            ax.legend(frameon=False)
+            other = ax.twinx() if isinstance(model, Classifier) else ax
+            other.plot(epochs, held_out, marker=marker, c=ORANGE, label="held out")
+            if other is ax:
+                ax.legend(frameon=False)
+            else:
+                other.set_ylabel("share of held-out texts labelled wrongly", color=ORANGE)
+                other.spines["top"].set_visible(False)
+                other.legend(handles=[ax.lines[-1], *other.lines], frameon=False)
         ax.set(xlabel="epoch", ylabel="mean loss", title=type(model).__name__)
         ax.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
     return ax.figure
