@@ -7,13 +7,13 @@ from typing import Any
 import click
 
 from fastvec.cli import options
+from fastvec.cli.opening import load_words
 from fastvec.cli.printing import as_records, print_result
 from fastvec.evaluation import translation
 from fastvec.formats.delimited import Columns
 from fastvec.formats.output import VECTOR_FORMATS, check_output
 from fastvec.text.sources import find_files
 from fastvec.vectors.alignment import LOOKUPS, METHODS, align
-from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.matching import typed_key
 
 logger = logging.getLogger(__name__)
@@ -60,8 +60,8 @@ def command(
     inputs = [file for each in (source, target, pairs, test) if each for file in find_files(each)]
     if output:
         check_output(output, VECTOR_FORMATS, inputs)
-    first = load_vectors(source, limit=limit, encoding=vectors_encoding)
-    second = load_vectors(target, limit=limit, encoding=vectors_encoding)
+    first = load_words(source, limit=limit, encoding=vectors_encoding)
+    second = load_words(target, limit=limit, encoding=vectors_encoding)
     layout: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "columns": columns}
     alignment = align(first, second, pairs, method=method, **layout)
     logger.info("fitted the map to %s pairs", f"{alignment.n_pairs:,}")

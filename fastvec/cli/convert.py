@@ -1,14 +1,22 @@
 """`fastvec convert`."""
 
+import logging
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from fastvec.cli import options
-from fastvec.cli.opening import load_whole, load_words_or_documents
+from fastvec.cli.opening import classifier_format, load_whole, load_words_or_documents
+from fastvec.errors import FormatError
 from fastvec.formats.native import DTYPES
-from fastvec.formats.output import SUFFIXES, check_output
+from fastvec.formats.output import SUFFIXES, Format, check_output, output_format
+from fastvec.formats.streams import path_name
+from fastvec.models.base import Model
 from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.loading import load_vectors
+
+logger = logging.getLogger(__name__)
 
 _DTYPE_HELP = "float16 halves a .fv, and keeps only vectors."
 
@@ -25,11 +33,35 @@ def command(
 ) -> None:
     """Write a file's vectors in another format; a model stays whole where the format can hold it.
 
-    OUTPUT ends in .fv, .bin, .vec, .txt or .arpa; add .gz to compress any but the first.
+    OUTPUT ends in .fv, .bin, .vec, .txt, .arpa or .ftz; add .gz to compress any but the first.
+    Of a fastText classifier that is not quantised, all but .ftz get the word vectors.
     """
-    check_output(output, SUFFIXES.values(), [vectors])
-    if header and dtype == "float32" and not documents:
-        load_whole(vectors, verify=True, **loading).save(output)
+    formats: list[Format] = [*SUFFIXES.values(), "quantized"]
+    check_output(output, formats, [vectors])
+    is_quantized = output_format(path_name(output), formats) == "quantized"
+    if is_quantized and not classifier_format(vectors):
+        raise FormatError(
+            f"cannot write {output}: a .ftz holds a classifier, and {vectors} has none"
+        )
+    found: Model[Any] | KeyedVectors
+    if not header or dtype != "float32" or documents:
+        found = load_words_or_documents(vectors, documents, verify=True, **loading)
+    elif not is_quantized and (wv := _plain_classifier_vectors(vectors, **loading)) is not None:
+        logger.info("%s gets only the word vectors of the classifier", output)
+        found = wv
     else:
-        wv = load_words_or_documents(vectors, documents, verify=True, **loading)
-        wv.save(output, header=header, dtype=dtype)
+        found = load_whole(vectors, verify=True, **loading)
+    if not isinstance(found, KeyedVectors):
+        found.save(output)
+    elif is_quantized:
+        raise FormatError(f"cannot write {output}: with these options only word vectors are taken")
+    else:
+        found.save(output, header=header, dtype=dtype)
+
+
+def _plain_classifier_vectors(name: str, **loading: Any) -> KeyedVectors | None:
+    """Scripts rely on getting these, with their n-grams, from fastText's plain classifiers."""
+    if classifier_format(name) == "fasttext":
+        with suppress(FormatError):  # it is quantised; or damaged, which the next reader reports
+            return load_vectors(name, **loading)
+    return None

@@ -1,18 +1,24 @@
 """`fastvec evaluate`."""
 
-import dataclasses
 from typing import Any
 
 import click
 
+from fastvec import viz
 from fastvec.cli import options
-from fastvec.cli.printing import print_result
+from fastvec.cli.labelling import as_record, print_scores, score_or_read
+from fastvec.cli.opening import classifier_format, load_classifier, load_words
+from fastvec.cli.printing import print_json, print_table, silence_progress
 from fastvec.datasets import NAMES
-from fastvec.evaluation import Result, analogies, similarity
-from fastvec.evaluation._sets import read_sets
+from fastvec.evaluation import LabellingResult, Result, analogies, similarity
+from fastvec.evaluation._sets import NamedSet, read_sets
 from fastvec.formats.delimited import Columns
+from fastvec.formats.drafts import check_writable
 from fastvec.formats.evaluation_sets import KINDS, kind_of_set
-from fastvec.vectors.loading import load_vectors
+from fastvec.formats.streams import check_codec, path_name
+from fastvec.viz._canvas import image_format
+
+_LABELLING = "topn", "threshold", "column", "labels", "label_separator"
 
 
 @click.command("evaluate", epilog=f"Sets that are downloaded by name: {', '.join(NAMES)}.")
@@ -24,6 +30,11 @@ from fastvec.vectors.loading import load_vectors
 @click.option("--kind", type=click.Choice(KINDS), help="Of the sets.  [default: by content]")
 @click.option("--sections", is_flag=True, help="Show each section of an analogy set.")
 @click.option("--train", metavar="FILE", help="For a probe.  [default: three quarters of its set]")
+@options.guess_options
+@click.option("--by-label", is_flag=True, help="Show a classifier's scores for each label.")
+@click.option("--plot", metavar="FILE", help="Draw a classifier's confusions, as .png or .svg.")
+@options.text_column_option
+@options.label_options
 @options.argument_of(analogies, "encoding", "Of the sets.")
 @options.layout_options
 @options.vectors_encoding_option
@@ -39,6 +50,8 @@ def command(
     kind: str | None,
     sections: bool,
     train: str | None,
+    by_label: bool,
+    plot: str | None,
     encoding: str,
     delimiter: str | None,
     columns: Columns,
@@ -46,22 +59,49 @@ def command(
     as_json: bool,
     **loading: Any,
 ) -> None:
-    """Score vectors on sets: files, folders, globs or names.
+    """Score vectors or a classifier on sets: files, folders, globs or names.
 
     A file may hold analogies, rated pairs, multiple-choice questions, labelled texts or CoNLL-U.
+    A classifier labels the texts itself; with --kind or --train, its word vectors are scored.
     """
-    tasks = read_sets(sets, encoding, train, kind, delimiter, columns)
-    wv = load_vectors(vectors, encoding=vectors_encoding, **loading)
-    results = {task.name: task.score(wv, method, restrict_vocab, subwords) for task in tasks}
-    kinds = {task.name: kind_of_set(task.table) for task in tasks}
-    header = ["set", "kind", "measure", "score", "95% interval", "coverage", "used", "unknown"]
-    records, rows = [], [[*header, "malformed"]]
-    for name, result in results.items():
-        records.append({"file": name, "kind": kinds[name]} | dataclasses.asdict(result))
+    given = {name: loading.pop(name) for name in _LABELLING}
+    if plot:
+        image_format(path_name(plot))
+        check_writable(plot, [vectors, *sets])
+    labellings: dict[str, LabellingResult] = {}
+    if kind is None and train is None and classifier_format(vectors) and not loading["partial"]:
+        silence_progress()
+        layout = {"encoding": check_codec(encoding), "delimiter": delimiter, "columns": columns}
+        found = list(score_or_read(load_classifier(vectors), sets, **layout, **given))
+        tasks = [each for each in found if isinstance(each, NamedSet)]
+        labellings = dict(each for each in found if not isinstance(each, NamedSet))
+    else:
+        tasks = read_sets(sets, encoding, train, kind, delimiter, columns)
+    if not labellings:
+        options.refuse_given([*_LABELLING, "by_label", "plot"], "a classifier and labelled texts")
+    if plot and len(labellings) > 1:
+        raise click.UsageError(f"--plot draws one set, not {len(labellings)}")
+
+    records, rows = [], []
+    if tasks:
+        wv = load_words(vectors, encoding=vectors_encoding, **loading)
+    for task in tasks:
+        result, own = task.score(wv, method, restrict_vocab, subwords), kind_of_set(task.table)
+        records.append({"file": task.name, "kind": own} | as_record(result))
         parts = getattr(result, "baselines", getattr(result, "sections", {}) if sections else {})
-        rows.append(_cells(name, kinds[name], result))
+        rows.append(_cells(task.name, own, result))
         rows += [_cells(f"  {title}", "", part) for title, part in parts.items()]
-    print_result(records, rows, as_json, left=3)
+    for name, scores in labellings.items():
+        records.append({"file": name, "kind": "labelling"} | as_record(scores))
+    if as_json:
+        print_json(records)
+    if rows and not as_json:
+        header = ["set", "kind", "measure", "score", "95% interval", "coverage", "used", "unknown"]
+        print_table([[*header, "malformed"], *rows], left=3)
+    if labellings and not as_json:
+        print_scores(labellings, by_label)
+    if plot:
+        viz.plot_confusion(next(iter(labellings.values())), path=plot)
 
 
 def _cells(name: str, kind: str, result: Result) -> list[str]:

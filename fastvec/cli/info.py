@@ -1,5 +1,6 @@
 """`fastvec info`."""
 
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -13,7 +14,9 @@ from fastvec.cli.printing import print_json, print_table
 from fastvec.engine.learned import Learned
 from fastvec.evaluation._bench import hardware
 from fastvec.formats.streams import path_name
+from fastvec.models.classifier.learned import LearnedClassifier
 from fastvec.vectors.loading import load_vectors
+from fastvec.vectors.storage.subwords import NgramHashing
 
 
 @click.command("info")
@@ -30,6 +33,8 @@ def command(file: str | None, as_json: bool, **loading: Any) -> None:
         return
     history = facts.pop("history", None)
     facts |= facts.pop("text", {}) | facts.pop("ngrams", {}) | facts.pop("settings", {})
+    if labels := facts.get("labels"):
+        facts["labels"] = f"{len(labels):,}: {_brief(labels)}"
     if history:
         facts["final_loss"] = history[-1]["loss"]
     print_table([(name.replace("_", " "), _brief(value)) for name, value in facts.items()], left=2)
@@ -40,7 +45,11 @@ def _describe(file: str | None, **loading: Any) -> dict[str, Any]:
         return {"version": __version__, **hardware(), "usable_instruction_sets": list(ISAS)}
     inside: Any = inner(load_whole(path_name(file), **loading))
     settings = {"settings": inside.settings} if isinstance(inside, Learned) else {}
-    return {"kind": inside.kind, **inside.facts(), **settings}
+    facts = {"kind": inside.kind, **inside.facts(), **settings}
+    if isinstance(inside, LearnedClassifier):  # it has all that is said of fastText's word vectors
+        found = inside.arguments()
+        facts["ngrams"] = asdict(NgramHashing(found.minn, found.maxn, found.bucket))
+    return facts
 
 
 def _brief(value: Any) -> str:

@@ -1,13 +1,17 @@
 """Opening a file that may hold a model or only vectors."""
 
-import os
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from fastvec._base.types import Splitter
 from fastvec.errors import FormatError, NotAModelError
-from fastvec.formats.streams import check_codec, is_url
+from fastvec.formats.fasttext import is_classifier
+from fastvec.formats.native import read_native
+from fastvec.formats.signatures import is_native
+from fastvec.formats.streams import can_be_read_twice, check_codec, open_input, path_name
 from fastvec.models.base import Model
+from fastvec.models.classifier.learned import LearnedClassifier
+from fastvec.models.classifier.model import Classifier
 from fastvec.models.loading import load
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
@@ -16,11 +20,33 @@ from fastvec.vectors.loading import load_vectors
 def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | KeyedVectors:
     """The model, if there is one and `loading` asks for nothing that only `load_vectors` does."""
     is_plain = loading.get("limit") is None and check_codec(loading["encoding"]) == "utf-8"
-    can_be_read_twice = os.path.isfile(name) or is_url(name)
-    if is_plain and can_be_read_twice:
+    if is_plain and can_be_read_twice(name):
         with suppress(FormatError if loading.get("partial") else NotAModelError):
             return cast("Model[Any] | KeyedVectors", load(name, verify=verify))
-    return load_vectors(name, verify=verify, **loading)
+    return load_words(name, verify=verify, **loading)
+
+
+def classifier_format(name: str) -> Literal["native", "fasttext"] | None:
+    """None if the file holds something else, or is a pipe, which a look would use up."""
+    if not can_be_read_twice(name := path_name(name)):
+        return None
+    with open_input(name) as stream:
+        if not is_native(head := stream.peek()):
+            return "fasttext" if is_classifier(head) else None
+    return "native" if read_native(name, verify=False).kind == LearnedClassifier.kind else None
+
+
+def load_words(name: str, **loading: Any) -> KeyedVectors:
+    """As `load_vectors`; but it also takes the word vectors of a native or quantised classifier."""
+    try:
+        return load_vectors(name, **loading)
+    except FormatError:
+        with suppress(FormatError):  # the first error says more about a damaged file
+            if classifier_format(name):
+                wv = load_classifier(name, verify=loading.get("verify", False)).word_vectors
+                limit = loading.get("limit")
+                return wv if limit is None else wv.subset(wv.index_to_key[:limit])
+        raise
 
 
 def load_model(name: str, member: str, content: str, example: str, **loading: Any) -> Any:
@@ -32,6 +58,11 @@ def load_model(name: str, member: str, content: str, example: str, **loading: An
     raise FormatError(f"{name} holds no {content}; {advice}")
 
 
+def load_classifier(name: str, **loading: Any) -> Classifier:
+    model = load_model(name, "quantize", "classifier", "train classifier", **loading)
+    return cast(Classifier, model)
+
+
 def load_document_model(name: str) -> Any:
     return load_model(name, "dv", "documents", "train doc2vec")
 
@@ -41,5 +72,5 @@ def load_language_model(name: str, tokenizer: Splitter | None = None) -> Any:
 
 
 def load_words_or_documents(name: str, documents: bool, **loading: Any) -> KeyedVectors:
-    found = load_document_model(name).dv if documents else load_vectors(name, **loading)
+    found = load_document_model(name).dv if documents else load_words(name, **loading)
     return cast(KeyedVectors, found)

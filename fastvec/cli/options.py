@@ -14,6 +14,7 @@ from fastvec._base.facade import wrap
 from fastvec._base.settings import OneOf, Positive, Real, Whole, yes_or_no
 from fastvec.cli.printing import silence_progress
 from fastvec.evaluation._analogies import METHODS, analogies
+from fastvec.evaluation._labelling import labelling
 from fastvec.formats.streams import is_url, path_name
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
@@ -78,6 +79,14 @@ def take_settings(
     return {name: options.pop(prefix + name) for name in names if prefix + name in options}
 
 
+def refuse_given(names: Iterable[str], purpose: str) -> None:
+    """For options that would do nothing in this use of a command."""
+    source_of = click.get_current_context().get_parameter_source
+    for name in names:
+        if source_of(name) is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{flag(name)} is for {purpose}")
+
+
 def _column(text: str) -> str | int:
     return int(text) if re.fullmatch(r"-?\d+", text) else text
 
@@ -118,6 +127,7 @@ _ENGLISH_REMEDY = (
     "for the built-in list, give --stopwords english in place of the file; to add to that list, "
     'put in the file what python -c "import fastvec; print(*fastvec.ENGLISH_STOPWORDS)" prints'
 )
+_LABELS = "The column of labels, in a table.  [default: they are marked in the texts]"
 _KEY_ENCODING = "Of a word2vec or GloVe file's words."
 
 column_option = partial(click.option, metavar="NAME", callback=_one_column)
@@ -126,10 +136,15 @@ layout_options = together(
     _delimiter_option,
     click.option("--columns", metavar="A,B,...", callback=_columns, help=_COLUMNS),
 )
+label_options = together(
+    column_option("--labels", help=_LABELS),
+    click.option("--label-separator", metavar="MARK", help="Between several labels in one cell."),
+)
+text_column_option = argument_of(Corpus, "column", _COLUMN, metavar="NAME", callback=_one_column)
 _file_options = together(
     argument_of(Corpus, "encoding", "Of the text files."),
     argument_of(Corpus, "errors", "For bytes that are not in it: strict, ignore or replace."),
-    argument_of(Corpus, "column", _COLUMN, metavar="NAME", callback=_one_column),
+    text_column_option,
 )
 _memory_options = together(
     argument_of(Corpus, "memory", "Past this size, ids and counts move to temporary files."),
@@ -184,9 +199,13 @@ encoding_option = argument_of(load_vectors, "encoding", _KEY_ENCODING)
 vectors_encoding_option = click.option("--vectors-encoding", default="utf-8", help=_KEY_ENCODING)
 vector_options = together(limit_option, partial_option, encoding_option)
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers.", "-n")
+guess_options = together(
+    argument_of(labelling, "topn", "How many labels for a text, at most; -1 for all.", "-n"),
+    argument_of(labelling, "threshold", "Leave out labels that are less likely.", type=float),
+)
 method_option = argument_of(analogies, "method", "3CosAdd or 3CosMul.", type=click.Choice(METHODS))
 documents_option = click.option("--documents", is_flag=True, help="Use a model's document vectors.")
-_quiet_option = click.option(
+quiet_option = click.option(
     "-q",
     "--quiet",
     is_flag=True,
@@ -195,5 +214,5 @@ _quiet_option = click.option(
     help="Show no progress.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-reporting_options = together(_quiet_option, json_option)
+reporting_options = together(quiet_option, json_option)
 all_by_default = partial(click.option, multiple=True, help="Repeatable.  [default: all]")

@@ -6,8 +6,7 @@ import click
 
 from fastvec import viz
 from fastvec.cli import options
-from fastvec.cli.opening import load_model, load_words_or_documents
-from fastvec.vectors.loading import load_vectors
+from fastvec.cli.opening import load_model, load_words, load_words_or_documents
 from fastvec.vectors.matching import typed_key
 
 _output_option = click.option("-o", "--output", required=True, help="A .png or .svg file.")
@@ -42,7 +41,7 @@ def _pairs(vectors: str, pairs: list[str], output: str, **loading: Any) -> None:
     """Pairs joined by arrows, such as france:paris italy:rome."""
     if odd := [pair for pair in pairs if pair.count(":") != 1]:
         raise click.UsageError(f"{odd[0]!r} is not two words with a colon between")
-    wv = load_vectors(vectors, **loading)
+    wv = load_words(vectors, **loading)
     keys = [(typed_key(wv, a), typed_key(wv, b)) for a, b in (pair.split(":") for pair in pairs)]
     viz.plot_pairs(wv, keys, output)
 
@@ -64,7 +63,7 @@ def _lsi(model: str, words: list[str], output: str) -> None:
 @options.vector_options
 def _flow(vectors: str, texts: tuple[str, str], output: str, **loading: Any) -> None:
     """The moves behind the Word Mover's Distance of two texts."""
-    viz.plot_flow(load_vectors(vectors, **loading), *texts, output)
+    viz.plot_flow(load_words(vectors, **loading), *texts, output)
 
 
 @command.command("loss")

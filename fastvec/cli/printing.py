@@ -67,7 +67,7 @@ def _without_nan(value: Any) -> Any:
 
 def print_table(rows: Sequence[Sequence[object]], *, left: int = 1) -> None:
     """Print columns that line up: so many flush left, and the rest flush right."""
-    cells = [[_printable(cell) for cell in row] for row in rows]
+    cells = [[for_terminal(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     pads = [str.ljust if at < left else str.rjust for at in range(len(widths))]
     for row in cells:
@@ -75,7 +75,7 @@ def print_table(rows: Sequence[Sequence[object]], *, left: int = 1) -> None:
         click.echo("  ".join(padded).rstrip())
 
 
-def _printable(cell: object) -> str:
+def for_terminal(cell: object) -> str:
     encoding = sys.stdout.encoding or "utf-8"
     return printable(cell).encode(encoding, "backslashreplace").decode(encoding)
 
@@ -84,7 +84,7 @@ def print_lines(records: Iterable[dict[str, Any]], as_json: bool) -> None:
     """A line for each record, of any number: JSON, or its values with tabs between."""
     for record in records:
         cells = (f"{each:.4f}" if isinstance(each, float) else each for each in record.values())
-        line = json.dumps(_without_nan(record)) if as_json else "\t".join(map(_printable, cells))
+        line = json.dumps(_without_nan(record)) if as_json else "\t".join(map(for_terminal, cells))
         sys.stdout.write(line + "\n")
 
 

@@ -6,10 +6,9 @@ import click
 
 from fastvec._base.facade import inner
 from fastvec.cli import options
-from fastvec.cli.opening import load_document_model
+from fastvec.cli.opening import load_document_model, load_words
 from fastvec.cli.printing import as_records, print_neighbours, print_result, silence_progress
 from fastvec.text.sources import named_files
-from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.wmd_index import WMDIndex
 
 _SHOWN_WORDS = 12
@@ -33,7 +32,7 @@ def command(
         print_neighbours(load_document_model(model).search(query, topn), as_json)
         return
     silence_progress()
-    wv = load_vectors(model)
+    wv = load_words(model)
     documents = options.read_like(named_files(corpus), inner(wv).text_settings, **reading)
     found = WMDIndex(wv, documents, workers=reading["workers"]).search(query, topn)
     words, rows = documents.vocabulary.words, []

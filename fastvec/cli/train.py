@@ -16,15 +16,10 @@ from fastvec.text.sources import Reading, named_files
 
 _CORPUS = "CORPUS is a file, folder, glob or URL, or - for standard input. A line is a document."
 _VALIDATION = "Held-out text, to keep the best epoch by."
-_LABELS = "The column of labels, in a table.  [default: they are marked in the texts]"
-_label_options = options.together(
-    options.column_option("--labels", help=_LABELS),
-    click.option("--label-separator", metavar="MARK", help="Between several labels in one cell."),
-)
 _FIT_OPTIONS = {
     "tags": running.tags_option,
     "validation": click.option("--validation", metavar="FILE", help=_VALIDATION),
-    "labels": _label_options,
+    "labels": options.label_options,
     "vectors": click.option("--vectors", metavar="FILE", help="Start from these vectors."),
     "freeze": running.freeze_options,
     "checkpoint": running.checkpoint_options,

@@ -56,6 +56,10 @@ def is_mappable(name: str) -> bool:
     return os.path.isfile(name) and not is_packed(name)
 
 
+def can_be_read_twice(name: str) -> bool:
+    return os.path.isfile(name) or is_url(name)
+
+
 def bare_name(name: str) -> str:
     """For looking at suffixes: in lower case, and without a URL's query."""
     return (name.partition("?")[0] if is_url(name) else name).lower()
