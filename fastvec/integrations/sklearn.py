@@ -1,6 +1,6 @@
-"""Text transformers for scikit-learn's `Pipeline`, `clone` and `GridSearchCV`.
+"""Text transformers and a classifier for scikit-learn's `Pipeline`, `clone` and `GridSearchCV`.
 
-A transformer's parameters are its model's settings, and those of `Corpus` that say how text is cut.
+An estimator's parameters are its model's settings, and those of `Corpus` that say how text is cut.
 """
 
 import inspect
@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from fastvec._base.extras import require
 from fastvec._base.facade import inner, wrap
-from fastvec._base.types import Floats, Texts
+from fastvec._base.types import Doubles, Floats, Texts
 from fastvec.errors import CorpusError, SettingError, warn
+from fastvec.models.classifier.model import Classifier
 from fastvec.models.svd.lsi import LSI
 from fastvec.models.topics.lda import LDA
 from fastvec.models.window.doc2vec import Doc2Vec
@@ -27,22 +28,36 @@ from fastvec.vectors.loading import load_vectors
 
 if not TYPE_CHECKING:
     require("sklearn")
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils.multiclass import check_classification_targets, is_multilabel
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-__all__ = ["Doc2VecTransformer", "LDATransformer", "LSITransformer", "WordVectorTransformer"]
+__all__ = [
+    "Doc2VecTransformer", "LDATransformer", "LSITransformer", "TextClassifier",
+    "WordVectorTransformer",
+]  # fmt: skip
 
 _TEXT_PARAMETERS = inspect.signature(TextSettings.of).parameters
 _CUTTING = {name: each.default for name, each in _TEXT_PARAMETERS.items()}
 
 
-class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class _TextEstimator(BaseEstimator):  # type: ignore[misc]
     _model: ClassVar[Any]
 
+    def _model_and_cutting(self) -> tuple[Any, dict[str, Any]]:
+        model = self._model(**{name: getattr(self, name) for name in _defaults(self._model)})
+        return model, {name: getattr(self, name) for name in _CUTTING}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+class _TextTransformer(TransformerMixin, _TextEstimator):  # type: ignore[misc]
     def fit(self, X: Texts, y: object = None) -> Self:
         """`X` has a text, or a list of tokens, for each sample. `y` is not used."""
-        model = self._model(**{name: getattr(self, name) for name in _defaults(self._model)})
-        cutting = {name: getattr(self, name) for name in _CUTTING}
+        model, cutting = self._model_and_cutting()
         self.model_ = model.fit(Corpus(listed_texts(_samples(X)), workers=model.workers, **cutting))
         self.wv_: KeyedVectors = self.model_.wv
         return self
@@ -76,11 +91,6 @@ class _TextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         prefix = type(self).__name__.lower()
         return np.array([f"{prefix}{column}" for column in range(self.wv_.vector_size)], object)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
-
 
 def _samples(texts: Any) -> Texts:
     """As a list, since a generator could not be read again."""
@@ -95,11 +105,11 @@ def _defaults(model: Any) -> dict[str, Any]:
     return {field.name: field.default for field in fields(model)}
 
 
-def _transformer_of(model: Any, **own: Any) -> Any:
+def _estimator_of(model: Any, kind: type = _TextTransformer, **own: Any) -> Any:
     """A base class whose constructor only stores its keywords, as scikit-learn requires."""
     defaults = own | _CUTTING | _defaults(model)
     parameters = [(name, Any, default) for name, default in defaults.items()]
-    base: dict[str, Any] = {"bases": (_TextTransformer,), "namespace": {"_model": model}}
+    base: dict[str, Any] = {"bases": (kind,), "namespace": {"_model": model}}
     name = f"_{model.__name__}Parameters"
     return make_dataclass(name, parameters, kw_only=True, eq=False, repr=False, **base)
 
@@ -116,7 +126,7 @@ def _given_vectors(vectors: Any) -> KeyedVectors:
 _POOLING = KeyedVectors.mean_vectors.__kwdefaults__ or {}
 
 
-class WordVectorTransformer(_transformer_of(Word2Vec, vectors=None, **_POOLING)):  # type: ignore[misc]
+class WordVectorTransformer(_estimator_of(Word2Vec, vectors=None, **_POOLING)):  # type: ignore[misc]
     """The mean of each text's word vectors; see `KeyedVectors.mean_vectors`.
 
     `vectors` is `KeyedVectors` or a file of them. Without it, `fit` trains `Word2Vec`.
@@ -143,13 +153,74 @@ class WordVectorTransformer(_transformer_of(Word2Vec, vectors=None, **_POOLING))
         return self.wv_.mean_vectors(texts, weighting=self.weighting, norm=self.norm)
 
 
-class Doc2VecTransformer(_transformer_of(Doc2Vec)):  # type: ignore[misc]
+class Doc2VecTransformer(_estimator_of(Doc2Vec)):  # type: ignore[misc]
     """Inferred vectors, for the training texts too, so that all samples are treated alike."""
 
 
-class LSITransformer(_transformer_of(LSI)):  # type: ignore[misc]
+class LSITransformer(_estimator_of(LSI)):  # type: ignore[misc]
     """Each text folded into the topics."""
 
 
-class LDATransformer(_transformer_of(LDA)):  # type: ignore[misc]
+class LDATransformer(_estimator_of(LDA)):  # type: ignore[misc]
     """Each text's mixture of topics."""
+
+
+class TextClassifier(ClassifierMixin, _estimator_of(Classifier, _TextEstimator)):  # type: ignore[misc]
+    """`Classifier`, with scikit-learn's targets and answers."""
+
+    def fit(self, X: Texts, y: Any) -> Self:
+        """`y` has a class for each text; or, with loss="one-vs-all", a row of zeros and ones."""
+        (model, cutting), texts = self._model_and_cutting(), _samples(X)
+        if y is None:
+            raise SettingError("TextClassifier requires y to be passed, but the target y is None")
+        check_classification_targets(y)
+        if has_several := is_multilabel(y):
+            if model.loss != "one-vs-all":
+                raise SettingError("y has a column for each label, which needs loss='one-vs-all'")
+            marks = y.toarray() if hasattr(y, "toarray") else np.asarray(y)
+            classes = np.arange(marks.shape[1])
+            names: list[Any] = classes.tolist()
+            # Without a label, a text would not even teach that it has none of the others.
+            labels = [np.flatnonzero(row == 1).tolist() or [-1] for row in marks]
+        else:
+            classes, numbers = np.unique(column_or_1d(y, warn=True), return_inverse=True)
+            names = _label_names(classes.tolist(), model.label_prefix)
+            labels = [names[number] for number in numbers]
+        self.model_ = model.fit(texts, labels, **cutting)
+        self.classes_, self._has_several = classes, has_several
+        places = {label: place for place, label in enumerate(model.labels)}
+        self._columns = np.array([places.get(name, -1) for name in names])
+        return self
+
+    def predict_proba(self, X: Texts) -> Doubles:
+        """A column for each of `classes_`. A row adds up to one, unless `y` was a matrix."""
+        check_is_fitted(self, "model_")
+        found = self.model_.probabilities(_samples(X))
+        rows = np.where(self._columns < 0, 0, found[:, self._columns]).astype(float)
+        if not self._has_several:
+            rows[~rows.any(axis=1)] = self._columns >= 0  # one-vs-all may deny every label
+            rows /= rows.sum(axis=1, keepdims=True)
+        return rows
+
+    def predict(self, X: Texts) -> NDArray[Any]:
+        """The likeliest class; or, if `y` was a matrix, 1 for each label that is over 0.5."""
+        rows = self.predict_proba(X)
+        found = (
+            (rows > 0.5).astype(int) if self._has_several else self.classes_[rows.argmax(axis=1)]
+        )
+        return np.asarray(found)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = self.loss == "one-vs-all"
+        return tags
+
+
+def _label_names(classes: list[Any], prefix: str) -> list[Any]:
+    """The classes themselves, if a `Classifier` keeps them as they are; or else their places."""
+
+    def is_kept(name: Any) -> bool:
+        is_text = isinstance(name, str) and name.isprintable() and not name.startswith(prefix)
+        return type(name) is int or (is_text and "" != name == name.strip())
+
+    return classes if all(map(is_kept, classes)) else list(range(len(classes)))
