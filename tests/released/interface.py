@@ -10,6 +10,7 @@ import click
 from fastvec.cli import commands
 
 MODULES = ["", ".datasets", ".evaluation", ".viz", ".integrations.sklearn", ".integrations.gensim"]
+MODULES += [".integrations.fasttext"]
 RESULTS = {"Alignment", "CountMatrix", "Vocabulary"}  # whose constructors are private
 PROTOCOLS = {"__contains__", "__getitem__", "__iter__", "__len__"}
 

@@ -57,12 +57,17 @@ class SubwordEmbedding(WindowEmbedding):
         if chosen != "binary":
             self.wv.save(name)
             return
-        fit, matrices, storage = self.settings, self.matrices, subwords_of(self.wv)
-        storage.fold_in_edits()
-        if (hashing := storage.hashing).uncut is None and "</s>" in self.wv.key_to_index:
+        if subwords_of(self.wv).hashing.uncut is None and "</s>" in self.wv.key_to_index:
             warn(f"the vector of </s> will differ in {name}, as today's format gives it no n-grams")
         if self.text_settings.lowercase:
             warn(f"{name} cannot say that its words are in lower case, so queries must be too")
+        bin_file.write_fasttext(name, *self.as_file())
+
+    def as_file(self) -> tuple[bin_file.FastTextFile, Floats]:
+        """With the rows that take the place of its words' input rows."""
+        fit, matrices, storage = self.settings, self.matrices, subwords_of(self.wv)
+        storage.fold_in_edits()
+        hashing = storage.hashing
         keys, counts = self.wv.index_to_key, self.words.require_counts()
         n_tokens = int(counts.sum()) if self.n_tokens is None else self.n_tokens
         own_rows = _own_rows(storage, keys)
@@ -90,8 +95,7 @@ class SubwordEmbedding(WindowEmbedding):
         )
         words = [encode_key(word, hashing.encoding) for word in keys]
         rows = storage.parts.whole(), output_rows
-        file = bin_file.FastTextFile(arguments, words, counts, *rows, n_tokens)
-        bin_file.write_fasttext(name, file, own_rows)
+        return bin_file.FastTextFile(arguments, words, counts, *rows, n_tokens), own_rows
 
 
 def _own_rows(storage: Subwords, keys: list[Token]) -> Floats:
