@@ -28,6 +28,7 @@ def names(write, tmp_path, monkeypatch):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
     write(f"text\n{text}", "reviews.csv")
+    write("\n".join(map("__label__{} {}".format, labels, texts)), "tagged.txt")
     for name in ("r8-train.tsv", "r8-test.tsv"):
         write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)
     for name in ("en-de.train.txt", "en-de.test.txt"):

@@ -15,8 +15,11 @@ from fastvec.engine.learned import Learned
 from fastvec.evaluation._bench import hardware
 from fastvec.formats.streams import path_name
 from fastvec.models.classifier.learned import LearnedClassifier
+from fastvec.models.classifier.spelling import decoded
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.storage.subwords import NgramHashing
+
+_FIRST_WORDS = 8
 
 
 @click.command("info")
@@ -47,7 +50,9 @@ def _describe(file: str | None, **loading: Any) -> dict[str, Any]:
     settings = {"settings": inside.settings} if isinstance(inside, Learned) else {}
     facts = {"kind": inside.kind, **inside.facts(), **settings}
     if isinstance(inside, LearnedClassifier):  # it has all that is said of fastText's word vectors
-        found = inside.arguments()
+        found, entries = inside.arguments(), inside.entries
+        first = entries.spellings(slice(0, min(entries.n_words, _FIRST_WORDS)))
+        facts["first_keys"] = list(map(decoded, first))
         facts["ngrams"] = asdict(NgramHashing(found.minn, found.maxn, found.bucket))
     return facts
 

@@ -32,6 +32,7 @@ def members(cls):
             names |= set(re.findall(r"\bself\.([a-z]\w*)", inspect.getsource(base)))
     if dataclasses.is_dataclass(cls) and cls.__name__ not in RESULTS:
         names -= {field.name for field in dataclasses.fields(cls)}
+    names -= {"set_score_request"}  # which scikit-learn adds to a classifier
     return sorted(name for name in names if name[0] != "_" or name in PROTOCOLS)
 
 

@@ -2,10 +2,10 @@
 
 import math
 import re
-import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from types import SimpleNamespace
 from typing import Any
 
@@ -38,7 +38,7 @@ def tune(given: dict[str, Any], topn: int) -> tuple[Supervised, SimpleNamespace]
             "tune without it, and then call quantize with a cutoff"
         )
     measure, random = _measure(args.autotuneMetric), np.random.default_rng(args.seed)
-    held_out, deadline = args.autotuneValidationFile, time.monotonic() + args.autotuneDuration
+    held_out, deadline = args.autotuneValidationFile, monotonic() + args.autotuneDuration
     find_files(held_out)  # a wrong name fails before any training
 
     def score_of(parts: Supervised) -> float:
@@ -48,11 +48,11 @@ def tune(given: dict[str, Any], topn: int) -> tuple[Supervised, SimpleNamespace]
 
     best = train_classifier(args)
     best_score, is_free = score_of(best), not given.keys() >= {*_RANGES, *_CHOICES}
-    while is_free and time.monotonic() < deadline:
+    while is_free and monotonic() < deadline:
         trial = completed(SUPERVISED, _near(args, random) | given)
         # The first trial has given any warnings about the data.
         with suppress(DivergenceError, OutOfMemoryError), warnings.catch_warnings(action="ignore"):
-            parts = train_classifier(trial, lambda *_: time.monotonic() > deadline)
+            parts = train_classifier(trial, lambda *_: monotonic() > deadline)
             if len(parts.model.history) == trial.epoch and (score := score_of(parts)) > best_score:
                 best, best_score, args = parts, score, trial
     return best, args
