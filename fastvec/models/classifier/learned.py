@@ -121,13 +121,13 @@ class LearnedClassifier(Learned):
         return vectors
 
     @cached_property
+    def words(self) -> KeyIndex:
+        return KeyIndex(list(map(decoded, self.entries.spellings(self.entries.words))))
+
+    @cached_property
     def word_vectors(self) -> KeyedVectors:
-        words, counts = (
-            self.entries.spellings(part := self.entries.words),
-            self.entries.counts(part),
-        )
-        keys: list[Token] = list(map(decoded, words))
-        return keyed(KeyIndex(keys), self.vectors_of(words), self.cutting, counts)
+        vectors = self.vectors_of(self.entries.spellings(self.entries.words))
+        return keyed(self.words, vectors, self.cutting, self.entries.counts(self.entries.words))
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -220,7 +220,7 @@ def settings_in(found: Arguments) -> Settings:
         "vector_size": found.dim,
         "epochs": max(found.epoch, 1),
         "min_count": max(found.min_count, 0),
-        "negative": max(found.neg, 1),
+        "negative": min(max(found.neg, 1), 10_000),
         "word_ngrams": max(found.word_ngrams, 1),
         "loss": {code: name for name, code in LOSSES.items()}[found.loss],
         "bucket": found.bucket,
