@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -285,9 +285,14 @@ class Predictor:
         cache_bytes: int,
         isa: str,
     ) -> None: ...
+    @overload
     def best_of_one(
         self, text: str | bytes, topn: int, threshold: float
     ) -> list[tuple[Any, float]]: ...
+    @overload
+    def best_of_one(
+        self, text: str | bytes, topn: int, threshold: float, are_apart: Literal[True]
+    ) -> tuple[tuple[Any, ...], NDArray[np.float64]]: ...
     def best(
         self, texts: list[str | bytes], topn: int, threshold: float
     ) -> list[list[tuple[Any, float]]]: ...

@@ -34,14 +34,15 @@ cdef extern from "classify/dictionary.h" nogil:
         fv_table slots
 
     ctypedef struct fv_word:
-        uint32_t hash
         uint32_t row
         bint is_label
         bint has_ngrams
 
     int fv_reserve(fv_table *table, size_t count)
     int fv_index_entries(fv_dictionary *dictionary, uint32_t n_entries)
-    fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length)
+    fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length,
+                         uint32_t hash)
+    uint32_t fv_hash_word(const char *token, int64_t length)
     int fv_list_buckets(fv_dictionary *dictionary, const uint32_t *buckets, int64_t count)
     int64_t fv_ngrams_at(fv_ngram_scheme scheme, const char *word, int64_t length, int64_t begin,
                          uint32_t *rows, int64_t capacity)
@@ -133,11 +134,12 @@ cdef class Dictionary:
         cdef int64_t at = 0, n_buckets, most
         for k, word in enumerate(words):
             require(memchr(<const char *>word, 0, len(word)) == NULL, "a word holds a NUL")
-            found = fv_find_word(own, word, len(word))
+            hashes[k] = fv_hash_word(word, len(word))
+            found = fv_find_word(own, word, len(word), hashes[k])
             most = at + 1 + a_byte * (len(word) + 2)
             if most > rows.shape[0]:
                 rows = np.pad(rows, (0, most))
-            hashes[k], are_labels[k], counts[k] = found.hash, found.is_label, found.row != FV_ABSENT
+            are_labels[k], counts[k] = found.is_label, found.row != FV_ABSENT
             rows[at] = found.row
             at += counts[k]
             if found.has_ngrams:

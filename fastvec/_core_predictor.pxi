@@ -1,6 +1,7 @@
 # A classifier's part of _core.pyx: from texts to labels.
 
 from cpython.unicode cimport PyUnicode_AsUTF8String
+from libc.string cimport memcpy
 
 from fastvec.errors import FormatError
 
@@ -27,8 +28,9 @@ cdef extern from "classify/reader.h" nogil:
     ctypedef struct fv_reader:
         pass
 
-    fv_reader *fv_new_reader(const fv_encoder *encoder, int64_t cache_bytes)
-    void fv_free_reader(fv_reader *reader)
+    int64_t fv_reader_bytes(const fv_encoder *encoder, int64_t cache_bytes)
+    fv_reader *fv_open_reader(const fv_encoder *encoder, int64_t cache_bytes, void *memory)
+    void fv_close_reader(fv_reader *reader)
     int64_t fv_read_text(fv_reader *reader, const char *text, int64_t length, float *hidden)
 
 cdef extern from "classify/labels.h" nogil:
@@ -50,6 +52,8 @@ cdef extern from "classify/labels.h" nogil:
                            int64_t topn, float threshold, fv_guess *best)
     void fv_link_children(const int64_t *counts, uint32_t n_labels, int64_t *scratch,
                           uint32_t *children)
+
+cdef object frombuffer = np.frombuffer
 
 cdef enum:
     QUICK_BYTES = 512  # such a text is done sooner than another thread could take the GIL
@@ -78,11 +82,12 @@ cdef class Desk:
     """What one thread needs to classify, with its cache of words."""
 
     cdef fv_reader *reader
+    cdef uint8_t[::1] memory
     cdef fv_guess *guesses  # three for each label: room to work in, and then the best
     cdef float[::1] hidden
 
     def __dealloc__(self):
-        fv_free_reader(self.reader)
+        fv_close_reader(self.reader)
         free(self.guesses)
 
     cdef int64_t read(self, const char *text, int64_t length) except -1 nogil:
@@ -187,9 +192,11 @@ cdef class Predictor:
             return self.free_desks.pop()
         cdef Desk desk = Desk()
         desk.hidden = aligned_floats(self.encoder.stride)
-        desk.reader = fv_new_reader(&self.encoder, self.cache_bytes)
+        # NumPy asks Linux for huge pages, which spare the TLB.
+        desk.memory = np.zeros(fv_reader_bytes(&self.encoder, self.cache_bytes), np.uint8)
+        desk.reader = fv_open_reader(&self.encoder, self.cache_bytes, &desk.memory[0])
         desk.guesses = <fv_guess *>malloc(3 * sizeof(fv_guess) * self.outputs.n_labels)
-        if desk.reader == NULL or desk.guesses == NULL:
+        if desk.guesses == NULL:
             raise MemoryError
         return desk
 
@@ -205,8 +212,18 @@ cdef class Predictor:
     cdef list named(self, const fv_guess *best, int64_t count):
         return [(self.labels[best[k].label], best[k].probability) for k in range(count)]
 
-    def best_of_one(self, text, int64_t topn, float threshold):
-        """Up to `topn` pairs of a label and its probability."""
+    cdef tuple apart(self, const fv_guess *best, int64_t count):
+        cdef bytearray numbers = bytearray(count * sizeof(double))
+        cdef double probability
+        cdef char *place = numbers
+        cdef Py_ssize_t k
+        for k in range(count):
+            probability = best[k].probability
+            memcpy(place + k * sizeof(double), &probability, sizeof(double))
+        return tuple([self.labels[best[k].label] for k in range(count)]), frombuffer(numbers)
+
+    def best_of_one(self, text, int64_t topn, float threshold, bint are_apart=False):
+        """Up to `topn` pairs of a label and its probability; or those in a tuple and an array."""
         require(topn > 0, "bad topn")
         cdef bytes encoded = text_bytes(text)
         cdef const char *start = encoded
@@ -218,9 +235,9 @@ cdef class Predictor:
         else:
             with nogil:
                 count = self.rank(desk, start, length, min(topn, n_labels), threshold, best)
-        pairs = self.named(best, count)
+        answer = self.apart(best, count) if are_apart else self.named(best, count)
         self.free_desks.append(desk)
-        return pairs
+        return answer
 
     def best(self, list texts not None, int64_t topn, float threshold):
         """The same for each text."""

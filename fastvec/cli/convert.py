@@ -1,7 +1,6 @@
 """`fastvec convert`."""
 
 import logging
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -46,9 +45,9 @@ def command(
     found: Model[Any] | KeyedVectors
     if not header or dtype != "float32" or documents:
         found = load_words_or_documents(vectors, documents, verify=True, **loading)
-    elif not is_quantized and (wv := _plain_classifier_vectors(vectors, **loading)) is not None:
+    elif not is_quantized and classifier_format(vectors) == "plain":
         logger.info("%s gets only the word vectors of the classifier", output)
-        found = wv
+        found = load_vectors(vectors, **loading)
     else:
         found = load_whole(vectors, verify=True, **loading)
     if not isinstance(found, KeyedVectors):
@@ -57,11 +56,3 @@ def command(
         raise FormatError(f"cannot write {output}: with these options only word vectors are taken")
     else:
         found.save(output, header=header, dtype=dtype)
-
-
-def _plain_classifier_vectors(name: str, **loading: Any) -> KeyedVectors | None:
-    """Scripts rely on getting these, with their n-grams, from fastText's plain classifiers."""
-    if classifier_format(name) == "fasttext":
-        with suppress(FormatError):  # it is quantised; or damaged, which the next reader reports
-            return load_vectors(name, **loading)
-    return None

@@ -1,5 +1,6 @@
 """`fastvec evaluate`."""
 
+import logging
 from typing import Any
 
 import click
@@ -19,6 +20,9 @@ from fastvec.formats.streams import check_codec, path_name
 from fastvec.viz._canvas import image_format
 
 _LABELLING = "topn", "threshold", "column", "labels", "label_separator"
+_OF_CLASSIFIERS = *_LABELLING, "by_label", "plot"
+
+logger = logging.getLogger(__name__)
 
 
 @click.command("evaluate", epilog=f"Sets that are downloaded by name: {', '.join(NAMES)}.")
@@ -27,7 +31,9 @@ _LABELLING = "topn", "threshold", "column", "labels", "label_separator"
 @options.method_option
 @options.argument_of(analogies, "restrict_vocab", "Answer analogies from so many first words.")
 @options.argument_of(similarity, "subwords", "Score items with unseen words by their n-grams.")
-@click.option("--kind", type=click.Choice(KINDS), help="Of the sets.  [default: by content]")
+@click.option(
+    "--kind", type=click.Choice([*KINDS, "labelling"]), help="Of the sets.  [default: by content]"
+)
 @click.option("--sections", is_flag=True, help="Show each section of an analogy set.")
 @click.option("--train", metavar="FILE", help="For a probe.  [default: three quarters of its set]")
 @options.guess_options
@@ -62,14 +68,15 @@ def command(
     """Score vectors or a classifier on sets: files, folders, globs or names.
 
     A file may hold analogies, rated pairs, multiple-choice questions, labelled texts or CoNLL-U.
-    A classifier labels the texts itself; with --kind or --train, its word vectors are scored.
+    A classifier labels the texts itself. One in fastText's .bin needs --kind labelling for that,
+    or else its word vectors are scored.
     """
     given = {name: loading.pop(name) for name in _LABELLING}
     if plot:
         image_format(path_name(plot))
         check_writable(plot, [vectors, *sets])
     labellings: dict[str, LabellingResult] = {}
-    if kind is None and train is None and classifier_format(vectors) and not loading["partial"]:
+    if kind == "labelling" or (kind is None and train is None and _labels_unasked(vectors)):
         silence_progress()
         layout = {"encoding": check_codec(encoding), "delimiter": delimiter, "columns": columns}
         found = list(score_or_read(load_classifier(vectors), sets, **layout, **given))
@@ -78,7 +85,7 @@ def command(
     else:
         tasks = read_sets(sets, encoding, train, kind, delimiter, columns)
     if not labellings:
-        options.refuse_given([*_LABELLING, "by_label", "plot"], "a classifier and labelled texts")
+        options.refuse_given(_OF_CLASSIFIERS, "a classifier and labelled texts")
     if plot and len(labellings) > 1:
         raise click.UsageError(f"--plot draws one set, not {len(labellings)}")
 
@@ -102,6 +109,13 @@ def command(
         print_scores(labellings, by_label)
     if plot:
         viz.plot_confusion(next(iter(labellings.values())), path=plot)
+
+
+def _labels_unasked(name: str) -> bool:
+    if (found := classifier_format(name)) == "plain" and not options.those_given(_OF_CLASSIFIERS):
+        logger.info("scoring the word vectors of %s; --kind labelling scores its labels", name)
+        return False
+    return found is not None
 
 
 def _cells(name: str, kind: str, result: Result) -> list[str]:

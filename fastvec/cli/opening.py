@@ -5,7 +5,7 @@ from typing import Any, Literal, cast
 
 from fastvec._base.types import Splitter
 from fastvec.errors import FormatError, NotAModelError
-from fastvec.formats.fasttext import is_classifier
+from fastvec.formats.fasttext import is_classifier, is_quantized
 from fastvec.formats.native import read_native
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import can_be_read_twice, check_codec, open_input, path_name
@@ -26,14 +26,18 @@ def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | 
     return load_words(name, verify=verify, **loading)
 
 
-def classifier_format(name: str) -> Literal["native", "fasttext"] | None:
-    """None if the file holds something else, or is a pipe, which a look would use up."""
+def classifier_format(name: str) -> Literal["native", "plain", "quantized"] | None:
+    """None if the file holds something else, or is a pipe, which a look would use up.
+
+    Scripts rely on `convert` and `evaluate` taking only the word vectors of fastText's plain files.
+    """
     if not can_be_read_twice(name := path_name(name)):
         return None
     with open_input(name) as stream:
-        if not is_native(head := stream.peek()):
-            return "fasttext" if is_classifier(head) else None
-    return "native" if read_native(name, verify=False).kind == LearnedClassifier.kind else None
+        if is_classifier(head := stream.peek()):
+            return "quantized" if is_quantized(stream, name) else "plain"
+    is_ours = is_native(head) and read_native(name, verify=False).kind == LearnedClassifier.kind
+    return "native" if is_ours else None
 
 
 def load_words(name: str, **loading: Any) -> KeyedVectors:

@@ -79,12 +79,15 @@ def take_settings(
     return {name: options.pop(prefix + name) for name in names if prefix + name in options}
 
 
+def those_given(names: Iterable[str]) -> list[str]:
+    source_of = click.get_current_context().get_parameter_source
+    return [name for name in names if source_of(name) is click.core.ParameterSource.COMMANDLINE]
+
+
 def refuse_given(names: Iterable[str], purpose: str) -> None:
     """For options that would do nothing in this use of a command."""
-    source_of = click.get_current_context().get_parameter_source
-    for name in names:
-        if source_of(name) is click.core.ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"{flag(name)} is for {purpose}")
+    for name in those_given(names):
+        raise click.UsageError(f"{flag(name)} is for {purpose}")
 
 
 def _column(text: str) -> str | int:

@@ -164,6 +164,11 @@ class Cursor:
         return self.array((n_rows, width), np.float32, part)
 
 
+def is_quantized(stream: io.BufferedReader, name: str) -> bool:
+    cursor = Cursor(stream, name, mmap=True)
+    return cursor.head()[1] >= 0 or cursor.flag(INPUT)
+
+
 def read_fasttext(
     stream: io.BufferedReader, name: str, partial: bool = False, mmap: bool = True
 ) -> FastTextFile:

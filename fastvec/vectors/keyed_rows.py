@@ -143,6 +143,10 @@ class KeyedRows:
     def read(cls, file: NativeFile, tokenizer: Splitter | None) -> Self:
         """The word vectors of a native file of any kind."""
         if "vectors" not in file.tensors and file.kind != cls.kind:
+            if file.kind == "classifier":
+                raise FormatError(
+                    f"{file.name} is a classifier; take fastvec.load(...).word_vectors"
+                )
             raise FormatError(f"{file.name} is of a kind ({file.kind}) that has no word vectors")
         rows = Dense.read(file, "vectors", len(keys := StoredKeyIndex(file)))
         storage = Subwords.read(file, keys, rows) if "subword_rows" in file.tensors else rows

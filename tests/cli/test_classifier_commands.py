@@ -113,9 +113,16 @@ def test_evaluate_scores_the_labels(cli, write, labelled):
 def test_evaluate_still_scores_a_classifiers_word_vectors(cli, write):
     write("t1w1 t1w2 9\nt1w1 t2w2 1\nt3w1 t3w2 8\nt3w1 t4w1 2\n", "pairs.txt")
     expected = fastvec.evaluation.similarity(fastvec.load_vectors("c.bin"), "pairs.txt").spearman
-    pairs, labels = json.loads(cli("evaluate", "c.bin", "pairs.txt", "test.txt", "--json")[1])
+    pairs, labels = json.loads(cli("evaluate", "c.ftz", "pairs.txt", "test.txt", "--json")[1])
     assert (pairs["spearman"], labels["kind"]) == (expected, "labelling")
-    assert "baselines" in cli("evaluate", "c.bin", "test.txt", "--kind=classification", "--json")[1]
+    assert "baselines" in cli("evaluate", "c.fv", "test.txt", "--kind=classification", "--json")[1]
+
+
+def test_evaluate_takes_the_labels_of_a_plain_fasttext_file_only_when_asked(cli):
+    _, out, err = cli("evaluate", "c.bin", "test.txt", "--json")
+    assert json.loads(out)[0]["kind"] == "classification" and "--kind labelling" in err
+    (record,) = json.loads(cli("evaluate", "c.bin", "test.txt", "--kind=labelling", "--json")[1])
+    assert record["kind"] == "labelling"
 
 
 def test_quantize_does_what_the_library_does(cli, labelled, write):

@@ -4,12 +4,6 @@
 
 #define LABEL_PREFIX "__label__"
 
-static uint32_t hash_of(const char *token, int64_t length) {
-    uint32_t hash = FV_EMPTY_HASH;
-    for (int64_t at = 0; at < length; at++) hash = fv_hash_byte(hash, token[at]);
-    return hash;
-}
-
 static uint32_t find_entry(const fv_dictionary *dictionary, const char *token, size_t length,
                            uint32_t hash) {
     const fv_table *const table = &dictionary->entries;
@@ -27,7 +21,7 @@ int fv_index_entries(fv_dictionary *dictionary, uint32_t n_entries) {
     for (uint32_t entry = 0; entry < n_entries; entry++) {
         const char *const spelling = dictionary->spellings + dictionary->starts[entry];
         const size_t length = strlen(spelling);
-        const uint32_t hash = hash_of(spelling, (int64_t)length);
+        const uint32_t hash = fv_hash_word(spelling, (int64_t)length);
         if (find_entry(dictionary, spelling, length, hash) != FV_ABSENT) return 1;
         if (fv_put(&dictionary->entries, hash, entry) < 0) return -1;
     }
@@ -38,9 +32,10 @@ FV_INLINE int starts_with(const char *token, int64_t length, const char *start) 
     return (size_t)length >= strlen(start) && memcmp(token, start, strlen(start)) == 0;
 }
 
-fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length) {
-    fv_word word = {.hash = hash_of(token, length)};
-    const uint32_t entry = find_entry(dictionary, token, (size_t)length, word.hash);
+fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length,
+                     uint32_t hash) {
+    fv_word word;
+    const uint32_t entry = find_entry(dictionary, token, (size_t)length, hash);
     const int is_end =
         length == strlen(FV_END_OF_TEXT) && starts_with(token, length, FV_END_OF_TEXT);
     word.row = entry < dictionary->n_words ? entry : FV_ABSENT;

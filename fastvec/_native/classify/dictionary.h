@@ -24,15 +24,22 @@ typedef struct {
 } fv_dictionary;
 
 typedef struct {
-    uint32_t hash, row; /* FV_ABSENT for an unknown word */
+    uint32_t row; /* FV_ABSENT for an unknown word */
     int is_label, has_ngrams;
 } fv_word;
 
 /* Fills `entries`. Returns 0, 1 if an entry is there twice, or -1 if out of memory. */
 int fv_index_entries(fv_dictionary *dictionary, uint32_t n_entries);
 
+FV_INLINE uint32_t fv_hash_word(const char *token, int64_t length) {
+    uint32_t hash = FV_EMPTY_HASH;
+    for (int64_t at = 0; at < length; at++) hash = fv_hash_byte(hash, token[at]);
+    return hash;
+}
+
 /* The token must hold no NUL. */
-fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length);
+fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length,
+                     uint32_t hash);
 
 /* Gives a slot to each of these buckets that has none. Returns -1 if out of memory. */
 int fv_list_buckets(fv_dictionary *dictionary, const uint32_t *buckets, int64_t count);
@@ -50,29 +57,43 @@ FV_INLINE int fv_run_buckets(const fv_dictionary *dictionary, const uint32_t *ha
     return count;
 }
 
+/* The first half of `fv_rows_of_buckets`: it keeps the buckets that may have rows, and asks for the
+ * memory that the second half will read. */
+FV_INLINE int64_t fv_sift_buckets(const fv_dictionary *dictionary, uint32_t *buckets,
+                                  int64_t count) {
+    if (!dictionary->lists_buckets) return count;
+    const fv_table slots = dictionary->slots;
+    int64_t n_kept = 0;
+    for (int64_t first = 0; first < count; first += 64) {
+        uint64_t likely = 0;
+        for (int k = 0, n = (int)FV_MIN(count - first, 64); k < n; k++) {
+            likely |= (uint64_t)fv_may_hold(&slots, buckets[first + k]) << k;
+        }
+        for (; likely; likely &= likely - 1) {
+            const uint32_t bucket = buckets[n_kept++] = buckets[first + fv_trailing_zeros(likely)];
+            FV_PREFETCH(slots.pairs + fv_first_place(&slots, bucket));
+        }
+    }
+    return n_kept;
+}
+
+FV_INLINE int64_t fv_rows_of_sifted(const fv_dictionary *dictionary, uint32_t *buckets,
+                                    int64_t count) {
+    const uint32_t n_words = dictionary->n_words;
+    const fv_table slots = dictionary->slots;
+    int64_t n_rows = 0;
+    for (int64_t k = 0; k < count; k++) {
+        const uint32_t slot =
+            dictionary->lists_buckets ? fv_value_of(&slots, buckets[k]) : buckets[k];
+        if (slot != FV_ABSENT) buckets[n_rows++] = n_words + slot;
+    }
+    return n_rows;
+}
+
 /* Replaces buckets with their rows, leaving out those that have none. Returns how many remain. */
 FV_INLINE int64_t fv_rows_of_buckets(const fv_dictionary *dictionary, uint32_t *buckets,
                                      int64_t count) {
-    const uint32_t n_words = dictionary->n_words;
-    if (!dictionary->lists_buckets) {
-        for (int64_t k = 0; k < count; k++) buckets[k] += n_words;
-        return count;
-    }
-    const fv_table slots = dictionary->slots;
-    int64_t n_likely = 0, n_rows = 0;
-    for (int64_t k = 0; k < count; k++) {
-        const uint32_t bucket = buckets[n_likely] = buckets[k];
-        n_likely += fv_may_hold(&slots, bucket);
-    }
-    for (int64_t k = 0; k < n_likely; k++) {
-        FV_PREFETCH(slots.pairs + fv_first_place(&slots, buckets[k]));
-    }
-    for (int64_t k = 0; k < n_likely; k++) {
-        const uint32_t slot = fv_value_of(&slots, buckets[k]);
-        buckets[n_rows] = n_words + slot;
-        n_rows += slot != FV_ABSENT;
-    }
-    return n_rows;
+    return fv_rows_of_sifted(dictionary, buckets, fv_sift_buckets(dictionary, buckets, count));
 }
 
 #endif

@@ -1,7 +1,6 @@
 #include "labels.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* fastText adds this to each probability, and in a tree to each turn's. */
 #define EXCESS 1e-5f
@@ -12,20 +11,22 @@ typedef struct {
     int64_t count, capacity;
 } podium;
 
-static int by_falling_rank(const void *first, const void *second) {
-    const fv_guess *const a = first, *const b = second;
-    if (a->rank != b->rank) return a->rank > b->rank ? -1 : 1;
-    return (a->label > b->label) - (a->label < b->label);
+FV_INLINE int beats(fv_guess a, fv_guess b) {
+    return (a.rank > b.rank) | ((a.rank == b.rank) & (a.label < b.label));
 }
 
 static void sink(const podium *best, int64_t at, fv_guess guess) {
     fv_guess *const heap = best->guesses;
-    for (int64_t child; (child = 2 * at + 1) < best->count; at = child) {
-        child += child + 1 < best->count && by_falling_rank(heap + child, heap + child + 1) < 0;
-        if (by_falling_rank(heap + child, &guess) < 0) break;
+    for (int64_t child, last = best->count - 1; (child = 2 * at + 1) <= last; at = child) {
+        child += beats(heap[child], heap[FV_MIN(child + 1, last)]);
+        if (beats(heap[child], guess)) break;
         heap[at] = heap[child];
     }
     heap[at] = guess;
+}
+
+static void make_heap(const podium *best) {
+    for (int64_t at = best->count / 2 - 1; at >= 0; at--) sink(best, at, best->guesses[at]);
 }
 
 FV_INLINE int is_too_low(const podium *best, float rank) {
@@ -34,12 +35,24 @@ FV_INLINE int is_too_low(const podium *best, float rank) {
 
 static void offer(podium *best, fv_guess guess) {
     if (best->count == best->capacity) {
-        if (by_falling_rank(&guess, best->guesses) < 0) sink(best, 0, guess);
+        if (beats(guess, best->guesses[0])) sink(best, 0, guess);
         return;
     }
     best->guesses[best->count++] = guess;
-    if (best->count < best->capacity) return;
-    for (int64_t at = best->count / 2 - 1; at >= 0; at--) sink(best, at, best->guesses[at]);
+    if (best->count == best->capacity) make_heap(best);
+}
+
+/* Puts the best first, and returns the count. */
+static int64_t sort(podium best) {
+    const int64_t count = best.count;
+    if (count < best.capacity) make_heap(&best);
+    while (best.count > 1) {
+        const fv_guess worst = best.guesses[0];
+        best.count--;
+        sink(&best, 0, best.guesses[best.count]);
+        best.guesses[best.count] = worst;
+    }
+    return count;
 }
 
 FV_INLINE float sigmoid(float score) { return 1.0f / (1.0f + expf(-score)); }
@@ -127,8 +140,7 @@ int64_t fv_best_labels(const fv_outputs *outputs, const float *hidden, fv_guess 
             if (share >= threshold) offer(&best, (fv_guess){scores[label], share + EXCESS, label});
         }
     }
-    qsort(guesses, (size_t)best.count, sizeof *guesses, by_falling_rank);
-    return best.count;
+    return sort(best);
 }
 
 void fv_link_children(const int64_t *counts, uint32_t n_labels, int64_t *scratch,

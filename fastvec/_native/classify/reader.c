@@ -4,9 +4,10 @@
 
 #include "../text/separators.h"
 
-/* Tokens are cut a batch at a time, and their entries fetched, before any is looked up. */
-enum { BATCH = 64, BUCKETS_A_CALL = 256, KEY_PARTS = 3, KEY_BYTES = 8 * KEY_PARTS, WAYS = 2 };
-enum { MOST_SET_BITS = 15 }; /* more words would seldom be met again */
+/* Each step is taken for a batch of tokens, so that their reads from memory overlap. */
+enum { BATCH = 128, KEY_PARTS = 3, KEY_BYTES = 8 * KEY_PARTS, WAYS = 2 };
+enum { MOST_IN_A_BLOCK = 33 }; /* tokens that end in 64 bytes, and the end of the text */
+enum { MOST_SET_BITS = 15 };   /* more words would seldom be met again */
 
 typedef struct {
     uint64_t key[KEY_PARTS]; /* the word itself, and zeros after it */
@@ -20,140 +21,85 @@ typedef struct {
     const char *start;
     int64_t length;
     size_t set; /* the first of the entries that may hold it */
+    uint32_t hash;
+    fv_sum sum; /* of -1 rows for a label */
 } token;
 
 struct fv_reader {
-    fv_encoder encoder;
+    fv_queue queue;
     int set_bits;
     cached_word *words;
-    float *sums; /* a row for each of those, and one for a word that is too long to keep */
-    void *memory;
+    float *sums, *new_sums; /* a row for each of those, and for each token of a batch */
     char *bracketed;
     int64_t bracketed_capacity;
+    token batch[BATCH];
+    uint32_t hashes[BATCH + FV_LONGEST_NGRAM]; /* of words whose runs are still to be added */
+    int n_hashes;
 };
 
-fv_reader *fv_new_reader(const fv_encoder *encoder, int64_t cache_bytes) {
-    fv_reader *const reader = calloc(1, sizeof *reader);
-    if (!reader) return NULL;
-    const size_t word_bytes = sizeof(cached_word) + (size_t)encoder->stride * sizeof(float);
+FV_INLINE int64_t row_bytes(const fv_encoder *encoder) {
+    return encoder->stride * (int64_t)sizeof(float);
+}
+
+FV_INLINE int64_t set_bytes(const fv_encoder *encoder) {
+    return WAYS * ((int64_t)sizeof(cached_word) + row_bytes(encoder));
+}
+
+static int set_bits(const fv_encoder *encoder, int64_t cache_bytes) {
     int bits = 1;
-    while (bits < MOST_SET_BITS && WAYS * word_bytes << (bits + 1) <= (size_t)cache_bytes) bits++;
-    const size_t n_words = (size_t)WAYS << bits;
-    *reader = (fv_reader){.encoder = *encoder, .set_bits = bits};
-    if (!(reader->memory = calloc((n_words + 1) * word_bytes + FV_LINE_BYTES, 1))) {
-        free(reader);
-        return NULL;
-    }
-    reader->words = fv_next_line(reader->memory);
-    reader->sums = (float *)(reader->words + n_words);
+    while (bits < MOST_SET_BITS && set_bytes(encoder) << (bits + 1) <= cache_bytes) bits++;
+    return bits;
+}
+
+int64_t fv_reader_bytes(const fv_encoder *encoder, int64_t cache_bytes) {
+    const int64_t own = (int64_t)sizeof(fv_reader) + 2 * FV_LINE_BYTES + BATCH * row_bytes(encoder);
+    return own + (set_bytes(encoder) << set_bits(encoder, cache_bytes));
+}
+
+fv_reader *fv_open_reader(const fv_encoder *encoder, int64_t cache_bytes, void *memory) {
+    fv_reader *const reader = fv_next_line(memory);
+    reader->queue.encoder = encoder;
+    reader->set_bits = set_bits(encoder, cache_bytes);
+    reader->new_sums = fv_next_line(reader + 1);
+    reader->words = (cached_word *)(reader->new_sums + BATCH * encoder->stride);
+    reader->sums = (float *)(reader->words + ((size_t)WAYS << reader->set_bits));
     return reader;
 }
 
-void fv_free_reader(fv_reader *reader) {
-    if (!reader) return;
-    free(reader->memory);
-    free(reader->bracketed);
-    free(reader);
+void fv_close_reader(fv_reader *reader) {
+    if (reader) free(reader->bracketed);
 }
 
-FV_INLINE void add_coded_rows(const fv_encoder *encoder, const uint32_t *rows, int64_t n_rows,
-                              float *restrict sum, const int64_t part_width) {
-    const fv_input_rows inputs = encoder->inputs;
-    const int64_t n_whole = encoder->width / part_width, rest = encoder->width % part_width;
-    const int64_t n_parts = n_whole + (rest > 0);
-    for (int64_t k = 0; k < n_rows; k++) {
-        const uint8_t *const codes = inputs.codes + rows[k] * n_parts;
-        const float length = inputs.length_codes ? inputs.lengths[inputs.length_codes[rows[k]]] : 1;
-        for (int64_t part = 0; part < n_whole; part++) {
-            const float *centroid =
-                inputs.centroids + (FV_CENTROIDS * part + codes[part]) * part_width;
-            for (int64_t at = 0; at < part_width; at++) {
-                sum[part * part_width + at] += length * centroid[at];
-            }
-        }
-        for (int64_t at = 0, done = n_whole * part_width; at < rest; at++) {
-            sum[done + at] +=
-                length * inputs.centroids[FV_CENTROIDS * done + codes[n_whole] * rest + at];
-        }
-    }
-}
-
-static void add_input_rows(const fv_encoder *encoder, const uint32_t *rows, int64_t n_rows,
-                           float *sum) {
-    if (encoder->inputs.values) {
-        void *places[BUCKETS_A_CALL + FV_LONGEST_NGRAM];
-        const int64_t row_bytes = encoder->width * (int64_t)sizeof(float);
-        for (int64_t k = 0; k < n_rows; k++) {
-            places[k] = (void *)(encoder->inputs.values + rows[k] * row_bytes);
-        }
-        if (n_rows) encoder->kernels->add_rows(places, n_rows, encoder->width, sum);
-    } else if (encoder->inputs.part_width == 2) { /* the usual one, which then is unrolled */
-        add_coded_rows(encoder, rows, n_rows, sum, 2);
-    } else {
-        add_coded_rows(encoder, rows, n_rows, sum, encoder->inputs.part_width);
-    }
-}
-
-/* Returns how many rows count in the mean. */
-static int64_t add_buckets(const fv_encoder *encoder, uint32_t *buckets, int64_t count,
-                           float *sum) {
-    const int64_t n_rows = fv_rows_of_buckets(encoder->dictionary, buckets, count);
-    add_input_rows(encoder, buckets, n_rows, sum);
-    return encoder->counts_unlisted ? count : n_rows;
-}
-
-/* The same for a word's character n-grams; or -1 if out of memory. */
-static int64_t add_ngrams(fv_reader *reader, const token *word, float *sum) {
-    const int64_t length = word->length + 2;
-    if (length > reader->bracketed_capacity) {
-        char *const grown = realloc(reader->bracketed, 2 * (size_t)length);
-        if (!grown) return -1;
-        reader->bracketed = grown;
-        reader->bracketed_capacity = 2 * length;
-    }
-    char *const bracketed = reader->bracketed;
-    bracketed[0] = '<';
-    memcpy(bracketed + 1, word->start, (size_t)word->length);
-    bracketed[length - 1] = '>';
-
-    const fv_ngram_scheme scheme = reader->encoder.dictionary->scheme;
-    int64_t n_rows = 0;
-    for (int64_t begin = 0; begin < length;) {
-        uint32_t buckets[BUCKETS_A_CALL + FV_LONGEST_NGRAM];
-        int64_t count = 0;
-        while (begin < length && count < BUCKETS_A_CALL) {
-            count += fv_ngrams_at(scheme, bracketed, length, begin++, buckets + count, INT64_MAX);
-        }
-        n_rows += add_buckets(&reader->encoder, buckets, count, sum);
-    }
-    return n_rows;
-}
-
-FV_INLINE uint64_t bytes_before(const char *at, const char *end) {
-    if (end - at >= 8) return eight_bytes(at);
-    uint64_t bytes = 0;
-    if (at < end) memcpy(&bytes, at, (size_t)(end - at));
-    return bytes;
-}
-
-FV_INLINE token cut_token(const fv_reader *reader, const char *start, const char *end) {
-    const char *at = start;
-    for (;;) {
-        const uint32_t n_bytes = bytes_above_space(bytes_before(at, end));
-        at += n_bytes;
-        if (at == end || is_separator(*at, IN_TEXT)) break;
-        at++;
-    }
-    token cut = {.start = start, .length = at - start};
+/* `n_readable` may be more than the token's length. */
+FV_INLINE void set_token(const fv_reader *reader, const char *start, int64_t length,
+                         int64_t n_readable, token *word) {
+    static const uint64_t ones_then_zeros[2 * KEY_PARTS] = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    const char *const mask = (const char *)ones_then_zeros + KEY_BYTES - FV_MIN(length, KEY_BYTES);
+    char spare[KEY_BYTES] = {0};
+    const char *const bytes = n_readable < KEY_BYTES ? memcpy(spare, start, (size_t)length) : start;
     uint64_t hash = 0;
     FV_UNROLL for (int k = 0; k < KEY_PARTS; k++) {
-        const int64_t n_bytes = FV_MAX(FV_MIN(cut.length - 8 * k, 8), 0);
-        const uint64_t mask = (UINT64_C(1) << 4 * n_bytes << 4 * n_bytes) - 1;
-        cut.key[k] = bytes_before(start + FV_MIN(8 * k, cut.length), end) & mask;
-        hash = (hash ^ cut.key[k] ^ cut.key[k] >> 32) * FV_GOLDEN_RATIO;
+        const uint64_t part = word->key[k] = eight_bytes(bytes + 8 * k) & eight_bytes(mask + 8 * k);
+        hash = (hash ^ part ^ part >> 32) * FV_GOLDEN_RATIO;
     }
-    cut.set = WAYS * (size_t)(hash >> (64 - reader->set_bits));
-    return cut;
+    word->start = start;
+    word->length = length;
+    word->set = WAYS * (size_t)(hash >> (64 - reader->set_bits));
+    FV_PREFETCH(reader->words + word->set);
+}
+
+/* A bit for each of 64 bytes that is a space or below. Past the text's end they count as NULs. */
+FV_INLINE uint64_t low_bytes(const char *block, int64_t n_readable) {
+    char spare[64];
+    if (n_readable < 64) block = memcpy(memset(spare, 0, sizeof spare), block, (size_t)n_readable);
+    uint64_t bits = 0;
+    FV_UNROLL for (int k = 0; k < 8; k++) {
+        const uint64_t bytes = eight_bytes(block + 8 * k);
+        const uint64_t are_above = ((bytes & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F - ' ')) | bytes;
+        /* The product gathers the top bits of the bytes in its own top byte. */
+        bits |= (~are_above & EACH_BYTE(0x80)) * UINT64_C(0x02040810204081) >> 56 << 8 * k;
+    }
+    return bits;
 }
 
 FV_INLINE int holds(const cached_word *entry, const token *word) {
@@ -169,106 +115,152 @@ FV_INLINE size_t make_room(cached_word *words, size_t set) {
     return place;
 }
 
-/* A text's words on their way into its hidden vector. */
-typedef struct {
-    float *hidden;
-    int64_t n_rows;
-    void *sums[BATCH]; /* still to be added */
-    int n_sums;
-    uint32_t hashes[BATCH + FV_LONGEST_NGRAM]; /* of words whose runs are still to be added */
-    int n_hashes;
-} tally;
-
-FV_INLINE void add_sums(const fv_encoder *encoder, tally *text) {
-    if (text->n_sums)
-        encoder->kernels->add_rows(text->sums, text->n_sums, encoder->stride, text->hidden);
-    text->n_sums = 0;
-}
-
-FV_INLINE void count_word(tally *text, float *sum, uint32_t hash, int64_t n_rows) {
-    text->sums[text->n_sums++] = sum;
-    text->hashes[text->n_hashes++] = hash;
-    text->n_rows += n_rows;
-}
-
-FV_NOINLINE int read_new_word(fv_reader *reader, const token *word, tally *text) {
-    const fv_encoder *const encoder = &reader->encoder;
-    const int is_kept = word->length <= KEY_BYTES;
-    const size_t place =
-        is_kept ? make_room(reader->words, word->set) : (size_t)WAYS << reader->set_bits;
-    float *const sum = reader->sums + place * (size_t)encoder->stride;
-    add_sums(encoder, text); /* one of which may lie there */
-    memset(sum, 0, (size_t)encoder->stride * sizeof *sum);
-    if (is_kept) reader->words[place] = (cached_word){0};
-
-    const fv_word found = fv_find_word(encoder->dictionary, word->start, word->length);
-    const int64_t n_ngrams = found.has_ngrams ? add_ngrams(reader, word, sum) : 0;
-    if (n_ngrams < 0) return -1;
-    const int64_t n_own = found.row != FV_ABSENT, n_rows = n_own + n_ngrams;
-    add_input_rows(encoder, &found.row, n_own, sum);
-    if (!found.is_label) count_word(text, sum, found.hash, n_rows);
-    if (is_kept) {
-        cached_word *const entry = reader->words + place;
-        *entry = (cached_word){{0}, found.hash, (int16_t)(found.is_label ? -1 : n_rows), 1};
-        memcpy(entry->key, word->key, KEY_BYTES);
+/* Fills the batch from `*text` on, and returns its size. `*text` becomes NULL at the end. */
+static int cut_batch(fv_reader *reader, const char **text, const char *end) {
+    static const char end_of_text[KEY_BYTES] = FV_END_OF_TEXT;
+    const char *const first = *text;
+    const int64_t length = end - first;
+    int64_t start = 0;
+    int count = 0;
+    *text = NULL;
+    for (int64_t block = 0; block <= length; block += 64) {
+        if (count > BATCH - MOST_IN_A_BLOCK) {
+            *text = first + start;
+            return count;
+        }
+        for (uint64_t low = low_bytes(first + block, length - block); low; low &= low - 1) {
+            const int64_t at = block + fv_trailing_zeros(low);
+            if (at < length && !is_separator(first[at], IN_TEXT)) continue;
+            if (at > start) {
+                token *const word = reader->batch + count++;
+                set_token(reader, first + start, at - start, length - start, word);
+                if (word->key[0] == eight_bytes(end_of_text)) return count;
+            }
+            if (at == length) break;
+            start = at + 1;
+        }
     }
+    set_token(reader, end_of_text, strlen(FV_END_OF_TEXT), KEY_BYTES, reader->batch + count);
+    return count + 1;
+}
+
+/* Gives each token that is in the cache its sum, and lists the others. Returns their number. */
+static int recall_words(fv_reader *reader, int count, token **new_words) {
+    const fv_encoder *const encoder = reader->queue.encoder;
+    const fv_table *const entries = &encoder->dictionary->entries;
+    int n_new = 0;
+    for (token *word = reader->batch; word < reader->batch + count; word++) {
+        const size_t place = word->set + (size_t)holds(reader->words + word->set + 1, word);
+        cached_word *const entry = reader->words + place;
+        if (holds(entry, word)) {
+            word->sum = (fv_sum){reader->sums + (int64_t)place * encoder->stride, entry->n_rows};
+            word->hash = entry->hash;
+            entry->uses = (uint16_t)FV_MIN(entry->uses + 1, UINT8_MAX);
+            FV_PREFETCH(word->sum.values);
+        } else {
+            word->sum = (fv_sum){reader->new_sums + n_new * encoder->stride, 0};
+            word->hash = fv_hash_word(word->start, word->length);
+            FV_PREFETCH(entries->filter + fv_filter_bit(entries, word->hash) / 8);
+            FV_PREFETCH(entries->pairs + fv_first_place(entries, word->hash));
+            new_words[n_new++] = word;
+        }
+    }
+    return n_new;
+}
+
+/* Orders a word's own row, and its character n-grams. Returns -1 if out of memory. */
+static int order_word(fv_reader *reader, token *word) {
+    const fv_dictionary *const dictionary = reader->queue.encoder->dictionary;
+    const fv_word found = fv_find_word(dictionary, word->start, word->length, word->hash);
+    const int64_t length = found.has_ngrams ? word->length + 2 : 0;
+    if (length > reader->bracketed_capacity) {
+        char *const grown = realloc(reader->bracketed, 2 * (size_t)length);
+        if (!grown) return -1;
+        reader->bracketed = grown;
+        reader->bracketed_capacity = 2 * length;
+    }
+    char *const bracketed = reader->bracketed;
+    if (length) {
+        bracketed[0] = '<';
+        memcpy(bracketed + 1, word->start, (size_t)word->length);
+        bracketed[length - 1] = '>';
+    }
+    const fv_ngram_scheme scheme = dictionary->scheme;
+    int64_t begin = 0;
+    do {
+        uint32_t *const buckets = fv_next_buckets(&reader->queue);
+        int64_t count = 0;
+        while (begin < length && count < FV_FULL_ORDER) {
+            count += fv_ngrams_at(scheme, bracketed, length, begin++, buckets + count, INT64_MAX);
+        }
+        fv_order_rows(&reader->queue, &word->sum, (int)count,
+                      begin < length ? FV_ABSENT : found.row);
+    } while (begin < length);
+    word->sum.n_rows -= found.is_label;
     return 0;
 }
 
-/* Adds the runs of words that start at all but the last `n_left` of the hashes. */
-static void add_runs(const fv_encoder *encoder, tally *text, int n_left) {
-    const int n_starts = FV_MAX(text->n_hashes - n_left, 0);
-    for (int start = 0; start < n_starts && encoder->dictionary->word_ngrams > 1;) {
-        uint32_t buckets[BUCKETS_A_CALL + FV_LONGEST_NGRAM];
-        int count = 0;
-        for (; start < n_starts && count < BUCKETS_A_CALL; start++) {
-            count += fv_run_buckets(encoder->dictionary, text->hashes + start,
-                                    text->n_hashes - start, buckets + count);
-        }
-        text->n_rows += add_buckets(encoder, buckets, count, text->hidden);
-    }
-    text->n_hashes -= n_starts;
-    memmove(text->hashes, text->hashes + n_starts, (size_t)text->n_hashes * sizeof(uint32_t));
+static void keep_word(fv_reader *reader, const token *word) {
+    const fv_encoder *const encoder = reader->queue.encoder;
+    const cached_word *const set = reader->words + word->set;
+    if (word->length > KEY_BYTES || holds(set, word) || holds(set + 1, word)) return;
+    const size_t place = make_room(reader->words, word->set);
+    reader->words[place] = (cached_word){{0}, word->hash, (int16_t)word->sum.n_rows, 1};
+    memcpy(reader->words[place].key, word->key, KEY_BYTES);
+    memcpy(reader->sums + (int64_t)place * encoder->stride, word->sum.values,
+           (size_t)row_bytes(encoder));
 }
 
-int64_t fv_read_text(fv_reader *reader, const char *at, int64_t length, float *hidden) {
-    static const char end_of_text[KEY_BYTES + 8] = FV_END_OF_TEXT;
-    const fv_encoder *const encoder = &reader->encoder;
-    const char *const end = at + length;
-    tally text;
-    text.hidden = memset(hidden, 0, (size_t)encoder->stride * sizeof *hidden);
-    text.n_rows = text.n_sums = text.n_hashes = 0;
-    for (int is_over = 0; !is_over;) {
-        token batch[BATCH];
-        int count = 0;
-        for (; count < BATCH && !is_over; count++) {
-            while (at < end && is_separator(*at, IN_TEXT)) at++;
-            if (at < end) {
-                batch[count] = cut_token(reader, at, end);
-                at += batch[count].length;
-                at += at < end;
-            } else {
-                batch[count] = cut_token(reader, end_of_text, end_of_text + sizeof end_of_text);
-            }
-            FV_PREFETCH(reader->words + batch[count].set);
-            is_over = batch[count].key[0] == eight_bytes(end_of_text);
-        }
-        for (const token *word = batch; word < batch + count; word++) {
-            const size_t place = word->set + (size_t)holds(reader->words + word->set + 1, word);
-            cached_word *const entry = reader->words + place;
-            if (!holds(entry, word)) {
-                if (read_new_word(reader, word, &text) < 0) return -1;
-                continue;
-            }
-            float *const sum = reader->sums + place * (size_t)encoder->stride;
-            FV_PREFETCH(sum);
-            entry->uses = (uint16_t)FV_MIN(entry->uses + 1, UINT8_MAX);
-            if (entry->n_rows >= 0) count_word(&text, sum, entry->hash, entry->n_rows);
-        }
-        add_sums(encoder, &text);
-        add_runs(encoder, &text, is_over ? 0 : encoder->dictionary->word_ngrams - 1);
+static void add_words(fv_reader *reader, int count, fv_sum *total) {
+    void *sums[BATCH];
+    int n_sums = 0;
+    for (const token *word = reader->batch; word < reader->batch + count; word++) {
+        if (word->sum.n_rows < 0) continue;
+        sums[n_sums++] = word->sum.values;
+        reader->hashes[reader->n_hashes++] = word->hash;
+        total->n_rows += word->sum.n_rows;
     }
-    const float share = text.n_rows ? 1.0f / (float)text.n_rows : 0.0f;
+    const fv_encoder *const encoder = reader->queue.encoder;
+    if (n_sums) encoder->kernels->add_rows(sums, n_sums, encoder->stride, total->values);
+}
+
+/* Adds the runs of words that start at all but the last `n_left` of the hashes. */
+static void add_runs(fv_reader *reader, int n_left, fv_sum *total) {
+    const fv_dictionary *const dictionary = reader->queue.encoder->dictionary;
+    const int n_starts = FV_MAX(reader->n_hashes - n_left, 0);
+    for (int start = 0; start < n_starts && dictionary->word_ngrams > 1;) {
+        uint32_t *const buckets = fv_next_buckets(&reader->queue);
+        int count = 0;
+        for (; start < n_starts && count < FV_FULL_ORDER; start++) {
+            count += fv_run_buckets(dictionary, reader->hashes + start, reader->n_hashes - start,
+                                    buckets + count);
+        }
+        fv_order_rows(&reader->queue, total, count, FV_ABSENT);
+    }
+    fv_fill_orders(&reader->queue);
+    reader->n_hashes -= n_starts;
+    memmove(reader->hashes, reader->hashes + n_starts, (size_t)reader->n_hashes * sizeof(uint32_t));
+}
+
+int64_t fv_read_text(fv_reader *reader, const char *text, int64_t length, float *hidden) {
+    const fv_encoder *const encoder = reader->queue.encoder;
+    const char *const end = text + length;
+    fv_sum total = {memset(hidden, 0, (size_t)row_bytes(encoder)), 0};
+    reader->n_hashes = reader->queue.n_orders = reader->queue.n_buckets = 0;
+    while (text) {
+        token *new_words[BATCH];
+        const int count = cut_batch(reader, &text, end),
+                  n_new = recall_words(reader, count, new_words);
+        memset(reader->new_sums, 0, (size_t)(n_new * row_bytes(encoder)));
+        for (int k = 0; k < n_new; k++) {
+            if (order_word(reader, new_words[k]) < 0) return -1;
+        }
+        fv_fill_orders(&reader->queue);
+        add_words(reader, count, &total);
+        for (int k = 0; k < n_new; k++) keep_word(reader, new_words[k]); /* not before: it evicts */
+        add_runs(reader, text ? encoder->dictionary->word_ngrams - 1 : 0, &total);
+    }
+    const float share = total.n_rows ? 1.0f / (float)total.n_rows : 0.0f;
     for (int64_t column = 0; column < encoder->width; column++) hidden[column] *= share;
-    return text.n_rows;
+    return total.n_rows;
 }

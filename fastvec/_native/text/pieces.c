@@ -18,7 +18,10 @@ typedef struct {
 FV_INLINE piece cut_piece(const char *text, uint32_t start, uint64_t separators) {
     uint32_t end = start;
     for (;;) {
-        end += bytes_above_space(eight_bytes(text + end));
+        const uint64_t bytes = eight_bytes(text + end);
+        /* The lowest bit set here is the top bit of the first byte that is a space or below. */
+        const uint64_t low = (bytes - EACH_BYTE(' ' + 1)) & ~bytes & EACH_BYTE(0x80);
+        end += low ? (uint32_t)fv_trailing_zeros(low) / 8 : 8;
         if (is_separator(text[end], separators)) break;
         end++;
     }

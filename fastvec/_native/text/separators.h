@@ -22,11 +22,4 @@ FV_INLINE uint64_t eight_bytes(const char *text) {
     return bytes;
 }
 
-/* How many of the bytes come before the first that is a space or below; 8 if none is. */
-FV_INLINE uint32_t bytes_above_space(uint64_t bytes) {
-    /* The lowest bit set here is the top bit of that byte. */
-    const uint64_t low = (bytes - EACH_BYTE(' ' + 1)) & ~bytes & EACH_BYTE(0x80);
-    return low ? (uint32_t)fv_trailing_zeros(low) / 8 : 8;
-}
-
 #endif

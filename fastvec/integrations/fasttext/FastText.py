@@ -39,7 +39,6 @@ __all__ = [
 EOS, BOW, EOW = decoded(END_OF_TEXT), "<", ">"
 
 _ALL = 2**31 - 1
-_array = np.array  # for `predict`, where each look-up counts
 
 
 def eprint(*values: Any, **options: Any) -> None:
@@ -112,24 +111,17 @@ class _FastText:
         if type(k) is not int or not 0 < k <= _ALL:
             k = _topn(k)
         if type(text) is str and "\n" not in text and (best_of_one := self._best_of_one):
-            guesses = best_of_one(text, k, threshold)
-        elif isinstance(text, list):
+            return best_of_one(text, k, threshold, True)  # type: ignore[no-any-return]
+        if isinstance(text, list):
             answers = self._classifier.guesses(
                 list(map(check_line, text)), k, threshold, on_unicode_error
             )
-            flat = _array([each for _, each in chain.from_iterable(answers)], np.float32)
+            flat = np.array([each for _, each in chain.from_iterable(answers)], np.float32)
             ends = np.cumsum(list(map(len, answers))).tolist()
             arrays = [flat[end - len(own) : end] for own, end in zip(answers, ends, strict=True)]
             return [[label for label, _ in own] for own in answers], arrays
-        else:
-            (guesses,) = self._classifier.guesses(
-                [check_line(text)], k, threshold, on_unicode_error
-            )
-        if len(guesses) == 1:
-            ((label, probability),) = guesses
-            return (label,), _array((probability,))
-        labels, probabilities = zip(*guesses, strict=True) if guesses else ((), ())
-        return labels, _array(probabilities, float)
+        (guesses,) = self._classifier.guesses([check_line(text)], k, threshold, on_unicode_error)
+        return tuple(label for label, _ in guesses), np.array([each for _, each in guesses], float)
 
     def test(self, path: PathName, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         """The number of examples, precision and recall. Labels that the model lacks are ignored."""
