@@ -257,6 +257,7 @@ class ClassifierJob:
         least_probability: float,
         screen_life: int,
         least_gradient: float,
+        longest_rest: int,
         chunk_size: int,
         epochs: int,
         alpha: float,

@@ -32,6 +32,8 @@ cdef extern from "train/classifier.h" nogil:
         float least_probability
         int64_t screen_life
         float least_gradient
+        uint8_t *rests
+        int32_t longest_rest
         int64_t epochs
         double alpha
         uint64_t seed
@@ -80,7 +82,7 @@ cdef class TextRows:
         """Have a growing dictionary meet the runs of words in some of the texts."""
         require(0 <= begin <= end <= self.texts.count and self.dictionary.grows, "no such texts")
         cdef fv_buffer room = fv_buffer(NULL, 0)
-        cdef const uint32_t *buckets
+        cdef uint32_t *buckets
         cdef int64_t text, count
         try:
             with nogil:
@@ -106,12 +108,12 @@ cdef class ClassifierJob:
         self, *, TextRows texts not None, const int64_t[::1] label_starts not None,
         const uint32_t[::1] labels not None, inputs, outputs, int64_t vector_size, str loss,
         HuffmanTree tree, AliasTable noise, int32_t negative, float least_probability,
-        int64_t screen_life, float least_gradient, int64_t chunk_size, int64_t epochs, double alpha,
-        uint64_t seed, str isa,
+        int64_t screen_life, float least_gradient, uint8_t longest_rest, int64_t chunk_size,
+        int64_t epochs, double alpha, uint64_t seed, str isa,
     ):
         cdef fv_classifier_job *job = &self.job
         cdef const uint32_t[:, ::1] entries
-        require(0 < vector_size < 2**30 and epochs > 0 and chunk_size > 0, "bad size")
+        require(0 < vector_size < 2**30 and min(epochs, chunk_size, longest_rest) > 0, "bad size")
         require(2 <= len(outputs) < 2**31 and 0 <= negative < 2**20, "bad number of labels")
         require(label_starts.shape[0] == texts.texts.count + 1, "the labels do not match the texts")
         check_bounds(label_starts, labels.shape[0])
@@ -123,7 +125,8 @@ cdef class ClassifierJob:
                 require(last_text[labels[at]] != text, "a text has a label twice")
                 last_text[labels[at]] = text
         texts.dictionary.grows = False
-        self.borrowed = [texts, label_starts, labels, inputs, outputs, tree, noise]
+        cdef uint8_t[::1] rests = np.ones(texts.texts.count, np.uint8)
+        self.borrowed = [texts, label_starts, labels, inputs, outputs, tree, noise, rests]
         self.kernels, self.chunk_size = kernels_of(isa), chunk_size
         self.n_chunks = (texts.texts.count - 1) // chunk_size + 1
         job.texts, job.labels = texts.texts, fv_row_lists(&label_starts[0], &labels[0], 0)
@@ -132,6 +135,7 @@ cdef class ClassifierJob:
         job.outputs = <float *>cells_of(outputs, (job.n_labels, job.stride), 0)
         job.loss, job.epochs, job.alpha, job.seed = CLASSIFIER_LOSSES[loss], epochs, alpha, seed
         job.screen_life, job.least_gradient = screen_life, least_gradient
+        job.rests, job.longest_rest = &rests[0], longest_rest
         if job.loss == FV_HIERARCHICAL:
             require(tree is not None and len(tree.starts) == job.n_labels + 1, "bad tree")
             job.paths = tree.paths

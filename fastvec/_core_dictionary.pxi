@@ -1,7 +1,7 @@
 # A classifier's part of _core.pyx: from words to input rows.
 
 from libc.stdlib cimport free, malloc
-from libc.string cimport memchr
+from libc.string cimport memchr, memcpy
 
 cdef extern from "classify/dictionary.h" nogil:
     enum:
@@ -43,7 +43,7 @@ cdef extern from "classify/dictionary.h" nogil:
     fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length,
                          uint32_t hash)
     uint32_t fv_hash_word(const char *token, int64_t length)
-    int fv_list_buckets(fv_dictionary *dictionary, const uint32_t *buckets, int64_t count)
+    int fv_list_buckets(fv_dictionary *dictionary, uint32_t *buckets, int64_t count)
     int64_t fv_ngrams_at(fv_ngram_scheme scheme, const char *word, int64_t length, int64_t begin,
                          uint32_t *rows, int64_t capacity)
     int fv_run_buckets(const fv_dictionary *dictionary, const uint32_t *hashes, int64_t n_hashes,
@@ -57,6 +57,14 @@ cdef int succeed(int64_t status) except -1 nogil:
     if status < 0:
         raise MemoryError
     return 0
+
+
+cdef int64_t list_ngrams(fv_ngram_scheme scheme, bytes word, uint32_t *buckets, int64_t a_byte):
+    cdef const char *spelling = word
+    cdef int64_t begin, count = 0, length = len(word)
+    for begin in range(length):
+        count += fv_ngrams_at(scheme, spelling, length, begin, buckets + count, a_byte)
+    return count
 
 
 cdef class Dictionary:
@@ -87,6 +95,7 @@ cdef class Dictionary:
         own.scheme = fv_ngram_scheme(min_n, max_n if n_buckets else 0, 0, n_buckets)
         own.word_ngrams = max(word_ngrams, 1) if n_buckets else 1
         cdef int status
+        cdef uint32_t[::1] buckets
         with nogil:
             status = fv_index_entries(own, <uint32_t>n_entries)
         succeed(status)
@@ -96,7 +105,8 @@ cdef class Dictionary:
         if own.lists_buckets:
             check_below(listed, n_buckets)
             succeed(fv_reserve(&own.slots, listed.shape[0]))
-            succeed(fv_list_buckets(own, &listed[0], listed.shape[0]))
+            buckets = np.array(listed)
+            succeed(fv_list_buckets(own, &buckets[0], buckets.shape[0]))
             require(own.slots.count == listed.shape[0], "a bucket is listed twice")
 
     def __dealloc__(self):
@@ -123,37 +133,36 @@ cdef class Dictionary:
         """Return the words' hashes, whether each is a label, the starts and rows of the lists of
         their rows (their own first), and how many rows each would have if every bucket had one."""
         cdef fv_dictionary *own = &self.dictionary
-        cdef Py_ssize_t k, begin, n_words = len(words), a_byte = max(own.scheme.max_n, 0)
-        cdef uint32_t[::1] hashes = np.empty(n_words, np.uint32)
+        cdef Py_ssize_t k, n_words = len(words)
+        cdef int64_t a_byte = max(own.scheme.max_n - max(own.scheme.min_n, 1) + 1, 0)
+        cdef uint32_t[::1] hashes = np.empty(n_words, np.uint32), own_rows = hashes.copy()
         cdef uint8_t[::1] are_labels = np.empty(n_words, np.uint8)
         cdef int64_t[::1] starts = np.zeros(n_words + 1, np.int64), counts = starts[1:].copy()
-        cdef uint32_t[::1] rows = np.empty(n_words + 1, np.uint32)
+        cdef uint32_t[::1] buckets = np.empty(a_byte * (sum(map(len, words)) + 2 * n_words), "u4")
         cdef bytes word
-        cdef const char *spelling
         cdef fv_word found
-        cdef int64_t at = 0, n_buckets, most
+        cdef int64_t first = 0, at = 0, n_rows
         for k, word in enumerate(words):
             require(memchr(<const char *>word, 0, len(word)) == NULL, "a word holds a NUL")
             hashes[k] = fv_hash_word(word, len(word))
             found = fv_find_word(own, word, len(word), hashes[k])
-            most = at + 1 + a_byte * (len(word) + 2)
-            if most > rows.shape[0]:
-                rows = np.pad(rows, (0, most))
-            are_labels[k], counts[k] = found.is_label, found.row != FV_ABSENT
-            rows[at] = found.row
-            at += counts[k]
+            are_labels[k], own_rows[k] = found.is_label, found.row
             if found.has_ngrams:
-                word, n_buckets = b"<" + word + b">", 0
-                spelling = word
-                for begin in range(len(word)):
-                    n_buckets += fv_ngrams_at(own.scheme, spelling, len(word), begin,
-                                              &rows[at + n_buckets], a_byte)
-                if self.grows:
-                    succeed(fv_list_buckets(own, &rows[at], n_buckets))
-                counts[k] += n_buckets
-                at += fv_rows_of_buckets(own, &rows[at], n_buckets)
-            starts[k + 1] = at
-        lists = np.asarray(starts), np.array(rows[:at])
+                counts[k] = list_ngrams(own.scheme, b"<%b>" % word, &buckets[first], a_byte)
+                first += counts[k]
+        if self.grows:
+            succeed(fv_list_buckets(own, &buckets[0], first))
+        cdef uint32_t[::1] rows = np.empty(first + n_words, np.uint32)
+        first = 0
+        for k in range(n_words):
+            n_rows = counts[k] if self.grows else fv_rows_of_buckets(own, &buckets[first], counts[k])
+            rows[at] = own_rows[k]
+            at += own_rows[k] != FV_ABSENT
+            memcpy(&rows[at], &buckets[first], n_rows * sizeof(uint32_t))
+            starts[k + 1] = at = at + n_rows
+            first += counts[k]
+            counts[k] += own_rows[k] != FV_ABSENT
+        lists = np.asarray(starts), np.asarray(rows)[:at]
         return np.asarray(hashes), np.asarray(are_labels).view(bool), *lists, np.asarray(counts)
 
     def run_rows(self, const uint32_t[::1] hashes not None):

@@ -1,7 +1,6 @@
 # A classifier's part of _core.pyx: from texts to labels.
 
 from cpython.unicode cimport PyUnicode_AsUTF8String
-from libc.string cimport memcpy
 
 from fastvec.errors import FormatError
 

@@ -27,6 +27,13 @@
 #define FV_UNROLL
 #endif
 
+/* GCC would unroll a short loop before it could make vectors of it. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define FV_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define FV_KEEP_LOOP
+#endif
+
 #if defined(__GNUC__) && defined(__x86_64__)
 #define FV_HAS_X86_KERNELS 1
 #elif defined(__GNUC__) && defined(__aarch64__)

@@ -204,7 +204,7 @@ def write_rows(stream: IO[bytes], shape: tuple[int, ...], parts: Iterable[Floats
 def write_fasttext(name: str, file: FastTextFile, own_rows: Floats) -> None:
     """`own_rows` take the place of the words' input rows, which spares a copy of the buckets."""
     check_fasttext_keys(file.words)
-    entries = Entries.of(file.words, file.counts.tolist(), n_words := len(file.words))
+    entries = Entries.of(file.words, file.counts, n_words := len(file.words))
     with open_output(name) as stream:
         Head(file.arguments, entries, file.n_tokens).write(stream)
         write_rows(stream, file.input_rows.shape, [own_rows, file.input_rows[n_words:]])

@@ -11,7 +11,7 @@ from tests.native.reference import below, draw_alias, hash64, shuffled
 
 END = b"</s>"
 BATCH, SHORT_TEXT_ROWS = 6, 64
-OF_LABEL, OF_SCREEN, OF_STEP, OF_NOISE = range(4)
+OF_LABEL, OF_SCREEN, OF_STEP, OF_VISIT, OF_NOISE = range(5)
 
 
 def fnv(spelling):
@@ -90,9 +90,10 @@ class Case:
             "negative": 3,
             "least_probability": 0.125 * (n_labels > 20),
             "screen_life": 10,
-            "least_gradient": 0.3,
+            "least_gradient": 0.6,
+            "longest_rest": 3,
             "chunk_size": n_texts,
-            "epochs": 2,
+            "epochs": 4,
             "alpha": 1 / width,
             "seed": 7,
         } | changes
@@ -131,16 +132,28 @@ class Case:
         taken = [label for label, (a, b) in enumerate(pairwise(sums)) if int(b) > int(a)]
         return right + taken, np.array([-1.0] * len(right) + list(1 / chances[taken]))
 
+    def batches(self, rests):
+        """Each has its epoch, that one's key, and its texts by their places in the epoch."""
+        n_texts = len(self.labels)
+        for epoch in range(self.job["epochs"]):
+            key = hash64(self.job["seed"], epoch)
+            order = [shuffled(hash64(key, n_texts), place, n_texts) for place in range(n_texts)]
+            visits = [
+                (place, text)
+                for place, text in enumerate(order)
+                if len(self.labels[text])
+                and not below(hash64(hash64(key, text), OF_VISIT), rests[text])
+            ]
+            for first in range(0, len(visits), BATCH):
+                yield epoch, key, dict(visits[first : first + BATCH])
+
     def reference(self):
         job, n_texts = self.job, len(self.labels)
         inputs, outputs = job["inputs"].astype(float), job["outputs"].astype(float)
         screens = job["least_probability"] and job["loss"] in ("softmax", "one-vs-all")
-        total, n_steps, age = 0.0, 0, job["screen_life"]
-        for epoch, first in np.ndindex(job["epochs"], -(-n_texts // BATCH)):
-            key, places = hash64(job["seed"], epoch), range(n_texts)[first * BATCH :][:BATCH]
-            texts = {place: shuffled(hash64(key, n_texts), place, n_texts) for place in places}
-            texts = {place: text for place, text in texts.items() if len(self.labels[text])}
-            if texts and age >= job["screen_life"]:
+        total, age, rests = 0.0, job["screen_life"], [1] * n_texts
+        for epoch, key, texts in self.batches(rests):
+            if age >= job["screen_life"]:
                 screen, age = outputs.copy(), 0
             age += len(texts)
             early = {text: inputs[self.rows(text)].mean(axis=0) for text in texts.values()}
@@ -150,7 +163,10 @@ class Case:
                 hidden = early[text] if is_early else inputs[rows].mean(axis=0)
                 active, weights = self.active(text, own_key, screen @ early[text])
                 loss, gradient = loss_and_gradient(job["loss"], outputs[active] @ hidden, weights)
-                total, n_steps = total + loss, n_steps + 1
+                total, size = total + rests[text] * loss, np.abs(gradient).max()
+                gradient *= 1 / size if rests[text] * size > 1 else rests[text]
+                is_tiny = size * job["longest_rest"] < job["least_gradient"]
+                rests[text] = job["longest_rest"] if is_tiny else 1
                 rate = job["alpha"] * (1 - (epoch + place / n_texts) / job["epochs"])
                 if (share := np.abs(gradient).max() / (job["least_gradient"] or 1e-300)) < 1:
                     rate = rate / share if share >= hash64(own_key, OF_STEP) / 2**64 else 0
@@ -159,13 +175,13 @@ class Case:
                     change -= rate * slope * outputs[row]
                     outputs[row] -= rate * slope * hidden
                 np.add.at(inputs, rows, change / len(rows))
-        return inputs, outputs, total, n_steps
+        return inputs, outputs, total, job["epochs"] * sum(len(own) > 0 for own in self.labels)
 
     def check_against_reference(self, train):
         before = self.job["inputs"].copy()
         inputs, outputs, total, n_steps = self.reference()
         loss, n_predictions, _ = train(self)
         assert np.abs(inputs - before).max() > 1e-3
-        np.testing.assert_allclose(self.job["inputs"], inputs, atol=2e-5)
-        np.testing.assert_allclose(self.job["outputs"], outputs, atol=2e-5)
+        np.testing.assert_allclose(self.job["inputs"], inputs, atol=1e-4)
+        np.testing.assert_allclose(self.job["outputs"], outputs, atol=1e-4)
         assert n_predictions == n_steps and abs(loss / total - 1) < 1e-4

@@ -105,6 +105,7 @@ static int run_classifier(const fv_kernels *kernels) {
         .screen_life = sizes[5],
         .epochs = sizes[6],
         .seed = (uint64_t)sizes[7],
+        .longest_rest = (int32_t)sizes[8],
         .alpha = rates[0],
         .least_probability = (float)rates[1],
         .least_gradient = (float)rates[2],
@@ -112,7 +113,8 @@ static int run_classifier(const fv_kernels *kernels) {
     int64_t n_bytes[2];
     job.texts.ids = read_array(4, NULL);
     job.texts.offsets = read_array(8, &job.texts.count);
-    job.texts.count--;
+    if (!(job.rests = malloc((size_t)--job.texts.count))) return 2;
+    memset(job.rests, 1, (size_t)job.texts.count);
     fv_row_lists *const lists[] = {&job.texts.rows, &job.labels};
     for (int k = 0; k < 2; k++) {
         lists[k]->starts = read_array(8, NULL);

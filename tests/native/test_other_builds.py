@@ -117,6 +117,7 @@ def train_classifier_in_subprocess(command, case):
     job, words = case.job, case.words
     sizes = [len(words) - 1, job["vector_size"], job["inputs"].shape[1], len(job["outputs"])]
     sizes += [CLASSIFIER_LOSSES[job["loss"]], job["screen_life"], job["epochs"], job["seed"]]
+    sizes.append(job["longest_rest"])
     rates = [job["alpha"], job["least_probability"], job["least_gradient"]]
     arrays = [np.array(sizes), np.array(rates), case.ids, case.offsets]
     arrays += [*case.dictionary.look_up(words)[2:4], job["label_starts"], job["labels"]]

@@ -45,12 +45,13 @@ fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t
     return word;
 }
 
-int fv_list_buckets(fv_dictionary *dictionary, const uint32_t *buckets, int64_t count) {
+int fv_list_buckets(fv_dictionary *dictionary, uint32_t *buckets, int64_t count) {
     fv_table *const slots = &dictionary->slots;
     for (int64_t k = 0; k < count; k++) {
         FV_PREFETCH(slots->pairs + fv_first_place(slots, buckets[FV_MIN(k + 16, count - 1)]));
-        const int is_new = fv_value_of(slots, buckets[k]) == FV_ABSENT;
-        if (is_new && fv_put(slots, buckets[k], slots->count) < 0) return -1;
+        uint32_t slot = fv_value_of(slots, buckets[k]);
+        if (slot == FV_ABSENT && fv_put(slots, buckets[k], slot = slots->count) < 0) return -1;
+        buckets[k] = dictionary->n_words + slot;
     }
     return 0;
 }

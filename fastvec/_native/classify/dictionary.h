@@ -41,8 +41,9 @@ FV_INLINE uint32_t fv_hash_word(const char *token, int64_t length) {
 fv_word fv_find_word(const fv_dictionary *dictionary, const char *token, int64_t length,
                      uint32_t hash);
 
-/* Gives a slot to each of these buckets that has none. Returns -1 if out of memory. */
-int fv_list_buckets(fv_dictionary *dictionary, const uint32_t *buckets, int64_t count);
+/* Replaces buckets with their rows, and gives the next to each that has none. Returns -1 if out of
+ * memory. */
+int fv_list_buckets(fv_dictionary *dictionary, uint32_t *buckets, int64_t count);
 
 /* Writes the buckets of the runs of two or more words that start at hashes[0], of which there are
  * fewer than FV_LONGEST_NGRAM. Returns their number. */

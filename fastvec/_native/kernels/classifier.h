@@ -2,18 +2,23 @@
  *
  * The hidden vector is the mean of the text's input rows. The loss picks some output rows, the
  * right ones first. Each of those moves along the hidden vector, and the input rows share equally
- * in the hidden vector's gradient. */
+ * in the hidden vector's gradient.
+ *
+ * Most texts are soon learned. So one whose gradient was tiny is next visited only by chance, and a
+ * step that is tiny is taken only by chance. Each then counts as much more, and is right on
+ * average. */
 #include "screen.h"
 #include "sums.h"
 
 /* A longer text's rows each move so little that a few steps leave its hidden vector as it was. */
 enum { SHORT_TEXT_ROWS = 64 };
-enum { DRAW_OF_LABEL, DRAW_OF_SCREEN, DRAW_OF_STEP, FIRST_NOISE_DRAW };
+enum { DRAW_OF_LABEL, DRAW_OF_SCREEN, DRAW_OF_STEP, DRAW_OF_VISIT, FIRST_NOISE_DRAW };
 
 typedef struct {
     int64_t first_row, n_rows; /* among the batch's */
     const uint32_t *labels;
     int64_t n_labels;
+    uint8_t *rest;
     uint64_t key;
     float rate;
 } example;
@@ -119,15 +124,20 @@ FV_NOINLINE void train_example(fv_learner *learner, const example *text, const f
     float *const scores = learner->scores;
     dot_rows(learner->active, count, job->stride, hidden, scores);
     const int is_softmax = job->loss == FV_SOFTMAX;
-    learner->totals.loss += is_softmax ? weighted_softmax_loss(scores, learner->weights, count)
-                                       : weighted_logistic_loss(scores, learner->weights, count);
-    learner->totals.predictions++;
+    const float loss = is_softmax ? weighted_softmax_loss(scores, learner->weights, count)
+                                  : weighted_logistic_loss(scores, learner->weights, count);
+    const float weight = *text->rest;
+    learner->totals.loss += weight * loss;
     learner->totals.decisions += is_softmax ? 1 : count;
 
-    /* Most texts are soon learned. A tiny step is taken only by chance, and is then as much larger.
-     */
-    float size = 0.0f, rate = text->rate;
+    float size = 0.0f;
     for (int64_t k = 0; k < count; k++) size = FV_MAX(size, fabsf(scores[k]));
+    const int is_tiny = size * (float)job->longest_rest < job->least_gradient;
+    *text->rest = (uint8_t)(is_tiny ? job->longest_rest : 1);
+    /* A text that has gone wrong while it rested takes no larger step than any other can. */
+    const float scale = weight * size > 1.0f ? 1.0f / size : weight;
+    float rate = text->rate * scale;
+    size *= scale;
     if (size < job->least_gradient) {
         if (size < job->least_gradient * draw_share(text->key, DRAW_OF_STEP)) return;
         rate *= job->least_gradient / size;
@@ -137,32 +147,37 @@ FV_NOINLINE void train_example(fv_learner *learner, const example *text, const f
                   learner->change, learner->zeros);
 }
 
-/* Lists those of some texts that have labels and rows. Returns their number, or -1. */
-FV_INLINE int list_batch(fv_learner *learner, int64_t epoch, int64_t begin, int n_texts,
+/* Fills a batch with the next texts that are to be visited, from place `*next` of the epoch's order
+ * on. Returns their number, or -1 if out of memory. */
+FV_INLINE int list_batch(fv_learner *learner, int64_t epoch, int64_t *next, int64_t end,
                          example *batch) {
     const fv_classifier_job *const job = learner->job;
     const uint64_t key = fv_hash(job->seed, (uint64_t)epoch), n_all = (uint64_t)job->texts.count;
     int64_t texts[FV_EXAMPLES_A_BATCH], n_listed = 0;
-    for (int k = 0; k < n_texts; k++) {
-        texts[k] = (int64_t)fv_shuffled(fv_hash(key, n_all), (uint64_t)(begin + k), n_all);
-        FV_PREFETCH(job->labels.starts + texts[k]);
+    int n_texts = 0, count = 0;
+    for (; n_texts < FV_EXAMPLES_A_BATCH && *next < end; ++*next) {
+        const uint64_t text = fv_shuffled(fv_hash(key, n_all), (uint64_t)*next, n_all),
+                       own_key = fv_hash(key, text);
+        const int64_t *const span = job->labels.starts + text;
+        learner->totals.predictions += span[1] > span[0];
+        if (span[1] == span[0] || fv_below(fv_hash(own_key, DRAW_OF_VISIT), job->rests[text]))
+            continue;
+        const double done = ((double)epoch + (double)*next / (double)n_all) / (double)job->epochs;
+        batch[n_texts] = (example){0,
+                                   0,
+                                   job->labels.rows + span[0],
+                                   span[1] - span[0],
+                                   job->rests + text,
+                                   own_key,
+                                   (float)(job->alpha * (1 - done))};
+        texts[n_texts++] = (int64_t)text;
     }
     fv_fetch_texts(&job->texts, texts, n_texts);
-    int count = 0;
     for (int k = 0; k < n_texts; k++) {
-        const int64_t *const span = job->labels.starts + texts[k], n_labels = span[1] - span[0];
-        const int64_t n_rows = n_labels ? fv_list_inputs(learner, texts[k], n_listed) : 0;
-        if (n_rows < 0) return -1;
-        const double done =
-            ((double)epoch + (double)(begin + k) / (double)n_all) / (double)job->epochs;
-        batch[count] = (example){n_listed,
-                                 n_rows,
-                                 job->labels.rows + span[0],
-                                 n_labels,
-                                 fv_hash(key, (uint64_t)texts[k]),
-                                 (float)(job->alpha * (1 - done))};
-        count += n_rows > 0;
-        n_listed += n_rows;
+        batch[k].first_row = n_listed;
+        if ((batch[k].n_rows = fv_list_inputs(learner, texts[k], n_listed)) < 0) return -1;
+        n_listed += batch[k].n_rows;
+        if (batch[k].n_rows) batch[count++] = batch[k];
     }
     return count;
 }
@@ -171,10 +186,9 @@ FV_INLINE int list_batch(fv_learner *learner, int64_t epoch, int64_t begin, int 
 static int train_examples(fv_learner *learner, int64_t epoch, int64_t begin, int64_t end) {
     const fv_classifier_job *const job = learner->job;
     const int screens = job->least_probability > 0.0f;
-    for (; begin < end; begin += FV_EXAMPLES_A_BATCH) {
+    while (begin < end) {
         example batch[FV_EXAMPLES_A_BATCH];
-        const int n_texts = (int)FV_MIN(end - begin, FV_EXAMPLES_A_BATCH);
-        const int count = list_batch(learner, epoch, begin, n_texts, batch);
+        const int count = list_batch(learner, epoch, &begin, end, batch);
         if (count < 0) return -1;
         for (int k = 0; screens && k < count; k++) {
             compose_text(learner, batch + k, learner->hidden + k * job->stride);

@@ -67,22 +67,37 @@ FV_NOINLINE void set_chances(const fv_classifier_job *job, float *scores, float 
     for (int64_t at = n_labels; at < end; at++) chances[at] = 0.0f;
 }
 
+FV_INLINE uint32_t chance_units(float chance) {
+    return (uint32_t)(int32_t)((chance <= 1.0f ? chance : 1.0f) * (1 << CHANCE_BITS));
+}
+
 /* Takes the labels at which the running sum of the chances passes a whole number. The sum starts at
- * a random fraction. They follow the `count` rows that are active. Returns the new count. */
+ * a random fraction. They follow the `count` rows that are active. Returns the new count.
+ *
+ * It first finds the groups of labels in which that happens. Neither pass has a branch to foresee:
+ * an entry is always written, and stays if the count then moves on. */
 FV_NOINLINE int64_t take_labels(fv_learner *learner, uint64_t random_bits, int64_t count) {
     const fv_classifier_job *const job = learner->job;
     const float *const chances = learner->chances;
     uint32_t *const taken = learner->taken;
-    uint64_t sum = random_bits >> (64 - CHANCE_BITS);
-    for (uint32_t first = 0, n_labels = job->n_labels; first < n_labels; first += FV_LINE_FLOATS) {
-        int32_t units[FV_LINE_FLOATS];
-        for (uint32_t k = 0; k < FV_LINE_FLOATS; k++) {
-            const float chance = chances[first + k];
-            units[k] = (int32_t)((chance <= 1.0f ? chance : 1.0f) * (1 << CHANCE_BITS));
-        }
-        FV_UNROLL for (uint32_t k = 0; k < FV_LINE_FLOATS; k++) {
-            taken[sum >> CHANCE_BITS] = first + k; /* it stays there if the sum moves on */
-            sum += (uint32_t)units[k];
+    fv_label_group *const groups = learner->groups;
+    uint64_t sum = random_bits >> (64 - CHANCE_BITS), n_groups = 0;
+    for (uint64_t first = 0, n_labels = job->n_labels; first < n_labels; first += FV_GROUP_LABELS) {
+        uint32_t units = 0;
+        FV_KEEP_LOOP for (int k = 0; k < FV_GROUP_LABELS; k++) units +=
+            chance_units((chances + first)[k]);
+        groups[n_groups] = (fv_label_group){first, sum};
+        n_groups += (sum + units) >> CHANCE_BITS > sum >> CHANCE_BITS;
+        sum += units;
+    }
+    for (const fv_label_group *group = groups; group < groups + n_groups; group++) {
+        const float *const own = chances + group->first;
+        uint32_t units[FV_GROUP_LABELS], label = (uint32_t)group->first;
+        FV_KEEP_LOOP for (int k = 0; k < FV_GROUP_LABELS; k++) units[k] = chance_units(own[k]);
+        uint64_t so_far = group->sum_before;
+        FV_UNROLL for (int k = 0; k < FV_GROUP_LABELS; k++) {
+            taken[so_far >> CHANCE_BITS] = label++;
+            so_far += units[k];
         }
     }
     for (uint64_t k = 0; k < sum >> CHANCE_BITS; k++) {

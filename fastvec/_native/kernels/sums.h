@@ -5,7 +5,7 @@
 #include "../train/job.h"
 #include "rows.h"
 
-enum { SUM_ROWS_AHEAD = 12, DOT_ROWS = 4 };
+enum { SUM_ROWS_AHEAD = 32, DOT_ROWS = 4 };
 
 /* Rows may lie anywhere in a file. */
 FV_INLINE const float *column_of(const void *row, int64_t column) {
@@ -20,7 +20,7 @@ FV_INLINE void add_band(void *const *rows, int64_t n_rows, float *sum, int64_t c
         const void *const due = rows[FV_MIN(i + SUM_ROWS_AHEAD, n_rows - 1)];
         FV_UNROLL for (int k = 0; k < n; k++) {
             const int64_t at = column + k * VEC_WIDTH;
-            if (k * VEC_WIDTH % FV_LINE_FLOATS == 0) FV_PREFETCH(column_of(due, at));
+            if (k * VEC_WIDTH % FV_LINE_FLOATS == 0) FV_PREFETCH_FAR(column_of(due, at));
             sums[k] = vec_add(sums[k], vec_load(column_of(rows[i], at)));
         }
     }

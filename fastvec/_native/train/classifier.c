@@ -6,7 +6,7 @@ fv_learner *fv_new_learner(const fv_classifier_job *job) {
     const int64_t n_labels = fv_padded_labels(job), screens = job->least_probability > 0.0f;
     const int64_t n_active = n_labels + (job->negative / FV_LINE_FLOATS + 1) * FV_LINE_FLOATS;
     const int64_t own_bytes = (int64_t)(sizeof(fv_learner) / FV_LINE_BYTES + 1) * FV_LINE_BYTES;
-    const int64_t n_floats = (FV_EXAMPLES_A_BATCH + 2) * job->stride + 5 * n_active +
+    const int64_t n_floats = (FV_EXAMPLES_A_BATCH + 2) * job->stride + 6 * n_active +
                              (FV_EXAMPLES_A_BATCH + 1 + screens * job->width) * n_labels;
     void *const memory = calloc((size_t)(own_bytes + 2 * FV_LINE_BYTES + 4 * n_floats), 1);
     if (!memory) return NULL;
@@ -19,7 +19,8 @@ fv_learner *fv_new_learner(const fv_classifier_job *job) {
     learner->weights = learner->scores + n_active;
     learner->active = (void **)(learner->weights + n_active);
     learner->taken = (uint32_t *)(learner->active + n_active);
-    learner->screened = (float *)(learner->taken + n_active);
+    learner->groups = (fv_label_group *)(learner->taken + n_active);
+    learner->screened = (float *)(learner->taken + 2 * n_active);
     learner->chances = learner->screened + FV_EXAMPLES_A_BATCH * n_labels;
     learner->screen = learner->chances + n_labels;
     return learner;

@@ -9,6 +9,7 @@ typedef enum { FV_HIERARCHICAL = 1, FV_NEGATIVE, FV_SOFTMAX, FV_ONE_VS_ALL } fv_
 
 enum {
     FV_EXAMPLES_A_BATCH = 6,
+    FV_GROUP_LABELS = 16,
     FV_LABELS_A_BLOCK = 64 /* arrays with a number for each label are padded to these */
 };
 
@@ -38,10 +39,17 @@ typedef struct {
     float least_probability;
     int64_t screen_life;  /* in examples */
     float least_gradient; /* likewise, of a whole step */
+    /* For each text, from its last visit: it is visited in one epoch of so many, by chance. */
+    uint8_t *rests;
+    int32_t longest_rest;
     int64_t epochs;
     double alpha;
     uint64_t seed;
 } fv_classifier_job;
+
+typedef struct {
+    uint64_t first, sum_before;
+} fv_label_group;
 
 /* Room that grows to hold a text. */
 typedef struct {
@@ -62,6 +70,7 @@ typedef struct {
     void **active;
     float *scores, *weights;
     uint32_t *taken;
+    fv_label_group *groups;
     void *memory;
 } fv_learner;
 

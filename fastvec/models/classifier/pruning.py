@@ -22,6 +22,6 @@ def pruned(learned: LearnedClassifier, cutoff: int) -> LearnedClassifier:
     is_kept[rows[rows < n_words]] = True
     whole = slice(0, len(entries))
     spellings = list(compress(entries.spellings(whole), is_kept))
-    kept = Entries.of(spellings, entries.counts(whole)[is_kept].tolist(), len(rows) - len(slots))
+    kept = Entries.of(spellings, entries.counts(whole)[is_kept], len(rows) - len(slots))
     listed = slots.astype(np.uint32) if learned.listed is None else learned.listed[slots]
     return replace(learned, entries=kept, listed=listed, inputs=learned.inputs[rows])

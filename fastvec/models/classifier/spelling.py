@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import tee
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -27,8 +28,17 @@ def spelling(token: Token) -> bytes:
     return text_bytes(str(token)).translate(_SEPARATORS)
 
 
+def spellings(tokens: list[Token]) -> list[bytes]:
+    """The same for many, of which usually none needs a change."""
+    with suppress(TypeError, UnicodeEncodeError):
+        joined = " ".join(cast(list[str], tokens)).encode()
+        if joined.translate(_SEPARATORS).count(b"_") - joined.count(b"_") == len(tokens) - 1:
+            return joined.split(b" ")
+    return list(map(spelling, tokens))
+
+
 def spelt_texts(stream: Stream, is_left_out: Mask | None = None) -> Iterator[bytes]:
-    words = np.array(list(map(spelling, stream.vocabulary.words)), object)
+    words = np.array(spellings(stream.vocabulary.words), object)
     if is_left_out is not None:
         words[is_left_out] = b""
     return (b" ".join(words[stream.document(number)]) for number in range(stream.n_documents))

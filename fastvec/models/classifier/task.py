@@ -18,7 +18,8 @@ from fastvec.models.classifier.examples import Examples
 MOST_UNSCREENED = 64  # labels
 LEAST_PROBABILITY = 1 / 32
 SCREEN_LIFE = 1024
-LEAST_GRADIENT = 0.01
+LEAST_GRADIENT = 0.02
+LONGEST_REST = 4
 
 _CHUNK_TOKENS, _CHUNKS_AN_EPOCH = 1 << 14, 128
 _TEXTS_A_THREAD = 256  # fewer would not pay for starting it
@@ -64,6 +65,7 @@ class ClassifierTask(Task):
             least_probability=LEAST_PROBABILITY * is_screened(loss, n_labels),
             screen_life=SCREEN_LIFE,
             least_gradient=LEAST_GRADIENT,
+            longest_rest=LONGEST_REST,
             chunk_size=min(_CHUNK_TOKENS * n_texts // self.n_tokens, n_texts // _CHUNKS_AN_EPOCH)
             + 1,
             isa=instruction_set(),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from fastvec.formats.fasttext_entries import Entries
 from fastvec.models.classifier.batches import best_labels
 from fastvec.models.classifier.examples import Examples, Label, Labelled, read_examples
 from fastvec.models.classifier.learned import LearnedClassifier, dictionary_of
-from fastvec.models.classifier.spelling import END_OF_TEXT, LABEL_PREFIX, spelling
+from fastvec.models.classifier.spelling import END_OF_TEXT, LABEL_PREFIX, decoded, spellings
 from fastvec.models.classifier.task import ClassifierTask, is_screened
 from fastvec.text.scripts import warn_if_unsegmented
 from fastvec.vectors.encoding import finite_vectors
@@ -46,7 +47,7 @@ class ClassifierTrainer(Trainer):
         old, settings = self._old, self.settings
         examples = self._read(source, old and old.cutting)
         stream = examples.stream
-        words = list(map(spelling, stream.vocabulary.words))
+        words = spellings(stream.vocabulary.words)
         for place in np.flatnonzero(examples.is_marker):  # which the dictionary then passes over
             words[place] = LABEL_PREFIX.encode()
         self._shape = old or self._new_shape(examples, words)
@@ -77,6 +78,8 @@ class ClassifierTrainer(Trainer):
         stream, prefix = examples.stream, self.settings["label_prefix"]
         word_counts, label_counts = self._word_counts(examples, words), self._label_counts(examples)
         names = [text_bytes(f"{prefix}{label}") for label in label_counts]
+        for name in (LABEL_PREFIX.encode(), *names):  # which a word can be only by its spelling
+            word_counts.pop(name, None)
         counts = [*word_counts.values(), *label_counts.values()]
         entries = Entries.of([*word_counts, *names], counts, len(word_counts))
         n_tokens, listed = len(stream.ids) + stream.n_documents, np.zeros(0, np.uint32)
@@ -84,41 +87,34 @@ class ClassifierTrainer(Trainer):
         return LearnedClassifier(self.settings, [], stream.text_settings, *parts)
 
     def _word_counts(self, examples: Examples, words: list[bytes]) -> dict[bytes, int]:
-        """By falling count. The words of any starting vectors come last, as in fastText."""
-        stream, settings, vocabulary = examples.stream, self.settings, examples.stream.vocabulary
-        if not (n_tokens := int(vocabulary.counts[~examples.is_marker].sum())):
+        """The end of a text, and then the words by falling count. As in fastText, those of any
+        starting vectors follow."""
+        stream, settings, is_word = examples.stream, self.settings, ~examples.is_marker
+        counts, words = stream.vocabulary.counts[is_word], list(compress(words, is_word.tolist()))
+        if not words:
             raise CorpusError("nothing to learn from: the texts have 0 tokens besides their labels")
         if settings["max_n"] == 0:
-            warn_if_unsegmented(vocabulary.words, vocabulary.counts, stream.text_settings)
-        counts: dict[bytes, int] = {}
-        for word, count in zip(words, vocabulary.counts.tolist(), strict=True):
-            counts[word] = counts.get(word, 0) + count
-        n_ends = stream.n_documents + counts.pop(END_OF_TEXT, 0)
-        markers = LABEL_PREFIX.encode(), text_bytes(settings["label_prefix"])
-        ranked = sorted(
-            (w for w in counts if not w.startswith(markers)), key=counts.__getitem__, reverse=True
-        )
-        kept = {
-            w: counts[w]
-            for w in ranked[: settings["max_vocab"]]
-            if counts[w] >= settings["min_count"]
-        }
-        if not kept and settings["max_n"] == 0 and settings["word_ngrams"] == 1:
-            most = counts[ranked[0]] if ranked else 0
-            raise CorpusError(
-                f"nothing to learn from: the texts have {n_tokens:,} tokens, the most frequent "
-                f"word occurs {most:,} times, and min_count is {settings['min_count']}"
+            warn_if_unsegmented(
+                stream.vocabulary.words, stream.vocabulary.counts, stream.text_settings
             )
-        kept = dict(sorted([*kept.items(), (END_OF_TEXT, n_ends)], key=lambda pair: -pair[1]))
+        size = np.count_nonzero(counts[: settings["max_vocab"]] >= settings["min_count"])
+        if size == 0 and settings["max_n"] == 0 and settings["word_ngrams"] == 1:
+            raise CorpusError(
+                f"nothing to learn from: the texts have {counts.sum():,} tokens, the most frequent "
+                f"word occurs {counts[0]:,} times, and min_count is {settings['min_count']}"
+            )
+        kept = {END_OF_TEXT: 0}
+        kept.update(zip(words[:size], counts[:size].tolist(), strict=True))
+        kept[END_OF_TEXT] += stream.n_documents
         if (given := self.start.vectors) is not None:
-            self._given = {spelling(key): key for key in reversed(given.index_to_key)}
-            if counts.keys().isdisjoint(self._given):
-                examples_of = [word.decode(errors="replace") for word in ranked[:3]]
+            keys, prefix = given.index_to_key, text_bytes(settings["label_prefix"])
+            self._given = dict(zip(spellings(keys), keys, strict=True))
+            if self._given.keys().isdisjoint(words):
+                some = list(map(decoded, words[:3]))
                 raise SettingError(
-                    f"the vectors to start from have none of the words, such as {examples_of}"
+                    f"the vectors to start from have none of the words, such as {some}"
                 )
-            new = (w for w in reversed(self._given) if w not in kept and not w.startswith(markers))
-            kept |= dict.fromkeys(new, 1)
+            kept |= {w: 1 for w in self._given if w not in kept and not w.startswith(prefix)}
         return kept
 
     def _label_counts(self, examples: Examples) -> dict[Label, int]:
