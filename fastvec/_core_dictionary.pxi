@@ -155,7 +155,9 @@ cdef class Dictionary:
         cdef uint32_t[::1] rows = np.empty(first + n_words, np.uint32)
         first = 0
         for k in range(n_words):
-            n_rows = counts[k] if self.grows else fv_rows_of_buckets(own, &buckets[first], counts[k])
+            n_rows = counts[k]
+            if not self.grows:
+                n_rows = fv_rows_of_buckets(own, &buckets[first], n_rows)
             rows[at] = own_rows[k]
             at += own_rows[k] != FV_ABSENT
             memcpy(&rows[at], &buckets[first], n_rows * sizeof(uint32_t))

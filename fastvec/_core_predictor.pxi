@@ -82,7 +82,7 @@ cdef class Desk:
 
     cdef fv_reader *reader
     cdef uint8_t[::1] memory
-    cdef fv_guess *guesses  # three for each label: room to work in, and then the best
+    cdef fv_guess *guesses  # two for each label: room to work in, and then the best
     cdef float[::1] hidden
 
     def __dealloc__(self):
@@ -194,7 +194,7 @@ cdef class Predictor:
         # NumPy asks Linux for huge pages, which spare the TLB.
         desk.memory = np.zeros(fv_reader_bytes(&self.encoder, self.cache_bytes), np.uint8)
         desk.reader = fv_open_reader(&self.encoder, self.cache_bytes, &desk.memory[0])
-        desk.guesses = <fv_guess *>malloc(3 * sizeof(fv_guess) * self.outputs.n_labels)
+        desk.guesses = <fv_guess *>malloc(2 * sizeof(fv_guess) * self.outputs.n_labels)
         if desk.guesses == NULL:
             raise MemoryError
         return desk
@@ -228,7 +228,7 @@ cdef class Predictor:
         cdef const char *start = encoded
         cdef int64_t count, length = len(encoded), n_labels = self.outputs.n_labels
         cdef Desk desk = self.take_desk()
-        cdef fv_guess *best = desk.guesses + 2 * n_labels
+        cdef fv_guess *best = desk.guesses + n_labels
         if length < QUICK_BYTES:
             count = self.rank(desk, start, length, min(topn, n_labels), threshold, best)
         else:

@@ -1,6 +1,7 @@
 #include "labels.h"
 
 #include <math.h>
+#include <string.h>
 
 /* fastText adds this to each probability, and in a tree to each turn's. */
 #define EXCESS 1e-5f
@@ -62,12 +63,11 @@ FV_INLINE float stepped_sigmoid(float score) {
     return sigmoid((float)(int)((score + 8.0f) * 32.0f) / 32.0f - 8.0f);
 }
 
-static int score_labels(const fv_outputs *outputs, const float *hidden, float *scores) {
-    outputs->kernels->dot_rows(outputs->rows, outputs->n_labels, outputs->stride, hidden, scores);
+static int score_rows(const fv_outputs *outputs, const float *hidden, float *scores) {
+    const uint32_t n_rows = outputs->n_labels - (outputs->loss == FV_HIERARCHICAL);
+    outputs->kernels->dot_rows(outputs->rows, n_rows, outputs->stride, hidden, scores);
     int are_finite = 1;
-    for (uint32_t label = 0; label < outputs->n_labels; label++) {
-        are_finite &= scores[label] - scores[label] == 0.0f;
-    }
+    for (uint32_t row = 0; row < n_rows; row++) are_finite &= scores[row] - scores[row] == 0.0f;
     return are_finite ? 0 : -1;
 }
 
@@ -79,9 +79,10 @@ static void softmax(const float *scores, uint32_t count, float *probabilities) {
     for (uint32_t k = 0; k < count; k++) probabilities[k] /= (float)total;
 }
 
-/* Depth first and left first, giving up each branch that is under `least` or cannot win a place. */
-static int search_tree(const fv_outputs *outputs, const float *hidden, fv_guess *stack,
-                       float excess, float least, podium *best) {
+/* Depth first, giving up each branch that is under `least` or cannot win a place. fastText turns
+ * left first. The likelier turn finds the same labels sooner, but for ties within its excess. */
+static int search_tree(const fv_outputs *outputs, const float *hidden, fv_guess *stack, float least,
+                       podium *best) {
     const uint32_t n_labels = outputs->n_labels;
     stack[0] = (fv_guess){1.0f, 1.0f, 2 * n_labels - 2};
     for (int64_t depth = 1; depth > 0;) {
@@ -96,27 +97,37 @@ static int search_tree(const fv_outputs *outputs, const float *hidden, fv_guess 
         outputs->kernels->dot_rows(outputs->rows + row, 1, outputs->stride, hidden, &score);
         if (!isfinite(score)) return -1;
         const float right = sigmoid(score), turns[2] = {1.0f - right, right};
-        for (size_t side = 2; side--;) {
-            const float share = (float)(node.rank * ((double)turns[side] + excess));
+        for (size_t k = 0; k < 2; k++) {
+            const size_t side = k ^ (score < 0.0f);
+            const float share = (float)(node.rank * ((double)turns[side] + EXCESS));
             stack[depth++] = (fv_guess){share, share, outputs->children[2 * row + side]};
         }
     }
     return 0;
 }
 
+/* Replaces the scores of the rows with the probabilities of the labels. A child's row comes before
+ * its parent's. */
+static void walk_tree(const fv_outputs *outputs, float *scores, float *shares) {
+    const size_t n_labels = outputs->n_labels;
+    shares[2 * n_labels - 2] = 1.0f;
+    for (size_t row = n_labels - 1; row--;) {
+        const float tail = expf(-fabsf(scores[row])),
+                    likelier = shares[n_labels + row] / (1.0f + tail);
+        const size_t side = scores[row] > 0.0f;
+        shares[outputs->children[2 * row + side]] = likelier;
+        shares[outputs->children[2 * row + 1 - side]] = likelier * tail;
+    }
+    memcpy(scores, shares, n_labels * sizeof *scores);
+}
+
 int fv_probabilities(const fv_outputs *outputs, const float *hidden, fv_guess *scratch,
                      float *probabilities) {
     const uint32_t n_labels = outputs->n_labels;
+    if (score_rows(outputs, hidden, probabilities) < 0) return -1;
     if (outputs->loss == FV_HIERARCHICAL) {
-        podium all = {scratch + n_labels, 0, (int64_t)n_labels + 1};
-        if (search_tree(outputs, hidden, scratch, 0.0f, 0.0f, &all) < 0) return -1;
-        for (int64_t k = 0; k < all.count; k++) {
-            probabilities[all.guesses[k].label] = all.guesses[k].probability;
-        }
-        return 0;
-    }
-    if (score_labels(outputs, hidden, probabilities) < 0) return -1;
-    if (outputs->loss == FV_SOFTMAX) {
+        walk_tree(outputs, probabilities, (float *)scratch);
+    } else if (outputs->loss == FV_SOFTMAX) {
         softmax(probabilities, n_labels, probabilities);
     } else {
         for (uint32_t k = 0; k < n_labels; k++) probabilities[k] = sigmoid(probabilities[k]);
@@ -128,11 +139,11 @@ int64_t fv_best_labels(const fv_outputs *outputs, const float *hidden, fv_guess 
                        int64_t topn, float threshold, fv_guess *guesses) {
     podium best = {guesses, 0, topn};
     if (outputs->loss == FV_HIERARCHICAL) {
-        if (search_tree(outputs, hidden, scratch, EXCESS, threshold + EXCESS, &best) < 0) return -1;
+        if (search_tree(outputs, hidden, scratch, threshold + EXCESS, &best) < 0) return -1;
     } else {
         float *const scores = (float *)scratch, *const shares = scores + outputs->n_labels;
         const int is_softmax = outputs->loss == FV_SOFTMAX;
-        if (score_labels(outputs, hidden, scores) < 0) return -1;
+        if (score_rows(outputs, hidden, scores) < 0) return -1;
         if (is_softmax) softmax(scores, outputs->n_labels, shares);
         for (uint32_t label = 0; label < outputs->n_labels; label++) {
             if (is_too_low(&best, scores[label])) continue;

@@ -21,7 +21,7 @@ typedef struct {
     uint32_t label;
 } fv_guess;
 
-/* Both need `scratch` of 2 * n_labels guesses, and return -1 if a score is not finite. */
+/* Both need `scratch` of n_labels guesses, and return -1 if a score is not finite. */
 
 int fv_probabilities(const fv_outputs *outputs, const float *hidden, fv_guess *scratch,
                      float *probabilities);
