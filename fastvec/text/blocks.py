@@ -68,7 +68,12 @@ class BlockReader:
         if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
             raise CorpusError(f"a corpus is a path or an iterable of documents, not {source!r:.50}")
         if hasattr(source, "columns"):
-            yield from replace(self, column=None).blocks(column_of(source, self.column))
+            # A spreadsheet's column of texts often has a cell that became a number.
+            cells = column_of(source, self.column)
+            texts = (
+                str(cell) if isinstance(cell, Real) and cell == cell else cell for cell in cells
+            )
+            yield from replace(self, column=None).blocks(texts)
             return
         if isinstance(source, list | tuple):
             warn_of_file_names(source)
@@ -176,6 +181,8 @@ def as_document(item: Any) -> str | Iterable[Token]:
 def column_of(table: Any, column: Column | None) -> Iterable[Any]:
     names = list(table.columns)
     cells = table[column] if column is not None and column in names else _inside(table, column)
+    if cells is None and column is not None:
+        raise CorpusError(f"the table has no column {column!r}; it has {names!r:.200}")
     if cells is None:
         raise CorpusError(
             f"a table is not a corpus; pass its column of texts, or name one of "
@@ -183,8 +190,7 @@ def column_of(table: Any, column: Column | None) -> Iterable[Any]:
         )
     if hasattr(cells, "columns"):
         raise CorpusError(f"the table has several columns named {column!r}")
-    # A spreadsheet's column of texts often has a cell that became a number.
-    return (str(cell) if isinstance(cell, Real) and cell == cell else cell for cell in cells)
+    return iter(cells)
 
 
 def _inside(table: Any, column: Column | None) -> list[Any] | None:

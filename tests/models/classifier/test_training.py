@@ -112,6 +112,12 @@ def test_labels_keep_their_type_and_spelling(labels, tmp_path):
     )
 
 
+@pytest.mark.parametrize("labels", [[7, 3, 7], [7, 3, None], [True, False, True]], ids=str)
+def test_a_data_frames_labels_keep_their_type(labels):
+    frame = pd.DataFrame({"t": ["a", "b", None], "l": labels})
+    assert repr(Classifier(**SMALL).fit(frame, "l", column="t").labels) == repr(labels[:2])
+
+
 @pytest.mark.parametrize(
     "tokenizer", ["words", lambda text: text.replace("-", " ").split()], ids=["words", "own"]
 )
@@ -171,7 +177,8 @@ def test_rare_words_and_labels_are_left_out():
         (["a", "b"], "label", {}, "column="),
         (["a", "b"], "label", {"column": "text"}, "not a table"),
         (["a", "b"], ["x", "y"], {"label_separator": ""}, "label_separator"),
-        (pd.DataFrame({"t": ["a"]}), "l", {"column": "t"}, "one of"),
+        (pd.DataFrame({"t": ["a"]}), "l", {"column": "t"}, r"no column 'l'; it has \['t'\]"),
+        (pd.DataFrame({"t": ["a", "b"], "l": [0.5, 1]}), "l", {"column": "t"}, "not 0.5"),
         (["a", "b"], ["x", "y"], {"validation": (["a"], ["z"])}, "validation texts have none"),
     ],
 )
