@@ -1,6 +1,7 @@
 """Texts with their labels: from marked lines, from two sequences, or from a table's columns."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ Labels: TypeAlias = Iterable[Any] | str | int | None  # one item for each text, 
 
 _IDS_A_BLOCK = 1 << 22
 _CUTTING = "tokenizer", "lowercase", "stopwords"
+_WHOLE_AS_FLOAT = re.compile(r"(-?\d+)\.0")
 
 
 class Labelled(NamedTuple):
@@ -203,11 +205,22 @@ def _listed_labels(
         return known.setdefault(cell, own) if is_plain else own
 
     lists = list(map(numbered, cells))
-    if len(set(map(str, numbers))) < len(numbers):
-        twin = next(each for each in numbers if type(each) is not str and str(each) in numbers)
-        raise CorpusError(f"the labels have both {twin!r} and {str(twin)!r}; write them alike")
-    owners = np.repeat(np.arange(n_texts), list(map(len, lists)))
+    _refuse_twins(numbers)
+    lengths = list(map(len, lists))
+    widths = set(lengths) - {0}
+    if set(map(str, numbers)) == {"0", "1"} and len(widths) == 1 and widths != {1}:
+        raise CorpusError("the labels are rows of 0 and 1; give each text a list of its own labels")
+    owners = np.repeat(np.arange(n_texts), lengths)
     return list(numbers), owners, np.array([each for own in lists for each in own], np.uint32)
+
+
+def _refuse_twins(labels: Iterable[Label]) -> None:
+    """pandas saves 1 as 1.0 in any file whose column has a gap."""
+    firsts: dict[str, Label] = {}
+    for label in labels:
+        name = whole[1] if (whole := _WHOLE_AS_FLOAT.fullmatch(str(label))) else str(label)
+        if (first := firsts.setdefault(name, label)) != label:
+            raise CorpusError(f"the labels have both {first!r} and {label!r}; write them alike")
 
 
 def _labels_in(cell: Any, prefix: str, separator: str | None) -> Iterator[Label]:

@@ -148,6 +148,11 @@ def test_another_prefix_and_several_labels_in_a_cell():
         Classifier(**SMALL).fit(["a"] * 30, [f"x{k} y" for k in range(30)])
 
 
+def test_labels_that_only_look_like_a_mistake_are_kept():
+    assert Classifier(**SMALL).fit(["a", "b"], [[0, 1], [1]]).labels == [1, 0]
+    assert Classifier(**SMALL).fit(["a", "b"], ["1.0", "1.5"]).labels == ["1.0", "1.5"]
+
+
 def test_texts_without_labels_are_counted_and_teach_nothing():
     with pytest.warns(match=r"2 text\(s\) have no label.* text 2,"):
         model = Classifier(**SMALL).fit(["a", "b", "c", "d", None], ["x", np.nan, "y", "", None])
@@ -172,7 +177,10 @@ def test_rare_words_and_labels_are_left_out():
         (["a", "b"], ["x"], {}, "2 texts, but labels for 1"),
         (["a", "b"], [1, "1"], {}, "both 1 and '1'"),
         (["a", "b"], [0.5, 1], {}, "whole number, not 0.5"),
+        (["a", "b"], ["1", "1.0"], {}, "both '1' and '1.0'"),
         (["a", "b"], np.eye(2), {}, "matrix"),
+        (["a", "b", "c"], [[1, 0, 0], None, [0, 1, 1]], {}, "rows of 0 and 1"),
+        (["a", "b"], ["1 0", "0 1"], {"label_separator": " "}, "rows of 0 and 1"),
         (["a", "b"], {"x", "y"}, {}, "labels must be"),
         (["a", "b"], "label", {}, "column="),
         (["a", "b"], "label", {"column": "text"}, "not a table"),
