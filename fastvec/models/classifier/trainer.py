@@ -173,7 +173,11 @@ class ClassifierTrainer(Trainer):
         return {"inputs": inputs, "outputs": outputs}
 
     def _held_out_error(self, source: Labelled) -> Callable[[Weights], float]:
-        held_out = self._read(source.another(self._validation), self._shape.cutting)
+        try:
+            held_out = self._read(source.another(self._validation), self._shape.cutting)
+        except CorpusError as fault:
+            wanted = "data like the source, or a tuple (texts, labels)"
+            raise CorpusError(f"in validation, which takes {wanted}: {fault}") from None
         is_labelled = np.diff(held_out.starts) > 0
         held_out = _with_labels_of(self._shape, held_out, "the validation texts")
         texts, n_labels = held_out.texts(), len(self._shape.labels)

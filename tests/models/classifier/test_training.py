@@ -188,6 +188,8 @@ def test_rare_words_and_labels_are_left_out():
         (pd.DataFrame({"t": ["a"]}), "l", {"column": "t"}, r"no column 'l'; it has \['t'\]"),
         (pd.DataFrame({"t": ["a", "b"], "l": [0.5, 1]}), "l", {"column": "t"}, "not 0.5"),
         (["a", "b"], ["x", "y"], {"validation": (["a"], ["z"])}, "validation texts have none"),
+        (["a", "b"], ["x", "y"], {"validation": [["a"], ["x"]]}, "in validation.*tuple.*no text"),
+        (["a", "b"], ["x", "y"], {"validation": 0.1}, "in validation.*not 0.1"),
     ],
 )
 def test_data_that_cannot_teach_is_refused(source, labels, arguments, message):
