@@ -1,7 +1,7 @@
 """Classifying many texts on several threads, a batch at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, TypeVar
 
 from fastvec._base.threads import in_order
@@ -22,10 +22,13 @@ def by_batches(
 
 
 def _batches(texts: Iterable[str | bytes]) -> Iterator[list[str | bytes]]:
-    rest, size = iter(texts), 32
-    while batch := list(islice(rest, size)):
-        n_bytes = sum(map(len, batch)) + _BYTES_A_TEXT * len(batch)
-        size = min(4 * size, size * _BATCH_BYTES // n_bytes + 1)
+    batch, n_bytes = [], 0
+    for text in texts:
+        batch.append(text)
+        if (n_bytes := n_bytes + len(text) + _BYTES_A_TEXT) >= _BATCH_BYTES:
+            yield batch
+            batch, n_bytes = [], 0
+    if batch:
         yield batch
 
 

@@ -9,6 +9,7 @@ import fastvec
 from fastvec import Classifier, Corpus, CorpusError, SettingError, _core
 from fastvec._base.facade import inner
 from fastvec.models.classifier import learned as learned_module
+from fastvec.models.classifier.batches import by_batches
 from tests.native.classifier_cases import features
 
 NGRAMS = {"word_ngrams": 3, "min_n": 1, "max_n": 3, "bucket": 30_000}
@@ -197,3 +198,12 @@ def test_runs_of_words_are_shared_among_them():
     model = Classifier(word_ngrams=2, epochs=30).fit(texts, ["no", "yes", "yes", "no"] * 50)
     weights = dict(model.explain("not bad ."))
     assert min(weights["not"], weights["bad"]) > 0.3 * log_odds(model, "not bad .", "yes") > 0.5
+
+
+def test_long_texts_are_dealt_out_one_by_one_whatever_came_before():
+    """In one batch they would take one thread, all be in memory, and keep Ctrl-C waiting."""
+    long = "a " * 500_000
+    texts = [long] * 3 + ["a"] * 5000 + [long] * 50
+    batches = list(by_batches(list, texts, 2))
+    assert [text for batch in batches for text in batch] == texts
+    assert max(batch.count(long) for batch in batches) == 1 and len(batches) < 60
