@@ -96,7 +96,8 @@ def labelling(
             f"model must be a Classifier, not {type(model).__name__}; "
             "evaluation.classification scores word vectors on labelled texts"
         )
-    learned, prefix = learned_by(model), model.label_prefix
+    learned = learned_by(model)
+    prefix = learned.settings["label_prefix"]
     topn = len(learned.labels) if topn is None or topn == -1 else Whole(1)("topn", topn)
     threshold = Real(0, 1)("threshold", threshold)
     table = {"column": column, "delimiter": delimiter, "encoding": encoding, "errors": errors}

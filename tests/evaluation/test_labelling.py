@@ -133,3 +133,11 @@ def test_the_held_out_curve_is_not_called_a_loss():
     loss, held_out = viz.plot_loss(model).axes
     assert loss.get_ylabel() == "mean loss" and "labelled wrongly" in held_out.get_ylabel()
     assert list(held_out.lines[0].get_ydata()) == [each.validation_loss for each in model.history]
+
+
+def test_a_prefix_that_is_set_after_training_waits_for_the_next_fit():
+    model = trained([FRUIT, PETS], ["fruit", "pets"])
+    weights = model.explain(FRUIT, "pets")
+    model.label_prefix = "#"
+    assert evaluation.labelling(model, LINES).correct == 2
+    assert model.explain(FRUIT, "__label__pets") == weights

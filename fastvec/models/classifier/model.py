@@ -211,7 +211,8 @@ class Classifier(Model[LearnedClassifier]):
         spelt, names = learned.speller(text), KeyIndex(list(map(str, learned.labels)))
         if label is None:
             label = (learned.predictor.best_of_one(spelt, 1, 0) or [(learned.labels[0], 0)])[0][0]
-        if (place := names.find(name := str(label).removeprefix(self.label_prefix))) is None:
+        name = str(label).removeprefix(learned.settings["label_prefix"])
+        if (place := names.find(name)) is None:
             raise SettingError(f"{label!r} is not one of the labels{names.did_you_mean(name)}")
         weights = word_weights(learned, spelt, place).items()
         return sorted((pair for pair in weights if pair[1]), key=lambda pair: -abs(pair[1]))[:topn]
