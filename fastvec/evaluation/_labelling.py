@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastvec._base.machine import thread_count
-from fastvec._base.settings import Real, Whole
+from fastvec._base.settings import Real
 from fastvec._base.types import Longs
 from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.evaluation._results import Interval, Result, share, share_interval
 from fastvec.models.base import learned_by
-from fastvec.models.classifier.batches import by_batches
+from fastvec.models.classifier.batches import by_batches, checked_topn
 from fastvec.models.classifier.examples import Examples, Label, Labelled, Labels, read_examples
 from fastvec.models.classifier.model import Classifier
 from fastvec.text.corpus import Source
@@ -98,8 +98,7 @@ def labelling(
         )
     learned = learned_by(model)
     prefix = learned.settings["label_prefix"]
-    topn = len(learned.labels) if topn is None or topn == -1 else Whole(1)("topn", topn)
-    threshold = Real(0, 1)("threshold", threshold)
+    topn, threshold = checked_topn(topn), Real(0, 1)("threshold", threshold)
     table = {"column": column, "delimiter": delimiter, "encoding": encoding, "errors": errors}
     data = Labelled(Reading(source, table), labels, label_separator)
     examples = read_examples(data, prefix, model.workers, learned.cutting)
@@ -110,10 +109,7 @@ def labelling(
 
     truths = _true_labels(examples, learned.labels, prefix)
     guesses = chain.from_iterable(by_batches(best, examples.texts(), thread_count(model.workers)))
-    n_bare = np.count_nonzero(
-        (np.diff(examples.starts) == 0) & (np.diff(examples.stream.offsets) > 0)
-    )
-    return _result(zip(truths, guesses, strict=True), learned.labels, int(n_bare))
+    return _result(zip(truths, guesses, strict=True), learned.labels, len(examples.unlabelled()))
 
 
 def _true_labels(examples: Examples, known: list[Label], prefix: str) -> Iterator[list[Label]]:

@@ -26,6 +26,7 @@ from fastvec.integrations.fasttext._parts import Parts, Supervised, read_parts
 from fastvec.integrations.fasttext._training import ANY_BYTES, train, verbosity
 from fastvec.integrations.fasttext._tuning import tune
 from fastvec.integrations.fasttext._words import check_line, shown
+from fastvec.models.classifier.batches import ALL_LABELS, checked_topn
 from fastvec.models.classifier.examples import Labelled
 from fastvec.models.classifier.spelling import END_OF_TEXT, decoded
 from fastvec.text.sources import Reading
@@ -38,8 +39,6 @@ __all__ = [
 
 EOS, BOW, EOW = decoded(END_OF_TEXT), "<", ">"
 
-_ALL = 2**31 - 1
-
 
 def eprint(*values: Any, **options: Any) -> None:
     """Programs replace this to silence fastText. Nothing here calls it."""
@@ -47,7 +46,7 @@ def eprint(*values: Any, **options: Any) -> None:
 
 
 def _topn(k: int) -> int:
-    return _ALL if (k := operator.index(k)) == -1 else min(Whole(1)("k", k), _ALL)
+    return checked_topn(operator.index(k), "k")
 
 
 class _FastText:
@@ -108,7 +107,7 @@ class _FastText:
     ) -> tuple[Any, Any]:
         """A tuple of up to `k` labels (-1 for all) and an array of their probabilities. For a list
         of texts, a list of lists and a list of arrays."""
-        if type(k) is not int or not 0 < k <= _ALL:
+        if type(k) is not int or not 0 < k <= ALL_LABELS:
             k = _topn(k)
         if type(text) is str and "\n" not in text and (best_of_one := self._best_of_one):
             return best_of_one(text, k, threshold, True)  # type: ignore[no-any-return]

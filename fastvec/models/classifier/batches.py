@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from numbers import Integral
 from typing import Any, TypeVar
 
+from fastvec._base.settings import Whole
 from fastvec._base.threads import in_order
 from fastvec._core import Predictor
 from fastvec.models.classifier.examples import Label
@@ -11,8 +13,16 @@ from fastvec.models.classifier.examples import Label
 Guesses = list[tuple[Label, float]]
 Result = TypeVar("Result")
 
+ALL_LABELS = 2**31 - 1
+
 _BATCH_BYTES = 1 << 17  # about a millisecond
 _BYTES_A_TEXT = 64  # what one costs besides its own
+
+
+def checked_topn(topn: Any, name: str = "topn") -> int:
+    """None, and fastText's -1, stand for all."""
+    is_all = topn is None or (isinstance(topn, Integral) and int(topn) == -1)
+    return ALL_LABELS if is_all else min(Whole(1)(name, topn), ALL_LABELS)
 
 
 def by_batches(

@@ -69,6 +69,10 @@ class Examples:
         """The text that each of the `ids` belongs to."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
+    def unlabelled(self) -> Longs:
+        """The texts that have words but no label."""
+        return np.flatnonzero((np.diff(self.starts) == 0) & (np.diff(self.stream.offsets) > 0))
+
     def with_labels(self, labels: list[Label]) -> "Examples":
         """Numbered as those are, and without any others. A file's "1" is a model's 1."""
         places = {str(label): place for place, label in enumerate(labels)}

@@ -21,7 +21,13 @@ from fastvec.formats.fasttext_classifier import read_classifier
 from fastvec.formats.native import as_damage_to
 from fastvec.models import common
 from fastvec.models.base import Model, settings_of
-from fastvec.models.classifier.batches import Guesses, best_labels, by_batches
+from fastvec.models.classifier.batches import (
+    ALL_LABELS,
+    Guesses,
+    best_labels,
+    by_batches,
+    checked_topn,
+)
 from fastvec.models.classifier.examples import Label, Labelled, Labels
 from fastvec.models.classifier.learned import LearnedClassifier, learned_in, settings_in
 from fastvec.models.classifier.pruning import pruned
@@ -36,7 +42,6 @@ from fastvec.vectors.encoding import read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex
 
-_ALL = 2**31 - 1
 _SHAPING = "vector_size", "loss", "word_ngrams", "min_n", "max_n", "bucket", "label_prefix"
 
 
@@ -88,7 +93,7 @@ class Classifier(Model[LearnedClassifier]):
     max_n: int = setting(0, Whole(0, LONGEST_NGRAM), "Characters in the longest; 0 for no n-grams.")
     bucket: int = setting(
         2_000_000,
-        Whole(0, _ALL),
+        Whole(0, 2**31 - 1),
         "What n-grams and runs are hashed into. Unused ones cost nothing.",
     )
     loss: str = setting(
@@ -176,8 +181,8 @@ class Classifier(Model[LearnedClassifier]):
             threshold: Leave out labels that are less likely.
         """
         learned = self._learned
-        if type(topn) is not int or not 0 < topn <= _ALL:
-            topn = _ALL if topn is None or topn == -1 else min(Whole(1)("topn", topn), _ALL)
+        if type(topn) is not int or not 0 < topn <= ALL_LABELS:
+            topn = checked_topn(topn)
         if type(threshold) not in (int, float) or not 0 <= threshold <= 1:
             threshold = Real(0, 1)("threshold", threshold)
         if isinstance(texts, (str, bytes)):
@@ -207,7 +212,7 @@ class Classifier(Model[LearnedClassifier]):
         """
         from fastvec.models.classifier.explaining import word_weights
 
-        learned, topn = self._learned, None if topn is None else Whole(1)("topn", topn)
+        learned, topn = self._learned, checked_topn(topn)
         spelt, names = learned.speller(text), KeyIndex(list(map(str, learned.labels)))
         if label is None:
             label = (learned.predictor.best_of_one(spelt, 1, 0) or [(learned.labels[0], 0)])[0][0]

@@ -135,11 +135,10 @@ class ClassifierTrainer(Trainer):
         return kept
 
     def _trainable(self, examples: Examples) -> Examples:
-        is_bare = (np.diff(examples.starts) == 0) & (np.diff(examples.stream.offsets) > 0)
-        if is_bare.any():
+        if len(bare := examples.unlabelled()):
             warn(
-                f"{np.count_nonzero(is_bare):,} text(s) have no label, and teach nothing; "
-                f"the first is text {np.argmax(is_bare) + 1:,}, counting from 1"
+                f"{len(bare):,} text(s) have no label, and teach nothing; "
+                f"the first is text {bare[0] + 1:,}, counting from 1"
             )
         return _with_labels_of(self._shape, examples, "the texts")
 

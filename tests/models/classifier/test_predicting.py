@@ -207,3 +207,10 @@ def test_long_texts_are_dealt_out_one_by_one_whatever_came_before():
     batches = list(by_batches(list, texts, 2))
     assert [text for batch in batches for text in batch] == texts
     assert max(batch.count(long) for batch in batches) == 1 and len(batches) < 60
+
+
+def test_minus_one_is_all_the_words_as_it_is_all_the_labels(model):
+    text = " ".join(f"t1w{k}" for k in range(12))
+    assert len(model.explain(text, topn=-1)) == len(model.explain(text, topn=None)) == 12
+    with pytest.raises(SettingError, match="topn must be a whole number"):
+        model.predict(text, np.array([1, 2]))
