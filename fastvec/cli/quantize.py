@@ -41,7 +41,8 @@ def command(
 ) -> None:
     """Make a classifier far smaller, at a small cost in accuracy."""
     if retrain is None:
-        options.refuse_given(["epochs", "alpha", "labels", "column"], "--retrain")
+        reading = "labels", "label_separator", "column", "delimiter", "encoding", "errors"
+        options.refuse_given(["epochs", "alpha", *reading], "--retrain")
     check_output(output, ("native", "binary", "quantized"), input_files([model, retrain], {}))
     classifier = load_classifier(model, verify=True)
     classifier.workers = workers

@@ -178,6 +178,7 @@ def test_queries_take_a_classifiers_word_vectors(cli, name):
         ("quantize c.ftz -o q.ftz", "quantised already"),
         ("quantize c.fv -o q.vec", "end the name in"),
         ("quantize c.fv -o q.ftz --epochs 3", "--epochs is for --retrain"),
+        ("quantize c.fv -o q.ftz --label-separator ,", "--label-separator is for --retrain"),
         ("evaluate v.fv test.txt --threshold 0.5", "--threshold is for a classifier"),
         ("evaluate c.fv test.txt --plot p.pdf", ".png or .svg"),
         ("convert v.fv o.ftz", "v.fv has none"),
