@@ -48,6 +48,7 @@ def command(
     n_threads, classifier = thread_count(workers), load_classifier(model)
     classifier.workers = 1  # each thread here has a batch of its own
     classifier.predict([], topn, threshold)  # bad settings fail before anything is waited for
+    n_labels = len(classifier.labels)
     line = (_json_line if as_json else _plain_line)(classifier)
 
     def answers(batch: list[Any]) -> str:
@@ -57,7 +58,7 @@ def command(
         return "".join(line(own, classifier.explain(text) if own else []) for text, own in found)
 
     for group in [texts] if texts else arrivals(files or [STANDARD_INPUT], **reading):
-        sys.stdout.writelines(by_batches(answers, group, n_threads))
+        sys.stdout.writelines(by_batches(answers, group, n_threads, n_labels))
         sys.stdout.flush()
 
 

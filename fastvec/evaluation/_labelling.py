@@ -108,7 +108,9 @@ def labelling(
         return [[label for label, _ in guesses] for guesses in answers]
 
     truths = _true_labels(examples, learned.labels, prefix)
-    guesses = chain.from_iterable(by_batches(best, examples.texts(), thread_count(model.workers)))
+    guesses = chain.from_iterable(
+        by_batches(best, examples.texts(), thread_count(model.workers), len(model.labels))
+    )
     return _result(zip(truths, guesses, strict=True), learned.labels, len(examples.unlabelled()))
 
 

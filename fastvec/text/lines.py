@@ -12,6 +12,7 @@ from typing import Any, cast
 from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.formats import streams, tables
 from fastvec.formats.delimited import Column, checked_delimiter
+from fastvec.formats.parquet import is_parquet
 from fastvec.text.blocks import BLOCK_BYTES, is_missing
 from fastvec.text.sources import find_files
 
@@ -32,7 +33,7 @@ def arrivals(
                 cells = tables.read_column(stream, name, column, delimiter, encoding, errors)
                 yield ("" if is_missing(cell) else cell for cell in cells)
                 continue
-            if stream.peek().startswith(b"PAR1\x15"):
+            if is_parquet(stream.peek()):
                 raise CorpusError(f"{name} is a Parquet table; name its texts with --column")
             if tables.table_suffix(name):
                 warn(f"all of {name} is read as text; to read one column, use --column")
@@ -58,8 +59,9 @@ def _as_they_come(name: str) -> Iterator[bytes]:
 
 
 def _lines(parts: Iterable[bytes], name: str, encoding: str, errors: str) -> Iterator[list[str]]:
-    """Those that each part completes. Only a line feed ends one, as for `wc` and `paste`."""
-    decoder = codecs.getincrementaldecoder("utf-8-sig" if encoding == "utf-8" else encoding)(errors)
+    """Those that each part completes. They end as those of a `Corpus` do."""
+    codec = codecs.getincrementaldecoder("utf-8-sig" if encoding == "utf-8" else encoding)
+    decoder = io.IncrementalNewlineDecoder(codec(errors), translate=True)
     begun: list[str] = []
     with streams.decoding(name, encoding, CorpusError):
         for part in parts:
@@ -69,4 +71,4 @@ def _lines(parts: Iterable[bytes], name: str, encoding: str, errors: str) -> Ite
                 yield lines
             begun.append(rest)
         if last := "".join(begun) + decoder.decode(b"", final=True):
-            yield [last]
+            yield [last.removesuffix("\n")]

@@ -40,10 +40,11 @@ def best_labels(out):
     return [line.partition("\t")[0] for line in out.splitlines()]
 
 
-def test_each_line_gets_the_librarys_answer_in_order(cli, write, topic_lines, monkeypatch):
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_each_line_gets_the_librarys_answer_in_order(end, cli, write, topic_lines, monkeypatch):
     monkeypatch.setattr(lines, "BLOCK_BYTES", 7)  # which cuts lines and characters
-    texts = ["t2w1", "", "t3w1\rt3w2 é", *topic_lines[:500]]
-    write(gzip.compress(("\ufeff" + "\r\n".join(texts)).encode()), "in.txt.gz")
+    texts = ["t2w1", "", "t3w1\ft3w2 é", *topic_lines[:500]]
+    write(gzip.compress(("\ufeff" + end.join(texts)).encode()), "in.txt.gz")
     status, out, _ = cli("classify", "c.ftz", "in.txt.gz", "-n", 2, "--json", "--workers", 2)
     records, expected = (
         list(map(json.loads, out.splitlines())),

@@ -105,5 +105,7 @@ def _answers(
         return [pair for pair in found if pair[0]]
 
     with open_input(name) as stream:
-        for pairs in by_batches(answer, stream, thread_count(parts.model.workers)):
+        for pairs in by_batches(
+            answer, stream, thread_count(parts.model.workers), len(parts.label_ids)
+        ):
             yield from pairs

@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 ALL_LABELS = 2**31 - 1
 
-_BATCH_BYTES = 1 << 17  # about a millisecond
+_BATCH_BYTES = 1 << 18  # a few milliseconds
 _BYTES_A_TEXT = 64  # what one costs besides its own
 
 
@@ -26,16 +26,20 @@ def checked_topn(topn: Any, name: str = "topn") -> int:
 
 
 def by_batches(
-    function: Callable[[list[str | bytes]], Result], texts: Iterable[str | bytes], n_threads: int
+    function: Callable[[list[str | bytes]], Result],
+    texts: Iterable[str | bytes],
+    n_threads: int,
+    n_labels: int,
 ) -> Iterator[Result]:
-    return in_order(function, _batches(texts), n_threads)
+    """Scoring a label takes about as long as reading a byte."""
+    return in_order(function, _batches(texts, _BYTES_A_TEXT + n_labels), n_threads)
 
 
-def _batches(texts: Iterable[str | bytes]) -> Iterator[list[str | bytes]]:
+def _batches(texts: Iterable[str | bytes], bytes_a_text: int) -> Iterator[list[str | bytes]]:
     batch, n_bytes = [], 0
     for text in texts:
         batch.append(text)
-        if (n_bytes := n_bytes + len(text) + _BYTES_A_TEXT) >= _BATCH_BYTES:
+        if (n_bytes := n_bytes + len(text) + bytes_a_text) >= _BATCH_BYTES:
             yield batch
             batch, n_bytes = [], 0
     if batch:
@@ -45,5 +49,10 @@ def _batches(texts: Iterable[str | bytes]) -> Iterator[list[str | bytes]]:
 def best_labels(
     predictor: Predictor, texts: Iterable[str | bytes], topn: int, threshold: float, n_threads: int
 ) -> list[list[tuple[Any, float]]]:
-    answers = by_batches(lambda batch: predictor.best(batch, topn, threshold), texts, n_threads)
+    answers = by_batches(
+        lambda batch: predictor.best(batch, topn, threshold),
+        texts,
+        n_threads,
+        len(predictor.children) + 1,
+    )
     return list(chain.from_iterable(answers))

@@ -276,5 +276,7 @@ class Classifier(Model[LearnedClassifier]):
     def _rows(self, function: Any, texts: Any) -> Floats:
         if isinstance(texts, str | bytes):
             return np.asarray(function([self._learned.speller(texts)])[0])
-        blocks = by_batches(function, self._spelt(texts), thread_count(self.workers))
+        blocks = by_batches(
+            function, self._spelt(texts), thread_count(self.workers), len(self._learned.labels)
+        )
         return np.concatenate([function([]), *blocks])

@@ -45,6 +45,8 @@ class ClassifierTrainer(Trainer):
 
     def task(self, source: Labelled) -> ClassifierTask:
         old, settings = self._old, self.settings
+        if not (old or settings["bucket"]) and (settings["max_n"] or settings["word_ngrams"] > 1):
+            raise SettingError("with bucket=0 there is no room for max_n or word_ngrams")
         examples = self._read(source, old and old.cutting)
         stream = examples.stream
         words = spellings(stream.vocabulary.words)

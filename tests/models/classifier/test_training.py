@@ -197,6 +197,11 @@ def test_data_that_cannot_teach_is_refused(source, labels, arguments, message):
         Classifier().fit(source, labels, **arguments)
 
 
+def test_ngrams_need_buckets():
+    with pytest.raises(SettingError, match="bucket=0"):
+        Classifier(word_ngrams=2, bucket=0).fit("never read.txt")
+
+
 def test_validation_keeps_the_best_epoch(labelled):
     """A third of the labels are wrong, and each text has a word by which to learn its own."""
     texts, labels = [f"{text} id{k}" for k, text in enumerate(labelled[0][:900])], labelled[1][:900]
