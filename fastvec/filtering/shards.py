@@ -90,7 +90,7 @@ def plan_shards(sources: Sequence[str], output: str, to_jsonl: bool) -> list[Sha
     if not names:
         raise CorpusError(f"there is nothing to filter but what is in {output}")
     if is_stream(output):
-        if len(names) > 1 and "parquet" in map(kind_named, names):
+        if len(names) > 1 and "parquet" in map(kind_named, names) and output != os.devnull:
             raise SettingError("several Parquet files cannot share one stream; give -o FOLDER")
         shards = [Shard(name, output) for name in names]
     elif _names_file(output):

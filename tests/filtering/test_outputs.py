@@ -3,6 +3,8 @@
 import os
 import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fastvec
@@ -121,7 +123,8 @@ def test_notes_beside_the_shards_are_passed_over(cli, crawl, out, lm):
 
 
 def test_only_the_summary(summary, crawl):
-    assert summary(crawl, *LIMIT, output=os.devnull)["kept"] == 2
+    pq.write_table(pa.table({"text": [GOOD, ODD]}), crawl / "c.parquet")
+    assert summary(crawl, *LIMIT, output=os.devnull)["kept"] == 3
 
 
 def test_outputs_that_cannot_be(refusal, crawl, tmp_path):
