@@ -54,6 +54,8 @@ class LineSieve:
         verdict = judge.judge(texts)
         places = verdict.kept.tolist()
         if self.column is None and self.writes_json:
+            if "text" in judge.fields:
+                raise field_taken(self.name, "text")
             kept = [_as_record(texts[place]) for place in places]
         else:
             kept = [good[place] for place in places]

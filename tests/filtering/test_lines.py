@@ -126,6 +126,8 @@ def test_a_field_is_never_replaced(summary, refusal, out, write, lm):
     summary(path, models=("--lm", f"wiki={lm}"))
     assert list(last := records_in(out / "a.jsonl")[1]) == ["text", "perplexity", "wiki"]
     assert last["perplexity"] == 7
+    plain = write(GOOD, "b.txt"), "--to-jsonl"
+    assert "already has the field 'text'" in refusal(*plain, models=("--lm", f"text={lm}"))
 
 
 @pytest.mark.parametrize("packing", [".gz", ".bz2", ".xz", ".zst"])
