@@ -17,6 +17,10 @@ class ModelFile:
     tokenizer: str | None = None
     is_ccnet: bool = False
 
+    @property
+    def paths(self) -> list[str]:
+        return [self.path, self.tokenizer] if self.tokenizer else [self.path]
+
     def describe(self) -> list[Any]:
         """Files go by their content, not their names."""
         tokenizer = self.tokenizer and _checksum(self.tokenizer)

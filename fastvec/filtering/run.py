@@ -33,8 +33,7 @@ def filter_shards(
 ) -> dict[str, Any]:
     """Return a summary of all the shards, with those that an earlier run finished."""
     n_workers, shards = thread_count(workers), plan_shards(sources, output, to_jsonl)
-    files = [name for each in recipe.models for name in (each.path, each.tokenizer) if name]
-    refuse_replacing_inputs(shards, files)
+    refuse_replacing_inputs(shards, [path for each in recipe.models for path in each.paths])
     models = list(map(load_model, recipe.models))
     for file, model in zip(recipe.models, models, strict=True):
         warn_if_tokenizer_is_missing(file, model)

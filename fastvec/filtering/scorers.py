@@ -8,9 +8,10 @@ import numpy as np
 
 from fastvec._base.threads import slices
 from fastvec._base.types import Array
-from fastvec.errors import FormatError, warn
+from fastvec.errors import FileError, FormatError, warn
 from fastvec.filtering.ccnet import as_ccnet_reads
 from fastvec.filtering.recipe import ModelFile
+from fastvec.filtering.shards import is_stream
 from fastvec.models.classifier.model import Classifier
 from fastvec.models.language.base import LanguageModel, Scored, scorer_of
 from fastvec.models.loading import load
@@ -91,6 +92,9 @@ class PerplexityScorer:
 
 
 def load_model(file: ModelFile) -> Any:
+    for name in file.paths:
+        if is_stream(name):  # receipts and workers read it again
+            raise FileError(f"{name} is a pipe, which can be read only once; save it as a file")
     model = load(file.path, tokenizer=SubwordTokenizer(file.tokenizer) if file.tokenizer else None)
     if isinstance(model, LanguageModel):
         found, flag = "language model", "--lm"

@@ -55,7 +55,7 @@ def is_standard_output(name: str) -> bool:
 
 
 def is_stream(name: str) -> bool:
-    """Whether this output is a pipe or a device, which is written as it goes."""
+    """Whether this is a pipe or a device, which cannot be renamed or read twice."""
     is_special = os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
     return is_special or is_standard_output(name)
 

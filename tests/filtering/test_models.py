@@ -141,6 +141,8 @@ def test_several_of_each_kind(summary, refusal, shard, out, lid, lm):
         ("--classifier {lm}", "give it with --lm"),
         ("--lm {lid}", "give it with --classifier"),
         ("--lm missing.fv", "missing.fv"),
+        ("--lm -", "can be read only once"),
+        ("--lm {lm} --tokenizer -", "can be read only once"),
         ("--lm {lm} --tokenizer other=a.model", "no --lm other"),
         ("", "give a model"),
     ],
