@@ -8,6 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastvec
+from fastvec.errors import ClusterError
+from fastvec.filtering.cluster import check_visible
 from tests.filtering.shards import (
     GOOD,
     LIMIT,
@@ -133,3 +135,8 @@ def test_outputs_that_cannot_be(refusal, crawl, tmp_path):
     save(crawl / "a/1.txt.zst", GOOD)
     assert "2 shards would be written to" in refusal(crawl, "--to-jsonl")
     assert "cannot write" in refusal(crawl, output=crawl / "a/1.txt.zst" / "under")
+
+
+def test_an_output_folder_that_only_a_clusters_machine_has(out):
+    with pytest.raises(ClusterError, match="all the machines share"):
+        check_visible(str(out / "a/1.jsonl"))
