@@ -35,10 +35,8 @@ def _models(
 ) -> tuple[ModelFile, ...]:
     if not classifiers and not lms:
         raise click.UsageError("give a model, with --classifier or --lm")
-    named, cutters = (
-        [_named(each, "perplexity") for each in lms],
-        dict(_named(each, "") for each in tokenizers),
-    )
+    named = [_named(each, "perplexity") for each in lms]
+    cutters = dict(_named(each, "") for each in tokenizers)
     if len(cutters) < len(tokenizers):
         raise click.UsageError("give one --tokenizer for each language model, as NAME=FILE")
     if ccnet and not lms:

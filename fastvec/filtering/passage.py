@@ -43,9 +43,8 @@ class Passage(NamedTuple):
 
 def sifted(output: Any, length: int, verdict: Verdict, faults: dict[int, str]) -> Sifted:
     place, fault = next(iter(faults.items()), (0, ""))
-    return Sifted(
-        output, length, Tally(len(verdict.kept), verdict.dropped, len(faults), fault), place
-    )
+    tally = Tally(len(verdict.kept), verdict.dropped, len(faults), fault)
+    return Sifted(output, length, tally, place)
 
 
 def not_text(column: str, value: Any) -> str:

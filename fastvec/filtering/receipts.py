@@ -18,6 +18,8 @@ from fastvec.filtering.tally import Tally
 from fastvec.formats.drafts import replacing
 from fastvec.formats.streams import file_error
 
+_KEYS = {"settings", "input", "size", "tally"}
+
 
 @dataclass(frozen=True)
 class Receipts:
@@ -88,10 +90,7 @@ def _read(target: str) -> dict[str, Any] | None:
     """None if there is none, or it is damaged."""
     with suppress(FileNotFoundError, ValueError), open(receipt_name(target), "rb") as file:
         receipt = json.load(file)
-        if isinstance(receipt, dict) and receipt.keys() in (
-            set(),
-            {"settings", "input", "size", "tally"},
-        ):
+        if isinstance(receipt, dict) and receipt.keys() in (set(), _KEYS):
             return receipt
     return None
 

@@ -80,9 +80,7 @@ class PerplexityScorer:
         """Its only field is always given."""
 
     def score(self, texts: Sequence[str]) -> dict[str, Array]:
-        lines = [
-            text.split("\n") for text in (map(as_ccnet_reads, texts) if self._is_ccnet else texts)
-        ]
+        lines = [[as_ccnet_reads(text)] if self._is_ccnet else text.split("\n") for text in texts]
         owners = np.repeat(np.arange(len(texts)), list(map(len, lines)))
         # The empty line in front keeps a text that spells a file's name from giving a warning.
         scored = Scored.of(scorer_of(self._model), ["", *chain(*lines)], self._model.workers)

@@ -70,16 +70,9 @@ def check_formats(source: str, kind: Kind, target: str) -> None:
     if kind == "table":
         raise CorpusError(f"{source} is a CSV or TSV table; convert it to JSON Lines or Parquet")
     wanted = kind_named(target) or kind
-    if (
-        wanted != kind
-        and (kind, wanted) != ("text", "jsonl")
-        and not _has_same_suffix(source, target)
-    ):
+    has_same_suffix = split_name(source)[1] == split_name(target)[1]
+    if not (wanted == kind or (kind, wanted) == ("text", "jsonl") or has_same_suffix):
         raise SettingError(f"{source} is {_TITLES[kind]}, so it cannot be written as {target}")
-
-
-def _has_same_suffix(source: str, target: str) -> bool:
-    return split_name(source)[1] == split_name(target)[1]
 
 
 def plan_shards(sources: Sequence[str], output: str, to_jsonl: bool) -> list[Shard]:

@@ -131,7 +131,8 @@ def test_a_field_is_never_replaced(summary, refusal, out, write, lm):
 
 
 @pytest.mark.parametrize("packing", [".gz", ".bz2", ".xz", ".zst"])
-def test_a_shard_that_is_cut_short_is_not_written(packing, refusal, out, tmp_path, small_batches):
+def test_a_shard_that_is_cut_short_is_not_written(packing, refusal, out, tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "BATCH_BYTES", 1 << 14)
     path = save(tmp_path / f"a.jsonl{packing}", json_lines([GOOD] * 3000))
     path.write_bytes(path.read_bytes()[:-5])
     assert f"cannot read {path}" in refusal(path, "--skip-bad")
