@@ -134,13 +134,20 @@ def _schema_with(file: Any, fields: dict[str, type], name: str) -> Any:
     metadata = (file.metadata.metadata or {}) | (schema.metadata or {})
     metadata.pop(b"ARROW:schema", None)  # the writer adds the new one
     if _SPARK_SCHEMA in metadata:  # Spark sees only the columns that this lists
-        listed = json.loads(metadata[_SPARK_SCHEMA])
-        listed["fields"] += [
-            {"name": field, "type": str(_arrow_type(kind)), "nullable": True, "metadata": {}}
-            for field, kind in fields.items()
-        ]
-        metadata[_SPARK_SCHEMA] = json.dumps(listed)
+        metadata[_SPARK_SCHEMA] = _spark_schema_with(metadata[_SPARK_SCHEMA], fields, name)
     return schema.with_metadata(metadata) if metadata else schema
+
+
+def _spark_schema_with(spelt: bytes, fields: dict[str, type], name: str) -> str:
+    added = [
+        {"name": field, "type": str(_arrow_type(kind)), "nullable": True, "metadata": {}}
+        for field, kind in fields.items()
+    ]
+    try:
+        listed = json.loads(spelt)
+        return json.dumps(listed | {"fields": listed["fields"] + added})
+    except (ValueError, TypeError, KeyError):
+        raise CorpusError(f"{name} is a damaged Parquet file (in its schema for Spark)") from None
 
 
 def _storage(file: Any) -> dict[str, Any]:

@@ -140,3 +140,9 @@ def test_refusals(refusal, out, path, tmp_path):
         path.write_bytes(path.read_bytes()[:length])
         assert "damaged Parquet" in refusal(path)
     assert files_in(out) == []
+
+
+def test_a_damaged_schema_for_spark(refusal, tmp_path):
+    metadata = {"org.apache.spark.sql.parquet.row.metadata": '{"type": "str'}
+    pq.write_table(pa.table({"text": [GOOD]}, metadata=metadata), path := tmp_path / "a.parquet")
+    assert f"{path} is a damaged Parquet file" in refusal(path)
