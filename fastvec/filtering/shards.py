@@ -55,7 +55,7 @@ def is_standard_output(name: str) -> bool:
 
 
 def is_stream(name: str) -> bool:
-    """Whether this output is a pipe or a device, which is written as it goes."""
+    """Whether this is a pipe or a device, which cannot be renamed or read twice."""
     is_special = os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
     return is_special or is_standard_output(name)
 
@@ -70,16 +70,9 @@ def check_formats(source: str, kind: Kind, target: str) -> None:
     if kind == "table":
         raise CorpusError(f"{source} is a CSV or TSV table; convert it to JSON Lines or Parquet")
     wanted = kind_named(target) or kind
-    if (
-        wanted != kind
-        and (kind, wanted) != ("text", "jsonl")
-        and not _has_same_suffix(source, target)
-    ):
+    has_same_suffix = split_name(source)[1] == split_name(target)[1]
+    if not (wanted == kind or (kind, wanted) == ("text", "jsonl") or has_same_suffix):
         raise SettingError(f"{source} is {_TITLES[kind]}, so it cannot be written as {target}")
-
-
-def _has_same_suffix(source: str, target: str) -> bool:
-    return split_name(source)[1] == split_name(target)[1]
 
 
 def plan_shards(sources: Sequence[str], output: str, to_jsonl: bool) -> list[Shard]:
@@ -90,7 +83,7 @@ def plan_shards(sources: Sequence[str], output: str, to_jsonl: bool) -> list[Sha
     if not names:
         raise CorpusError(f"there is nothing to filter but what is in {output}")
     if is_stream(output):
-        if len(names) > 1 and "parquet" in map(kind_named, names):
+        if len(names) > 1 and "parquet" in map(kind_named, names) and output != os.devnull:
             raise SettingError("several Parquet files cannot share one stream; give -o FOLDER")
         shards = [Shard(name, output) for name in names]
     elif _names_file(output):

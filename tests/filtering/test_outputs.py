@@ -3,9 +3,13 @@
 import os
 import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fastvec
+from fastvec.errors import ClusterError
+from fastvec.filtering.cluster import check_visible
 from tests.filtering.shards import (
     GOOD,
     LIMIT,
@@ -121,7 +125,8 @@ def test_notes_beside_the_shards_are_passed_over(cli, crawl, out, lm):
 
 
 def test_only_the_summary(summary, crawl):
-    assert summary(crawl, *LIMIT, output=os.devnull)["kept"] == 2
+    pq.write_table(pa.table({"text": [GOOD, ODD]}), crawl / "c.parquet")
+    assert summary(crawl, *LIMIT, output=os.devnull)["kept"] == 3
 
 
 def test_outputs_that_cannot_be(refusal, crawl, tmp_path):
@@ -130,3 +135,8 @@ def test_outputs_that_cannot_be(refusal, crawl, tmp_path):
     save(crawl / "a/1.txt.zst", GOOD)
     assert "2 shards would be written to" in refusal(crawl, "--to-jsonl")
     assert "cannot write" in refusal(crawl, output=crawl / "a/1.txt.zst" / "under")
+
+
+def test_an_output_folder_that_only_a_clusters_machine_has(out):
+    with pytest.raises(ClusterError, match="all the machines share"):
+        check_visible(str(out / "a/1.jsonl"))
