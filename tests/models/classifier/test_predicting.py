@@ -204,7 +204,7 @@ def test_long_texts_are_dealt_out_one_by_one_whatever_came_before():
     """In one batch they would take one thread, all be in memory, and keep Ctrl-C waiting."""
     long = "a " * 500_000
     texts = [long] * 3 + ["a"] * 5000 + [long] * 50
-    batches = list(by_batches(list, texts, 2))
+    batches = list(by_batches(list, texts, 2, 8))
     assert [text for batch in batches for text in batch] == texts
     assert max(batch.count(long) for batch in batches) == 1 and len(batches) < 60
 
