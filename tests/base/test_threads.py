@@ -61,12 +61,13 @@ def train():
     from fastvec.models.registry import MODELS
     warnings.simplefilter("ignore")
     text = [" ".join(f"w{line * place % 101}" for place in range(20)) for line in range(300)]
+    sources = {"Classifier": [text, ["a", "b"] * 150]}
     for name in sorted(MODELS.keys() - {"MixtureLM"}):
         model = getattr(fastvec, name)(workers=2)
         for setting, value in dict(epochs=1, bucket=99, vector_size=4, n_topics=4).items():
             if hasattr(model, setting):
                 setattr(model, setting, value)
-        model.fit(text)
+        model.fit(*sources.get(name, [text]))
     wv = fastvec.Word2Vec(workers=2, epochs=1, deterministic=True).fit(text).wv
     wv.search(wv.vectors.repeat(11, axis=0))
     print("finished")
