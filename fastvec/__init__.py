@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from fastvec import viz as viz
     from fastvec.counts.count_matrix import CountMatrix as CountMatrix
     from fastvec.engine.cluster import RayCluster as RayCluster
+    from fastvec.engine.drift import Drift as Drift
     from fastvec.engine.history import Epoch as Epoch
     from fastvec.models.classifier.model import Classifier as Classifier
     from fastvec.models.collocations.phrases import Phrases as Phrases
     from fastvec.models.glove.model import GloVe as GloVe
+    from fastvec.models.items.model import Item2Vec as Item2Vec
     from fastvec.models.language.mixture import MixtureLM as MixtureLM
     from fastvec.models.language.neural import NeuralLM as NeuralLM
     from fastvec.models.language.ngram import NGramLM as NGramLM
@@ -45,6 +47,7 @@ else:
         "Alignment": "vectors.alignment",
         "Corpus": "text.corpus",
         "CountMatrix": "counts.count_matrix",
+        "Drift": "engine.drift",
         "ENGLISH_STOPWORDS": "text.stopwords",
         "Epoch": "engine.history",
         "KeyedVectors": "vectors.keyed_vectors",

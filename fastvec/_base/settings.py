@@ -13,6 +13,14 @@ T = TypeVar("T")
 
 MAX_WORKERS = 1024
 
+_UNITS = {
+    1: ("", "s", "sec", "second", "seconds"),
+    60: ("m", "min", "minute", "minutes"),
+    3600: ("h", "hour", "hours"),
+    86400: ("d", "day", "days"),
+}
+_SECONDS = {name: seconds for seconds, names in _UNITS.items() for name in names}
+
 
 class Check(Protocol):
     def __call__(self, name: str, value: Any) -> Any:
@@ -105,6 +113,12 @@ def byte_count(name: str, size: int | str) -> int:
     if not match:
         raise SettingError(f"{name} must be a size such as '2GB' or '500MB', not {size!r}")
     return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+
+
+def seconds_in(text: str) -> float | None:
+    """Read a length of time such as "30min" or "2 days". A bare number is seconds."""
+    match = re.fullmatch(r"(\d+\.?\d*)\s*([a-z]*)", text.strip().lower())
+    return float(match[1]) * _SECONDS[match[2]] if match and match[2] in _SECONDS else None
 
 
 def is_key(value: object) -> bool:

@@ -12,10 +12,18 @@ import click
 from fastvec.cli import options
 from fastvec.cli.printing import print_json, print_table
 from fastvec.datasets import NAMES
-from fastvec.evaluation._compare import USUAL_MODELS, Grid, comparable_models, list_runs, run_trials
+from fastvec.evaluation._compare import (
+    USUAL_MODELS,
+    Grid,
+    comparable_models,
+    list_runs,
+    run_trials,
+    scorers_of,
+)
 from fastvec.evaluation._sets import read_sets
 from fastvec.text.sources import named_files
 
+_MODEL_HELP = f"Repeatable.  [default: {', '.join(USUAL_MODELS)}]"
 _GRID_HELP = "Values of a setting to try, for the models that have it; repeatable."
 
 
@@ -43,7 +51,7 @@ def _value(text: str) -> Any:
 @click.command("compare")
 @click.argument("corpus", nargs=-1, required=True)
 @click.option("--set", "sets", multiple=True, default=NAMES, help="As for `evaluate`; repeatable.")
-@options.all_by_default("--model", "models", type=click.Choice(_MODELS))
+@options.all_by_default("--model", "models", type=click.Choice(_MODELS), help=_MODEL_HELP)
 @click.option("--grid", multiple=True, callback=_parse_grid, metavar="NAME=A,B", help=_GRID_HELP)
 @options.workers_option
 @options.corpus_options
@@ -58,7 +66,7 @@ def command(
     epochs = logging.getLogger("fastvec.engine")
     epochs.setLevel(logging.WARNING)
     try:
-        trials = run_trials(entries, text, tasks, workers)
+        trials = run_trials(entries, text, scorers_of(tasks), workers)
     finally:
         epochs.setLevel(logging.NOTSET)
     if as_json:

@@ -91,4 +91,6 @@ def end_run(model: Model[Any], output: str, as_json: bool) -> None:
     logger.info("saved %s words to %s (trained with %s)", f"{n_words:,}", output, instruction_set())
     if as_json:
         epochs = list(map(dataclasses.asdict, history))
-        print_json({"output": output, "words": n_words, "history": epochs})
+        drift = getattr(model, "drift", None)
+        moved = {"drift": dataclasses.asdict(drift)} if drift else {}
+        print_json({"output": output, "words": n_words, "history": epochs} | moved)

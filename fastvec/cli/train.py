@@ -8,11 +8,12 @@ from typing import Any, cast
 import click
 
 from fastvec.cli import options, running
+from fastvec.cli.events import event_options, take_source
 from fastvec.cli.keeping import check_words
 from fastvec.models.collocations.phrases import Phrases
 from fastvec.models.kind import Command, Kind, all_kinds
 from fastvec.text.corpus import Corpus
-from fastvec.text.sources import Reading, named_files
+from fastvec.text.sources import Reading
 
 _CORPUS = "CORPUS is a file, folder, glob or URL, or - for standard input. A line is a document."
 _VALIDATION = "Held-out text, to keep the best epoch by."
@@ -42,12 +43,12 @@ def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> N
     phrases = _take_phrases(rest, model.workers) if "phrases" in rest else None
     arguments = running.begin_run(model, corpus, rest)
     output, validation = rest.pop("output"), rest.pop("validation", None)
+    source = take_source(corpus, rest)
     reading = options.corpus_arguments(rest)
     if validation and "labels" in arguments:  # the model knows how to read labels
         arguments["validation"] = validation
     elif validation:
         arguments["validation"] = Corpus(validation, workers=model.workers, **reading)
-    source: Any = named_files(corpus)
     if phrases:
         source, reading = phrases.fit_transform(cast(Any, Reading(source, reading))), {}
     model.fit(Reading(source, reading, partial(check_words, model, output)), **arguments)
@@ -64,6 +65,7 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
     @running.output_option(kind.learned.formats)
     @options.model_options(kind.model, without=own.fixed)
     @options.together(*(option for name, option in _FIT_OPTIONS.items() if name in taken))
+    @options.together(*[event_options] * hasattr(kind.model, "recommend"))
     @options.corpus_options
     @options.together(*[_phrase_options] * ("labels" not in taken))  # they would join labels too
     @options.reporting_options

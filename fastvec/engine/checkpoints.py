@@ -7,15 +7,13 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from fastvec._base.settings import Real
+from fastvec._base.settings import Real, seconds_in
 from fastvec.engine.signals import HeldSignals
 from fastvec.errors import SettingError, warn_and_go_on
 
 logger = logging.getLogger(__name__)
 
 NEVER = math.inf, math.inf
-
-_SECONDS = {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 
 
 def checked_interval(every: float | str) -> tuple[float, float]:
@@ -25,8 +23,8 @@ def checked_interval(every: float | str) -> tuple[float, float]:
     text = every.strip().lower()
     if match := re.fullmatch(r"([1-9]\d{0,8})?\s*epochs?", text):
         return math.inf, int(match[1] or 1)
-    if (match := re.fullmatch(r"(\d+\.?\d*)\s*([a-z]*)", text)) and (match[2] or "s") in _SECONDS:
-        return float(match[1]) * _SECONDS[match[2] or "s"], math.inf
+    if (seconds := seconds_in(text)) is not None:
+        return seconds, math.inf
     raise SettingError(
         f"checkpoint_every must be like '30s', '10min', '2h' or '1 epoch', not {every!r}"
     )

@@ -1,7 +1,7 @@
 """All that a fit leaves behind. A model swaps the whole of it at once."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeAlias, cast
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from fastvec._base.facade import inner, wrap
 from fastvec._base.types import Longs, Mask, Settings, Splitter, Tensors, Token, Weights
+from fastvec.engine.drift import Drift
 from fastvec.engine.history import Epoch, history_from_json, history_to_json
 from fastvec.engine.rare_words import RareWords
 from fastvec.engine.shown_weights import ShownMatrix
@@ -85,6 +86,7 @@ class Embedding(Learned):
     wv: KeyedVectors
     dv: KeyedVectors | None = None
     rare_words: RareWords = field(default_factory=RareWords, kw_only=True)
+    drift: Drift | None = field(default=None, kw_only=True)  # of the update that made it
 
     def __post_init__(self) -> None:
         for vectors in (self.wv, self.dv or self.wv):
@@ -128,6 +130,7 @@ class Embedding(Learned):
 
     def contents(self) -> NativeFile:
         record = {"history": history_to_json(self.history), "settings": self.settings}
+        record |= {} if self.drift is None else {"drift": asdict(self.drift)}
         file = self.words.contents(self.kind).with_more(record, self.matrices)
         file = file.with_more({}, self.rare_words.tensors())
         documents = {} if self.dv is None else inner(self.dv).contents().tensors
@@ -144,7 +147,9 @@ class Embedding(Learned):
         matrices.pop("vectors", None)
         with as_damage_to(file.name):
             history = history_from_json(file.description["history"])
-            return cls(settings, history, matrices, wv, dv, rare_words=RareWords.read(file))
+            drift = Drift(**file.description["drift"]) if "drift" in file.description else None
+            rare_words = RareWords.read(file)
+            return cls(settings, history, matrices, wv, dv, rare_words=rare_words, drift=drift)
 
     def export(self, name: str, chosen: Format, n_threads: int) -> None:
         if self.has_documents:

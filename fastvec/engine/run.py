@@ -102,7 +102,7 @@ def run(
                 "nothing was trained, since no document kept two words; a line is a document, "
                 "and on a tiny corpus try sample=0 and min_count=1"
             )
-        return cast(Outcome, trainer.result(kind, task.finish(), history))
+        return cast(Outcome, trainer.finished(trainer.result(kind, task.finish(), history)))
 
 
 def _checked_callbacks(given: Callbacks) -> list[Callback]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from fastvec._base.settings import yes_or_no
+from fastvec._base.settings import Real, yes_or_no
 from fastvec._base.types import Floats, Longs, Mask, PathName, Settings, Token
 from fastvec.engine.learned import Embedding
 from fastvec.engine.mirror import require_finite
@@ -63,6 +63,7 @@ class RunStart(NamedTuple):
     add_words: bool = True
     recounts: bool = True  # whether subsampling and noise follow the new text, or the model
     files: tuple[str, ...] = ()  # that were read for it
+    keep_neighbours: float | None = None  # see drift.py
 
     @classmethod
     def of_vectors(cls, settings: Settings, vectors: Vectors, freeze: Freeze) -> Self:
@@ -84,8 +85,21 @@ class RunStart(NamedTuple):
         return cls(settings, wv, keys, files=files)
 
     @classmethod
-    def of_model(cls, settings: Settings, old: Embedding, add_words: bool, freeze: Freeze) -> Self:
+    def of_model(
+        cls,
+        settings: Settings,
+        old: Embedding,
+        add_words: bool,
+        freeze: Freeze,
+        keep_neighbours: float | None = None,
+    ) -> Self:
         """For `update`."""
+        if keep_neighbours is not None:
+            keep_neighbours = Real(0, 1)("keep_neighbours", keep_neighbours)
+            if (
+                "nodes" in old.matrices
+            ):  # the tree is built again, so a node has no row to go back to
+                raise SettingError("keep_neighbours needs loss='negative'")
         for name in old.shaping_settings:
             if settings[name] != old.settings[name]:
                 raise SettingError(f"update cannot change {name} from {old.settings[name]!r}")
@@ -94,7 +108,8 @@ class RunStart(NamedTuple):
             require_finite(name, weights)
         if old.dv is not None:
             _require_usable(old.dv)
-        return start._replace(old=old, add_words=yes_or_no("add_words", add_words))
+        add_words = yes_or_no("add_words", add_words)
+        return start._replace(old=old, add_words=add_words, keep_neighbours=keep_neighbours)
 
     @classmethod
     def of_vocabulary(cls, old: Embedding, freeze: Iterable[Token] = ()) -> Self:

@@ -6,13 +6,34 @@ from fastvec.evaluation._coherence import CoherenceResult, coherence
 from fastvec.evaluation._compare import Trial, compare
 from fastvec.evaluation._labelling import LabellingResult, LabelScores, labelling
 from fastvec.evaluation._probes import ProbeResult, classification, tagging
+from fastvec.evaluation._recommendation import RecommendationResult, recommendation
 from fastvec.evaluation._results import AccuracyResult, Result
 from fastvec.evaluation._similarity import SimilarityResult, similarity
+from fastvec.evaluation._splitting import Split, split_by_time
 from fastvec.evaluation._translation import TranslationResult, translation
 
 __all__ = [
-    "AccuracyResult", "AnalogyResult", "CoherenceResult", "LabelScores", "LabellingResult",
-    "ProbeResult", "Result", "SimilarityResult", "TranslationResult", "Trial", "analogies",
-    "classification", "coherence", "compare", "labelling", "multiple_choice", "similarity",
-    "tagging", "translation",
+    "AccuracyResult",
+    "AnalogyResult",
+    "CoherenceResult",
+    "LabelScores",
+    "LabellingResult",
+    "ProbeResult",
+    "RecommendationResult",
+    "Result",
+    "SimilarityResult",
+    "Split",
+    "TranslationResult",
+    "Trial",
+    "analogies",
+    "classification",
+    "coherence",
+    "compare",
+    "labelling",
+    "multiple_choice",
+    "recommendation",
+    "similarity",
+    "split_by_time",
+    "tagging",
+    "translation",
 ]  # fmt: skip

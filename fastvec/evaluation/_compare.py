@@ -6,9 +6,10 @@ import math
 import os
 import statistics
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from itertools import product
+from itertools import count, product
+from numbers import Real
 from typing import Any
 
 from fastvec._base.facade import wrap
@@ -27,6 +28,7 @@ USUAL_MODELS = ("svd", "skipgram", "cbow", "glove", "fasttext")
 
 Grid = Mapping[str, Iterable[Any]]
 Entry = tuple[str, dict[str, Any]]  # a model's name, and its settings
+Scorer = Callable[[Any], Result | float]  # of a trained model
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +40,15 @@ class Trial:
     results: dict[str, Result] = dataclasses.field(repr=False)
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Score(Result):
+    """A scoring function's bare number, which says nothing of its items."""
+
+    measure = "value"
+
+    value: float
+
+
 def comparable_models() -> dict[str, partial[Any]]:
     known = ((each, kind.model) for kind in all_kinds() for each in kind.commands)
     return {each.name: partial(model, **each.fixed) for each, model in known if each.is_compared}
@@ -45,7 +56,7 @@ def comparable_models() -> dict[str, partial[Any]]:
 
 def compare(
     source: Source,
-    sets: PathName | Iterable[PathName] = NAMES,
+    sets: PathName | Scorer | Iterable[PathName | Scorer] = NAMES,
     *,
     models: Iterable[str] = USUAL_MODELS,
     grid: Grid | None = None,
@@ -55,14 +66,36 @@ def compare(
     """Read a corpus once, train each model on it, and score the vectors.
 
     Args:
-        sets: Evaluation files of any kind, folders, or the names of `fastvec.datasets`.
+        sets: Evaluation files of any kind, folders, or the names of `fastvec.datasets`; or
+            functions, which take a trained model and return a `Result` or a number.
         grid: Values to try, such as {"window": [2, 5]}. Each model gets every combination of the
             settings that it has.
         encoding: The sets'.
     """
     entries = list_runs(models, grid or {}, workers)
-    tasks = read_sets([sets] if isinstance(sets, str | os.PathLike) else sets, encoding)
-    return run_trials(entries, wrap(Corpus, stream_of(source, workers)), tasks, workers)
+    listed = [sets] if isinstance(sets, str | os.PathLike) or callable(sets) else list(sets)
+    scorers = scorers_of(read_sets([each for each in listed if not callable(each)], encoding))
+    for function in (each for each in listed if callable(each)):
+        name = getattr(getattr(function, "func", function), "__name__", "score").strip("<>")
+        names = (f"{name} {number}" if number > 1 else name for number in count(1))
+        scorers[next(each for each in names if each not in scorers)] = function
+    return run_trials(entries, wrap(Corpus, stream_of(source, workers)), scorers, workers)
+
+
+def scorers_of(tasks: list[NamedSet]) -> dict[str, Scorer]:
+    def score(task: NamedSet, model: Any) -> Result:
+        return task.score(model.wv)
+
+    return {task.name: partial(score, task) for task in tasks}
+
+
+def _as_result(name: str, score: object) -> Result:
+    if isinstance(score, Result):
+        return score
+    if not isinstance(score, Real):
+        raise SettingError(f"{name} must return a Result or a number, not {score!r:.50}")
+    nothing = math.nan, math.nan
+    return Score(value=float(score), interval=nothing, coverage=math.nan, used=0, unknown=0)
 
 
 def list_runs(models: Iterable[str], grid: Grid, workers: int | None) -> list[Entry]:
@@ -84,25 +117,25 @@ def list_runs(models: Iterable[str], grid: Grid, workers: int | None) -> list[En
 
 
 def run_trials(
-    entries: list[Entry], corpus: Corpus, tasks: list[NamedSet], workers: int | None
+    entries: list[Entry], corpus: Corpus, scorers: dict[str, Scorer], workers: int | None
 ) -> list[Trial]:
-    if not tasks:
+    if not scorers:
         raise SettingError("sets must name at least one evaluation set")
     trials = []
     for name, settings in entries:
         logger.info("training %s %s", name, settings or "")
         started = time.perf_counter()
         try:
-            wv = comparable_models()[name](**{"workers": workers} | settings).fit(corpus).wv
+            model = comparable_models()[name](**{"workers": workers} | settings).fit(corpus)
         except (DivergenceError, CorpusError, OutOfMemoryError) as error:
             warn(f"{name} with {settings} is left out: {error}")
             continue
         seconds = time.perf_counter() - started
-        results = {task.name: task.score(wv) for task in tasks}
+        results = {title: _as_result(title, score(model)) for title, score in scorers.items()}
         scores = [each.score for each in results.values() if not math.isnan(each.score)]
         mean = statistics.fmean(scores or [math.nan])
         trials.append(Trial(name, settings, seconds, mean, results))
-        del wv
+        del model
     if not trials:
         raise SettingError("no model could be trained; the warnings say why")
     return trials

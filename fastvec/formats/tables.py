@@ -1,8 +1,9 @@
-"""One column of a CSV, TSV, JSON Lines or Parquet file. Even an empty row gives a cell."""
+"""Columns of a CSV, TSV, JSON Lines or Parquet file. Even an empty row gives a cell."""
 
 import io
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -14,6 +15,9 @@ from fastvec.formats.streams import PACKED_SUFFIXES, bare_name, decoding
 _PACKED = "|".join(map(re.escape, PACKED_SUFFIXES))
 _TABLE_NAME = re.compile(rf"\.(csv|tsv|jsonl|ndjson)({_PACKED})?$")
 _NOT_TOKENS = {type(None), float, list, dict}
+
+Cells = Iterator[tuple[int, list[Any]]]  # each row's number, and its cells in the chosen columns
+Convert = Callable[[Any, str], Any]  # takes a cell that is not a string, and where it is
 
 
 def table_suffix(name: str) -> str | None:
@@ -31,9 +35,23 @@ def read_column(
     errors: str,
 ) -> Iterator[Any]:
     """Yield texts, lists of tokens and None. A number, from 0, is for a table with no header."""
+    rows = read_columns(stream, name, [column], delimiter, encoding, errors, _as_text)
+    return (cells[0] for _, cells in rows)
+
+
+def read_columns(
+    stream: io.BufferedReader,
+    name: str,
+    columns: Sequence[Column],
+    delimiter: str | None,
+    encoding: str,
+    errors: str,
+    convert: Convert = lambda cell, _: cell,
+) -> Cells:
+    """The table has a header if any of the columns is a name."""
     try:
         if parquet.is_parquet(stream.peek()):
-            yield from _parquet_cells(stream, name, column)
+            yield from _parquet_cells(stream, name, columns, convert)
             return
         with decoding(name, encoding, CorpusError):
             text = io.TextIOWrapper(stream, encoding, errors)
@@ -44,9 +62,10 @@ def read_column(
             first = next(filter(str.strip, head), "")
             records.refuse_one_value(first, name)
             if records.starts_record(first) or table_suffix(name) in ("jsonl", "ndjson"):
-                yield from _json_cells(chain(head, lines), name, str(column), errors == "ignore")
+                fields, skips = list(map(str, columns)), errors == "ignore"
+                yield from _json_cells(chain(head, lines), name, fields, skips, convert)
             else:
-                yield from _delimited_cells(head, lines, name, column, delimiter)
+                yield from _delimited_cells(head, lines, name, columns, delimiter)
     except FormatError as error:
         raise CorpusError(str(error)) from None
 
@@ -72,38 +91,44 @@ def _as_text(cell: Any, where: str) -> Any:
     return cell if is_kept else str(cell)
 
 
-def _parquet_cells(stream: io.BufferedReader, name: str, column: Column) -> Iterator[Any]:
+def _parquet_cells(
+    stream: io.BufferedReader, name: str, columns: Sequence[Column], convert: Convert
+) -> Cells:
     with parquet.open_parquet(stream, name) as file, parquet.naming_damage(name):
-        path = parquet.column_path(file.schema_arrow, column, name)
-        batches = file.iter_batches(columns=[path[0]])
-        cells = (cell for batch in batches for cell in parquet.cells_at(batch, path).to_pylist())
-        for number, cell in enumerate(cells, 1):
-            yield cell if isinstance(cell, str) else _as_text(cell, f"{name}, row {number:,},")
+        paths = [parquet.column_path(file.schema_arrow, each, name) for each in columns]
+        batches = file.iter_batches(columns=list(dict.fromkeys(path[0] for path in paths)))
+        lists = ([parquet.cells_at(batch, path).to_pylist() for path in paths] for batch in batches)
+        for number, row in enumerate((row for some in lists for row in zip(*some, strict=True)), 1):
+            where = f"{name}, row {number:,},"
+            yield number, [cell if isinstance(cell, str) else convert(cell, where) for cell in row]
 
 
-def _json_cells(lines: Iterable[str], name: str, column: str, skips: bool) -> Iterator[Any]:
+def _json_cells(
+    lines: Iterable[str], name: str, columns: list[str], skips: bool, convert: Convert
+) -> Cells:
     seen: dict[str, Any] = {}
-    n_broken, first_fault, is_found = 0, "", False
+    n_broken, first_fault, unfound = 0, "", columns
     for number, line in enumerate(lines, 1):
         if not (seen or n_broken or line.strip()):
             continue
         where = f"{name}, line {number:,},"
         try:
             record = _record(line, where)
-            cell = records.field_of(record, column)
-            if not is_found:
+            cells = [records.field_of(record, column) for column in columns]
+            if unfound:
                 seen |= dict.fromkeys(records.columns_of(record))
-                is_found = cell is not records.MISSING
-            cell = None if cell is records.MISSING else _as_text(cell, where)
+                unfound = [x for x in unfound if records.field_of(record, x) is records.MISSING]
+            cells = [None if cell is records.MISSING else convert(cell, where) for cell in cells]
         except CorpusError as error:
             if not skips:
                 raise CorpusError(f"{error}; errors='ignore' (--errors) skips such lines") from None
-            cell, n_broken, first_fault = None, n_broken + 1, first_fault or str(error)
-        yield cell
+            cells = [None] * len(columns)
+            n_broken, first_fault = n_broken + 1, first_fault or str(error)
+        yield number, cells
     if n_broken:
         warn(f"skipped {n_broken:,} broken line(s), which count as empty documents: {first_fault}")
-    if not is_found:
-        raise CorpusError(f"{name} has no column {column!r}; it has {list(seen)!r:.300}")
+    if unfound:
+        raise CorpusError(f"{name} has no column {unfound[0]!r}; it has {list(seen)!r:.300}")
 
 
 def _record(line: str, where: str) -> dict[str, Any]:
@@ -114,16 +139,18 @@ def _record(line: str, where: str) -> dict[str, Any]:
 
 
 def _delimited_cells(
-    head: list[str], rest: Iterator[str], name: str, column: Column, given: str | None
-) -> Iterator[str]:
+    head: list[str], rest: Iterator[str], name: str, columns: Sequence[Column], given: str | None
+) -> Cells:
+    # One column finds the delimiter and the header: a name, or else the farthest number.
+    column = max(columns, key=lambda each: abs(each) if isinstance(each, int) else math.inf)
     declared = delimited.declared_delimiter(head[0])
     delimiter = given or declared or _delimiter(head, name, column)
     rows: Iterator[tuple[int, Row]]
     rows = islice(split_rows(chain(head, rest), delimiter, strict=name), bool(declared), None)
     n_above, names = _first_row((cells for _, cells in rows), column)
-    place = place_of(column, names, name)
+    places = [place_of(each, names, name) for each in columns]
     if isinstance(column, int):
-        yield from [""] * n_above
+        yield from ((number, [""] * len(places)) for number in range(1, n_above + 1))
         rows = chain([(1 + bool(declared) + n_above, names)], rows)
     width, has_warned = len(names), False
     while width and not names[width - 1].strip():
@@ -138,7 +165,7 @@ def _delimited_cells(
             found = f"has {len(cells)} cell(s), {cells!r:.150}, and its first row {width}"
             advice = "the rest count as empty, so quote any text that holds a line break or a quote"
             warn(f"{name}, line {number:,}, {found}; {advice}")
-        yield cells[place] if place < len(cells) else ""
+        yield number, [cells[place] if place < len(cells) else "" for place in places]
 
 
 def _n_filled(cells: list[str]) -> int:

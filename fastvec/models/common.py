@@ -6,6 +6,7 @@ from typing import Any, Generic, NoReturn, TypeVar, cast
 
 from fastvec._base.facade import inner
 from fastvec._base.settings import SEED, OneOf, Whole, setting
+from fastvec.engine.drift import Drift
 from fastvec.engine.history import Epoch
 from fastvec.models.base import Model, learned_by
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -45,6 +46,9 @@ class Shown(Generic[T]):
 
 WV = Shown[KeyedVectors](lambda model: learned_by(model).wv, "The word vectors.")
 DV = Shown[KeyedVectors](lambda model: learned_by(model).dv, "Document vectors, by number or tag.")
+DRIFT = Shown[Drift | None](
+    lambda model: learned_by(model).drift, "How far an update with `keep_neighbours` moved words."
+)
 HISTORY = Shown[list[Epoch]](
     lambda model: getattr(inner(model), "history", []), "The loss, speed and time of each epoch."
 )

@@ -5,13 +5,14 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from datetime import timedelta
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastvec._base.facade import attach, inner, pickled_stably
+from fastvec._base.facade import attach, inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import Whole, byte_count
 from fastvec._base.threads import slices
@@ -23,6 +24,7 @@ from fastvec.formats.output import output_format
 from fastvec.formats.streams import check_codec, path_name
 from fastvec.text.agreement import Known, fully_cut, spelt_as_known
 from fastvec.text.blocks import BlockReader
+from fastvec.text.events import read_events
 from fastvec.text.joining import join_phrases
 from fastvec.text.reader import read_stream
 from fastvec.text.settings import TextSettings
@@ -97,6 +99,44 @@ class Corpus:
         if self.n_documents:
             logger.info("read %s in %.1f s", str(self._inner), time.perf_counter() - started)
 
+    @classmethod
+    def from_events(
+        cls,
+        table: Any,
+        *,
+        group: str | int,
+        item: str | int,
+        order: str | int | None = None,
+        gap: float | str | timedelta | None = None,
+        date_format: str | None = None,
+        delimiter: str | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """A document of items for each user or session, from a table with a row for each event.
+
+        Args:
+            table: CSV, TSV, JSON Lines or Parquet files, named as for `Corpus`; a data frame; a
+                dictionary of columns; or rows. An event with an empty cell is left out.
+            group: The column of users, sessions or baskets. Its name; or its number, from 0, in a
+                table that has no header.
+            item: The column of items.
+            order: The column of times, as dates or numbers. Without it the rows are in order.
+            gap: Start a new document after a longer pause, such as "30min". If the times are
+                numbers, so is this.
+            date_format: As for `strptime`. Dates that can be read in two ways need it.
+            delimiter: Between the cells; by default, the file shows it.
+            encoding: The files'.
+        """
+        columns = {"group": group, "item": item, "order": order}
+        stream = read_events(table, columns, gap, date_format, delimiter, encoding).grouped(gap)
+        logger.info("read %s", str(stream))
+        return wrap(cls, stream)
+
+    @property
+    def groups(self) -> list[Token] | None:
+        """The user or session of each document, if the corpus was made from events."""
+        return self._inner.groups
+
     @property
     def n_tokens(self) -> int:
         return len(self._inner.ids)
@@ -131,7 +171,9 @@ class Corpus:
             for some in slices(len(chosen), _DOCUMENTS_A_COPY):
                 parts = list(map(self._inner.document, chosen[some]))
                 writer.append(np.concatenate(parts), np.cumsum([len(part) for part in parts]))
-            return attach(copy.copy(self), writer.finish(self.vocabulary.words))
+            stream = writer.finish(self.vocabulary.words)
+        groups = self.groups and [self.groups[number] for number in chosen]
+        return attach(copy.copy(self), replace(stream, groups=groups))
 
     def __repr__(self) -> str:
         return f"<Corpus of {self._inner}>"

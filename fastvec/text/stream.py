@@ -30,6 +30,7 @@ class Stream:
     longest_document: int
     text_settings: TextSettings
     budget: Budget  # also of all that is counted from it
+    groups: list[Token] | None = None  # whose events each document holds
 
     @property
     def n_documents(self) -> int:
@@ -65,6 +66,7 @@ class Stream:
     def contents(self) -> NativeFile:
         tensors = {"words": json_tensor(self.vocabulary.words), "counts": self.vocabulary.counts}
         tensors |= {"ids": self.ids, "offsets": self.offsets}
+        tensors |= {} if self.groups is None else {"groups": json_tensor(self.groups)}
         return self.text_settings.contents(self.kind, tensors)
 
     def unsaved(self) -> dict[str, Any]:
@@ -81,10 +83,12 @@ class Stream:
         with as_damage_to(file.name):
             words = file.decoded("words")
             counts, lengths = file.tensor("counts", np.int64, len(words)), np.diff(offsets)
+            groups = file.decoded("groups") if "groups" in file.tensors else None
             is_whole = (
                 isinstance(words, list)
                 and set(map(type, words)) <= {str, int}
                 and len(set(words)) == len(words)
+                and (groups is None or (isinstance(groups, list) and len(groups) == len(lengths)))
                 and offsets[:1].tolist() == [0]
                 and offsets[-1] == offsets.max() == len(ids)
                 and offsets.min() == 0
@@ -95,7 +99,7 @@ class Stream:
         if not is_whole:
             raise FormatError(f"{file.name} is damaged: its ids, documents and counts do not agree")
         rest = int(lengths.max(initial=0)), TextSettings.read(file, tokenizer)
-        return cls(Vocabulary(words, counts), ids, offsets, *rest, Budget(memory, temp_dir))
+        return cls(Vocabulary(words, counts), ids, offsets, *rest, Budget(memory, temp_dir), groups)
 
 
 def _blocks(array: Array) -> list[Array]:

@@ -41,6 +41,7 @@ class GloVe(Model[GloveEmbedding]):
     precision: str = common.PRECISION("auto")
 
     wv, history = common.WV, common.HISTORY
+    drift = common.DRIFT
 
     def fit(
         self,
@@ -67,6 +68,7 @@ class GloVe(Model[GloveEmbedding]):
         source: Source,
         add_words: bool = True,
         *,
+        keep_neighbours: float | None = None,
         callbacks: Callbacks = None,
         freeze: Freeze = False,
         checkpoint: PathName | None = None,
@@ -78,7 +80,7 @@ class GloVe(Model[GloveEmbedding]):
         settings that have been changed since."""
         own, old, overruled = self._checked(), self._learned, getattr(self, "_overruled", {})
         counted = {name: old.settings[name] for name in overruled if own[name] == overruled[name]}
-        start = RunStart.of_model(own | counted, old, add_words, freeze)
+        start = RunStart.of_model(own | counted, old, add_words, freeze, keep_neighbours)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
         self._train(GloveTrainer(start, kind_of(self).defaults), source, options)
         self._overruled = {name: own[name] for name in counted}

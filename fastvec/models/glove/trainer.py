@@ -12,6 +12,7 @@ from fastvec._core import padded_width
 from fastvec.counts.count_matrix import CountMatrix, cooccurrences_for
 from fastvec.counts.word_counts import WordCounts
 from fastvec.engine.history import Epoch
+from fastvec.engine.learned import Embedding
 from fastvec.engine.precision import first_fraction_bits, narrow_given
 from fastvec.engine.trainer import EmbeddingTrainer, Outcome
 from fastvec.engine.warm_start import RunStart, StartingWords
@@ -34,6 +35,7 @@ class GloveTrainer(EmbeddingTrainer):
     def task(self, source: Any) -> GloveTask:
         counts, self._words = self._count(source)
         words, size = self._words, self.settings["vector_size"]
+        self.uses = words.uses
         require_memory(_memory_needs, words.least_sizes(), vector_size=size, max_vocab=len(words))
         own = counts.copied() if isinstance(source, CountMatrix) else counts
         n_steps, is_fresh = (
@@ -64,6 +66,10 @@ class GloveTrainer(EmbeddingTrainer):
         made = cast(GloveEmbedding, super().result(kind, weights, history))
         made = replace(made, rare_words=self._words.rare_words, wv_checksum=checksum_of(made.wv))
         return cast(Outcome, made)
+
+    def finished(self, learned: Embedding) -> Embedding:
+        made = cast(GloveEmbedding, super().finished(learned))
+        return made if made is learned else replace(made, wv_checksum=checksum_of(made.wv))
 
     def _count(self, source: Any) -> tuple[WordCounts, StartingWords]:
         if self.start.old:

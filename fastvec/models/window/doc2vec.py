@@ -63,6 +63,7 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
     train_words: bool = setting(False, yes_or_no, "With DBOW, also train skip-gram word vectors.")
 
     wv, dv, context_vectors, history = common.WV, common.DV, CONTEXTS, common.HISTORY
+    drift = common.DRIFT
 
     def fit(
         self,
@@ -91,6 +92,7 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         source: Source,
         add_words: bool = True,
         *,
+        keep_neighbours: float | None = None,
         tags: Tags | None = None,
         callbacks: Callbacks = None,
         freeze: Freeze = False,
@@ -101,7 +103,9 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
     ) -> Self:
         """Train on more documents, as `Word2Vec.update` does. New tags are added; by default, the
         documents are numbered on from the highest number so far."""
-        start = RunStart.of_model(self._checked(), self._learned, add_words, freeze)
+        start = RunStart.of_model(
+            self._checked(), self._learned, add_words, freeze, keep_neighbours
+        )
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
         trainer = WindowTrainer(start, DocumentTags(tags, inner(self.dv).keys))
         if not trains_words(start.settings):

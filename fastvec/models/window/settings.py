@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from fastvec._base.settings import SIDE, OneOf, Positive, Radius, Real, Whole, setting, yes_or_no
 from fastvec._base.types import Settings
@@ -18,6 +18,8 @@ ARCHITECTURES = {
     "dm-concat": ("concatenate", 0.025),
 }
 _MIN_ALPHA = 1e-4
+
+T = TypeVar("T")
 
 SAMPLE_SHARE = partial(
     setting,
@@ -57,6 +59,12 @@ class WindowSettings:
         False, yes_or_no, "The same bits for the same seed and workers; slower."
     )
     precision: str = common.PRECISION("auto")
+
+
+def like_word2vec(name: str, default: T, **changes: Any) -> T:
+    """One of those settings, with another default."""
+    usual = next(each for each in fields(WindowSettings) if each.name == name)
+    return setting(default, **{**usual.metadata, **changes})
 
 
 @dataclass(frozen=True)

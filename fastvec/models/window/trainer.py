@@ -118,7 +118,7 @@ class WindowTrainer(EmbeddingTrainer):
         may_lag: bool = False,
     ) -> tuple[WindowWorkload, Matrices]:
         self._inputs = inputs = inputs_for(words, self.settings)
-        self._rare_words = words.rare_words
+        self._rare_words, self.uses = words.rare_words, words.uses
         sizes = {"vector_size": self._recipe.vector_size, "max_vocab": len(words)}
         if inputs.subwords:
             sizes["bucket"] = inputs.subwords.n_rows - len(words)

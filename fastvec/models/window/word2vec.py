@@ -41,6 +41,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
     """Word vectors learned by predicting each word from its neighbours."""
 
     wv, context_vectors, history = common.WV, CONTEXTS, common.HISTORY
+    drift = common.DRIFT
 
     def fit(
         self,
@@ -75,6 +76,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         source: Source,
         add_words: bool = True,
         *,
+        keep_neighbours: float | None = None,
         callbacks: Callbacks = None,
         freeze: Freeze = False,
         checkpoint: PathName | None = None,
@@ -85,9 +87,13 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         """Train on more text, for the model's `epochs` and from its `alpha` again.
 
         With `add_words`, this text's new words get rows after the old ones, once they have occurred
-        `min_count` times in it and the earlier texts. The other arguments are those of `fit`.
+        `min_count` times in it and the earlier texts. With `keep_neighbours`, the old words move
+        only so far that they keep this share of their ten nearest neighbours, and `drift` reports
+        it. The other arguments are those of `fit`.
         """
-        start = RunStart.of_model(self._checked(), self._learned, add_words, freeze)
+        start = RunStart.of_model(
+            self._checked(), self._learned, add_words, freeze, keep_neighbours
+        )
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
         return self._train(WindowTrainer(start), source, options)
 

@@ -1,0 +1,35 @@
+"""The options that read a command's files as a table of events."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from fastvec.cli import options
+from fastvec.text.corpus import Corpus
+from fastvec.text.sources import named_files
+
+_NAMES = "group", "item", "order", "gap", "date_format"
+_FOR_TEXT = "tokenizer", "lowercase", "stopwords", "column", "errors", "memory", "temp_dir"
+
+event_options = options.together(
+    options.column_option("--group", help="In a table of events, the column of users or sessions."),
+    options.column_option("--item", help="The column of items. Columns may be numbers, from 0."),
+    options.column_option("--order", help="The column of times.  [default: the rows' order]"),
+    click.option("--gap", metavar="TIME", help="Cut a group at a longer pause, such as 30min."),
+    click.option(
+        "--date-format", metavar="LAYOUT", help="Such as %d/%m/%Y.  [default: by content]"
+    ),
+)
+
+
+def take_source(names: Iterable[str], given: dict[str, Any]) -> Any:
+    """The files, or the corpus of their events. The options of events are taken out of `given`."""
+    columns = {name: given.pop(name, None) for name in _NAMES}
+    if all(each is None for each in columns.values()):
+        return named_files(names)
+    if columns["group"] is None or columns["item"] is None:
+        raise click.UsageError("a table of events needs both --group and --item")
+    options.refuse_given(_FOR_TEXT, "text, not for a table of events")
+    layout = {name: given[name] for name in ("delimiter", "encoding")}
+    return Corpus.from_events(named_files(names), **columns, **layout)

@@ -1,0 +1,79 @@
+"""Suggestions against what came next, beside the most popular items."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from fastvec._base.settings import Whole
+from fastvec._base.types import Token
+from fastvec.errors import SettingError
+from fastvec.evaluation._results import Result, share, share_interval
+from fastvec.evaluation._splitting import Split
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecommendationResult(Result):
+    """Every group is scored, so one that got no suggestion is a miss. `coverage` is the share that
+    got some."""
+
+    measure = "hit_rate"
+
+    hit_rate: float  # the share of the groups with a held-out item among their suggestions
+    ndcg: float
+    popular_hit_rate: float  # of the items in most events, less those that the group has had
+    popular_ndcg: float
+    topn: int
+
+
+def recommendation(model: Any, split: Split, topn: int = 10) -> RecommendationResult:
+    """Score a model that was trained on `split.train`.
+
+    Args:
+        model: An `Item2Vec`; or any function that takes the histories and `topn`, and returns a
+            list for each, best first, of items or of pairs of an item and a score.
+    """
+    topn, recommend = Whole(1)("topn", topn), getattr(model, "recommend", model)
+    if not callable(recommend):
+        raise SettingError(f"model must be an Item2Vec or a function, not {model!r:.50}")
+    if not isinstance(split, Split):
+        raise SettingError(f"split must be what split_by_time returns, not {split!r:.50}")
+    answers = [
+        [each[0] if isinstance(each, tuple | list) else each for each in islice(answer, topn)]
+        for answer in recommend(split.histories, topn)
+    ]
+    if len(answers) != (used := len(split.histories)):
+        raise SettingError(f"the model gave {len(answers):,} answers for {used:,} histories")
+    hits, ndcg = _marks(answers, split.held_out, topn)
+    ranked = split.train.vocabulary.words
+    popular = (_unseen(ranked, set(history), topn) for history in split.histories)
+    popular_hits, popular_ndcg = _marks(popular, split.held_out, topn)
+    return RecommendationResult(
+        hit_rate=hits / used,
+        ndcg=ndcg,
+        popular_hit_rate=popular_hits / used,
+        popular_ndcg=popular_ndcg,
+        topn=topn,
+        interval=share_interval(hits, used),
+        coverage=share(sum(map(bool, answers)), used),
+        used=used,
+        unknown=0,
+    )
+
+
+def _unseen(ranked: list[Token], seen: set[Token], topn: int) -> list[Token]:
+    return list(islice((item for item in ranked if item not in seen), topn))
+
+
+def _marks(
+    answers: Iterable[list[Token]], held_out: list[list[Token]], topn: int
+) -> tuple[int, float]:
+    """How many answers have a hit, and their mean nDCG. An item that is given twice gains once."""
+    gains = []
+    for answer, wanted in zip(answers, held_out, strict=True):
+        ranks = np.array([answer.index(item) for item in set(answer).intersection(wanted)])
+        ideal = np.arange(min(topn, len(wanted)))
+        gains.append(np.sum(1 / np.log2(np.sort(ranks) + 2)) / np.sum(1 / np.log2(ideal + 2)))
+    return int(np.count_nonzero(gains)), float(np.mean(gains))

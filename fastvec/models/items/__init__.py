@@ -1,0 +1,1 @@
+"""Vectors of products and other items, and recommendations from them."""

@@ -1,0 +1,116 @@
+"""Some columns of a table of events, from files, a data frame or rows."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from fastvec._base.settings import is_several
+from fastvec._base.types import Longs
+from fastvec.errors import CorpusError, FormatError
+from fastvec.formats import streams, tables
+from fastvec.formats.delimited import Column, place_of
+from fastvec.formats.records import MISSING, field_of
+from fastvec.text.blocks import column_of, is_missing
+from fastvec.text.sources import files_of
+
+# As databases, R, pandas and spreadsheets write an empty cell. They would all be one customer.
+_EMPTY = frozenset(["", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None"])
+
+Rows = Iterable[tuple[int, Sequence[Any]]]  # each with its number, for messages
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CodedTable:
+    """Each distinct cell is held once, so a row takes a few numbers."""
+
+    cells: list[list[Any]]  # for each column, its distinct cells; None stands for an empty one
+    codes: Longs  # for each row and column, the place of its cell among those
+    numbers: Longs  # of each row, in its part
+    parts: list[tuple[int, str]]  # the first row of each file, and what its rows are called
+
+    def where(self, row: int) -> str:
+        name = next(name for first, name in reversed(self.parts) if first <= row)
+        return f"{name} {self.numbers[row]:,},"
+
+
+def read_coded(
+    table: Any, columns: list[Column], delimiter: str | None, encoding: str
+) -> CodedTable:
+    places: list[dict[Any, int]] = [defaultdict(count().__next__) for _ in columns]
+    codes, numbers, parts = array("q"), array("q"), []
+    for name, rows in _parts(table, columns, delimiter, encoding):
+        parts.append((len(numbers), name))
+        for number, cells in rows:
+            try:
+                codes.extend(map(dict.__getitem__, places, cells))
+            except TypeError:
+                found = f"has {cells!r:.100}, but an event has one value in each cell"
+                raise CorpusError(f"{name} {number:,}, {found}") from None
+            numbers.append(number)
+    plain = [list(map(_plain, each)) for each in places]
+    return CodedTable(plain, np.array(codes).reshape(-1, len(columns)), np.array(numbers), parts)
+
+
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return None if (cell := cell.strip()) in _EMPTY else cell
+    if is_missing(cell) or cell != cell:  # NaT
+        return None
+    # A column of integers with a gap in it has become floats.
+    return int(cell) if isinstance(cell, float | np.floating) and cell.is_integer() else cell
+
+
+def _parts(
+    table: Any, columns: list[Column], delimiter: str | None, encoding: str
+) -> Iterator[tuple[str, Rows]]:
+    if names := files_of(table):
+        for name in names:
+            with streams.open_input(name) as stream:
+                rows = tables.read_columns(stream, name, columns, delimiter, encoding, "strict")
+                yield f"{name}, line", rows
+        return
+    yield "the table, row", enumerate(_rows_in_memory(table, columns), 1)
+
+
+def _rows_in_memory(table: Any, columns: list[Column]) -> Iterator[Sequence[Any]]:
+    if hasattr(table, "to_pydict"):  # Arrow's
+        headings = (_heading(table.column_names, each) for each in columns)
+        return zip(*(table[each].to_pylist() for each in headings), strict=True)
+    if isinstance(table, Mapping):
+        chosen = [table[_heading(list(table), each)] for each in columns]
+        if len(lengths := set(map(len, chosen))) > 1:
+            raise CorpusError(f"the table's columns differ in length: {sorted(lengths)}")
+        return zip(*chosen, strict=True)
+    if hasattr(table, "columns"):
+        headings = (_heading(list(table.columns), each) for each in columns)
+        return zip(*(column_of(table, each) for each in headings), strict=True)
+    if not is_several(table):
+        raise CorpusError(f"events are a file, a data frame or rows, not {table!r:.50}")
+    return ([_cell(row, each) for each in columns] for row in table)
+
+
+def _heading(headings: list[Any], column: Column) -> Any:
+    if column in headings:
+        return column
+    try:
+        return headings[place_of(column, list(map(str, headings)), "the table")]
+    except FormatError as error:
+        raise CorpusError(str(error)) from None
+
+
+def _cell(row: Any, column: Column) -> Any:
+    if isinstance(row, dict):
+        cell = field_of(row, str(column))
+    elif isinstance(column, str):
+        cell = getattr(row, column, MISSING) if hasattr(row, "_fields") else MISSING
+    else:
+        cells = list(row) if is_several(row) else []
+        cell = cells[column] if -len(cells) <= column < len(cells) else MISSING
+    if cell is MISSING:
+        raise CorpusError(f"the row {row!r:.100} has no column {column!r}")
+    return cell
