@@ -25,6 +25,7 @@ CASES = {
         "dm": BRIEF | {"architecture": "dm"},
         "dm-concat": BRIEF | {"architecture": "dm-concat", "window": 2, "loss": "both"},
     },
+    "item2vec": {"item2vec": BRIEF},
     "classifier": {"classifier": {"word_ngrams": 2, "min_n": 2, "max_n": 3}},
     "glove": {"glove": {"epochs": 40}},
     "svd": {"svd": {"vector_size": 8, "sample": 1e-4}},

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import limits
+from benchmarks import items, limits
 from benchmarks.__main__ import Run, main, summarize
 
 
@@ -13,6 +13,21 @@ def test_the_ratio_is_of_medians():
     times = {"fastvec": [1, 2, 9], "peer": [10, 30, 500]}
     runs = [Run("job", 2, tool, 1, each, 0, 0, None) for tool in times for each in times[tool]]
     assert [row["ratio"] for row in summarize(runs)] == [1, 15]
+
+
+def test_each_recommender_finds_a_planted_aisle(write):
+    """A customer buys one aisle's four items, the last of them later."""
+    rows = (
+        f"c{n}\t{n % 30}-{(n // 30 + k) % 4}\t{k // 3}\t{k // 3}"
+        for n in range(600)
+        for k in range(4)
+    )
+    result = CliRunner().invoke(items.main, ["scores", str(write("\n".join(rows))), "--rounds=1"])
+    hit_rates = {
+        row[1].strip(): row[2] for row in (x.split("|") for x in result.stdout.splitlines()[3:])
+    }
+    assert float(hit_rates.pop("the most popular")) < 0.2
+    assert len(hit_rates) >= 3 and min(map(float, hit_rates.values())) > 0.9
 
 
 @pytest.mark.slow

@@ -29,6 +29,14 @@ def names(write, tmp_path, monkeypatch):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
     write(f"text\n{text}", "reviews.csv")
+    events = (
+        f"c{n % 20},{word},2024-01-{n // 20 + 1:02},{n // 20}"
+        for n, word in enumerate(text.split()[:400])
+    )
+    log = "\n".join(["customer,item,time,invoice", *events])
+    for name in ("orders.csv", "today.csv"):
+        write(log, name)
+    write(WORDS, "in-stock.txt")
     write("\n".join(map("__label__{} {}".format, labels, texts)), "tagged.txt")
     for name in ("r8-train.tsv", "r8-test.tsv"):
         write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options
+from fastvec.formats.tables import table_suffix
 from fastvec.text.corpus import Corpus
 from fastvec.text.sources import named_files
 
@@ -23,10 +24,19 @@ event_options = options.together(
 )
 
 
-def take_source(names: Iterable[str], given: dict[str, Any]) -> Any:
-    """The files, or the corpus of their events. The options of events are taken out of `given`."""
+def take_source(names: Iterable[str], given: dict[str, Any], needs_columns: bool) -> Any:
+    """The files, or the corpus of their events. The options of events are taken out of `given`.
+
+    With `needs_columns` a table is never read as lines, each of which would pass for a basket.
+    """
     columns = {name: given.pop(name, None) for name in _NAMES}
     if all(each is None for each in columns.values()):
+        is_unread = given.get("column") is None and needs_columns
+        for name in filter(table_suffix, names if is_unread else ()):
+            raise click.UsageError(
+                f"{name} is a table; name its columns with --group and --item, "
+                "or with --column if each row holds a whole basket"
+            )
         return named_files(names)
     if columns["group"] is None or columns["item"] is None:
         raise click.UsageError("a table of events needs both --group and --item")

@@ -47,7 +47,7 @@ def command(
         options.refuse_given(given.keys() - {"encoding"}, "--histories")
         print_neighbours(loaded.recommend([list(map(key_of, items))], **asked)[0], as_json)
         return
-    source = take_source([histories], given)
+    source = take_source([histories], given, needs_columns=True)
     corpus = source if isinstance(source, Corpus) else Corpus(source, **given)
     answers = loaded.recommend((list(map(key_of, each)) for each in corpus), **asked)
     pairs = zip(corpus.groups or range(len(corpus)), map(as_records, answers), strict=True)

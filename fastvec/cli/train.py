@@ -43,7 +43,7 @@ def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> N
     phrases = _take_phrases(rest, model.workers) if "phrases" in rest else None
     arguments = running.begin_run(model, corpus, rest)
     output, validation = rest.pop("output"), rest.pop("validation", None)
-    source = take_source(corpus, rest)
+    source = take_source(corpus, rest, hasattr(model, "recommend"))
     reading = options.corpus_arguments(rest)
     if validation and "labels" in arguments:  # the model knows how to read labels
         arguments["validation"] = validation

@@ -56,5 +56,6 @@ def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **res
     output = rest.pop("output")
     check_keys(loaded, output, loaded.wv.index_to_key)
     check = partial(check_words, loaded, output) if add_words else None
-    loaded.update(Reading(take_source(corpus, rest), rest, check), add_words, **arguments)
+    source = take_source(corpus, rest, hasattr(loaded, "recommend"))
+    loaded.update(Reading(source, rest, check), add_words, **arguments)
     running.end_run(loaded, output, as_json)

@@ -14,7 +14,7 @@ from fastvec.engine.learned import Embedding
 from fastvec.engine.mirror import require_finite
 from fastvec.engine.rare_words import RareWords
 from fastvec.errors import SettingError, warn
-from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost
+from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost, warn_of_other_types
 from fastvec.text.corpus import stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream, checksum
@@ -143,6 +143,7 @@ class RunStart(NamedTuple):
         else:
             wv, own, keys = self.old.wv, self.old.text_settings, self.old.words.keys
             check_no_extra_phrases(seen.words, cutting, own, keys)
+            warn_of_other_types(seen.words, keys)
             if cutting.describe() == own.describe():  # but perhaps by another version of the rule
                 check_nothing_lost(seen.words, cutting, own, keys, is_strict=False)
             else:

@@ -46,7 +46,7 @@ class Times(NamedTuple):
         if has_unit and not self.are_dates:
             raise SettingError(
                 f"the times are plain numbers, so {name} must be a number in their units, "
-                f"not {given!r}; if they stand for dates, give {_SETTLE}"
+                f"not {given!r}; if they are dates such as 20240131, give {_SETTLE}"
             )
         return float(length) * (1e6 if self.are_dates else 1)
 

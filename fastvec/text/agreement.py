@@ -20,7 +20,7 @@ from fastvec.text.stream import Stream, StreamWriter
 from fastvec.text.subwords import SubwordRule
 from fastvec.text.tokenizers import Custom
 
-_WORDS_TRIED = 200  # with the user's own tokenizer, which may be slow
+_WORDS_TRIED = 200  # of the most frequent, where trying them all would be slow
 _TOKENS_A_COPY = 1 << 20
 _SCANS_KEPT = 4
 
@@ -91,6 +91,19 @@ def check_no_extra_phrases(
     # A model that knows some of them was trained on text in which they were joined already.
     if example is not None and all(known.find(each) is None for each in phrases):
         _refuse(given, own, f"it has phrases that the model lacks, such as {example!r:.60}")
+
+
+def warn_of_other_types(words: Sequence[Token], known: Known) -> None:
+    """A data frame's 17 is a file's "17", and an update would add it as another word."""
+    for word in words[:_WORDS_TRIED]:
+        is_digits = isinstance(word, str) and word.isdecimal() and len(word) < 20
+        twin = int(word) if is_digits else str(word)
+        if known.find(word) is None and known.find(twin) is not None:
+            warn(
+                f"the corpus has {word!r} and the model {twin!r}, which are different keys; a file "
+                "of text gives strings, so make them strings in a data frame too"
+            )
+            return
 
 
 def check_nothing_lost(

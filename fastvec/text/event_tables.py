@@ -1,5 +1,6 @@
 """Some columns of a table of events, from files, a data frame or rows."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,7 +20,8 @@ from fastvec.text.blocks import column_of, is_missing
 from fastvec.text.sources import files_of
 
 # As databases, R, pandas and spreadsheets write an empty cell. They would all be one customer.
-_EMPTY = frozenset(["", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None"])
+_EMPTY = re.compile(r"|\\N|NA|NaT|None|(?i:null|nan|#?n/a)|#(?:DIV/0|REF|VALUE|NUM|NULL)!|#NAME\?")
+_WHOLE = re.compile(r"-?\d+\.0+")
 
 Rows = Iterable[tuple[int, Sequence[Any]]]  # each with its number, for messages
 
@@ -52,17 +54,24 @@ def read_coded(
                 found = f"has {cells!r:.100}, but an event has one value in each cell"
                 raise CorpusError(f"{name} {number:,}, {found}") from None
             numbers.append(number)
-    plain = [list(map(_plain, each)) for each in places]
+    plain = [_without_points(list(map(_plain, each))) for each in places]
     return CodedTable(plain, np.array(codes).reshape(-1, len(columns)), np.array(numbers), parts)
 
 
 def _plain(cell: Any) -> Any:
     if isinstance(cell, str):
-        return None if (cell := cell.strip()) in _EMPTY else cell
+        return None if _EMPTY.fullmatch(cell := cell.strip()) else cell
     if is_missing(cell) or cell != cell:  # NaT
         return None
     # A column of integers with a gap in it has become floats.
     return int(cell) if isinstance(cell, float | np.floating) and cell.is_integer() else cell
+
+
+def _without_points(cells: list[Any]) -> list[Any]:
+    """Such a column, once saved, has 17850.0 for what another day's file calls 17850."""
+    if all(cell is None or (isinstance(cell, str) and _WHOLE.fullmatch(cell)) for cell in cells):
+        return [cell and cell.partition(".")[0] for cell in cells]
+    return cells
 
 
 def _parts(

@@ -24,11 +24,13 @@ from fastvec.errors import NotFittedError, SettingError
 from fastvec.models.base import learned_by
 from fastvec.models.common import Shown
 from fastvec.models.window.inputs import inputs_for
+from fastvec.models.window.newcomers import place_among_neighbours
 from fastvec.models.window.settings import Recipe
 from fastvec.models.window.tags import DocumentTags
 from fastvec.models.window.tree import nodes_for, word_directions
 from fastvec.models.window.workload import WindowWorkload, count_common_words
 from fastvec.text.settings import TextSettings
+from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.storage.subwords import RowLists
@@ -81,6 +83,8 @@ class WindowTrainer(EmbeddingTrainer):
             kind = RepeatableTask if deterministic and self.n_threads > 1 else SharedTask
             bits = self._fraction_bits(len(text.ids), is_fresh=not len(words.given_rows))
             work, matrices = self._begin(words, tags, bits, may_lag=not deterministic)
+            if self.start.keep_neighbours is not None:
+                self._place_new_words(matrices, text, words)
             task = kind(work, matrices, text, self.n_threads)
         return task
 
@@ -102,6 +106,11 @@ class WindowTrainer(EmbeddingTrainer):
 
     def result(self, kind: type[Outcome], weights: Weights, history: list[Epoch]) -> Outcome:
         return replace(super().result(kind, weights, history), rare_words=self._rare_words)
+
+    def _place_new_words(self, matrices: Matrices, text: Stream, words: StartingWords) -> None:
+        if self._recipe.window and not self._inputs.subwords:  # n-grams give a start of their own
+            rows = [matrices[name].padded for name in ("inputs", "context_vectors")]
+            place_among_neighbours(rows, text, len(words.given_rows), self._recipe.window)
 
     def _fraction_bits(self, n_tokens: int, is_fresh: bool) -> int:
         # A row that is part of a mean gets the whole step, and so grows further.
