@@ -1,6 +1,7 @@
 """`python -m benchmarks.items`: Item2Vec beside other recommenders, and the drift of an update."""
 
 import copy
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
@@ -78,6 +79,7 @@ def main() -> None:
 
     The peers' default settings had the best hit rates on Online Retail with --skip 1.
     """
+    warnings.filterwarnings("ignore", ".*histories have no known item")
 
 
 @main.command()

@@ -2,8 +2,8 @@
 
 An update sees only the latest text, and so moves a word as far as if it had no past. Here an old
 word goes only a share of that way: u / (u + weight * c), for u uses in the new text and a count of
-c before. A weight of 1 makes that a running mean over all the text, and 0 is the plain update. The
-least weight is taken that keeps enough of the nearest neighbours. New words are not held back.
+c before. A weight of 1 makes that a running mean over all the text. The least weight in a range is
+taken that keeps enough of the nearest neighbours. New words are not held back.
 """
 
 import logging
@@ -20,8 +20,10 @@ logger = logging.getLogger(__name__)
 
 _NEIGHBOURS = 10
 _MOST_PROBES = 2000  # words whose neighbours are counted, for a standard error of about 0.003
-_HALVINGS = 8
-_LOG_WEIGHTS = -4.0, 4.0  # the range that is searched, as powers of ten
+_HALVINGS = 7
+# The range, as powers of ten. With no least weight, each small update keeps its neighbours, but
+# twelve days of them took a shop's hit rate from 0.435 to 0.359. With this one it stays at 0.432.
+_LOG_WEIGHTS = -0.5, 4.0
 _ROWS_A_BLOCK = 1 << 14
 
 
@@ -80,17 +82,18 @@ def hold_back(
         _step_back(before, trial := after[:n_old].copy(), steps)
         return probes.share_kept(trial)
 
-    steps = np.ones(n_old, np.float32)
-    if (kept := probes.share_kept(after[:n_old])) < keep_neighbours:
-        steps, kept, (low, high) = np.zeros_like(steps), 1.0, _LOG_WEIGHTS
-        for _ in range(_HALVINGS if keep_neighbours < 1 else 0):
+    low, high = _LOG_WEIGHTS
+    steps = steps_at(low) * (keep_neighbours < 1)
+    if (kept := kept_with(steps)) < keep_neighbours:
+        steps, kept = np.zeros_like(steps), 1.0
+        for _ in range(_HALVINGS):
             middle = (low + high) / 2
             if (share := kept_with(steps_at(middle))) >= keep_neighbours:
                 steps, kept, high = steps_at(middle), share, middle
             else:
                 low = middle
-        for old, new in pairs:
-            _step_back(old, new, steps)
+    for old, new in pairs:
+        _step_back(old, new, steps)
     cosines = (unit(before[probes.rows]) * unit(after[probes.rows])).sum(axis=1)
     step = float(steps[uses > 0].mean()) if uses.any() else 1.0
     drift = Drift(kept, float(cosines.mean()), step, len(after) - n_old)

@@ -1,5 +1,6 @@
 """Suggestions against what came next, beside the most popular items."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -23,7 +24,7 @@ class RecommendationResult(Result):
 
     hit_rate: float  # the share of the groups with a held-out item among their suggestions
     ndcg: float
-    popular_hit_rate: float  # of the items in most events, less those that the group has had
+    popular_hit_rate: float  # of the items in most documents, less those that the group has had
     popular_ndcg: float
     topn: int
 
@@ -47,7 +48,8 @@ def recommendation(model: Any, split: Split, topn: int = 10) -> RecommendationRe
     if len(answers) != (used := len(split.histories)):
         raise SettingError(f"the model gave {len(answers):,} answers for {used:,} histories")
     hits, ndcg = _marks(answers, split.held_out, topn)
-    ranked = split.train.vocabulary.words
+    spread = Counter(item for document in split.train for item in dict.fromkeys(document))
+    ranked = [item for item, _ in spread.most_common()]
     popular = (_unseen(ranked, set(history), topn) for history in split.histories)
     popular_hits, popular_ndcg = _marks(popular, split.held_out, topn)
     return RecommendationResult(

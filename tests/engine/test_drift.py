@@ -29,9 +29,9 @@ def test_an_update_keeps_the_neighbours_that_it_is_asked_to(make, lines, tmp_pat
         with pytest.raises(fastvec.SettingError, match="loss='negative'"):
             old.update("never read.txt", keep_neighbours=0.9)
         return
-    plain, held = (copy.copy(old).update(lines[1], keep_neighbours=x) for x in (0, 0.96))
-    assert old.drift is None and plain.drift.step == 1
-    assert share_kept(old.wv, plain.wv) < 0.96 <= share_kept(old.wv, held.wv) + 1e-9 < 0.99
+    plain, held = (copy.copy(old).update(lines[1], keep_neighbours=x) for x in (0, 0.98))
+    assert old.drift is None and plain.drift.step > held.drift.step
+    assert share_kept(old.wv, plain.wv) < 0.98 <= share_kept(old.wv, held.wv) + 1e-9 < 0.995
     assert held.drift.neighbours_kept == pytest.approx(share_kept(old.wv, held.wv), abs=0.002)
     cosines = [
         fastvec.KeyedVectors([0, 1], [old.wv[w], held.wv[w]]).similarity(0, 1) for w in old.wv
@@ -69,8 +69,13 @@ def test_a_new_word_starts_among_the_old_ones_of_its_own_documents(skipgram, lin
 def test_the_ends_of_the_range(skipgram, lines):
     old = skipgram().fit(lines[0])
     plain, free, fixed = (copy.copy(old).update(lines[1], keep_neighbours=x) for x in (None, 0, 1))
-    np.testing.assert_allclose(free.wv["w1"], plain.wv["w1"], atol=0.2)
-    assert plain.drift is None and free.drift.step == 1 and fixed.drift.step == 0
+    uses = free.wv.counts[:-1] - old.wv.counts
+    steps = uses / (uses + 10**-0.5 * old.wv.counts)
+    assert free.drift.step == pytest.approx(steps[uses > 0].mean())
+    moved = old.wv.vectors + steps[:, None] * (plain.wv.vectors[:-1] - old.wv.vectors)
+    rows = [old.wv.key_to_index[f"w{n}"] for n in range(60)]  # which never meet the new word
+    np.testing.assert_allclose(free.wv.vectors[rows], moved[rows], atol=0.05)
+    assert plain.drift is None and fixed.drift.step == 0
     np.testing.assert_array_equal(fixed.wv.vectors[:-1], old.wv.vectors)
     np.testing.assert_array_equal(fixed.context_vectors.vectors[:-1], old.context_vectors.vectors)
     with pytest.raises(fastvec.SettingError, match="keep_neighbours must be at most 1"):

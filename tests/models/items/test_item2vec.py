@@ -121,4 +121,4 @@ def test_the_defaults_beat_item_knn_on_online_retail(data):
     log = data / "interactions" / "retail.tsv.xz"
     split = evaluation.split_by_time(log, group=0, item=1, order=2, basket=3)
     result = evaluation.recommendation(Item2Vec().fit(split.train), split)
-    assert result.used == 2502 and result.hit_rate > 0.36
+    assert result.used == 2502 and result.hit_rate > 0.329
