@@ -117,6 +117,7 @@ def test_the_commands_go_from_a_log_to_suggestions(baskets, cli, write, tmp_path
         assert status == 2 and message in err
 
 
+@pytest.mark.filterwarnings("ignore:1 of 2,502 histories")
 def test_the_defaults_beat_item_knn_on_online_retail(data):
     log = data / "interactions" / "retail.tsv.xz"
     split = evaluation.split_by_time(log, group=0, item=1, order=2, basket=3)
