@@ -96,9 +96,7 @@ class RunStart(NamedTuple):
         """For `update`."""
         if keep_neighbours is not None:
             keep_neighbours = Real(0, 1)("keep_neighbours", keep_neighbours)
-            if (
-                "nodes" in old.matrices
-            ):  # the tree is built again, so a node has no row to go back to
+            if "nodes" in old.matrices:  # the tree is built again, so a node cannot go back
                 raise SettingError("keep_neighbours needs loss='negative'")
         for name in old.shaping_settings:
             if settings[name] != old.settings[name]:
