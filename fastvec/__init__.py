@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from fastvec.vectors.alignment import align as align
     from fastvec.vectors.keyed_vectors import KeyedVectors as KeyedVectors
     from fastvec.vectors.loading import load_vectors as load_vectors
+    from fastvec.vectors.vector_index import VectorIndex as VectorIndex
     from fastvec.vectors.wmd_index import WMDIndex as WMDIndex
 else:
     _PACKAGES = "datasets", "evaluation", "viz"
@@ -50,6 +51,7 @@ else:
         "KeyedVectors": "vectors.keyed_vectors",
         "RayCluster": "engine.cluster",
         "SubwordTokenizer": "text.subwords",
+        "VectorIndex": "vectors.vector_index",
         "Vocabulary": "text.vocabulary",
         "WMDIndex": "vectors.wmd_index",
         "align": "vectors.alignment",

@@ -200,6 +200,25 @@ def row_cosines(
     picks: NDArray[np.int64] | None,
     isa: str,
 ) -> NDArray[np.float32]: ...
+def code_cosines(
+    queries: NDArray[np.float32],
+    codes: NDArray[np.int8],
+    offsets: NDArray[np.float32],
+    picks: NDArray[np.int64] | None,
+    isa: str,
+) -> NDArray[np.float32]: ...
+def find_neighbours(
+    queries: NDArray[np.float32],
+    codes: NDArray[np.int8],
+    data: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    n_rows: int,
+    connectivity: int,
+    entry: int,
+    top_level: int,
+    width: int,
+    isa: str,
+) -> NDArray[np.int64] | None: ...
 def widen_halves(halves: NDArray[np.uint16], isa: str) -> NDArray[np.float32]: ...
 
 class Dictionary:

@@ -1,15 +1,17 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
 """The bridge to the training kernels: checks arrays, releases the GIL and calls `_native`."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 import numpy as np
 
 cdef extern from "dispatch.h" nogil:
     enum:
+        FV_FRONTIER_WIDTHS
         FV_LINE_BYTES
         FV_LINE_FLOATS
         FV_MAX_ISAS
+        FV_MOST_LINKS
         FV_TILE_INPUTS
 
     ctypedef enum fv_combination:
@@ -26,6 +28,19 @@ cdef extern from "dispatch.h" nogil:
         const int64_t *starts
         const uint32_t *rows
         int64_t longest
+
+    ctypedef struct fv_hnsw:
+        const int8_t *codes
+        const float *zeros
+        const uint8_t *bytes
+        const int64_t *starts
+        int64_t n_bytes, n_nodes, size, n_rows, connectivity, entry, top_level
+
+    ctypedef struct fv_beam:
+        int64_t width
+        uint64_t *best
+        uint64_t *frontier
+        uint64_t *seen
 
     ctypedef struct fv_alias:
         pass
@@ -110,8 +125,10 @@ cdef extern from "dispatch.h" nogil:
                              int64_t) noexcept nogil
         void (*scaled_products)(const float *, int64_t, const float *, const float *, int64_t,
                                 int64_t, float *, float *) noexcept nogil
-        void (*row_cosines)(const float *, int64_t, const float *, const int64_t *, int64_t,
-                            int64_t, float *) noexcept nogil
+        void (*row_cosines)(const float *, int64_t, const void *, const float *, const int64_t *,
+                            int64_t, int64_t, float *) noexcept nogil
+        int (*find_neighbours)(const fv_hnsw *, const float *, const fv_beam *,
+                               int64_t *) noexcept nogil
         void (*widen_halves)(const uint16_t *, int64_t, float *) noexcept nogil
         int (*train_examples)(void *, int64_t, int64_t, int64_t) noexcept nogil
         void (*nearest_centroids)(const float *, int64_t, int64_t, const float *, int,
@@ -453,6 +470,7 @@ cdef class Worker:
 
 
 include "_core_algebra.pxi"
+include "_core_neighbours.pxi"
 include "_core_changes.pxi"
 include "_core_dictionary.pxi"
 include "_core_classifier.pxi"

@@ -69,20 +69,31 @@ def scaled_products(const float[:, ::1] queries not None, const float[:, ::1] ro
 def row_cosines(const float[:, ::1] queries not None, const float[:, ::1] matrix not None,
                 const int64_t[::1] picks, str isa):
     """Each query's products with the rows `picks`, or with all, over those rows' lengths."""
-    cdef const fv_kernels *kernels = kernels_of(isa)
+    require(queries.shape[1] == matrix.shape[1], "the queries and the rows differ in size")
+    return cosines_with(queries, &matrix[0, 0], NULL, matrix.shape[0], picks, kernels_of(isa))
+
+
+def code_cosines(const float[:, ::1] queries not None, const int8_t[:, ::1] codes not None,
+                 const float[::1] offsets not None, const int64_t[::1] picks, str isa):
+    """The same, for the rows `codes + offsets`."""
+    require(queries.shape[1] == codes.shape[1] == offsets.shape[0], "the sizes differ")
+    return cosines_with(queries, &codes[0, 0], &offsets[0], codes.shape[0], picks, kernels_of(isa))
+
+
+cdef cosines_with(const float[:, ::1] queries, const void *matrix, const float *offsets,
+                  int64_t n_held, const int64_t[::1] picks, const fv_kernels *kernels):
     cdef const int64_t *picked = NULL
-    cdef int64_t at, n_rows = matrix.shape[0], size = matrix.shape[1]
-    require(queries.shape[1] == size, "the queries and the rows differ in size")
+    cdef int64_t at, n_rows = n_held, size = queries.shape[1]
     if picks is not None:
         picked, n_rows = &picks[0], picks.shape[0]
         for at in range(n_rows):
-            if not 0 <= picked[at] < matrix.shape[0]:
+            if not 0 <= picked[at] < n_held:
                 raise ValueError("an index is out of range")
     result = np.empty((queries.shape[0], n_rows), np.float32)
     cdef float[:, ::1] cosines = result
     if queries.shape[0]:
         with nogil:
-            kernels.row_cosines(&queries[0, 0], queries.shape[0], &matrix[0, 0], picked, n_rows,
+            kernels.row_cosines(&queries[0, 0], queries.shape[0], matrix, offsets, picked, n_rows,
                                 size, &cosines[0, 0])
     return result
 

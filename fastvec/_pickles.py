@@ -33,9 +33,10 @@ def restore(saved: Any, unsaved: dict[str, Any] | None = None) -> Any:
     from fastvec.text.settings import TextSettings
     from fastvec.text.stream import Stream
     from fastvec.text.subwords import SubwordRule
+    from fastvec.vectors.indexed_rows import IndexedRows
     from fastvec.vectors.keyed_rows import KeyedRows
 
-    kinds: Any = KeyedRows, Stream, WordCounts, TextSettings, SubwordRule
+    kinds: Any = KeyedRows, IndexedRows, Stream, WordCounts, TextSettings, SubwordRule
     file, readers = parse_native(saved), {each.kind: each.read for each in kinds}
     inside = readers.get(file.kind, model_of)(file, **unsaved or {})
     return inside if file.kind in readers else inner(inside)

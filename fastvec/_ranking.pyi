@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 def scale_to_unit(vector: NDArray[np.float32]) -> None: ...
+def fingerprints(rows: NDArray[np.float32], factors: NDArray[np.uint32]) -> NDArray[np.uint32]: ...
 def offer_scores(
     scores: NDArray[np.float32],
     first_row: int,

@@ -1,21 +1,33 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""What a search needs beside its products: unit queries, and top-k selection."""
+"""What a search needs beside its products: unit queries, top-k selection and fingerprints."""
 
 import numpy as np
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 
 cdef extern from "ranking.h" nogil:
     void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row,
                          float *best_scores, int64_t *best_rows, int64_t k)
     void fv_sort_heap(float *scores, int64_t *rows, int64_t k)
     void fv_scale_to_unit(float *vector, int64_t size)
+    uint32_t fv_fingerprint(const float *row, const uint32_t *factors, int64_t size)
 
 
 def scale_to_unit(float[::1] vector not None):
     """In place. For one vector, NumPy's calls would cost more than their arithmetic."""
     fv_scale_to_unit(&vector[0], vector.shape[0])
+
+
+def fingerprints(const float[:, ::1] rows not None, const uint32_t[::1] factors not None):
+    if rows.shape[1] != factors.shape[0]:
+        raise ValueError("the arrays do not match")
+    result = np.empty(rows.shape[0], np.uint32)
+    cdef uint32_t[::1] hashes = result
+    cdef Py_ssize_t row
+    for row in range(rows.shape[0]):
+        hashes[row] = fv_fingerprint(&rows[row, 0], &factors[0], rows.shape[1])
+    return result
 
 
 def offer_scores(

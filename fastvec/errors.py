@@ -8,7 +8,7 @@ from collections import abc
 __all__ = [
     "ClusterError", "CorpusError", "DivergenceError", "FastvecError", "FastvecWarning", "FileError",
     "FormatError", "MissingExtraError", "MissingFileError", "NotAModelError", "NotFittedError",
-    "OutOfMemoryError", "SettingError", "UnknownKeyError", "UnsupportedError",
+    "OutOfMemoryError", "SettingError", "StaleIndexError", "UnknownKeyError", "UnsupportedError",
 ]  # fmt: skip
 
 
@@ -62,6 +62,10 @@ def with_hint(message: str, hint: abc.Callable[[], str]) -> UnknownKeyError:
 
 class NotFittedError(FastvecError, ValueError, AttributeError):
     """A model was asked for something that it has not learned."""
+
+
+class StaleIndexError(FastvecError, ValueError):
+    """An index was asked about vectors that have changed since it was built."""
 
 
 class DivergenceError(FastvecError, ValueError, ArithmeticError):

@@ -67,3 +67,14 @@ def test_a_kernels_work_is_counted_from_its_settings(topics, monkeypatch):
     ).T
     assert np.median(gflops * 1e9 / speed) == pytest.approx(6 * 100 * 6, rel=0.01)
     assert np.median(millions * 1e6 / speed) == pytest.approx(2 + 5 / 8, rel=0.01)
+
+
+@pytest.mark.slow
+def test_serving_compares_each_search_with_the_exact_one(wv, tmp_path):
+    pytest.importorskip("usearch")
+    from benchmarks import serving
+
+    wv.save(path := tmp_path / "v.fv")
+    arguments = [str(path), "--queries=20", "--rounds=1"]
+    result = CliRunner().invoke(serving.main, arguments, catch_exceptions=False)
+    assert "| index | half | 1.000 |" in result.stdout

@@ -15,6 +15,7 @@ _EXTRAS = {
     "sklearn": "sklearn",
     "starlette": "explore",
     "tokenizers": "subwords",
+    "usearch": "index",
     "uvicorn": "explore",
 }
 

@@ -2,6 +2,7 @@
 #ifndef FV_DISPATCH_H
 #define FV_DISPATCH_H
 
+#include "hnsw.h"
 #include "train/adam.h"
 #include "train/changes.h"
 #include "train/classifier.h"
@@ -35,8 +36,11 @@ typedef struct fv_kernels {
     void (*scaled_products)(const float *queries, int64_t n_queries, const float *rows,
                             const float *scales, int64_t n_rows, int64_t size, float *panel,
                             float *products);
-    void (*row_cosines)(const float *queries, int64_t n_queries, const float *matrix,
-                        const int64_t *picks, int64_t n_rows, int64_t size, float *cosines);
+    void (*row_cosines)(const float *queries, int64_t n_queries, const void *matrix,
+                        const float *offsets, const int64_t *picks, int64_t n_rows, int64_t size,
+                        float *cosines);
+    int (*find_neighbours)(const fv_hnsw *graph, const float *query, const fv_beam *beam,
+                           int64_t *rows);
     void (*widen_halves)(const uint16_t *halves, int64_t size, float *floats);
     void (*add_rows)(void *const *rows, int64_t n_rows, int64_t width, float *sum);
     void (*dot_rows)(void *const *rows, int64_t n_rows, int64_t stride, const float *vector,

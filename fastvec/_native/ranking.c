@@ -1,6 +1,7 @@
 #include "ranking.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "compiler.h"
 
@@ -58,4 +59,14 @@ void fv_sort_heap(float *scores, int64_t *rows, int64_t k) {
         rows[k] = rows[0];
         replace_worst(score, row, scores, rows, k);
     }
+}
+
+uint32_t fv_fingerprint(const float *row, const uint32_t *factors, int64_t size) {
+    uint64_t sum = 0; /* in 32 bits, two changes of sign would cancel */
+    for (int64_t at = 0; at < size; at++) {
+        uint32_t bits;
+        memcpy(&bits, row + at, sizeof bits);
+        sum += (uint64_t)bits * factors[at];
+    }
+    return (uint32_t)(sum ^ sum >> 32);
 }

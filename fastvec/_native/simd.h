@@ -5,6 +5,7 @@
  *   VEC_REGISTERS                   how many the processor holds
  *   vec_load, vec_store, vec_fill   memory access (any alignment) and a broadcast
  *   vec_load_counts                 loads int32s as floats
+ *   vec_load_bytes                  loads int8s as floats
  *   vec_add, _sub, _mul, _div       lane by lane
  *   vec_abs, vec_min
  *   vec_inverse_sqrt                to eleven bits or more

@@ -19,6 +19,7 @@ _COMMANDS = {
     "similar": "List a word's nearest neighbours.",
     "analogy": "A is to B as C is to what?",
     "search": "List the documents that are most like a text.",
+    "index": "Index vectors for fast, approximate search.",
     "classify": "Label texts with a classifier.",
     "quantize": "Make a classifier far smaller.",
     "topics": "List an LDA model's topics.",

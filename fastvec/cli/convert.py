@@ -17,7 +17,7 @@ from fastvec.vectors.loading import load_vectors
 
 logger = logging.getLogger(__name__)
 
-_DTYPE_HELP = "float16 halves a .fv, and keeps only vectors."
+_DTYPE_HELP = "float16 halves a .fv and int8 quarters it; both keep only vectors."
 
 
 @click.command("convert")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.opening import load_words_or_documents
+from fastvec.cli.opening import load_searchable
 from fastvec.viz import explore
 
 
@@ -17,4 +17,4 @@ from fastvec.viz import explore
 @options.vector_options
 def command(vectors: str, port: int, browser: bool, **loading: Any) -> None:
     """Browse neighbours, analogies and a map, on a page that only this computer can reach."""
-    explore(load_words_or_documents(vectors, **loading), port=port, browser=browser)
+    explore(load_searchable(vectors, **loading), port=port, browser=browser)

@@ -9,13 +9,14 @@ from fastvec._base.facade import inner
 from fastvec._core import ISAS
 from fastvec._version import __version__
 from fastvec.cli import options
-from fastvec.cli.opening import load_whole
+from fastvec.cli.opening import holds_index, load_whole
 from fastvec.cli.printing import print_json, print_table
 from fastvec.engine.learned import Learned
 from fastvec.evaluation._bench import hardware
 from fastvec.formats.streams import path_name
 from fastvec.models.classifier.learned import LearnedClassifier
 from fastvec.models.classifier.spelling import decoded
+from fastvec.models.loading import load
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.storage.subwords import NgramHashing
 
@@ -46,7 +47,11 @@ def command(file: str | None, as_json: bool, **loading: Any) -> None:
 def _describe(file: str | None, **loading: Any) -> dict[str, Any]:
     if file is None:
         return {"version": __version__, **hardware(), "usable_instruction_sets": list(ISAS)}
-    inside: Any = inner(load_whole(path_name(file), **loading))
+    name = path_name(file)
+    found = (
+        load(name, verify=loading["verify"]) if holds_index(name) else load_whole(name, **loading)
+    )
+    inside: Any = inner(found)
     settings = {"settings": inside.settings} if isinstance(inside, Learned) else {}
     facts = {"kind": inside.kind, **inside.facts(), **settings}
     if isinstance(inside, LearnedClassifier):  # it has all that is said of fastText's word vectors

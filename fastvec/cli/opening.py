@@ -13,17 +13,26 @@ from fastvec.models.base import Model
 from fastvec.models.classifier.learned import LearnedClassifier
 from fastvec.models.classifier.model import Classifier
 from fastvec.models.loading import load
+from fastvec.vectors.indexed_rows import IndexedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
+from fastvec.vectors.vector_index import VectorIndex
 
 
 def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | KeyedVectors:
     """The model, if there is one and `loading` asks for nothing that only `load_vectors` does."""
     is_plain = loading.get("limit") is None and check_codec(loading["encoding"]) == "utf-8"
-    if is_plain and can_be_read_twice(name):
+    if is_plain and can_be_read_twice(name) and not holds_index(name):
         with suppress(FormatError if loading.get("partial") else NotAModelError):
             return cast("Model[Any] | KeyedVectors", load(name, verify=verify))
     return load_words(name, verify=verify, **loading)
+
+
+def holds_index(name: str) -> bool:
+    if not can_be_read_twice(name := path_name(name)):
+        return False
+    with open_input(name) as stream:
+        return is_native(stream.peek()) and read_native(name, verify=False).kind == IndexedRows.kind
 
 
 def classifier_format(name: str) -> Literal["native", "plain", "quantized"] | None:
@@ -78,3 +87,10 @@ def load_language_model(name: str, tokenizer: Splitter | None = None) -> Any:
 def load_words_or_documents(name: str, documents: bool, **loading: Any) -> KeyedVectors:
     found = load_document_model(name).dv if documents else load_words(name, **loading)
     return cast(KeyedVectors, found)
+
+
+def load_searchable(name: str, documents: bool, **loading: Any) -> KeyedVectors | VectorIndex:
+    """The file's index, if it has one and all its vectors are wanted."""
+    if not documents and loading["limit"] is None and holds_index(name):
+        return cast(VectorIndex, load(name))
+    return load_words_or_documents(name, documents, **loading)

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.opening import load_words_or_documents
+from fastvec.cli.opening import load_searchable
 from fastvec.cli.printing import print_neighbours
 from fastvec.vectors.matching import typed_key
+from fastvec.vectors.vector_index import vectors_of
 
 
 @click.command("similar")
@@ -21,7 +22,11 @@ from fastvec.vectors.matching import typed_key
 def command(
     vectors: str, words: list[str], negative: list[str], topn: int, as_json: bool, **loading: Any
 ) -> None:
-    """List the nearest neighbours of a word, or of the sum of several."""
-    wv = load_words_or_documents(vectors, **loading)
+    """List the nearest neighbours of a word, or of the sum of several.
+
+    A file from `fastvec index` is searched by its index.
+    """
+    found = load_searchable(vectors, **loading)
+    wv = vectors_of(found)
     added, subtracted = ([typed_key(wv, word) for word in each] for each in (words, negative))
-    print_neighbours(wv.most_similar(added, subtracted, topn), as_json)
+    print_neighbours(found.most_similar(added, subtracted, topn), as_json)

@@ -19,8 +19,17 @@ from fastvec.formats.mapping import file_memory
 from fastvec.formats.streams import file_error, is_mappable
 
 FORMAT_VERSION = 1
-DTYPES = ("float32", "float16")  # in which vectors are stored
-_DTYPES = {"F16": "<f2", "F32": "<f4", "I32": "<i4", "I64": "<i8", "U32": "<u4", "U8": "u1"}
+_INT8_VERSION = 2  # only of files that hold int8, so that the first release opens all others
+DTYPES = ("float32", "float16", "int8")  # in which vectors are stored
+_DTYPES = {
+    "F16": "<f2",
+    "F32": "<f4",
+    "I32": "<i4",
+    "I64": "<i8",
+    "U32": "<u4",
+    "U8": "u1",
+    "I8": "i1",
+}
 
 
 @dataclass(frozen=True)
@@ -57,18 +66,6 @@ class NativeFile:
     def decoded(self, name: str) -> Any:
         """What `json_tensor` encoded."""
         return json.loads(self.tensor(name, np.uint8, None).tobytes())
-
-    def stored_as(self, dtype: str) -> Self:
-        """With every tensor of floats in that one of `DTYPES`."""
-        floats = {name: each for name, each in self.tensors.items() if each.dtype.kind == "f"}
-        try:
-            with np.errstate(over="raise"):
-                floats = {name: np.asarray(each, dtype) for name, each in floats.items()}
-        except FloatingPointError:
-            raise FormatError(
-                "the vectors hold numbers over 65,504, which float16 cannot"
-            ) from None
-        return self.with_more({}, floats)
 
 
 def json_tensor(value: Any, **options: Any) -> Array:
@@ -113,9 +110,10 @@ def _for_safetensors(file: NativeFile) -> dict[str, Any]:
     # It would write a strided array's memory as it lies.
     tensors = {name: np.ascontiguousarray(tensor) for name, tensor in file.tensors.items()}
     text = json.dumps(file.description)
+    has_int8 = any(tensor.dtype == np.int8 for tensor in tensors.values())
     metadata = {
         "format": "fastvec",
-        "version": str(FORMAT_VERSION),
+        "version": str(_INT8_VERSION if has_int8 else FORMAT_VERSION),
         "kind": file.kind,
         "description": text,
         "checksums": json.dumps(_checksums(text, tensors)),
@@ -146,10 +144,10 @@ def parse_native(memory: Any, name: str = NativeFile.name, verify: bool = False)
     if metadata.get("format") != "fastvec":
         raise FormatError(f"{name} is a safetensors file, but not one that fastvec wrote")
     with as_damage_to(name):
-        if (version := int(metadata["version"])) > FORMAT_VERSION:
+        if (version := int(metadata["version"])) > _INT8_VERSION:
             raise FormatError(
                 f"{name} has format version {version}, and this fastvec reads up to "
-                f"{FORMAT_VERSION}; upgrade fastvec"
+                f"{_INT8_VERSION}; upgrade fastvec"
             )
         tensors = {
             key: np.ndarray(e["shape"], _DTYPES[e["dtype"]], memory, start + e["data_offsets"][0])

@@ -15,14 +15,16 @@ from fastvec.models.kind import all_kinds
 from fastvec.text.corpus import Corpus
 from fastvec.text.stream import Stream
 from fastvec.text.tokenizers import check_splitter
+from fastvec.vectors.indexed_rows import IndexedRows
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.vector_index import VectorIndex
 
 
 def load(
     path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None, mmap: bool = True
 ) -> Any:
-    """Open a native, fastText, ARPA or KenLM file, and return the model, vectors or corpus in it.
+    """Open a native, fastText, ARPA or KenLM file, for the model, vectors, index or corpus in it.
 
     Args:
         path: The file. Edits of the arrays never reach it.
@@ -46,6 +48,8 @@ def load(
     file = read_native(name, verify=verify, mmap=mmap)
     if file.kind == KeyedRows.kind:
         return wrap(KeyedVectors, KeyedRows.read(file, tokenizer))
+    if file.kind == IndexedRows.kind:
+        return wrap(VectorIndex, IndexedRows.read(file, tokenizer))
     if file.kind == Stream.kind:
         corpus = Corpus(name, tokenizer=tokenizer or "whitespace")
         return corpus if mmap else deepcopy(corpus)

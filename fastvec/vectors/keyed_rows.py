@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -14,6 +14,7 @@ from fastvec.errors import FormatError, SettingError, warn, with_hint
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile
 from fastvec.text.settings import TextSettings
+from fastvec.vectors.growth import Room, appended_keys
 from fastvec.vectors.index import Candidates, Index
 from fastvec.vectors.index.exact import ExactIndex
 from fastvec.vectors.keys import KeyIndex, StoredKeyIndex
@@ -33,6 +34,7 @@ class KeyedRows:
     text_settings: TextSettings = field(default_factory=TextSettings)
     index: Index = field(default_factory=ExactIndex)
     is_size_fixed: bool = False  # by other weights that these belong with
+    room: Room = field(default_factory=Room)
     _last_among: tuple[list[Token], Longs | None] = field(default=([], None), init=False)
 
     def find(self, key: Any) -> int | None:
@@ -119,6 +121,14 @@ class KeyedRows:
             [(key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
             for each in zip(rows.tolist(), scores.tolist(), strict=True)
         ]
+
+    def extended(self, keys: list[Token], vectors: Floats) -> Self:
+        """With new keys, whose counts are zero. The result belongs with no other weights."""
+        storage, counts = self.storage.extended(vectors), self.counts
+        if counts is not None:
+            counts = self.room.appended("counts", counts, np.zeros(len(keys), np.int64))
+        longer = appended_keys(self.keys, keys)
+        return replace(self, keys=longer, storage=storage, counts=counts, is_size_fixed=False)
 
     def require_counts(self) -> Longs:
         """For training, which a user's edits or a damaged file could lead astray."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import overload
 
 import numpy as np
@@ -43,8 +44,16 @@ from fastvec.vectors.index import Candidates
 from fastvec.vectors.index.exact import all_scores, best_rows, cosmul, inverse_lengths, unit
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import KeyIndex, encode_key
-from fastvec.vectors.queries import Query, Terms, as_floats, as_keys, as_list, weighted_terms
-from fastvec.vectors.storage.dense import Dense
+from fastvec.vectors.queries import (
+    Query,
+    Terms,
+    as_floats,
+    as_keys,
+    as_list,
+    keyed_matrix,
+    weighted_terms,
+)
+from fastvec.vectors.storage.dense import Dense, stored_as
 from fastvec.vectors.storage.subwords import Subwords
 
 
@@ -301,6 +310,31 @@ class KeyedVectors:
             counts = np.append(counts, 0)[rows]
         return keyed(KeyIndex(known), self[known], self._inner.text_settings, counts)
 
+    def add_vectors(
+        self, keys: Iterable[Token] | Token, weights: ArrayLike, *, replace: bool = False
+    ) -> None:
+        """Append keys, with a row of `weights` for each. Their counts are zero.
+
+        A key that is there already keeps its vector, with a warning, unless `replace` is set.
+        """
+        own, replaces = self._inner, yes_or_no("replace", replace)
+        listed, matrix = keyed_matrix(keys, weights, self.vector_size)
+        is_new = (rows := own.keys.find_all(listed)) < 0
+        if own.is_size_fixed and is_new.any():
+            raise SettingError(
+                "these vectors belong with a model's other weights, so they take no new keys; "
+                "update the model, or add to a copy, such as wv.subset(wv)"
+            )
+        if (known := list(compress(listed, ~is_new))) and not replaces:
+            warn(
+                f"{len(known):,} key(s), such as {known[0]!r}, keep the vectors that they have; "
+                "replace=True replaces those"
+            )
+        if is_new.any():
+            self._inner = own.extended(list(compress(listed, is_new)), matrix[is_new])
+        if known and replaces:
+            self.vectors[rows[~is_new]] = matrix[~is_new]
+
     def cluster(self, n_classes: int, *, seed: int = 1) -> dict[Token, int]:
         """Each key's class, by k-means on the vectors' directions."""
         n_classes = Whole(1, len(self))("n_classes", n_classes)
@@ -313,19 +347,20 @@ class KeyedVectors:
         """Write word2vec binary (.bin) or text (.vec, .txt), or else the native format (.fv).
 
         A further .gz, .bz2, .xz or .zst compresses any but the native format. Without the
-        `header`, text is in GloVe's format. `dtype="float16"` halves a native file.
+        `header`, text is in GloVe's format. `dtype="float16"` halves a native file, and "int8"
+        quarters it.
         """
         name = path_name(path)
         chosen = output_format(name, VECTOR_FORMATS, default="native")
         if not header and chosen != "text":
             raise SettingError("only a text file (.vec or .txt) can go without a header")
         if OneOf(DTYPES)("dtype", dtype) != "float32" and chosen != "native":
-            raise SettingError("only a native file (.fv) can hold float16")
+            raise SettingError(f"only a native file (.fv) can hold {dtype}")
         # In fastText's own usage, a .vec holds words alone but a .bin holds the n-grams too.
         if chosen == "binary" and isinstance(self._inner.storage, Subwords):
             warn(f"{name} will be in word2vec's format, without the n-grams; a .fv file keeps them")
         if chosen == "native":
-            write_native(name, self._inner.contents().stored_as(dtype))
+            write_native(name, stored_as(self._inner.contents(), dtype))
         else:
             keys = [encode_key(key) for key in self.index_to_key]
             write_word2vec(name, keys, self.vectors, binary=chosen == "binary", header=header)

@@ -10,7 +10,7 @@ import numpy as np
 from fastvec._base.settings import is_several
 from fastvec._base.types import Array, Floats, Key, Token
 from fastvec.errors import SettingError
-from fastvec.vectors.keys import plain_key
+from fastvec.vectors.keys import KeyIndex, plain_key
 
 Query: TypeAlias = Key | Array
 Terms: TypeAlias = Query | Iterable[Query | float | tuple[Query, float]] | None
@@ -21,6 +21,21 @@ def as_floats(name: str, values: Any) -> Floats:
         return np.asarray(values, np.float32)
     except (TypeError, ValueError) as error:
         raise SettingError(f"{name} must be an array of numbers ({error})") from None
+
+
+def keyed_matrix(keys: Any, weights: Any, vector_size: int) -> tuple[list[Token], Floats]:
+    """Distinct keys, and a finite row for each. One key may come with one vector."""
+    listed, matrix = KeyIndex.checked(as_keys(keys)).keys, as_floats("weights", weights)
+    if matrix.ndim == 1 and len(listed) <= 1 and matrix.size == len(listed) * vector_size:
+        matrix = matrix.reshape(len(listed), vector_size)
+    if matrix.shape != (len(listed), vector_size):
+        raise SettingError(
+            f"weights must have a row of {vector_size} numbers for each of the {len(listed):,} "
+            f"keys, not the shape {matrix.shape}"
+        )
+    if not (is_sound := np.isfinite(np.einsum("ij,ij->i", matrix, matrix))).all():
+        raise SettingError(f"the vector of {listed[is_sound.argmin()]!r} holds NaN or huge numbers")
+    return listed, matrix
 
 
 def as_list(items: Any) -> Sequence[Any]:

@@ -12,6 +12,7 @@ from fastvec._base.types import Token
 from fastvec.text.tokenizers import printable
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.matching import typed_key
+from fastvec.vectors.vector_index import VectorIndex, vectors_of
 from fastvec.viz._projection import to_plane
 
 Answer = dict[str, Any]
@@ -33,8 +34,8 @@ def _bare(text: str) -> str:
 class Answers:
     """The page names a key by its row, since not every key survives JSON; or by what was typed."""
 
-    def __init__(self, wv: KeyedVectors) -> None:
-        self._wv = wv
+    def __init__(self, searchable: KeyedVectors | VectorIndex) -> None:
+        self._wv, self._most_similar = vectors_of(searchable), searchable.most_similar
 
     @cached_property
     def _spellings(self) -> list[str]:
@@ -57,13 +58,13 @@ class Answers:
     def neighbours(self, text: str, row: str) -> Answer:
         is_row = row.isdecimal() and len(row) < 12 and int(row) < len(self._wv)
         key = self._wv.index_to_key[int(row)] if is_row else self._key(text)
-        found = self._wv.most_similar([key], topn=_MAPPED - 1)
+        found = self._most_similar([key], topn=_MAPPED - 1)
         words = [self._word(each) | {"score": score} for each, score in found[:_LISTED]]
         places = self._map([key, *(each for each, _ in found)])
         return {"word": self._word(key), "words": words, "map": places}
 
     def analogy(self, a: str, b: str, c: str) -> Answer:
-        found = self._wv.most_similar([self._key(b), self._key(c)], [self._key(a)], topn=5)
+        found = self._most_similar([self._key(b), self._key(c)], [self._key(a)], topn=5)
         return {"words": [self._word(each) | {"score": score} for each, score in found]}
 
     def _key(self, text: str) -> Token:

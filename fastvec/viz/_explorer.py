@@ -15,7 +15,8 @@ from fastvec._base.threads import ThreadPool
 from fastvec.errors import FastvecError
 from fastvec.formats.streams import file_error
 from fastvec.text.tokenizers import printable
-from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.vector_index import VectorIndex
 from fastvec.viz._answers import Answer, Answers
 
 logger = logging.getLogger(__name__)
@@ -34,12 +35,12 @@ _HEADERS = {
 }
 
 
-def explore(wv: KeyedVectors, *, port: int = 0, browser: bool = True) -> None:
+def explore(wv: KeyedVectors | VectorIndex, *, port: int = 0, browser: bool = True) -> None:
     """Serve a page of neighbours, analogies and a map, to this computer only, until Ctrl-C.
 
     Port 0 takes any that is free. The address is logged, and opened if `browser` is set.
     """
-    app, port = application(checked_vectors("wv", wv)), Whole(0, 65535)("port", port)
+    app, port = application(wv), Whole(0, 65535)("port", port)
     uvicorn, browser = require("uvicorn"), yes_or_no("browser", browser)
     try:
         listener = socket.create_server((_LOOPBACK, port))
@@ -72,7 +73,8 @@ def _serve(server: Any, listener: socket.socket, address: str | None) -> None:
         running.result()
 
 
-def application(wv: KeyedVectors) -> Any:
+def application(wv: KeyedVectors | VectorIndex) -> Any:
+    answers = Answers(wv)
     require("starlette")
     from starlette import applications, middleware
     from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -94,7 +96,6 @@ def application(wv: KeyedVectors) -> Any:
 
         return Route(f"/api/{answer.__name__}", respond)
 
-    answers = Answers(wv)
     routes = [
         *(Route(path, page) for path in _FILES),
         question(answers.overview),

@@ -202,6 +202,37 @@ def use_kenlm(path):
     model.score_batch(LINES, bos=False)
 
 
+def index_samples(folder):
+    """Large enough for the graph to be searched."""
+    vectors = np.random.default_rng(0).normal(size=(1200, 3))
+    fastvec.KeyedVectors(range(1200), vectors).save(folder / "m.fv", dtype="int8")
+    settings = {"connectivity": 2, "expansion": 1, "workers": 1}
+    both = fastvec.KeyedVectors(range(1200), vectors), fastvec.load(folder / "m.fv")
+    return saved(folder, *((fastvec.VectorIndex(wv, **settings), "m.fv") for wv in both))
+
+
+def mutate_index(data, random):
+    """Most changes are to the graph. Small numbers make links that are wrong but in range."""
+    if random.random() < 0.3:
+        return mutate_native(data, random)
+    graph = safetensors.numpy.load(data)["index.graph"].tobytes()
+    damaged = bytearray(graph if random.random() < 0.7 else overwrite(graph, random))
+    for _ in range(random.choice([1, 5, 50])):
+        at = random.randrange(len(damaged) or 1)
+        damaged[at : at + 1] = [random.choice([0, 1, 2, 4])]
+    return data.replace(graph, damaged[: len(graph)].ljust(len(graph)))
+
+
+def use_index(path):
+    index = fastvec.load(path)
+    more = np.random.default_rng(1).normal(size=(260, 3))
+    with suppress(fastvec.FastvecError):
+        index.search(more[:20], 1)
+    index.add_vectors(range(-260, 0), more)
+    index.search(more[:20], 1)
+    index.save(path.with_name("again.fv"))
+
+
 TABLES = [
     b": section\na b c d\nA B C D\nb a d c\n",
     b'w1;w2;score\na;b;1,5\n"b";c;2\nc;d;3\n',
@@ -256,6 +287,7 @@ TARGETS = {
         lambda path: fastvec.Corpus(LINES, tokenizer=fastvec.SubwordTokenizer(path)),
     ),
     "native": (native_samples, mutate_native, lambda path: use(fastvec.load(path), path)),
+    "index": (index_samples, mutate_index, use_index),
     "tables": (lambda _: TABLES, mutate, read_tables),
 }
 

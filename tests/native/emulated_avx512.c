@@ -29,6 +29,11 @@ static __m512i _mm512_cvtps_epi32(__m512 x) {
     ((__m512i) __builtin_convertvector((int16_t __attribute__((vector_size(32))))(x), \
                                        int32_t __attribute__((vector_size(64)))))
 #endif
+#ifndef _mm512_cvtepi8_epi32
+#define _mm512_cvtepi8_epi32(x)                                                      \
+    ((__m512i) __builtin_convertvector((int8_t __attribute__((vector_size(16))))(x), \
+                                       int32_t __attribute__((vector_size(64)))))
+#endif
 #ifndef _mm512_srav_epi16
 #define _mm512_srav_epi16(x, bits)                              \
     ((__m512i)((int16_t __attribute__((vector_size(64))))(x) >> \

@@ -34,3 +34,17 @@ def test_a_pick_must_be_a_row(isa, pick):
     matrix = np.ones((4, 20), np.float32)
     with pytest.raises(ValueError, match="out of range"):
         _core.row_cosines(matrix[:1], matrix, np.array([0, pick]), isa)
+
+
+@pytest.mark.parametrize("size", [1, 3, 4, 8, 15, 16, 17, 100, 301])
+def test_cosines_of_int8_codes(isa, size):
+    random = np.random.default_rng(size)
+    codes = random.integers(-128, 128, (131, size), np.int8)
+    offsets = random.uniform(-100, 100, size).astype(np.float32)
+    queries, rows = random.standard_normal((3, size), np.float32), codes + offsets.astype(float)
+    expected = queries @ rows.T / np.linalg.norm(rows, axis=1)
+    for picks in (None, np.array([0, 7, 130])):
+        found = _core.code_cosines(queries, codes, offsets, picks, isa)
+        np.testing.assert_allclose(
+            found, expected if picks is None else expected[:, picks], 0, 1e-5
+        )

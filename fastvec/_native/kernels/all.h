@@ -5,6 +5,7 @@
 #include "cosines.h"
 #include "damp.h"
 #include "halves.h"
+#include "neighbours.h"
 #include "network.h"
 #include "products.h"
 #include "sparse.h"
@@ -23,6 +24,7 @@ const fv_kernels FV_KERNELS = {
     .damp_changes = damp_changes,
     .scaled_products = scaled_products,
     .row_cosines = row_cosines,
+    .find_neighbours = find_neighbours,
     .widen_halves = widen_halves,
     .add_rows = add_rows,
     .dot_rows = dot_rows,

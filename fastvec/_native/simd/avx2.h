@@ -19,6 +19,10 @@ FV_INLINE vec vec_load_counts(const int32_t *source) {
     return _mm256_cvtepi32_ps(_mm256_loadu_si256((const __m256i *)source));
 }
 
+FV_INLINE vec vec_load_bytes(const int8_t *source) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)source)));
+}
+
 FV_INLINE vec vec_abs(vec x) { return _mm256_andnot_ps(vec_fill(-0.0f), x); }
 
 FV_INLINE vec vec_if_negative(vec x, vec a, vec b) { return _mm256_blendv_ps(b, a, x); }

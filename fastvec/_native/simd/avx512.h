@@ -20,6 +20,10 @@ FV_INLINE vec vec_load_counts(const int32_t *source) {
     return _mm512_cvtepi32_ps(_mm512_loadu_si512(source));
 }
 
+FV_INLINE vec vec_load_bytes(const int8_t *source) {
+    return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)source)));
+}
+
 FV_INLINE vec vec_if_negative(vec x, vec a, vec b) {
     return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x, _mm512_setzero_ps(), _CMP_LT_OQ), b, a);
 }

@@ -1,4 +1,5 @@
 #include <arm_neon.h>
+#include <string.h>
 
 typedef float32x4_t vec;
 #define VEC_WIDTH 4
@@ -15,6 +16,12 @@ typedef float32x4_t vec;
 #define vec_min vminq_f32
 
 FV_INLINE vec vec_load_counts(const int32_t *source) { return vcvtq_f32_s32(vld1q_s32(source)); }
+
+FV_INLINE vec vec_load_bytes(const int8_t *source) {
+    int32_t four;
+    memcpy(&four, source, sizeof four);
+    return vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(four))))));
+}
 
 FV_INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
 

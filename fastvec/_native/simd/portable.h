@@ -50,6 +50,12 @@ FV_INLINE vec vec_load_counts(const int32_t *source) {
     return vec_load(lanes);
 }
 
+FV_INLINE vec vec_load_bytes(const int8_t *source) {
+    float lanes[VEC_WIDTH];
+    EACH_LANE lanes[k] = (float)source[k];
+    return vec_load(lanes);
+}
+
 FV_INLINE vec vec_inverse_sqrt(vec x) {
     EACH_LANE LANE(x, k) = sqrtf(LANE(x, k));
     return vec_div(vec_fill(1.0f), x);

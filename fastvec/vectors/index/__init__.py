@@ -6,9 +6,15 @@ from typing import Protocol, TypeAlias
 
 from fastvec._base.types import Floats, Longs
 from fastvec.vectors.storage import Storage
+from fastvec.vectors.storage.codes import Codes
 
 Excluded: TypeAlias = Sequence[Collection[int]]  # for each query, rows to pass over
 Ranking: TypeAlias = tuple[Longs, Floats]  # each query's rows and scores, best first; -1 pads
+
+
+def as_index(rows: range | Longs) -> slice | Longs:
+    """A slice is read with no copy."""
+    return slice(rows.start, rows.stop) if isinstance(rows, range) else rows
 
 
 @dataclass(eq=False, repr=False)
@@ -22,10 +28,9 @@ class Candidates:
         return len(self.rows)
 
     def __getitem__(self, block: slice) -> Floats:
-        rows = self.rows[block]
-        return self.storage[slice(rows.start, rows.stop) if isinstance(rows, range) else rows]
+        return self.storage[as_index(self.rows[block])]
 
-    def in_place(self) -> tuple[Floats | None, Longs | None]:
+    def in_place(self) -> tuple[Floats | Codes | None, Longs | None]:
         """The storage's own matrix, if it has one, and the rows unless they are its first ones."""
         return self.storage.in_place(), None if isinstance(self.rows, range) else self.rows
 

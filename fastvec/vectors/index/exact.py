@@ -11,9 +11,10 @@ import numpy as np
 from fastvec._base.machine import instruction_set, thread_count
 from fastvec._base.threads import for_each, share_out, slices
 from fastvec._base.types import Floats, Longs
-from fastvec._core import row_cosines, scaled_products
+from fastvec._core import code_cosines, row_cosines, scaled_products
 from fastvec._ranking import offer_scores, scale_to_unit, top_scores
 from fastvec.vectors.index import Candidates, Excluded, Index, Ranking
+from fastvec.vectors.storage.codes import Codes
 
 Combine = Callable[[Floats], Floats]
 
@@ -79,7 +80,7 @@ class _Scorer:
         self._n_queries, n_terms, size = queries.shape
         n_terms *= self._n_queries
         self._terms = np.ascontiguousarray(queries.reshape(n_terms, size), _FLOAT32)
-        self._matrix: Floats | None = None
+        self._matrix: Floats | Codes | None = None
         self._picks: Longs | None = None
         if n_terms < _FEWEST_FOR_PANELS:
             self._matrix, self._picks = (
@@ -98,7 +99,11 @@ class _Scorer:
 
     def __call__(self, some: slice) -> Floats:
         terms, matrix = self._terms, self._matrix
-        if matrix is not None and self._picks is not None:
+        if isinstance(matrix, Codes):
+            picks = None if self._picks is None else self._picks[some]
+            codes = matrix.codes[some] if picks is None else matrix.codes
+            cosines = code_cosines(terms, codes, matrix.offsets, picks, self._isa)
+        elif matrix is not None and self._picks is not None:
             cosines = row_cosines(terms, matrix, self._picks[some], self._isa)
         elif len(terms) < _FEWEST_FOR_PANELS:
             rows = (self._vectors if matrix is None else matrix)[some]
@@ -166,7 +171,7 @@ def _best_by_blocks(
         barred = sorted([(row, at) for at, each in enumerate(excluded[some]) for row in each])
 
         def rank(blocks: Iterator[slice]) -> Ranking:
-            rows, scores = _empty_ranking(some.stop - some.start, topn)
+            rows, scores = empty_ranking(some.stop - some.start, topn)
             for block in blocks:
                 offered, first = scorer(block), block.start
                 if penalties is not None:
@@ -182,7 +187,7 @@ def _best_by_blocks(
 
     if len(groups := slices(len(queries), _QUERY_BLOCK)) == 1:
         return rank_group(groups[0], True)
-    all_rows, scores = _empty_ranking(len(queries), topn)
+    all_rows, scores = empty_ranking(len(queries), topn)
 
     def fill(some: slice) -> None:
         all_rows[some], scores[some] = rank_group(some, False)
@@ -191,7 +196,7 @@ def _best_by_blocks(
     return all_rows, scores
 
 
-def _empty_ranking(n_queries: int, topn: int) -> Ranking:
+def empty_ranking(n_queries: int, topn: int) -> Ranking:
     rows, scores = np.empty((n_queries, topn), np.int64), np.empty((n_queries, topn), np.float32)
     rows.fill(-1)
     scores.fill(-np.inf)

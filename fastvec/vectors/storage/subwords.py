@@ -15,6 +15,7 @@ from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.formats.streams import check_codec
 from fastvec.vectors.keys import KeyIndex, encode_key, stored_key
 from fastvec.vectors.storage import Storage
+from fastvec.vectors.storage.codes import Codes
 from fastvec.vectors.storage.dense import Dense
 
 _WORDS_A_CALL = 1 << 16
@@ -115,17 +116,20 @@ class Subwords(Storage):
         vectors = self._means(list(map(self._keys.key, listed)), listed)
         return vectors if listed is rows else vectors[0]
 
-    def in_place(self) -> Floats | None:
+    def in_place(self) -> Floats | Codes | None:
         return self._all().in_place()
 
     def whole(self) -> Floats:
         return self._all().whole()
 
+    def version(self) -> object:
+        return self._all().version()
+
     def holding(self, vectors: Floats) -> Storage:
         return Subwords(self._keys, self.parts, self.hashing, Dense(vectors))
 
     def tensors(self) -> Tensors:
-        return self._all().tensors() | {"subword_rows": self.parts.tensors()["vectors"]}
+        return self._all().tensors() | self.parts.tensors("subword_rows")
 
     def describe(self) -> dict[str, Any]:
         return {"ngrams": asdict(self.hashing)}
