@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import click
@@ -23,7 +24,7 @@ def _measure(ways: dict[str, Any], keys: list[Any], among: Any, rounds: int) -> 
             found, batch_seconds = timed(way.search, keys, among=among)
             hits = [len(dict(a).keys() & dict(b).keys()) for a, b in zip(found, truth, strict=True)]
             singles = keys if isinstance(way, fastvec.VectorIndex) else keys[:_SINGLES]
-            seconds = np.mean([timed(way.search, [key], among=among)[1] for key in singles])
+            seconds = fmean([timed(way.search, [key], among=among)[1] for key in singles])
             exact_seconds = exact_seconds or seconds
             recall, ratio = sum(hits) / sum(map(len, truth)), exact_seconds / seconds
             labels = name, "all" if among is None else "half"

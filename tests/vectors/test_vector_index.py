@@ -17,7 +17,7 @@ from fastvec.viz._answers import Answers
 pytest.importorskip("usearch")
 
 N_ROWS, SIZE = 12_000, 16
-QUERIES = list(range(100, 300))
+QUERIES = list(range(7, N_ROWS, 60))
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_it_finds_most_neighbours_with_their_true_cosines(index, walks):
 def test_recall_is_measured_and_follows_the_expansion(index):
     chosen, index.expansion = index.expansion, 1
     low = overlap(index.search(QUERIES), index.wv.search(QUERIES))
-    assert index.recall(QUERIES) == pytest.approx(low) and low < 0.93
+    assert index.recall(QUERIES) == pytest.approx(low) and low < 0.9
     assert index.recall() == pytest.approx(low, abs=0.03)
     index.expansion = None
     assert index.expansion == chosen and index.recall() > 0.95

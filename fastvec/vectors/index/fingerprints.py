@@ -78,4 +78,4 @@ def _factors(size: int) -> Ids:
     """Odd, and scattered by one round of SplitMix64. Saved hashes depend on them."""
     mixed = np.arange(1, size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    return (mixed >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
+    return np.asarray(mixed >> np.uint64(32) | np.uint64(1), np.uint32)
