@@ -20,6 +20,7 @@ _COMMANDS = {
     "analogy": "A is to B as C is to what?",
     "search": "List the documents that are most like a text.",
     "recommend": "Suggest the items that come next.",
+    "index": "Index vectors for fast, approximate search.",
     "classify": "Label texts with a classifier.",
     "quantize": "Make a classifier far smaller.",
     "topics": "List an LDA model's topics.",
