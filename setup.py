@@ -37,6 +37,7 @@ setup(
             bridge("_text", "text/*.c"),
             bridge("_counting", "count/*.c"),
             bridge("_ngrams", "ngram/*.c"),
+            bridge("_graphs", "graph/*.c"),
             bridge("_ranking", "ranking.c"),
         ],
         build_dir="build/cython",

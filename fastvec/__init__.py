@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from fastvec.models.classifier.model import Classifier as Classifier
     from fastvec.models.collocations.phrases import Phrases as Phrases
     from fastvec.models.glove.model import GloVe as GloVe
+    from fastvec.models.graph.graph import Graph as Graph
+    from fastvec.models.graph.model import Node2Vec as Node2Vec
     from fastvec.models.language.mixture import MixtureLM as MixtureLM
     from fastvec.models.language.neural import NeuralLM as NeuralLM
     from fastvec.models.language.ngram import NGramLM as NGramLM
@@ -47,6 +49,7 @@ else:
         "CountMatrix": "counts.count_matrix",
         "ENGLISH_STOPWORDS": "text.stopwords",
         "Epoch": "engine.history",
+        "Graph": "models.graph.graph",
         "KeyedVectors": "vectors.keyed_vectors",
         "RayCluster": "engine.cluster",
         "SubwordTokenizer": "text.subwords",

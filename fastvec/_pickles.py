@@ -29,13 +29,14 @@ def restore(saved: Any, unsaved: dict[str, Any] | None = None) -> Any:
     from fastvec._base.facade import inner
     from fastvec.counts.word_counts import WordCounts
     from fastvec.formats.native import parse_native
+    from fastvec.models.graph.adjacency import Adjacency
     from fastvec.models.loading import model_of
     from fastvec.text.settings import TextSettings
     from fastvec.text.stream import Stream
     from fastvec.text.subwords import SubwordRule
     from fastvec.vectors.keyed_rows import KeyedRows
 
-    kinds: Any = KeyedRows, Stream, WordCounts, TextSettings, SubwordRule
+    kinds: Any = KeyedRows, Stream, WordCounts, TextSettings, SubwordRule, Adjacency
     file, readers = parse_native(saved), {each.kind: each.read for each in kinds}
     inside = readers.get(file.kind, model_of)(file, **unsaved or {})
     return inside if file.kind in readers else inner(inside)

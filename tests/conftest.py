@@ -1,12 +1,17 @@
 import os
 import signal
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fastvec
+from fastvec._base.facade import inner, wrap
 from fastvec.cli import main
+from fastvec.models.graph import trainer as graph_trainer
+from fastvec.text.corpus import stream_of
+from fastvec.text.sources import Reading
 from tests.small_models import all_cases
 
 # Ray stays on loopback, and reports to no one.
@@ -33,6 +38,21 @@ def labels_for_any_text(request, monkeypatch):
 
     if request.node.get_closest_marker("having"):
         monkeypatch.setattr("fastvec.models.classifier.examples._marked_labels", by_turns)
+
+
+@pytest.fixture(autouse=True)
+def a_graph_for_any_text(request, monkeypatch):
+    """Nor are they graphs, so a model of nodes gets one that joins neighbouring words."""
+
+    def of_neighbours(source):
+        if isinstance(source, Reading) and "directed" in source.arguments:  # from the command
+            source = source.source
+        corpus = wrap(fastvec.Corpus, stream_of(source, 1))
+        monkeypatch.setattr(graph_trainer, "TextSettings", lambda: inner(corpus).text_settings)
+        return inner(fastvec.Graph((*pair, 1) for text in corpus for pair in pairwise(text)))
+
+    if request.node.get_closest_marker("having"):
+        monkeypatch.setattr(graph_trainer, "adjacency_of", of_neighbours)
 
 
 @pytest.hookimpl(tryfirst=True)

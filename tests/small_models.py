@@ -25,6 +25,7 @@ CASES = {
         "dm": BRIEF | {"architecture": "dm"},
         "dm-concat": BRIEF | {"architecture": "dm-concat", "window": 2, "loss": "both"},
     },
+    "node2vec": {"node2vec": BRIEF | {"p": 2.0, "q": 0.5, "walk_length": 20, "window": 3}},
     "classifier": {"classifier": {"word_ngrams": 2, "min_n": 2, "max_n": 3}},
     "glove": {"glove": {"epochs": 40}},
     "svd": {"svd": {"vector_size": 8, "sample": 1e-4}},

@@ -1,12 +1,14 @@
 """`fastvec evaluate`."""
 
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from fastvec import viz
 from fastvec.cli import options
+from fastvec.cli.graph_sets import GRAPH_KINDS, GraphSet, graph_sets
 from fastvec.cli.labelling import as_record, print_scores, score_or_read
 from fastvec.cli.opening import classifier_format, load_classifier, load_words
 from fastvec.cli.printing import print_json, print_table, silence_progress
@@ -32,7 +34,9 @@ logger = logging.getLogger(__name__)
 @options.argument_of(analogies, "restrict_vocab", "Answer analogies from so many first words.")
 @options.argument_of(similarity, "subwords", "Score items with unseen words by their n-grams.")
 @click.option(
-    "--kind", type=click.Choice([*KINDS, "labelling"]), help="Of the sets.  [default: by content]"
+    "--kind",
+    type=click.Choice([*KINDS, "labelling", *GRAPH_KINDS]),
+    help="Of the sets.  [default: by content]",
 )
 @click.option("--sections", is_flag=True, help="Show each section of an analogy set.")
 @click.option("--train", metavar="FILE", help="For a probe.  [default: three quarters of its set]")
@@ -69,19 +73,23 @@ def command(
 
     A file may hold analogies, rated pairs, multiple-choice questions, labelled texts or CoNLL-U.
     A classifier labels the texts itself. One in fastText's .bin needs --kind labelling for that,
-    or else its word vectors are scored.
+    or else its word vectors are scored. Vectors of a graph take --kind nodes with a file of nodes
+    and labels, or --kind links with held-out edges and, as --train, the edges that were trained on.
     """
     given = {name: loading.pop(name) for name in _LABELLING}
     if plot:
         image_format(path_name(plot))
         check_writable(plot, [vectors, *sets])
     labellings: dict[str, LabellingResult] = {}
+    tasks: Sequence[NamedSet | GraphSet]
     if kind == "labelling" or (kind is None and train is None and _labels_unasked(vectors)):
         silence_progress()
         layout = {"encoding": check_codec(encoding), "delimiter": delimiter, "columns": columns}
         found = list(score_or_read(load_classifier(vectors), sets, **layout, **given))
         tasks = [each for each in found if isinstance(each, NamedSet)]
         labellings = dict(each for each in found if not isinstance(each, NamedSet))
+    elif kind in GRAPH_KINDS:
+        tasks = graph_sets(sets, kind, train, encoding, delimiter, columns)
     else:
         tasks = read_sets(sets, encoding, train, kind, delimiter, columns)
     if not labellings:
@@ -93,7 +101,10 @@ def command(
     if tasks:
         wv = load_words(vectors, encoding=vectors_encoding, **loading)
     for task in tasks:
-        result, own = task.score(wv, method, restrict_vocab, subwords), kind_of_set(task.table)
+        if isinstance(task, GraphSet):
+            result, own = task.score(wv), task.kind
+        else:
+            result, own = task.score(wv, method, restrict_vocab, subwords), kind_of_set(task.table)
         records.append({"file": task.name, "kind": own} | as_record(result))
         parts = getattr(result, "baselines", getattr(result, "sections", {}) if sections else {})
         rows.append(_cells(task.name, own, result))

@@ -87,8 +87,9 @@ def end_run(model: Model[Any], output: str, as_json: bool) -> None:
         raise CorpusError(f"nothing was learned, so {output} was not written")
     with rescuing(output, model.save):
         model.save(output)
-    n_words = learned_by(model).facts()["keys"]
-    logger.info("saved %s words to %s (trained with %s)", f"{n_words:,}", output, instruction_set())
+    n_words = (learned := learned_by(model)).facts()["keys"]
+    keys = f"{n_words:,} {'nodes' if learned.keys_are == 'nodes' else 'words'}"
+    logger.info("saved %s to %s (trained with %s)", keys, output, instruction_set())
     if as_json:
         epochs = list(map(dataclasses.asdict, history))
         print_json({"output": output, "words": n_words, "history": epochs})

@@ -9,6 +9,7 @@ import click
 
 from fastvec.cli import options, running
 from fastvec.cli.keeping import check_words
+from fastvec.cli.train_graph import graph_command
 from fastvec.models.collocations.phrases import Phrases
 from fastvec.models.kind import Command, Kind, all_kinds
 from fastvec.text.corpus import Corpus
@@ -58,12 +59,15 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
     """Its options are the model's settings, and those for what its `fit` takes."""
     taken = set(inspect.signature(kind.model.fit).parameters)
     taken -= set() if kind.trains_on_cluster else {"cluster"}
+    fit_options = options.together(*(each for name, each in _FIT_OPTIONS.items() if name in taken))
+    if kind.learned.keys_are == "nodes":
+        return graph_command(kind, own, fit_options)
 
     @click.command(own.name, short_help=own.summary, help=f"{own.summary}\n\n{_CORPUS}")
     @click.argument("corpus", nargs=-1, required=True)
     @running.output_option(kind.learned.formats)
     @options.model_options(kind.model, without=own.fixed)
-    @options.together(*(option for name, option in _FIT_OPTIONS.items() if name in taken))
+    @fit_options
     @options.corpus_options
     @options.together(*[_phrase_options] * ("labels" not in taken))  # they would join labels too
     @options.reporting_options
@@ -82,4 +86,4 @@ class _Commands(click.Group):
         return next((_command_for(kind, own) for kind, own in pairs if own.name == cmd_name), None)
 
 
-command = _Commands("train", help="Train a model on text.")
+command = _Commands("train", help="Train a model on text or a graph.")

@@ -144,6 +144,12 @@ class RunStart(NamedTuple):
         is_frozen = self._frozen(vocabulary.words, given[0], cutting)
         return StartingWords(vocabulary, uses, cutting, self.old, *given, is_frozen, rare)
 
+    def all_words(self, vocabulary: Vocabulary, cutting: TextSettings) -> StartingWords:
+        """For keys that come from no text, so that none is too rare."""
+        given = self._shared(vocabulary.words)
+        rest = self._frozen(vocabulary.words, given[0], cutting), RareWords()
+        return StartingWords(vocabulary, vocabulary.counts, cutting, None, *given, *rest)
+
     def _shared(self, words: list[Token]) -> tuple[Longs, Floats]:
         if self.vectors is None:
             return np.zeros(0, np.int64), np.zeros((0, 1), np.float32)

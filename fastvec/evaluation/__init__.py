@@ -5,14 +5,35 @@ from fastvec.evaluation._choices import multiple_choice
 from fastvec.evaluation._coherence import CoherenceResult, coherence
 from fastvec.evaluation._compare import Trial, compare
 from fastvec.evaluation._labelling import LabellingResult, LabelScores, labelling
+from fastvec.evaluation._links import LinkResult, link_prediction
+from fastvec.evaluation._nodes import NodeResult, node_classification
 from fastvec.evaluation._probes import ProbeResult, classification, tagging
 from fastvec.evaluation._results import AccuracyResult, Result
 from fastvec.evaluation._similarity import SimilarityResult, similarity
 from fastvec.evaluation._translation import TranslationResult, translation
 
 __all__ = [
-    "AccuracyResult", "AnalogyResult", "CoherenceResult", "LabelScores", "LabellingResult",
-    "ProbeResult", "Result", "SimilarityResult", "TranslationResult", "Trial", "analogies",
-    "classification", "coherence", "compare", "labelling", "multiple_choice", "similarity",
-    "tagging", "translation",
+    "AccuracyResult",
+    "AnalogyResult",
+    "CoherenceResult",
+    "LabelScores",
+    "LabellingResult",
+    "LinkResult",
+    "NodeResult",
+    "ProbeResult",
+    "Result",
+    "SimilarityResult",
+    "TranslationResult",
+    "Trial",
+    "analogies",
+    "classification",
+    "coherence",
+    "compare",
+    "labelling",
+    "link_prediction",
+    "multiple_choice",
+    "node_classification",
+    "similarity",
+    "tagging",
+    "translation",
 ]  # fmt: skip

@@ -59,6 +59,11 @@ def share_interval(part: int, whole: int) -> Interval:
     return max(0, centre - radius), min(1, centre + radius)
 
 
+def normal_interval(score: float, error: float) -> Interval:
+    """For a score between 0 and 1, from its standard error."""
+    return max(0, score - _Z * error), min(1, score + _Z * error)
+
+
 def spearman_interval(correlation: float, n_pairs: int) -> Interval:
     """By Fisher's transformation, with the variance of Bonett and Wright 2000."""
     if math.isnan(correlation):

@@ -39,6 +39,15 @@ def checked_delimiter(delimiter: object) -> str | None:
     raise SettingError(f"delimiter must be one character other than a quote, not {delimiter!r}")
 
 
+def checked_columns(columns: Columns) -> Columns:
+    if columns is None:
+        return None
+    given = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else []
+    if len(given) < 2 or not all(isinstance(each, str | Integral) for each in given):
+        raise SettingError(f"columns must list two or more names or numbers, not {columns!r}")
+    return [each if isinstance(each, str) else int(each) for each in given]
+
+
 def declared_delimiter(line: str) -> str | None:
     """That of Excel's first line `sep=;`."""
     match = re.fullmatch(r'(?i)"?sep=([^"\n])"?[\t;,]*\n?', line)
@@ -106,6 +115,16 @@ def split_rows(
         yield number, cells
         number += len(taken)
         taken.clear()
+
+
+def plain_cells(text: str, delimiter: str, width: int, marks: str) -> list[str] | None:
+    """The cells of whole lines, in one list, several times as fast as `split_rows` gives them.
+    None unless each line is `width` bare cells, none of which starts with one of `marks`."""
+    mark = re.escape(delimiter)
+    cell = rf'[^\s"\0{mark}{re.escape(marks)}][^\s"\0{mark}]*+'
+    if not re.fullmatch(rf"(?:{mark.join([cell] * width)}\n)*+", text):
+        return None
+    return text.replace(delimiter, " ").split()
 
 
 def usual_length(rows: list[Row]) -> tuple[int, float]:
@@ -286,13 +305,7 @@ class Table:
 def read_table(
     path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
 ) -> Table:
-    delimiter = checked_delimiter(delimiter)
-    if columns is not None:
-        is_listed = isinstance(columns, Iterable) and not isinstance(columns, str)
-        given = list(columns) if is_listed else []
-        if len(given) < 2 or not all(isinstance(each, str | Integral) for each in given):
-            raise SettingError(f"columns must list two or more names or numbers, not {columns!r}")
-        columns = [each if isinstance(each, str) else int(each) for each in given]
+    delimiter, columns = checked_delimiter(delimiter), checked_columns(columns)
     lines = [line.replace("\0", "") for line in read_lines(path, encoding)]
     declared = declared_delimiter(lines[0])
     start = 1 if declared else 0

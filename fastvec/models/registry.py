@@ -6,6 +6,7 @@ MODELS = {
     "GloVe": "glove.model",
     "FastText": "window.fasttext",
     "Doc2Vec": "window.doc2vec",
+    "Node2Vec": "graph.model",
     "Classifier": "classifier.model",
     "SVDEmbedding": "svd.embedding",
     "LSI": "svd.lsi",

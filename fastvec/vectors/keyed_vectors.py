@@ -30,7 +30,7 @@ from fastvec.formats.streams import path_name
 from fastvec.formats.word2vec_writing import write_word2vec
 from fastvec.text.settings import TextSettings
 from fastvec.text.vocabulary import Vocabulary
-from fastvec.vectors import pooling, wmd
+from fastvec.vectors import pairs, pooling, wmd
 from fastvec.vectors.clustering import k_means
 from fastvec.vectors.encoding import (
     count_known,
@@ -131,8 +131,15 @@ class KeyedVectors:
         """Cut and normalise a text as the corpus that these vectors were trained on was."""
         return self._inner.text_settings.tokenize(text)
 
-    def similarity(self, w1: Key, w2: Key) -> float:
-        """The cosine between two keys' vectors."""
+    @overload
+    def similarity(self, w1: Key, w2: Key) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def similarity(self, w1: Key | Iterable[Key], w2: Key | Iterable[Key]) -> Floats: ...
+    def similarity(self, w1: Key | Iterable[Key], w2: Key | Iterable[Key]) -> float | Floats:
+        """The cosine between two keys' vectors. Two lists or arrays of keys give one for each
+        pair in turn, and a single key is paired with each key of a list."""
+        if not (is_key(w1) and is_key(w2)) and (sides := pairs.sides_of(self._inner, w1, w2)):
+            return pairs.cosines(self._inner, *sides)
         return float(unit(self._inner.query(w1)).dot(unit(self._inner.query(w2))))
 
     @overload

@@ -4,8 +4,11 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from fastvec._base.facade import inner
-from fastvec._base.types import Token
+from fastvec._base.types import Longs, Token
+from fastvec.formats.edges import whole_number
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 
@@ -57,3 +60,16 @@ def typed_key(wv: KeyedVectors, word: str) -> Token:
         tokens += joined
     # Only keys with rows: n-grams would give any spelling a vector, and hide the one that is meant.
     return next((key for key in readings + tokens if inner(wv).keys.find(key) is not None), word)
+
+
+def rows_of_nodes(wv: KeyedVectors, nodes: Iterable[Token]) -> Longs:
+    """-1 for a node that has no row. Whether 7 is an integer or a string depends on the rest of
+    its file, and on the format of the vectors, so either finds the other."""
+    find = inner(wv).keys.find
+
+    def row_of(node: Token) -> int:
+        other = whole_number(node) if isinstance(node, str) else str(node)
+        rows = (find(key) for key in (node, other) if key is not None)
+        return next((row for row in rows if row is not None), -1)
+
+    return np.fromiter(map(row_of, nodes), np.int64)

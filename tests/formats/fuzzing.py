@@ -164,6 +164,14 @@ def read_tables(path):
             read(str(path), "latin-1")
 
 
+def use_edges(path):
+    size = path.stat().st_size
+    graph = fastvec.Graph(path, directed=size % 2 == 0, encoding="latin-1")
+    assert graph.directed or not (graph.to_scipy() != graph.to_scipy().T).nnz
+    settings = {"p": 0.5, "q": 2, "n_walks": 2, "walk_length": 5, "vector_size": 4, "workers": 1}
+    assert set(fastvec.Node2Vec(**settings).fit(graph).wv) == set(graph.nodes)
+
+
 def native_samples(folder):
     models = [
         small(fastvec.Word2Vec, loss="both"),
@@ -176,6 +184,7 @@ def native_samples(folder):
         ),
     ]
     models += [fastvec.MixtureLM([models[3], models[-1]]), models[0].wv, models[4].transform(LINES)]
+    models.append(fastvec.Node2Vec(vector_size=4, workers=1).fit([("a", "b"), ("b", "c")]))
     return saved(folder, *((model, "m.fv") for model in models))
 
 
@@ -209,6 +218,12 @@ TABLES = [
     b"label,text\nx,a b c d e\ny,b c d e f\nx,c d e f g\ny,d e f g h\n",
     b"# text\n1\ta\ta\tDET\t_\t_\t0\t_\t_\t_\n2-3\tb\tb\t_\t_\t_\t_\t_\t_\t_\n\n",
     b"a eins\nb zwei\n",
+]
+EDGES = [
+    b"% comment\n# From To\n0 1\n1 2\n2 0\n2 2\n3 1\n",
+    b'Source,Target,Type,Weight\na,b,x,1.5\nb,"c, d",x,2\na,e,x,0\ne,b,x,1e-3\n',
+    b"sep=;\nMy graph;;\n1;2;0,5\n2;3;1\n3;1;2,25\n",
+    b",from,to\n0,#a,#b\n1,#b,c\n2,c,#a\n",
 ]
 # How to make sound files, how to damage one, and how to read it.
 TARGETS = {
@@ -256,6 +271,7 @@ TARGETS = {
         lambda path: fastvec.Corpus(LINES, tokenizer=fastvec.SubwordTokenizer(path)),
     ),
     "native": (native_samples, mutate_native, lambda path: use(fastvec.load(path), path)),
+    "edges": (lambda _: EDGES, mutate, use_edges),
     "tables": (lambda _: TABLES, mutate, read_tables),
 }
 

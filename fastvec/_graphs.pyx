@@ -1,0 +1,125 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""The bridge to graphs: lists of neighbours, and walks on them."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+import numpy as np
+
+cdef extern from "graph/walks.h" nogil:
+    enum:
+        FV_MARK_SPACING
+
+    ctypedef struct fv_adjacency:
+        int64_t n_nodes
+        int64_t *starts
+        uint32_t *targets
+        float *weights
+
+    ctypedef struct fv_walker:
+        fv_adjacency lists
+        double *totals
+        double *marks
+        double back_bias
+        double far_bias
+        int64_t length
+
+    void fv_place_edges(const uint32_t *pairs, const float *weights, int64_t n_pairs, int directed,
+                        int64_t *next, const fv_adjacency *lists)
+    int fv_sort_lists(const fv_adjacency *lists, int64_t begin, int64_t end)
+    void fv_merge_repeats(const fv_adjacency *lists)
+    int64_t fv_find_edge(const fv_adjacency *lists, uint32_t source, uint32_t target)
+    void fv_sum_weights(const fv_walker *walker)
+    void fv_walk(const fv_walker *walker, uint64_t key, int64_t first, int64_t count,
+                 const uint32_t *names, uint32_t *walks)
+
+include "_checks.pxi"
+
+cdef int64_t NODES_A_CALL = 4096  # between which Ctrl-C is heard
+
+
+cdef fv_adjacency checked_lists(
+    const int64_t[::1] starts, const uint32_t[::1] targets, const float[::1] weights
+) except *:
+    require(starts is not None and targets is not None, "a list is missing")
+    require(1 < starts.shape[0] < 2**31, "too few or too many nodes")
+    require(weights is None or weights.shape[0] == targets.shape[0], "the arrays do not match")
+    check_bounds(starts, targets.shape[0])
+    check_below(targets, starts.shape[0] - 1)
+    cdef float *values = NULL if weights is None else <float *>&weights[0]
+    return fv_adjacency(starts.shape[0] - 1, <int64_t *>&starts[0], <uint32_t *>&targets[0], values)
+
+
+def list_neighbours(
+    const uint32_t[:, ::1] pairs not None, const float[::1] weights, int64_t n_nodes, bint directed
+):
+    """Starts, sorted targets and their weights. Repeats are merged, and weights of zero dropped."""
+    cdef int64_t n_pairs = pairs.shape[0], begin = 0
+    require(pairs.shape[1] == 2 and (weights is None or weights.shape[0] == n_pairs), "bad edges")
+    check_below(pairs, n_nodes)
+    cdef float *given = NULL if weights is None else <float *>&weights[0]
+    cdef int64_t[::1] ends = np.zeros(n_nodes + 1, np.int64)
+    with nogil:
+        fv_place_edges(&pairs[0, 0], given, n_pairs, directed, &ends[1], NULL)
+    starts = np.cumsum(ends)
+    targets = np.zeros(starts[n_nodes], np.uint32)
+    sums = None if weights is None else np.empty(len(targets), np.float32)
+    cdef fv_adjacency lists = checked_lists(starts, targets, sums)
+    ends = starts.copy()
+    with nogil:
+        fv_place_edges(&pairs[0, 0], given, n_pairs, directed, &ends[0], &lists)
+    cdef int status
+    while begin < n_nodes:
+        with nogil:
+            status = fv_sort_lists(&lists, begin, min(begin + NODES_A_CALL, n_nodes))
+        if status < 0:
+            raise MemoryError
+        PyErr_CheckSignals()
+        begin += NODES_A_CALL
+    with nogil:
+        fv_merge_repeats(&lists)
+    for array in (targets,) if sums is None else (targets, sums):
+        array.resize(starts[n_nodes], refcheck=False)
+    return starts, targets, sums
+
+
+def are_edges(starts, targets, const uint32_t[:, ::1] pairs not None):
+    cdef fv_adjacency lists = checked_lists(starts, targets, None)
+    require(pairs.shape[1] == 2, "bad edges")
+    check_below(pairs, lists.n_nodes)
+    cdef unsigned char[::1] found = np.empty(pairs.shape[0], np.uint8)
+    cdef Py_ssize_t k
+    with nogil:
+        for k in range(pairs.shape[0]):
+            found[k] = fv_find_edge(&lists, pairs[k, 0], pairs[k, 1]) >= 0
+    return np.asarray(found).view(bool)
+
+
+cdef class Walker:
+    """Walks as walks.h describes them. Any number of threads may use one at once."""
+
+    cdef fv_walker walker
+    cdef list borrowed  # the arrays behind `walker`
+
+    def __cinit__(self, starts, targets, weights, double p, double q, int64_t length):
+        require(p > 0 and q > 0 and length > 0, "bad walk")
+        lists = checked_lists(starts, targets, weights)
+        self.walker = fv_walker(lists, NULL, NULL, 1 / p, 1 / q, length)
+        self.borrowed = [starts, targets, weights]
+        if weights is None:
+            return
+        cdef double[::1] totals = np.empty(lists.n_nodes)
+        cdef double[::1] marks = np.empty(len(targets) // FV_MARK_SPACING + 1)
+        self.borrowed += [totals, marks]
+        self.walker.totals, self.walker.marks = &totals[0], &marks[0]
+        with nogil:
+            fv_sum_weights(&self.walker)
+
+    def fill(
+        self, uint32_t[:, ::1] walks not None, uint64_t key, int64_t first,
+        const uint32_t[::1] names not None,
+    ):
+        require(walks.shape[1] == self.walker.length and first >= 0, "bad walks")
+        require(names.shape[0] == self.walker.lists.n_nodes, "the names do not match the graph")
+        with nogil:
+            fv_walk(&self.walker, key, first, walks.shape[0], &names[0], &walks[0, 0])

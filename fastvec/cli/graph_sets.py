@@ -1,0 +1,42 @@
+"""The sets on which `fastvec evaluate` scores the vectors of a graph."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple
+
+import click
+
+from fastvec.evaluation import Result, link_prediction, node_classification
+from fastvec.formats.delimited import Columns
+from fastvec.models.graph.graph import Graph
+from fastvec.text.sources import find_files
+from fastvec.vectors.keyed_vectors import KeyedVectors
+
+GRAPH_KINDS = "nodes", "links"
+
+
+class GraphSet(NamedTuple):
+    name: str
+    kind: str
+    score: Callable[[KeyedVectors], Result]
+
+
+def graph_sets(
+    sets: Iterable[str],
+    kind: str,
+    train: str | None,
+    encoding: str,
+    delimiter: str | None,
+    columns: Columns,
+) -> list[GraphSet]:
+    layout: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "columns": columns}
+    names = [name for each in sets for name in find_files(each)]
+    if kind == "nodes":
+        if train:
+            raise click.UsageError("--kind nodes splits its set itself, so it takes no --train")
+        return [GraphSet(n, kind, partial(node_classification, labels=n, **layout)) for n in names]
+    if not train:
+        raise click.UsageError("--kind links needs --train, the edges that were trained on")
+    read = partial(Graph, weighted=False, **layout)
+    score = partial(link_prediction, train=read(train))
+    return [GraphSet(name, kind, partial(score, test=read(name))) for name in names]

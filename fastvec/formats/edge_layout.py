@@ -1,0 +1,218 @@
+"""The layout of an edge list, from its first lines: delimiter, comments, header and columns."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from fastvec._base.settings import yes_or_no
+from fastvec.errors import FormatError, SettingError
+from fastvec.formats import delimited
+from fastvec.formats.delimited import Columns, Row, are_most, has_column, place_of, usual_length
+from fastvec.formats.streams import check_codec
+
+COMMENT_MARKS = "#%"
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_NOUN = r"(?:[\W_]*(?:node|vertex|id|name))*"
+_SOURCE = re.compile(rf"(?i)[#%]?(source|src|from|start|head|origin){_NOUN}")
+_TARGET = re.compile(rf"(?i)(target|tgt|dst|dest|destination|to|end|tail){_NOUN}")
+_END = re.compile(r"(?i)[#%]?(node|vertex|id)([\W_]*id)?[\W_]*[12ab]?|labels?|class|group")
+_WEIGHT = re.compile(r"(?i)(edge[\W_]*)?weights?|w")
+_MOST_TITLES = 5
+_FEWEST_ROW_NUMBERS = 10  # that count up, to look like an index
+_FIRST_TIME = 3e8  # in seconds since 1970
+_HEADER_ADVICE = "say which with header=True or False (--header, --no-header)"
+
+
+class EdgeOptions(NamedTuple):
+    """`Graph` says what each means."""
+
+    weighted: bool = True
+    delimiter: str | None = None
+    columns: Columns = None
+    header: bool | None = None
+    encoding: str = "utf-8"
+
+    def checked(self) -> "EdgeOptions":
+        if len(columns := delimited.checked_columns(self.columns) or []) > 3:
+            raise SettingError(f"columns are a source, a target and any weight, not {columns}")
+        return EdgeOptions(
+            yes_or_no("weighted", self.weighted),
+            delimited.checked_delimiter(self.delimiter),
+            columns or None,
+            None if self.header is None else yes_or_no("header", self.header),
+            check_codec(self.encoding),
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    delimiter: str
+    marks: str = COMMENT_MARKS  # that start a comment even with no space after them
+    first_line: int = 1  # of the edges
+    header: Row | None = None
+    width: int = 0
+    places: Sequence[int] = ()  # of the source, the target and any weight
+
+    def rows(self, lines: Iterable[str], first_line: int = 1) -> Iterator[tuple[int, Row]]:
+        """Numbered rows of trimmed cells, without comments, blank rows and empty last cells."""
+        comment = re.compile(rf'[\s,;|]*("?[#%]+([\s,;|]|$)|[\0{re.escape(self.marks)}])')
+        bare = (line.replace("\0", "") for line in lines)
+        kept = ("" if comment.match(line) else line for line in bare)
+        ended = (f"{' '.join(line.split()) if self.delimiter == ' ' else line}\n" for line in kept)
+        for number, cells in delimited.split_rows(ended, self.delimiter, can_span=False):
+            row = [cell.strip() for cell in cells]
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                yield number + first_line - 1, row
+
+    def unclear_header(self, row: Row, reason: str) -> FormatError:
+        doubt = f"starts with {row!r:.100}, which could be a header or an edge"
+        return FormatError(f"{self.name} {doubt}, since {reason}; {_HEADER_ADVICE}")
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout:
+    if lines[0].startswith("%%MatrixMarket"):
+        raise FormatError(f"{name} is a Matrix Market file; give Graph scipy.io.mmread(...) of it")
+    declared = delimited.declared_delimiter(lines[0])
+    lines = ["", *lines[1:]] if declared else lines
+    layout = Layout(name, options.delimiter or declared or _delimiter(name, lines))
+    layout = replace(layout, marks=_comment_marks(layout, lines))
+    numbered = list(layout.rows(lines))
+    rows = [row for _, row in numbered]
+    if not rows:
+        raise FormatError(f"{name} has no edges")
+    n_above, has_header = _top(rows, options)
+    header, body = rows[n_above] if has_header else None, rows[n_above + has_header :]
+    if not body:
+        raise FormatError(f"{name} has no edges under its header, {header!r:.100}")
+    width = len(header) if header else usual_length(body)[0]
+    places = chosen_places(name, header, body, width, options)
+    first_line = numbered[n_above + has_header][0]
+    return replace(layout, first_line=first_line, header=header, width=width, places=places)
+
+
+def _delimiter(name: str, lines: list[str]) -> str:
+    def count(rows: list[Row], _: str) -> float:
+        length, share = usual_length(rows)
+        return share * len(rows) * (length > 1)
+
+    tried = delimited.MARKS + " "
+    readings = {each: [row for _, row in Layout(name, each).rows(lines)] for each in tried}
+    return delimited.choose_delimiter(name, lines, readings, count)
+
+
+def _comment_marks(layout: Layout, lines: list[str]) -> str:
+    """A mark with no space after it starts a comment, unless it starts the names of nodes."""
+    plain = [row for _, row in layout.rows(lines)]
+    rows = list(replace(layout, marks="").rows(lines))
+    are_named = not are_most(is_number(row[0]) for row in plain)
+    width, marks = usual_length(plain)[0], ""
+    for mark in COMMENT_MARKS:
+        shaped = [(n, row) for n, row in rows if lines[n - 1].lstrip()[:1] == mark]
+        shaped = [(n, row) for n, row in shaped if len(row) == width or not plain]
+        if any(cell[:1] == mark for _, row in rows for cell in row[1:2]) and are_named:
+            continue
+        for number, row in shaped if are_named and plain else ():
+            if not _has_headings(row):
+                raise FormatError(
+                    f"{layout.name}, line {number:,}, could be a comment or the edge {row!r:.100}; "
+                    f"put a space after a comment's {mark}, or quotes round such a node"
+                )
+        marks += mark if plain or not shaped else ""
+    return marks
+
+
+def _has_headings(row: Row) -> bool:
+    return sum(any(each.fullmatch(cell) for each in (_SOURCE, _TARGET, _END)) for cell in row) > 1
+
+
+def _top(rows: list[Row], options: EdgeOptions) -> tuple[int, bool]:
+    """How many rows of titles there are, and whether a header follows them."""
+    names = [each for each in options.columns or () if isinstance(each, str)]
+    if names and options.header is False:
+        raise SettingError("columns can have names only if there is a header")
+    width = usual_length(rows)[0]
+    usual = [row for row in rows[1:] if len(row) == width]
+    numeric = [at for at in range(width) if usual and _is_numeric([row[at] for row in usual])]
+
+    def is_heading(row: Row) -> bool:
+        if names:
+            return all(has_column(row, each) for each in names)
+        is_indexed = not row[0] and len(row) == width and bool(usual) and all(x[0] for x in usual)
+        is_wordy = len(row) == width and any(row[at] and not is_number(row[at]) for at in numeric)
+        return is_indexed or is_wordy or _has_headings(row)
+
+    top = rows[: _MOST_TITLES + 1]
+    n_titles = next((n for n, row in enumerate(top) if len(row) == width), 0)
+    if any(all(map(is_number, row)) for row in top[:n_titles]):
+        n_titles = 0  # such a row is a broken edge, or the counts of another format
+    if options.header is False:
+        return 0, False
+    found = [n for n, row in enumerate(top) if is_heading(row)]
+    if found and (names or found[0] <= n_titles):
+        return found[0] if names or n_titles not in found else n_titles, True
+    is_titled = options.header or 0 in numeric  # among names, a title looks like a broken edge
+    return n_titles if is_titled else 0, bool(options.header or names)
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    """The first few may still be titles or headings."""
+    return all(is_number(cell) or not cell for cell in cells[min(_MOST_TITLES, len(cells) // 2) :])
+
+
+def chosen_places(
+    name: str, header: Row | None, body: list[Row], width: int, options: EdgeOptions
+) -> list[int]:
+    """Of the source, the target and any weight."""
+    names = header or [""] * width
+    if options.columns:
+        return [place_of(each, names, name) for each in options.columns][: 2 + options.weighted]
+    cells = {at: [row[at] for row in body if at < len(row) and row[at]] for at in range(width)}
+    # NetworkX writes {} for an edge with no attributes, and pandas no heading over its index.
+    used = [at for at in cells if set(cells[at]) - {"{}"} and (names[at] or not header)]
+    if len(used) < 2:
+        raise FormatError(
+            f"{name} needs two nodes in a row, but has {body[0]!r:.100}; if something unusual lies "
+            "between them, name it with delimiter= (--delimiter)"
+        )
+
+    def headed(pattern: re.Pattern[str]) -> list[int]:
+        return [at for at in used if pattern.fullmatch(names[at])]
+
+    def unclear(doubt: str) -> FormatError:
+        shown = ", ".join(f"{at}: {names[at] or cells[at][0]!r:.30}" for at in used[:20])
+        advice = "give those of the source, the target and any weight with columns= (--columns)"
+        return FormatError(f"{name} {doubt}. Its columns are {shown}; {advice}")
+
+    weights, ends = headed(_WEIGHT), headed(_SOURCE) + headed(_TARGET)
+    if len(headed(_SOURCE)) != 1 or len(ends) != 2:
+        ends = [at for at in used if at not in weights]
+        if len(ends) < 2 or (len(used) > 2 and _counts_rows(cells[ends[0]])):
+            raise unclear("has no two columns that are clearly the nodes")
+        if len(ends) > 2 and not all(_is_numeric(cells[at]) for at in ends[2:]):
+            raise unclear("has more than two columns that could be nodes")
+        ends = ends[:2]
+    others = [at for at in used if at not in ends and _is_numeric(cells[at])]
+    if not options.weighted or not (weights or others):
+        return ends
+    if len(weights) == 1:
+        return ends + weights
+    if header or len(others) > 1 or _are_times(cells[others[0]]):
+        raise unclear("has numbers that may or may not be weights")
+    return ends + others
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    counted = ([str(start + n) for n in range(len(cells))] for start in (0, 1))
+    return len(cells) >= _FEWEST_ROW_NUMBERS and cells in counted
+
+
+def _are_times(cells: list[str]) -> bool:
+    return all(cell.isdecimal() and float(cell) > _FIRST_TIME for cell in cells)

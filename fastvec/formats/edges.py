@@ -1,0 +1,184 @@
+"""Edge lists, read a block at a time into pairs of numbers."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastvec._base.types import Doubles, Floats, Ids, Token
+from fastvec.errors import FormatError
+from fastvec.formats.delimited import SAMPLE_LINES, Row, plain_cells
+from fastvec.formats.edge_layout import COMMENT_MARKS, EdgeOptions, Layout, find_layout, is_number
+from fastvec.formats.signatures import is_native
+from fastvec.formats.streams import decoding, open_input
+
+_BLOCK_CHARACTERS = 1 << 18
+# As Python writes an integer, as pandas writes one in a column of floats, and as NumPy does.
+_WHOLE = re.compile(r"-?(0|[1-9]\d{0,29})(\.0+)?|-?\d\.\d{15,18}e\+(0\d|1[0-4])", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_FLOAT32 = np.finfo(np.float32)
+
+
+class Edges(NamedTuple):
+    nodes: list[Token]
+    pairs: Ids  # rows of two places in `nodes`
+    weights: Floats | None = None
+
+
+class Numbering:
+    """Gives nodes their numbers, in the order in which they first come."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[Any, int] = defaultdict(count().__next__)
+
+    def pairs(self, sources: list[Any], targets: list[Any]) -> Ids:
+        ends = sources + targets
+        ends[::2], ends[1::2] = sources, targets
+        return np.fromiter(map(self.numbers.__getitem__, ends), np.uint32, len(ends)).reshape(-1, 2)
+
+
+def are_weights(values: Doubles) -> Any:
+    """Whether each is zero, or a positive number that a float32 holds."""
+    return (values == 0) | ((values >= _FLOAT32.tiny) & (values <= _FLOAT32.max))
+
+
+def read_edges(names: list[str], options: EdgeOptions) -> Edges:
+    """If every node is a whole number then all become integers. Otherwise all stay strings."""
+    numbering, pair_bytes, weight_bytes = Numbering(), bytearray(), bytearray()
+    tops: list[tuple[Layout, int]] = []
+    for name in names:
+        blocks = read_blocks(name, options)
+        layout, first = next(blocks)
+        tops.append((layout, len(pair_bytes) // 8))
+        if len(layout.places) != len(tops[0][0].places):
+            raise FormatError(f"only one of {names[0]} and {name} has weights")
+        weights = _WeightReader(name)
+        for sources, targets, *rest in chain([first], (columns for _, columns in blocks)):
+            pair_bytes += numbering.pairs(sources, targets).data  # grows without being held twice
+            weight_bytes += weights.read(rest[0], sources, targets).data if rest else b""
+    pairs = np.frombuffer(pair_bytes, np.uint32).reshape(-1, 2)
+    nodes = list(numbering.numbers)
+    for layout, start in tops if options.header is None else ():
+        _check_header(layout, numbering.numbers, nodes, pairs, start)
+    numbering.numbers.clear()
+    edges = Edges(nodes, pairs, np.frombuffer(weight_bytes, np.float32) if weight_bytes else None)
+    return _with_integers(edges)
+
+
+def read_blocks(name: str, options: EdgeOptions) -> Iterator[tuple[Layout, list[list[str]]]]:
+    """Yield the chosen columns of some lines at a time."""
+    with open_input(name) as stream, decoding(name, options.encoding, FormatError):
+        if is_native(stream.peek()):
+            raise FormatError(f"{name} is a model or a corpus, not an edge list")
+        text = io.TextIOWrapper(stream, options.encoding)
+        head = [text.readline().removeprefix("\ufeff")]
+        while head[-1][:1] in ("#", "%", "\n"):  # a licence may be longer than the sample
+            head.append(text.readline())
+        head += islice(text, SAMPLE_LINES)
+        layout = find_layout(name, [line.rstrip("\n") for line in head], options)
+        number = layout.first_line
+        block = "".join(head[number - 1 :])
+        while block:
+            yield layout, _columns(layout, block.removesuffix("\n") + "\n", number)
+            number += block.count("\n")
+            block = text.read(_BLOCK_CHARACTERS) + text.readline()
+
+
+def _columns(layout: Layout, block: str, first_line: int) -> list[list[str]]:
+    cells = plain_cells(block, layout.delimiter, layout.width, COMMENT_MARKS)
+    if cells is not None and not (layout.header and layout.header[-1] in cells):
+        return [cells[at :: layout.width] for at in layout.places]
+    rows = list(_checked_rows(layout, layout.rows(block.split("\n"), first_line)))
+    return [[row[at] for row in rows] for at in layout.places]
+
+
+def _checked_rows(layout: Layout, rows: Iterable[tuple[int, Row]]) -> Iterator[Row]:
+    last = max(layout.places)
+    for number, row in rows:
+        if row == layout.header:  # as in files that were joined
+            continue
+        if len(row) > layout.width:
+            problem = f"has {len(row)} cells, and the first rows {layout.width}"
+        elif len(row) <= last or not all(row[at] for at in layout.places):
+            problem = "lacks a node" + " or its weight" * (len(layout.places) > 2)
+        else:
+            yield row
+            continue
+        raise FormatError(f"{layout.name}, line {number:,}, {problem}: {row!r:.150}")
+
+
+class _WeightReader:
+    """One file's weights, which have either decimal points or decimal commas."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._has_points, self._has_commas = name, False, False
+
+    def read(self, cells: list[str], sources: list[str], targets: list[str]) -> Floats:
+        def refusal(at: int, problem: str) -> FormatError:
+            edge = f"the edge from {sources[at]!r:.50} to {targets[at]!r:.50}"
+            return FormatError(f"{self._name} gives {edge} the weight {cells[at]!r:.50}, {problem}")
+
+        joined, spelt = "".join(cells), cells
+        self._has_points |= "." in joined
+        if "," in joined:
+            marked = [at for at, cell in enumerate(cells) if "," in cell]
+            self._has_commas |= not all(_THOUSANDS.fullmatch(cells[at]) for at in marked)
+            if self._has_points or not self._has_commas:
+                raise refusal(marked[0], "whose comma may mark thousands; write it without one")
+            spelt = [cell.replace(",", ".") for cell in cells]
+        elif self._has_commas and "." in joined:
+            at = next(at for at, cell in enumerate(cells) if "." in cell)
+            raise refusal(at, "whose point may mark thousands; write it without one")
+        try:
+            values = np.fromiter(map(float, spelt), float, len(spelt))
+        except ValueError:
+            at = next(at for at, cell in enumerate(spelt) if not is_number(cell) or "," in cell)
+            raise refusal(at, "which is no number") from None
+        for wrong in np.flatnonzero(~are_weights(values))[:1]:
+            advice = "weighted=False (--no-weighted) ignores the weights"
+            raise refusal(wrong, f"which is negative or out of range; {advice}")
+        return values.astype(np.float32)
+
+
+def _check_header(
+    layout: Layout, numbers: dict[str, int], nodes: list[str], pairs: Ids, start: int
+) -> None:
+    """The first lines alone cannot tell a heading from a node. All the nodes often can."""
+    if layout.header:
+        ends = [layout.header[at] for at in layout.places[:2]]
+        if all(layout.header) and all(each in numbers for each in ends):
+            raise layout.unclear_header(layout.header, "those are also the names of nodes")
+        return
+    first = pairs[start].tolist()
+    ends = [nodes[at] for at in first]
+    # Numbers in a row, such as a weight, speak against a header, and so does a graph of pairs.
+    if len(layout.places) > 2 or any(map(is_number, ends)) or len(nodes) == pairs.size:
+        return
+    if first[0] != first[1] and all(np.count_nonzero(pairs == at) == 1 for at in first):
+        raise layout.unclear_header(ends, "neither name comes again")
+
+
+def whole_number(name: str) -> int | None:
+    """None for a name such as 007, which no integer is written as."""
+    if not _WHOLE.fullmatch(name):
+        return None
+    if "e" in name:
+        return int(value) if (value := float(name)).is_integer() else None
+    return int(name.partition(".")[0])
+
+
+def _with_integers(edges: Edges) -> Edges:
+    values: list[Any] = []
+    for name in edges.nodes:
+        if (value := whole_number(str(name))) is None:
+            return edges
+        values.append(value)
+    if len(distinct := list(dict.fromkeys(values))) == len(values):
+        return edges._replace(nodes=values)
+    places = dict(zip(distinct, count(), strict=False))  # 7 and 7.0 are one node
+    renumbered = np.array([places[value] for value in values], np.uint32)[edges.pairs]
+    return Edges(distinct, renumbered, edges.weights)

@@ -1,0 +1,1 @@
+"""Graphs, and vectors of their nodes."""
