@@ -77,7 +77,8 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout:
+def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout | None:
+    """None if there are no edges."""
     if lines[0].startswith("%%MatrixMarket"):
         raise FormatError(f"{name} is a Matrix Market file; give Graph scipy.io.mmread(...) of it")
     declared = delimited.declared_delimiter(lines[0])
@@ -87,11 +88,11 @@ def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout:
     numbered = list(layout.rows(lines))
     rows = [row for _, row in numbered]
     if not rows:
-        raise FormatError(f"{name} has no edges")
+        return None
     n_above, has_header = _top(rows, options)
     header, body = rows[n_above] if has_header else None, rows[n_above + has_header :]
     if not body:
-        raise FormatError(f"{name} has no edges under its header, {header!r:.100}")
+        return None
     width = len(header) if header else usual_length(body)[0]
     places = chosen_places(name, header, body, width, options)
     first_line = numbered[n_above + has_header][0]
@@ -163,7 +164,8 @@ def _top(rows: list[Row], options: EdgeOptions) -> tuple[int, bool]:
 
 
 def _is_numeric(cells: list[str]) -> bool:
-    """The first few may still be titles or headings."""
+    """The first few may still be titles or headings, which come again in files that were joined."""
+    cells = list(dict.fromkeys(cells))
     return all(is_number(cell) or not cell for cell in cells[min(_MOST_TITLES, len(cells) // 2) :])
 
 

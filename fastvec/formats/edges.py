@@ -52,17 +52,22 @@ def read_edges(names: list[str], options: EdgeOptions) -> Edges:
     tops: list[tuple[Layout, int]] = []
     for name in names:
         blocks = read_blocks(name, options)
-        layout, first = next(blocks)
+        if (top := next(blocks, None)) is None:  # as some parts of a folder from Spark
+            continue
+        layout, first = top
         tops.append((layout, len(pair_bytes) // 8))
         if len(layout.places) != len(tops[0][0].places):
-            raise FormatError(f"only one of {names[0]} and {name} has weights")
+            raise FormatError(f"only one of {tops[0][0].name} and {name} has weights")
         weights = _WeightReader(name)
         for sources, targets, *rest in chain([first], (columns for _, columns in blocks)):
             pair_bytes += numbering.pairs(sources, targets).data  # grows without being held twice
             weight_bytes += weights.read(rest[0], sources, targets).data if rest else b""
+    if not tops:
+        raise FormatError(f"there are no edges in {', '.join(names):.300}")
     pairs = np.frombuffer(pair_bytes, np.uint32).reshape(-1, 2)
     nodes = list(numbering.numbers)
-    for layout, start in tops if options.header is None else ():
+    is_named = any(isinstance(each, str) for each in options.columns or ())
+    for layout, start in tops if options.header is None and not is_named else ():
         _check_header(layout, numbering.numbers, nodes, pairs, start)
     numbering.numbers.clear()
     edges = Edges(nodes, pairs, np.frombuffer(weight_bytes, np.float32) if weight_bytes else None)
@@ -80,6 +85,8 @@ def read_blocks(name: str, options: EdgeOptions) -> Iterator[tuple[Layout, list[
             head.append(text.readline())
         head += islice(text, SAMPLE_LINES)
         layout = find_layout(name, [line.rstrip("\n") for line in head], options)
+        if layout is None:
+            return
         number = layout.first_line
         block = "".join(head[number - 1 :])
         while block:
@@ -152,6 +159,8 @@ def _check_header(
         ends = [layout.header[at] for at in layout.places[:2]]
         if all(layout.header) and all(each in numbers for each in ends):
             raise layout.unclear_header(layout.header, "those are also the names of nodes")
+        if all(layout.header) and any(map(is_number, ends)):
+            raise layout.unclear_header(layout.header, "it has both a number and a word")
         return
     first = pairs[start].tolist()
     ends = [nodes[at] for at in first]

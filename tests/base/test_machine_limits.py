@@ -12,7 +12,7 @@ from fastvec._base import machine
 
 # By command, the bytes that 200 numbers a word do not fit in.
 LIMITS = {"fasttext": 900_000, "doc2vec": 250_000} | dict.fromkeys(
-    ["skipgram", "cbow", "glove", "svd", "lsi", "lda", "nnlm"], 99_000
+    ["skipgram", "cbow", "glove", "svd", "lsi", "lda", "nnlm", "node2vec"], 99_000
 )
 
 

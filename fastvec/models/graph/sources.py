@@ -14,6 +14,7 @@ from fastvec.errors import CorpusError, SettingError
 from fastvec.formats.delimited import SAMPLE_LINES, place_of
 from fastvec.formats.edge_layout import EdgeOptions, chosen_places
 from fastvec.formats.edges import Edges, Numbering, are_weights, read_edges
+from fastvec.models.graph.adjacency import some_edges
 from fastvec.text.sources import files_of
 from fastvec.vectors.keys import plain_key
 
@@ -32,6 +33,8 @@ def edges_of(source: Any, directed: bool | None, options: EdgeOptions) -> tuple[
             raise SettingError("columns is for files, data frames and rows")
         read = _of_matrix if is_matrix else _of_networkx
         edges, is_directed = read(source, options.weighted)
+        if directed and not is_directed:
+            edges = _both_ways(edges)
         return edges, is_directed if directed is None else directed
     if hasattr(source, "columns") and hasattr(source, "iloc"):
         return _of_columns(_frame_blocks(source, options)), bool(directed)
@@ -42,6 +45,12 @@ def edges_of(source: Any, directed: bool | None, options: EdgeOptions) -> tuple[
         )
     blocks = _array_blocks if isinstance(source, np.ndarray) else _row_blocks
     return _of_columns(blocks(cast(Any, source), options)), bool(directed)
+
+
+def _both_ways(edges: Edges) -> Edges:
+    back = some_edges(edges, edges.pairs[:, 0] != edges.pairs[:, 1])
+    weights = None if back.weights is None else np.append(cast(Floats, edges.weights), back.weights)
+    return Edges(edges.nodes, np.vstack([edges.pairs, back.pairs[:, ::-1]]), weights)
 
 
 def _of_matrix(matrix: Any, weighted: bool) -> tuple[Edges, bool]:
