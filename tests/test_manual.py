@@ -34,6 +34,8 @@ def names(write, tmp_path, monkeypatch):
         write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)
     for name in ("en-de.train.txt", "en-de.test.txt"):
         write("\n".join(f"{word} {word}" for word in words), name)
+    write("\n".join(f"{a}\t{b}" for a, b in random.integers(0, 40, (200, 2))), "edges.tsv")
+    write("\n".join(f"{node}\t{node % 3}" for node in range(40)), "labels.tsv")
     questions = write(": family\nman king woman dog\nparis france rome italy\n", "my-sets/q.txt")
     monkeypatch.setattr(fastvec.datasets, "fetch", lambda _: questions)
     monkeypatch.chdir(tmp_path)

@@ -12,6 +12,7 @@ from fastvec.formats.delimited import Columns, Row, are_most, has_column, place_
 from fastvec.formats.streams import check_codec
 
 COMMENT_MARKS = "#%"
+SHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"  # which a spreadsheet puts in a cell
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _NOUN = r"(?:[\W_]*(?:node|vertex|id|name))*"
 _SOURCE = re.compile(rf"(?i)[#%]?(source|src|from|start|head|origin){_NOUN}")
@@ -57,7 +58,8 @@ class Layout:
 
     def rows(self, lines: Iterable[str], first_line: int = 1) -> Iterator[tuple[int, Row]]:
         """Numbered rows of trimmed cells, without comments, blank rows and empty last cells."""
-        comment = re.compile(rf'[\s,;|]*("?[#%]+([\s,;|]|$)|[\0{re.escape(self.marks)}])')
+        marks = re.escape(self.marks) or r"\0"  # which no line has
+        comment = re.compile(rf'[\s,;|]*("?[#%]+([\s,;|]|$)|(?!{SHEET_ERROR})[{marks}])')
         bare = (line.replace("\0", "") for line in lines)
         kept = ("" if comment.match(line) else line for line in bare)
         ended = (f"{' '.join(line.split()) if self.delimiter == ' ' else line}\n" for line in kept)
@@ -146,7 +148,8 @@ def _top(rows: list[Row], options: EdgeOptions) -> tuple[int, bool]:
     def is_heading(row: Row) -> bool:
         if names:
             return all(has_column(row, each) for each in names)
-        is_indexed = not row[0] and len(row) == width and bool(usual) and all(x[0] for x in usual)
+        is_indexed = width > 2 and row == ["", *map(str, range(width - 1))]  # as pandas writes
+        is_indexed |= width > 2 and len(row) == width and not (row[0] or any(map(is_number, row)))
         is_wordy = len(row) == width and any(row[at] and not is_number(row[at]) for at in numeric)
         return is_indexed or is_wordy or _has_headings(row)
 
@@ -158,7 +161,9 @@ def _top(rows: list[Row], options: EdgeOptions) -> tuple[int, bool]:
         return 0, False
     found = [n for n, row in enumerate(top) if is_heading(row)]
     if found and (names or found[0] <= n_titles):
-        return found[0] if names or n_titles not in found else n_titles, True
+        first = found[0] if names or n_titles not in found else n_titles
+        has_second = not names and any(map(_has_headings, rows[first + 1 : first + 2]))
+        return first + has_second, True
     is_titled = options.header or 0 in numeric  # among names, a title looks like a broken edge
     return n_titles if is_titled else 0, bool(options.header or names)
 
@@ -178,7 +183,7 @@ def chosen_places(
         return [place_of(each, names, name) for each in options.columns][: 2 + options.weighted]
     cells = {at: [row[at] for row in body if at < len(row) and row[at]] for at in range(width)}
     # NetworkX writes {} for an edge with no attributes, and pandas no heading over its index.
-    used = [at for at in cells if set(cells[at]) - {"{}"} and (names[at] or not header)]
+    used = [at for at in cells if set(cells[at]) - {"{}"} and (at or names[0] or not header)]
     if len(used) < 2:
         raise FormatError(
             f"{name} needs two nodes in a row, but has {body[0]!r:.100}; if something unusual lies "

@@ -10,15 +10,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastvec._base.types import Doubles, Floats, Ids, Token
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, warn
 from fastvec.formats.delimited import SAMPLE_LINES, Row, plain_cells
-from fastvec.formats.edge_layout import COMMENT_MARKS, EdgeOptions, Layout, find_layout, is_number
+from fastvec.formats.edge_layout import (
+    COMMENT_MARKS,
+    SHEET_ERROR,
+    EdgeOptions,
+    Layout,
+    find_layout,
+    is_number,
+)
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import decoding, open_input
 
 _BLOCK_CHARACTERS = 1 << 18
 # As Python writes an integer, as pandas writes one in a column of floats, and as NumPy does.
 _WHOLE = re.compile(r"-?(0|[1-9]\d{0,29})(\.0+)?|-?\d\.\d{15,18}e\+(0\d|1[0-4])", re.ASCII)
+_SPOILT_NUMBER = re.compile(
+    rf"(?i)\d+(([.,\s]\d{{3}})+|(\.\d+)?e\+\d+)|nan?|n/a|null|none|{SHEET_ERROR}"
+)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _FLOAT32 = np.finfo(np.float32)
 
@@ -180,10 +190,26 @@ def whole_number(name: str) -> int | None:
     return int(name.partition(".")[0])
 
 
+def _warn_of_spoilt_numbers(nodes: list[Token]) -> None:
+    """Where nodes are numbers but for a few such as 1,862, 1E+06 or NaN, those may not be names."""
+    odd = (str(node) for node in nodes if not _is_whole(node))
+    first = next(odd)
+    if all(map(_SPOILT_NUMBER.fullmatch, chain([first], odd))) and any(map(_is_whole, nodes)):
+        warn(
+            f"the nodes are whole numbers except for some such as {first!r}, so all are kept as "
+            "strings; if that is a missing value or a formatted number, correct it in the file"
+        )
+
+
+def _is_whole(node: Token) -> bool:
+    return whole_number(str(node)) is not None
+
+
 def _with_integers(edges: Edges) -> Edges:
     values: list[Any] = []
     for name in edges.nodes:
         if (value := whole_number(str(name))) is None:
+            _warn_of_spoilt_numbers(edges.nodes)
             return edges
         values.append(value)
     if len(distinct := list(dict.fromkeys(values))) == len(values):

@@ -5,7 +5,7 @@ import gzip
 import numpy as np
 import pytest
 
-from fastvec import FormatError, Graph, SettingError
+from fastvec import FastvecWarning, FormatError, Graph, SettingError
 from fastvec.formats import edges as edge_files
 
 NUMBERED = {(1, 2): 1, (2, 3): 1, (3, 1): 1, (3, 40): 1}
@@ -64,6 +64,7 @@ def test_names(top, write):
         "1;2;0,5\n2;3;2\n3;1;1,25\n",
         "1 2 0,5\n2 3 2\n3 1 1,25\n",
         "a,b,weight\n1,2,5e-1\n2,3,1\n3,1,1.25\n2,3,1\n",
+        "Details,,Values\nsource,target,weight\n1,2,.5\n2,3,2\n3,1,1.25\n",
         "Weight,Id,Source,Target\n.5,0,1,2\n2,1,2,3\n1.25,2,3,1\n",
     ],
 )
@@ -123,6 +124,7 @@ def test_a_doubt_is_refused_with_the_argument_that_settles_it(text, cause, remed
         ("1 2\n2 3\n3\n", "line 3, lacks a node"),
         ("1 2\n" * 700 + "\n2 3 4\n", "line 702, has 3 cells"),
         ("1,2,1\n2,3,\n3,1,1\n", "line 2, lacks a node or its weight"),
+        (",2,1\n2,3,1\n3,1,1\n", "line 1, lacks a node"),
         ("1 2 1\n" * 700 + "2 3 nan\n", "weight 'nan'"),
         ("1 2 1\n" * 700 + "2 3 high\n", "weight 'high', which is no number"),
         ("1\t2\t1,234\n2\t3\t5\n", "thousands"),
@@ -135,6 +137,12 @@ def test_a_doubt_is_refused_with_the_argument_that_settles_it(text, cause, remed
 def test_a_broken_file_is_refused(text, cause, write):
     with pytest.raises(FormatError, match=cause):
         Graph(write(text))
+
+
+@pytest.mark.parametrize("cell", ["1,862", "1.2E+06", "NaN", "#N/A", "#DIV/0!"])
+def test_a_number_that_a_spreadsheet_has_spoilt_gives_a_warning(cell, write):
+    with pytest.warns(FastvecWarning, match="kept as strings"):
+        assert cell in Graph(write("".join(f"{x}\t1\n" for x in [*range(20), cell]))).nodes
 
 
 def test_plain_blocks_and_others_give_one_graph(write, monkeypatch):

@@ -24,6 +24,10 @@ class WalkTask(MatrixTask):
         self._of_slice.put(weights)
         self.watch = self._of_slice.watch
 
+    def finish(self) -> Weights:
+        del self._of_slice, self._work, self._walks, self._rows  # before 16-bit rows double in size
+        return super().finish()
+
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
         loss, n_predictions, is_paused = 0.0, 0, False
 

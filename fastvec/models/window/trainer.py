@@ -123,7 +123,8 @@ class WindowTrainer(EmbeddingTrainer):
         if inputs.subwords:
             sizes["bucket"] = inputs.subwords.n_rows - len(words)
         needs = partial(_memory_needs, self._recipe, tags.n_rows if tags else 0)
-        require_memory(needs, words.least_sizes(), **sizes)
+        uncut = {} if "max_vocab" in self.settings else {"max_vocab": len(words)}
+        require_memory(needs, words.least_sizes() | uncut, **sizes)
 
         counts = words.vocabulary.counts, words.uses
         work = WindowWorkload(self._recipe, *counts, words.is_frozen, inputs.subwords, tags)
