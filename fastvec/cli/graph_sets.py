@@ -37,6 +37,6 @@ def graph_sets(
         return [GraphSet(n, kind, partial(node_classification, labels=n, **layout)) for n in names]
     if not train:
         raise click.UsageError("--kind links needs --train, the edges that were trained on")
-    read = partial(Graph, weighted=False, **layout)
-    score = partial(link_prediction, train=read(train))
-    return [GraphSet(name, kind, partial(score, test=read(name))) for name in names]
+    graphs = {name: Graph(name, weighted=False, **layout) for name in [train, *names]}
+    score = partial(link_prediction, train=graphs[train])
+    return [GraphSet(name, kind, partial(score, test=graphs[name])) for name in names]

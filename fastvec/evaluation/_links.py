@@ -1,5 +1,6 @@
 """Link prediction: telling held-out edges from pairs of nodes that have none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,7 +73,7 @@ def link_prediction(
     with blas_threads(1):
         linear.fit(_products(vectors, trained), np.arange(len(trained)) < len(seen))
     units, degrees, matrix = unit(vectors), np.diff(old.starts), old.matrix()
-    scorers = {
+    scorers: dict[str, Callable[[Ids], Array]] = {
         "own": lambda pairs: linear.decision_function(_products(vectors, pairs)),
         "cosine": lambda pairs: _products(units, pairs).sum(axis=1),
         "common neighbours": lambda pairs: _products(matrix, pairs).sum(axis=1),

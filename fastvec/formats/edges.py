@@ -79,7 +79,6 @@ def read_edges(names: list[str], options: EdgeOptions) -> Edges:
     is_named = any(isinstance(each, str) for each in options.columns or ())
     for layout, start in tops if options.header is None and not is_named else ():
         _check_header(layout, numbering.numbers, nodes, pairs, start)
-    numbering.numbers.clear()
     edges = Edges(nodes, pairs, np.frombuffer(weight_bytes, np.float32) if weight_bytes else None)
     return _with_integers(edges)
 

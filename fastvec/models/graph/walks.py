@@ -44,7 +44,7 @@ class Walks:
         for part in slices(n_rounds * self._n_nodes, len(self.slice)):
             self._write(part.start, part.stop - part.start, names)
             n_seen = count_ids(self.slice.ravel(), counts, seen, n_seen)
-        return counts[:-1] * self._n_rounds // n_rounds
+        return np.asarray(counts[:-1] * self._n_rounds // n_rounds)
 
     def _write(self, first: int, count: int, names: Ids) -> None:
         def write(part: slice) -> None:
