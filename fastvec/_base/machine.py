@@ -1,5 +1,6 @@
 """What the machine has: an instruction set, CPUs and memory."""
 
+import ctypes
 import math
 import os
 import re
@@ -80,6 +81,12 @@ def require_memory(needs: Needs, least: Mapping[str, int] | None = None, /, **si
         f"this needs at least {_show(sum(parts.values()))} ({terms}), and the process can have "
         f"{_show(limit)}" + (f"; {remedy}" if lowerable else "")
     )
+
+
+def release_free_memory() -> None:
+    """glibc keeps freed arrays of up to 32 MB for the process, where they still count as used."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _show(size: float) -> str:

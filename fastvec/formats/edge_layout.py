@@ -51,6 +51,7 @@ class Layout:
     name: str
     delimiter: str
     marks: str = COMMENT_MARKS  # that start a comment even with no space after them
+    has_names: bool = False  # for nodes, rather than numbers
     first_line: int = 1  # of the edges
     header: Row | None = None
     width: int = 0
@@ -70,6 +71,18 @@ class Layout:
             if row:
                 yield number + first_line - 1, row
 
+    def check_comments(self, lines: list[str], first_line: int = 1) -> None:
+        """Among names, a comment such as "#oak elm" could also be an edge."""
+        for number, line in enumerate(lines if self.has_names else (), first_line):
+            if not line.lstrip().startswith((*self.marks,)):
+                continue
+            for _, row in replace(self, marks="").rows([line]):
+                if len(row) == self.width and not _has_headings(row):
+                    raise FormatError(
+                        f"{self.name}, line {number:,}, could be a comment or the edge "
+                        f"{row!r:.100}; put a space after a comment's mark, or quotes round a node"
+                    )
+
     def unclear_header(self, row: Row, reason: str) -> FormatError:
         doubt = f"starts with {row!r:.100}, which could be a header or an edge"
         return FormatError(f"{self.name} {doubt}, since {reason}; {_HEADER_ADVICE}")
@@ -86,7 +99,7 @@ def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout | N
     declared = delimited.declared_delimiter(lines[0])
     lines = ["", *lines[1:]] if declared else lines
     layout = Layout(name, options.delimiter or declared or _delimiter(name, lines))
-    layout = replace(layout, marks=_comment_marks(layout, lines))
+    layout = _with_marks(layout, lines)
     numbered = list(layout.rows(lines))
     rows = [row for _, row in numbered]
     if not rows:
@@ -98,7 +111,9 @@ def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout | N
     width = len(header) if header else usual_length(body)[0]
     places = chosen_places(name, header, body, width, options)
     first_line = numbered[n_above + has_header][0]
-    return replace(layout, first_line=first_line, header=header, width=width, places=places)
+    layout = replace(layout, first_line=first_line, header=header, width=width, places=places)
+    layout.check_comments(lines)
+    return layout
 
 
 def _delimiter(name: str, lines: list[str]) -> str:
@@ -111,25 +126,14 @@ def _delimiter(name: str, lines: list[str]) -> str:
     return delimited.choose_delimiter(name, lines, readings, count)
 
 
-def _comment_marks(layout: Layout, lines: list[str]) -> str:
-    """A mark with no space after it starts a comment, unless it starts the names of nodes."""
-    plain = [row for _, row in layout.rows(lines)]
-    rows = list(replace(layout, marks="").rows(lines))
-    are_named = not are_most(is_number(row[0]) for row in plain)
-    width, marks = usual_length(plain)[0], ""
-    for mark in COMMENT_MARKS:
-        shaped = [(n, row) for n, row in rows if lines[n - 1].lstrip()[:1] == mark]
-        shaped = [(n, row) for n, row in shaped if len(row) == width or not plain]
-        if any(cell[:1] == mark for _, row in rows for cell in row[1:2]) and are_named:
-            continue
-        for number, row in shaped if are_named and plain else ():
-            if not _has_headings(row):
-                raise FormatError(
-                    f"{layout.name}, line {number:,}, could be a comment or the edge {row!r:.100}; "
-                    f"put a space after a comment's {mark}, or quotes round such a node"
-                )
-        marks += mark if plain or not shaped else ""
-    return marks
+def _with_marks(layout: Layout, lines: list[str]) -> Layout:
+    """A mark with no space after it starts a comment, unless it starts the names of targets."""
+    rows = [row for _, row in replace(layout, marks="").rows(lines)]
+    if are_most(is_number(row[0]) for row in rows if not row[0].startswith((*COMMENT_MARKS,))):
+        return layout
+    in_names = {cell[:1] for row in rows for cell in row[1:2]}
+    marks = "".join(each for each in COMMENT_MARKS if each not in in_names)
+    return replace(layout, marks=marks, has_names=True)
 
 
 def _has_headings(row: Row) -> bool:

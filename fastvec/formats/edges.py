@@ -108,7 +108,8 @@ def _columns(layout: Layout, block: str, first_line: int) -> list[list[str]]:
     cells = plain_cells(block, layout.delimiter, layout.width, COMMENT_MARKS)
     if cells is not None and not (layout.header and layout.header[-1] in cells):
         return [cells[at :: layout.width] for at in layout.places]
-    rows = list(_checked_rows(layout, layout.rows(block.split("\n"), first_line)))
+    layout.check_comments(lines := block.split("\n"), first_line)
+    rows = list(_checked_rows(layout, layout.rows(lines, first_line)))
     return [[row[at] for row in rows] for at in layout.places]
 
 

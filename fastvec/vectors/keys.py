@@ -107,6 +107,9 @@ class KeyIndex:
         return all(key == row for row, key in enumerate(self.keys))
 
     def tensors(self) -> Tensors:
+        if set(map(type, self.keys)) == {int}:
+            with suppress(OverflowError):
+                return _integer_tensors(np.array(self.keys, np.int64))
         spellings, kinds = [], bytearray()
         for spelling, kind in map(stored_key, self.keys):
             spellings.append(spelling)
@@ -118,6 +121,15 @@ class KeyIndex:
         joined.writelines(spellings)
         offsets = np.cumsum([0, *map(len, spellings)], dtype=np.int64)
         return _named(np.frombuffer(joined.getvalue(), np.uint8), offsets, np.array(kinds), order)
+
+
+def _integer_tensors(keys: Longs) -> Tensors:
+    """With no Python object for each key, which would take three times the memory."""
+    spelt = keys.astype(f"S{max(len(str(keys.min())), len(str(keys.max())))}")
+    letters = spelt.view(np.uint8)
+    offsets = np.append(0, np.char.str_len(spelt)).cumsum(dtype=np.int64)
+    order = np.argsort(spelt).astype(np.uint32)
+    return _named(letters[letters != 0], offsets, np.full(len(keys), _INTEGER, np.uint8), order)
 
 
 def _named(*tensors: Array) -> Tensors:

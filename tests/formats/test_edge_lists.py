@@ -130,6 +130,7 @@ def test_a_doubt_is_refused_with_the_argument_that_settles_it(text, cause, remed
         ("1\t2\t1,234\n2\t3\t5\n", "thousands"),
         ("3 3 2\n1 2\n2 3\n3 1\n", "line 1, has 3 cells"),
         ("a b\n#c d\nb c\n", "line 2, could be a comment"),
+        ("a b\n" * 700 + "#c d\n", "line 701, could be a comment"),
         ("%%MatrixMarket matrix coordinate\n3 3 1\n1 2 1\n", "mmread"),
     ],
     ids=lambda text: repr(text[-20:]),

@@ -4,6 +4,7 @@ import pytest
 import fastvec
 from fastvec import KeyedVectors
 from fastvec.vectors.index import exact as search
+from fastvec.vectors.keys import KeyIndex
 
 VECTOR = np.linspace(-1, 2, 12, dtype=np.float32)
 
@@ -202,3 +203,10 @@ def test_float16_storage(wv, tmp_path, cli):
     wv.vectors[0, 0] = 1e6
     with pytest.raises(fastvec.FormatError, match="65,504"):
         wv.save(tmp_path / "half.fv", dtype="float16")
+
+
+@pytest.mark.parametrize("keys", [[10, -7, 0, 9, -100, 2**63 - 1, 1], [3, 2**70, 20]])
+def test_integer_keys_are_stored_as_they_are_among_strings(keys):
+    alone, mixed = (list(KeyIndex(each).tensors().values()) for each in (keys, [*keys, "z"]))
+    for own, other in zip(alone, mixed, strict=True):
+        np.testing.assert_array_equal(own, other[:-1], strict=True)

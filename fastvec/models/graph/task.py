@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from fastvec._base.machine import release_free_memory
 from fastvec._base.types import Ids, Weights
 from fastvec.engine.task import MatrixTask, Progress, Report
 from fastvec.models.graph.walks import Walks
@@ -26,6 +27,7 @@ class WalkTask(MatrixTask):
 
     def finish(self) -> Weights:
         del self._of_slice, self._work, self._walks, self._rows  # before 16-bit rows double in size
+        release_free_memory()
         return super().finish()
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
