@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from fastvec.models.classifier.model import Classifier as Classifier
     from fastvec.models.collocations.phrases import Phrases as Phrases
     from fastvec.models.glove.model import GloVe as GloVe
+    from fastvec.models.graph.graph import Graph as Graph
+    from fastvec.models.graph.model import Node2Vec as Node2Vec
     from fastvec.models.items.model import Item2Vec as Item2Vec
     from fastvec.models.language.mixture import MixtureLM as MixtureLM
     from fastvec.models.language.neural import NeuralLM as NeuralLM
@@ -51,6 +53,7 @@ else:
         "Drift": "engine.drift",
         "ENGLISH_STOPWORDS": "text.stopwords",
         "Epoch": "engine.history",
+        "Graph": "models.graph.graph",
         "KeyedVectors": "vectors.keyed_vectors",
         "RayCluster": "engine.cluster",
         "SubwordTokenizer": "text.subwords",

@@ -5,6 +5,8 @@ from fastvec.evaluation._choices import multiple_choice
 from fastvec.evaluation._coherence import CoherenceResult, coherence
 from fastvec.evaluation._compare import Trial, compare
 from fastvec.evaluation._labelling import LabellingResult, LabelScores, labelling
+from fastvec.evaluation._links import LinkResult, link_prediction
+from fastvec.evaluation._nodes import NodeResult, node_classification
 from fastvec.evaluation._probes import ProbeResult, classification, tagging
 from fastvec.evaluation._recommendation import RecommendationResult, recommendation
 from fastvec.evaluation._results import AccuracyResult, Result
@@ -18,6 +20,8 @@ __all__ = [
     "CoherenceResult",
     "LabelScores",
     "LabellingResult",
+    "LinkResult",
+    "NodeResult",
     "ProbeResult",
     "RecommendationResult",
     "Result",
@@ -30,7 +34,9 @@ __all__ = [
     "coherence",
     "compare",
     "labelling",
+    "link_prediction",
     "multiple_choice",
+    "node_classification",
     "recommendation",
     "similarity",
     "split_by_time",

@@ -7,6 +7,7 @@ MODELS = {
     "FastText": "window.fasttext",
     "Doc2Vec": "window.doc2vec",
     "Item2Vec": "items.model",
+    "Node2Vec": "graph.model",
     "Classifier": "classifier.model",
     "SVDEmbedding": "svd.embedding",
     "LSI": "svd.lsi",
