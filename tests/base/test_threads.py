@@ -61,7 +61,8 @@ def train():
     from fastvec.models.registry import MODELS
     warnings.simplefilter("ignore")
     text = [" ".join(f"w{line * place % 101}" for place in range(20)) for line in range(300)]
-    sources = {"Classifier": [text, ["a", "b"] * 150]}
+    edges = [(node, node * 7 % 101) for node in range(101)]
+    sources = {"Classifier": [text, ["a", "b"] * 150], "Node2Vec": [edges]}
     for name in sorted(MODELS.keys() - {"MixtureLM"}):
         model = getattr(fastvec, name)(workers=2)
         for setting, value in dict(epochs=1, bucket=99, vector_size=4, n_topics=4).items():
