@@ -235,6 +235,7 @@ class StoredKeyIndex(KeyIndex):
         self._offsets = file.tensor("keys.offsets", np.int64, len(self) + 1)
         self._bytes = file.tensor("keys.bytes", np.uint8, int(self._offsets[-1]))
         self._searches_left = len(self) // 50
+        self._last_found: tuple[Token | None, int | None] = None, None
 
     @cached_property
     def keys(self) -> list[Token]:
@@ -251,10 +252,14 @@ class StoredKeyIndex(KeyIndex):
     def find(self, key: Token) -> int | None:
         if self._searches_left == 0:
             return super().find(key)
-        self._searches_left -= 1
-        order: Sequence[int] = self._order.data
-        place = bisect_left(order, stored_key(key), key=self._entry)
-        return order[place] if place < len(order) and self.key(order[place]) == key else None
+        last_key, row = self._last_found  # a query asks for its key twice: to read and to exclude
+        if key != last_key:
+            self._searches_left -= 1
+            order: Sequence[int] = self._order.data
+            place = bisect_left(order, stored_key(key), key=self._entry)
+            row = order[place] if place < len(order) and self.key(order[place]) == key else None
+            self._last_found = key, row
+        return row
 
     def _finder(self, n_keys: int) -> Callable[[Token], int | None]:
         return self.find if n_keys <= self._searches_left else self.rows.get
@@ -269,10 +274,10 @@ class StoredKeyIndex(KeyIndex):
         return _named(self._bytes, self._offsets, self._is_integer, self._order)
 
     def _entry(self, row: int) -> tuple[bytes, int]:
-        if row >= len(self):
+        if row >= self._order.size:
             raise FormatError(f"{self._name} is damaged: its index of keys is wrong")
-        spelling = self._bytes[self._offsets[row] : self._offsets[row + 1]]
-        return spelling.tobytes(), int(self._is_integer[row])
+        offset = self._offsets.item
+        return self._bytes[offset(row) : offset(row + 1)].tobytes(), self._is_integer.item(row)
 
     def _decode(self, spelling: bytes, kind: int) -> Token:
         errors = "surrogatepass" if kind == _WITH_SURROGATES else "surrogateescape"
