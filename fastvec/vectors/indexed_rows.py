@@ -1,5 +1,6 @@
 """What is inside `VectorIndex`."""
 
+import threading
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
@@ -9,6 +10,7 @@ from fastvec._base.facade import inner, wrap
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import Whole
 from fastvec._base.types import Splitter
+from fastvec.errors import SettingError
 from fastvec.formats.native import NativeFile, as_damage_to, native_bytes, parse_native
 from fastvec.formats.usearch import UsearchFile
 from fastvec.vectors.index.approximate import ApproximateIndex
@@ -17,6 +19,7 @@ from fastvec.vectors.index.hnsw import Hnsw
 from fastvec.vectors.index.recall import Exam
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.queries import keyed_matrix
 
 CONNECTIVITY = Whole(2, 256)
 EXPANSION = Whole(1, 10**9)
@@ -37,6 +40,7 @@ class IndexedRows:
     wv: KeyedVectors
     index: ApproximateIndex
     tuned_for: int | None  # so many rows; None if the user chose the expansion
+    changing: Any = field(default_factory=threading.Lock)  # handed to each new one
     _view: list[tuple[KeyedRows, KeyedVectors]] = field(default_factory=list, init=False)
 
     @classmethod
@@ -48,8 +52,18 @@ class IndexedRows:
         index = ApproximateIndex(graph, fingerprints, _NARROWEST, n_threads)
         return cls(wv, index, None).with_expansion(expansion)
 
-    def extended(self, wv: KeyedVectors) -> Self:
-        """For vectors that begin with these."""
+    def extended(self, given_keys: Any, weights: Any) -> Self:
+        rows = inner(self.wv)
+        self.index.fingerprints.check(rows.storage)
+        keys, vectors = keyed_matrix(given_keys, weights, self.wv.vector_size)
+        if known := [key for key in keys if rows.keys.find(key) is not None]:
+            raise SettingError(
+                f"the index already has {len(known):,} of these keys, such as {known[0]!r}; "
+                "to change a vector, build a new index"
+            )
+        if not keys:
+            return self
+        wv = wrap(KeyedVectors, rows.extended(keys, vectors))
         storage, graph = inner(wv).storage, self.index.graph
         if len(wv) - graph.n_rows > max(_MOST_WAITING, _WAITING_SHARE * len(wv)):
             graph = graph.extended(storage, self.index.n_threads)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastvec._base.facade import inner, pickled_stably, wrap
+from fastvec._base.facade import inner, pickled_stably
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import Whole
 from fastvec._base.types import Neighbours, PathName, Token
@@ -17,7 +17,7 @@ from fastvec.vectors.index.exact import unit
 from fastvec.vectors.index.recall import Exam
 from fastvec.vectors.indexed_rows import CONNECTIVITY, EXPANSION, IndexedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
-from fastvec.vectors.queries import Query, Terms, as_list, keyed_matrix
+from fastvec.vectors.queries import Query, Terms, as_list
 
 
 @pickled_stably
@@ -67,7 +67,8 @@ class VectorIndex:
 
     @expansion.setter
     def expansion(self, expansion: int | None) -> None:
-        self._inner = self._inner.with_expansion(_checked_expansion(expansion))
+        with self._inner.changing:
+            self._inner = self._inner.with_expansion(_checked_expansion(expansion))
 
     def __len__(self) -> int:
         return len(self.wv)
@@ -121,17 +122,8 @@ class VectorIndex:
 
         `wv` becomes a longer copy, so the vectors that the index was given stay as they were.
         """
-        own = self._inner
-        rows = inner(own.wv)
-        own.index.fingerprints.check(rows.storage)
-        listed, matrix = keyed_matrix(keys, weights, own.wv.vector_size)
-        if known := [key for key in listed if rows.keys.find(key) is not None]:
-            raise SettingError(
-                f"the index already has {len(known):,} of these keys, such as {known[0]!r}; "
-                "to change a vector, build a new index"
-            )
-        if listed:
-            self._inner = own.extended(wrap(KeyedVectors, rows.extended(listed, matrix)))
+        with self._inner.changing:
+            self._inner = self._inner.extended(keys, weights)
 
     def save(self, path: PathName) -> None:
         """Write the index and its vectors to one native file (.fv), which `fastvec.load` maps."""
@@ -144,6 +136,6 @@ def _checked_expansion(expansion: int | None) -> int | None:
 
 
 def vectors_of(searchable: KeyedVectors | VectorIndex) -> KeyedVectors:
-    return (
-        searchable.wv if isinstance(searchable, VectorIndex) else checked_vectors("wv", searchable)
-    )
+    if isinstance(searchable, VectorIndex):
+        return searchable.wv
+    return checked_vectors("wv", searchable)

@@ -188,6 +188,15 @@ def test_copies_and_threads_answer_alike(index):
         assert list(pool.map(lambda key: index.search([key])[0], QUERIES)) == expected
 
 
+def test_threads_that_add_at_once_lose_nothing(index):
+    batches = np.random.default_rng(1).normal(size=(4, 300, SIZE)).astype(np.float32)
+    keys = [[f"{batch} {row}" for row in range(300)] for batch in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(index.add_vectors, keys, batches))
+    assert len(index) == N_ROWS + 1200
+    assert np.array_equal([index.wv[some] for some in keys], batches)
+
+
 def test_int8_vectors_stay_int8_in_the_file(wv, tmp_path):
     wv.save(path := tmp_path / "v.fv", dtype="int8")
     VectorIndex(coded := fastvec.load(path)).save(path)
