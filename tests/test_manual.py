@@ -36,7 +36,7 @@ def names(write, tmp_path, monkeypatch):
     log = "\n".join(["customer,item,time,invoice", *events])
     for name in ("orders.csv", "today.csv"):
         write(log, name)
-    write(WORDS, "in-stock.txt")
+    write("\n".join(WORDS.split()), "in-stock.txt")
     write("\n".join(map("__label__{} {}".format, labels, texts)), "tagged.txt")
     for name in ("r8-train.tsv", "r8-test.tsv"):
         write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)

@@ -91,7 +91,7 @@ def test_the_commands_go_from_a_log_to_suggestions(baskets, cli, write, tmp_path
     log, saved = write("\n".join(["who;what;when", *rows]), "log.csv"), tmp_path / "items.fv"
     columns = "--group", "who", "--item", "what", "--order", "when"
     assert cli("train", "item2vec", log, "-o", saved, *columns, "--vector-size=16")[0] == 0
-    model, stock = fastvec.load(saved), write("20, 23, 24, 55", "stock.txt")
+    model, stock = fastvec.load(saved), write("20\n23\n24\n55", "stock.txt")
     only = "--among", stock, "--exclude", write("24", "banned.txt")
     out = cli("recommend", saved, 21, 20, *only, "--json")[1]
     assert [each["key"] for each in json.loads(out)] == ["23", "55"]
@@ -115,6 +115,20 @@ def test_the_commands_go_from_a_log_to_suggestions(baskets, cli, write, tmp_path
     ]:
         status, _, err = cli("train", "item2vec", log, "-o", saved, *flags)
         assert status == 2 and message in err
+
+
+def test_each_line_of_a_list_is_one_item(cli, write, tmp_path):
+    names = ["tea", "cup", "tea cup", 'plate, 9"', "#1 mug", "wine", "jam"]
+    Item2Vec(min_count=1, epochs=1).fit([names]).save(saved := tmp_path / "items.fv")
+
+    def suggested(flag, text):
+        _, out, err = cli("recommend", saved, "jam", flag, write(text), "--json")
+        return {each["key"] for each in json.loads(out)}, err
+
+    stock = '\ufefftea cup\r\n"plate, 9""";;\r\n\r\n #1 mug\r\nred wine\r\n'
+    assert suggested("--among", stock) == ({"tea cup", 'plate, 9"', "#1 mug"}, "")
+    assert suggested("--exclude", stock) == ({"tea", "cup", "wine"}, "")
+    assert "each line must be one item" in suggested("--exclude", "tea,5\ncup,0\n")[1]
 
 
 @pytest.mark.filterwarnings("ignore:1 of 2,502 histories")
