@@ -19,6 +19,7 @@ Columns: TypeAlias = Sequence[Column] | None
 Count: TypeAlias = Callable[[list[Row], str], float]  # of the items in rows cut at a delimiter
 
 MARKS = "\t;,|"
+COLONS = "::"  # as in MovieLens, which quotes nothing
 SAMPLE_LINES = 500
 LONGEST_CELL = 1 << 24  # in characters, if it is quoted
 _COMMENT = re.compile(r'[\s,;|]*"?#+( |$)')  # #win may be a word
@@ -34,9 +35,11 @@ _csv.field_size_limit(LONGEST_CELL)
 def checked_delimiter(delimiter: object) -> str | None:
     if delimiter in ("\\t", "tab"):  # a tab is hard to type in a shell
         return "\t"
-    if delimiter is None or (isinstance(delimiter, str) and re.fullmatch(r'[^"\r\n]', delimiter)):
+    if delimiter is None or (
+        isinstance(delimiter, str) and re.fullmatch(r'[^"\r\n]|::', delimiter)
+    ):
         return delimiter
-    raise SettingError(f"delimiter must be one character other than a quote, not {delimiter!r}")
+    raise SettingError(f"delimiter must be one character (no quote) or '::', not {delimiter!r}")
 
 
 def checked_columns(columns: Columns) -> Columns:
@@ -97,7 +100,7 @@ def split_rows(
     number = 1
     for line in iter(take, None):
         cells = line.rstrip("\n").split(delimiter)
-        if '"' in line:
+        if '"' in line and delimiter != COLONS:
             more = chain([line], iter(take, None) if can_span else [])
             try:
                 quoted = next(_csv.reader(more, **options))
@@ -231,7 +234,7 @@ class Table:
             has_texts: Whether a cell may span lines. Spaces then cut off only a line's first word.
         """
         sample = self.lines[:SAMPLE_LINES]
-        tried = self.delimiter or MARKS + spares
+        tried = [self.delimiter] if self.delimiter else list(MARKS + spares)
         readings = {each: self._cut(sample, each, has_texts) for each in tried}
 
         def count_chosen(rows: list[Row], delimiter: str) -> float:

@@ -45,10 +45,11 @@ def read_columns(
     columns: Sequence[Column],
     delimiter: str | None,
     encoding: str,
-    errors: str,
+    errors: str | None = None,
     convert: Convert = lambda cell, _: cell,
 ) -> Cells:
-    """The table has a header if any of the columns is a name."""
+    """The table has a header if any of the columns is a name. `errors` is None where the user
+    has no such option."""
     try:
         if parquet.is_parquet(stream.peek()):
             yield from _parquet_cells(stream, name, columns, convert)
@@ -62,8 +63,8 @@ def read_columns(
             first = next(filter(str.strip, head), "")
             records.refuse_one_value(first, name)
             if records.starts_record(first) or table_suffix(name) in ("jsonl", "ndjson"):
-                fields, skips = list(map(str, columns)), errors == "ignore"
-                yield from _json_cells(chain(head, lines), name, fields, skips, convert)
+                fields = list(map(str, columns))
+                yield from _json_cells(chain(head, lines), name, fields, errors, convert)
             else:
                 yield from _delimited_cells(head, lines, name, columns, delimiter)
     except FormatError as error:
@@ -104,7 +105,7 @@ def _parquet_cells(
 
 
 def _json_cells(
-    lines: Iterable[str], name: str, columns: list[str], skips: bool, convert: Convert
+    lines: Iterable[str], name: str, columns: list[str], errors: str | None, convert: Convert
 ) -> Cells:
     seen: dict[str, Any] = {}
     n_broken, first_fault, unfound = 0, "", columns
@@ -120,7 +121,9 @@ def _json_cells(
                 unfound = [x for x in unfound if records.field_of(record, x) is records.MISSING]
             cells = [None if cell is records.MISSING else convert(cell, where) for cell in cells]
         except CorpusError as error:
-            if not skips:
+            if errors is None:
+                raise
+            if errors != "ignore":
                 raise CorpusError(f"{error}; errors='ignore' (--errors) skips such lines") from None
             cells = [None] * len(columns)
             n_broken, first_fault = n_broken + 1, first_fault or str(error)
@@ -148,6 +151,9 @@ def _delimited_cells(
     rows: Iterator[tuple[int, Row]]
     rows = islice(split_rows(chain(head, rest), delimiter, strict=name), bool(declared), None)
     n_above, names = _first_row((cells for _, cells in rows), column)
+    if len(names) == 1 and len(columns) > 1:
+        found = f"is not cut into columns by {delimiter!r}, as in {names[0]!r:.80}"
+        raise CorpusError(f"{name} {found}; say what cuts it with delimiter= (--delimiter)")
     places = [place_of(each, names, name) for each in columns]
     if isinstance(column, int):
         yield from ((number, [""] * len(places)) for number in range(1, n_above + 1))
@@ -206,4 +212,6 @@ def _delimiter(head: list[str], name: str, column: Column) -> str:
     # The mark that comes first wins a tie in a .csv.
     marks = sorted(delimited.MARKS, key=lambda mark: (start + mark).find(mark))
     readings = {mark: [cells for _, cells in split_rows(head, mark)] for mark in marks}
+    if delimited.COLONS in start and all(count(readings[mark], mark) < 1 for mark in marks):
+        return delimited.COLONS
     return delimited.choose_delimiter(name, head, readings, count, suffix == "csv")

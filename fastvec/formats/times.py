@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,11 +21,14 @@ _CLOCK = re.compile(
     r"\s*(?:(?P<half>[AP])\.?M\.?)?\s*(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?",
     re.IGNORECASE,
 )
+_WEEKDAY = re.compile(r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\.?,? +", re.IGNORECASE)
 _BETWEEN_PARTS = re.compile(r"(?:(?<=\d)(?:st|nd|rd|th))?[-/., ]+")
 _LAYOUTS = (
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d"),
     *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y"),
 )
+_SAMPLE = 1000  # cells that tell numbers from dates
+_UNIX_TIMES = 6e8, 4e9  # the seconds from about 1990 to 2100
 _SETTLE = "date_format= (--date-format)"
 
 Where = Callable[[int], str]  # names the first row that has a cell, from the cell's place
@@ -46,7 +49,8 @@ class Times(NamedTuple):
         if has_unit and not self.are_dates:
             raise SettingError(
                 f"the times are plain numbers, so {name} must be a number in their units, "
-                f"not {given!r}; if they are dates such as 20240131, give {_SETTLE}"
+                f"not {given!r}: half an hour is 1800 in seconds, and 1800000 in milliseconds; "
+                f"if they are dates such as 20240131, give {_SETTLE}"
             )
         return float(length) * (1e6 if self.are_dates else 1)
 
@@ -62,11 +66,9 @@ class Times(NamedTuple):
 def read_times(cells: Sequence[Any], date_format: str | None, where: Where) -> Times:
     """Times with a zone are brought to UTC. `date_format` is as for `strptime`."""
     if date_format is None:
-        numbers = list(map(_number, cells))
-        if None not in numbers:
-            return Times(np.array(numbers), are_dates=False)
-        if 2 * numbers.count(None) < len(cells):
-            raise _unreadable(cells, numbers.index(None), where, "is no number, as the others are")
+        sample = cells[:: len(cells) // _SAMPLE + 1]
+        if 2 * sum(_number(cell) is None for cell in sample) < len(sample):
+            return Times(_numbers(cells, where), are_dates=False)
     moments = [_moment(cell, date_format) for cell in cells]
     unread = [at for at, each in enumerate(moments) if each is None]
     if unread and date_format is not None:
@@ -77,15 +79,34 @@ def read_times(cells: Sequence[Any], date_format: str | None, where: Where) -> T
     return Times(_microseconds(moments, cells, where), are_dates=True)
 
 
+def _numbers(cells: Sequence[Any], where: Where) -> Array:
+    """Refused where their order would not be that of the times."""
+    if None in (listed := list(map(_number, cells))):
+        raise _unreadable(cells, listed.index(None), where, "is no number, as the others are")
+    numbers = np.array(listed)
+    in_seconds, in_milliseconds = (
+        (numbers >= _UNIX_TIMES[0] * scale) & (numbers < _UNIX_TIMES[1] * scale)
+        for scale in (1, 1000)
+    )
+    if in_seconds.any() and in_milliseconds.any() and (in_seconds | in_milliseconds).all():
+        fault = "seems to be in seconds, though others are in milliseconds; use one unit"
+        raise _unreadable(cells, int(in_seconds.argmax()), where, fault)
+    leads, years = numbers // 10_000, numbers % 10_000
+    if ((years > 1990) & (years < 2100) & (leads > 100) & (leads <= 3112)).all() and np.ptp(leads):
+        fault = f"seems to be a date with its year last; give its layout with {_SETTLE}"
+        raise _unreadable(cells, 0, where, f"{fault}, such as '%d%m%Y'")
+    return numbers
+
+
 def _number(cell: Any) -> int | float | None:
     """Integers stay exact, since a float cannot tell nanoseconds apart."""
-    with suppress(ValueError):
-        if isinstance(cell, Integral) or (isinstance(cell, str) and cell.isdecimal()):
+    try:
+        if cell.isdecimal() if isinstance(cell, str) else isinstance(cell, int | np.integer):
             return int(cell)
-    with suppress(ValueError, TypeError):
-        if not isinstance(cell, np.datetime64) and math.isfinite(number := float(cell)):
-            return number
-    return None
+        is_finite = not isinstance(cell, np.datetime64) and math.isfinite(float(cell))
+    except (ValueError, TypeError):
+        return None
+    return float(cell) if is_finite else None
 
 
 def _moment(cell: Any, date_format: str | None) -> dt.datetime | None:
@@ -94,11 +115,14 @@ def _moment(cell: Any, date_format: str | None) -> dt.datetime | None:
         cell = cell.astype("datetime64[us]").item()
     if isinstance(cell, dt.date):
         return cell if isinstance(cell, dt.datetime) else dt.datetime.combine(cell, dt.time())
-    with suppress(ValueError, re.error):
+    if isinstance(cell, dt.timedelta):  # since some start
+        return _EPOCH + cell
+    try:
         if date_format is None:
             return dt.datetime.fromisoformat(str(cell))
         return dt.datetime.strptime(str(cell), date_format)
-    return None
+    except (ValueError, re.error):
+        return None
 
 
 def _written_dates(texts: list[str], where: Where) -> list[dt.datetime]:
@@ -123,6 +147,8 @@ def _written_dates(texts: list[str], where: Where) -> list[dt.datetime]:
 
 def _day_and_clock(text: str) -> tuple[str, dt.time | None]:
     """The day has spaces between its parts. The clock is None if it is wrong."""
+    if weekday := _WEEKDAY.match(text):
+        text = text[weekday.end() :]
     if not (match := _CLOCK.fullmatch(text)):
         return _BETWEEN_PARTS.sub(" ", text).strip(), dt.time()
     day, hour = _BETWEEN_PARTS.sub(" ", match["day"]).strip(), int(match["hour"])

@@ -4,7 +4,9 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import count
 from typing import Any
 
@@ -13,15 +15,16 @@ import numpy as np
 from fastvec._base.settings import is_several
 from fastvec._base.types import Longs
 from fastvec.errors import CorpusError, FormatError
-from fastvec.formats import streams, tables
+from fastvec.formats import parquet, streams, tables
 from fastvec.formats.delimited import Column, place_of
 from fastvec.formats.records import MISSING, field_of
-from fastvec.text.blocks import column_of, is_missing
+from fastvec.text.blocks import is_missing
 from fastvec.text.sources import files_of
 
 # As databases, R, pandas and spreadsheets write an empty cell. They would all be one customer.
 _EMPTY = re.compile(r"|\\N|NA|NaT|None|(?i:null|nan|#?n/a)|#(?:DIV/0|REF|VALUE|NUM|NULL)!|#NAME\?")
 _WHOLE = re.compile(r"-?\d+\.0+")
+_EXACT_FLOATS = 2**53
 
 Rows = Iterable[tuple[int, Sequence[Any]]]  # each with its number, for messages
 
@@ -59,12 +62,18 @@ def read_coded(
 
 
 def _plain(cell: Any) -> Any:
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="surrogateescape")
     if isinstance(cell, str):
-        return None if _EMPTY.fullmatch(cell := cell.strip()) else cell
+        return None if _EMPTY.fullmatch(cell := cell.rstrip("\0").strip()) else cell
     if is_missing(cell) or cell != cell:  # NaT
         return None
+    if isinstance(cell, Decimal):  # as warehouses hold integers
+        return int(cell) if cell.is_finite() and cell == int(cell) else cell
     # A column of integers with a gap in it has become floats.
-    return int(cell) if isinstance(cell, float | np.floating) and cell.is_integer() else cell
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        return int(cell) if abs(float(cell)) < _EXACT_FLOATS else cell
+    return cell
 
 
 def _without_points(cells: list[Any]) -> list[Any]:
@@ -78,10 +87,13 @@ def _parts(
     table: Any, columns: list[Column], delimiter: str | None, encoding: str
 ) -> Iterator[tuple[str, Rows]]:
     if names := files_of(table):
+        # Files that were joined end to end repeat their header.
+        header = columns if any(isinstance(each, str) for each in columns) else None
         for name in names:
             with streams.open_input(name) as stream:
-                rows = tables.read_columns(stream, name, columns, delimiter, encoding, "strict")
-                yield f"{name}, line", rows
+                unit = "row" if parquet.is_parquet(stream.peek()) else "line"
+                rows = tables.read_columns(stream, name, columns, delimiter, encoding)
+                yield f"{name}, {unit}", (row for row in rows if row[1] != header)
         return
     yield "the table, row", enumerate(_rows_in_memory(table, columns), 1)
 
@@ -94,13 +106,23 @@ def _rows_in_memory(table: Any, columns: list[Column]) -> Iterator[Sequence[Any]
         chosen = [table[_heading(list(table), each)] for each in columns]
         if len(lengths := set(map(len, chosen))) > 1:
             raise CorpusError(f"the table's columns differ in length: {sorted(lengths)}")
-        return zip(*chosen, strict=True)
+        return zip(*map(_cells_of, chosen), strict=True)
     if hasattr(table, "columns"):
         headings = (_heading(list(table.columns), each) for each in columns)
-        return zip(*(column_of(table, each) for each in headings), strict=True)
+        return zip(*(_cells_of(table[each]) for each in headings), strict=True)
     if not is_several(table):
         raise CorpusError(f"events are a file, a data frame or rows, not {table!r:.50}")
     return ([_cell(row, each) for each in columns] for row in table)
+
+
+def _cells_of(column: Any) -> list[Any]:
+    """As Python's own objects, which are many times as quick to handle as those of pandas."""
+    if hasattr(column, "columns"):
+        raise CorpusError(f"the table has several columns named {column.columns[0]!r}")
+    if (kind := getattr(getattr(column, "dtype", None), "kind", None)) in ("M", "m"):
+        with suppress(ValueError):  # from a gap among Arrow's dates, which are plain already
+            column = np.asarray(column, f"{kind}8[us]")  # in UTC, if it has a zone
+    return list(column.tolist() if hasattr(column, "tolist") else column)
 
 
 def _heading(headings: list[Any], column: Column) -> Any:
@@ -117,6 +139,9 @@ def _cell(row: Any, column: Column) -> Any:
         cell = field_of(row, str(column))
     elif isinstance(column, str):
         cell = getattr(row, column, MISSING) if hasattr(row, "_fields") else MISSING
+        if cell is MISSING:
+            with suppress(LookupError, TypeError, ValueError):
+                cell = row[column]  # of a database, or of a NumPy record array
     else:
         cells = list(row) if is_several(row) else []
         cell = cells[column] if -len(cells) <= column < len(cells) else MISSING

@@ -1,5 +1,6 @@
 """A log of who did something with which item and when, and its grouping into a stream."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -11,13 +12,15 @@ from fastvec._base.types import Longs, Mask, Token
 from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.formats.delimited import Column, checked_delimiter
 from fastvec.formats.streams import check_codec
-from fastvec.formats.times import Times, read_times
+from fastvec.formats.times import Times, Where, read_times
 from fastvec.text.event_tables import CodedTable, read_coded
 from fastvec.text.settings import TextSettings
 from fastvec.text.spool import Budget
 from fastvec.text.stream import Stream, StreamWriter
 
 _BUDGET = Budget(2 << 30, None)
+# As a spreadsheet saves a long number, and as Python shows a float that is too large to be exact.
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d\d|\d{16}\.0")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,13 +78,15 @@ def read_events(
     times = Times(rows, are_dates=False)
     for at, role in enumerate(chosen):
         used, places = np.unique(coded.codes[rows, at], return_inverse=True)
-        cells = [coded.cells[at][each] for each in used]
+        cells = [coded.cells[at][each] for each in used.tolist()]
+        where = partial(_first_with, coded, rows, places)
         if role == "order":
-            read = read_times(cells, date_format, partial(_first_with, coded, rows, places))
+            read = read_times(cells, date_format, where)
             times = read._replace(values=read.values[places])
         else:
             keys[role], merged = _distinct_keys(cells)
             codes[role] = merged[places]
+            _warn_of_rounding(role, cells, where)
     return Events(keys, codes, times)[np.argsort(times.values, kind="stable")]
 
 
@@ -121,11 +126,17 @@ def _whole_rows(coded: CodedTable, roles: list[str]) -> Longs:
     return rows
 
 
+def _warn_of_rounding(role: str, cells: list[Any], where: Where) -> None:
+    if rounded := [at for at, cell in enumerate(cells) if _ROUNDED.fullmatch(str(cell))]:
+        warn(
+            f"{where(rounded[0])} has the {role} {cells[rounded[0]]!r}, a number that has lost its "
+            f"last digits, so different {role}s may have become one; keep that column as text"
+        )
+
+
 def _distinct_keys(cells: list[Any]) -> tuple[list[Token], Longs]:
     """Cells that differed only in the spaces round them are one key."""
     places: dict[Token, int] = {}
-    keys = (
-        int(cell) if is_key(cell) and not isinstance(cell, str) else str(cell) for cell in cells
-    )
+    keys = (str(cell) if isinstance(cell, str) or not is_key(cell) else int(cell) for cell in cells)
     merged = np.array([places.setdefault(key, len(places)) for key in keys], np.int64)
     return list(places), merged

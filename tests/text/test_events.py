@@ -1,6 +1,7 @@
 import datetime as dt
 import json
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -45,6 +46,7 @@ def in_order(times, **arguments):
         "%m/%d/%y %I:%M %p",
         "%d-%b-%Y %H:%M",
         "%B %d, %Y %I:%M:%S %p",
+        "%a, %d %b %Y %H:%M:%S GMT",
         "%Y%m%d%H%M",
     ],
 )
@@ -59,8 +61,36 @@ def test_files_as_people_save_them(write):
     assert grouped(write(csv(header=False)), group=0, item=1, order=-1) == EXPECTED
     assert grouped(write("\n".join(json.dumps(row, default=str) for row in RECORDS))) == EXPECTED
     header, *lines = csv().splitlines(keepends=True)
+    assert grouped(write("".join([header, *lines[:3], header, *lines[3:]]))) == EXPECTED
     write("".join([header, *lines[:3]]), "log/1.csv")
     assert grouped(write("".join([header, *lines[3:]]), "log/2.csv").parent) == EXPECTED
+
+
+@pytest.mark.parametrize("delimiter", [None, "::"])
+def test_the_double_colons_of_movielens(delimiter, write):
+    ratings = write('1::11::5::978300760\n1::9" pie::3::978300100\n', "ratings.dat")
+    assert grouped(ratings, group=0, item=1, order=3, delimiter=delimiter) == [
+        ("1", ['9" pie', "11"])
+    ]
+
+
+def test_advice_names_only_options_that_there_are(write):
+    with pytest.raises(CorpusError, match=r"not cut into columns.*delimiter="):
+        grouped(write("customer item time\nann tea 1\n"))
+    with pytest.raises(CorpusError, match="line 2, is not JSON") as raised:
+        grouped(write('{"customer": 1, "item": 2, "time": 3}\n{"customer": 1,\n'))
+    assert "errors=" not in str(raised.value)
+
+
+def test_cells_as_databases_give_them():
+    rows = [(Decimal(7), b"tea", dt.timedelta(hours=2)), (7, "jam\0\0", dt.timedelta(hours=1))]
+    assert repr(grouped(rows, group=0, item=1, order=2)) == "[(7, ['jam', 'tea'])]"
+
+
+@pytest.mark.parametrize("barcode", ["5.01235E+12", "5,01235E+12", 2.0**53, 2.0**60])
+def test_ids_that_have_lost_digits_get_a_warning(barcode):
+    with pytest.warns(FastvecWarning, match="row 2, has the item .* lost its last digits"):
+        grouped([("ann", "1E10"), ("ann", barcode)], group=0, item=1, order=None)
 
 
 def test_tables_in_memory_and_parquet(tmp_path):
@@ -69,16 +99,20 @@ def test_tables_in_memory_and_parquet(tmp_path):
     frame.to_parquet(tmp_path / "events.parquet")
     arrays = {name: frame[name].to_numpy() for name in frame}
     others = arrow.Table.from_pandas(frame), tmp_path / "events.parquet", frame.itertuples()
-    for table in (frame, frame.astype("category"), arrays, iter(RECORDS), *others):
+    zoned = frame.assign(time=frame["time"].dt.tz_localize("Asia/Tokyo"))
+    frames = frame, frame.astype("category"), zoned, zoned.convert_dtypes(dtype_backend="pyarrow")
+    for table in (*frames, frame.to_records(), arrays, iter(RECORDS), *others):
         assert grouped(table) == EXPECTED
 
 
 def test_integers_stay_integers_even_where_a_gap_made_them_floats(write):
-    pandas = pytest.importorskip("pandas")
+    pandas, _ = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
     times = pandas.to_datetime(["2024-01-01", "2024-01-02", None])
     frame = pandas.DataFrame({"customer": [7, None, 7], "item": [1, 2, 3], "time": times})
     with pytest.warns(FastvecWarning, match="left out 2 .* row 2, has no group"):
         assert repr(grouped(frame)) == "[(7, [1])]"
+    with pytest.warns(FastvecWarning, match="left out 2"):
+        assert grouped(frame.astype({"time": "date32[pyarrow]"})) == [(7, [1])]
     with pytest.warns(FastvecWarning, match="left out 2"):
         assert grouped(write(frame.to_csv())) == [("7", ["1"])]
 
@@ -129,6 +163,8 @@ def test_a_date_that_can_be_read_in_two_ways_needs_its_format():
         (["13/12/11"], {}, "13 December 2011 or 11 December 2013"),
         (["2024-01-01", "2024-01-01 25:00"], {}, "row 2.*is no date"),
         (["time", "1", "2"], {}, "row 1.*'time'.*no number"),
+        ([1707903000000, 1707904000], {}, "row 2.*in seconds, though others"),
+        (["13022024", "14012024"], {}, "year last.*'%d%m%Y'"),
         (["2024-01-01T10:00Z", "2024-01-01T10:00"], {}, "row 2.*no time zone"),
         (["2024-01-01"], {"date_format": "%d/%m/%Y"}, "does not fit"),
         ([1, 2], {"gap": "30min"}, "in their units"),
