@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from fastvec._base.settings import Whole
 from fastvec._base.types import Token
-from fastvec.errors import SettingError
+from fastvec.errors import SettingError, warn
 from fastvec.evaluation._results import Result, share, share_interval
 from fastvec.evaluation._splitting import Split
 
@@ -49,6 +49,11 @@ def recommendation(model: Any, split: Split, topn: int = 10) -> RecommendationRe
         raise SettingError(f"the model gave {len(answers):,} answers for {used:,} histories")
     hits, ndcg = _marks(answers, split.held_out, topn)
     spread = Counter(item for document in split.train for item in dict.fromkeys(document))
+    if any(answers) and set(spread).union(*split.held_out).isdisjoint(chain(*answers)):
+        warn(
+            f"no suggestion is an item of the split: one is {next(chain(*answers))!r:.50}, and "
+            f"the items are like {next(iter(spread))!r:.50}"
+        )
     ranked = [item for item, _ in spread.most_common()]
     popular = (_unseen(ranked, set(history), topn) for history in split.histories)
     popular_hits, popular_ndcg = _marks(popular, split.held_out, topn)

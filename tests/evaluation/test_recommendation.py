@@ -65,6 +65,8 @@ def test_scores_by_hand():
     assert result.popular_hit_rate == 1
     assert result.popular_ndcg == pytest.approx((1 / ideal + 1 / log2(3)) / 2)
     assert evaluation.recommendation(lambda *_: [["e", "e"], []], split, 2).ndcg == 1 / ideal / 2
+    with pytest.warns(fastvec.FastvecWarning, match="no suggestion is an item .* one is 0"):
+        assert evaluation.recommendation(lambda *_: [[0, 1], [2]], split).hit_rate == 0
     with pytest.raises(fastvec.SettingError, match="1 answers for 2"):
         evaluation.recommendation(lambda *_: [[]], split)
 
