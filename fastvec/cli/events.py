@@ -1,14 +1,19 @@
 """The options that read a command's files as a table of events."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import click
 
+from fastvec._base.facade import inner, wrap
+from fastvec._base.types import Token
 from fastvec.cli import options
+from fastvec.formats.edges import whole_number
 from fastvec.formats.tables import table_suffix
 from fastvec.text.corpus import Corpus
 from fastvec.text.sources import named_files
+from fastvec.text.vocabulary import Vocabulary
 
 _NAMES = "group", "item", "order", "gap", "date_format"
 _FOR_TEXT = "tokenizer", "lowercase", "stopwords", "column", "errors", "memory", "temp_dir"
@@ -43,3 +48,17 @@ def take_source(names: Iterable[str], given: dict[str, Any], needs_columns: bool
     options.refuse_given(_FOR_TEXT, "text, not for a table of events")
     layout = {name: given[name] for name in ("delimiter", "encoding")}
     return Corpus.from_events(named_files(names), **columns, **layout)
+
+
+def typed_like(events: Corpus, keys: list[Token]) -> Corpus:
+    """With 17 for "17" if all the keys are integers, and the reverse if all are strings.
+    Which of them a file gives depends on its format, and a command has no other way to choose."""
+    stream, types = inner(events), set(map(type, keys))
+    items = stream.vocabulary.words
+    if types == {str}:
+        items = list(map(str, items))
+    elif types == {int}:
+        items = [each if (n := whole_number(str(each))) is None else n for each in items]
+    if len(set(items)) < len(items):  # the log itself has both
+        return events
+    return wrap(Corpus, replace(stream, vocabulary=Vocabulary(items, stream.vocabulary.counts)))

@@ -88,7 +88,7 @@ def end_run(model: Model[Any], output: str, as_json: bool) -> None:
     with rescuing(output, model.save):
         model.save(output)
     n_words = (learned := learned_by(model)).facts()["keys"]
-    keys = f"{n_words:,} {'nodes' if learned.keys_are == 'nodes' else 'words'}"
+    keys = f"{n_words:,} {learned.keys_are}"
     logger.info("saved %s to %s (trained with %s)", keys, output, instruction_set())
     if as_json:
         epochs = list(map(dataclasses.asdict, history))

@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from fastvec.cli import options, running
-from fastvec.cli.events import event_options, take_source
+from fastvec.cli.events import event_options, take_source, typed_like
 from fastvec.cli.keeping import check_keys, check_words
 from fastvec.cli.opening import load_model
 from fastvec.formats.drafts import check_writable
 from fastvec.formats.output import VECTOR_FORMATS
 from fastvec.models.common import PRECISIONS
+from fastvec.text.corpus import Corpus
 from fastvec.text.sources import Reading
 
 _CHANGES = {
@@ -57,5 +58,7 @@ def command(model: str, corpus: list[str], add_words: bool, as_json: bool, **res
     check_keys(loaded, output, loaded.wv.index_to_key)
     check = partial(check_words, loaded, output) if add_words else None
     source = take_source(corpus, rest, hasattr(loaded, "recommend"))
+    if isinstance(source, Corpus):
+        source = typed_like(source, loaded.wv.index_to_key)
     loaded.update(Reading(source, rest, check), add_words, **arguments)
     running.end_run(loaded, output, as_json)

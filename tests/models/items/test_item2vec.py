@@ -117,6 +117,20 @@ def test_the_commands_go_from_a_log_to_suggestions(baskets, cli, write, tmp_path
         assert status == 2 and message in err
 
 
+@pytest.mark.parametrize(
+    ("kind", "name", "log"),
+    [
+        (int, "log.csv", "who,what\nann,1\nann,3\n"),
+        (str, "log.jsonl", '{"who": 7, "what": 1}\n{"who": 7, "what": 3}\n'),
+    ],
+)
+def test_an_update_from_another_format_meets_the_same_items(kind, name, log, cli, write, tmp_path):
+    Item2Vec(min_count=1, epochs=1).fit([[kind(1), kind(2)]]).save(saved := tmp_path / "items.fv")
+    err = cli("update", saved, write(log, name), "--group=who", "--item=what", "-o", saved)[2]
+    assert set(fastvec.load(saved).wv) == {kind(1), kind(2), kind(3)}
+    assert "saved 3 items" in err
+
+
 def test_each_line_of_a_list_is_one_item(cli, write, tmp_path):
     names = ["tea", "cup", "tea cup", 'plate, 9"', "#1 mug", "wine", "jam"]
     Item2Vec(min_count=1, epochs=1).fit([names]).save(saved := tmp_path / "items.fv")
