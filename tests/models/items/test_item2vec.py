@@ -91,7 +91,7 @@ def test_the_commands_go_from_a_log_to_suggestions(baskets, cli, write, tmp_path
     log, saved = write("\n".join(["who;what;when", *rows]), "log.csv"), tmp_path / "items.fv"
     columns = "--group", "who", "--item", "what", "--order", "when"
     assert cli("train", "item2vec", log, "-o", saved, *columns, "--vector-size=16")[0] == 0
-    model, stock = fastvec.load(saved), write("20, 23, 24, 55", "stock.txt")
+    model, stock = fastvec.load(saved), write("20\n23\n24\n55", "stock.txt")
     only = "--among", stock, "--exclude", write("24", "banned.txt")
     out = cli("recommend", saved, 21, 20, *only, "--json")[1]
     assert [each["key"] for each in json.loads(out)] == ["23", "55"]
@@ -115,6 +115,34 @@ def test_the_commands_go_from_a_log_to_suggestions(baskets, cli, write, tmp_path
     ]:
         status, _, err = cli("train", "item2vec", log, "-o", saved, *flags)
         assert status == 2 and message in err
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "log"),
+    [
+        (int, "log.csv", "who,what\nann,1\nann,3\n"),
+        (str, "log.jsonl", '{"who": 7, "what": 1}\n{"who": 7, "what": 3}\n'),
+    ],
+)
+def test_an_update_from_another_format_meets_the_same_items(kind, name, log, cli, write, tmp_path):
+    Item2Vec(min_count=1, epochs=1).fit([[kind(1), kind(2)]]).save(saved := tmp_path / "items.fv")
+    err = cli("update", saved, write(log, name), "--group=who", "--item=what", "-o", saved)[2]
+    assert set(fastvec.load(saved).wv) == {kind(1), kind(2), kind(3)}
+    assert "saved 3 items" in err
+
+
+def test_each_line_of_a_list_is_one_item(cli, write, tmp_path):
+    names = ["tea", "cup", "tea cup", 'plate, 9"', "#1 mug", "wine", "jam"]
+    Item2Vec(min_count=1, epochs=1).fit([names]).save(saved := tmp_path / "items.fv")
+
+    def suggested(flag, text):
+        _, out, err = cli("recommend", saved, "jam", flag, write(text), "--json")
+        return {each["key"] for each in json.loads(out)}, err
+
+    stock = '\ufefftea cup\r\n"plate, 9""";;\r\n\r\n #1 mug\r\nred wine\r\n'
+    assert suggested("--among", stock) == ({"tea cup", 'plate, 9"', "#1 mug"}, "")
+    assert suggested("--exclude", stock) == ({"tea", "cup", "wine"}, "")
+    assert "each line must be one item" in suggested("--exclude", "tea,5\ncup,0\n")[1]
 
 
 @pytest.mark.filterwarnings("ignore:1 of 2,502 histories")
