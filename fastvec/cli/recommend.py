@@ -34,7 +34,7 @@ _option = partial(options.argument_of, Item2Vec.recommend)
 @click.option("--exclude", metavar="FILE", help="Never suggest its items, one on each line.")
 @_option("include_seen", "Also suggest a history's own items.")
 @_option("half_life", "An item counts half after so many later ones.", type=float)
-@_option("popularity", "Raise it to favour popular items, or lower it for rare ones.")
+@_option("popularity", "Raise it to favour popular items, or lower it for rare ones.", type=float)
 @options.encoding_options
 @options.json_option
 def command(

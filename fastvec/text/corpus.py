@@ -173,6 +173,10 @@ class Corpus:
                 writer.append(np.concatenate(parts), np.cumsum([len(part) for part in parts]))
             stream = writer.finish(self.vocabulary.words)
         groups = self.groups and [self.groups[number] for number in chosen]
+        if (is_later := self._inner.is_later) is not None and len(chosen):
+            offsets = self._inner.offsets
+            is_later = np.concatenate([is_later[offsets[at] : offsets[at + 1]] for at in chosen])
+            stream = replace(stream, is_later=is_later)
         return attach(copy.copy(self), replace(stream, groups=groups))
 
     def __repr__(self) -> str:

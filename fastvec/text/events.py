@@ -30,6 +30,7 @@ class Events:
     keys: dict[str, list[Token]]  # for "group", "item" and perhaps "basket", the distinct cells
     codes: dict[str, Longs]  # and each event's place among them
     times: Times  # the rows' numbers, if there is no column of times
+    has_times: bool
 
     def __len__(self) -> int:
         return len(self.times.values)
@@ -52,7 +53,10 @@ class Events:
         with StreamWriter(TextSettings(), _BUDGET) as writer:
             writer.append(events.codes["item"].astype(np.uint32), np.flatnonzero(is_last) + 1)
             stream = writer.finish(self.keys["item"])
-        return replace(stream, groups=[self.keys["group"][each] for each in groups[is_last]])
+        is_later = np.roll(is_last, 1)
+        is_later[1:] |= np.diff(events.times.values) > 0
+        owners = [self.keys["group"][each] for each in groups[is_last]]
+        return replace(stream, groups=owners, is_later=is_later if self.has_times else None)
 
 
 def read_events(
@@ -87,7 +91,7 @@ def read_events(
             keys[role], merged = _distinct_keys(cells)
             codes[role] = merged[places]
             _warn_of_rounding(role, cells, where)
-    return Events(keys, codes, times)[np.argsort(times.values, kind="stable")]
+    return Events(keys, codes, times, "order" in chosen)[np.argsort(times.values, kind="stable")]
 
 
 def _first_with(coded: CodedTable, rows: Longs, places: Longs, place: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastvec._base.types import Array, Ids, Longs, Splitter, Token
+from fastvec._base.types import Array, Ids, Longs, Mask, Splitter, Token
 from fastvec._text import count_ids, renumber_ids
 from fastvec.errors import FormatError
 from fastvec.formats.native import NativeFile, as_damage_to, json_tensor
@@ -31,6 +31,7 @@ class Stream:
     text_settings: TextSettings
     budget: Budget  # also of all that is counted from it
     groups: list[Token] | None = None  # whose events each document holds
+    is_later: Mask | None = None  # for events with times: not at the time of the one before
 
     @property
     def n_documents(self) -> int:
@@ -67,6 +68,7 @@ class Stream:
         tensors = {"words": json_tensor(self.vocabulary.words), "counts": self.vocabulary.counts}
         tensors |= {"ids": self.ids, "offsets": self.offsets}
         tensors |= {} if self.groups is None else {"groups": json_tensor(self.groups)}
+        tensors |= {} if self.is_later is None else {"is_later": self.is_later.view(np.uint8)}
         return self.text_settings.contents(self.kind, tensors)
 
     def unsaved(self) -> dict[str, Any]:
@@ -99,7 +101,10 @@ class Stream:
         if not is_whole:
             raise FormatError(f"{file.name} is damaged: its ids, documents and counts do not agree")
         rest = int(lengths.max(initial=0)), TextSettings.read(file, tokenizer)
-        return cls(Vocabulary(words, counts), ids, offsets, *rest, Budget(memory, temp_dir), groups)
+        stream = cls(Vocabulary(words, counts), ids, offsets, *rest, Budget(memory, temp_dir))
+        has_times = "is_later" in file.tensors and bool(lengths.all())
+        is_later = file.tensor("is_later", np.uint8, len(ids)) > 0 if has_times else None
+        return replace(stream, groups=groups, is_later=is_later)
 
 
 def _blocks(array: Array) -> list[Array]:

@@ -9,13 +9,14 @@ from fastvec._base.settings import is_several
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Longs, Neighbours, Token
 from fastvec._ranking import top_scores
-from fastvec.engine.learned import Embedding
 from fastvec.errors import SettingError, warn
+from fastvec.models.items.trainer import ItemEmbedding
 from fastvec.text.blocks import is_missing
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.queries import as_keys
 
 _SCORES_A_BLOCK = 1 << 22
+_READS_A_COPY = 4  # rows that a product reads in the time that picking one out takes
 
 
 def rows_of_histories(items: KeyedRows, histories: Any) -> list[Longs]:
@@ -75,33 +76,46 @@ def taste(items: KeyedRows, history: Longs, half_life: float | None) -> Floats:
 
 
 def best_items(
-    learned: Embedding,
+    learned: ItemEmbedding,
     tastes: Floats,
-    candidates: Longs,
+    offered: Longs | None,
+    never: Longs,
     barred: list[Longs],
     topn: int,
     popularity: float,
 ) -> list[Neighbours]:
     """Negative sampling makes input . output = log P(item | history) - log P(noise is item) + c.
     Noise goes by count ** ns_exponent, so adding that logarithm gives back the probability."""
-    items, outputs = learned.words, learned.matrices["context_vectors"]
-    if not len(candidates) or not topn:
-        return [[] for _ in tastes]
-    if len(candidates) < len(outputs):
-        outputs = outputs[candidates]
-    log_counts = np.log(np.maximum(items.require_counts()[candidates], 1), dtype=np.float32)
-    priors = log_counts * (learned.settings["ns_exponent"] + popularity)
-    places = np.full(len(items.keys), -1)
-    places[candidates] = np.arange(len(candidates))
-    answers = []
-    for some in slices(len(tastes), _SCORES_A_BLOCK // len(candidates) + 1):
+    outputs, log_counts = learned.matrices["context_vectors"], learned.log_counts
+    if offered is not None:
+        if not len(offered):
+            return [[] for _ in tastes]
+        log_counts, never = log_counts[offered], _places(offered, never)
+        barred = [_places(offered, rows) for rows in barred]
+    priors, answers = log_counts * (learned.settings["ns_exponent"] + popularity), []
+    for some in slices(len(tastes), _SCORES_A_BLOCK // len(priors) + 1):
         with np.errstate(all="ignore"):
-            block = tastes[some] @ outputs.T + priors
+            block = _products(tastes[some], outputs, offered) + priors
         if not np.isfinite(block).all():
             raise SettingError("the model's vectors hold NaN or huge numbers")
         block[~tastes[some].any(axis=1)] = log_counts
-        for scores, rows in zip(block, barred[some], strict=True):
-            scores[places[rows][places[rows] >= 0]] = -np.inf
+        block[:, never] = -np.inf
+        for scores, places in zip(block, barred[some], strict=True):
+            scores[places] = -np.inf
             best, values = top_scores(scores, topn)
-            answers += items.named(np.where(best < 0, -1, candidates[best]), values)
+            rows = best if offered is None else np.where(best < 0, -1, offered[best])
+            answers += learned.words.named(rows, values)
     return answers
+
+
+def _places(offered: Longs, rows: Longs) -> Longs:
+    """Of those rows that are offered."""
+    places = offered.searchsorted(rows)
+    return np.asarray(places[offered.take(places, mode="clip") == rows])
+
+
+def _products(tastes: Floats, outputs: Floats, offered: Longs | None) -> Floats:
+    if offered is None:
+        return tastes @ outputs.T
+    is_worth_copying = len(offered) * _READS_A_COPY < len(outputs)
+    return tastes @ outputs[offered].T if is_worth_copying else (tastes @ outputs.T)[:, offered]

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats
@@ -19,6 +18,8 @@ def place_among_neighbours(matrices: list[Floats], text: Stream, n_old: int, win
     From a random start it would stay nearly there: trained neighbours already predict what it
     could, which leaves it little gradient. A word with no old neighbour keeps its start.
     """
+    from scipy import sparse  # 15 MB, which no other run needs
+
     n_new, reach = len(text.vocabulary) - n_old, min(window, _REACH)
     meetings: Any = sparse.csr_array((n_new, n_old), dtype=np.float32)
     for some in slices(len(text.ids), _TOKENS_A_BLOCK):

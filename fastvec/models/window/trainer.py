@@ -71,6 +71,9 @@ class WindowTrainer(EmbeddingTrainer):
         if not self._recipe.window and (start.freeze or (start.vectors and not start.old)):
             raise SettingError("plain DBOW has no word vectors to start from; see train_words")
 
+    def read(self, source: Any) -> tuple[Stream, StartingWords]:
+        return self.start.read(source)
+
     def task(self, source: Any) -> MatrixTask:
         task: MatrixTask
         deterministic = self.settings["deterministic"]
@@ -78,7 +81,7 @@ class WindowTrainer(EmbeddingTrainer):
             words = self.start.words(source.vocabulary, source.text_settings)
             task = ClusterTask(*self._begin(words), words.vocabulary.words, source, deterministic)
         else:
-            text, words = self.start.read(source)
+            text, words = self.read(source)
             tags = self._tags.rows(text, len(words)) if self._tags else None
             kind = RepeatableTask if deterministic and self.n_threads > 1 else SharedTask
             bits = self._fraction_bits(len(text.ids), is_fresh=not len(words.given_rows))

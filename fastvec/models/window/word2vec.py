@@ -42,6 +42,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
 
     wv, context_vectors, history = common.WV, CONTEXTS, common.HISTORY
     drift = common.DRIFT
+    _trainer = WindowTrainer
 
     def fit(
         self,
@@ -69,7 +70,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         """
         start = RunStart.of_vectors(self._checked(), vectors, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
-        return self._train(WindowTrainer(start), source, options)
+        return self._train(self._trainer(start), source, options)
 
     def update(
         self,
@@ -95,7 +96,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
             self._checked(), self._learned, add_words, freeze, keep_neighbours
         )
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
-        return self._train(WindowTrainer(start), source, options)
+        return self._train(self._trainer(start), source, options)
 
     def predict(self, context: Text, topn: int = 10) -> Neighbours:
         """The likeliest centre words for a context, a text or tokens, with their probabilities.

@@ -151,3 +151,42 @@ def test_the_defaults_beat_item_knn_on_online_retail(data):
     split = evaluation.split_by_time(log, group=0, item=1, order=2, basket=3)
     result = evaluation.recommendation(Item2Vec().fit(split.train), split)
     assert result.used == 2502 and result.hit_rate > 0.329
+
+
+def orders(n_times):
+    """Each customer buys a basket at each time: first from aisle 0, then from aisle 1, and so on.
+    The rows of a basket are sorted by item, as exports often are."""
+    random = np.random.default_rng(0)
+    return [
+        (customer, int(10 * time + item), time)
+        for customer in range(300)
+        for time in range(n_times)
+        for item in sorted(random.choice(10, 4, replace=False))
+    ]
+
+
+def events(rows, **columns):
+    return fastvec.Corpus.from_events(rows, group=0, item=1, **columns)
+
+
+def test_histories_with_times_predict_what_comes_next(tmp_path):
+    events(orders(3), order=2).select(slice(10, None)).save(tmp_path / "events.fv")
+    model = Item2Vec(vector_size=16, window=4, workers=1).fit(tmp_path / "events.fv")
+    assert "side='left'" in repr(model) and model.side == "auto"
+    (found,) = items(model.recommend([[10, 13, 15, 17]], 16))
+    assert not set(found) & set(range(10))
+    # A day's events are baskets, but the old weights must keep their meaning.
+    assert "side='left'" in repr(model.update(events(orders(1), order=2)))
+
+
+@pytest.mark.parametrize(("n_times", "columns"), [(1, {"order": 2}), (3, {})])
+def test_baskets_and_rows_without_times_predict_both_ways(n_times, columns):
+    model = Item2Vec(vector_size=4, epochs=1).fit(events(orders(n_times), **columns))
+    assert "side='both'" in repr(model)
+
+
+def test_the_order_of_rows_in_a_basket_is_not_learned():
+    model = Item2Vec(vector_size=16, side="left", workers=1).fit(events(orders(1), order=2))
+    (answer,) = model.recommend([[4, 5]], popularity=0)
+    lower, higher = ([score for item, score in answer if (item > 5) == side] for side in (0, 1))
+    assert abs(np.mean(lower) - np.mean(higher)) < 0.5
