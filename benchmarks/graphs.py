@@ -95,11 +95,18 @@ def speed(edges: str, labels: str, peer_python: str | None, threads: int, rounds
 @click.option("--nodes", default=1_000_000)
 @click.option("--edges", default=10_000_000)
 @click.option("--weighted", is_flag=True)
+@click.option("--directed", is_flag=True)
 @click.option("--n-walks", default=1)
 @click.option("--walk-length", default=80)
 @click.option("--threads", default=2)
 def memory(
-    nodes: int, edges: int, weighted: bool, n_walks: int, walk_length: int, threads: int
+    nodes: int,
+    edges: int,
+    weighted: bool,
+    directed: bool,
+    n_walks: int,
+    walk_length: int,
+    threads: int,
 ) -> None:
     """The command's peak on a random graph, less the model's two matrices of float32."""
     with tempfile.TemporaryDirectory() as folder:
@@ -109,7 +116,7 @@ def memory(
             f"--p .25 --q .25 --n-walks {n_walks} --walk-length {walk_length} --workers {threads}"
         )
         train = [sys.executable, "-m", "fastvec", "train", "node2vec", path, "-o", output]
-        seconds, peak = run_timed([*train, *flags.split()])
+        seconds, peak = run_timed([*train, *flags.split(), *["--directed"] * directed])
         model = ask_python("-m", "fastvec", "info", "--json", output)["keys"] * 2 * 128 * 4 / 1e6
     columns = {"seconds": ".0f", "peak MB": ",.0f", "model MB": ",.0f", "bytes an edge": ".1f"}
     measures = seconds, peak, model, (peak - model) * 1e6 / edges

@@ -24,10 +24,10 @@ cdef extern from "graph/walks.h" nogil:
         double far_bias
         int64_t length
 
-    void fv_place_edges(const uint32_t *pairs, const float *weights, int64_t n_pairs, int directed,
-                        int64_t *next, const fv_adjacency *lists)
+    void fv_group_pairs(const fv_adjacency *lists, int64_t n_pairs, int directed, int64_t *next)
     int fv_sort_lists(const fv_adjacency *lists, int64_t begin, int64_t end)
     void fv_merge_repeats(const fv_adjacency *lists)
+    void fv_mirror_lists(const fv_adjacency *lists, int64_t *next)
     int64_t fv_find_edge(const fv_adjacency *lists, uint32_t source, uint32_t target)
     void fv_sum_weights(const fv_walker *walker)
     void fv_walk(const fv_walker *walker, uint64_t key, int64_t first, int64_t count,
@@ -38,6 +38,13 @@ include "_checks.pxi"
 cdef int64_t NODES_A_CALL = 4096  # between which Ctrl-C is heard
 
 
+cdef fv_adjacency lists_in(
+    const int64_t[::1] starts, const uint32_t[::1] targets, const float[::1] weights
+) except *:
+    cdef float *values = NULL if weights is None else <float *>&weights[0]
+    return fv_adjacency(starts.shape[0] - 1, <int64_t *>&starts[0], <uint32_t *>&targets[0], values)
+
+
 cdef fv_adjacency checked_lists(
     const int64_t[::1] starts, const uint32_t[::1] targets, const float[::1] weights
 ) except *:
@@ -46,28 +53,31 @@ cdef fv_adjacency checked_lists(
     require(weights is None or weights.shape[0] == targets.shape[0], "the arrays do not match")
     check_bounds(starts, targets.shape[0])
     check_below(targets, starts.shape[0] - 1)
-    cdef float *values = NULL if weights is None else <float *>&weights[0]
-    return fv_adjacency(starts.shape[0] - 1, <int64_t *>&starts[0], <uint32_t *>&targets[0], values)
+    return lists_in(starts, targets, weights)
 
 
-def list_neighbours(
-    const uint32_t[:, ::1] pairs not None, const float[::1] weights, int64_t n_nodes, bint directed
-):
-    """Starts, sorted targets and their weights. Repeats are merged, and weights of zero dropped."""
-    cdef int64_t n_pairs = pairs.shape[0], begin = 0
-    require(pairs.shape[1] == 2 and (weights is None or weights.shape[0] == n_pairs), "bad edges")
+cdef fv_adjacency resized_lists(starts, targets, weights, int64_t size) except *:
+    for array in (targets,) if weights is None else (targets, weights):
+        array.resize(size, refcheck=False)
+    return lists_in(starts, targets, weights)
+
+
+def list_neighbours(pairs, weights, int64_t n_nodes, bint directed):
+    """Starts, sorted targets and their weights. Repeats are merged, and weights of zero dropped.
+
+    An array that owns its memory is resized and becomes the result, so no view of it may be left.
+    """
+    cdef int64_t n_pairs = len(pairs), begin = 0
+    require(0 < n_nodes < 2**31 - 1, "too few or too many nodes")
+    require(pairs.shape[1:] == (2,), "bad edges")
+    require(weights is None or weights.shape == (n_pairs,), "the arrays do not match")
     check_below(pairs, n_nodes)
-    cdef float *given = NULL if weights is None else <float *>&weights[0]
-    cdef int64_t[::1] ends = np.zeros(n_nodes + 1, np.int64)
+    starts, targets = np.zeros(n_nodes + 1, np.int64), np.require(pairs, np.uint32, "COW")
+    weights = None if weights is None else np.require(weights, np.float32, "COW")
+    cdef int64_t[::1] scratch = np.empty(n_nodes, np.int64)
+    cdef fv_adjacency lists = lists_in(starts, targets.reshape(-1), weights)
     with nogil:
-        fv_place_edges(&pairs[0, 0], given, n_pairs, directed, &ends[1], NULL)
-    starts = np.cumsum(ends)
-    targets = np.zeros(starts[n_nodes], np.uint32)
-    sums = None if weights is None else np.empty(len(targets), np.float32)
-    cdef fv_adjacency lists = checked_lists(starts, targets, sums)
-    ends = starts.copy()
-    with nogil:
-        fv_place_edges(&pairs[0, 0], given, n_pairs, directed, &ends[0], &lists)
+        fv_group_pairs(&lists, n_pairs, directed, &scratch[0])
     cdef int status
     while begin < n_nodes:
         with nogil:
@@ -78,9 +88,12 @@ def list_neighbours(
         begin += NODES_A_CALL
     with nogil:
         fv_merge_repeats(&lists)
-    for array in (targets,) if sums is None else (targets, sums):
-        array.resize(starts[n_nodes], refcheck=False)
-    return starts, targets, sums
+    if not directed:
+        lists = resized_lists(starts, targets, weights, 2 * starts[n_nodes])
+        with nogil:
+            fv_mirror_lists(&lists, &scratch[0])
+    resized_lists(starts, targets, weights, starts[n_nodes])
+    return starts, targets, weights
 
 
 def are_edges(starts, targets, const uint32_t[:, ::1] pairs not None):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastvec._base.types import Doubles, Floats, Ids, Token
+from fastvec._base.types import Array, Doubles, Floats, Ids, Token
 from fastvec.errors import FormatError, warn
 from fastvec.formats.delimited import SAMPLE_LINES, Row, plain_cells
 from fastvec.formats.edge_layout import (
@@ -39,16 +39,36 @@ class Edges(NamedTuple):
     weights: Floats | None = None
 
 
-class Numbering:
-    """Gives nodes their numbers, in the order in which they first come."""
+class EdgeCollector:
+    """Gathers edges, and numbers their nodes in the order in which they first come."""
 
-    def __init__(self) -> None:
-        self.numbers: dict[Any, int] = defaultdict(count().__next__)
+    def __init__(self, nodes: Iterable[Token] = ()) -> None:
+        numbers = count()
+        self.numbers: dict[Any, int] = defaultdict(
+            numbers.__next__, zip(nodes, numbers, strict=False)
+        )
+        self._pairs, self._weights = np.empty((0, 2), np.uint32), np.empty(0, np.float32)
+        self.n_edges = 0
 
-    def pairs(self, sources: list[Any], targets: list[Any]) -> Ids:
+    def add(self, sources: list[Any], targets: list[Any], weights: Floats | None) -> None:
         ends = sources + targets
         ends[::2], ends[1::2] = sources, targets
-        return np.fromiter(map(self.numbers.__getitem__, ends), np.uint32, len(ends)).reshape(-1, 2)
+        numbered = np.fromiter(map(self.numbers.__getitem__, ends), np.uint32, len(ends))
+        self._append(self._pairs, numbered.reshape(-1, 2))
+        if weights is not None:
+            self._append(self._weights, weights)
+        self.n_edges += len(sources)
+
+    def _append(self, array: Array, rows: Array) -> None:
+        """The array grows where it lies, and so is never held twice."""
+        if (end := self.n_edges + len(rows)) > len(array):
+            array.resize((end + end // 16, *array.shape[1:]), refcheck=False)
+        array[self.n_edges : end] = rows
+
+    def finish(self) -> Edges:
+        self._pairs.resize((self.n_edges, 2), refcheck=False)
+        self._weights.resize(min(self.n_edges, len(self._weights)), refcheck=False)
+        return Edges(list(self.numbers), self._pairs, self._weights if len(self._weights) else None)
 
 
 def are_weights(values: Doubles) -> Any:
@@ -58,28 +78,27 @@ def are_weights(values: Doubles) -> Any:
 
 def read_edges(names: list[str], options: EdgeOptions) -> Edges:
     """If every node is a whole number then all become integers. Otherwise all stay strings."""
-    numbering, pair_bytes, weight_bytes = Numbering(), bytearray(), bytearray()
+    collector = EdgeCollector()
     tops: list[tuple[Layout, int]] = []
     for name in names:
         blocks = read_blocks(name, options)
         if (top := next(blocks, None)) is None:  # as some parts of a folder from Spark
             continue
         layout, first = top
-        tops.append((layout, len(pair_bytes) // 8))
+        tops.append((layout, collector.n_edges))
         if len(layout.places) != len(tops[0][0].places):
             raise FormatError(f"only one of {tops[0][0].name} and {name} has weights")
-        weights = _WeightReader(name)
+        reader = _WeightReader(name)
         for sources, targets, *rest in chain([first], (columns for _, columns in blocks)):
-            pair_bytes += numbering.pairs(sources, targets).data  # grows without being held twice
-            weight_bytes += weights.read(rest[0], sources, targets).data if rest else b""
+            collector.add(
+                sources, targets, reader.read(rest[0], sources, targets) if rest else None
+            )
     if not tops:
         raise FormatError(f"there are no edges in {', '.join(names):.300}")
-    pairs = np.frombuffer(pair_bytes, np.uint32).reshape(-1, 2)
-    nodes = list(numbering.numbers)
+    edges = collector.finish()
     is_named = any(isinstance(each, str) for each in options.columns or ())
     for layout, start in tops if options.header is None and not is_named else ():
-        _check_header(layout, numbering.numbers, nodes, pairs, start)
-    edges = Edges(nodes, pairs, np.frombuffer(weight_bytes, np.float32) if weight_bytes else None)
+        _check_header(layout, collector.numbers, edges, start)
     return _with_integers(edges)
 
 
@@ -161,9 +180,7 @@ class _WeightReader:
         return values.astype(np.float32)
 
 
-def _check_header(
-    layout: Layout, numbers: dict[str, int], nodes: list[str], pairs: Ids, start: int
-) -> None:
+def _check_header(layout: Layout, numbers: dict[str, int], edges: Edges, start: int) -> None:
     """The first lines alone cannot tell a heading from a node. All the nodes often can."""
     if layout.header:
         ends = [layout.header[at] for at in layout.places[:2]]
@@ -172,8 +189,9 @@ def _check_header(
         if all(layout.header) and any(map(is_number, ends)):
             raise layout.unclear_header(layout.header, "it has both a number and a word")
         return
+    nodes, pairs, _ = edges
     first = pairs[start].tolist()
-    ends = [nodes[at] for at in first]
+    ends = [str(nodes[at]) for at in first]
     # Numbers in a row, such as a weight, speak against a header, and so does a graph of pairs.
     if len(layout.places) > 2 or any(map(is_number, ends)) or len(nodes) == pairs.size:
         return

@@ -103,6 +103,21 @@ def test_the_lists_hold_the_edges(directed):
     np.testing.assert_array_equal(are_edges(starts, targets, every_pair), dense.ravel() > 0)
 
 
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("n_pairs", [0, 1, 30, 5000])
+def test_repeats_and_zeros_in_any_order_are_listed_where_they_lie(directed, n_pairs):
+    random = np.random.default_rng(n_pairs)
+    pairs = random.integers(N_NODES, size=(n_pairs, 2), dtype=np.uint32)
+    weights, dense = random.integers(3, size=n_pairs).astype("f4"), np.zeros((N_NODES, N_NODES))
+    np.add.at(dense, tuple(pairs.T), weights)
+    dense += 0 if directed else dense.T - np.diag(dense.diagonal())
+    starts, targets, sums = list_neighbours(pairs, weights, N_NODES, directed)
+    assert targets is pairs and sums is weights
+    np.testing.assert_array_equal(np.diff(starts), np.count_nonzero(dense, axis=1))
+    np.testing.assert_array_equal(targets, dense.nonzero()[1])
+    np.testing.assert_array_equal(sums, dense[dense > 0])
+
+
 def test_arrays_that_would_lead_outside_are_refused():
     starts, targets, weights = random_graph(False, True)[1]
     for lists in [(starts + 1, targets, None), (starts, targets + 9, None)]:

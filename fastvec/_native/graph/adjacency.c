@@ -3,18 +3,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-void fv_place_edges(const uint32_t *pairs, const float *weights, int64_t n_pairs, int directed,
-                    int64_t *next, const fv_adjacency *lists) {
+FV_INLINE void swap_edges(uint32_t *pairs, float *weights, int64_t one, int64_t other) {
+    uint32_t pair[2];
+    memcpy(pair, pairs + 2 * one, sizeof pair);
+    memmove(pairs + 2 * one, pairs + 2 * other, sizeof pair);
+    memcpy(pairs + 2 * other, pair, sizeof pair);
+    if (!weights) return;
+    const float weight = weights[one];
+    weights[one] = weights[other];
+    weights[other] = weight;
+}
+
+void fv_group_pairs(const fv_adjacency *lists, int64_t n_pairs, int directed, int64_t *next) {
+    uint32_t *pairs = lists->targets;
+    int64_t *starts = lists->starts;
     for (int64_t edge = 0; edge < n_pairs; edge++) {
-        if (weights && weights[edge] == 0) continue;
-        const uint32_t *ends = pairs + 2 * edge;
-        const int n_ways = directed || ends[0] == ends[1] ? 1 : 2;
-        for (int way = 0; way < n_ways; way++) {
-            const int64_t at = next[ends[way]]++;
-            if (lists) lists->targets[at] = ends[1 - way];
-            if (lists && weights) lists->weights[at] = weights[edge];
+        const uint32_t first = pairs[2 * edge], second = pairs[2 * edge + 1];
+        pairs[2 * edge] = directed ? first : FV_MIN(first, second);
+        pairs[2 * edge + 1] = directed ? second : FV_MAX(first, second);
+        starts[pairs[2 * edge] + 1]++;
+    }
+    for (int64_t node = 0; node < lists->n_nodes; node++) {
+        next[node] = starts[node];
+        starts[node + 1] += starts[node];
+    }
+    /* Each swap sends one pair home. The pair that it brings back waits for the next sweep, so no
+     * cache miss waits for another. A sweep places at least half of what is left. */
+    for (int64_t n_placed = 0; n_placed < n_pairs;) {
+        for (int64_t node = 0; node < lists->n_nodes; node++) {
+            for (int64_t at = next[node]; at < starts[node + 1]; at++, n_placed++) {
+                swap_edges(pairs, lists->weights, at, next[pairs[2 * at]]++);
+            }
         }
     }
+    for (int64_t edge = 0; edge < n_pairs; edge++) lists->targets[edge] = pairs[2 * edge + 1];
 }
 
 static int compare(const void *left, const void *right) {
@@ -55,15 +77,48 @@ void fv_merge_repeats(const fv_adjacency *lists) {
     int64_t at = 0, kept = 0;
     for (int64_t node = 0; node < lists->n_nodes; node++) {
         const int64_t end = lists->starts[node + 1];
-        for (; at < end; kept++) {
+        while (at < end) {
             const uint32_t target = lists->targets[at];
             double sum = 0;
             for (; at < end && lists->targets[at] == target; at++) {
                 if (lists->weights) sum += lists->weights[at];
             }
-            lists->targets[kept] = target;
+            if (lists->weights && sum == 0) continue;
             if (lists->weights) lists->weights[kept] = (float)sum;
+            lists->targets[kept++] = target;
         }
         lists->starts[node + 1] = kept;
+    }
+}
+
+void fv_mirror_lists(const fv_adjacency *lists, int64_t *next) {
+    int64_t *starts = lists->starts, shift = 0;
+    memset(next, 0, (size_t)lists->n_nodes * sizeof *next);
+    for (int64_t node = 0; node < lists->n_nodes; node++) {
+        for (int64_t at = starts[node]; at < starts[node + 1]; at++) {
+            const int is_loop = lists->targets[at] == node;
+            next[lists->targets[at]] += !is_loop;
+            shift += !is_loop;
+        }
+    }
+    /* From the last, each list moves up and leaves room before it for its lower neighbours. */
+    for (int64_t node = lists->n_nodes - 1; node >= 0; node--) {
+        const int64_t from = starts[node], to = from + shift;
+        const size_t length = (size_t)(starts[node + 1] - from);
+        memmove(lists->targets + to, lists->targets + from, length * sizeof(uint32_t));
+        if (lists->weights)
+            memmove(lists->weights + to, lists->weights + from, length * sizeof(float));
+        starts[node + 1] += shift;
+        shift -= next[node];
+        next[node] = from + shift;
+    }
+    /* They come in rising order, so a node's room is full by its own turn. */
+    for (int64_t node = 0; node < lists->n_nodes; node++) {
+        for (int64_t at = next[node]; at < starts[node + 1]; at++) {
+            if (lists->targets[at] == node) continue;
+            const int64_t back = next[lists->targets[at]]++;
+            lists->targets[back] = (uint32_t)node;
+            if (lists->weights) lists->weights[back] = lists->weights[at];
+        }
     }
 }

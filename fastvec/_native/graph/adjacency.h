@@ -1,4 +1,4 @@
-/* Lists of neighbours, built from edges in any order with no memory beside the lists. */
+/* Lists of neighbours, built from edges in any order, in the memory that held those edges. */
 #ifndef FV_ADJACENCY_H
 #define FV_ADJACENCY_H
 
@@ -12,16 +12,19 @@ typedef struct {
     float *weights; /* NULL if all are equal */
 } fv_adjacency;
 
-/* Puts each pair in its source's list, at `next[source]`, which moves on. Unless `directed`, a pair
- * that is no loop also goes in its target's list. With no `lists`, this only counts. */
-void fv_place_edges(const uint32_t *pairs, const float *weights, int64_t n_pairs, int directed,
-                    int64_t *next, const fv_adjacency *lists);
+/* Turns the pairs that `targets` holds into unsorted lists. Unless `directed`, a pair goes only in
+ * the list of its lower node. `starts` must be zeros, and `next` is scratch for each node. */
+void fv_group_pairs(const fv_adjacency *lists, int64_t n_pairs, int directed, int64_t *next);
 
 /* Sorts the lists of nodes [begin, end). Returns 0, or -1 if out of memory. */
 int fv_sort_lists(const fv_adjacency *lists, int64_t begin, int64_t end);
 
-/* Makes one edge of each run of repeats, with the sum of their weights, and closes the gaps. */
+/* Makes one edge of each run of repeats, with the sum of their weights, or none if that is zero. */
 void fv_merge_repeats(const fv_adjacency *lists);
+
+/* Adds the way back for each edge to a higher node, and keeps the lists sorted. The arrays must
+ * have room for twice their edges, and `next` is scratch for each node. */
+void fv_mirror_lists(const fv_adjacency *lists, int64_t *next);
 
 /* The place in `targets` of the edge from `source` to `target`, or -1. */
 FV_INLINE int64_t fv_find_edge(const fv_adjacency *lists, uint32_t source, uint32_t target) {

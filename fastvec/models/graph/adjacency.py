@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from fastvec._base.machine import release_free_memory
 from fastvec._base.threads import runs
 from fastvec._base.types import Floats, Ids, Longs, Mask, Token
 from fastvec._graphs import are_edges, list_neighbours
@@ -32,10 +33,12 @@ class Adjacency:
 
     @classmethod
     def of(cls, edges: Edges, directed: bool) -> Self:
+        """This uses up `edges`, whose arrays become the lists."""
         if not edges.nodes:
             raise CorpusError("nothing to learn from: the graph has no nodes")
-        pairs = np.ascontiguousarray(edges.pairs, np.uint32)
-        starts, targets, weights = list_neighbours(pairs, edges.weights, len(edges.nodes), directed)
+        release_free_memory()  # what reading them left behind
+        n_nodes = len(edges.nodes)
+        starts, targets, weights = list_neighbours(edges.pairs, edges.weights, n_nodes, directed)
         if weights is not None and np.isinf(weights.max(initial=0)):
             raise CorpusError("the weights of a repeated edge add up to more than 3e38")
         return cls(edges.nodes, starts, targets, weights, directed)

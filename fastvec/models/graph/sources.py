@@ -13,7 +13,7 @@ from fastvec._base.types import Array, Floats, Token
 from fastvec.errors import CorpusError, SettingError
 from fastvec.formats.delimited import SAMPLE_LINES, place_of
 from fastvec.formats.edge_layout import EdgeOptions, chosen_places
-from fastvec.formats.edges import Edges, Numbering, are_weights, read_edges
+from fastvec.formats.edges import EdgeCollector, Edges, are_weights, read_edges
 from fastvec.models.graph.adjacency import some_edges
 from fastvec.text.sources import files_of
 from fastvec.vectors.keys import plain_key
@@ -80,14 +80,13 @@ def _of_networkx(graph: Any, weighted: bool) -> tuple[Edges, bool]:
             f"a node must be a string or an integer, not {odd[0]!r:.50}; "
             "networkx.relabel_nodes(graph, str) makes them so"
         )
-    numbering, edges = Numbering(), list(graph.edges(data="weight"))
-    nodes = [plain_key(node) for node in graph]
-    numbering.pairs(nodes, nodes)  # so that lone nodes are kept, and all stay in their order
-    pairs = numbering.pairs([each[0] for each in edges], [each[1] for each in edges])
+    collector = EdgeCollector(map(plain_key, graph))  # so that lone nodes are kept
+    edges = list(graph.edges(data="weight"))
     weights = None
     if weighted and any(each[2] is not None for each in edges):
         weights = _checked_weights([1 if each[2] is None else each[2] for each in edges])
-    return Edges(nodes, pairs, weights), graph.is_directed()
+    collector.add([each[0] for each in edges], [each[1] for each in edges], weights)
+    return collector.finish(), graph.is_directed()
 
 
 def _frame_blocks(frame: Any, options: EdgeOptions) -> Iterable[list[list[Any]]]:
@@ -132,15 +131,11 @@ def _chosen(columns: list[list[Any]], options: EdgeOptions) -> list[list[Any]]:
 
 
 def _of_columns(blocks: Iterable[list[list[Any]]]) -> Edges:
-    numbering, pairs, weights = Numbering(), bytearray(), bytearray()
+    collector = EdgeCollector()
     for sources, targets, *rest in blocks:
-        pairs += numbering.pairs(_checked_nodes(sources), _checked_nodes(targets)).data
-        weights += _checked_weights(rest[0]).data if rest else b""
-    return Edges(
-        list(numbering.numbers),
-        np.frombuffer(pairs, np.uint32).reshape(-1, 2),
-        np.frombuffer(weights, np.float32) if weights else None,
-    )
+        ends = _checked_nodes(sources), _checked_nodes(targets)
+        collector.add(*ends, _checked_weights(rest[0]) if rest else None)
+    return collector.finish()
 
 
 def _checked_nodes(nodes: list[Any]) -> list[Token]:
