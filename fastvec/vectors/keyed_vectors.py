@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -144,9 +144,17 @@ class KeyedVectors:
     def similarity(self, w1: Key, w2: Key) -> float: ...  # type: ignore[overload-overlap]
     @overload
     def similarity(self, w1: Key | Iterable[Key], w2: Key | Iterable[Key]) -> Floats: ...
-    def similarity(self, w1: Key | Iterable[Key], w2: Key | Iterable[Key]) -> float | Floats:
-        """The cosine between two keys' vectors. Two lists or arrays of keys give one for each
-        pair in turn, and a single key is paired with each key of a list."""
+    @overload
+    def similarity(self, w1: Iterable[Iterable[Key]]) -> Floats: ...
+    def similarity(self, w1: Any, w2: Any = None) -> float | Floats:
+        """The cosine between two keys' vectors, or an array of the cosines of many pairs.
+
+        Give many pairs as the one argument: rows, an array or a data frame of two keys each. Two
+        lists of keys are also paired in turn, and one key with each of a list. But a list of
+        `vector_size` numbers is a vector, with a warning if they could be keys.
+        """
+        if w2 is None:
+            return pairs.cosines(self._inner, *pairs.sides_of_pairs(w1))
         if not (is_key(w1) and is_key(w2)) and (sides := pairs.sides_of(self._inner, w1, w2)):
             return pairs.cosines(self._inner, *sides)
         return float(unit(self._inner.query(w1)).dot(unit(self._inner.query(w2))))
