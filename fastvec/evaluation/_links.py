@@ -39,8 +39,8 @@ def link_prediction(
 ) -> LinkResult:
     """Rank the edges of `test` among as many random pairs that have an edge in neither graph.
 
-    A pair's score is from a logistic regression on the product of its two vectors, element by
-    element, which is fitted to `train`. Directions, weights and loops play no part.
+    A pair's score is from a logistic regression on the product and the sum of its two vectors,
+    element by element, which is fitted to `train`. Directions, weights and loops play no part.
 
     Args:
         train: The `Graph` that the vectors were learned from, or anything that `Graph` takes.
@@ -69,12 +69,17 @@ def link_prediction(
     trained = np.vstack([seen, _non_edges(len(seen), [old], random)])
 
     vectors = finite_vectors(wv, list(map(inner(wv).keys.key, known)))
-    linear = require("sklearn.linear_model").LogisticRegression(max_iter=2000)
-    with blas_threads(1):
-        linear.fit(_products(vectors, trained), np.arange(len(trained)) < len(seen))
+
+    def regression(features: Callable[[Floats, Ids], Floats]) -> Callable[[Ids], Array]:
+        linear = require("sklearn.linear_model").LogisticRegression(max_iter=2000)
+        with blas_threads(1):
+            linear.fit(features(vectors, trained), np.arange(len(trained)) < len(seen))
+        return lambda pairs: linear.decision_function(features(vectors, pairs))
+
     units, degrees, matrix = unit(vectors), np.diff(old.starts), old.matrix()
     scorers: dict[str, Callable[[Ids], Array]] = {
-        "own": lambda pairs: linear.decision_function(_products(vectors, pairs)),
+        "own": regression(_products_and_sums),
+        "product of vectors": regression(_products),
         "cosine": lambda pairs: _products(units, pairs).sum(axis=1),
         "common neighbours": lambda pairs: _products(matrix, pairs).sum(axis=1),
         "product of degrees": lambda pairs: _products(degrees, pairs),
@@ -90,7 +95,8 @@ def _among(graph: Adjacency, places: Longs, n_nodes: int) -> tuple[Adjacency, in
     pairs = graph.edges().pairs
     pairs = places[pairs[pairs[:, 0] != pairs[:, 1]]]
     kept = pairs[(pairs >= 0).all(axis=1)].astype(np.uint32)
-    return Adjacency.of(Edges(list(range(n_nodes)), kept), False), len(pairs) - len(kept)
+    n_lost = len(pairs) - len(kept)
+    return Adjacency.of(Edges(list(range(n_nodes)), kept), False), n_lost
 
 
 def _non_edges(wanted: int, graphs: list[Adjacency], random: np.random.Generator) -> Ids:
@@ -106,6 +112,12 @@ def _non_edges(wanted: int, graphs: list[Adjacency], random: np.random.Generator
 
 def _products(rows: Floats | Any, pairs: Ids) -> Any:
     return rows[pairs[:, 0]] * rows[pairs[:, 1]]
+
+
+def _products_and_sums(vectors: Floats, pairs: Ids) -> Floats:
+    """The products tell how alike two nodes are, and the sums how readily each links to any."""
+    first, second = vectors[pairs[:, 0]], vectors[pairs[:, 1]]
+    return np.hstack([first * second, first + second])
 
 
 def _result(scores: Array, **rest: Any) -> LinkResult:
