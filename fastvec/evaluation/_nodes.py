@@ -58,7 +58,8 @@ def node_classification(
     """
     wv, share = checked_vectors("wv", wv), Real(0, 1)("train_share", train_share)
     n_splits, random = Whole(1)("n_splits", n_splits), np.random.default_rng(SEED("seed", seed))
-    nodes, names = _pairs(labels, EdgeOptions(False, delimiter, columns, None, encoding))
+    options = EdgeOptions(False, delimiter, columns, encoding=encoding, has_labels=True)
+    nodes, names = _labelled_nodes(labels, options)
     rows = rows_of_nodes(wv, nodes)
     is_known = rows >= 0
     if not is_known.any():
@@ -86,7 +87,7 @@ def node_classification(
     return _result(own, baselines={"commonest labels": _result(commonest, **counts)}, **counts)
 
 
-def _pairs(labels: Any, options: EdgeOptions) -> tuple[list[Token], list[Any]]:
+def _labelled_nodes(labels: Any, options: EdgeOptions) -> tuple[list[Token], list[Any]]:
     """A node beside each label."""
     if isinstance(labels, str | os.PathLike):
         blocks = [columns for _, columns in read_blocks(path_name(labels), options.checked())]

@@ -17,7 +17,9 @@ _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _NOUN = r"(?:[\W_]*(?:node|vertex|id|name))*"
 _SOURCE = re.compile(rf"(?i)[#%]?(source|src|from|start|head|origin){_NOUN}")
 _TARGET = re.compile(rf"(?i)(target|tgt|dst|dest|destination|to|end|tail){_NOUN}")
-_END = re.compile(r"(?i)[#%]?(node|vertex|id)([\W_]*id)?[\W_]*[12ab]?|labels?|class|group")
+_NODE = re.compile(r"(?i)[#%]?(node|vertex|id)([\W_]*id)?")
+_LABEL = re.compile(r"(?i)labels?|class|group|category|community")
+_END = re.compile(rf"{_NODE.pattern}([\W_]*[12ab])?")
 _WEIGHT = re.compile(r"(?i)(edge[\W_]*)?weights?|w")
 _MOST_TITLES = 5
 _FEWEST_ROW_NUMBERS = 10  # that count up, to look like an index
@@ -33,6 +35,7 @@ class EdgeOptions(NamedTuple):
     columns: Columns = None
     header: bool | None = None
     encoding: str = "utf-8"
+    has_labels: bool = False  # a row is a node and its label, rather than an edge
 
     def checked(self) -> "EdgeOptions":
         if len(columns := delimited.checked_columns(self.columns) or []) > 3:
@@ -43,6 +46,7 @@ class EdgeOptions(NamedTuple):
             columns or None,
             None if self.header is None else yes_or_no("header", self.header),
             check_codec(self.encoding),
+            self.has_labels,
         )
 
 
@@ -56,6 +60,7 @@ class Layout:
     header: Row | None = None
     width: int = 0
     places: Sequence[int] = ()  # of the source, the target and any weight
+    needs: str = "a node"  # what a row that is too short lacks
 
     def rows(self, lines: Iterable[str], first_line: int = 1) -> Iterator[tuple[int, Row]]:
         """Numbered rows of trimmed cells, without comments, blank rows and empty last cells."""
@@ -94,8 +99,7 @@ def is_number(cell: str) -> bool:
 
 def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout | None:
     """None if there are no edges."""
-    if lines[0].startswith("%%MatrixMarket"):
-        raise FormatError(f"{name} is a Matrix Market file; give Graph scipy.io.mmread(...) of it")
+    _refuse_other_formats(name, lines[0])
     declared = delimited.declared_delimiter(lines[0])
     lines = ["", *lines[1:]] if declared else lines
     layout = Layout(name, options.delimiter or declared or _delimiter(name, lines))
@@ -104,6 +108,11 @@ def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout | N
     rows = [row for _, row in numbered]
     if not rows:
         return None
+    if all(map(_is_bracketed, rows)):
+        raise FormatError(
+            f"{name} has brackets round its rows, as in {rows[0]!r:.100}; remove them, or parse "
+            "the file and give Graph its rows"
+        )
     n_above, has_header = _top(rows, options)
     header, body = rows[n_above] if has_header else None, rows[n_above + has_header :]
     if not body:
@@ -113,7 +122,24 @@ def find_layout(name: str, lines: list[str], options: EdgeOptions) -> Layout | N
     first_line = numbered[n_above + has_header][0]
     layout = replace(layout, first_line=first_line, header=header, width=width, places=places)
     layout.check_comments(lines)
-    return layout
+    also = " or its label" if options.has_labels else " or its weight" * (len(places) > 2)
+    return replace(layout, needs=f"a node{also}")
+
+
+def _refuse_other_formats(name: str, first_line: str) -> None:
+    """Their rows look like edges, but would make another graph."""
+    if re.match(r"%+\s*MatrixMarket", first_line):
+        raise FormatError(f"{name} is a Matrix Market file; give Graph scipy.io.mmread(...) of it")
+    if re.match(r"%\s*bip\s", first_line):
+        raise FormatError(
+            f"{name} is a two-sided graph from KONECT, in which one number names a node on each "
+            "side; put a letter before the numbers of one column, and remove the first line"
+        )
+
+
+def _is_bracketed(row: Row) -> bool:
+    closer = {"(": ")", "[": "]", "{": "}"}.get(row[0][:1])
+    return closer is not None and closer not in row[0] and row[-1].endswith(closer)
 
 
 def _delimiter(name: str, lines: list[str]) -> str:
@@ -137,7 +163,8 @@ def _with_marks(layout: Layout, lines: list[str]) -> Layout:
 
 
 def _has_headings(row: Row) -> bool:
-    return sum(any(each.fullmatch(cell) for each in (_SOURCE, _TARGET, _END)) for cell in row) > 1
+    patterns = _SOURCE, _TARGET, _END, _LABEL
+    return sum(any(each.fullmatch(cell) for each in patterns) for cell in row) > 1
 
 
 def _top(rows: list[Row], options: EdgeOptions) -> tuple[int, bool]:
@@ -186,11 +213,15 @@ def chosen_places(
     if options.columns:
         return [place_of(each, names, name) for each in options.columns][: 2 + options.weighted]
     cells = {at: [row[at] for row in body if at < len(row) and row[at]] for at in range(width)}
-    # NetworkX writes {} for an edge with no attributes, and pandas no heading over its index.
-    used = [at for at in cells if set(cells[at]) - {"{}"} and (at or names[0] or not header)]
+    # pandas writes no heading over its index.
+    used = [at for at in cells if cells[at] and (at or names[0] or not header)]
+    wanted = (
+        "the node and the label" if options.has_labels else "the source, the target and any weight"
+    )
     if len(used) < 2:
+        least = "a node and a label" if options.has_labels else "two nodes"
         raise FormatError(
-            f"{name} needs two nodes in a row, but has {body[0]!r:.100}; if something unusual lies "
+            f"{name} needs {least} in a row, but has {body[0]!r:.100}; if something unusual lies "
             "between them, name it with delimiter= (--delimiter)"
         )
 
@@ -199,9 +230,16 @@ def chosen_places(
 
     def unclear(doubt: str) -> FormatError:
         shown = ", ".join(f"{at}: {names[at] or cells[at][0]!r:.30}" for at in used[:20])
-        advice = "give those of the source, the target and any weight with columns= (--columns)"
+        advice = f"give those of {wanted} with columns= (--columns)"
         return FormatError(f"{name} {doubt}. Its columns are {shown}; {advice}")
 
+    if options.has_labels:
+        nodes, labels = headed(_NODE), headed(_LABEL)
+        if len(nodes) == len(labels) == 1:
+            return nodes + labels
+        if len(used) > 2:
+            raise unclear("has more than a node and one label in a row")
+        return used[::-1] if labels == used[:1] else used
     weights, ends = headed(_WEIGHT), headed(_SOURCE) + headed(_TARGET)
     if len(headed(_SOURCE)) != 1 or len(ends) != 2:
         ends = [at for at in used if at not in weights]
@@ -215,7 +253,7 @@ def chosen_places(
         return ends
     if len(weights) == 1:
         return ends + weights
-    if header or len(others) > 1 or _are_times(cells[others[0]]):
+    if (header and names != ["0", "1", "2"]) or len(others) > 1 or _are_times(cells[others[0]]):
         raise unclear("has numbers that may or may not be weights")
     return ends + others
 

@@ -20,6 +20,7 @@ from fastvec.formats.edge_layout import (
     find_layout,
     is_number,
 )
+from fastvec.formats.parquet import is_parquet
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import decoding, open_input
 
@@ -30,6 +31,8 @@ _SPOILT_NUMBER = re.compile(
     rf"(?i)\d+(([.,\s]\d{{3}})+|(\.\d+)?e\+\d+)|nan?|n/a|null|none|{SHEET_ERROR}"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_ATTRIBUTES = re.compile(r"([ \t,;|])\{('.*)?\}$", re.MULTILINE)
+_WEIGHT_ATTRIBUTE = re.compile(r"'weight': (?:np\.\w+\()?([^,)]+)")
 _FLOAT32 = np.finfo(np.float32)
 
 
@@ -107,11 +110,13 @@ def read_blocks(name: str, options: EdgeOptions) -> Iterator[tuple[Layout, list[
     with open_input(name) as stream, decoding(name, options.encoding, FormatError):
         if is_native(stream.peek()):
             raise FormatError(f"{name} is a model or a corpus, not an edge list")
+        if is_parquet(stream.peek()):
+            raise FormatError(f"{name} is a Parquet file; read it with pandas.read_parquet first")
         text = io.TextIOWrapper(stream, options.encoding)
         head = [text.readline().removeprefix("\ufeff")]
         while head[-1][:1] in ("#", "%", "\n"):  # a licence may be longer than the sample
             head.append(text.readline())
-        head += islice(text, SAMPLE_LINES)
+        head = list(map(_without_attributes, chain(head, islice(text, SAMPLE_LINES))))
         layout = find_layout(name, [line.rstrip("\n") for line in head], options)
         if layout is None:
             return
@@ -120,7 +125,17 @@ def read_blocks(name: str, options: EdgeOptions) -> Iterator[tuple[Layout, list[
         while block:
             yield layout, _columns(layout, block.removesuffix("\n") + "\n", number)
             number += block.count("\n")
-            block = text.read(_BLOCK_CHARACTERS) + text.readline()
+            block = _without_attributes(text.read(_BLOCK_CHARACTERS) + text.readline())
+
+
+def _without_attributes(text: str) -> str:
+    """NetworkX ends a line with a dictionary, such as {'weight': 2}. Only the weight stays."""
+
+    def weight_in(attributes: re.Match[str]) -> str:
+        found = _WEIGHT_ATTRIBUTE.search(attributes[2] or "")
+        return attributes[1] + found[1] if found else ""
+
+    return _ATTRIBUTES.sub(weight_in, text) if "{" in text else text
 
 
 def _columns(layout: Layout, block: str, first_line: int) -> list[list[str]]:
@@ -140,7 +155,7 @@ def _checked_rows(layout: Layout, rows: Iterable[tuple[int, Row]]) -> Iterator[R
         if len(row) > layout.width:
             problem = f"has {len(row)} cells, and the first rows {layout.width}"
         elif len(row) <= last or not all(row[at] for at in layout.places):
-            problem = "lacks a node" + " or its weight" * (len(layout.places) > 2)
+            problem = f"lacks {layout.needs}"
         else:
             yield row
             continue
@@ -192,8 +207,10 @@ def _check_header(layout: Layout, numbers: dict[str, int], edges: Edges, start: 
     nodes, pairs, _ = edges
     first = pairs[start].tolist()
     ends = [str(nodes[at]) for at in first]
-    # Numbers in a row, such as a weight, speak against a header, and so does a graph of pairs.
-    if len(layout.places) > 2 or any(map(is_number, ends)) or len(nodes) == pairs.size:
+    has_numbers = len(layout.places) > 2 or any(map(is_number, ends))
+    could_be_pandas = ends == ["0", "1"] and layout.delimiter == ","  # its default headings
+    # Otherwise numbers, such as a weight, speak against a header, and so does a graph of pairs.
+    if (has_numbers and not could_be_pandas) or len(nodes) == pairs.size:
         return
     if first[0] != first[1] and all(np.count_nonzero(pairs == at) == 1 for at in first):
         raise layout.unclear_header(ends, "neither name comes again")

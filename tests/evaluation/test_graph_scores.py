@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
-from fastvec import FastvecWarning, Graph, KeyedVectors, SettingError
+from fastvec import FastvecWarning, FormatError, Graph, KeyedVectors, SettingError
 from fastvec.evaluation import _links, _nodes, link_prediction, node_classification
 
 GROUPS = {node: node % 3 for node in range(60)}
@@ -49,6 +49,27 @@ def test_labels_in_any_form_meet_keys_of_either_type(write):
 
 
 @pytest.mark.parametrize(
+    ("header", "row"),
+    [("label,node", "{1},{0}"), ("class,paper", "{1},{0}"), ("Id,Year,Class", "{0},1999,{1}")],
+)
+def test_headings_say_which_column_has_the_labels(header, row, write):
+    lines = [header, *(row.format(*each) for each in GROUPS.items())]
+    assert node_classification(NOISE, write("\n".join(lines))) == node_classification(NOISE, GROUPS)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 0 2\n2 1 2\n3 0 1\n", "the node and the label with columns="),
+        ("1,a\n2,b\n3,\n", "its label"),
+    ],
+)
+def test_rows_that_are_not_a_node_and_a_label_are_refused(text, cause, write):
+    with pytest.raises(FormatError, match=cause):
+        node_classification(NOISE, write(text))
+
+
+@pytest.mark.parametrize(
     ("labels", "cause"),
     [({"x": 1}, "none of"), (dict.fromkeys(GROUPS, 1), "two or more"), ([1, 2], "mapping")],
 )
@@ -64,6 +85,14 @@ def test_links_are_ranked_among_pairs_that_have_no_edge_in_either_graph():
     assert result.baselines["cosine"].auc == result.baselines["common neighbours"].auc == 1
     assert result.baselines["product of degrees"].auc < 0.6
     assert link_prediction(NOISE, train, test).auc < 0.6
+
+
+def test_the_score_sees_hubs_that_the_product_of_vectors_misses():
+    """Opposite vectors mark the hubs and the rest, so two hubs have the product of two others."""
+    hubs = KeyedVectors(list(range(60)), [[1 if node < 20 else -1] for node in range(60)])
+    edges = [(a, b) for a, b in combinations(range(60), 2) if a < 20]
+    result = link_prediction(hubs, *Graph(edges).split(0.2))
+    assert result.auc == 1 and result.baselines["product of vectors"].auc < 0.95
 
 
 def test_edges_that_were_trained_on_or_have_no_vector_are_left_out():

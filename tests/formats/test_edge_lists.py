@@ -2,6 +2,7 @@
 
 import gzip
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -61,6 +62,7 @@ def test_names(top, write):
     "text",
     [
         "1 2 0.5\n2 3 2\n3 1 1.25\n",
+        "1 2 {'weight': 0.5}\n2 3 {'a': 'b c', 'weight': 2}\n3 1 {'weight': np.float64(1.25)}\n",
         "1;2;0,5\n2;3;2\n3;1;1,25\n",
         "1 2 0,5\n2 3 2\n3 1 1,25\n",
         "a,b,weight\n1,2,5e-1\n2,3,1\n3,1,1.25\n2,3,1\n",
@@ -81,6 +83,7 @@ def test_weights(text, write):
         ("007 7\n7 8\n", ["007", "7", "8"]),
         ("1.5 2\n2 1.50\n", ["1.5", "2", "1.50"]),
         ("#a #b\n#b c\n# a comment\nc #a\n", ["#a", "#b", "c"]),
+        ("(a),(b)\n(b),(c)\n", ["(a)", "(b)", "(c)"]),
         ("NA null\nnull nan\n", ["NA", "null", "nan"]),
     ],
 )
@@ -99,6 +102,8 @@ def test_names_stay_as_they_are(text, nodes, write):
             {"columns": ["a", "b", "year"]},
             WEIGHTED,
         ),
+        ("0,1\nann,bo\nbo,cy\ncy,ann\n", "header=", {"header": True}, NAMED),
+        ("0,1,2\n7,8,.5\n8,9,2\n", "header=", {"header": True}, {(7, 8): 0.5, (8, 9): 2}),
         ("root 1\n1 2\n2 3\n3 4\n", "header=", {"header": False}, None),
         ("1 2 1700000000\n2 3 1700000001\n", "columns=", {"weighted": False}, None),
         ("ann likes bo\nbo likes cy\ncy likes ann\n", "columns=", {"columns": [0, 2]}, NAMED),
@@ -132,6 +137,11 @@ def test_a_doubt_is_refused_with_the_argument_that_settles_it(text, cause, remed
         ("a b\n#c d\nb c\n", "line 2, could be a comment"),
         ("a b\n" * 700 + "#c d\n", "line 701, could be a comment"),
         ("%%MatrixMarket matrix coordinate\n3 3 1\n1 2 1\n", "mmread"),
+        ("%MatrixMarket matrix coordinate\n3 3 2\n1 2 1\n", "mmread"),
+        ("% bip unweighted\n1 1\n2 1\n", "two-sided"),
+        ("(1, 2)\n(2, 3)\n", "brackets"),
+        ('{"from": 1, "to": 2}\n{"from": 2, "to": 3}\n', "brackets"),
+        (b"PAR1\x15\x04\xe4", "read_parquet"),
     ],
     ids=lambda text: repr(text[-20:]),
 )
@@ -152,6 +162,15 @@ def test_plain_blocks_and_others_give_one_graph(write, monkeypatch):
     odd = {900: '"{}",{},{}\n', 1500: "# note\n{}, {}, {}\n\n", 2000: "a,b,weight\n{},{},{}\n"}
     text = "".join(odd.get(n, "{},{},{}\n").format(*row) for n, row in enumerate(rows))
     assert edges_in(write(f"a,b,weight\n{text}")) == edges_in(rows)
+
+
+@pytest.mark.parametrize("delimiter", " ,\t")
+def test_what_networkx_writes_by_default(delimiter, tmp_path):
+    graph, path = nx.gnm_random_graph(99, 900, seed=0, directed=True), tmp_path / "edges.txt"
+    weights = {edge: 1 + n % 7 for n, edge in enumerate(graph.edges)}
+    nx.set_edge_attributes(graph, weights, "weight")
+    nx.write_edgelist(graph, path, delimiter=delimiter)
+    assert edges_in(path) == weights
 
 
 def test_the_files_of_a_folder_are_one_graph(write):

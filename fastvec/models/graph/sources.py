@@ -43,6 +43,8 @@ def edges_of(source: Any, directed: bool | None, options: EdgeOptions) -> tuple[
             "a graph comes from a file's name, rows of two nodes and any weight, a data frame, "
             f"a SciPy matrix or a NetworkX graph, not {type(source).__name__}"
         )
+    if type(source).__name__.endswith("MultiEdgeView"):
+        source = cast(Any, source)()  # without NetworkX's keys, which would pass for weights
     blocks = _array_blocks if isinstance(source, np.ndarray) else _row_blocks
     return _of_columns(blocks(cast(Any, source), options)), bool(directed)
 

@@ -64,6 +64,12 @@ def test_repeats_count_once_or_add_up_and_zeros_keep_their_nodes():
     assert dense(graph).tolist() == [[4, 3, 0], [3, 0, 0], [0, 0, 0]] and graph.n_edges == 2
 
 
+def test_the_keys_of_a_multigraph_are_no_weights():
+    multi = nx.MultiGraph([(0, 1), (0, 1), (1, 2)])
+    for source in (multi, multi.edges):
+        assert dense(Graph(source)).tolist() == [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
+
+
 def test_columns_choose_among_those_of_a_frame_or_an_array():
     frame = pd.DataFrame(ROWS, columns=["user", "item", "stars"])
     with pytest.raises(ValueError, match="columns="):
