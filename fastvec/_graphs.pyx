@@ -13,8 +13,9 @@ cdef extern from "graph/walks.h" nogil:
     ctypedef struct fv_adjacency:
         int64_t n_nodes
         int64_t *starts
-        uint32_t *targets
+        void *targets
         float *weights
+        int target_bytes
 
     ctypedef struct fv_walker:
         fv_adjacency lists
@@ -38,28 +39,37 @@ include "_checks.pxi"
 cdef int64_t NODES_A_CALL = 4096  # between which Ctrl-C is heard
 
 
-cdef fv_adjacency lists_in(
-    const int64_t[::1] starts, const uint32_t[::1] targets, const float[::1] weights
-) except *:
+def target_type(n_nodes):
+    return np.dtype(np.uint16 if n_nodes <= 2**16 else np.uint32)
+
+
+cdef fv_adjacency lists_in(const int64_t[::1] starts, targets, const float[::1] weights) except *:
+    cdef int64_t n_nodes = starts.shape[0] - 1
+    cdef const unsigned char[::1] data = targets.reshape(-1).view(np.uint8)
     cdef float *values = NULL if weights is None else <float *>&weights[0]
-    return fv_adjacency(starts.shape[0] - 1, <int64_t *>&starts[0], <uint32_t *>&targets[0], values)
+    cdef int width = target_type(n_nodes).itemsize
+    return fv_adjacency(n_nodes, <int64_t *>&starts[0], <void *>&data[0], values, width)
 
 
 cdef fv_adjacency checked_lists(
-    const int64_t[::1] starts, const uint32_t[::1] targets, const float[::1] weights
+    const int64_t[::1] starts, targets, const float[::1] weights
 ) except *:
     require(starts is not None and targets is not None, "a list is missing")
     require(1 < starts.shape[0] < 2**31, "too few or too many nodes")
-    require(weights is None or weights.shape[0] == targets.shape[0], "the arrays do not match")
-    check_bounds(starts, targets.shape[0])
+    require(targets.ndim == 1 and targets.dtype == target_type(len(starts) - 1), "bad targets")
+    require(weights is None or weights.shape[0] == len(targets), "the arrays do not match")
+    check_bounds(starts, len(targets))
     check_below(targets, starts.shape[0] - 1)
     return lists_in(starts, targets, weights)
 
 
-cdef fv_adjacency resized_lists(starts, targets, weights, int64_t size) except *:
-    for array in (targets,) if weights is None else (targets, weights):
-        array.resize(size, refcheck=False)
-    return lists_in(starts, targets, weights)
+cdef resized_targets(pairs, weights, int64_t n_nodes, int64_t size):
+    """Resize both arrays where they lie, and give the first as targets."""
+    dtype = target_type(n_nodes)
+    pairs.resize((size * dtype.itemsize + 3) // 4, refcheck=False)
+    if weights is not None:
+        weights.resize(size, refcheck=False)
+    return pairs.view(dtype)[:size]
 
 
 def list_neighbours(pairs, weights, int64_t n_nodes, bint directed):
@@ -72,10 +82,10 @@ def list_neighbours(pairs, weights, int64_t n_nodes, bint directed):
     require(pairs.shape[1:] == (2,), "bad edges")
     require(weights is None or weights.shape == (n_pairs,), "the arrays do not match")
     check_below(pairs, n_nodes)
-    starts, targets = np.zeros(n_nodes + 1, np.int64), np.require(pairs, np.uint32, "COW")
+    starts, pairs = np.zeros(n_nodes + 1, np.int64), np.require(pairs, np.uint32, "COW")
     weights = None if weights is None else np.require(weights, np.float32, "COW")
     cdef int64_t[::1] scratch = np.empty(n_nodes, np.int64)
-    cdef fv_adjacency lists = lists_in(starts, targets.reshape(-1), weights)
+    cdef fv_adjacency lists = lists_in(starts, pairs, weights)
     with nogil:
         fv_group_pairs(&lists, n_pairs, directed, &scratch[0])
     cdef int status
@@ -89,11 +99,11 @@ def list_neighbours(pairs, weights, int64_t n_nodes, bint directed):
     with nogil:
         fv_merge_repeats(&lists)
     if not directed:
-        lists = resized_lists(starts, targets, weights, 2 * starts[n_nodes])
+        room = 2 * starts[n_nodes]
+        lists = lists_in(starts, resized_targets(pairs, weights, n_nodes, room), weights)
         with nogil:
             fv_mirror_lists(&lists, &scratch[0])
-    resized_lists(starts, targets, weights, starts[n_nodes])
-    return starts, targets, weights
+    return starts, resized_targets(pairs, weights, n_nodes, starts[n_nodes]), weights
 
 
 def are_edges(starts, targets, const uint32_t[:, ::1] pairs not None):

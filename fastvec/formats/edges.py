@@ -24,7 +24,7 @@ from fastvec.formats.parquet import is_parquet
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import decoding, open_input
 
-_BLOCK_CHARACTERS = 1 << 18
+_BLOCK_CHARACTERS = 1 << 16
 # As Python writes an integer, as pandas writes one in a column of floats, and as NumPy does.
 _WHOLE = re.compile(r"-?(0|[1-9]\d{0,29})(\.0+)?|-?\d\.\d{15,18}e\+(0\d|1[0-4])", re.ASCII)
 _SPOILT_NUMBER = re.compile(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import chi2
+from scipy.stats import chi2, chisquare
 
 from fastvec._graphs import Walker, are_edges, list_neighbours
 
@@ -10,7 +10,7 @@ N_NODES = 40
 
 
 def random_graph(directed, weighted):
-    """With a hub whose list spans several marks, loops, a lone node and perhaps dead ends."""
+    """With a hub, loops, a lone node and perhaps dead ends."""
     random = np.random.default_rng(0)
     dense = (random.random((N_NODES, N_NODES)) < 0.08).astype(np.float32)
     dense[7] = dense[[3, 4], [3, 4]] = 1
@@ -60,6 +60,20 @@ def test_steps_have_the_chances_of_the_definition(directed, weighted, p, q):
     assert chance_of_such_counts(walks[:, :2], dense) > 1e-4
     assert chance_of_such_counts(triples, by_definition(dense, p, q)) > 1e-4
     assert chance_of_such_counts(triples, by_definition(dense, p, 1.3 * q)) < 1e-6
+
+
+@pytest.mark.parametrize("n_nodes", [2**16, 2**16 + 1])
+def test_a_hub_over_many_marks_with_targets_of_either_width(n_nodes):
+    leaves = np.arange(n_nodes - 500, n_nodes, dtype=np.uint32)
+    pairs = np.column_stack([np.tile(np.uint32([0, 1]), 250), leaves])
+    weights = np.random.default_rng(0).integers(1, 9, 500).astype(np.float32)
+    lists = list_neighbours(pairs, weights.copy(), n_nodes, False)
+    np.testing.assert_array_equal(lists[1], [*leaves[::2], *leaves[1::2], *[0, 1] * 250])
+    walks = walks_of(lists, n_nodes, length=200)
+    seen = np.bincount(walks[:, 1:][walks[:, :-1] == 1])[leaves[1::2]]
+    assert (
+        chisquare(seen, seen.sum() * (own := weights[1::2].astype(float)) / own.sum()).pvalue > 1e-4
+    )
 
 
 def test_a_walk_ends_only_at_a_dead_end():
@@ -112,7 +126,7 @@ def test_repeats_and_zeros_in_any_order_are_listed_where_they_lie(directed, n_pa
     np.add.at(dense, tuple(pairs.T), weights)
     dense += 0 if directed else dense.T - np.diag(dense.diagonal())
     starts, targets, sums = list_neighbours(pairs, weights, N_NODES, directed)
-    assert targets is pairs and sums is weights
+    assert targets.base is pairs and sums is weights
     np.testing.assert_array_equal(np.diff(starts), np.count_nonzero(dense, axis=1))
     np.testing.assert_array_equal(targets, dense.nonzero()[1])
     np.testing.assert_array_equal(sums, dense[dense > 0])

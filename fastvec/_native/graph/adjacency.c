@@ -3,6 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* By memcpy, since the same bytes may have been read as pairs of another type. */
+FV_INLINE void set_target(const fv_adjacency *lists, int64_t at, uint32_t target) {
+    const uint16_t narrow = (uint16_t)target;
+    if (lists->target_bytes == 2)
+        memcpy((uint16_t *)lists->targets + at, &narrow, sizeof narrow);
+    else
+        memcpy((uint32_t *)lists->targets + at, &target, sizeof target);
+}
+
 FV_INLINE void swap_edges(uint32_t *pairs, float *weights, int64_t one, int64_t other) {
     uint32_t pair[2];
     memcpy(pair, pairs + 2 * one, sizeof pair);
@@ -36,7 +45,7 @@ void fv_group_pairs(const fv_adjacency *lists, int64_t n_pairs, int directed, in
             }
         }
     }
-    for (int64_t edge = 0; edge < n_pairs; edge++) lists->targets[edge] = pairs[2 * edge + 1];
+    for (int64_t edge = 0; edge < n_pairs; edge++) set_target(lists, edge, pairs[2 * edge + 1]);
 }
 
 static int compare(const void *left, const void *right) {
@@ -58,7 +67,7 @@ int fv_sort_lists(const fv_adjacency *lists, int64_t begin, int64_t end) {
         for (int64_t k = 0; k < length; k++) {
             uint32_t bits = 0;
             if (lists->weights) memcpy(&bits, lists->weights + first + k, sizeof bits);
-            keys[k] = (uint64_t)lists->targets[first + k] << 32 | bits;
+            keys[k] = (uint64_t)fv_target(lists, first + k) << 32 | bits;
             is_sorted &= k == 0 || keys[k - 1] <= keys[k];
         }
         if (is_sorted) continue;
@@ -66,7 +75,7 @@ int fv_sort_lists(const fv_adjacency *lists, int64_t begin, int64_t end) {
         for (int64_t k = 0; k < length; k++) {
             const uint32_t bits = (uint32_t)keys[k];
             if (lists->weights) memcpy(lists->weights + first + k, &bits, sizeof bits);
-            lists->targets[first + k] = (uint32_t)(keys[k] >> 32);
+            set_target(lists, first + k, (uint32_t)(keys[k] >> 32));
         }
     }
     free(keys);
@@ -78,14 +87,14 @@ void fv_merge_repeats(const fv_adjacency *lists) {
     for (int64_t node = 0; node < lists->n_nodes; node++) {
         const int64_t end = lists->starts[node + 1];
         while (at < end) {
-            const uint32_t target = lists->targets[at];
+            const uint32_t target = fv_target(lists, at);
             double sum = 0;
-            for (; at < end && lists->targets[at] == target; at++) {
+            for (; at < end && fv_target(lists, at) == target; at++) {
                 if (lists->weights) sum += lists->weights[at];
             }
             if (lists->weights && sum == 0) continue;
             if (lists->weights) lists->weights[kept] = (float)sum;
-            lists->targets[kept++] = target;
+            set_target(lists, kept++, target);
         }
         lists->starts[node + 1] = kept;
     }
@@ -96,16 +105,18 @@ void fv_mirror_lists(const fv_adjacency *lists, int64_t *next) {
     memset(next, 0, (size_t)lists->n_nodes * sizeof *next);
     for (int64_t node = 0; node < lists->n_nodes; node++) {
         for (int64_t at = starts[node]; at < starts[node + 1]; at++) {
-            const int is_loop = lists->targets[at] == node;
-            next[lists->targets[at]] += !is_loop;
+            const int is_loop = fv_target(lists, at) == node;
+            next[fv_target(lists, at)] += !is_loop;
             shift += !is_loop;
         }
     }
+    char *targets = lists->targets;
+    const int width = lists->target_bytes;
     /* From the last, each list moves up and leaves room before it for its lower neighbours. */
     for (int64_t node = lists->n_nodes - 1; node >= 0; node--) {
         const int64_t from = starts[node], to = from + shift;
         const size_t length = (size_t)(starts[node + 1] - from);
-        memmove(lists->targets + to, lists->targets + from, length * sizeof(uint32_t));
+        memmove(targets + to * width, targets + from * width, length * (size_t)width);
         if (lists->weights)
             memmove(lists->weights + to, lists->weights + from, length * sizeof(float));
         starts[node + 1] += shift;
@@ -115,9 +126,9 @@ void fv_mirror_lists(const fv_adjacency *lists, int64_t *next) {
     /* They come in rising order, so a node's room is full by its own turn. */
     for (int64_t node = 0; node < lists->n_nodes; node++) {
         for (int64_t at = next[node]; at < starts[node + 1]; at++) {
-            if (lists->targets[at] == node) continue;
-            const int64_t back = next[lists->targets[at]]++;
-            lists->targets[back] = (uint32_t)node;
+            if (fv_target(lists, at) == node) continue;
+            const int64_t back = next[fv_target(lists, at)]++;
+            set_target(lists, back, (uint32_t)node);
             if (lists->weights) lists->weights[back] = lists->weights[at];
         }
     }

@@ -8,12 +8,19 @@
 typedef struct {
     int64_t n_nodes;
     int64_t *starts;
-    uint32_t *targets;
-    float *weights; /* NULL if all are equal */
+    void *targets;
+    float *weights;   /* NULL if all are equal */
+    int target_bytes; /* 2 or 4 */
 } fv_adjacency;
 
-/* Turns the pairs that `targets` holds into unsorted lists. Unless `directed`, a pair goes only in
- * the list of its lower node. `starts` must be zeros, and `next` is scratch for each node. */
+FV_INLINE uint32_t fv_target(const fv_adjacency *lists, int64_t at) {
+    return lists->target_bytes == 2 ? ((const uint16_t *)lists->targets)[at]
+                                    : ((const uint32_t *)lists->targets)[at];
+}
+
+/* Turns the pairs of uint32 that `targets` holds into unsorted lists. Unless `directed`, a pair
+ * goes only in the list of its lower node. `starts` must be zeros, and `next` is scratch for each
+ * node. */
 void fv_group_pairs(const fv_adjacency *lists, int64_t n_pairs, int directed, int64_t *next);
 
 /* Sorts the lists of nodes [begin, end). Returns 0, or -1 if out of memory. */
@@ -32,10 +39,10 @@ FV_INLINE int64_t fv_find_edge(const fv_adjacency *lists, uint32_t source, uint3
     if (length == 0) return -1;
     while (length > 1) { /* each comparison is a coin toss, so no branch asks */
         const int64_t half = length / 2;
-        at += lists->targets[at + half] <= target ? half : 0;
+        at += fv_target(lists, at + half) <= target ? half : 0;
         length -= half;
     }
-    return lists->targets[at] == target ? at : -1;
+    return fv_target(lists, at) == target ? at : -1;
 }
 
 #endif

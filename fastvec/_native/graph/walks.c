@@ -34,7 +34,7 @@ FV_INLINE uint32_t draw_neighbour(const fv_walker *walker, uint32_t node, draws 
     const fv_adjacency *lists = &walker->lists;
     const int64_t begin = lists->starts[node], last = lists->starts[node + 1] - 1;
     if (!lists->weights) {
-        return lists->targets[begin + (int64_t)(uniform(random) * (double)(last + 1 - begin))];
+        return fv_target(lists, begin + (int64_t)(uniform(random) * (double)(last + 1 - begin)));
     }
     const double wanted = uniform(random) * walker->totals[node];
     int64_t low = begin / FV_MARK_SPACING, high = last / FV_MARK_SPACING;
@@ -48,7 +48,7 @@ FV_INLINE uint32_t draw_neighbour(const fv_walker *walker, uint32_t node, draws 
     int64_t at = FV_MAX(begin, low * FV_MARK_SPACING);
     double sum = at == begin ? 0 : walker->marks[low];
     while (at < last && (sum += lists->weights[at]) <= wanted) at++;
-    return lists->targets[at];
+    return fv_target(lists, at);
 }
 
 FV_INLINE double bias(const fv_walker *walker, uint32_t previous, uint32_t next) {
@@ -61,12 +61,12 @@ FV_INLINE double bias(const fv_walker *walker, uint32_t previous, uint32_t next)
 static uint32_t scan_neighbours(const fv_walker *walker, uint32_t previous, uint32_t node,
                                 draws *random) {
     const fv_adjacency *lists = &walker->lists;
-    uint32_t chosen = lists->targets[lists->starts[node]];
+    uint32_t chosen = fv_target(lists, lists->starts[node]);
     double sum = 0;
     for (int64_t at = lists->starts[node]; at < lists->starts[node + 1]; at++) {
-        const double mass = weight_at(lists, at) * bias(walker, previous, lists->targets[at]);
+        const double mass = weight_at(lists, at) * bias(walker, previous, fv_target(lists, at));
         sum += mass;
-        if (uniform(random) * sum < mass) chosen = lists->targets[at];
+        if (uniform(random) * sum < mass) chosen = fv_target(lists, at);
     }
     return chosen;
 }

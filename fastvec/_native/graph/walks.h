@@ -7,12 +7,12 @@
 
 #include "adjacency.h"
 
-enum { FV_MARK_SPACING = 16 }; /* a cache line of weights */
+enum { FV_MARK_SPACING = 64 }; /* so that marks add only 3% to the weights */
 
 typedef struct {
     fv_adjacency lists;
     double *totals; /* of each node's weights */
-    double *marks;  /* for every 16th edge, the sum of the weights before it in its list */
+    double *marks;  /* for every 64th edge, the sum of the weights before it in its list */
     double back_bias, far_bias;
     int64_t length;
 } fv_walker;

@@ -9,8 +9,8 @@ import numpy as np
 
 from fastvec._base.machine import release_free_memory
 from fastvec._base.threads import runs
-from fastvec._base.types import Floats, Ids, Longs, Mask, Token
-from fastvec._graphs import are_edges, list_neighbours
+from fastvec._base.types import Array, Floats, Ids, Longs, Mask, Token
+from fastvec._graphs import are_edges, list_neighbours, target_type
 from fastvec.errors import CorpusError
 from fastvec.formats.edges import Edges
 from fastvec.formats.native import NativeFile, json_tensor
@@ -27,7 +27,7 @@ class Adjacency:
 
     nodes: list[Token]
     starts: Longs  # node v's neighbours are targets[starts[v] : starts[v + 1]]
-    targets: Ids
+    targets: Array  # of 16 bits where the nodes are few enough, and otherwise 32
     weights: Floats | None
     directed: bool
 
@@ -88,7 +88,8 @@ class Adjacency:
         return checksum(zlib.crc32(ascii(self.nodes).encode()), self.starts, self.targets, *weights)
 
     def contents(self) -> NativeFile:
-        tensors = {"nodes": json_tensor(self.nodes), "starts": self.starts, "targets": self.targets}
+        targets = self.targets.astype(np.uint32, copy=False)
+        tensors = {"nodes": json_tensor(self.nodes), "starts": self.starts, "targets": targets}
         tensors |= {} if self.weights is None else {"weights": self.weights}
         return NativeFile(self.kind, {"directed": self.directed}, tensors)
 
@@ -99,6 +100,7 @@ class Adjacency:
     def read(cls, file: NativeFile) -> Self:
         nodes, targets = file.decoded("nodes"), file.tensor("targets", np.uint32, None)
         starts = file.tensor("starts", np.int64, len(nodes) + 1)
+        targets = targets.astype(target_type(len(nodes)), copy=False)
         graph = cls(nodes, starts, targets, None, file.description["directed"])
         if "weights" in file.tensors:
             return replace(graph, weights=file.tensor("weights", np.float32, len(targets)))
