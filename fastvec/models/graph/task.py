@@ -31,6 +31,7 @@ class WalkTask(MatrixTask):
         return super().finish()
 
     def advance(self, epoch: int, turn: int, report: Report) -> Progress:
+        release_free_memory()  # what setting up left behind, before the weights are all in use
         loss, n_predictions, is_paused = 0.0, 0, False
 
         def relay(before: int, reached: int) -> bool:
