@@ -19,6 +19,8 @@ from fastvec.text.spool import NO_BUDGET
 from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary
 
+_LEAST_SHARE_WALKED = 0.1
+
 
 class NodeTrainer(WindowTrainer):
     def task(self, source: Any) -> MatrixTask:
@@ -37,7 +39,9 @@ class NodeTrainer(WindowTrainer):
         bits = self._fraction_bits(int(visits.sum()), is_fresh=not len(words.given_rows))
         self._recipe = replace(self._recipe, epochs=self._recipe.epochs * walks.n_slices)
         work, matrices = self._begin(words, fraction_bits=bits)
-        lone = np.setdiff1d(rows[graph.are_lone()], words.given_rows)
+        is_lone = graph.are_lone()
+        self._warn_of_short_walks(visits[~is_lone].mean() / self.settings["n_walks"])
+        lone = np.setdiff1d(rows[is_lone], words.given_rows)
         if len(lone):
             matrices["inputs"].padded[lone] = 0
             example = vocabulary.words[lone[0]]
@@ -51,3 +55,13 @@ class NodeTrainer(WindowTrainer):
         is_repeatable = self.settings["deterministic"] and self.n_threads > 1
         kind = RepeatableTask if is_repeatable else SharedTask
         return WalkTask(kind(work, matrices, stream, self.n_threads), work, walks, rows)
+
+    def _warn_of_short_walks(self, mean_length: float) -> None:
+        """As in a graph of citations, whose edges all lead back in time."""
+        wanted = self.settings["walk_length"]
+        if mean_length * self.settings["epochs"] < _LEAST_SHARE_WALKED * wanted:
+            warn(
+                f"dead ends cut the walks to {mean_length:.1f} of their {wanted} nodes on average, "
+                "so the vectors learn little; read the graph as undirected, or raise epochs to "
+                f"about {wanted / mean_length:.0f}"
+            )

@@ -1,4 +1,5 @@
 import json
+import warnings
 
 import numpy as np
 import pytest
@@ -141,3 +142,11 @@ def test_the_command_refuses_a_node_that_its_output_cannot_hold(cli, write, tmp_
 def test_cora(data):
     wv = Node2Vec(workers=2).fit(data / "graphs/cora-edges.tsv.xz").wv
     assert node_classification(wv, data / "graphs/cora-labels.tsv.xz", n_splits=2).score > 0.79
+
+
+def test_walks_that_soon_reach_dead_ends_give_a_warning_until_epochs_make_up_for_it():
+    star = Graph([(leaf, "hub") for leaf in range(99)], directed=True)
+    with pytest.warns(fastvec.FastvecWarning, match="to 2.0 of their 80 nodes.* about 40"):
+        Node2Vec(vector_size=4).fit(star)
+    with warnings.catch_warnings(action="error"):
+        Node2Vec(vector_size=4, epochs=40).fit(star)
