@@ -13,8 +13,9 @@ cdef extern from "graph/walks.h" nogil:
     ctypedef struct fv_adjacency:
         int64_t n_nodes
         int64_t *starts
-        uint32_t *targets
+        void *targets
         float *weights
+        int target_bytes
 
     ctypedef struct fv_walker:
         fv_adjacency lists
@@ -24,10 +25,10 @@ cdef extern from "graph/walks.h" nogil:
         double far_bias
         int64_t length
 
-    void fv_place_edges(const uint32_t *pairs, const float *weights, int64_t n_pairs, int directed,
-                        int64_t *next, const fv_adjacency *lists)
+    void fv_group_pairs(const fv_adjacency *lists, int64_t n_pairs, int directed, int64_t *next)
     int fv_sort_lists(const fv_adjacency *lists, int64_t begin, int64_t end)
     void fv_merge_repeats(const fv_adjacency *lists)
+    void fv_mirror_lists(const fv_adjacency *lists, int64_t *next)
     int64_t fv_find_edge(const fv_adjacency *lists, uint32_t source, uint32_t target)
     void fv_sum_weights(const fv_walker *walker)
     void fv_walk(const fv_walker *walker, uint64_t key, int64_t first, int64_t count,
@@ -38,36 +39,55 @@ include "_checks.pxi"
 cdef int64_t NODES_A_CALL = 4096  # between which Ctrl-C is heard
 
 
+def target_type(n_nodes):
+    return np.dtype(np.uint16 if n_nodes <= 2**16 else np.uint32)
+
+
+cdef fv_adjacency lists_in(const int64_t[::1] starts, targets, const float[::1] weights) except *:
+    cdef int64_t n_nodes = starts.shape[0] - 1
+    cdef const unsigned char[::1] data = targets.reshape(-1).view(np.uint8)
+    cdef float *values = NULL if weights is None else <float *>&weights[0]
+    cdef int width = target_type(n_nodes).itemsize
+    return fv_adjacency(n_nodes, <int64_t *>&starts[0], <void *>&data[0], values, width)
+
+
 cdef fv_adjacency checked_lists(
-    const int64_t[::1] starts, const uint32_t[::1] targets, const float[::1] weights
+    const int64_t[::1] starts, targets, const float[::1] weights
 ) except *:
     require(starts is not None and targets is not None, "a list is missing")
     require(1 < starts.shape[0] < 2**31, "too few or too many nodes")
-    require(weights is None or weights.shape[0] == targets.shape[0], "the arrays do not match")
-    check_bounds(starts, targets.shape[0])
+    require(targets.ndim == 1 and targets.dtype == target_type(len(starts) - 1), "bad targets")
+    require(weights is None or weights.shape[0] == len(targets), "the arrays do not match")
+    check_bounds(starts, len(targets))
     check_below(targets, starts.shape[0] - 1)
-    cdef float *values = NULL if weights is None else <float *>&weights[0]
-    return fv_adjacency(starts.shape[0] - 1, <int64_t *>&starts[0], <uint32_t *>&targets[0], values)
+    return lists_in(starts, targets, weights)
 
 
-def list_neighbours(
-    const uint32_t[:, ::1] pairs not None, const float[::1] weights, int64_t n_nodes, bint directed
-):
-    """Starts, sorted targets and their weights. Repeats are merged, and weights of zero dropped."""
-    cdef int64_t n_pairs = pairs.shape[0], begin = 0
-    require(pairs.shape[1] == 2 and (weights is None or weights.shape[0] == n_pairs), "bad edges")
+cdef resized_targets(pairs, weights, int64_t n_nodes, int64_t size):
+    """Resize both arrays where they lie, and give the first as targets."""
+    dtype = target_type(n_nodes)
+    pairs.resize((size * dtype.itemsize + 3) // 4, refcheck=False)
+    if weights is not None:
+        weights.resize(size, refcheck=False)
+    return pairs.view(dtype)[:size]
+
+
+def list_neighbours(pairs, weights, int64_t n_nodes, bint directed):
+    """Starts, sorted targets and their weights. Repeats are merged, and weights of zero dropped.
+
+    An array that owns its memory is resized and becomes the result, so no view of it may be left.
+    """
+    cdef int64_t n_pairs = len(pairs), begin = 0
+    require(0 < n_nodes < 2**31 - 1, "too few or too many nodes")
+    require(pairs.shape[1:] == (2,), "bad edges")
+    require(weights is None or weights.shape == (n_pairs,), "the arrays do not match")
     check_below(pairs, n_nodes)
-    cdef float *given = NULL if weights is None else <float *>&weights[0]
-    cdef int64_t[::1] ends = np.zeros(n_nodes + 1, np.int64)
+    starts, pairs = np.zeros(n_nodes + 1, np.int64), np.require(pairs, np.uint32, "COW")
+    weights = None if weights is None else np.require(weights, np.float32, "COW")
+    cdef int64_t[::1] scratch = np.empty(n_nodes, np.int64)
+    cdef fv_adjacency lists = lists_in(starts, pairs, weights)
     with nogil:
-        fv_place_edges(&pairs[0, 0], given, n_pairs, directed, &ends[1], NULL)
-    starts = np.cumsum(ends)
-    targets = np.zeros(starts[n_nodes], np.uint32)
-    sums = None if weights is None else np.empty(len(targets), np.float32)
-    cdef fv_adjacency lists = checked_lists(starts, targets, sums)
-    ends = starts.copy()
-    with nogil:
-        fv_place_edges(&pairs[0, 0], given, n_pairs, directed, &ends[0], &lists)
+        fv_group_pairs(&lists, n_pairs, directed, &scratch[0])
     cdef int status
     while begin < n_nodes:
         with nogil:
@@ -78,9 +98,12 @@ def list_neighbours(
         begin += NODES_A_CALL
     with nogil:
         fv_merge_repeats(&lists)
-    for array in (targets,) if sums is None else (targets, sums):
-        array.resize(starts[n_nodes], refcheck=False)
-    return starts, targets, sums
+    if not directed:
+        room = 2 * starts[n_nodes]
+        lists = lists_in(starts, resized_targets(pairs, weights, n_nodes, room), weights)
+        with nogil:
+            fv_mirror_lists(&lists, &scratch[0])
+    return starts, resized_targets(pairs, weights, n_nodes, starts[n_nodes]), weights
 
 
 def are_edges(starts, targets, const uint32_t[:, ::1] pairs not None):

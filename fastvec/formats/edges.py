@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastvec._base.types import Doubles, Floats, Ids, Token
+from fastvec._base.types import Array, Doubles, Floats, Ids, Token
 from fastvec.errors import FormatError, warn
 from fastvec.formats.delimited import SAMPLE_LINES, Row, plain_cells
 from fastvec.formats.edge_layout import (
@@ -20,16 +20,19 @@ from fastvec.formats.edge_layout import (
     find_layout,
     is_number,
 )
+from fastvec.formats.parquet import is_parquet
 from fastvec.formats.signatures import is_native
 from fastvec.formats.streams import decoding, open_input
 
-_BLOCK_CHARACTERS = 1 << 18
+_BLOCK_CHARACTERS = 1 << 16
 # As Python writes an integer, as pandas writes one in a column of floats, and as NumPy does.
 _WHOLE = re.compile(r"-?(0|[1-9]\d{0,29})(\.0+)?|-?\d\.\d{15,18}e\+(0\d|1[0-4])", re.ASCII)
 _SPOILT_NUMBER = re.compile(
     rf"(?i)\d+(([.,\s]\d{{3}})+|(\.\d+)?e\+\d+)|nan?|n/a|null|none|{SHEET_ERROR}"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_ATTRIBUTES = re.compile(r"([ \t,;|])\{('.*)?\}$", re.MULTILINE)
+_WEIGHT_ATTRIBUTE = re.compile(r"'weight': (?:np\.\w+\()?([^,)]+)")
 _FLOAT32 = np.finfo(np.float32)
 
 
@@ -39,16 +42,36 @@ class Edges(NamedTuple):
     weights: Floats | None = None
 
 
-class Numbering:
-    """Gives nodes their numbers, in the order in which they first come."""
+class EdgeCollector:
+    """Gathers edges, and numbers their nodes in the order in which they first come."""
 
-    def __init__(self) -> None:
-        self.numbers: dict[Any, int] = defaultdict(count().__next__)
+    def __init__(self, nodes: Iterable[Token] = ()) -> None:
+        numbers = count()
+        self.numbers: dict[Any, int] = defaultdict(
+            numbers.__next__, zip(nodes, numbers, strict=False)
+        )
+        self._pairs, self._weights = np.empty((0, 2), np.uint32), np.empty(0, np.float32)
+        self.n_edges = 0
 
-    def pairs(self, sources: list[Any], targets: list[Any]) -> Ids:
+    def add(self, sources: list[Any], targets: list[Any], weights: Floats | None) -> None:
         ends = sources + targets
         ends[::2], ends[1::2] = sources, targets
-        return np.fromiter(map(self.numbers.__getitem__, ends), np.uint32, len(ends)).reshape(-1, 2)
+        numbered = np.fromiter(map(self.numbers.__getitem__, ends), np.uint32, len(ends))
+        self._append(self._pairs, numbered.reshape(-1, 2))
+        if weights is not None:
+            self._append(self._weights, weights)
+        self.n_edges += len(sources)
+
+    def _append(self, array: Array, rows: Array) -> None:
+        """The array grows where it lies, and so is never held twice."""
+        if (end := self.n_edges + len(rows)) > len(array):
+            array.resize((end + end // 16, *array.shape[1:]), refcheck=False)
+        array[self.n_edges : end] = rows
+
+    def finish(self) -> Edges:
+        self._pairs.resize((self.n_edges, 2), refcheck=False)
+        self._weights.resize(min(self.n_edges, len(self._weights)), refcheck=False)
+        return Edges(list(self.numbers), self._pairs, self._weights if len(self._weights) else None)
 
 
 def are_weights(values: Doubles) -> Any:
@@ -58,28 +81,27 @@ def are_weights(values: Doubles) -> Any:
 
 def read_edges(names: list[str], options: EdgeOptions) -> Edges:
     """If every node is a whole number then all become integers. Otherwise all stay strings."""
-    numbering, pair_bytes, weight_bytes = Numbering(), bytearray(), bytearray()
+    collector = EdgeCollector()
     tops: list[tuple[Layout, int]] = []
     for name in names:
         blocks = read_blocks(name, options)
         if (top := next(blocks, None)) is None:  # as some parts of a folder from Spark
             continue
         layout, first = top
-        tops.append((layout, len(pair_bytes) // 8))
+        tops.append((layout, collector.n_edges))
         if len(layout.places) != len(tops[0][0].places):
             raise FormatError(f"only one of {tops[0][0].name} and {name} has weights")
-        weights = _WeightReader(name)
+        reader = _WeightReader(name)
         for sources, targets, *rest in chain([first], (columns for _, columns in blocks)):
-            pair_bytes += numbering.pairs(sources, targets).data  # grows without being held twice
-            weight_bytes += weights.read(rest[0], sources, targets).data if rest else b""
+            collector.add(
+                sources, targets, reader.read(rest[0], sources, targets) if rest else None
+            )
     if not tops:
         raise FormatError(f"there are no edges in {', '.join(names):.300}")
-    pairs = np.frombuffer(pair_bytes, np.uint32).reshape(-1, 2)
-    nodes = list(numbering.numbers)
+    edges = collector.finish()
     is_named = any(isinstance(each, str) for each in options.columns or ())
     for layout, start in tops if options.header is None and not is_named else ():
-        _check_header(layout, numbering.numbers, nodes, pairs, start)
-    edges = Edges(nodes, pairs, np.frombuffer(weight_bytes, np.float32) if weight_bytes else None)
+        _check_header(layout, collector.numbers, edges, start)
     return _with_integers(edges)
 
 
@@ -88,11 +110,13 @@ def read_blocks(name: str, options: EdgeOptions) -> Iterator[tuple[Layout, list[
     with open_input(name) as stream, decoding(name, options.encoding, FormatError):
         if is_native(stream.peek()):
             raise FormatError(f"{name} is a model or a corpus, not an edge list")
+        if is_parquet(stream.peek()):
+            raise FormatError(f"{name} is a Parquet file; read it with pandas.read_parquet first")
         text = io.TextIOWrapper(stream, options.encoding)
         head = [text.readline().removeprefix("\ufeff")]
         while head[-1][:1] in ("#", "%", "\n"):  # a licence may be longer than the sample
             head.append(text.readline())
-        head += islice(text, SAMPLE_LINES)
+        head = list(map(_without_attributes, chain(head, islice(text, SAMPLE_LINES))))
         layout = find_layout(name, [line.rstrip("\n") for line in head], options)
         if layout is None:
             return
@@ -101,7 +125,17 @@ def read_blocks(name: str, options: EdgeOptions) -> Iterator[tuple[Layout, list[
         while block:
             yield layout, _columns(layout, block.removesuffix("\n") + "\n", number)
             number += block.count("\n")
-            block = text.read(_BLOCK_CHARACTERS) + text.readline()
+            block = _without_attributes(text.read(_BLOCK_CHARACTERS) + text.readline())
+
+
+def _without_attributes(text: str) -> str:
+    """NetworkX ends a line with a dictionary, such as {'weight': 2}. Only the weight stays."""
+
+    def weight_in(attributes: re.Match[str]) -> str:
+        found = _WEIGHT_ATTRIBUTE.search(attributes[2] or "")
+        return attributes[1] + found[1] if found else ""
+
+    return _ATTRIBUTES.sub(weight_in, text) if "{" in text else text
 
 
 def _columns(layout: Layout, block: str, first_line: int) -> list[list[str]]:
@@ -121,7 +155,7 @@ def _checked_rows(layout: Layout, rows: Iterable[tuple[int, Row]]) -> Iterator[R
         if len(row) > layout.width:
             problem = f"has {len(row)} cells, and the first rows {layout.width}"
         elif len(row) <= last or not all(row[at] for at in layout.places):
-            problem = "lacks a node" + " or its weight" * (len(layout.places) > 2)
+            problem = f"lacks {layout.needs}"
         else:
             yield row
             continue
@@ -161,9 +195,7 @@ class _WeightReader:
         return values.astype(np.float32)
 
 
-def _check_header(
-    layout: Layout, numbers: dict[str, int], nodes: list[str], pairs: Ids, start: int
-) -> None:
+def _check_header(layout: Layout, numbers: dict[str, int], edges: Edges, start: int) -> None:
     """The first lines alone cannot tell a heading from a node. All the nodes often can."""
     if layout.header:
         ends = [layout.header[at] for at in layout.places[:2]]
@@ -172,10 +204,13 @@ def _check_header(
         if all(layout.header) and any(map(is_number, ends)):
             raise layout.unclear_header(layout.header, "it has both a number and a word")
         return
+    nodes, pairs, _ = edges
     first = pairs[start].tolist()
-    ends = [nodes[at] for at in first]
-    # Numbers in a row, such as a weight, speak against a header, and so does a graph of pairs.
-    if len(layout.places) > 2 or any(map(is_number, ends)) or len(nodes) == pairs.size:
+    ends = [str(nodes[at]) for at in first]
+    has_numbers = len(layout.places) > 2 or any(map(is_number, ends))
+    could_be_pandas = ends == ["0", "1"] and layout.delimiter == ","  # its default headings
+    # Otherwise numbers, such as a weight, speak against a header, and so does a graph of pairs.
+    if (has_numbers and not could_be_pandas) or len(nodes) == pairs.size:
         return
     if first[0] != first[1] and all(np.count_nonzero(pairs == at) == 1 for at in first):
         raise layout.unclear_header(ends, "neither name comes again")
