@@ -8,6 +8,7 @@ from fastvec.errors import MissingExtraError
 _EXTRAS = {
     "matplotlib": "plot",
     "ot": "wmd",
+    "pandas": "frames",
     "pooch": "data",
     "pyarrow": "data",
     "ray": "ray",

@@ -170,7 +170,7 @@ def events(rows, **columns):
 
 
 def test_histories_with_times_predict_what_comes_next(tmp_path):
-    events(orders(3), order=2).select(slice(10, None)).save(tmp_path / "events.fv")
+    events(orders(3), order=2)[10:].save(tmp_path / "events.fv")
     model = Item2Vec(vector_size=16, window=4, workers=1).fit(tmp_path / "events.fv")
     assert "side='left'" in repr(model) and model.side == "auto"
     (found,) = items(model.recommend([[10, 13, 15, 17]], 16))
