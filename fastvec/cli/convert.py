@@ -10,7 +10,9 @@ from fastvec.cli.opening import classifier_format, load_whole, load_words_or_doc
 from fastvec.errors import FormatError
 from fastvec.formats.native import DTYPES
 from fastvec.formats.output import SUFFIXES, Format, check_output, output_format
+from fastvec.formats.projector import check_projector_output
 from fastvec.formats.streams import path_name
+from fastvec.formats.table_writing import check_table_output, names_a_table
 from fastvec.models.base import Model
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
@@ -25,16 +27,30 @@ _DTYPE_HELP = "float16 halves a .fv and int8 quarters it; both keep only vectors
 @click.argument("output")
 @click.option("--header/--no-header", default=True, help="Text without it is in GloVe's format.")
 @options.argument_of(KeyedVectors.save, "dtype", _DTYPE_HELP, type=click.Choice(DTYPES))
+@click.option("--projector", is_flag=True, help="Make OUTPUT a folder for TensorBoard's projector.")
 @options.documents_option
 @options.vector_options
 def command(
-    vectors: str, output: str, header: bool, dtype: str, documents: bool, **loading: Any
+    vectors: str,
+    output: str,
+    header: bool,
+    dtype: str,
+    projector: bool,
+    documents: bool,
+    **loading: Any,
 ) -> None:
     """Write a file's vectors in another format; a model stays whole where the format can hold it.
 
     OUTPUT ends in .fv, .bin, .vec, .txt, .arpa or .ftz; add .gz to compress any but the first.
     Of a fastText classifier that is not quantised, all but .ftz get the word vectors.
+    A name that ends in .csv, .tsv or .parquet gets a table, for other programs.
     """
+    if projector or names_a_table(output):
+        options.refuse_given(["header", "dtype"], "a file of vectors, and not a table")
+        (check_projector_output if projector else check_table_output)(output, [vectors])
+        wv = load_words_or_documents(vectors, documents, verify=True, **loading)
+        wv.export(output, projector=projector)
+        return
     formats: list[Format] = [*SUFFIXES.values(), "quantized"]
     check_output(output, formats, [vectors])
     is_quantized = output_format(path_name(output), formats) == "quantized"

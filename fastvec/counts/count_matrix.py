@@ -8,6 +8,7 @@ import numpy as np
 
 from fastvec._base.facade import inner, pickled_stably
 from fastvec._base.machine import thread_count
+from fastvec._base.matches import Matches
 from fastvec._base.settings import SEED, SIDE, OneOf, Radius, Real, Whole, yes_or_no
 from fastvec._base.types import Floats, Settings, Token
 from fastvec.counts.counting import Sparse, Window, count_cooccurrences
@@ -167,14 +168,14 @@ class CountMatrix:
         first, second = self[w1, w2].astype(np.float64)
         return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) or 1))
 
-    def most_similar(self, word: Token, topn: int = 10) -> list[tuple[Token, float]]:
+    def most_similar(self, word: Token, topn: int = 10) -> Matches:
         """The words whose rows have the highest cosines with this word's."""
         topn, place = Whole(0)("topn", topn), _place(self._inner.row_places, word)
         lengths = np.sqrt(self.matrix.power(2).sum(axis=1, dtype=np.float64))
         lengths[lengths == 0] = 1
         cosines = self.matrix @ self[word] / (lengths * lengths[place])
         best = np.argsort(-cosines, kind="stable")[: topn + 1]
-        return [(self.rows[row], float(cosines[row])) for row in best[best != place][:topn]]
+        return Matches((self.rows[row], float(cosines[row])) for row in best[best != place][:topn])
 
     def __repr__(self) -> str:
         matrix = self._inner.matrix

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastvec._base.facade import pickled_stably
+from fastvec._base.frames import OneRow
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Longs
 from fastvec.vectors.index.exact import best_rows, unit
@@ -29,7 +30,7 @@ _ROWS_A_BLOCK = 1 << 14
 
 @pickled_stably
 @dataclass(frozen=True)
-class Drift:
+class Drift(OneRow):
     """How far an update moved the words that the model had before it."""
 
     neighbours_kept: float  # the share of a word's ten nearest old words that still are

@@ -2,10 +2,11 @@
 
 import logging
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, NamedTuple, Self
 
 from fastvec._base.facade import pickled_stably
+from fastvec._base.frames import Columns, OneRow, TabularList, stacked
 from fastvec.engine.task import Progress, Task
 
 logger = logging.getLogger(__name__)
@@ -15,7 +16,7 @@ _LOGGED_EPOCHS = 25
 
 @pickled_stably
 @dataclass(frozen=True)
-class Epoch:
+class Epoch(OneRow):
     """An entry of a model's `history`."""
 
     epoch: int  # from 1
@@ -24,6 +25,15 @@ class Epoch:
     seconds: float
     validation_loss: float | None = None  # on held-out text, where there is some
     predictions: int | None = None  # that the loss is the mean of, where they are counted
+
+
+class History(TabularList[Epoch]):
+    """An entry for each epoch, and in `to_frame` a row."""
+
+    def _columns(self) -> Columns:
+        unscored = {"validation_loss": math.nan}  # which keeps that a column of numbers
+        rows = (vars(each) | (unscored if each.validation_loss is None else {}) for each in self)
+        return stacked(rows, (each.name for each in fields(Epoch)))
 
 
 class Position(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastvec._base.facade import inner
+from fastvec._base.frames import Columns, Tabular
 from fastvec._base.types import Token
 from fastvec.counts.count_matrix import CountMatrix
 from fastvec.errors import SettingError, warn
@@ -13,9 +14,12 @@ from fastvec.text.corpus import Source
 
 
 @dataclass(frozen=True)
-class CoherenceResult:
+class CoherenceResult(Tabular):
     npmi: float  # the mean over topics: from -1, words that never meet, to 1, words never apart
     topics: list[float]
+
+    def _columns(self) -> Columns:
+        return {"topic": range(len(self.topics)), "npmi": self.topics}
 
 
 def coherence(

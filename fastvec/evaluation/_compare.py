@@ -13,6 +13,7 @@ from numbers import Real
 from typing import Any
 
 from fastvec._base.facade import wrap
+from fastvec._base.frames import Columns, Tabular, TabularList, columns_of, stacked
 from fastvec._base.settings import OneOf
 from fastvec._base.types import PathName
 from fastvec.datasets import NAMES
@@ -32,12 +33,26 @@ Scorer = Callable[[Any], Result | float]  # of a trained model
 
 
 @dataclasses.dataclass(frozen=True)
-class Trial:
+class Trial(Tabular):
     model: str
     settings: dict[str, Any]  # from the grid
     seconds: float  # of training, once the corpus is read
     mean: float  # of the sets that have a score
     results: dict[str, Result] = dataclasses.field(repr=False)
+
+    def _columns(self) -> Columns:
+        return columns_of(Trials([self]))
+
+
+class Trials(TabularList[Trial]):
+    """`to_frame` gives a row for each, with a column for each setting and for each set's score."""
+
+    def _columns(self) -> Columns:
+        runs = stacked(({"model": each.model} | each.settings for each in self), ["model"])
+        totals = {name: [getattr(each, name) for each in self] for name in ("seconds", "mean")}
+        scores = stacked({name: r.score for name, r in each.results.items()} for each in self)
+        columns = {**runs, **totals}
+        return columns | {n + " score" * (n in columns): cells for n, cells in scores.items()}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -62,7 +77,7 @@ def compare(
     grid: Grid | None = None,
     workers: int | None = None,
     encoding: str = "utf-8",
-) -> list[Trial]:
+) -> Trials:
     """Read a corpus once, train each model on it, and score the vectors.
 
     Args:
@@ -118,10 +133,10 @@ def list_runs(models: Iterable[str], grid: Grid, workers: int | None) -> list[En
 
 def run_trials(
     entries: list[Entry], corpus: Corpus, scorers: dict[str, Scorer], workers: int | None
-) -> list[Trial]:
+) -> Trials:
     if not scorers:
         raise SettingError("sets must name at least one evaluation set")
-    trials = []
+    trials = Trials()
     for name, settings in entries:
         logger.info("training %s %s", name, settings or "")
         started = time.perf_counter()

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from fastvec._base.frames import Columns, OneRow, TabularDict
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import Real
 from fastvec._base.types import Longs
@@ -20,11 +21,15 @@ from fastvec.models.classifier.model import Classifier
 from fastvec.text.corpus import Source
 from fastvec.text.sources import Reading
 
-Confusions: TypeAlias = dict[tuple[Label, Label | None], int]
+
+class Confusions(TabularDict[tuple[Label, Label | None], int]):
+    def _columns(self) -> Columns:
+        true, predicted = ([pair[side] for pair in self] for side in (0, 1))
+        return {"true": true, "predicted": predicted, "count": list(self.values())}
 
 
 @dataclass(frozen=True)
-class LabelScores:
+class LabelScores(OneRow):
     """A share of nothing is NaN."""
 
     precision: float
@@ -158,5 +163,5 @@ def _result(
         unknown=0,
         malformed=malformed,
         by_label=by_label,
-        confusions=dict(confusions.most_common()),
+        confusions=Confusions(confusions.most_common()),
     )

@@ -1,8 +1,11 @@
 """What every score comes with: how much of the set it covers, and a 95% confidence interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
+from numbers import Number
 from typing import Any, ClassVar, TypeVar
+
+from fastvec._base.frames import Columns, Tabular, stacked
 
 Interval = tuple[float, float]
 Marked = TypeVar("Marked", bound="AccuracyResult")
@@ -11,7 +14,9 @@ _Z = 1.959964  # the normal distribution's 97.5th percentile
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Tabular):
+    """A score. `to_frame` gives it in a row, and then a row for each section, baseline or label."""
+
     measure: ClassVar[str]  # the field that holds the main score
 
     interval: Interval
@@ -23,6 +28,29 @@ class Result:
     @property
     def score(self) -> float:
         return float(getattr(self, self.measure))
+
+    def _columns(self) -> Columns:
+        """Parts are the dataclasses in any field that is a dict."""
+        rows = [{"part": "overall"} | _cells(self)]
+        for parts in (each for each in vars(self).values() if isinstance(each, dict)):
+            rows += [
+                {"part": at} | _cells(each) for at, each in parts.items() if is_dataclass(each)
+            ]
+        return stacked(rows)
+
+
+def _cells(record: Any) -> dict[str, Any]:
+    """Its numbers and texts, with how much was covered last. An interval takes two cells."""
+    names, cells = [each.name for each in fields(record)], dict[str, Any]()
+    if isinstance(record, Result):
+        interval, *counts = (each.name for each in fields(Result))
+        names = ["measure", "score", interval, *(n for n in names if n not in counts), *counts]
+    for name in names:
+        if isinstance(value := getattr(record, name), Number | str | None):
+            cells[name] = value
+        elif "interval" in name and isinstance(value, tuple):
+            cells[name.replace("interval", "low")], cells[name.replace("interval", "high")] = value
+    return cells
 
 
 @dataclass(frozen=True, kw_only=True)

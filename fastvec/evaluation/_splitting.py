@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fastvec._base.facade import wrap
+from fastvec._base.frames import Columns, Tabular, stacked
 from fastvec._base.settings import Whole
 from fastvec._base.types import Mask, Token
 from fastvec.errors import CorpusError, SettingError
@@ -14,13 +15,22 @@ from fastvec.text.events import Events, read_events
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Split(Tabular):
     """The three lists have an entry for each group that is tested."""
 
     train: Corpus  # all the events that were not held out, of every group
     groups: list[Token] = field(repr=False)
     histories: list[list[Token]] = field(repr=False)  # its items in `train`, the oldest first
     held_out: list[list[Token]] = field(repr=False)  # the items that were then new to it
+
+    def _columns(self) -> Columns:
+        rows = (
+            {"group": group, "item": item, "held_out": is_held_out}
+            for group, *sides in zip(self.groups, self.histories, self.held_out, strict=True)
+            for is_held_out, items in zip((False, True), sides, strict=True)
+            for item in items
+        )
+        return stacked(rows, ("group", "item", "held_out"))
 
 
 def split_by_time(

@@ -23,14 +23,15 @@ SUFFIXES: dict[str, Format] = {
 }
 _QUANTIZED: dict[str, Format] = {".ftz": "quantized"}  # for all but classifiers, a foreign suffix
 VECTOR_FORMATS: tuple[Format, ...] = ("native", "binary", "text")
+_TABLE_SUFFIXES = ".csv", ".tsv", ".parquet"
 # Other programs would expect these to be what they say.
 _FOREIGN_SUFFIXES = (
-    ".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".npy", ".npz", ".pkl", ".pickle",
+    *_TABLE_SUFFIXES, ".json", ".jsonl", ".xlsx", ".npy", ".npz", ".pkl", ".pickle",
     ".joblib", ".h5", ".hdf5", ".pt", ".ftz",
 )  # fmt: skip
 
 
-def _split_compression(name: str) -> tuple[str, str]:
+def split_compression(name: str) -> tuple[str, str]:
     stem, suffix = os.path.splitext(name.lower())
     if suffix in COMPRESSED_SUFFIXES:
         return stem, suffix
@@ -42,7 +43,7 @@ def _split_compression(name: str) -> tuple[str, str]:
 
 def output_format(name: str, allowed: Formats, default: Format | None = None) -> Format:
     """The format that a file's name asks for."""
-    stem, _ = _split_compression(name)
+    stem, _ = split_compression(name)
     known = SUFFIXES | _QUANTIZED if "quantized" in allowed else SUFFIXES
     chosen = known.get(suffix := os.path.splitext(stem)[1], default)
     remedy = "end the name in " + ", ".join(end for end in known if known[end] in allowed)
@@ -53,7 +54,9 @@ def output_format(name: str, allowed: Formats, default: Format | None = None) ->
         advice = "end the name in .fv, or compress another format"
         raise FormatError(f"cannot write {name}: {reason}; {advice}")
     if suffix in _FOREIGN_SUFFIXES and suffix not in known:
-        warn(f"{name} will be in fastvec's own format, since it writes no {suffix}; {remedy}")
+        if suffix in _TABLE_SUFFIXES and "text" in allowed:
+            remedy += ", or write a table with wv.export()"
+        warn(f"{name} will be in fastvec's own format, since save writes no {suffix}; {remedy}")
     return chosen
 
 
@@ -67,7 +70,7 @@ def check_output(
 
 def check_stream_output(path: PathName, inputs: Iterable[PathName]) -> None:
     """The same, for a file whose format does not depend on its name."""
-    _split_compression(path_name(path))
+    split_compression(path_name(path))
     check_writable(path, inputs)
 
 
@@ -77,7 +80,7 @@ def open_output(name: str, compresses: bool = True, n_threads: int = 1) -> Itera
 
     Only Zstandard uses several threads.
     """
-    compression = _split_compression(name)[1] if compresses else ""
+    compression = split_compression(name)[1] if compresses else ""
     with replacing(name) as draft, open(draft, "wb") as stream:
         if not compression:
             yield stream

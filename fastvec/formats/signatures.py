@@ -16,6 +16,10 @@ _OTHER_KINDS = {
     rb"mmap lm ": "a KenLM binary language model, which holds no word vectors",
     rb"\s*\\data\\\s+ngram": "an ARPA language model, which holds no word vectors",
     rb"\x93NUMPY": "a NumPy array, which has no keys; pass it to KeyedVectors(keys, vectors)",
+    rb"PAR1\x15|(\xef\xbb\xbf)?key([,\t][^\n]*)?[,\t]dim0[,\t\r\n]": (
+        "a table, as export writes for other programs; read it with pandas, and pass its keys and "
+        "numbers to KeyedVectors(keys, vectors)"
+    ),
     rb"\xff\xfe.\0|\xfe\xff\0": "UTF-16 text; save it with the UTF-8 encoding",
 }
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, NoReturn, TypeVar, cast
 from fastvec._base.facade import inner
 from fastvec._base.settings import SEED, OneOf, Whole, setting
 from fastvec.engine.drift import Drift
-from fastvec.engine.history import Epoch
+from fastvec.engine.history import History
 from fastvec.models.base import Model, learned_by
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
@@ -44,11 +44,18 @@ class Shown(Generic[T]):
         raise AttributeError("a model's results cannot be replaced")
 
 
+def _history(model: Model[Any]) -> History:
+    """Runs, files and adapters leave a plain list, which is replaced when it is first asked for."""
+    if not hasattr(learned := inner(model), "history"):
+        return History()
+    if not isinstance(history := vars(learned)["history"], History):
+        vars(learned)["history"] = history = History(history)
+    return history
+
+
 WV = Shown[KeyedVectors](lambda model: learned_by(model).wv, "The word vectors.")
 DV = Shown[KeyedVectors](lambda model: learned_by(model).dv, "Document vectors, by number or tag.")
 DRIFT = Shown[Drift | None](
     lambda model: learned_by(model).drift, "How far an update with `keep_neighbours` moved words."
 )
-HISTORY = Shown[list[Epoch]](
-    lambda model: getattr(inner(model), "history", []), "The loss, speed and time of each epoch."
-)
+HISTORY = Shown[History](_history, "The loss, speed and time of each epoch.")

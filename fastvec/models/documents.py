@@ -1,11 +1,12 @@
 """What the models that give a vector for each document share."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from fastvec._base.facade import inner
+from fastvec._base.matches import Matches
 from fastvec._base.settings import Whole
 from fastvec._base.types import Floats, Ids, Longs, Text, Texts
 from fastvec.engine.learned import Embedding
@@ -19,15 +20,15 @@ from fastvec.vectors.keys import NumberIndex
 
 def search_documents(
     learned: Embedding, transform: Callable[[Texts], Floats], query: Text, topn: int
-) -> list[tuple[Any, float]]:
+) -> Matches:
     topn, tokens = Whole(0)("topn", topn), learned.wv.tokenize(query)
     if not any(token in learned.wv for token in tokens):
         warn("the query has no known word, so no document is found")
-        return []
+        return Matches()
     vector = transform([query if isinstance(query, str) else tokens])[0]
     if not vector.any():
         warn("the query's words are in none of the topics, so no document is found")
-        return []
+        return Matches()
     rows = inner(cast(KeyedVectors, learned.dv))
     asked = rows.first_rows(None), unit(rows.query(vector))[np.newaxis], topn
     found, scores = rows.index.search(*asked, [()])

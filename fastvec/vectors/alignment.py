@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastvec._base.facade import inner, pickled_stably
+from fastvec._base.matches import Matches
 from fastvec._base.settings import OneOf, Whole, yes_or_no
-from fastvec._base.types import Floats, Neighbours, PathName, Token
+from fastvec._base.types import Floats, PathName, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.delimited import Columns
 from fastvec.formats.word_lists import WordPairs, read_dictionary
@@ -51,7 +52,7 @@ class Alignment:
         """The source's vectors in the target's space."""
         return with_keys_of(self.source, self.source.vectors @ self.matrix)
 
-    def translate(self, word: Token, topn: int = 10, *, lookup: str = "csls") -> Neighbours:
+    def translate(self, word: Token, topn: int = 10, *, lookup: str = "csls") -> Matches:
         """The target's keys for a word of the source, with their scores, best first.
 
         "nearest" ranks by cosine. "csls" (Conneau et al. 2017) doubles the cosine, and subtracts

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from fastvec._base.matches import Matches
 from fastvec._base.settings import Whole, is_key, is_several
-from fastvec._base.types import Array, Floats, Longs, Neighbours, Splitter, Token
+from fastvec._base.types import Array, Floats, Longs, Splitter, Token
 from fastvec.errors import FormatError, SettingError, warn, with_hint
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile
@@ -115,10 +116,10 @@ class KeyedRows:
             )
         return vector
 
-    def named(self, rows: Longs, scores: Array) -> list[Neighbours]:
+    def named(self, rows: Longs, scores: Array, kind: type[Matches] = Matches) -> list[Matches]:
         key = self.keys.key
         return [
-            [(key(row), score) for row, score in zip(*each, strict=True) if row >= 0]
+            kind([(key(row), score) for row, score in zip(*each, strict=True) if row >= 0])
             for each in zip(rows.tolist(), scores.tolist(), strict=True)
         ]
 

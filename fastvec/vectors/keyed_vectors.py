@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastvec._base.facade import inner, pickled_stably, wrap
+from fastvec._base.frames import index_of, matrix_frame
 from fastvec._base.machine import thread_count
+from fastvec._base.matches import Matches, MatchLists
 from fastvec._base.settings import SEED, OneOf, Whole, is_key, is_several, yes_or_no
 from fastvec._base.threads import blas_threads
 from fastvec._base.types import (
@@ -18,7 +20,6 @@ from fastvec._base.types import (
     Floats,
     Key,
     Longs,
-    Neighbours,
     PathName,
     Text,
     Texts,
@@ -31,8 +32,8 @@ from fastvec.formats.streams import path_name
 from fastvec.formats.word2vec_writing import write_word2vec
 from fastvec.text.settings import TextSettings
 from fastvec.text.vocabulary import Vocabulary
-from fastvec.vectors import pairs, pooling, wmd
-from fastvec.vectors.clustering import k_means
+from fastvec.vectors import exporting, pairs, pooling, wmd
+from fastvec.vectors.clustering import Clusters, k_means
 from fastvec.vectors.encoding import (
     count_known,
     finite_vectors,
@@ -167,7 +168,7 @@ class KeyedVectors:
         topn: int = ...,
         *,
         restrict_vocab: int | None = ...,
-    ) -> Neighbours: ...
+    ) -> Matches: ...
     @overload
     def most_similar(
         self,
@@ -184,7 +185,7 @@ class KeyedVectors:
         topn: int | None = 10,
         *,
         restrict_vocab: int | None = None,
-    ) -> Neighbours | Floats:
+    ) -> Matches | Floats:
         """The keys nearest to the sum of the positive terms less the negative ones (3CosAdd).
 
         A term is a key, which stands for its unit vector and is left out of the answer; a vector;
@@ -205,7 +206,7 @@ class KeyedVectors:
         topn: int = ...,
         *,
         restrict_vocab: int | None = ...,
-    ) -> Neighbours: ...
+    ) -> Matches: ...
     @overload
     def most_similar_cosmul(
         self,
@@ -222,7 +223,7 @@ class KeyedVectors:
         topn: int | None = 10,
         *,
         restrict_vocab: int | None = None,
-    ) -> Neighbours | Floats:
+    ) -> Matches | Floats:
         """Like `most_similar`, but multiplies and divides similarities (3CosMul). No weights."""
         terms, weights, excluded = self._terms(positive, negative)
         rows, n_positive = self._inner, len(as_list(positive))
@@ -242,7 +243,7 @@ class KeyedVectors:
         *,
         among: Iterable[Token] | ArrayLike | None = None,
         restrict_vocab: int | None = None,
-    ) -> list[Neighbours]:
+    ) -> MatchLists:
         """`most_similar` for each of many keys or vectors, at the speed of a matrix product.
 
         `exclude` holds, for each query, keys to leave out of its answer. The candidates can be
@@ -259,7 +260,8 @@ class KeyedVectors:
         candidates = rows.first_rows(restrict_vocab)
         if among is not None:
             candidates = Candidates(rows.storage, rows.rows_among(among, len(candidates)))
-        return rows.named(*rows.index.search(candidates, unit(matrix), topn, excluded))
+        answers = rows.named(*rows.index.search(candidates, unit(matrix), topn, excluded))
+        return MatchLists.of(answers, items if all(map(is_key, items)) else None)
 
     def doesnt_match(self, words: str | Iterable[Token]) -> Token:
         """The word that is farthest from the mean of them all. A string is tokenised."""
@@ -307,7 +309,7 @@ class KeyedVectors:
         with blas_threads(1):  # waking more takes longer than the product, and they then spin
             return wmd.distance(*self._bags(document1, document2, norm), method)
 
-    def word_flow(self, document1: Text, document2: Text, norm: bool = True) -> list[wmd.Move]:
+    def word_flow(self, document1: Text, document2: Text, norm: bool = True) -> wmd.Moves:
         """The moves (source, target, mass, distance) whose costs add up to `wmdistance`."""
         with blas_threads(1):
             return wmd.flow(*self._bags(document1, document2, norm))
@@ -350,13 +352,43 @@ class KeyedVectors:
         if known and replaces:
             self.vectors[rows[~is_new]] = matrix[~is_new]
 
-    def cluster(self, n_classes: int, *, seed: int = 1) -> dict[Token, int]:
-        """Each key's class, by k-means on the vectors' directions."""
+    def cluster(self, n_classes: int, *, seed: int = 1) -> Clusters:
+        """A dict of each key's class, by k-means on the vectors' directions.
+
+        It also has `centroids`, with a unit row for each class, and `to_frame()`.
+        """
         n_classes = Whole(1, len(self))("n_classes", n_classes)
         if n_broken := np.count_nonzero(np.isnan(inverse_lengths(self.vectors))):
             warn(f"{n_broken:,} vector(s) hold NaN or huge numbers, so their classes mean nothing")
         labels = k_means(self.vectors, n_classes, SEED("seed", seed))
-        return dict(zip(self, labels.tolist(), strict=True))
+        return Clusters.of(self.index_to_key, self.vectors, labels)
+
+    def to_frame(self) -> Any:
+        """A copy as a pandas data frame, with the keys as its index and numbered columns.
+
+        `KeyedVectors(frame.index, frame)` turns one back. It needs the `frames` extra.
+        """
+        return matrix_frame(self._inner.storage[:], index_of("key", self.index_to_key))
+
+    def export(
+        self, path: PathName, *, columns: exporting.Described | None = None, projector: bool = False
+    ) -> None:
+        """Write the vectors for other programs. To open them in fastvec again, use `save`.
+
+        Args:
+            path: A table, with a row for each key: .csv, .tsv or .parquet. A further .gz, .bz2, .xz
+                or .zst compresses the first two.
+            columns: More about the keys, by heading: a list with a cell for each, or a dict by key.
+            projector: Make `path` a folder with the files of TensorBoard's embedding projector.
+
+        Raises:
+            FormatError: If the name is no table's, or two keys are spelt alike, as 7 and "7" are.
+            SettingError: If a column does not fit the keys, or the projector would get NaN.
+            MissingExtraError: For Parquet without pyarrow, which the `data` extra brings.
+        """
+        is_folder = yes_or_no("projector", projector)
+        write = exporting.export_projector if is_folder else exporting.export_table
+        write(self._inner, path, columns)
 
     def save(self, path: PathName, *, header: bool = True, dtype: str = "float32") -> None:
         """Write word2vec binary (.bin) or text (.vec, .txt), or else the native format (.fv).

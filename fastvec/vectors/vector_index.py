@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from fastvec._base.facade import inner, pickled_stably
 from fastvec._base.machine import thread_count
+from fastvec._base.matches import Matches, MatchLists
 from fastvec._base.settings import Whole
-from fastvec._base.types import Neighbours, PathName, Token
+from fastvec._base.types import PathName, Token
 from fastvec.errors import SettingError
 from fastvec.formats.native import write_native
 from fastvec.formats.output import output_format
@@ -84,7 +85,7 @@ class VectorIndex:
         *,
         among: Iterable[Token] | ArrayLike | None = None,
         restrict_vocab: int | None = None,
-    ) -> list[Neighbours]:
+    ) -> MatchLists:
         """As `KeyedVectors.search`. No filter shortens an answer: a narrow one makes it exact."""
         wv = self._inner.searched()
         return wv.search(queries, topn, exclude, among=among, restrict_vocab=restrict_vocab)
@@ -96,7 +97,7 @@ class VectorIndex:
         topn: int = 10,
         *,
         restrict_vocab: int | None = None,
-    ) -> Neighbours:
+    ) -> Matches:
         """As `KeyedVectors.most_similar`, but `topn` must be a number."""
         wv, topn = self._inner.searched(), Whole(0)("topn", topn)
         return wv.most_similar(positive, negative, topn, restrict_vocab=restrict_vocab)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from fastvec._base.extras import require
+from fastvec._base.frames import Columns, TabularList, stacked
 from fastvec._base.types import Array, Doubles, Floats, Text, Token
 from fastvec.errors import CorpusError, warn
 from fastvec.vectors.encoding import WordVectors, finite_vectors
@@ -22,6 +23,11 @@ class Move(NamedTuple):
     target: Token
     mass: float
     distance: float
+
+
+class Moves(TabularList[Move]):
+    def _columns(self) -> Columns:
+        return stacked(map(Move._asdict, self), Move._fields)
 
 
 @dataclass(frozen=True)
@@ -94,14 +100,14 @@ def distance(first: Bag, second: Bag, method: str) -> float:
     return float(METHODS[method](first, second)) if first.words and second.words else math.inf
 
 
-def flow(first: Bag, second: Bag) -> list[Move]:
+def flow(first: Bag, second: Bag) -> Moves:
     """The moves of the cheapest plan, the costliest first."""
     if not first.words or not second.words:
-        return []
+        return Moves()
     costs = ground_costs(first.vectors, second.vectors)
     plan = cheapest_plan(first, second, costs)
     moves = [
         Move(first.words[i], second.words[j], float(plan[i, j]), float(costs[i, j]))
         for i, j in np.argwhere(plan > 1e-12)
     ]
-    return sorted(moves, key=lambda move: -move.mass * move.distance)
+    return Moves(sorted(moves, key=lambda move: -move.mass * move.distance))

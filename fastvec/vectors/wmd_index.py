@@ -13,6 +13,7 @@ import numpy as np
 from fastvec._base.extras import require
 from fastvec._base.facade import inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
+from fastvec._base.matches import NearDocuments
 from fastvec._base.settings import OneOf, Whole, yes_or_no
 from fastvec._base.threads import blas_threads, for_each, in_order, slices
 from fastvec._base.types import Doubles, Longs, Text, Texts
@@ -83,21 +84,21 @@ class WMDIndex:
     def __repr__(self) -> str:
         return f"<WMDIndex of {len(self):,} documents>"
 
-    def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
+    def search(self, query: Text, topn: int = 10) -> NearDocuments:
         """The nearest documents' numbers and distances, nearest first; ties go to the earlier.
 
         A document with no known word is never found.
         """
         topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._wv, query, self._norm)
         if topn == 0 or not bag.words:
-            return []
+            return NearDocuments()
         nearest = _Nearest(topn)
         documents = Documents(self._starts, self._columns, self._masses, self._vectors)
         with blas_threads(1):
             for first, block in documents.blocks(bag):
                 bounds = Bounds(bag, block, self._n_threads)
                 self._search_block(bag, bounds, self._filled[first:], nearest)
-        return [(document, distance) for distance, document in nearest.found]
+        return NearDocuments((document, distance) for distance, document in nearest.found)
 
     def classify(self, texts: Texts, labels: Iterable[Label], k: int = 5) -> list[Label | None]:
         """For each text, the commonest of its k nearest documents' labels, or in a tie the nearest.

@@ -61,7 +61,7 @@ def test_count_based_models_train_and_answer(cli, name):
     assert cli("train", model, "corpus.txt", "-o", "m.fv", "--stopwords=english", *flags)[0] == 0
     assert cli("similar", "m.fv", "t1w1")[1].startswith("t1w")
     assert cli("search", "m.fv", "t1w1")[0] == (model == "svd")
-    assert cli("topics", "m.fv")[1].count("\n") == 20 * (model == "lda")
+    assert cli("topics", "m.fv")[1].count("\n") == {"svd": 0, "lsi": 8, "lda": 20}[model]
     assert f"kind {model}" in " ".join(cli("info", "m.fv")[1].split())
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from fastvec._base.facade import attach
 from fastvec._base.machine import thread_count
+from fastvec._base.matches import Prediction, Predictions, WeightedWords
 from fastvec._base.settings import OneOf, Positive, Real, Whole, is_several, setting, yes_or_no
 from fastvec._base.types import Floats, Settings, Splitter, Text, Token
 from fastvec._core import CLASSIFIER_LOSSES, LONGEST_NGRAM
@@ -23,7 +24,6 @@ from fastvec.models import common
 from fastvec.models.base import Model, settings_of
 from fastvec.models.classifier.batches import (
     ALL_LABELS,
-    Guesses,
     best_labels,
     by_batches,
     checked_topn,
@@ -163,12 +163,12 @@ class Classifier(Model[LearnedClassifier]):
         return self._learned.word_vectors
 
     @overload
-    def predict(self, texts: str, topn: int | None = 1, threshold: float = 0) -> Guesses: ...
+    def predict(self, texts: str, topn: int | None = 1, threshold: float = 0) -> Prediction: ...
 
     @overload
     def predict(
         self, texts: Iterable[Any], topn: int | None = 1, threshold: float = 0
-    ) -> list[Guesses]: ...
+    ) -> Predictions: ...
 
     def predict(self, texts: Any, topn: int | None = 1, threshold: float = 0) -> Any:
         """The likeliest labels of a text, as (label, probability); or such a list for each of many.
@@ -187,9 +187,12 @@ class Classifier(Model[LearnedClassifier]):
             threshold = Real(0, 1)("threshold", threshold)
         if isinstance(texts, (str, bytes)):
             spelt = texts if learned.speller.is_plain else learned.speller(texts)
-            return learned.predictor.best_of_one(spelt, topn, threshold)
+            return Prediction(learned.predictor.best_of_one(spelt, topn, threshold))
         n_threads = thread_count(self.workers)
-        return best_labels(learned.predictor, self._spelt(texts), topn, threshold, n_threads)
+        answers: Any = best_labels(
+            learned.predictor, self._spelt(texts), topn, threshold, n_threads
+        )
+        return Predictions(answers)
 
     def probabilities(self, texts: Iterable[Any] | str) -> Floats:
         """A row for each text, or one row for a string, with a column for each of `labels`.
@@ -204,7 +207,7 @@ class Classifier(Model[LearnedClassifier]):
 
     def explain(
         self, text: Text, label: Label | None = None, topn: int | None = 10
-    ) -> list[tuple[str, float]]:
+    ) -> WeightedWords:
         """The words that decided, as (word, weight), by falling size of weight.
 
         A weight is what the word adds to the log odds of the label, and is negative if the word
@@ -220,7 +223,8 @@ class Classifier(Model[LearnedClassifier]):
         if (place := names.find(name)) is None:
             raise SettingError(f"{label!r} is not one of the labels{names.did_you_mean(name)}")
         weights = word_weights(learned, spelt, place).items()
-        return sorted((pair for pair in weights if pair[1]), key=lambda pair: -abs(pair[1]))[:topn]
+        ranked = sorted((pair for pair in weights if pair[1]), key=lambda pair: -abs(pair[1]))
+        return WeightedWords(ranked[:topn])
 
     def quantize(
         self,

@@ -6,8 +6,9 @@ from typing import Self, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastvec._base.matches import Recommendations
 from fastvec._base.settings import SIDE, OneOf, Positive, Real, Whole, yes_or_no
-from fastvec._base.types import Neighbours, PathName, Text, Token
+from fastvec._base.types import PathName, Text, Token
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks
 from fastvec.engine.warm_start import Freeze
@@ -91,7 +92,7 @@ class Item2Vec(Word2Vec):
         include_seen: bool = False,
         half_life: float | None = 30,
         popularity: float | None = None,
-    ) -> list[Neighbours]:
+    ) -> Recommendations:
         """For each history, the items that are likeliest to come next, with their scores.
 
         Args:
@@ -115,4 +116,5 @@ class Item2Vec(Word2Vec):
             barred = list(map(np.append, barred, seen))
         offered = None if among is None else items.rows_among(among, len(items.keys))
         tastes = np.array([taste(items, rows, half_life) for rows in seen], np.float32)
-        return best_items(learned, tastes, offered, never, barred, topn, popularity)
+        answers = best_items(learned, tastes, offered, never, barred, topn, popularity)
+        return Recommendations.of(answers)

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from fastvec._base.matches import Matches, Recommendation
 from fastvec._base.settings import is_several
 from fastvec._base.threads import slices
-from fastvec._base.types import Floats, Longs, Neighbours, Token
+from fastvec._base.types import Floats, Longs, Token
 from fastvec._ranking import top_scores
 from fastvec.errors import SettingError, warn
 from fastvec.models.items.trainer import ItemEmbedding
@@ -83,13 +84,13 @@ def best_items(
     barred: list[Longs],
     topn: int,
     popularity: float,
-) -> list[Neighbours]:
+) -> list[Matches]:
     """Negative sampling makes input . output = log P(item | history) - log P(noise is item) + c.
     Noise goes by count ** ns_exponent, so adding that logarithm gives back the probability."""
     outputs, log_counts = learned.matrices["context_vectors"], learned.log_counts
     if offered is not None:
         if not len(offered):
-            return [[] for _ in tastes]
+            return [Recommendation() for _ in tastes]
         log_counts, never = log_counts[offered], _places(offered, never)
         barred = [_places(offered, rows) for rows in barred]
     priors, answers = log_counts * (learned.settings["ns_exponent"] + popularity), []
@@ -104,7 +105,7 @@ def best_items(
             scores[places] = -np.inf
             best, values = top_scores(scores, topn)
             rows = best if offered is None else np.where(best < 0, -1, offered[best])
-            answers += learned.words.named(rows, values)
+            answers += learned.words.named(rows, values, Recommendation)
     return answers
 
 

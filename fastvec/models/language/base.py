@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol, Self, cast, overload
 import numpy as np
 
 from fastvec._base.machine import thread_count
+from fastvec._base.matches import LikelyWords
 from fastvec._base.settings import SEED, Real, Whole, yes_or_no
 from fastvec._base.types import Array, Doubles, Floats, Ids, Mask, Text, Texts, Token
 from fastvec._ngrams import END, START, UNKNOWN, PlainScorer, total_score, total_scores
@@ -150,7 +151,7 @@ class LanguageModel(Model[State]):
         scored = Scored.of(scorer_of(self), source, thread_count(self.workers), bos, eos)
         return scored.perplexities(unknown) if is_each else scored.perplexity(unknown)
 
-    def next_words(self, context: Text = "", topn: int = 10) -> list[tuple[Token, float]]:
+    def next_words(self, context: Text = "", topn: int = 10) -> LikelyWords:
         """The likeliest units after the start of a sentence, with their probabilities.
 
         Over all units, with "<unk>" and "</s>", these sum to one.
@@ -161,7 +162,8 @@ class LanguageModel(Model[State]):
         likely = np.flatnonzero(~(probabilities < lowest))
         best = likely[np.argsort(-probabilities[likely], kind="stable")]
         key = self._lexicon.index.key
-        return [(key(unit), float(probabilities[unit])) for unit in best[best != START][:topn]]
+        units = best[best != START][:topn]
+        return LikelyWords([(key(unit), float(probabilities[unit])) for unit in units])
 
     def generate(
         self,

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from fastvec._base.machine import thread_count
-from fastvec._base.settings import OneOf, setting, yes_or_no
+from fastvec._base.matches import Matches, TopicList, WeightedWords
+from fastvec._base.settings import OneOf, Whole, setting, yes_or_no
 from fastvec._base.types import Floats, Settings, Text, Texts, Token
+from fastvec._ranking import top_scores
 from fastvec.counts.counting import SparseRows, count_terms
 from fastvec.counts.weighting import Weighting, column_sums
 from fastvec.counts.word_counts import count_by_document
@@ -20,6 +22,7 @@ from fastvec.models.base import Model
 from fastvec.models.documents import encoded, numbered, search_documents
 from fastvec.models.kind import Command, declare
 from fastvec.models.svd.decomposition import ITERATIONS, project, truncated_svd
+from fastvec.models.topic_tables import documents_by_topics
 from fastvec.text.corpus import Source, stream_of
 from fastvec.vectors.encoding import finite_vectors
 from fastvec.vectors.index.exact import unit
@@ -77,6 +80,26 @@ class LSI(Model[LsiVectors]):
         self._inner = LsiVectors(settings, [], matrices, wv, dv)
         return self
 
+    def topics(self, topn: int = 10) -> TopicList:
+        """Each topic's heaviest words, with their entries in its column of U, which has length one.
+
+        They come by falling size. A topic is an axis, and negative words are at its other end.
+        """
+        topn, answers = Whole(0)("topn", topn), []
+        for column, value in zip(self.wv.vectors.T, self.singular_values, strict=True):
+            best = top_scores(np.abs(column), topn)[0]
+            answers += self._learned.words.named(best, column[best] / value, WeightedWords)
+        return TopicList.of(answers)
+
+    def to_frame(self, texts: Texts | None = None, *, topn: int = 3) -> Any:
+        """A pandas data frame with a row for each document and a column for each topic.
+
+        Args:
+            texts: New ones, to take in place of the corpus's. A pandas series keeps its index.
+            topn: How many of a topic's words follow its number in the heading.
+        """
+        return documents_by_topics(self, texts, topn)
+
     def transform(self, texts: Texts) -> Floats:
         """Fold in each text: q' U for its weights q, which for a corpus's document is its `dv`.
 
@@ -98,7 +121,7 @@ class LSI(Model[LsiVectors]):
         renumbered = SparseRows(weights.starts, columns.astype(np.int32), weights.values, len(used))
         return project(renumbered, rows, n_threads)
 
-    def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
+    def search(self, query: Text, topn: int = 10) -> Matches:
         """The documents that are most like a text, with their cosines, best first."""
         return search_documents(self._learned, self.transform, query, topn)
 

@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from fastvec._base.machine import instruction_set, thread_count
+from fastvec._base.matches import Matches, TopicList, WeightedWords
 from fastvec._base.settings import Real, Whole, setting, yes_or_no
 from fastvec._base.threads import in_order, run_bounds, slices
-from fastvec._base.types import Floats, Ids, Longs, Mask, Neighbours, Settings, Text, Texts
+from fastvec._base.types import Floats, Ids, Longs, Mask, Settings, Text, Texts
 from fastvec._core import fold_in_topics
 from fastvec.counts.counting import count_terms
 from fastvec.engine.learned import Embedding, Shapes
@@ -21,6 +22,7 @@ from fastvec.models import common
 from fastvec.models.base import Model
 from fastvec.models.documents import encoded, search_documents
 from fastvec.models.kind import Command, declare
+from fastvec.models.topic_tables import documents_by_topics
 from fastvec.models.topics.priors import MAX_PRIOR, MIN_PRIOR
 from fastvec.models.topics.trainer import TopicTrainer, to_shares
 from fastvec.text.corpus import Source
@@ -116,11 +118,21 @@ class LDA(Model[Topics]):
         """log P(words, their topics) in the sampler's last state, in nats a token."""
         return float(self._learned.matrices["log_likelihood"][0])
 
-    def topics(self, topn: int = 10) -> list[Neighbours]:
+    def topics(self, topn: int = 10) -> TopicList:
         """Each topic's likeliest words, with their probabilities."""
         topn, table = Whole(0)("topn", topn), self.topic_words
         best = np.array([np.argsort(-row, kind="stable")[:topn].copy() for row in table])
-        return self._learned.words.named(best, np.take_along_axis(table, best, 1))
+        weights = np.take_along_axis(table, best, 1)
+        return TopicList.of(self._learned.words.named(best, weights, WeightedWords))
+
+    def to_frame(self, texts: Texts | None = None, *, topn: int = 3) -> Any:
+        """A pandas data frame with a row for each document and a column for each topic.
+
+        Args:
+            texts: New ones, to take in place of the corpus's. A pandas series keeps its index.
+            topn: How many of a topic's words follow its number in the heading.
+        """
+        return documents_by_topics(self, texts, topn)
 
     def pyldavis_arrays(self) -> dict[str, Any]:
         """The arguments of `pyLDAvis.prepare`."""
@@ -141,7 +153,7 @@ class LDA(Model[Topics]):
         ids, offsets = encoded(learned, texts, n_threads, "the prior's mixture")
         return learned.mixtures(ids, offsets, n_threads)
 
-    def search(self, query: Text, topn: int = 10) -> list[tuple[int, float]]:
+    def search(self, query: Text, topn: int = 10) -> Matches:
         """The documents that are most like a text, with their cosines, best first."""
         return search_documents(self._learned, self.transform, query, topn)
 

@@ -5,8 +5,9 @@ from typing import Self
 
 from fastvec._base.facade import inner
 from fastvec._base.machine import thread_count
+from fastvec._base.matches import Matches
 from fastvec._base.settings import OneOf, Whole, setting, yes_or_no
-from fastvec._base.types import Floats, Neighbours, PathName, Settings, Text, Texts
+from fastvec._base.types import Floats, PathName, Settings, Text, Texts
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
 from fastvec.engine.warm_start import Freeze, RunStart, Vectors
@@ -123,6 +124,6 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         ids, offsets = encoded(learned, texts, n_threads)
         return learned.inference().run(learned, ids, offsets, epochs, n_threads)
 
-    def search(self, query: Text, topn: int = 10) -> Neighbours:
+    def search(self, query: Text, topn: int = 10) -> Matches:
         """The documents that are most like a text, with their cosines, best first."""
         return search_documents(self._learned, self.transform, query, topn)

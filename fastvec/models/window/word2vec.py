@@ -5,8 +5,9 @@ from typing import Self
 import numpy as np
 
 from fastvec._base.facade import inner
+from fastvec._base.matches import LikelyWords, Matches
 from fastvec._base.settings import Whole
-from fastvec._base.types import Neighbours, PathName, Text
+from fastvec._base.types import PathName, Text
 from fastvec._ranking import top_scores
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import CHECKPOINT_EVERY, Callbacks, RunOptions
@@ -98,7 +99,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
         return self._train(self._trainer(start), source, options)
 
-    def predict(self, context: Text, topn: int = 10) -> Neighbours:
+    def predict(self, context: Text, topn: int = 10) -> Matches:
         """The likeliest centre words for a context, a text or tokens, with their probabilities.
 
         These are a softmax over all the output vectors or, where only the tree was trained, the
@@ -108,7 +109,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         known = [token for token in wv.tokenize(context) if token in wv]
         if not known:
             warn("no word of the context has a vector, so there is no prediction")
-            return []
+            return LikelyWords()
         outputs = "context_vectors" if "context_vectors" in matrices else "nodes"
         with np.errstate(all="ignore"):
             scores = matrices[outputs] @ wv[known].mean(axis=0)
@@ -123,4 +124,4 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         best = top_scores(below, topn)[0]
         # Only the answers need the range of doubles, whose exponentials take several times as long.
         weights = np.exp(below[best], dtype=np.float64)
-        return inner(wv).named(best, weights / np.exp(below, out=below).sum())[0]
+        return inner(wv).named(best, weights / np.exp(below, out=below).sum(), LikelyWords)[0]

@@ -281,7 +281,7 @@ class Word2Vec(Saved):
         model = _engine.trained(self, tokens, **_engine.usable_rates(self))
         if not self.cbow_mean or not hasattr(model, "predict"):
             refuse("predict_output_word for this model")
-        return model.predict(known, topn) or None
+        return list(model.predict(known, topn)) or None
 
     def init_sims(self, replace: bool = False) -> None:
         self.wv.init_sims(replace)
