@@ -38,7 +38,7 @@ setup(
             bridge("_counting", "count/*.c"),
             bridge("_ngrams", "ngram/*.c"),
             bridge("_graphs", "graph/*.c"),
-            bridge("_ranking", "ranking.c"),
+            bridge("_ranking", "ranking.c", "postings.c"),
         ],
         build_dir="build/cython",
     ),

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from fastvec.models.language.neural import NeuralLM as NeuralLM
     from fastvec.models.language.ngram import NGramLM as NGramLM
     from fastvec.models.loading import load as load
+    from fastvec.models.retrieval.bm25 import BM25 as BM25
+    from fastvec.models.retrieval.fusion import Fusion as Fusion
+    from fastvec.models.retrieval.mean_vectors import MeanVectorIndex as MeanVectorIndex
     from fastvec.models.svd.embedding import SVDEmbedding as SVDEmbedding
     from fastvec.models.svd.lsi import LSI as LSI
     from fastvec.models.topics.lda import LDA as LDA
@@ -53,8 +56,10 @@ else:
         "Drift": "engine.drift",
         "ENGLISH_STOPWORDS": "text.stopwords",
         "Epoch": "engine.history",
+        "Fusion": "models.retrieval.fusion",
         "Graph": "models.graph.graph",
         "KeyedVectors": "vectors.keyed_vectors",
+        "MeanVectorIndex": "models.retrieval.mean_vectors",
         "RayCluster": "engine.cluster",
         "SubwordTokenizer": "text.subwords",
         "VectorIndex": "vectors.vector_index",

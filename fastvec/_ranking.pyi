@@ -12,3 +12,16 @@ def offer_scores(
 def top_scores(
     scores: NDArray[np.float32], topn: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]: ...
+
+class PostingSearch:
+    def __init__(
+        self,
+        starts: NDArray[np.int64],
+        documents: NDArray[np.int32],
+        weights: NDArray[np.float32],
+        ceilings: NDArray[np.float32],
+        n_documents: int,
+    ) -> None: ...
+    def best(
+        self, words: NDArray[np.uint32], offsets: NDArray[np.int64], topn: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]: ...

@@ -71,6 +71,11 @@ class NearDocuments(Matches):
     headings = "key", "distance"
 
 
+class NearDocumentLists(MatchLists):
+    __slots__ = ()
+    headings = "query", *NearDocuments.headings
+
+
 class Prediction(Matches):
     __slots__ = ()
     headings = "label", "probability"

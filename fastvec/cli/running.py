@@ -47,6 +47,8 @@ cluster_options = options.together(
 def output_option(formats: Collection[str]) -> Callable[[options.Function], options.Function]:
     content = "n-grams (.arpa" if "arpa" in formats else "word vectors (.bin, .vec, .txt"
     help = f"The model (.fv), or its {content}; add .gz to compress)."
+    if len(formats) == 1:
+        help = "The model (.fv)."
     if "quantized" in formats:
         help = "The model: .fv, or fastText's .bin or quantised .ftz."
     return click.option("-o", "--output", required=True, metavar="FILE", help=help)

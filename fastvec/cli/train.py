@@ -14,7 +14,7 @@ from fastvec.cli.train_graph import graph_command
 from fastvec.models.collocations.phrases import Phrases
 from fastvec.models.kind import Command, Kind, all_kinds
 from fastvec.text.corpus import Corpus
-from fastvec.text.sources import Reading
+from fastvec.text.sources import Reading, named_files, native_name
 
 _CORPUS = "CORPUS is a file, folder, glob or URL, or - for standard input. A line is a document."
 _VALIDATION = "Held-out text, to keep the best epoch by."
@@ -31,6 +31,15 @@ _phrase_options = options.together(
     click.option("--phrases", is_flag=True, help="First join words such as new_york."),
     options.model_options(Phrases, without=["workers"], prefix="phrase_"),
 )
+_keep_case_option = click.option("--keep-case", is_flag=True, help="Turn --lowercase off.")
+
+
+def _plain_cutting(own: Command, corpus: tuple[str, ...], keeps_case: bool) -> dict[str, Any]:
+    """The defaults of `Corpus`, where a model's own must give way: a saved corpus is cut already."""
+    names = ["lowercase"] * keeps_case
+    if own.cutting and native_name(named_files(corpus)):
+        names += own.cutting.keys() - options.those_given(own.cutting)
+    return {name: inspect.signature(Corpus).parameters[name].default for name in names}
 
 
 def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
@@ -64,16 +73,20 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
     if kind.learned.keys_are == "nodes":
         return graph_command(kind, own, fit_options)
 
-    @click.command(own.name, short_help=own.summary, help=f"{own.summary}\n\n{_CORPUS}")
+    texts = {"short_help": own.summary, "help": f"{own.summary}\n\n{_CORPUS}"}
+
+    @click.command(own.name, context_settings={"default_map": dict(own.cutting)}, **texts)
     @click.argument("corpus", nargs=-1, required=True)
     @running.output_option(kind.learned.formats)
     @options.model_options(kind.model, without=own.fixed)
     @fit_options
     @options.together(*[event_options] * hasattr(kind.model, "recommend"))
     @options.corpus_options
+    @options.together(*[_keep_case_option] * ("lowercase" in own.cutting))
     @options.together(*[_phrase_options] * ("labels" not in taken))  # they would join labels too
     @options.reporting_options
     def train(**given: Any) -> None:
+        given |= _plain_cutting(own, given["corpus"], given.pop("keep_case", False))
         _train(kind.model(**own.fixed, **options.take_settings(kind.model, given)), **given)
 
     return train

@@ -24,6 +24,7 @@ class Command(NamedTuple):
     summary: str
     fixed: Mapping[str, Any] = {}
     is_compared: bool = False  # whether `compare` knows it too
+    cutting: Mapping[str, Any] = {}  # how its `fit` reads raw text, if not as `Corpus` does
 
 
 class Kind(NamedTuple):

@@ -10,6 +10,7 @@ MODELS = {
     "Node2Vec": "graph.model",
     "Classifier": "classifier.model",
     "SVDEmbedding": "svd.embedding",
+    "BM25": "retrieval.bm25",
     "LSI": "svd.lsi",
     "LDA": "topics.lda",
     "NGramLM": "language.ngram",

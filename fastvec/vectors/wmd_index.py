@@ -13,7 +13,7 @@ import numpy as np
 from fastvec._base.extras import require
 from fastvec._base.facade import inner, pickled_stably, wrap
 from fastvec._base.machine import thread_count
-from fastvec._base.matches import NearDocuments
+from fastvec._base.matches import Matches, MatchLists, NearDocumentLists, NearDocuments
 from fastvec._base.settings import OneOf, Whole, yes_or_no
 from fastvec._base.threads import blas_threads, for_each, in_order, slices
 from fastvec._base.types import Doubles, Longs, Text, Texts
@@ -23,6 +23,7 @@ from fastvec.text.phrase_table import PhraseTable
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream
 from fastvec.vectors import wmd
+from fastvec.vectors.batches import Queries, answered
 from fastvec.vectors.encoding import count_known, listed_texts, read_source
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.wmd_bounds import Bounds, Documents
@@ -99,6 +100,14 @@ class WMDIndex:
                 bounds = Bounds(bag, block, self._n_threads)
                 self._search_block(bag, bounds, self._filled[first:], nearest)
         return NearDocuments((document, distance) for distance, document in nearest.found)
+
+    def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
+        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        texts = self._listed(queries) if isinstance(queries, Corpus) else queries
+        return answered(texts, topn, self._search_all, NearDocumentLists)
+
+    def _search_all(self, texts: list[Text], topn: int) -> list[Matches]:
+        return [self.search(text, topn) for text in texts]
 
     def classify(self, texts: Texts, labels: Iterable[Label], k: int = 5) -> list[Label | None]:
         """For each text, the commonest of its k nearest documents' labels, or in a tie the nearest.

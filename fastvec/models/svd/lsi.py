@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from fastvec._base.machine import thread_count
-from fastvec._base.matches import Matches, TopicList, WeightedWords
+from fastvec._base.matches import Matches, MatchLists, TopicList, WeightedWords
 from fastvec._base.settings import OneOf, Whole, setting, yes_or_no
 from fastvec._base.types import Floats, Settings, Text, Texts, Token
 from fastvec._ranking import top_scores
@@ -19,11 +19,12 @@ from fastvec.engine.learned import Embedding, Shapes
 from fastvec.errors import SettingError
 from fastvec.models import common
 from fastvec.models.base import Model
-from fastvec.models.documents import encoded, numbered, search_documents
+from fastvec.models.documents import VectorSearch, encoded, numbered
 from fastvec.models.kind import Command, declare
 from fastvec.models.svd.decomposition import ITERATIONS, project, truncated_svd
 from fastvec.models.topic_tables import documents_by_topics
 from fastvec.text.corpus import Source, stream_of
+from fastvec.vectors.batches import Queries
 from fastvec.vectors.encoding import finite_vectors
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import keyed
@@ -123,7 +124,11 @@ class LSI(Model[LsiVectors]):
 
     def search(self, query: Text, topn: int = 10) -> Matches:
         """The documents that are most like a text, with their cosines, best first."""
-        return search_documents(self._learned, self.transform, query, topn)
+        return VectorSearch.of(self._learned, self.transform).one(query, topn)
+
+    def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
+        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        return VectorSearch.of(self._learned, self.transform).many(queries, topn)
 
     def add_documents(self, texts: Texts) -> range:
         """Fold texts into `dv`, for `search` to find, and return their numbers. The topics stay."""

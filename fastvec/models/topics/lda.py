@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from fastvec._base.machine import instruction_set, thread_count
-from fastvec._base.matches import Matches, TopicList, WeightedWords
+from fastvec._base.matches import Matches, MatchLists, TopicList, WeightedWords
 from fastvec._base.settings import Real, Whole, setting, yes_or_no
 from fastvec._base.threads import in_order, run_bounds, slices
 from fastvec._base.types import Floats, Ids, Longs, Mask, Settings, Text, Texts
@@ -20,12 +20,13 @@ from fastvec.engine.warm_start import RunStart
 from fastvec.errors import CorpusError, SettingError
 from fastvec.models import common
 from fastvec.models.base import Model
-from fastvec.models.documents import encoded, search_documents
+from fastvec.models.documents import VectorSearch, encoded
 from fastvec.models.kind import Command, declare
 from fastvec.models.topic_tables import documents_by_topics
 from fastvec.models.topics.priors import MAX_PRIOR, MIN_PRIOR
 from fastvec.models.topics.trainer import TopicTrainer, to_shares
 from fastvec.text.corpus import Source
+from fastvec.vectors.batches import Queries
 from fastvec.vectors.encoding import known_rows, read_source
 
 _PRIOR = Real(MIN_PRIOR, MAX_PRIOR)
@@ -155,7 +156,11 @@ class LDA(Model[Topics]):
 
     def search(self, query: Text, topn: int = 10) -> Matches:
         """The documents that are most like a text, with their cosines, best first."""
-        return search_documents(self._learned, self.transform, query, topn)
+        return VectorSearch.of(self._learned, self.transform).one(query, topn)
+
+    def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
+        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        return VectorSearch.of(self._learned, self.transform).many(queries, topn)
 
     def perplexity(self, source: Source) -> float:
         """Of held-out documents, by completion: every other known word of a document gives its

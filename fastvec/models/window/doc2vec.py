@@ -5,7 +5,7 @@ from typing import Self
 
 from fastvec._base.facade import inner
 from fastvec._base.machine import thread_count
-from fastvec._base.matches import Matches
+from fastvec._base.matches import Matches, MatchLists
 from fastvec._base.settings import OneOf, Whole, setting, yes_or_no
 from fastvec._base.types import Floats, PathName, Settings, Text, Texts
 from fastvec.engine.cluster import RayCluster
@@ -14,7 +14,7 @@ from fastvec.engine.warm_start import Freeze, RunStart, Vectors
 from fastvec.errors import SettingError
 from fastvec.models import common
 from fastvec.models.base import Model
-from fastvec.models.documents import encoded, search_documents
+from fastvec.models.documents import VectorSearch, encoded
 from fastvec.models.kind import Command, declare
 from fastvec.models.window.inference import Inference
 from fastvec.models.window.inputs import warn_of_lost_edits
@@ -22,6 +22,7 @@ from fastvec.models.window.settings import ALPHA, Recipe, WindowSettings, check_
 from fastvec.models.window.tags import DocumentTags, Tags
 from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding, WindowTrainer
 from fastvec.text.corpus import Source
+from fastvec.vectors.batches import Queries
 from fastvec.vectors.keys import KeyIndex
 
 _MAX_CONCATENATED = 100_000
@@ -126,4 +127,8 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
 
     def search(self, query: Text, topn: int = 10) -> Matches:
         """The documents that are most like a text, with their cosines, best first."""
-        return search_documents(self._learned, self.transform, query, topn)
+        return VectorSearch.of(self._learned, self.transform).one(query, topn)
+
+    def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
+        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        return VectorSearch.of(self._learned, self.transform).many(queries, topn)

@@ -1,4 +1,4 @@
-"""The tags of doc2vec's documents, as rows of its matrix."""
+"""The tags of documents, as rows of doc2vec's matrix or as columns of BM25's."""
 
 from array import array
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ class DocumentTags:
         self._rows: RowLists | None = None
         self._untrained = np.zeros(0, np.intp)
         if tags is not None:
-            self.keys, self._rows = _number(tags, old_keys)
+            self.keys, self._rows = tag_rows(tags, old_keys)
 
     def rows(self, text: Stream, n_words: int) -> RowLists:
         """Each document's. Without tags, the documents are numbered on from the old keys."""
@@ -40,12 +40,7 @@ class DocumentTags:
             self.keys = _numbered_on(self.keys, text.n_documents)
             own = np.arange(self._n_old, len(self.keys), dtype=np.uint32)
             self._rows = RowLists(np.arange(text.n_documents + 1), own, len(self.keys))
-        elif (n_tagged := len(self._rows.starts) - 1) != text.n_documents:
-            raise SettingError(
-                f"there are tags for {n_tagged:,} documents, but the corpus has "
-                f"{text.n_documents:,}; an empty line of the corpus needs a tag too, and tags have "
-                "no header"
-            )
+        check_n_tagged(self._rows, text.n_documents)
         self._untrained = untrained = _untrained(self._rows, self._n_old, _has_words(text, n_words))
         if len(untrained):
             warn(
@@ -66,7 +61,15 @@ def _numbered_on(old: KeyIndex, n_new: int) -> KeyIndex:
     return KeyIndex([*old.keys, *range(first, first + n_new)])
 
 
-def _number(tags: Tags, old_keys: KeyIndex) -> tuple[KeyIndex, RowLists]:
+def check_n_tagged(tags: RowLists, n_documents: int) -> None:
+    if (n_tagged := len(tags.starts) - 1) != n_documents:
+        raise SettingError(
+            f"there are tags for {n_tagged:,} documents, but the corpus has {n_documents:,}; "
+            "an empty line of the corpus needs a tag too, and tags have no header"
+        )
+
+
+def tag_rows(tags: Tags, old_keys: KeyIndex) -> tuple[KeyIndex, RowLists]:
     """All the keys, and each document's rows."""
     if isinstance(tags, str | bytes | dict | set) or not isinstance(tags, Iterable):
         raise SettingError(f"tags must be a list with an entry for each document, not {tags!r:.50}")

@@ -1,0 +1,164 @@
+"""Okapi BM25 (Robertson et al. 1994)."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec._base.facade import inner
+from fastvec._base.machine import thread_count
+from fastvec._base.matches import Matches, MatchLists
+from fastvec._base.settings import Real, Whole, setting
+from fastvec._base.threads import in_order, slices
+from fastvec._base.types import Ids, Longs, Settings, Splitter, Text, Token
+from fastvec.counts.count_matrix import CountMatrix
+from fastvec.counts.counting import SparseRows
+from fastvec.counts.postings import Postings
+from fastvec.counts.word_counts import count_by_document
+from fastvec.engine.learned import Learned
+from fastvec.errors import SettingError
+from fastvec.formats.native import NativeFile
+from fastvec.models import common
+from fastvec.models.base import Model
+from fastvec.models.kind import Command, declare
+from fastvec.models.window.tags import Tags, check_n_tagged, tag_rows
+from fastvec.text.corpus import Source, stream_of
+from fastvec.text.settings import TextSettings
+from fastvec.text.sources import Reading, native_name
+from fastvec.vectors.batches import Queries, answered, warn_of_unanswered
+from fastvec.vectors.encoding import known_rows, read_texts
+from fastvec.vectors.keys import KeyIndex, NumberIndex, StoredKeyIndex
+from fastvec.vectors.storage.subwords import RowLists
+
+_CUTTING = {"tokenizer": "words", "lowercase": True}
+_POSTINGS, _DOCUMENTS = "postings.", "documents."
+_FEWEST_FOR_A_STREAM = 64  # queries; fewer are cut sooner one by one
+_DOCUMENTS_A_CALL = 1 << 20  # summed over its queries, which makes a call a few milliseconds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InvertedIndex(Learned):
+    kind = "bm25"
+
+    words: KeyIndex
+    documents: KeyIndex
+    postings: Postings
+    cutting: TextSettings
+
+    @property
+    def text_settings(self) -> TextSettings:
+        return self.cutting
+
+    def facts(self) -> dict[str, Any]:
+        sizes = {"documents": len(self.documents), "postings": len(self.postings.weights.values)}
+        return self.words.facts() | sizes | {"text": self.cutting.describe()}
+
+    def contents(self) -> NativeFile:
+        file = self._file(self.words.tensors()).with_more({}, self.postings.tensors(), _POSTINGS)
+        return file.with_more({}, self.documents.tensors(), _DOCUMENTS)
+
+    @classmethod
+    def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
+        words, documents = StoredKeyIndex(file), StoredKeyIndex(file.section(_DOCUMENTS))
+        postings = Postings.read(file.section(_POSTINGS), len(words), len(documents))
+        return cls(settings, words, documents, postings, TextSettings.read(file, tokenizer))
+
+
+@declare(InvertedIndex, Command("bm25", "An index to search documents by.", cutting=_CUTTING))
+class BM25(Model[InvertedIndex]):
+    """Ranks documents by the words that they share with a query. Rare words count for most.
+
+    Example:
+        >>> BM25().fit(["The cat sat.", "A dog barked."]).search("Dog?")
+        [(1, 0.277...)]
+    """
+
+    k1: float = setting(1.5, Real(0, 1e6), "Higher lets a word's repeats in a document add more.")
+    b: float = setting(0.75, Real(0, 1), "How far long documents are marked down, from 0 to 1.")
+    min_count: int = common.MIN_COUNT(1)
+    max_vocab: int | None = common.MAX_VOCAB(None)
+    min_documents: int = common.MIN_DOCUMENTS(1)
+
+    def fit(self, source: Source | CountMatrix, tags: Tags | None = None) -> Self:
+        """Index some documents, and return the model.
+
+        Args:
+            source: A `Corpus`; or anything that `Corpus` takes, which is then read with
+                `tokenizer="words", lowercase=True`; or the counts of `CountMatrix.term_document`,
+                all of whose words are kept.
+            tags: For each document, the string or integer that answers call it by, or several.
+                Documents that share a tag count as one. By default a document's tag is its number.
+
+        Raises:
+            CorpusError: If there is no word to index.
+            SettingError: If the tags and the documents differ in number.
+        """
+        settings = self._checked()
+        tagged = None if tags is None else tag_rows(tags, KeyIndex([]))
+        words, counts, cutting = _term_counts(source, settings)
+        documents: KeyIndex = NumberIndex(counts.n_columns)
+        if tagged:
+            documents, counts = tagged[0], _by_tag(counts, tagged[1])
+        postings = Postings.of_counts(counts, self.k1, self.b)
+        self._inner = InvertedIndex(settings, KeyIndex(words), documents, postings, cutting)
+        return self
+
+    def search(self, query: Text, topn: int = 10) -> Matches:
+        """Up to `topn` pairs of a tag and its score, best first; ties go to the earlier document.
+
+        The query is cut as the documents were. Only those that have one of its words are found,
+        and a warning says if none has.
+        """
+        learned, topn = self._learned, Whole(0)("topn", topn)
+        rows = learned.words.find_all(learned.cutting.tokenize(query))
+        words = rows[rows >= 0].astype(np.uint32)
+        if not len(words):
+            warn_of_unanswered(1, 1)
+        found = learned.postings.best(words, np.array([0, len(words)], np.int64), topn)
+        return learned.documents.named(*found)[0]
+
+    def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
+        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        return answered(queries, topn, self._search_all)
+
+    def _search_all(self, texts: list[Text], topn: int) -> list[Matches]:
+        learned, n_threads = self._learned, thread_count(self.workers)
+        words, offsets = _encoded(learned, texts, n_threads)
+        warn_of_unanswered(np.count_nonzero(np.diff(offsets) == 0), len(texts))
+        parts = slices(len(texts), _DOCUMENTS_A_CALL // len(learned.documents) + 8)
+        bounds = (offsets[some.start : some.stop + 1] for some in parts)
+        found = in_order(lambda each: learned.postings.best(words, each, topn), bounds, n_threads)
+        return [answer for ranking in found for answer in learned.documents.named(*ranking)]
+
+
+def _encoded(learned: InvertedIndex, texts: list[Text], n_threads: int) -> tuple[Ids, Longs]:
+    if len(texts) >= _FEWEST_FOR_A_STREAM:
+        return known_rows(learned.words, read_texts(learned.cutting, texts, n_threads))
+    cut = list(map(learned.cutting.tokenize, texts))
+    rows = learned.words.find_all([token for tokens in cut for token in tokens])
+    known = np.flatnonzero(rows >= 0)
+    return rows[known].astype(np.uint32), known.searchsorted(np.cumsum([0, *map(len, cut)]))
+
+
+def _term_counts(source: Any, settings: Settings) -> tuple[list[Token], SparseRows, TextSettings]:
+    """The words, and for each a row of its counts in the documents."""
+    if isinstance(source, CountMatrix):
+        (given := inner(source)).require_counts("indexed")
+        if not given.is_by_document:
+            raise SettingError("BM25 takes the counts of CountMatrix.term_document")
+        return given.words.words, given.matrix, given.text_settings
+    if not isinstance(source, Reading) and not native_name(source):
+        source = Reading(source, _CUTTING)
+    stream = stream_of(source, settings["workers"])
+    words, counts = count_by_document(stream, settings, thread_count(settings["workers"]))
+    return words.words, counts.transposed(), stream.text_settings
+
+
+def _by_tag(counts: SparseRows, tags: RowLists) -> SparseRows:
+    """A column for each tag, which is the sum of its documents' columns."""
+    check_n_tagged(tags, counts.n_columns)
+    if tags.n_rows == len(tags.rows) == counts.n_columns:  # each has one of its own, in order
+        return counts
+    ones = np.ones(len(tags.rows), np.float32)
+    owners = SparseRows(tags.starts, tags.rows.astype(np.int32), ones, tags.n_rows)
+    return SparseRows.of((counts.view() @ owners.view()).sorted_indices())
