@@ -1,5 +1,10 @@
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
+
+_List = TypeVar("_List", bound=list[Any])
 
 def scale_to_unit(vector: NDArray[np.float32]) -> None: ...
 def fingerprints(rows: NDArray[np.float32], factors: NDArray[np.uint32]) -> NDArray[np.uint32]: ...
@@ -20,8 +25,12 @@ class PostingSearch:
         documents: NDArray[np.int32],
         weights: NDArray[np.float32],
         ceilings: NDArray[np.float32],
-        n_documents: int,
+        dense: NDArray[np.float32],
     ) -> None: ...
     def best(
-        self, words: NDArray[np.uint32], offsets: NDArray[np.int64], topn: int
-    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]: ...
+        self,
+        queries: list[list[int]],
+        topn: int,
+        key: Callable[[int], Any] | None,
+        kind: type[_List],
+    ) -> list[_List]: ...

@@ -5,7 +5,6 @@ import numpy as np
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
-from libc.stdlib cimport free, malloc
 
 cdef extern from "ranking.h" nogil:
     void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row,
@@ -20,6 +19,8 @@ cdef extern from "postings.h" nogil:
         const int32_t *documents
         const float *weights
         const float *ceilings
+        const float *dense
+        int64_t n_dense
         int64_t n_documents
 
     ctypedef struct fv_cursor:
@@ -83,35 +84,50 @@ cdef class PostingSearch:
     cdef const int64_t[::1] starts
     cdef const int32_t[::1] documents
     cdef const float[::1] weights, ceilings
+    cdef const float[:, ::1] dense
     cdef fv_postings index
 
     def __cinit__(self, const int64_t[::1] starts not None, const int32_t[::1] documents not None,
                   const float[::1] weights not None, const float[::1] ceilings not None,
-                  int32_t n_documents):
+                  const float[:, ::1] dense not None):
         self.starts = np.array(starts)  # a mapped file could change after the check
         check_bounds(self.starts, min(documents.shape[0], weights.shape[0]))
         require(starts.shape[0] == ceilings.shape[0] + 1, "the arrays do not match")
-        self.documents, self.weights, self.ceilings = documents, weights, ceilings
-        self.index = fv_postings(
-            &self.starts[0], &documents[0], &weights[0], &ceilings[0], n_documents)
+        require(dense.shape[1] < 2**31, "there are too many documents")
+        self.documents, self.weights, self.ceilings, self.dense = documents, weights, ceilings, dense
+        self.index = fv_postings(&self.starts[0], &documents[0], &weights[0], &ceilings[0],
+                                 &dense[0, 0], dense.shape[0], dense.shape[1])
 
-    def best(self, const uint32_t[::1] words not None, const int64_t[::1] offsets not None,
-             int64_t topn):
-        """For each query between these offsets, a row of documents and a row of their scores."""
-        check_bounds(offsets, words.shape[0])
-        cdef int64_t at, n_queries = offsets.shape[0] - 1, k = min(topn, self.index.n_documents)
-        for at in range(offsets[0], offsets[n_queries]):
-            require(words[at] < self.ceilings.shape[0], "a word is out of range")
-        ranking = np.empty((n_queries, k), np.int64), np.empty((n_queries, k), np.float32)
-        cdef int64_t[:, ::1] rows = ranking[0]
-        cdef float[:, ::1] scores = ranking[1]
-        cdef size_t room = offsets[n_queries] - offsets[0] + 1
-        cdef fv_cursor *cursors = <fv_cursor *>malloc(room * sizeof(fv_cursor))
-        if not cursors:
-            raise MemoryError
+    def best(self, list queries not None, int64_t topn, key, kind):
+        """For each query, which lists its words, a `kind` of list of (key(document), score).
+
+        With no `key`, documents keep their numbers. A search takes a few microseconds, so NumPy's
+        arrays and Python's loops would take most of the time.
+        """
+        cdef list query
+        cdef int64_t at, place, n_queries = len(queries), n_words = 0
+        cdef int64_t k = max(min(topn, self.index.n_documents), 0)
+        for query in queries:
+            n_words += len(query)
+        # The widest come first, so that all are aligned.
+        room = bytearray(n_words * (sizeof(fv_cursor) + 4) + (n_queries + 1) * (8 + 12 * k))
+        cdef fv_cursor *cursors = <fv_cursor *><char *>room
+        cdef int64_t *starts = <int64_t *>(cursors + n_words)
+        cdef int64_t *rows = starts + n_queries + 1
+        cdef float *scores = <float *>(rows + n_queries * k)
+        cdef uint32_t *words = <uint32_t *>(scores + n_queries * k)
+        for at in range(n_queries):
+            query = queries[at]
+            starts[at + 1] = starts[at] + len(query)
+            for place in range(len(query)):
+                words[starts[at] + place] = query[place]
+                require(words[starts[at] + place] < self.ceilings.shape[0], "no such word")
         with nogil:
             for at in range(n_queries):
-                fv_search_postings(&self.index, &words[offsets[at]], offsets[at + 1] - offsets[at],
-                                   cursors, &scores[at, 0], &rows[at, 0], k)
-        free(cursors)
-        return ranking
+                fv_search_postings(&self.index, words + starts[at], starts[at + 1] - starts[at],
+                                   cursors, scores + at * k, rows + at * k, k)
+        return [
+            kind([(rows[place] if key is None else key(rows[place]), scores[place])
+                  for place in range(at * k, at * k + k) if rows[place] >= 0])
+            for at in range(n_queries)
+        ]

@@ -11,7 +11,7 @@
 #include "ranking.h"
 
 /* Windows start narrow, so that there is soon a score to beat, and always fit the first cache. */
-enum { NARROWEST = 256, WIDEST = 4096, RUN = 32 };
+enum { NARROWEST = 256, WIDEST = 4096, RUN = 16 };
 
 /* A look-up costs many additions, so the words that are left to it may make up only this share of
  * the score to beat. */
@@ -30,8 +30,14 @@ static int64_t open_cursors(const fv_postings *index, const uint32_t *words, int
     int64_t count = 0;
     for (int64_t at = 0; at < n_words; at++) {
         const uint32_t word = cursors[at].word;
-        if (count == 0 || cursors[count - 1].word != word)
-            cursors[count++] = (fv_cursor){index->starts[word], index->starts[word + 1], word, 0, 0};
+        if (count == 0 || cursors[count - 1].word != word) {
+            cursors[count++] = (fv_cursor){
+                .at = index->starts[word],
+                .end = index->starts[word + 1],
+                .dense = word < index->n_dense ? index->dense + word * index->n_documents : NULL,
+                .word = word,
+            };
+        }
         cursors[count - 1].times++;
     }
     double rest = 0;
@@ -46,6 +52,11 @@ static void add_window(const fv_postings *index, fv_cursor *cursor, uint32_t fir
                        float *restrict scores) {
     const int32_t *documents = index->documents;
     const float *weights = index->weights, times = cursor->times;
+    if (cursor->dense) {
+        const float *restrict row = cursor->dense + first;
+        for (size_t place = 0; place < width; place++) scores[place] += times * row[place];
+        return;
+    }
     int64_t at = cursor->at;
     for (const int64_t end = cursor->end; at < end; at++) {
         const uint32_t place = (uint32_t)documents[at] - first;
@@ -57,6 +68,7 @@ static void add_window(const fv_postings *index, fv_cursor *cursor, uint32_t fir
 
 /* Gallops on to a document, and returns its weight or else zero. */
 static float look_up(const fv_postings *index, fv_cursor *cursor, int64_t document) {
+    if (cursor->dense) return cursor->dense[document];
     const int32_t *documents = index->documents;
     int64_t low = cursor->at, step = 8;
     for (; low + step < cursor->end && documents[low + step] <= document; step *= 2) low += step;
@@ -69,6 +81,7 @@ static float look_up(const fv_postings *index, fv_cursor *cursor, int64_t docume
 static int64_t next_document(const fv_postings *index, const fv_cursor *cursors, int64_t count) {
     int64_t next = index->n_documents;
     for (const fv_cursor *each = cursors; each < cursors + count; each++) {
+        if (each->dense) return 0;
         if (each->at < each->end) next = FV_MIN(next, index->documents[each->at]);
     }
     return next;

@@ -5,18 +5,21 @@
 #include <stdint.h>
 
 /* Word w is in documents[starts[w] : starts[w + 1]], which rise, with positive weights beside them.
+ * The first `n_dense` words are so common that they have a weight for every document instead.
  * Only `starts` is trusted: any other damage gives wrong answers, but never a wrong access. */
 typedef struct {
     const int64_t *starts;
     const int32_t *documents;
     const float *weights;
     const float *ceilings; /* each word's highest weight */
-    int64_t n_documents;
+    const float *dense;
+    int64_t n_dense, n_documents;
 } fv_postings;
 
 /* Scratch for one word of a query. */
 typedef struct {
     int64_t at, end;
+    const float *dense; /* its row, or else NULL */
     uint32_t word;
     float times; /* how often the query has it */
     double rest; /* the most that it and the later words can add */

@@ -27,7 +27,7 @@ _COMMANDS = {
     "score": "Score text with a language model.",
     "filter": "Score records, and keep those that pass.",
     "generate": "Continue a sentence.",
-    "evaluate": "Score vectors or a classifier on evaluation sets.",
+    "evaluate": "Score vectors, a search or a classifier on evaluation sets.",
     "compare": "Train several models, and compare them.",
     "align": "Map one space of vectors onto another.",
     "phrases": "Find words that belong together.",

@@ -18,6 +18,8 @@ from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.vector_index import VectorIndex
 
+WITH_DOCUMENT_VECTORS = "lsi", "lda", "doc2vec"  # kinds of native file
+
 
 def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | KeyedVectors:
     """The model, if there is one and `loading` asks for nothing that only `load_vectors` does."""
@@ -28,11 +30,16 @@ def load_whole(name: str, verify: bool = False, **loading: Any) -> Model[Any] | 
     return load_words(name, verify=verify, **loading)
 
 
-def holds_index(name: str) -> bool:
+def native_kind(name: str) -> str | None:
+    """None if the file is of another format, or is a pipe, which a look would use up."""
     if not can_be_read_twice(name := path_name(name)):
-        return False
+        return None
     with open_input(name) as stream:
-        return is_native(stream.peek()) and read_native(name, verify=False).kind == IndexedRows.kind
+        return read_native(name, verify=False).kind if is_native(stream.peek()) else None
+
+
+def holds_index(name: str) -> bool:
+    return native_kind(name) == IndexedRows.kind
 
 
 def classifier_format(name: str) -> Literal["native", "plain", "quantized"] | None:

@@ -134,6 +134,7 @@ _LABELS = "The column of labels, in a table.  [default: they are marked in the t
 _KEY_ENCODING = "Of a word2vec or GloVe file's words."
 
 column_option = partial(click.option, metavar="NAME", callback=_one_column)
+columns_option = partial(click.option, callback=_columns)
 _delimiter_option = argument_of(Corpus, "delimiter", _DELIMITER, metavar="MARK")
 layout_options = together(
     _delimiter_option,

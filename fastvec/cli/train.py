@@ -35,7 +35,7 @@ _keep_case_option = click.option("--keep-case", is_flag=True, help="Turn --lower
 
 
 def _plain_cutting(own: Command, corpus: tuple[str, ...], keeps_case: bool) -> dict[str, Any]:
-    """The defaults of `Corpus`, where a model's own must give way: a saved corpus is cut already."""
+    """The defaults of `Corpus` where a model's own give way, as they do to a saved corpus."""
     names = ["lowercase"] * keeps_case
     if own.cutting and native_name(named_files(corpus)):
         names += own.cutting.keys() - options.those_given(own.cutting)

@@ -10,6 +10,8 @@ from fastvec.evaluation._nodes import NodeResult, node_classification
 from fastvec.evaluation._probes import ProbeResult, classification, tagging
 from fastvec.evaluation._recommendation import RecommendationResult, recommendation
 from fastvec.evaluation._results import AccuracyResult, Result
+from fastvec.evaluation._retrieval import QueryScores, RetrievalResult, retrieval
+from fastvec.evaluation._sentences import sentence_similarity
 from fastvec.evaluation._similarity import SimilarityResult, similarity
 from fastvec.evaluation._splitting import Split, split_by_time
 from fastvec.evaluation._translation import TranslationResult, translation
@@ -23,8 +25,10 @@ __all__ = [
     "LinkResult",
     "NodeResult",
     "ProbeResult",
+    "QueryScores",
     "RecommendationResult",
     "Result",
+    "RetrievalResult",
     "SimilarityResult",
     "Split",
     "TranslationResult",
@@ -38,6 +42,8 @@ __all__ = [
     "multiple_choice",
     "node_classification",
     "recommendation",
+    "retrieval",
+    "sentence_similarity",
     "similarity",
     "split_by_time",
     "tagging",

@@ -6,6 +6,7 @@ from numbers import Number
 from typing import Any, ClassVar, TypeVar
 
 from fastvec._base.frames import Columns, Tabular, stacked
+from fastvec._base.types import Doubles
 
 Interval = tuple[float, float]
 Marked = TypeVar("Marked", bound="AccuracyResult")
@@ -90,6 +91,16 @@ def share_interval(part: int, whole: int) -> Interval:
 def normal_interval(score: float, error: float) -> Interval:
     """For a score between 0 and 1, from its standard error."""
     return max(0, score - _Z * error), min(1, score + _Z * error)
+
+
+def mean_interval(scores: Doubles) -> Interval:
+    """Student's, for the mean of scores between 0 and 1."""
+    from scipy.special import stdtrit
+
+    if len(scores) < 2:
+        return 0, 1
+    radius = stdtrit(len(scores) - 1, 0.975) * scores.std(ddof=1) / math.sqrt(len(scores))
+    return max(0, float(scores.mean() - radius)), min(1, float(scores.mean() + radius))
 
 
 def spearman_interval(correlation: float, n_pairs: int) -> Interval:

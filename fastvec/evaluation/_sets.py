@@ -12,11 +12,13 @@ from fastvec.evaluation._analogies import CANDIDATES, score_analogies
 from fastvec.evaluation._choices import score_choices
 from fastvec.evaluation._probes import score_sentences, score_texts
 from fastvec.evaluation._results import Result
+from fastvec.evaluation._sentences import score_sentence_pairs
 from fastvec.evaluation._similarity import score_similarity
 from fastvec.formats.choices import Choices
 from fastvec.formats.delimited import Columns
 from fastvec.formats.evaluation_sets import EvaluationSet, read_set
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences
+from fastvec.formats.sentence_pairs import SentencePairs
 from fastvec.formats.word_lists import Questions, ScoredPairs
 from fastvec.text.sources import find_files
 from fastvec.vectors.keyed_vectors import KeyedVectors
@@ -39,6 +41,8 @@ class NamedSet:
             return score_analogies(wv, self.table, method, restrict_vocab)
         if isinstance(self.table, ScoredPairs):
             return score_similarity(wv, self.table, subwords)
+        if isinstance(self.table, SentencePairs):
+            return score_sentence_pairs(wv.mean_vectors, self.table)
         if isinstance(self.table, Choices):
             return score_choices(wv, self.table, subwords)
         tables: list[Any] = [each for each in (self.training, self.table) if each]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastvec._base.types import PathName
+from fastvec._base.types import Floats, PathName
 from fastvec.errors import FormatError, warn
 from fastvec.evaluation._results import Result, coverage_of, spearman_interval
 from fastvec.formats.delimited import Columns
@@ -44,14 +44,21 @@ def similarity(
 
 
 def score_similarity(wv: KeyedVectors, pairs: ScoredPairs, subwords: bool) -> SimilarityResult:
-    from scipy.stats import rankdata
-
     if subwords:
         wv = matched_vectors(wv, (word for pair in pairs.words for word in pair), subwords=True)
     found = match_groups(wv, pairs.words)
     ratings = [score for score, rows in zip(pairs.scores, found, strict=True) if rows]
     vectors = unit(wv.vectors[np.array([rows for rows in found if rows], np.int64).reshape(-1, 2)])
     cosines = np.einsum("ij,ij->i", vectors[:, 0], vectors[:, 1])
+    return correlated(cosines, ratings, len(found), pairs.malformed)
+
+
+def correlated(
+    cosines: Floats, ratings: list[float], n_pairs: int, malformed: int
+) -> SimilarityResult:
+    """Of those pairs, out of `n_pairs`, that have vectors."""
+    from scipy.stats import rankdata
+
     spearman = pearson = math.nan
     if np.isnan(cosines).any():
         warn("some of the vectors hold NaN, so there is no correlation")
@@ -61,5 +68,5 @@ def score_similarity(wv: KeyedVectors, pairs: ScoredPairs, subwords: bool) -> Si
         spearman = float(np.corrcoef(rankdata(cosines), rankdata(ratings))[0, 1])
         pearson = float(np.corrcoef(cosines, ratings)[0, 1])
     interval = spearman_interval(spearman, len(ratings))
-    counts = coverage_of(len(ratings), len(found), pairs.malformed)
+    counts = coverage_of(len(ratings), n_pairs, malformed)
     return SimilarityResult(spearman=spearman, pearson=pearson, interval=interval, **counts)

@@ -12,14 +12,18 @@ from fastvec.formats import delimited, labelled
 from fastvec.formats.choices import Choices, find_choices, parse_choices
 from fastvec.formats.delimited import Columns, Table, are_most, usual_length
 from fastvec.formats.labelled import LabelledTexts, TaggedSentences
+from fastvec.formats.sentence_pairs import SentencePairs, are_sentence_pairs, parse_sentence_pairs
 from fastvec.formats.word_lists import PART_OF_SPEECH, Questions, ScoredPairs, parse_word_list
 
-EvaluationSet: TypeAlias = Questions | ScoredPairs | Choices | LabelledTexts | TaggedSentences
+EvaluationSet: TypeAlias = (
+    Questions | ScoredPairs | SentencePairs | Choices | LabelledTexts | TaggedSentences
+)
 
 _FRACTION = re.compile(r"-?\d+[.,]\d+")
 KINDS: dict[str, tuple[type, Callable[[Table], EvaluationSet]]] = {
     "analogies": (Questions, parse_word_list),
     "similarity": (ScoredPairs, parse_word_list),
+    "sentences": (SentencePairs, parse_sentence_pairs),
     "multiple-choice": (Choices, parse_choices),
     "classification": (LabelledTexts, labelled.parse_labelled),
     "tagging": (TaggedSentences, labelled.parse_conllu),
@@ -51,6 +55,8 @@ def _guess_kind(table: Table) -> str | None:
     """None for analogies or rated pairs, which their reader tells apart."""
     if labelled.is_conllu(table.lines):
         return "tagging"
+    if are_sentence_pairs(table):
+        return "sentences"
     if table.columns:
         is_pair = len(table.columns) == 2
         return "classification" if is_pair else "multiple-choice" if _are_choices(table) else None

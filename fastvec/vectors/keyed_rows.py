@@ -117,7 +117,11 @@ class KeyedRows:
         return vector
 
     def named(self, rows: Longs, scores: Array, kind: type[Matches] = Matches) -> list[Matches]:
-        return self.keys.named(rows, scores, kind)
+        key = self.keys.key
+        return [
+            kind([(key(row), score) for row, score in zip(*each, strict=True) if row >= 0])
+            for each in zip(rows.tolist(), scores.tolist(), strict=True)
+        ]
 
     def extended(self, keys: list[Token], vectors: Floats) -> Self:
         """With new keys, whose counts are zero. The result belongs with no other weights."""

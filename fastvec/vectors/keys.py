@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._base.matches import Matches
 from fastvec._base.settings import is_key
 from fastvec._base.threads import slices
 from fastvec._base.types import Array, Longs, Tensors, Token
@@ -86,14 +85,6 @@ class KeyIndex:
     def find_all(self, keys: Collection[Token], missing: int = -1) -> Longs:
         rows = map(self._finder(len(keys)), keys)
         return np.array([missing if row is None else row for row in rows], np.int64)
-
-    def named(self, rows: Longs, scores: Array, kind: type[Matches] = Matches) -> list[Matches]:
-        """The answer to each query, from its row of a ranking, which -1 pads."""
-        key = self.key
-        return [
-            kind([(key(row), score) for row, score in zip(*each, strict=True) if row >= 0])
-            for each in zip(rows.tolist(), scores.tolist(), strict=True)
-        ]
 
     def near_spellings(self, key: object) -> list[Token]:
         """Up to three keys that are one slip away, the most frequent first.

@@ -1,6 +1,8 @@
 """Okapi BM25 (Robertson et al. 1994)."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +12,7 @@ from fastvec._base.machine import thread_count
 from fastvec._base.matches import Matches, MatchLists
 from fastvec._base.settings import Real, Whole, setting
 from fastvec._base.threads import in_order, slices
-from fastvec._base.types import Ids, Longs, Settings, Splitter, Text, Token
+from fastvec._base.types import Settings, Splitter, Text, Token
 from fastvec.counts.count_matrix import CountMatrix
 from fastvec.counts.counting import SparseRows
 from fastvec.counts.postings import Postings
@@ -21,19 +23,19 @@ from fastvec.formats.native import NativeFile
 from fastvec.models import common
 from fastvec.models.base import Model
 from fastvec.models.kind import Command, declare
+from fastvec.models.retrieval.query_words import QueryWords
 from fastvec.models.window.tags import Tags, check_n_tagged, tag_rows
 from fastvec.text.corpus import Source, stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.sources import Reading, native_name
 from fastvec.vectors.batches import Queries, answered, warn_of_unanswered
-from fastvec.vectors.encoding import known_rows, read_texts
 from fastvec.vectors.keys import KeyIndex, NumberIndex, StoredKeyIndex
 from fastvec.vectors.storage.subwords import RowLists
 
 _CUTTING = {"tokenizer": "words", "lowercase": True}
+_TOPN = Whole(0)
 _POSTINGS, _DOCUMENTS = "postings.", "documents."
-_FEWEST_FOR_A_STREAM = 64  # queries; fewer are cut sooner one by one
-_DOCUMENTS_A_CALL = 1 << 20  # summed over its queries, which makes a call a few milliseconds
+_DOCUMENTS_A_CALL = 1 << 21  # summed over its queries, which makes a call a few milliseconds
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,8 +51,17 @@ class InvertedIndex(Learned):
     def text_settings(self) -> TextSettings:
         return self.cutting
 
+    @cached_property
+    def query_words(self) -> QueryWords:
+        return QueryWords(self.words, self.cutting)
+
+    def best(self, queries: list[list[int]], topn: int) -> list[Matches]:
+        """A query is the rows of its words."""
+        key = None if isinstance(self.documents, NumberIndex) else self.documents.key
+        return self.postings.search.best(queries, topn, key, Matches)
+
     def facts(self) -> dict[str, Any]:
-        sizes = {"documents": len(self.documents), "postings": len(self.postings.weights.values)}
+        sizes = {"documents": len(self.documents)}
         return self.words.facts() | sizes | {"text": self.cutting.describe()}
 
     def contents(self) -> NativeFile:
@@ -59,8 +70,11 @@ class InvertedIndex(Learned):
 
     @classmethod
     def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
-        words, documents = StoredKeyIndex(file), StoredKeyIndex(file.section(_DOCUMENTS))
+        words = StoredKeyIndex(file)
+        documents: KeyIndex = StoredKeyIndex(file.section(_DOCUMENTS))
         postings = Postings.read(file.section(_POSTINGS), len(words), len(documents))
+        if documents.is_numbered():  # then no answer has to decode its keys
+            documents = NumberIndex(len(documents))
         return cls(settings, words, documents, postings, TextSettings.read(file, tokenizer))
 
 
@@ -109,13 +123,10 @@ class BM25(Model[InvertedIndex]):
         The query is cut as the documents were. Only those that have one of its words are found,
         and a warning says if none has.
         """
-        learned, topn = self._learned, Whole(0)("topn", topn)
-        rows = learned.words.find_all(learned.cutting.tokenize(query))
-        words = rows[rows >= 0].astype(np.uint32)
-        if not len(words):
+        learned, topn = self._learned, _TOPN("topn", topn)
+        if not (words := learned.query_words.rows(query)):
             warn_of_unanswered(1, 1)
-        found = learned.postings.best(words, np.array([0, len(words)], np.int64), topn)
-        return learned.documents.named(*found)[0]
+        return learned.best([words], topn)[0]
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
         """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
@@ -123,21 +134,11 @@ class BM25(Model[InvertedIndex]):
 
     def _search_all(self, texts: list[Text], topn: int) -> list[Matches]:
         learned, n_threads = self._learned, thread_count(self.workers)
-        words, offsets = _encoded(learned, texts, n_threads)
-        warn_of_unanswered(np.count_nonzero(np.diff(offsets) == 0), len(texts))
-        parts = slices(len(texts), _DOCUMENTS_A_CALL // len(learned.documents) + 8)
-        bounds = (offsets[some.start : some.stop + 1] for some in parts)
-        found = in_order(lambda each: learned.postings.best(words, each, topn), bounds, n_threads)
-        return [answer for ranking in found for answer in learned.documents.named(*ranking)]
-
-
-def _encoded(learned: InvertedIndex, texts: list[Text], n_threads: int) -> tuple[Ids, Longs]:
-    if len(texts) >= _FEWEST_FOR_A_STREAM:
-        return known_rows(learned.words, read_texts(learned.cutting, texts, n_threads))
-    cut = list(map(learned.cutting.tokenize, texts))
-    rows = learned.words.find_all([token for tokens in cut for token in tokens])
-    known = np.flatnonzero(rows >= 0)
-    return rows[known].astype(np.uint32), known.searchsorted(np.cumsum([0, *map(len, cut)]))
+        queries = list(map(learned.query_words.rows, texts))
+        warn_of_unanswered(queries.count([]), len(queries))
+        parts = slices(len(queries), _DOCUMENTS_A_CALL // len(learned.documents) + 8)
+        found = in_order(lambda some: learned.best(queries[some], topn), parts, n_threads)
+        return list(chain.from_iterable(found))
 
 
 def _term_counts(source: Any, settings: Settings) -> tuple[list[Token], SparseRows, TextSettings]:

@@ -1,0 +1,126 @@
+"""What `search` and `evaluate` share: making one search of models and a corpus."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import click
+
+from fastvec._base.types import Text
+from fastvec.cli import options
+from fastvec.cli.opening import load_model, load_whole, load_words
+from fastvec.errors import CorpusError
+from fastvec.formats.delimited import Column
+from fastvec.models.documents import Searcher, is_searcher
+from fastvec.models.retrieval.fusion import Fusion, document_keys
+from fastvec.models.retrieval.mean_vectors import MeanVectorIndex
+from fastvec.text.corpus import Corpus
+from fastvec.text.lines import arrivals
+from fastvec.text.sources import named_files, native_name
+from fastvec.vectors.keyed_vectors import KeyedVectors
+from fastvec.vectors.pooling import WEIGHTINGS
+from fastvec.vectors.wmd_index import WMDIndex
+
+_BY = (
+    "For each model in turn: search its own documents, or --corpus by mean vectors or Word "
+    "Mover's Distance."
+)
+_WEIGHTING = "Of the words in a mean vector."
+_QUERIES = "A query on each line, perhaps after an id and a tab; or a table or JSON Lines."
+_QUERY_COLUMNS = "Those of the queries' ids and texts."
+
+search_options = options.together(
+    click.option("--queries", metavar="FILE", help=_QUERIES),
+    options.columns_option("--query-columns", metavar="ID,TEXT", help=_QUERY_COLUMNS),
+    click.option("--corpus", multiple=True, metavar="FILE", help="The documents; repeatable."),
+    options.column_option("--ids", help="The column of --corpus that has the documents' ids."),
+    click.option("--fuse", multiple=True, metavar="MODEL", help="Add its ranks; repeatable."),
+    click.option("--by", multiple=True, type=click.Choice(["own", "mean", "wmd"]), help=_BY),
+    click.option("--weight", multiple=True, type=float, help="For each model in turn, in --fuse."),
+    options.argument_of(MeanVectorIndex, "weighting", _WEIGHTING, type=click.Choice(WEIGHTINGS)),
+)
+
+
+@dataclass
+class Documents:
+    """The files of --corpus. Their texts are kept, since one may be a pipe."""
+
+    names: Sequence[str]
+    column: Column | None
+    id_column: Column | None
+    delimiter: str | None = None
+    encoding: str = "utf-8"
+    errors: str = "strict"
+
+    def __post_init__(self) -> None:
+        if not self.names:
+            options.refuse_given(["ids"], "a table, which --corpus names")
+        if self.id_column is not None and self.column is None:
+            raise click.UsageError("--ids is for a table; name its texts with --column")
+        if self.id_column is not None and type(self.id_column) is not type(self.column):
+            raise click.UsageError("--ids and --column must both be names, or both be numbers")
+
+    @cached_property
+    def texts(self) -> list[Text] | Corpus:
+        if saved := native_name(named_files(self.names)):
+            return Corpus(saved)
+        return list(self._cells(self.column))
+
+    @cached_property
+    def ids(self) -> list[str] | None:
+        if self.id_column is None:
+            return None
+        return [str(cell).strip() for cell in self._cells(self.id_column)]
+
+    def check_fit(self, searcher: Searcher) -> None:
+        keys = document_keys(searcher)
+        if self.names and keys is not None and keys.is_numbered() and len(keys) != len(self.texts):
+            raise CorpusError(
+                f"the model has {len(keys):,} documents, but --corpus has {len(self.texts):,}; "
+                "give the files and --column that it was trained on"
+            )
+
+    def _cells(self, column: Column | None) -> Iterator[Any]:
+        layout = self.delimiter, self.encoding, self.errors
+        return chain.from_iterable(arrivals(self.names, column, *layout))
+
+
+def open_searcher(
+    names: Sequence[str],
+    documents: Documents,
+    by: Sequence[str],
+    weight: Sequence[float],
+    weighting: str,
+    workers: int | None = None,
+    **loading: Any,
+) -> Searcher:
+    """Without `by`, a model searches its own documents if it has some, or else by mean vectors."""
+    for flag, given in (("--by", by), ("--weight", weight)):
+        if len(given) not in (0, len(names)):
+            raise click.UsageError(f"give {flag} once for each of the {len(names)} model(s)")
+    searchers: list[Searcher] = []
+    for name, way in zip(names, by or [None] * len(names), strict=True):
+        if way in ("mean", "wmd") and not documents.names:
+            raise click.UsageError(f"--by {way} needs --corpus, the documents to search")
+        if way == "own" or not documents.names:
+            found = load_model(name, "search_many", "documents", "train bm25")
+        else:
+            found = (
+                load_words(name, **loading)
+                if way
+                else load_whole(name, **{"encoding": "utf-8"} | loading)
+            )
+        if is_searcher(found):
+            found.workers = workers
+            searchers.append(found)
+        elif way == "wmd":
+            searchers.append(WMDIndex(found, documents.texts, workers=workers))
+        else:
+            wv = found if isinstance(found, KeyedVectors) else load_words(name, **loading)
+            searchers.append(MeanVectorIndex(wv, documents.texts, weighting=weighting))
+        documents.check_fit(searchers[-1])
+    if not any(isinstance(each, MeanVectorIndex) for each in searchers):
+        options.refuse_given(["weighting"], "a search by mean vectors (--by mean)")
+    return Fusion(searchers, weight or None) if len(names) > 1 else searchers[0]

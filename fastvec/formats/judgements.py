@@ -1,0 +1,174 @@
+"""The files that score a search: its queries, and which documents are relevant to each."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fastvec._base.types import PathName
+from fastvec.errors import FormatError, warn
+from fastvec.formats import records
+from fastvec.formats.delimited import (
+    Columns,
+    Row,
+    Table,
+    are_most,
+    place_of,
+    read_table,
+    usual_length,
+)
+from fastvec.formats.tables import table_suffix
+
+_Headings = Sequence[re.Pattern[str]]
+
+_ID = r"[ _.-]?(id|no|num|number)"
+_QUERY_ID = re.compile(rf"(?i)#?((q|query|topic|question){_ID}|query|topic)")
+_DOCUMENT_ID = re.compile(rf"(?i)(d|p|doc|document|corpus|passage){_ID}|doc|document")
+_GRADE = re.compile(r"(?i)score|rel|relevance|relevant|label|grade|judge?ment|rating")
+_OWN_ID = re.compile(rf"(?i)#?(_?id|(q|query|topic|question){_ID})")
+_TEXT = re.compile(r"(?i)(query[ _]?)?text|query|question|claim")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+JUDGEMENT_HEADINGS, QUERY_HEADINGS = (_QUERY_ID, _DOCUMENT_ID, _GRADE), (_OWN_ID, _TEXT)
+
+
+@dataclass(frozen=True)
+class Judgements:
+    grades: dict[str, dict[str, float]]  # by query and then document; above 0 is relevant
+    malformed: int = 0
+
+
+def headed_places(header: Iterable[Any], headings: _Headings) -> list[int]:
+    """The place of each heading in turn, as far as the header has just one column for it."""
+    names, places = [str(name).strip() for name in header], []
+    for heading in headings:
+        found = [at for at, name in enumerate(names) if heading.fullmatch(name)]
+        if len(found) > 1:  # as with query_id and query
+            found = [at for at in found if re.search(f"(?i){_ID}$", names[at])]
+        if len(found) != 1:
+            break
+        places += found
+    return places
+
+
+def collected(name: str, triples: Iterable[tuple[str, str, float]]) -> dict[str, dict[str, float]]:
+    grades: dict[str, dict[str, float]] = {}
+    for query, document, grade in triples:
+        if (first := grades.setdefault(query, {}).setdefault(document, grade)) != grade:
+            raise FormatError(
+                f"{name} judges document {document!r} for query {query!r} as both {first:g} "
+                f"and {grade:g}"
+            )
+    return grades
+
+
+def read_judgements(
+    path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
+) -> Judgements:
+    """TREC's `query 0 document grade`, BEIR's `query document grade`, or `query document`; or any
+    table or JSON Lines whose headings say which is which."""
+    table = read_table(path, encoding, delimiter, columns)
+    if table.columns and len(table.columns) > 3:
+        raise FormatError(f"{table.name}: columns must be the query, the document and its grade")
+    rows = _json_rows(table) or table.rows(lambda rows, _: _n_alike(rows), " ")
+    places, n_above = _under_header(table, rows, JUDGEMENT_HEADINGS)
+    places = places or _unheaded_places(table, rows)
+    if len(places) == 2 and not table.columns and usual_length(rows)[0] > 2:
+        raise table.unclear("has no heading for its grades", rows, "a query, document and grade")
+    cells = ([row[at] for at in places] for row in rows[n_above:] if len(row) > max(places))
+    filled = ([*row, "1"][:3] for row in cells if all(row))
+    triples = [(a, b, float(x.replace(",", "."))) for a, b, x in filled if _NUMBER.fullmatch(x)]
+    if 2 * len(triples) <= len(rows) - n_above - 2 or not triples:
+        raise FormatError(f"few lines of {table.name} are a query, a document and a grade")
+    return Judgements(collected(table.name, triples), len(rows) - len(triples))
+
+
+def read_queries(
+    path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
+) -> dict[str, str] | list[str]:
+    """By their ids, from a table or JSON Lines; or a list, from a file of bare texts."""
+    table = read_table(path, encoding, delimiter, columns)
+    if table.columns and len(table.columns) != 2:
+        raise FormatError(f"{table.name}: columns must be two, the query's id and then its text")
+    lines = [line.strip() for line in table.lines if line.strip()]
+    if not lines:
+        raise FormatError(f"{table.name} has no query")
+    is_table = table.columns or table.delimiter or table_suffix(table.name)
+    if not (rows := _json_rows(table)):
+        if not is_table and not are_most("\t" in line for line in lines):
+            return lines
+        rows = table.rows(lambda rows, _: _n_queries(rows), "", has_texts=True)
+    if len(texts := headed_places(rows[0], [_TEXT])) and not _has_ids(table, rows):
+        return [row[texts[0]] for row in rows[1:] if len(row) > texts[0]]
+    places, n_above = _under_header(table, rows, QUERY_HEADINGS)
+    if not places and usual_length(rows)[0] == 1:
+        return [" ".join(row) for row in rows]
+    if not places and usual_length(rows)[0] > 2:
+        raise table.unclear("has more than two columns", rows, "a query's id and its text")
+    own, text = places or (0, 1)
+    width = len(rows[n_above - 1]) if n_above else 2
+    if wide := next((row for row in rows[n_above:] if len(row) > width), None):
+        raise FormatError(f"{table.name} has the row {wide!r:.150}; put quotes round its text")
+    pairs = [(row[own], row[text]) for row in rows[n_above:] if len(row) > max(own, text)]
+    if short := [row for row in rows[n_above:] if len(row) <= max(own, text)]:
+        warn(f"{table.name} has {len(short):,} row(s) with no query, such as {short[0]!r:.80}")
+    for each, count in Counter(own for own, _ in set(pairs)).most_common(1):
+        if count > 1:
+            raise FormatError(f"{table.name} has {count} queries with the id {each!r:.50}")
+    return dict(pairs)
+
+
+def _has_ids(table: Table, rows: list[Row]) -> bool:
+    return bool(table.columns or headed_places(rows[0], [_OWN_ID])) or not rows[0][0]
+
+
+def _n_alike(rows: list[Row]) -> float:
+    length, share = usual_length(rows)
+    return share * min(length, 3) if length > 1 else 0
+
+
+def _n_queries(rows: list[Row]) -> float:
+    """Texts hold commas too, but what comes before those is seldom one word."""
+    return sum(len(row) > 1 and " " not in row[0] for row in rows)
+
+
+def _json_rows(table: Table) -> list[Row]:
+    """A header of the first record's fields, and a row for each record; or none, if not JSON."""
+    numbered = [each for each in enumerate(table.lines, table.first_line) if each[1].strip()]
+    records.refuse_one_value(first := numbered[0][1] if numbered else "", table.name)
+    if not records.starts_record(first):
+        return []
+    rows: list[Row] = []
+    for number, line in numbered:
+        try:
+            record = records.parse_record(line)
+        except ValueError as error:
+            raise FormatError(f"{table.name}, line {number:,}, {error}") from None
+        if not rows:
+            names = list(record)
+            rows.append([names[place_of(x, names, table.name)] for x in table.columns or names])
+        rows.append(["" if (x := record.get(name)) is None else str(x) for name in rows[0]])
+    return rows
+
+
+def _under_header(table: Table, rows: list[Row], headings: _Headings) -> tuple[list[int], int]:
+    """The places that `columns` or a header gives, if either does, and how many rows come first."""
+    found = ((headed_places(row, headings), n) for n, row in enumerate(rows[:10], 1))
+    places, n_above = next((each for each in found if len(each[0]) > 1), ([], 0))
+    if not table.columns:
+        return places, n_above
+    if any(isinstance(each, str) for each in table.columns):
+        is_json = records.starts_record(next(filter(str.strip, table.lines)))
+        n_above = 1 if is_json else next((n for n, row in enumerate(rows) if len(row) > 1), 0)
+    return list(range(len(table.columns))), n_above
+
+
+def _unheaded_places(table: Table, rows: list[Row]) -> list[int]:
+    length = usual_length(rows)[0]
+    seconds = {row[1] for row in rows[len(rows) > 2 :] if len(row) == length > 1}
+    has_filler = len(rows) > 2 and seconds <= {"0", "Q0"}
+    if length == 4 and (has_filler or len(rows) <= 2 or 8 * len(seconds) < len(rows)):
+        return [0, 2, 3]  # the second is TREC's round of judging
+    if length in (2, 3) and not has_filler:
+        return list(range(length))
+    raise table.unclear("is in no usual layout of judgements", rows, "a query, document and grade")
