@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from fastvec.models.window.word2vec import Word2Vec as Word2Vec
     from fastvec.text.corpus import Corpus as Corpus
     from fastvec.text.stopwords import ENGLISH_STOPWORDS as ENGLISH_STOPWORDS
+    from fastvec.text.stopwords import stopwords as stopwords
     from fastvec.text.subwords import SubwordTokenizer as SubwordTokenizer
     from fastvec.text.vocabulary import Vocabulary as Vocabulary
     from fastvec.vectors.alignment import Alignment as Alignment
@@ -63,6 +64,7 @@ else:
         "align": "vectors.alignment",
         "load": "models.loading",
         "load_vectors": "vectors.loading",
+        "stopwords": "text.stopwords",
     }
     __all__ = ["__version__", *errors.__all__, *_PACKAGES, *_MODULES]
 

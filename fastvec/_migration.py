@@ -80,8 +80,8 @@ def _new(name: str, *arguments: Any, **named: Any) -> Any:
 
 def _text(old: Any) -> Any:
     rule = _new("text.tokenizers:Custom", vars(old)["_splitter"])
-    first = _named("text.tokenizers:FIRST_RULES").get(old.name, old.name)
-    tokenizer = _new("text.tokenizers:as_tokenizer", rule if old.name == rule.name else first)
+    first = _named("text.rules:FIRST_RULES").get(old.name, old.name)
+    tokenizer = _new("text.rules:as_tokenizer", rule if old.name == rule.name else first)
     phrases = vars(old.phrases)
     stored = _new("formats.native:NativeFile", "", {}, {"phrases": phrases.get("_bytes")})
     table = _new("text.phrase_table:PhraseTable", phrases.get("_passes", stored))

@@ -7,6 +7,10 @@ _Ids = NDArray[np.uint32]
 
 TEXT_PADDING: bytes
 
+def strip_markup(
+    text: bytes, entities: bytes | None, urls: bool, spared: bytes, has_lines: bool
+) -> bytes: ...
+
 class Scan: ...
 
 class PieceTable:

@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""The bridge to the loops over text: the scanner, streams of ids, n-grams and decimals."""
+"""The bridge to the loops over text: cleaning, the scanner, streams of ids, n-grams and decimals."""
 
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport free, malloc
@@ -41,6 +41,20 @@ cdef extern from "text/ids.h" nogil:
                          uint32_t *first_seen, int64_t n_seen)
     int fv_renumber_ids(uint32_t *ids, int64_t n_ids, const uint32_t *new_ids, int64_t n_words)
 
+cdef extern from "text/markup.h" nogil:
+    ctypedef struct fv_entity:
+        pass
+
+    ctypedef struct fv_cleaning:
+        const fv_entity *entities
+        size_t n_entities
+        const char *spared
+        size_t spared_length
+        int has_lines
+
+    size_t fv_strip_html(const fv_cleaning *how, const char *text, size_t length, char *out)
+    size_t fv_strip_urls(const fv_cleaning *how, const char *text, size_t length, char *out)
+
 cdef extern from "text/decimal.h" nogil:
     enum:
         FV_DECIMAL_BYTES
@@ -62,6 +76,34 @@ cdef extern from "text/ngrams.h" nogil:
                          int64_t n_rows, float *mean)
 
 TEXT_PADDING = bytes(FV_TEXT_PADDING)
+
+
+def strip_markup(
+    bytes text not None, bytes entities, bint urls, bytes spared not None, bint has_lines
+):
+    """Take out HTML, unless the table of `entities` is None, and then perhaps URLs."""
+    cdef bint html = entities is not None
+    cdef fv_cleaning how = fv_cleaning(NULL, 0, spared, len(spared), has_lines)
+    if html:
+        how.entities = <const fv_entity *><const char *>entities
+        how.n_entities = len(entities) // sizeof(fv_entity)
+    cdef const char *start = text
+    cdef size_t length = len(text), room = length + length // 4 + 1
+    cdef char *out = <char *>malloc(2 * room)
+    if out == NULL:
+        raise MemoryError
+    try:
+        with nogil:
+            if html:
+                length = fv_strip_html(&how, start, length, out)
+                out[length] = 0
+                start = out
+            if urls:
+                length = fv_strip_urls(&how, start, length, out + room)
+                start = out + room
+        return start[:length]
+    finally:
+        free(out)
 
 
 cdef class Scan:

@@ -6,6 +6,7 @@ from typing import Any
 from fastvec.errors import MissingExtraError
 
 _EXTRAS = {
+    "Stemmer": "stem",
     "matplotlib": "plot",
     "ot": "wmd",
     "pandas": "frames",
@@ -15,6 +16,7 @@ _EXTRAS = {
     "sentencepiece": "subwords",
     "sklearn": "sklearn",
     "starlette": "explore",
+    "stop_words": "stopwords",
     "tokenizers": "subwords",
     "usearch": "index",
     "uvicorn": "explore",

@@ -12,11 +12,12 @@ from fastvec.cli import options
 from fastvec.formats.edges import whole_number
 from fastvec.formats.tables import table_suffix
 from fastvec.text.corpus import Corpus
+from fastvec.text.settings import CUTTING
 from fastvec.text.sources import named_files
 from fastvec.text.vocabulary import Vocabulary
 
 _NAMES = "group", "item", "order", "gap", "date_format"
-_FOR_TEXT = "tokenizer", "lowercase", "stopwords", "column", "errors", "memory", "temp_dir"
+_FOR_TEXT = *CUTTING, "column", "errors", "memory", "temp_dir"
 
 event_options = options.together(
     options.column_option("--group", help="In a table of events, the column of users or sessions."),

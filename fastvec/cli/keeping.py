@@ -9,6 +9,7 @@ from typing import Any
 from fastvec._base.facade import inner
 from fastvec._base.machine import thread_count
 from fastvec._base.types import Token
+from fastvec.cli.options import is_language
 from fastvec.counts.word_counts import count_by_document
 from fastvec.errors import FastvecError, FileError
 from fastvec.formats.output import output_format
@@ -19,16 +20,15 @@ from fastvec.text.sources import find_files
 from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import Vocabulary
 
-_INPUT_OPTIONS = "tags", "validation", "vectors", "freeze_words", "stopwords"
+_INPUT_OPTIONS = "tags", "validation", "vectors", "freeze_words"
 _FAILURES = FastvecError, OSError, MemoryError
 
 
 def input_files(names: Iterable[str | None], given: dict[str, Any]) -> list[str]:
     """All that a command reads: what those names stand for, and what its options name."""
-    named = {option: given.get(option) for option in _INPUT_OPTIONS}
-    if named["stopwords"] == "english":
-        del named["stopwords"]
-    return [file for name in filter(None, [*names, *named.values()]) for file in find_files(name)]
+    lists = [name for name in given.get("stopwords", ()) if not is_language(name)]
+    named = [*names, *map(given.get, _INPUT_OPTIONS), *lists]
+    return [file for name in filter(None, named) for file in find_files(name)]
 
 
 def check_keys(model: Model[Any], output: str, keys: list[Token]) -> None:

@@ -18,11 +18,13 @@ from fastvec.evaluation._labelling import labelling
 from fastvec.formats.streams import is_url, path_name
 from fastvec.formats.word_sets import read_words
 from fastvec.models.base import Model
+from fastvec.text.cleaning import CLEANINGS
 from fastvec.text.corpus import Corpus, Source, stream_of
+from fastvec.text.rules import TOKENIZERS
 from fastvec.text.settings import TextSettings, accepted_stopwords
 from fastvec.text.sources import Reading
+from fastvec.text.stopwords import stopwords
 from fastvec.text.subwords import SubwordTokenizer
-from fastvec.text.tokenizers import TOKENIZERS
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
@@ -116,6 +118,17 @@ class _RuleOrFile(click.Choice[Any]):
         return f"[{'|'.join(self.choices)}|FILE]"
 
 
+def _cleanings(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    return [name.strip() for value in values for name in value.split(",")] or None
+
+
+def _share_or_count(_: click.Context, __: click.Parameter, value: str | None) -> float | None:
+    try:
+        return None if value is None else int(value) if value.isdecimal() else float(value)
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not a share, such as 0.5, or a number.") from None
+
+
 def _subwords(_: click.Context, __: click.Parameter, value: str | None) -> SubwordTokenizer | None:
     return None if value is None else SubwordTokenizer(value)
 
@@ -124,12 +137,15 @@ _COLUMN = "Of CSV, TSV, JSON Lines or Parquet: a name; or a number, from 0, if t
 _COLUMNS = "Those that make an item, in its order: names, or numbers from 0."
 _DELIMITER = "Between a table's cells: one character, or tab.  [default: by content]"
 _SUBWORDS = "the subwords of a tokenizer.json or a SentencePiece model"
-_TOKENIZER = f"Split at white space, keep only words, or cut into {_SUBWORDS}."
-_STOPWORDS = "A file of words to leave out, or english for the built-in list."
-_ENGLISH_REMEDY = (
-    "for the built-in list, give --stopwords english in place of the file; to add to that list, "
-    'put in the file what python -c "import fastvec; print(*fastvec.ENGLISH_STOPWORDS)" prints'
+_TOKENIZER = (
+    "Split at white space; keep only words; keep words, contractions and numbers (text); "
+    f"or cut into {_SUBWORDS}."
 )
+_PATTERN = "In place of a tokenizer, a regular expression whose matches are the tokens."
+_CLEAN = f"What to take out of the texts: {' or '.join(CLEANINGS)}, or both with a comma between."
+_MAX_DF = "Leave out words that are in more documents: a share, such as 0.5, or a number."
+_STOPWORDS = "A file of words to leave out, or a language such as english. Repeatable."
+_ENGLISH_REMEDY = "for the built-in list, give --stopwords english, beside the file or in its place"
 _LABELS = "The column of labels, in a table.  [default: they are marked in the texts]"
 _KEY_ENCODING = "Of a word2vec or GloVe file's words."
 
@@ -155,8 +171,12 @@ _memory_options = together(
 )
 _cutting_options = together(
     argument_of(Corpus, "tokenizer", _TOKENIZER, type=_RuleOrFile(TOKENIZERS)),
+    argument_of(Corpus, "token_pattern", _PATTERN, metavar="REGEX"),
+    click.option("--clean", multiple=True, metavar="WHAT", callback=_cleanings, help=_CLEAN),
     argument_of(Corpus, "lowercase", "Put tokens in lower case."),
-    argument_of(Corpus, "stopwords", _STOPWORDS, metavar="FILE"),
+    click.option("--stopwords", multiple=True, metavar="FILE|LANGUAGE", help=_STOPWORDS),
+    argument_of(Corpus, "stem", "Stem words by this language's rules.", metavar="LANGUAGE"),
+    argument_of(Corpus, "max_df", _MAX_DF, metavar="LIMIT", callback=_share_or_count),
 )
 encoding_options = together(_file_options, _delimiter_option)
 reading_options = together(encoding_options, _memory_options)
@@ -172,10 +192,16 @@ phrase_corpus_options = together(
 
 def corpus_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """Those of `Corpus`, from `corpus_options`."""
-    if given["stopwords"] in (None, "english"):
-        return given
-    words = read_words(given["stopwords"], given["encoding"])
-    return given | {"stopwords": accepted_stopwords(words, given["lowercase"], _ENGLISH_REMEDY)}
+    words: list[str] = []
+    for name in given["stopwords"]:
+        words += stopwords(name) if is_language(name) else read_words(name, given["encoding"])
+    accepted = accepted_stopwords(words, given["lowercase"], _ENGLISH_REMEDY)
+    return given | {"stopwords": accepted if given["stopwords"] else None}
+
+
+def is_language(name: str) -> bool:
+    """Where a list of words is a language's or a file's. A file comes first, but for english."""
+    return name == "english" or (name.isalpha() and name.islower() and not os.path.exists(name))
 
 
 def read_corpus(source: Source, workers: int | None, **given: Any) -> Corpus:

@@ -27,6 +27,7 @@ from fastvec.engine.workload import Workload
 from fastvec.errors import ClusterError, CorpusError, FastvecError, SettingError, warn
 from fastvec.formats.streams import check_codec
 from fastvec.text.corpus import Corpus, Source, stream_of
+from fastvec.text.patterns import Pattern
 from fastvec.text.settings import TextSettings
 from fastvec.text.shards import deal_files, deal_stream
 from fastvec.text.sources import Reading
@@ -80,9 +81,13 @@ class Team:
         pattern = inner(Corpus([], **options))
         self.text_settings = like or pattern.text_settings
         is_utf8 = check_codec(options.get("encoding", "utf-8")) == "utf-8"
-        files = deal_files(source.source, n_nodes, is_utf8 and options.get("column") is None)
+        can_be_cut, cutting = is_utf8 and options.get("column") is None, self.text_settings
+        keeps_lines = bool(cutting.clean) or cutting.tokenizer.name.startswith(Pattern.prefix)
+        files = deal_files(source.source, n_nodes, can_be_cut, keeps_lines)
         self._shard: Callable[[int], Reading | Stream]
-        if files:
+        if files and (
+            like or not pattern.text_settings.frequent.max_df
+        ):  # which needs all the text
             self._shard = lambda number: Reading(files[number], options)
         else:
             stream = replace(stream_of(source, None, like, drops=True), budget=pattern.budget)

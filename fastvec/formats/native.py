@@ -19,7 +19,9 @@ from fastvec.formats.mapping import file_memory
 from fastvec.formats.streams import file_error, is_mappable
 
 FORMAT_VERSION = 1
-_INT8_VERSION = 2  # only of files that hold int8, so that the first release opens all others
+# Only of files that the first release would misread, so that it opens all others: those that hold
+# int8, or a tensor that says how text is cut.
+_LATER_VERSION = 2
 DTYPES = ("float32", "float16", "int8")  # in which vectors are stored
 _DTYPES = {
     "F16": "<f2",
@@ -111,9 +113,10 @@ def _for_safetensors(file: NativeFile) -> dict[str, Any]:
     tensors = {name: np.ascontiguousarray(tensor) for name, tensor in file.tensors.items()}
     text = json.dumps(file.description)
     has_int8 = any(tensor.dtype == np.int8 for tensor in tensors.values())
+    cuts_anew = any(".text." in f".{name}" for name in tensors)
     metadata = {
         "format": "fastvec",
-        "version": str(_INT8_VERSION if has_int8 else FORMAT_VERSION),
+        "version": str(_LATER_VERSION if has_int8 or cuts_anew else FORMAT_VERSION),
         "kind": file.kind,
         "description": text,
         "checksums": json.dumps(_checksums(text, tensors)),
@@ -144,10 +147,10 @@ def parse_native(memory: Any, name: str = NativeFile.name, verify: bool = False)
     if metadata.get("format") != "fastvec":
         raise FormatError(f"{name} is a safetensors file, but not one that fastvec wrote")
     with as_damage_to(name):
-        if (version := int(metadata["version"])) > _INT8_VERSION:
+        if (version := int(metadata["version"])) > _LATER_VERSION:
             raise FormatError(
                 f"{name} has format version {version}, and this fastvec reads up to "
-                f"{_INT8_VERSION}; upgrade fastvec"
+                f"{_LATER_VERSION}; upgrade fastvec"
             )
         tensors = {
             key: np.ndarray(e["shape"], _DTYPES[e["dtype"]], memory, start + e["data_offsets"][0])

@@ -3,7 +3,6 @@
 An estimator's parameters are its model's settings, and those of `Corpus` that say how text is cut.
 """
 
-import inspect
 import os
 from dataclasses import fields, make_dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
@@ -21,7 +20,7 @@ from fastvec.models.topics.lda import LDA
 from fastvec.models.window.doc2vec import Doc2Vec
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.corpus import Corpus
-from fastvec.text.settings import TextSettings
+from fastvec.text.settings import CUTTING
 from fastvec.vectors.encoding import listed_texts
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
@@ -37,16 +36,13 @@ __all__ = [
     "WordVectorTransformer",
 ]  # fmt: skip
 
-_TEXT_PARAMETERS = inspect.signature(TextSettings.of).parameters
-_CUTTING = {name: each.default for name, each in _TEXT_PARAMETERS.items()}
-
 
 class _TextEstimator(BaseEstimator):  # type: ignore[misc]
     _model: ClassVar[Any]
 
     def _model_and_cutting(self) -> tuple[Any, dict[str, Any]]:
         model = self._model(**{name: getattr(self, name) for name in _defaults(self._model)})
-        return model, {name: getattr(self, name) for name in _CUTTING}
+        return model, {name: getattr(self, name) for name in CUTTING}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -107,7 +103,7 @@ def _defaults(model: Any) -> dict[str, Any]:
 
 def _estimator_of(model: Any, kind: type = _TextTransformer, **own: Any) -> Any:
     """A base class whose constructor only stores its keywords, as scikit-learn requires."""
-    defaults = own | _CUTTING | _defaults(model)
+    defaults = own | CUTTING | _defaults(model)
     parameters = [(name, Any, default) for name, default in defaults.items()]
     base: dict[str, Any] = {"bases": (kind,), "namespace": {"_model": model}}
     name = f"_{model.__name__}Parameters"
@@ -139,10 +135,13 @@ class WordVectorTransformer(_estimator_of(Word2Vec, vectors=None, **_POOLING)): 
         changed = [key for key, each in _defaults(Word2Vec).items() if getattr(self, key) != each]
         if unused := [name for name in changed if name != "workers"]:
             warn(f"given vectors are not trained, so there is no use for {', '.join(unused)}")
-        cutting = {name: getattr(self, name) for name in _CUTTING}
-        if cutting := {key: each for key, each in cutting.items() if each not in [_CUTTING[key]]}:
+        cutting = {name: getattr(self, name) for name in CUTTING}
+        if cutting := {key: each for key, each in cutting.items() if each not in [CUTTING[key]]}:
             own = inner(given).text_settings  # the vectors' rules hold where none is given
-            settings = replace(TextSettings.of(**own.arguments() | cutting), phrases=own.phrases)
+            replaced = {"tokenizer": "whitespace"} if "token_pattern" in cutting else {}
+            texts = listed_texts(_samples(X)) if "max_df" in cutting else []
+            corpus = Corpus(texts, workers=self.workers, **own.arguments() | replaced | cutting)
+            settings = replace(inner(corpus).text_settings, phrases=own.phrases)
             given = wrap(KeyedVectors, replace(inner(given), text_settings=settings))
         if hasattr(self, "model_"):  # of an earlier fit
             delattr(self, "model_")

@@ -9,19 +9,17 @@ from dataclasses import replace
 from typing import NoReturn, Protocol, TypeAlias
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from fastvec._base.threads import run_bounds
 from fastvec._base.types import Token
 from fastvec.errors import SettingError, warn
+from fastvec.text.patterns import Pattern
 from fastvec.text.phrase_table import Pass
+from fastvec.text.rewriting import rewritten
 from fastvec.text.settings import TextSettings
-from fastvec.text.stream import Stream, StreamWriter
+from fastvec.text.stream import Stream
 from fastvec.text.subwords import SubwordRule
 from fastvec.text.tokenizers import Custom
 
 _WORDS_TRIED = 200  # of the most frequent, where trying them all would be slow
-_TOKENS_A_COPY = 1 << 20
 _SCANS_KEPT = 4
 
 
@@ -56,11 +54,13 @@ def fully_cut(stream: Stream, own: TextSettings, drops: bool) -> Stream:
                 _refuse(given, own, f"the model {fate} its word {word!r:.60}")
             changes[word] = parts
         _warn_of_custom(words[:_WORDS_TRIED], given, own)
+        if not set(own.clean) <= set(given.clean):  # no word can show it: <br> may now be br
+            warn(_mismatch(given, own, "it may still hold what the model cleans away"))
     if any(a != b for a, b in zip(given.phrases.passes, own.phrases.passes, strict=False)):
         _refuse(given, own, "it has other phrases joined")
     if not changes:
         return stream
-    return _rewritten(stream, changes, corrected if any(changes.values()) else given)
+    return rewritten(stream, changes, corrected if any(changes.values()) else given)
 
 
 def spelt_as_known(stream: Stream, own: TextSettings, known: Known) -> Stream:
@@ -74,7 +74,7 @@ def spelt_as_known(stream: Stream, own: TextSettings, known: Known) -> Stream:
         for word in stream.vocabulary.words
         if len(losses.get(word, ())) == 1 and known.find(word) is None
     }
-    return _rewritten(stream, changes, given) if changes else stream
+    return rewritten(stream, changes, given) if changes else stream
 
 
 def but_for_corrections(own: TextSettings, given: TextSettings) -> TextSettings:
@@ -127,7 +127,7 @@ def check_nothing_lost(
 
 def _losses(known: Known, own: TextSettings, given: TextSettings) -> _Losses:
     """Kept, since a program may pass many small corpora that are cut alike."""
-    asked = tuple((each.tokenizer.rule, each.lowercase, each.stopwords) for each in (own, given))
+    asked = own.word_rules, given.word_rules
     if asked in (kept := _scans.get(known, {})):
         return kept[asked]
     losses: _Losses = {}
@@ -151,28 +151,15 @@ def _by_rule_of(other: TextSettings, settings: TextSettings) -> TextSettings:
     return replace(settings, stopwords=frozenset(map(settings.normalized, settings.stopwords)))
 
 
-def _rewritten(
-    stream: Stream, changes: dict[Token, Sequence[Token]], settings: TextSettings
-) -> Stream:
-    """Each word of `changes` becomes one other, or none."""
-    places: dict[Token, int] = {}
-    fates = (changes.get(word, [word]) for word in stream.vocabulary.words)
-    new_ids = np.array([places.setdefault(new[0], len(places)) if new else -1 for new in fates])
-    with StreamWriter(settings, stream.budget) as writer:
-        for bounds in run_bounds(stream.offsets, _TOKENS_A_COPY):
-            ids = new_ids[stream.ids[bounds[0] : bounds[-1]]]
-            kept = np.flatnonzero(ids >= 0)
-            ends = np.searchsorted(kept, bounds[1:] - bounds[0])
-            writer.append(ids[kept].astype(np.uint32), ends)
-        return writer.finish(list(places))
-
-
 def _changed(
     words: Iterable[Token], before: TextSettings, after: TextSettings
 ) -> Iterator[tuple[Token, Sequence[Token]]]:
     """Each word that other settings would not leave as it is, and what they would make of it."""
     first, second = before.tokenizer, after.tokenizer
     splits = first.takes_pieces and second.takes_pieces and first.name != second.name
+    if after.stem and after.stem == before.stem:  # the words are stems already
+        lacking = after.stopwords - before.stopwords
+        after = replace(after.for_stems, stopwords=lacking)
     for word in words:
         is_split = splits and isinstance(word, str)
         parts = after.split_piece(str(word)) if is_split else after.keep_token(word)
@@ -209,10 +196,21 @@ def _refuse(given: TextSettings, own: TextSettings, evidence: str) -> NoReturn:
     raise SettingError(_mismatch(given, own, evidence))
 
 
+def _as_arguments(settings: TextSettings) -> dict[str, object]:
+    described, rule = settings.describe(), settings.tokenizer.rule
+    has_pattern = rule.startswith(Pattern.prefix)
+    return {
+        "tokenizer": "whitespace" if has_pattern else rule,
+        "token_pattern": rule.removeprefix(Pattern.prefix) if has_pattern else None,
+    } | {name: described.get(name) for name in ("lowercase", "stopwords", "clean", "stem")}
+
+
 def _mismatch(given: TextSettings, own: TextSettings, evidence: str) -> str:
-    theirs, ours = (each.describe() | {"tokenizer": each.tokenizer.rule} for each in (given, own))
-    needed = [f"{name}={value!r}" for name, value in ours.items() if value != theirs[name]]
-    shown = [each if len(each) < 60 else "the model's stopwords" for each in needed]
+    theirs, ours = map(_as_arguments, (given, own))
+    needed = {name: f"{name}={value!r}" for name, value in ours.items() if value != theirs[name]}
+    shown = [each if len(each) < 60 else f"the model's {name}" for name, each in needed.items()]
+    if given.frequent.words != own.frequent.words:
+        shown.append("the model's frequent words as stopwords, in place of max_df")
     if isinstance(own.tokenizer, SubwordRule):
         shown = ["the model's SubwordTokenizer" if "tokenizer=" in each else each for each in shown]
     if given.phrases and given.phrases.passes != own.phrases.passes:

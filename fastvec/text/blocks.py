@@ -22,17 +22,20 @@ from fastvec.formats.records import MISSING, field_of
 from fastvec.formats.signatures import is_native, is_utf16
 from fastvec.text.settings import TextSettings
 from fastvec.text.sources import FileName, find_files
+from fastvec.text.stems import Stemmed
 
 BLOCK_BYTES = 1 << 20
 BLOCK_TOKENS = 1 << 13  # few enough for their objects to stay in the cache
 MAX_TOKEN_BYTES = 1 << 26
+MAX_LINE_BYTES = 1 << 30  # where lines are cleaned, and so must be held whole
 _READY = (str, list)
 SEPARATORS = [bytes([byte]) for byte in b" \n\t\r\v\f\0"]
 
 
 @dataclass(frozen=True)
 class TextBlock:
-    """UTF-8 that ends between two tokens, with the scanner's padding."""
+    """UTF-8 that ends between two tokens, with the scanner's padding. If it is yet to be cleaned,
+    it ends between two lines."""
 
     data: bytes
     name: str
@@ -44,6 +47,7 @@ class TextBlock:
 class TokenBlock:
     tokens: list[Token] = field(default_factory=list)
     document_ends: list[int] = field(default_factory=list)
+    is_stemmed: bool = False
 
 
 Block: TypeAlias = TextBlock | TokenBlock
@@ -87,9 +91,9 @@ class BlockReader:
                 raise CorpusError("column is for files and tables, not for a list of documents")
             elif kind == "text":
                 lines = _encode_documents(items)
-                yield from _cut_between_tokens(lines, "the texts", "surrogatepass")
+                yield from self._text_blocks(lines, "the texts", "surrogatepass")
             else:
-                yield from self._token_blocks(items)
+                yield from self._token_blocks(items, kind == "stems")
 
     def _as_item(self, item: Any) -> Any:
         if isinstance(item, _READY):
@@ -102,6 +106,8 @@ class BlockReader:
     def _kind(self, item: Any) -> str:
         if isinstance(item, str):
             return "text" if self._takes_pieces else "tokens"
+        if type(item) is Stemmed:
+            return "stems"
         return "tokens" if isinstance(item, list) or not isinstance(item, os.PathLike) else "file"
 
     def _file_blocks(self, name: str, span: tuple[int, int]) -> Iterator[Block]:
@@ -130,7 +136,7 @@ class BlockReader:
             name += f" from byte {span[0]:,}" * (span[0] > 0)
             if self.encoding == "utf-8" and self._takes_pieces:
                 parts = iter(lambda: stream.read(BLOCK_BYTES), b"")
-                yield from _cut_between_tokens(parts, name, self.errors)
+                yield from self._text_blocks(parts, name, self.errors)
                 return
             encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
             text = io.TextIOWrapper(stream, encoding, self.errors)
@@ -140,27 +146,33 @@ class BlockReader:
             else:
                 decoded = self._decoded(name, iter(lambda: text.read(BLOCK_BYTES), ""))
                 encoded = (part.encode("utf-8", "surrogatepass") for part in decoded)
-                yield from _cut_between_tokens(encoded, name, "surrogatepass")
+                yield from self._text_blocks(encoded, name, "surrogatepass")
 
     def _decoded(self, name: str, parts: Iterable[str]) -> Iterator[str]:
         with streams.decoding(name, self.encoding, CorpusError):
             yield from parts
 
-    def _token_blocks(self, documents: Iterable[Any]) -> Iterator[TokenBlock]:
-        block = TokenBlock()
+    def _text_blocks(self, parts: Iterable[bytes], name: str, errors: str) -> Iterator[TextBlock]:
+        return _cut_between_tokens(parts, name, errors, bool(self.text_settings.clean))
+
+    def _token_blocks(
+        self, documents: Iterable[Any], is_stemmed: bool = False
+    ) -> Iterator[TokenBlock]:
+        block = TokenBlock(is_stemmed=is_stemmed)
         for document in self._cut(documents):
             block.tokens += document
             block.document_ends.append(len(block.tokens))
             if len(block.tokens) + len(block.document_ends) >= BLOCK_TOKENS:
                 yield block
-                block = TokenBlock()
+                block = TokenBlock(is_stemmed=is_stemmed)
         yield block
 
     def _cut(self, documents: Iterable[Any]) -> Iterator[Iterable[Token]]:
-        split_all, lowercase = self.text_settings.tokenizer.split_all, self.text_settings.lowercase
+        settings = self.text_settings
         for is_text, run in groupby(documents, lambda each: isinstance(each, str)):
             if is_text:
-                yield from split_all(run, lowercase, self.n_threads)
+                texts = map(settings.cleaned, run)
+                yield from settings.tokenizer.split_all(texts, settings.lowercase, self.n_threads)
             else:
                 yield from run
 
@@ -238,21 +250,25 @@ def _encode_documents(documents: Iterable[str]) -> Iterator[bytes]:
         yield from (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
 
 
-def _cut_between_tokens(parts: Iterable[bytes], name: str, errors: str) -> Iterator[TextBlock]:
+def _cut_between_tokens(
+    parts: Iterable[bytes], name: str, errors: str, keeps_lines: bool
+) -> Iterator[TextBlock]:
     """Regroup bytes so that no token or CRLF is split, and so that the last line has an end."""
     rest, is_first, line_is_open = bytearray(), True, False
     for part in filter(None, parts):
         line_is_open = not part.endswith((b"\n", b"\r"))
         limit = len(part) - part.endswith(b"\r")
         end = 0
-        for separator in SEPARATORS:
+        for separator in (b"\n", b"\r") if keeps_lines else SEPARATORS:
             end = max(end, part.rfind(separator, end, limit) + 1)
         if end:
             data = b"".join([rest, memoryview(part)[:end], TEXT_PADDING])
             yield TextBlock(data, name, errors, is_first)
             rest, is_first = bytearray(), False
         rest += part[end:]
-        if len(rest) > MAX_TOKEN_BYTES:
+        if keeps_lines and len(rest) > MAX_LINE_BYTES:
+            raise CorpusError(f"{name} has a line of over 1 GB, which is too long for clean=")
+        if not keeps_lines and len(rest) > MAX_TOKEN_BYTES:
             raise CorpusError(
                 f"{name} runs for over {MAX_TOKEN_BYTES >> 20} MB with no white space"
             )

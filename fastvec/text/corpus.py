@@ -3,6 +3,7 @@
 import copy
 import logging
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
@@ -47,10 +48,16 @@ class Corpus:
             line is a document. Or any other iterable of documents: a string is tokenised, and a
             sequence of strings or integers is taken as tokens. Or a file that `save` wrote.
         tokenizer: "whitespace" splits at ASCII white space. "words" keeps runs of letters, digits
-            and combining marks, in NFC. A `SubwordTokenizer`, or any other callable, gets each
-            document and returns its tokens.
+            and combining marks, in NFC. "text" also keeps contractions, numbers and emoji whole,
+            and cuts Chinese and Japanese into characters. A `SubwordTokenizer`, or any other
+            callable, gets each document and returns its tokens.
+        token_pattern: In place of a tokenizer, a regular expression whose matches are the tokens.
+        clean: What to take out of each text before it is cut: "html", "urls", or a list of both.
         lowercase: Whether tokens are put in lower case.
-        stopwords: Words to leave out, or "english" for the built-in list.
+        stopwords: Words to leave out, or a language's name; `fastvec.stopwords` joins lists.
+        stem: A language, such as "english", by whose Snowball rules the words are stemmed.
+        max_df: Leave out words that are in more documents than this: a share of them, as a float,
+            or a number. Later texts lose the same words.
         encoding: The files' encoding.
         errors: What to do with bytes that are not in that encoding, as for `open`. "ignore"
             also skips broken lines of JSON Lines.
@@ -67,8 +74,12 @@ class Corpus:
         source: PathName | Iterable[Any],
         *,
         tokenizer: str | Splitter = "whitespace",
+        token_pattern: str | re.Pattern[str] | None = None,
+        clean: Iterable[str] | str | None = None,
         lowercase: bool = False,
         stopwords: Iterable[Token] | str | None = None,
+        stem: str | None = None,
+        max_df: float | None = None,
         encoding: str = "utf-8",
         errors: str = "strict",
         column: str | int | None = None,
@@ -78,7 +89,9 @@ class Corpus:
         temp_dir: PathName | None = None,
     ) -> None:
         started = time.perf_counter()
-        settings = TextSettings.of(tokenizer, lowercase, stopwords)
+        settings = TextSettings.of(
+            tokenizer, lowercase, stopwords, clean, token_pattern, stem, max_df
+        )
         folder = None if temp_dir is None else path_name(temp_dir)
         if folder is not None and not os.path.isdir(folder):
             raise MissingFileError(f"temp_dir {folder} is not a folder")
@@ -91,8 +104,9 @@ class Corpus:
         if name := native_name(source):
             file = read_native(name, verify=False, writable=False)
             self._inner = Stream.read(file, **settings.unsaved(), **asdict(budget))
-            saved = self._inner.text_settings
-            if settings.describe() not in (TextSettings().describe(), saved.describe()):
+            saved = self._inner.text_settings.describe()
+            saved.pop("frequent_words", None)
+            if settings.describe() not in (TextSettings().describe(), saved):
                 raise SettingError(f"{name} is a saved corpus, so it cannot be cut another way")
         else:
             self._inner = read_stream(reader, source, budget, thread_count(workers))
@@ -150,6 +164,11 @@ class Corpus:
         """Every word, however rare."""
         return self._inner.vocabulary
 
+    @property
+    def frequent_words(self) -> frozenset[Token]:
+        """Those that `max_df` left out."""
+        return self._inner.text_settings.frequent.words
+
     def save(self, path: PathName) -> None:
         """Write a native file (.fv), which `Corpus` and every `fit` map in place of text."""
         output_format(name := path_name(path), ["native"], default="native")
@@ -160,9 +179,9 @@ class Corpus:
 
     def __iter__(self) -> Iterator[list[Token]]:
         """Yield each document's tokens."""
-        words = self.vocabulary.words
+        words, marked = self.vocabulary.words, self._inner.text_settings.marked
         for ids in map(self._inner.document, range(self.n_documents)):
-            yield [words[word] for word in ids.tolist()]
+            yield marked([words[word] for word in ids.tolist()])
 
     def __getitem__(self, indices: slice | ArrayLike) -> Self:
         """A corpus of these documents, counted afresh. A slice, numbers (repeats too) or a mask."""

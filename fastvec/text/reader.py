@@ -18,9 +18,11 @@ from fastvec.formats.streams import not_text_message
 from fastvec.text.blocks import BLOCK_BYTES, SEPARATORS, Block, BlockReader, TextBlock, TokenBlock
 from fastvec.text.joining import join_phrases
 from fastvec.text.phrase_table import NO_PHRASES
+from fastvec.text.rewriting import without_frequent
 from fastvec.text.settings import TextSettings
 from fastvec.text.spool import Budget
 from fastvec.text.stream import Stream, StreamWriter
+from fastvec.text.tokenizers import PIECE_END
 
 _WordIds = dict[Token, int]
 
@@ -48,6 +50,14 @@ class _Expansions:
         self._ids.extend(map(self._word_ids.__getitem__, words))
         self._starts.extend(range(first, first + len(words)))
 
+    def add_marked(self, tokens: list[str]) -> None:
+        """Likewise any pieces, from their words with `PIECE_END` after those of each."""
+        ids = np.fromiter(map(self._word_ids.__getitem__, tokens), np.uint32, len(tokens))
+        (ends,) = np.nonzero(is_end := ids == self._word_ids[PIECE_END])
+        starts = len(self._ids) + ends - np.arange(len(ends))
+        self._starts.frombytes(starts.astype(np.uint32).tobytes())
+        self._ids.frombytes(ids[~is_end].tobytes())
+
     def expand(self, pieces: Ids, document_ends: Ids) -> tuple[Ids, Longs]:
         return expand_pieces(self._starts, self._ids, pieces, document_ends)
 
@@ -73,16 +83,21 @@ class _TextEncoder:
             expansions = self._expansions
             if len(self._table) > MAX_CACHED_PIECES:
                 self._forget()
-            scans = [(block, pool.submit(self._table.scan, block.data)) for block in upcoming]
+            scans = [(block, pool.submit(self._scan, self._table, block)) for block in upcoming]
             for block, pieces, line_ends, spellings in completed:
                 if block.starts_file:
                     self._file_start = self._writer.n_documents
                 new = self._decode(spellings, block)
-                if (words := self._settings.split_plain(new)) is None:
-                    expansions.add(new.split(" ")[:-1])
-                else:
+                if (words := self._settings.split_plain(new)) is not None:
                     expansions.add_words(words)
+                elif (words := self._settings.split_marked(new)) is not None:
+                    expansions.add_marked(words)
+                else:
+                    expansions.add(new.split(" ")[:-1])
                 self._writer.append(*expansions.expand(pieces, line_ends))
+
+    def _scan(self, table: PieceTable, block: TextBlock) -> Scan:
+        return table.scan(self._settings.cleaned_bytes(block.data, has_lines=True))
 
     def _decode(self, spellings: bytes, block: TextBlock) -> str:
         try:
@@ -162,6 +177,7 @@ def read_stream(reader: BlockReader, source: Any, budget: Budget, n_threads: int
     with StreamWriter(replace(settings, phrases=NO_PHRASES), budget) as writer:
         words = _encode(reader.blocks(source), settings, writer, min(n_threads, _MAX_SCANNERS))
         stream = writer.finish(words)
+    stream = without_frequent(stream)
     return join_phrases(stream, settings.phrases.passes, n_threads)
 
 
@@ -172,11 +188,12 @@ def _encode(
     word_ids: _WordIds = defaultdict(count().__next__)
     texts = _TextEncoder(word_ids, settings, writer)
     tokens = _TokenEncoder(word_ids, settings, writer)
+    stems = _TokenEncoder(word_ids, settings.for_stems, writer)
     with ThreadPool(n_threads, "fastvec-scan") as pool:
         for kind, run in groupby(blocks, type):
             if kind is TextBlock:
                 texts.encode(cast(Iterator[TextBlock], run), pool, n_threads * BLOCK_BYTES)
             else:
                 for block in cast(Iterator[TokenBlock], run):
-                    tokens.encode(block)
+                    (stems if block.is_stemmed else tokens).encode(block)
     return list(word_ids)

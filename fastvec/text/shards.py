@@ -16,7 +16,9 @@ _LONGEST_LINE = 1 << 20  # a longer one is cut between tokens
 _UNEVEN = 1.5  # the largest shard over the mean
 
 
-def deal_files(source: Any, n_shards: int, can_be_cut: bool) -> list[list[FileName]] | None:
+def deal_files(
+    source: Any, n_shards: int, can_be_cut: bool, keeps_lines: bool = False
+) -> list[list[FileName]] | None:
     """Files, and ranges of them, for each shard. None if they cannot be shared evenly."""
     found = files_of(source)
     if not found or STANDARD_INPUT in found or not all(map(os.path.isfile, found)):
@@ -29,18 +31,21 @@ def deal_files(source: Any, n_shards: int, can_be_cut: bool) -> list[list[FileNa
     loads = np.zeros(n_shards)
     for name in names:
         is_plain = can_be_cut and not is_packed(name)
-        for span in pairwise(_cuts(name, part_size) if is_plain else [0, os.path.getsize(name)]):
+        cuts = _cuts(name, part_size, keeps_lines) if is_plain else [0, os.path.getsize(name)]
+        for span in pairwise(cuts):
             shards[lightest := loads.argmin()].append(FileName(name, span if is_plain else None))
             loads[lightest] += span[1] - span[0]
     return shards if loads.min() > 0 and loads.max() <= _UNEVEN * loads.mean() else None
 
 
-def _cuts(name: str, part_size: int) -> list[int]:
+def _cuts(name: str, part_size: int, keeps_lines: bool) -> list[int]:
     cuts, size = [0], os.path.getsize(name)
     while (start := cuts[-1] + part_size) < size:
         with open_input(name, (start, size)) as stream:
             ahead = stream.read(_LONGEST_LINE)
-        end = re.search(rb"\r\n?|\n", ahead) or re.search(rb"[ \t]", ahead)
+        end = re.search(rb"\r\n?|\n", ahead)
+        if end is None and not keeps_lines:
+            end = re.search(rb"[ \t]", ahead)
         if end is None or start + end.end() == size:
             break
         cuts.append(start + end.end())

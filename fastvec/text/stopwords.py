@@ -1,4 +1,7 @@
-"""The built-in stop words: the closed classes of English, in lower case."""
+"""Stop lists by language. The built-in one has the closed classes of English, in lower case."""
+
+from fastvec._base.extras import require
+from fastvec.errors import SettingError
 
 _CLASSES = {
     "determiners": """
@@ -39,3 +42,38 @@ _CLASSES = {
 }
 
 ENGLISH_STOPWORDS = frozenset(word for words in _CLASSES.values() for word in words.split())
+
+# Those that may stand inside a name or a term, as in "bank of america".
+ENGLISH_CONNECTORS = frozenset(
+    {"a", "an", "the", "and", "or", "at", "by", "for", "from", "in", "of", "on", "to", "with"}
+)
+
+
+def stopwords(*languages: str) -> frozenset[str]:
+    """The stop words of one or more languages, as a set to add to or take from.
+
+    >>> "the" in stopwords("english") | {"br"}
+    True
+
+    Args:
+        languages: Names, such as "german". English is built in. The others come from the
+            stop-words package, in the `stopwords` extra.
+
+    Raises:
+        SettingError: There is no list for one of them.
+    """
+    if not languages:
+        raise SettingError("stopwords() needs a language, such as 'english'")
+    return frozenset().union(*map(_list_of, languages))
+
+
+def _list_of(language: str) -> frozenset[str]:
+    if language == "english":
+        return ENGLISH_STOPWORDS
+    library = require("stop_words")
+    if language not in (known := sorted(library.AVAILABLE_LANGUAGES)):
+        raise SettingError(
+            f"stopwords must be a collection of words or one of {', '.join(known)}, "
+            f"not {language!r:.50}"
+        )
+    return frozenset(library.get_stop_words(language))

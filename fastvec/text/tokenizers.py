@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
-from fastvec._base.settings import OneOf
 from fastvec._base.types import Splitter, Tensors, Token
 from fastvec.errors import SettingError
 
-_BOM = "\ufeff"  # files that were joined with `cat` have one at each seam
-_RESERVED = ("<s>", "</s>", "<unk>")  # of language models
+BOM = "\ufeff"  # files that were joined with `cat` have one at each seam
+RESERVED = ("<s>", "</s>", "<unk>")  # of language models
+PIECE_END = "\0"  # which no piece holds
 _WORD = re.compile(r"\w\S*")
 
 
@@ -19,6 +19,9 @@ class Tokenizer(Protocol):
 
     name: str
     takes_pieces: bool = True  # `split` gets each run between ASCII white space, not the document
+    spared: str = (
+        ""  # what starts a token that no step may change, as it does a classifier's labels
+    )
 
     @property
     def rule(self) -> str:
@@ -42,6 +45,10 @@ class Tokenizer(Protocol):
         """`split` for many pieces that each end in a space, if each is sure to be one token."""
         return None
 
+    def split_marked(self, pieces: str, lowercase: bool) -> list[str] | None:
+        """Likewise with `PIECE_END` after each piece's tokens, if that is faster than `split`."""
+        return None
+
     def tensors(self) -> Tensors:
         """What a file must hold besides the name."""
         return {}
@@ -51,22 +58,26 @@ class Whitespace(Tokenizer):
     name = "whitespace"
 
     def split(self, text: str, lowercase: bool) -> list[str]:
-        token = text.lstrip(_BOM)
+        token = text.lstrip(BOM)
         return [token.lower() if lowercase else token] if token else []
 
     def split_plain(self, pieces: str, lowercase: bool) -> list[str] | None:
         tokens = self.fold(pieces, lowercase).split(" ")[:-1]
-        return tokens if _BOM not in pieces and all(tokens) else None
+        return tokens if BOM not in pieces and all(tokens) else None
+
+
+def is_in_word(char: str) -> bool:
+    """Python's `\\w` would drop combining marks."""
+    return char.isalnum() or char in "_\u200c\u200d" or unicodedata.category(char)[0] == "M"
 
 
 class _BlankNonWords(dict[int, int | None]):
-    """A `str.translate` table, filled as it is used. Python's `\\w` would drop combining marks."""
+    """A `str.translate` table, filled as it is used."""
 
     def __missing__(self, code: int) -> int | None:
         char = chr(code)
-        in_word = char.isalnum() or char in "_\u200c\u200d" or unicodedata.category(char)[0] == "M"
         is_soft_hyphen = char == "\xad"
-        self[code] = None if is_soft_hyphen else code if in_word else ord(" ")
+        self[code] = None if is_soft_hyphen else code if is_in_word(char) else ord(" ")
         return self[code]
 
 
@@ -77,8 +88,8 @@ class FirstWords(Tokenizer):
     _blanks = _BlankNonWords()
 
     def split(self, text: str, lowercase: bool) -> list[str]:
-        if text.lstrip(_BOM) in _RESERVED:
-            return [text.lstrip(_BOM)]
+        if text.lstrip(BOM) in RESERVED:
+            return [text.lstrip(BOM)]
         return _WORD.findall(self.fold(text.translate(self._blanks), lowercase))
 
     def fold(self, token: str, lowercase: bool) -> str:
@@ -112,20 +123,6 @@ class Custom(Tokenizer):
         if isinstance(tokens, str) or not isinstance(tokens, Iterable):
             raise SettingError(f"tokenizer must return a list of tokens, not {tokens!r:.50}")
         return tokens
-
-
-TOKENIZERS: dict[str, Tokenizer] = {
-    each.rule: each for each in (Whitespace(), Words(), FirstWords())
-}
-FIRST_RULES = {FirstWords.name: FirstWords.rule}  # for what was saved with a name alone
-
-
-def as_tokenizer(given: Any) -> Tokenizer:
-    if callable(given):
-        return Custom(given)
-    if Tokenizer in type(given).__mro__:
-        return cast(Tokenizer, given)
-    return TOKENIZERS[OneOf(tuple(TOKENIZERS))("tokenizer", given)]
 
 
 def check_splitter(tokenizer: Splitter | None) -> None:

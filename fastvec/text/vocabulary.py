@@ -1,29 +1,59 @@
 """The words of a corpus and their counts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from fastvec._base.facade import pickled_stably
+from fastvec._base.frames import Columns, Tabular
+from fastvec._base.settings import is_key
 from fastvec._base.types import Doubles, Longs, Mask, Token
-from fastvec.errors import CorpusError
+from fastvec.errors import CorpusError, UnknownKeyError
 from fastvec.text.scripts import warn_if_unsegmented
 from fastvec.text.settings import TextSettings
 
 
 @pickled_stably
 @dataclass(frozen=True, eq=False, repr=False)
-class Vocabulary:
-    """Words by falling count, with ties in order of first occurrence. A word's id is its place."""
+class Vocabulary(Tabular):
+    """Words by falling count, with ties in order of first occurrence. A word's id is its place.
+
+    >>> vocabulary = fastvec.Corpus(["to be or not to be"]).vocabulary
+    >>> "be" in vocabulary, vocabulary["be"]
+    (True, 2)
+    """
 
     words: list[Token]
     counts: Longs
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return is_key(word) and word in self._ids
+
+    def __getitem__(self, word: Token) -> int:
+        """How often the word occurs. One that never does is an `UnknownKeyError`."""
+        if word not in self:
+            raise UnknownKeyError(f"{word!r} is not in the vocabulary")
+        return int(self.counts[self._ids[word]])
+
+    @cached_property
+    def _ids(self) -> dict[Token, int]:
+        return dict(zip(self.words, range(len(self)), strict=True))
+
+    def _columns(self) -> Columns:
+        return {"word": self.words, "count": self.counts}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"words": self.words, "counts": self.counts}
 
     def __repr__(self) -> str:
         return f"<Vocabulary of {len(self):,} words>"

@@ -3,7 +3,8 @@ import pytest
 import fastvec
 from fastvec import Corpus
 from fastvec._base.facade import inner
-from fastvec.text.tokenizers import TOKENIZERS, Tokenizer
+from fastvec.text.rules import TOKENIZERS
+from fastvec.text.tokenizers import Tokenizer
 
 TEXTS = ["Well-Known, the cafe\u0301", "", "a-b well the-end"]
 

@@ -21,7 +21,7 @@ from fastvec.formats.tables import read_column
 from fastvec.models.classifier.spelling import sparing_labels, spelt_texts
 from fastvec.text.blocks import column_of, is_missing
 from fastvec.text.corpus import Corpus, stream_of
-from fastvec.text.settings import TextSettings
+from fastvec.text.settings import CUTTING, TextSettings
 from fastvec.text.sources import Reading, files_of, native_name
 from fastvec.text.stream import Stream
 
@@ -29,7 +29,6 @@ Label: TypeAlias = str | int
 Labels: TypeAlias = Iterable[Any] | str | int | None  # one item for each text, or a column
 
 _IDS_A_BLOCK = 1 << 22
-_CUTTING = "tokenizer", "lowercase", "stopwords"
 _WHOLE_AS_FLOAT = re.compile(r"(-?\d+)\.0")
 
 
@@ -110,15 +109,17 @@ def _read_texts(
     reading: Reading, prefix: str, workers: int | None, like: TextSettings | None, has_markers: bool
 ) -> Stream:
     source, arguments = reading.source, reading.arguments
-    cutting = TextSettings.of(**{name: arguments[name] for name in _CUTTING if name in arguments})
+    cutting = TextSettings.of(**{name: arguments[name] for name in CUTTING if name in arguments})
     if not isinstance(source, Corpus) and not native_name(source):
         cutting = like or cutting
         spared = sparing_labels(cutting, prefix)
         stream = stream_of(reading, workers, spared, drops=True)
-        return replace(stream, text_settings=cutting)
+        return replace(
+            stream, text_settings=replace(cutting, frequent=stream.text_settings.frequent)
+        )
     if not like and isinstance(source, Corpus) and not cutting.cuts_like(TextSettings()):
         raise SettingError(
-            "a Corpus is cut already; give tokenizer, lowercase and stopwords to that"
+            "a Corpus is cut already; give tokenizer, lowercase, stopwords and the like to that"
         )
     stream = stream_of(reading, workers, like, drops=True)
     cuts_labels = stream.text_settings.tokenizer.name != TextSettings().tokenizer.name

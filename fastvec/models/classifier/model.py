@@ -2,6 +2,7 @@
 
 import copy
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self, overload
@@ -122,8 +123,12 @@ class Classifier(Model[LearnedClassifier]):
         column: str | int | None = None,
         delimiter: str | None = None,
         tokenizer: str | Splitter = "whitespace",
+        token_pattern: str | re.Pattern[str] | None = None,
+        clean: Iterable[str] | str | None = None,
         lowercase: bool = False,
         stopwords: Iterable[Token] | str | None = None,
+        stem: str | None = None,
+        max_df: float | None = None,
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> Self:
@@ -139,14 +144,20 @@ class Classifier(Model[LearnedClassifier]):
             vectors: Word vectors to start from, or their file. All their words become known.
             callbacks: Functions that get the model and the `Epoch` after each; True stops the run.
             label_separator: What lies between several labels in one cell.
-            column, delimiter, tokenizer, lowercase, stopwords, encoding, errors: As for `Corpus`.
+            column, delimiter, encoding, errors: As for `Corpus`.
+            tokenizer, token_pattern, clean, lowercase, stopwords, stem, max_df: Likewise.
                 Later texts are cut in the same way. Labels stay as they are written.
         """
         trainer = ClassifierTrainer(
             RunStart.of_vectors(self._checked(), vectors, False), validation
         )
         table = {"column": column, "delimiter": delimiter, "encoding": encoding, "errors": errors}
-        cutting = {"tokenizer": tokenizer, "lowercase": lowercase, "stopwords": stopwords}
+        cutting: dict[str, Any] = {
+            "tokenizer": tokenizer,
+            "lowercase": lowercase,
+            "stopwords": stopwords,
+        }
+        cutting |= {"token_pattern": token_pattern, "clean": clean, "stem": stem, "max_df": max_df}
         reading = source if isinstance(source, Reading) else Reading(source, table | cutting)
         return self._train(
             trainer, Labelled(reading, labels, label_separator), RunOptions(callbacks)

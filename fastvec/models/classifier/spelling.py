@@ -56,7 +56,7 @@ class SparingLabels(Tokenizer):
     """Another tokeniser, but labels stay as they are written."""
 
     def __init__(self, other: Tokenizer, prefix: str) -> None:
-        self._other, self._prefix = other, prefix
+        self._other, self.spared = other, prefix
         self._label = re.compile(rf"(?<![^\s\ufeff])({re.escape(prefix)}\S*)\s*", re.ASCII)
         self.name, self.takes_pieces = other.name, other.takes_pieces
 
@@ -72,15 +72,18 @@ class SparingLabels(Tokenizer):
         return ([*labels, *own] for (labels, _), own in zip(ours, words, strict=True))
 
     def _parted(self, text: str) -> tuple[list[str], str]:
-        if self._prefix not in text:
+        if self.spared not in text:
             return [], text
         return self._label.findall(text), self._label.sub("", text).lstrip("\ufeff")
 
     def fold(self, token: str, lowercase: bool) -> str:
-        return token if token.startswith(self._prefix) else self._other.fold(token, lowercase)
+        return token if token.startswith(self.spared) else self._other.fold(token, lowercase)
 
     def split_plain(self, pieces: str, lowercase: bool) -> list[str] | None:
-        return None if self._prefix in pieces else self._other.split_plain(pieces, lowercase)
+        return None if self.spared in pieces else self._other.split_plain(pieces, lowercase)
+
+    def split_marked(self, pieces: str, lowercase: bool) -> list[str] | None:
+        return None if self.spared in pieces else self._other.split_marked(pieces, lowercase)
 
 
 def sparing_labels(settings: TextSettings, prefix: str) -> TextSettings:
@@ -94,24 +97,27 @@ class Speller(dict[bytes, bytes]):
 
     def __init__(self, settings: TextSettings, label_prefix: str) -> None:
         self.is_plain, self._settings = is_plain(settings), sparing_labels(settings, label_prefix)
+        self._once_clean = replace(self._settings, clean=())
         self._goes_by_pieces = settings.tokenizer.takes_pieces and not settings.phrases.passes
 
     def __call__(self, text: Any) -> str | bytes:
         if not isinstance(text, str | bytes):
             text = as_document(text)
         if not isinstance(text, str | bytes):
-            return self._joined(text)
+            return _joined(self._settings, text)
         if self.is_plain:
             return text
         if self._goes_by_pieces:
-            return b" ".join(map(self.__getitem__, text_bytes(text).split()))
-        return self._joined(decoded(text) if isinstance(text, bytes) else text)
+            clean = self._settings.cleaned_bytes(text_bytes(text), has_lines=False)
+            return b" ".join(map(self.__getitem__, clean.split()))
+        return _joined(self._settings, decoded(text) if isinstance(text, bytes) else text)
 
     def __missing__(self, piece: bytes) -> bytes:
         if len(self) >= _PIECES_KEPT:
             self.clear()
-        self[piece] = spelt = self._joined(decoded(piece))
+        self[piece] = spelt = _joined(self._once_clean, decoded(piece))
         return spelt
 
-    def _joined(self, text: Any) -> bytes:
-        return b" ".join(map(spelling, self._settings.tokenize(text)))
+
+def _joined(settings: TextSettings, text: Any) -> bytes:
+    return b" ".join(map(spelling, settings.tokenize(text)))

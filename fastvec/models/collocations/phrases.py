@@ -1,15 +1,17 @@
 """The `Phrases` class."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from fastvec._base.facade import wrap
+from fastvec._base.frames import Columns, Tabular
 from fastvec._base.machine import thread_count
-from fastvec._base.settings import OneOf, Real, Whole, setting
-from fastvec._base.types import Doubles, Settings, Splitter, Text, Token
+from fastvec._base.settings import OneOf, Real, Whole, is_key, is_several, setting
+from fastvec._base.types import Doubles, Longs, Settings, Splitter, Text, Token
 from fastvec.counts.counting import SparseRows, Window, count_cooccurrences
 from fastvec.engine.learned import Learned
 from fastvec.errors import SettingError, warn
@@ -19,10 +21,13 @@ from fastvec.models.kind import declare
 from fastvec.text.agreement import check_nothing_lost
 from fastvec.text.corpus import Corpus, Source, stream_of
 from fastvec.text.joining import join_phrases
-from fastvec.text.phrase_table import NO_PHRASES, Pass, as_pass
+from fastvec.text.links import Links
+from fastvec.text.phrase_table import NO_PHRASES, Pass, Tail, as_pass, words_of
 from fastvec.text.settings import TextSettings
+from fastvec.text.spool import Spool
+from fastvec.text.stopwords import ENGLISH_CONNECTORS
 from fastvec.text.stream import Stream
-from fastvec.text.vocabulary import frequent_words
+from fastvec.text.vocabulary import Vocabulary, frequent_words
 from fastvec.vectors.keys import KeyIndex
 
 _THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
@@ -32,6 +37,42 @@ _NEXT_WORD = Window(1, "right", "flat", positional=False, markers=False, sample=
 def count_pairs(stream: Stream, n_threads: int) -> SparseRows:
     """How often each word (a column) follows each. Rare ones count, so none meet across them."""
     return count_cooccurrences(stream, len(stream.vocabulary), _NEXT_WORD, n_threads)
+
+
+class _Candidates(NamedTuple):
+    """How often each word (a row) is followed by each tail (a column)."""
+
+    matrix: SparseRows
+    last_words: Longs  # the id that each tail ends in
+    spelt: Callable[[list[int]], Iterable[Tail]]
+
+
+def _candidates(stream: Stream, connectors: set[Token], n_threads: int) -> _Candidates:
+    words = stream.vocabulary.words
+    if not connectors:
+        matrix = count_pairs(stream, n_threads)
+        return _Candidates(matrix, np.arange(len(words)), lambda ids: map(words.__getitem__, ids))
+    links = Links(stream, connectors)
+    with Spool(stream.budget, np.uint32, np.int64) as spool:  # a document of two for each link
+        spool.append(np.zeros(0), np.zeros(1))
+        length = 0
+        for run in links.runs():
+            ids = np.column_stack([run.ids[run.firsts], run.tails]).ravel()
+            spool.append(ids, length + np.arange(2, len(ids) + 1, 2))
+            length += len(ids)
+        ids, offsets = spool.arrays()
+    counts = np.bincount(ids, minlength=len(links))
+    tails = Vocabulary(list(range(len(links))), counts)
+    linked = replace(stream, vocabulary=tails, ids=ids, offsets=offsets, longest_document=2)
+    return _Candidates(count_pairs(linked, n_threads), links.last_words(), links.spelt)
+
+
+def _connector_words(name: str, value: Any) -> str | list[Token]:
+    if isinstance(value, str) and value == "english":
+        return value
+    if not is_several(value) or not all(map(is_key, words := list(value))):
+        raise SettingError(f"{name} must be a collection of words or 'english', not {value!r:.50}")
+    return sorted({str(word) if isinstance(word, str) else int(word) for word in words}, key=repr)
 
 
 def _delimiter(name: str, value: Any) -> str:
@@ -55,14 +96,18 @@ class ScoredPhrases(Learned):
     def parts(self) -> KeyIndex:
         """The words that are joined."""
         passes = self.joining.phrases.passes
-        lists = ([first, *rest] for each in passes for first, rest in each.items())
+        pairs = ((first, tail) for each in passes for first, rest in each.items() for tail in rest)
+        lists = ((first, *words_of(tail)) for first, tail in pairs)
         return KeyIndex(list({word: None for words in lists for word in words}))
 
     def facts(self) -> dict[str, Any]:
         return {"keys": len(self.scores), "text": self.joining.describe()}
 
     def contents(self) -> NativeFile:
-        return self._file({"scores": self.scores.astype(np.float32)})
+        file, settings = self._file({"scores": self.scores.astype(np.float32)}), dict(self.settings)
+        if settings.get("connector_words") is None:  # so that the first release opens it
+            settings.pop("connector_words", None)
+        return file.with_more({"settings": settings}, {})
 
     @classmethod
     def read(cls, file: NativeFile, settings: Settings, tokenizer: Splitter | None) -> Self:
@@ -78,7 +123,7 @@ def _check(settings: Settings) -> None:
 
 
 @declare(ScoredPhrases, check=_check)
-class Phrases(Model[ScoredPhrases]):
+class Phrases(Model[ScoredPhrases], Tabular):
     """Finds pairs of neighbouring words that belong together, and joins each into one token."""
 
     min_count: int = setting(5, Whole(0), "Never join a pair that occurs less often.")
@@ -90,6 +135,11 @@ class Phrases(Model[ScoredPhrases]):
     )
     passes: int = setting(1, Whole(1, 10), "Each further one can join phrases into longer ones.")
     delimiter: str = setting("_", _delimiter, "What goes between a phrase's words.")
+    connector_words: Iterable[Token] | str | None = setting(
+        None,
+        _connector_words,
+        "Words that may be inside a phrase but never at its ends, or english.",
+    )
 
     def fit(self, source: Source) -> Self:
         """Find the phrases of a `Corpus`, or of anything that `Corpus` takes."""
@@ -103,8 +153,10 @@ class Phrases(Model[ScoredPhrases]):
         stream = stream_of(source, self.workers)
         # Refuses a corpus that has none.
         frequent_words(stream.vocabulary, self.min_count, None, stream.text_settings)
+        connectors = self._connectors(stream.text_settings)
         for _ in range(self.passes):
-            pairs, pair_scores = self._find_pairs(stream, count_pairs(stream, n_threads))
+            found = _candidates(stream, connectors, n_threads)
+            pairs, pair_scores = self._find_pairs(stream, found)
             stream = join_phrases(stream, [pairs], n_threads)
             scores.append(pair_scores)
         self._inner = ScoredPhrases(settings, stream.text_settings, np.concatenate(scores))
@@ -118,7 +170,10 @@ class Phrases(Model[ScoredPhrases]):
         stream = stream_of(source, self.workers, like, drops=True, known=parts)
         # A model that is trained on the result must drop the same words from later texts.
         stopwords = stream.text_settings.stopwords | own.stopwords
-        given = replace(stream.text_settings, stopwords=stopwords)
+        frequent = stream.text_settings.frequent
+        if own.frequent.max_df:
+            frequent = replace(own.frequent, words=own.frequent.words | frequent.words)
+        given = replace(stream.text_settings, stopwords=stopwords, frequent=frequent)
         stream = replace(stream, text_settings=given)
         if given.describe() != own.describe():
             warn("this corpus was not cut as the phrases' own was, so some may be missed")
@@ -142,21 +197,37 @@ class Phrases(Model[ScoredPhrases]):
             scores.setdefault(phrases[place], float(found.scores[place]))
         return scores
 
-    def _find_pairs(self, stream: Stream, matrix: SparseRows) -> tuple[Pass, Doubles]:
+    def _columns(self) -> Columns:
+        scores = self.scores
+        return {"phrase": list(scores), "score": np.array(list(scores.values()))}
+
+    def _connectors(self, cutting: TextSettings) -> set[Token]:
+        """As the corpus spells them."""
+        given = self.connector_words or ()
+        words = ENGLISH_CONNECTORS if given == "english" else given
+        kept = {token for word in words for token in cutting.keep_token(word)}
+        if words and not kept:
+            warn("the corpus has dropped all the connector_words, so no phrase can hold them")
+        return kept
+
+    def _find_pairs(self, stream: Stream, found: _Candidates) -> tuple[Pass, Doubles]:
         words, counts = stream.vocabulary.words, stream.vocabulary.counts.astype(float)
         threshold = _THRESHOLDS[self.scoring] if self.threshold is None else self.threshold
-        triples, all_scores = [], []
+        matrix, all_scores = found.matrix, []
+        triples: list[tuple[Token, Tail, str]] = []
         for _, entries, _ in matrix.blocks():
             places = entries.start + np.flatnonzero(matrix.values[entries] >= self.min_count)
             firsts = np.searchsorted(matrix.starts, places, "right") - 1
             seconds, together = matrix.columns[places], matrix.values[places].astype(float)
-            by_chance = counts[firsts] * counts[seconds] / len(stream.ids)
+            by_chance = counts[firsts] * counts[found.last_words[seconds]] / len(stream.ids)
             if self.scoring == "npmi":
                 scores = np.log(together / by_chance) / np.log(len(stream.ids) / together)
             else:
                 scores = (together - self.min_count) / by_chance
             kept = scores > threshold
-            for a, b in zip(firsts[kept].tolist(), seconds[kept].tolist(), strict=True):
-                triples.append((words[a], words[b], f"{words[a]}{self.delimiter}{words[b]}"))
+            tails = found.spelt(seconds[kept].tolist())
+            for first, tail in zip(map(words.__getitem__, firsts[kept]), tails, strict=True):
+                phrase = self.delimiter.join(map(str, (first, *words_of(tail))))
+                triples.append((first, tail, phrase))
             all_scores.append(scores[kept].astype(np.float32))
         return as_pass(triples), np.concatenate(all_scores, dtype=float)

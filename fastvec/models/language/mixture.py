@@ -56,7 +56,8 @@ class Mixture(Learned):
         is_alike = first.text_settings.cuts_like
         if not all(each.unit == first.unit and is_alike(each.text_settings) for each in others):
             raise SettingError(
-                "the models must share their unit, tokenizer, lowercase, stopwords and phrases"
+                "the models must share their unit, tokenizer, lowercase, stopwords and phrases, "
+                "and clean, stem and drop words alike"
             )
         if any(
             each.text_settings.tokenizer.rule != first.text_settings.tokenizer.rule
