@@ -65,16 +65,17 @@ def scifact(data: Path) -> Collection:
 def searchers(
     texts: list[str], vectors: dict[str, KeyedVectors], has_wmd: bool
 ) -> Iterator[tuple[str, Any]]:
-    """Each is fitted to these texts alone. No setting was chosen by a score."""
-    words, stopped = Corpus(texts, **WORDS), Corpus(texts, stopwords="english", **WORDS)
-    yield "BM25", (bm25 := BM25().fit(texts))
-    yield "BM25, stop words", BM25().fit(stopped)
+    """Each is fitted to these texts alone."""
+    stopped = Corpus(texts, stopwords="english", **WORDS)
+    stemmed = Corpus(texts, stopwords="english", stem="english", **WORDS)
+    yield "BM25", BM25().fit(texts)
+    yield "BM25, stems", (bm25 := BM25().fit(stemmed))
     others: dict[str, Any] = {
-        "LSI, 100 topics": LSI().fit(stopped),
-        "LSI, 400 topics": LSI(n_topics=400).fit(stopped),
-        "doc2vec": Doc2Vec(epochs=40, min_count=2).fit(stopped),
+        "LSI, 100 topics": LSI().fit(stemmed),
+        "LSI, 400 topics": LSI(n_topics=400).fit(stemmed),
+        "doc2vec": Doc2Vec(epochs=40, min_count=2).fit(stemmed),
     }
-    own = fastvec.Word2Vec(architecture="skipgram", epochs=20, min_count=2).fit(words).wv
+    own = fastvec.Word2Vec(architecture="skipgram", epochs=20, min_count=2).fit(stopped).wv
     for name, wv in ({"own skip-gram": own} | vectors).items():
         others[f"mean of {name}"] = MeanVectorIndex(wv, texts)
         others[f"weighted mean of {name}"] = MeanVectorIndex(wv, texts, weighting="frequency")
@@ -82,15 +83,17 @@ def searchers(
     if has_wmd:
         yield "WMD on own skip-gram", fastvec.WMDIndex(own, stopped)
     for name, other in others.items():
-        if not name.startswith("mean of own"):
-            yield f"BM25 and {name}", Fusion([bm25, other])
+        yield f"BM25, stems; and {name}", Fusion([bm25, other])
 
 
 def sentence_score(searcher: Any, pairs: SentencePairs) -> float:
-    """With no vectors, a pair scores the mean of what each sentence gives the other as a query."""
+    """By BM25, a pair has the mean of what each sentence gives the other, over its own score."""
     if hasattr(searcher, "transform"):
         rows = zip(pairs.firsts, pairs.seconds, pairs.ratings, strict=True)
         return evaluation.sentence_similarity(searcher, rows).spearman
+    if isinstance(searcher, fastvec.WMDIndex):
+        distances = list(map(vars(searcher)["_wv"].wmdistance, pairs.firsts, pairs.seconds))
+        return -float(spearmanr(distances, pairs.ratings).statistic)
     if not isinstance(searcher, BM25):
         return math.nan
     texts, shares = pairs.firsts + pairs.seconds, []
@@ -121,7 +124,7 @@ def quality(data: Path, vectors: list[str], wmd: bool) -> None:
             scores.setdefault(name, []).extend([result.ndcg, result.map])
             click.echo(f"{name}: {result.ndcg:.3f}, in {result.interval}", err=True)
     pairs = parse_sentence_pairs(read_table(data / "sts" / "stsb-test.tsv.xz", "utf-8"))
-    found = dict(searchers(pairs.firsts + pairs.seconds, loaded, has_wmd=False))
+    found = dict(searchers(pairs.firsts + pairs.seconds, loaded, wmd))
     rows = [
         ((name,), [*own, sentence_score(found.get(name), pairs)]) for name, own in scores.items()
     ]

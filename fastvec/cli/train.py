@@ -14,6 +14,7 @@ from fastvec.cli.train_graph import graph_command
 from fastvec.models.collocations.phrases import Phrases
 from fastvec.models.kind import Command, Kind, all_kinds
 from fastvec.text.corpus import Corpus
+from fastvec.text.settings import CUTTING
 from fastvec.text.sources import Reading, named_files, native_name
 
 _CORPUS = "CORPUS is a file, folder, glob or URL, or - for standard input. A line is a document."
@@ -34,12 +35,15 @@ _phrase_options = options.together(
 _keep_case_option = click.option("--keep-case", is_flag=True, help="Turn --lowercase off.")
 
 
-def _plain_cutting(own: Command, corpus: tuple[str, ...], keeps_case: bool) -> dict[str, Any]:
+def _plain_cutting(own: Command, given: dict[str, Any]) -> dict[str, Any]:
     """The defaults of `Corpus` where a model's own give way, as they do to a saved corpus."""
-    names = ["lowercase"] * keeps_case
-    if own.cutting and native_name(named_files(corpus)):
-        names += own.cutting.keys() - options.those_given(own.cutting)
-    return {name: inspect.signature(Corpus).parameters[name].default for name in names}
+    unasked = own.cutting.keys() - options.those_given(own.cutting)
+    names = {"lowercase"} if given.pop("keep_case", False) else set()
+    if given["token_pattern"] is not None:
+        names |= unasked & {"tokenizer"}
+    if unasked and native_name(named_files(given["corpus"])):
+        names |= unasked
+    return {name: CUTTING[name] for name in names}
 
 
 def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
@@ -86,7 +90,7 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
     @options.together(*[_phrase_options] * ("labels" not in taken))  # they would join labels too
     @options.reporting_options
     def train(**given: Any) -> None:
-        given |= _plain_cutting(own, given["corpus"], given.pop("keep_case", False))
+        given |= _plain_cutting(own, given)
         _train(kind.model(**own.fixed, **options.take_settings(kind.model, given)), **given)
 
     return train
