@@ -4,14 +4,14 @@
 #include "postings.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "compiler.h"
 #include "ranking.h"
 
-/* Windows start narrow, so that there is soon a score to beat, and always fit the first cache. */
-enum { NARROWEST = 256, WIDEST = 4096, RUN = 16 };
+enum { WINDOW = 6144, RUN = 32, LANES = 2 * RUN }; /* a window's scores fit the first cache */
 
 /* A look-up costs many additions, so the words that are left to it may make up only this share of
  * the score to beat. */
@@ -87,32 +87,52 @@ static int64_t next_document(const fv_postings *index, const fv_cursor *cursors,
     return next;
 }
 
+/* A score that at least k of these beat, or else zero. It spares the heap most of its work, and
+ * costs little: it is just under the k-th highest of the lanes' maxima. */
+static float beaten_by(const float *scores, int64_t width, int64_t k) {
+    float highest[LANES] = {0}, kth = 0;
+    for (const float *row = scores; row < scores + width; row += LANES) {
+        for (int at = 0; at < LANES; at++) highest[at] = FV_MAX(row[at], highest[at]);
+    }
+    for (int at = 0; at < LANES; at++) {
+        int n_as_high = 0;
+        for (int other = 0; other < LANES; other++) n_as_high += highest[other] >= highest[at];
+        kth = FV_MAX(kth, highest[at] * (float)(n_as_high >= k));
+    }
+    return nextafterf(kth, 0);
+}
+
 void fv_search_postings(const fv_postings *index, const uint32_t *words, int64_t n_words,
                         fv_cursor *cursors, float *best_scores, int64_t *best_rows, int64_t k) {
     if (k == 0) return;
     for (int64_t at = 0; at < k; at++) best_scores[at] = 0, best_rows[at] = -1;
     const int64_t count = open_cursors(index, words, n_words, cursors);
     const double margin = 1 - 2 * FLT_EPSILON * (double)(count + 1); /* for the sums' rounding */
-    int64_t n_added = count, first = 0;
-    float scores[WIDEST];
-    for (int64_t most = NARROWEST;; most = FV_MIN(2 * most, WIDEST)) {
+    int64_t n_added = count;
+    float scores[WINDOW];
+    for (int64_t first = 0, n_windows = 0;; first += WINDOW) {
         while (n_added > 0 && cursors[n_added - 1].rest < LOOKED_UP_SHARE * best_scores[0])
             n_added--;
         const int64_t next = next_document(index, cursors, n_added);
         if ((first = FV_MAX(first, next)) >= index->n_documents) break;
-        const int64_t width = FV_MIN(most, index->n_documents - first);
-        memset(scores, 0, (size_t)most * sizeof *scores);
+        const int64_t width = FV_MIN(WINDOW, index->n_documents - first);
+        memset(scores, 0, (size_t)((width + LANES - 1) / LANES * LANES) * sizeof *scores);
         for (int64_t at = 0; at < n_added; at++)
             add_window(index, cursors + at, (uint32_t)first, (uint32_t)width, scores);
+        if (n_windows++ == 0) {
+            const float beaten = beaten_by(scores, width, k);
+            for (int64_t at = 0; at < k; at++) best_scores[at] = beaten;
+        }
 
         const double rest = n_added < count ? cursors[n_added].rest : 0;
         for (int64_t begin = 0; begin < width; begin += RUN) {
             const float least = (float)(margin * best_scores[0] - rest);
-            int any = 0;
-            for (int at = 0; at < RUN; at++) any |= scores[begin + at] > least;
-            for (int64_t at = begin; any && at < FV_MIN(begin + RUN, width); at++) {
+            int n_hopeful = 0;
+            for (int at = 0; at < RUN; at++) n_hopeful += scores[begin + at] > least;
+            for (int64_t at = begin; n_hopeful > 0 && at < width; at++) {
                 float score = scores[at];
-                if (score <= least) continue;
+                if (!(score > least)) continue;
+                n_hopeful--;
                 for (fv_cursor *each = cursors + n_added;
                      each < cursors + count && score + each->rest > margin * best_scores[0]; each++)
                     score += each->times * look_up(index, each, first + at);
@@ -120,7 +140,6 @@ void fv_search_postings(const fv_postings *index, const uint32_t *words, int64_t
                     fv_offer_scores(&score, 1, first + at, best_scores, best_rows, k);
             }
         }
-        first += width;
     }
     fv_sort_heap(best_scores, best_rows, k);
 }

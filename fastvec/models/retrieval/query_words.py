@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
-from typing import cast
 
 from fastvec._base.types import Text, Token
 from fastvec.text.settings import TextSettings
+from fastvec.text.tokenizers import Words
 from fastvec.vectors.keys import KeyIndex
 
 _MOST_PIECES = 1 << 16
@@ -14,20 +14,31 @@ _LONGEST_REMEMBERED = 1000  # characters of a query, which with that bounds the 
 
 
 class QueryWords:
-    """As a `Corpus` does, it cuts each distinct piece between spaces only once."""
+    """Gives the rows of what `TextSettings.tokenize` does, by a shorter way where there is one."""
 
     def __init__(self, words: KeyIndex, cutting: TextSettings) -> None:
-        def rows_of(tokens: Iterable[Token]) -> list[int]:
-            return [row for row in map(words.find, tokens) if row is not None]
-
-        self._of_text = lambda text: rows_of(cutting.tokenize(text))
-        self._of_piece = lru_cache(_MOST_PIECES)(lambda piece: rows_of(cutting.split_piece(piece)))
+        self._words, self._cutting = words, cutting
         spans_pieces = cutting.phrases.passes or cutting.clean
         self._takes_pieces = cutting.tokenizer.takes_pieces and not spans_pieces
+        # That rule cuts a whole line as it would its pieces, but for markers such as <s>.
+        is_by_words = isinstance(cutting.tokenizer, Words) and self._takes_pieces
+        self._takes_lines = is_by_words and not (cutting.stopwords or cutting.stem)
+        self._keeps_known = not (cutting.phrases.passes or cutting.stem)
+        self._of_piece = lru_cache(_MOST_PIECES)(lambda x: _known(words, cutting.split_piece(x)))
 
     def rows(self, query: Text) -> list[int]:
         """Unknown words are left out."""
-        is_plain = type(query) is str and len(query) < _LONGEST_REMEMBERED and query.isprintable()
-        if is_plain and self._takes_pieces:
-            return list(chain.from_iterable(map(self._of_piece, cast(str, query).split())))
-        return self._of_text(query)
+        words, cutting = self._words, self._cutting
+        if type(query) is str:
+            if self._takes_lines and "<" not in query:
+                return _known(words, cutting.split_piece(query))
+            if self._takes_pieces and len(query) < _LONGEST_REMEMBERED and query.isprintable():
+                return list(chain.from_iterable(map(self._of_piece, query.split())))
+        elif self._keeps_known and type(query) is list and set(map(type, query)) == {str}:
+            if len(rows := _known(words, query)) == len(query):
+                return rows
+        return _known(words, cutting.tokenize(query))
+
+
+def _known(words: KeyIndex, tokens: Iterable[Token]) -> list[int]:
+    return [row for row in map(words.find, tokens) if row is not None]
