@@ -94,7 +94,8 @@ cdef class PostingSearch:
         check_bounds(self.starts, min(documents.shape[0], weights.shape[0]))
         require(starts.shape[0] == ceilings.shape[0] + 1, "the arrays do not match")
         require(dense.shape[1] < 2**31, "there are too many documents")
-        self.documents, self.weights, self.ceilings, self.dense = documents, weights, ceilings, dense
+        self.documents, self.weights = documents, weights
+        self.ceilings, self.dense = ceilings, dense
         self.index = fv_postings(&self.starts[0], &documents[0], &weights[0], &ceilings[0],
                                  &dense[0, 0], dense.shape[0], dense.shape[1])
 

@@ -71,7 +71,7 @@ def command(
         found = describe(searcher.search(" ".join(text), topn))
         print_result(found, list(map(_cells, found)), as_json, left=3 if corpus else 1)
         return
-    answers = [
+    answers: list[dict[str, Any]] = [
         {"query": each.query, "results": describe(each)}
         for each in searcher.search_many(asked, topn)
     ]

@@ -101,17 +101,14 @@ def open_searcher(
         if len(given) not in (0, len(names)):
             raise click.UsageError(f"give {flag} once for each of the {len(names)} model(s)")
     searchers: list[Searcher] = []
-    for name, way in zip(names, by or [None] * len(names), strict=True):
+    loading.setdefault("encoding", "utf-8")
+    for name, way in zip(names, by or [""] * len(names), strict=True):
         if way in ("mean", "wmd") and not documents.names:
             raise click.UsageError(f"--by {way} needs --corpus, the documents to search")
         if way == "own" or not documents.names:
             found = load_model(name, "search_many", "documents", "train bm25")
         else:
-            found = (
-                load_words(name, **loading)
-                if way
-                else load_whole(name, **{"encoding": "utf-8"} | loading)
-            )
+            found = load_words(name, **loading) if way else load_whole(name, **loading)
         if is_searcher(found):
             found.workers = workers
             searchers.append(found)

@@ -77,7 +77,7 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
     if kind.learned.keys_are == "nodes":
         return graph_command(kind, own, fit_options)
 
-    texts = {"short_help": own.summary, "help": f"{own.summary}\n\n{_CORPUS}"}
+    texts: dict[str, Any] = {"short_help": own.summary, "help": f"{own.summary}\n\n{_CORPUS}"}
 
     @click.command(own.name, context_settings={"default_map": dict(own.cutting)}, **texts)
     @click.argument("corpus", nargs=-1, required=True)

@@ -15,9 +15,8 @@ from fastvec.text.blocks import column_of
 
 
 def as_id(given: Any) -> str:
-    """A frame turns whole numbers into floats, so 7.0 is "7" too."""
     if is_key(given):
-        return str(given).strip()
+        return files.plain_id(str(given))
     if isinstance(given, Real) and not isinstance(given, bool) and float(given).is_integer():
         return str(int(float(given)))
     raise SettingError(f"an id must be a string or an integer, not {given!r:.50}")

@@ -137,6 +137,7 @@ def _check_queries(texts: Mapping[str, Any], judged: Mapping[str, Any], n_both: 
 def _document_names(searcher: Any, ids: Any, judged: set[str]) -> dict[Any, str] | None:
     """The id for each key that the searcher can give, if those are known."""
     keys = document_keys(searcher)
+    names: dict[Any, str]
     if ids is not None:
         if not is_several(ids) or isinstance(ids, Mapping | set):
             raise SettingError(f"ids must list each document's id in turn, not {ids!r:.50}")

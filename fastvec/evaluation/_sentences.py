@@ -73,7 +73,7 @@ def score_sentence_pairs(
     is_known = firsts.any(axis=1) & seconds.any(axis=1)
     cosines = np.einsum("ij,ij->i", firsts, seconds)[is_known]
     ratings = np.array(pairs.ratings)[is_known].tolist()
-    return correlated(cosines, ratings, len(is_known), pairs.malformed)
+    return correlated(cosines, ratings, len(firsts), pairs.malformed)
 
 
 def _given_pairs(pairs: Any, columns: Columns) -> SentencePairs:

@@ -28,7 +28,7 @@ _DOCUMENT_ID = re.compile(rf"(?i)(d|p|doc|document|corpus|passage){_ID}|doc|docu
 _GRADE = re.compile(r"(?i)score|rel|relevance|relevant|label|grade|judge?ment|rating")
 _OWN_ID = re.compile(rf"(?i)#?(_?id|(q|query|topic|question){_ID})")
 _TEXT = re.compile(r"(?i)(query[ _]?)?text|query|question|claim")
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d{1,2})?")
 JUDGEMENT_HEADINGS, QUERY_HEADINGS = (_QUERY_ID, _DOCUMENT_ID, _GRADE), (_OWN_ID, _TEXT)
 
 
@@ -36,6 +36,12 @@ JUDGEMENT_HEADINGS, QUERY_HEADINGS = (_QUERY_ID, _DOCUMENT_ID, _GRADE), (_OWN_ID
 class Judgements:
     grades: dict[str, dict[str, float]]  # by query and then document; above 0 is relevant
     malformed: int = 0
+
+
+def plain_id(cell: str) -> str:
+    """A data frame turns whole numbers into floats, so 7.0 is 7."""
+    whole = cell.strip().removesuffix(".0")
+    return whole if whole.isdecimal() else cell.strip()
 
 
 def headed_places(header: Iterable[Any], headings: _Headings) -> list[int]:
@@ -54,7 +60,8 @@ def headed_places(header: Iterable[Any], headings: _Headings) -> list[int]:
 def collected(name: str, triples: Iterable[tuple[str, str, float]]) -> dict[str, dict[str, float]]:
     grades: dict[str, dict[str, float]] = {}
     for query, document, grade in triples:
-        if (first := grades.setdefault(query, {}).setdefault(document, grade)) != grade:
+        judged = grades.setdefault(plain_id(query), {})
+        if (first := judged.setdefault(plain_id(document), grade)) != grade:
             raise FormatError(
                 f"{name} judges document {document!r} for query {query!r} as both {first:g} "
                 f"and {grade:g}"
@@ -71,6 +78,8 @@ def read_judgements(
     if table.columns and len(table.columns) > 3:
         raise FormatError(f"{table.name}: columns must be the query, the document and its grade")
     rows = _json_rows(table) or table.rows(lambda rows, _: _n_alike(rows), " ")
+    if not rows:
+        raise FormatError(f"{table.name} has no judgement")
     places, n_above = _under_header(table, rows, JUDGEMENT_HEADINGS)
     places = places or _unheaded_places(table, rows)
     if len(places) == 2 and not table.columns and usual_length(rows)[0] > 2:
@@ -91,17 +100,19 @@ def read_queries(
     if table.columns and len(table.columns) != 2:
         raise FormatError(f"{table.name}: columns must be two, the query's id and then its text")
     lines = [line.strip() for line in table.lines if line.strip()]
-    if not lines:
-        raise FormatError(f"{table.name} has no query")
     is_table = table.columns or table.delimiter or table_suffix(table.name)
     if not (rows := _json_rows(table)):
-        if not is_table and not are_most("\t" in line for line in lines):
+        if lines and not is_table and not are_most("\t" in line for line in lines):
             return lines
         rows = table.rows(lambda rows, _: _n_queries(rows), "", has_texts=True)
-    if len(texts := headed_places(rows[0], [_TEXT])) and not _has_ids(table, rows):
+    if not rows:
+        raise FormatError(f"{table.name} has no query")
+    if (texts := headed_places(rows[0], [_TEXT])) and not _has_ids(table, rows):
         return [row[texts[0]] for row in rows[1:] if len(row) > texts[0]]
     places, n_above = _under_header(table, rows, QUERY_HEADINGS)
     if not places and usual_length(rows)[0] == 1:
+        if are_most(_NUMBER.fullmatch(row[0]) for row in rows):
+            raise FormatError(f"{table.name} has the ids of queries, but not their texts")
         return [" ".join(row) for row in rows]
     if not places and usual_length(rows)[0] > 2:
         raise table.unclear("has more than two columns", rows, "a query's id and its text")
@@ -109,12 +120,23 @@ def read_queries(
     width = len(rows[n_above - 1]) if n_above else 2
     if wide := next((row for row in rows[n_above:] if len(row) > width), None):
         raise FormatError(f"{table.name} has the row {wide!r:.150}; put quotes round its text")
-    pairs = [(row[own], row[text]) for row in rows[n_above:] if len(row) > max(own, text)]
-    if short := [row for row in rows[n_above:] if len(row) <= max(own, text)]:
-        warn(f"{table.name} has {len(short):,} row(s) with no query, such as {short[0]!r:.80}")
+    return _by_id(table.name, rows[n_above:], own, text)
+
+
+def _by_id(name: str, rows: list[Row], own: int, text: int) -> dict[str, str]:
+    pairs, broken = [], []
+    for row in rows:
+        if len(row) > max(own, text) and row[own] and row[text]:
+            pairs.append((plain_id(row[own]), row[text]))
+        else:
+            broken.append(row)
+    if not pairs:
+        raise FormatError(f"{name} has no row with an id and a query")
+    if broken:
+        warn(f"{name} has {len(broken):,} row(s) with no id or no query, as {broken[0]!r:.80}")
     for each, count in Counter(own for own, _ in set(pairs)).most_common(1):
         if count > 1:
-            raise FormatError(f"{table.name} has {count} queries with the id {each!r:.50}")
+            raise FormatError(f"{name} has {count} queries with the id {each!r:.50}")
     return dict(pairs)
 
 
@@ -132,23 +154,24 @@ def _n_queries(rows: list[Row]) -> float:
     return sum(len(row) > 1 and " " not in row[0] for row in rows)
 
 
+def _is_json(table: Table) -> bool:
+    records.refuse_one_value(first := next(filter(str.strip, table.lines), ""), table.name)
+    return records.starts_record(first) or table_suffix(table.name) in ("jsonl", "ndjson")
+
+
 def _json_rows(table: Table) -> list[Row]:
-    """A header of the first record's fields, and a row for each record; or none, if not JSON."""
-    numbered = [each for each in enumerate(table.lines, table.first_line) if each[1].strip()]
-    records.refuse_one_value(first := numbered[0][1] if numbered else "", table.name)
-    if not records.starts_record(first):
-        return []
-    rows: list[Row] = []
-    for number, line in numbered:
+    """A header of the fields, and a row for each record; or none, if the file is not JSON Lines."""
+    found = []
+    for number, line in enumerate(table.lines if _is_json(table) else (), table.first_line):
         try:
-            record = records.parse_record(line)
+            found += [records.parse_record(line)] if line.strip() else []
         except ValueError as error:
             raise FormatError(f"{table.name}, line {number:,}, {error}") from None
-        if not rows:
-            names = list(record)
-            rows.append([names[place_of(x, names, table.name)] for x in table.columns or names])
-        rows.append(["" if (x := record.get(name)) is None else str(x) for name in rows[0]])
-    return rows
+    if not (names := list(dict.fromkeys(name for record in found for name in record))):
+        return []
+    header = [names[place_of(each, names, table.name)] for each in table.columns or ()] or names
+    cells = (map(record.get, header) for record in found)
+    return [header, *(["" if cell is None else str(cell) for cell in row] for row in cells)]
 
 
 def _under_header(table: Table, rows: list[Row], headings: _Headings) -> tuple[list[int], int]:
@@ -158,8 +181,8 @@ def _under_header(table: Table, rows: list[Row], headings: _Headings) -> tuple[l
     if not table.columns:
         return places, n_above
     if any(isinstance(each, str) for each in table.columns):
-        is_json = records.starts_record(next(filter(str.strip, table.lines)))
-        n_above = 1 if is_json else next((n for n, row in enumerate(rows) if len(row) > 1), 0)
+        first_whole = next((n for n, row in enumerate(rows) if len(row) > 1), 0)
+        n_above = 1 if _is_json(table) else first_whole  # a table's header is left as one cell
     return list(range(len(table.columns))), n_above
 
 

@@ -8,7 +8,7 @@ from fastvec.errors import FormatError
 from fastvec.formats.delimited import Row, Table, are_most, usual_length
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-_FRACTION = re.compile(r"[-+]?\d*[.,]\d+")
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE].*)?")
 _RATING_HEADING = re.compile(r"(?i)score|rating|similarity|label|gold")
 _WANTED = "two sentences and a rating"
 

@@ -40,6 +40,7 @@ def check(result):
         lines("{} 0 {} {}"),
         lines("{}\tQ0\t{}\t{}\r"),
         lines("{}\t{}\t{}"),
+        lines("{}.0,{},{}.0E+00"),
         lines("{}\t{}\t{}", "query-id\tcorpus-id\tscore\n"),
         lines("{2},0;{1};x;{0}", "My judgements\nRelevance;doc_id;note;query_id\n"),
         lines('{{"qid": {}, "docno": "{}", "label": {}}}'),
@@ -91,6 +92,8 @@ def test_queries_in_memory():
 @pytest.mark.parametrize(
     ("queries", "judgements", "message"),
     [
+        ("", "1 a 1", "has no query"),
+        ("1\ta", "", "has no judgement"),
         ("a\nb", "1 a 1", "no ids"),
         ("1\ta\n1\tb", "1 a 1", "2 queries with the id '1'"),
         ("1\ta", "1 a 1\n1 a 2", "as both 1 and 2"),

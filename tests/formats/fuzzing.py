@@ -180,7 +180,15 @@ def native_samples(folder):
         small(fastvec.NeuralLM, hidden_size=3, holdout=0),
         small(fastvec.Phrases, threshold=0.1),
         *map(
-            small, [fastvec.GloVe, fastvec.SVDEmbedding, fastvec.LSI, fastvec.LDA, fastvec.NGramLM]
+            small,
+            [
+                fastvec.GloVe,
+                fastvec.SVDEmbedding,
+                fastvec.LSI,
+                fastvec.BM25,
+                fastvec.LDA,
+                fastvec.NGramLM,
+            ],
         ),
     ]
     models += [fastvec.MixtureLM([models[3], models[-1]]), models[0].wv, models[4].transform(LINES)]

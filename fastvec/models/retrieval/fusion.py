@@ -10,11 +10,11 @@ from fastvec._base.matches import Matches, MatchLists
 from fastvec._base.settings import Positive, Real, Whole, is_several
 from fastvec._base.types import Text, Token
 from fastvec.errors import SettingError, warn
-from fastvec.models.base import Model, learned_by
+from fastvec.models.base import learned_by
 from fastvec.models.documents import Searcher, is_searcher
 from fastvec.models.retrieval.bm25 import BM25
-from fastvec.models.retrieval.mean_vectors import MeanVectorIndex
 from fastvec.vectors.batches import Queries, answered
+from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex, NumberIndex
 from fastvec.vectors.wmd_index import WMDIndex
 
@@ -100,7 +100,8 @@ def document_keys(searcher: Any) -> KeyIndex | None:
     if isinstance(searcher, Fusion):
         known = [keys for keys in map(document_keys, searcher.searchers) if keys is not None]
         return min(known, key=lambda keys: keys.is_numbered(), default=None)
-    return inner(searcher.dv).keys if isinstance(searcher, Model | MeanVectorIndex) else None
+    dv = searcher.dv if hasattr(type(searcher), "dv") else None  # which raises if it is untrained
+    return inner(dv).keys if isinstance(dv, KeyedVectors) else None
 
 
 def _shared_tags(searchers: list[Searcher]) -> tuple[list[Token], list[bool]]:

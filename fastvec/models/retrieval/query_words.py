@@ -35,7 +35,8 @@ class QueryWords:
             if self._takes_pieces and len(query) < _LONGEST_REMEMBERED and query.isprintable():
                 return list(chain.from_iterable(map(self._of_piece, query.split())))
         elif self._keeps_known and type(query) is list and set(map(type, query)) == {str}:
-            if len(rows := _known(words, query)) == len(query):
+            rows = _known(words, query)
+            if len(rows) == len(query):  # then each token is spelt as the documents' are
                 return rows
         return _known(words, cutting.tokenize(query))
 
