@@ -80,7 +80,7 @@ class IndexedRows:
             return replace(self, index=index, tuned_for=None)
         exam = Exam.of_sample(inner(self.wv).first_rows(None), topn=10, seed=0)
         while exam.recall(index) < _WANTED_RECALL and index.expansion < len(self.wv):
-            index = replace(index, expansion=index.expansion * 11 // 10)
+            index = replace(index, expansion=index.expansion * 6 // 5)
         return replace(self, index=index, tuned_for=len(self.wv))
 
     def searched(self) -> KeyedVectors:
