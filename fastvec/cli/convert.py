@@ -8,8 +8,9 @@ import click
 from fastvec.cli import options
 from fastvec.cli.opening import classifier_format, load_whole, load_words_or_documents
 from fastvec.errors import FormatError
+from fastvec.formats.drafts import check_writable
 from fastvec.formats.native import DTYPES
-from fastvec.formats.output import SUFFIXES, Format, check_output, output_format
+from fastvec.formats.output import SUFFIXES, Format, output_format
 from fastvec.formats.projector import check_projector_output
 from fastvec.formats.streams import path_name
 from fastvec.formats.table_writing import check_table_output, names_a_table
@@ -52,8 +53,11 @@ def command(
         wv.export(output, projector=projector)
         return
     formats: list[Format] = [*SUFFIXES.values(), "quantized"]
-    check_output(output, formats, [vectors])
-    is_quantized = output_format(path_name(output), formats) == "quantized"
+    try:
+        is_quantized = output_format(path_name(output), formats) == "quantized"
+    except FormatError as error:
+        raise FormatError(f"{error}; a table's name ends in .csv, .tsv or .parquet") from None
+    check_writable(output, [vectors])
     if is_quantized and not classifier_format(vectors):
         raise FormatError(
             f"cannot write {output}: a .ftz holds a classifier, and {vectors} has none"

@@ -136,9 +136,7 @@ def test_a_flow_has_a_row_for_each_move(wv):
 
 def test_the_gensim_adapter_gives_plain_lists(topic_lines):
     lines = [line.split() for line in topic_lines[:100]]
-    model = GensimWord2Vec(
-        lines, vector_size=8, epocmin_count=1, hs=1, min_count=1, hs=1, negative=0
-    )
+    model = GensimWord2Vec(lines, vector_size=8, epochs=1, min_count=1, hs=1, negative=0)
     assert type(model.wv.most_similar("t1w1")) is type(model.predict_output_word(["t1w1"])) is list
 
 

@@ -54,7 +54,7 @@ def test_a_table_holds_every_key_and_digit(name, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["v.csv", "v.tsv"])
-def test_a_formula_stays_text_and_can_be_had_back(name):
+def test_a_formula_stays_text(name):
     vectors_for(FORMULAS).export(name, columns={"=head": FORMULAS})
     frame = read(name)
     assert list(frame["key"]) == list(frame["'=head"]) == ["'" + key for key in FORMULAS]
@@ -215,5 +215,6 @@ def test_convert_exports(cli, topic_lines):
     np.testing.assert_array_equal(read("d.parquet").set_index("key"), model.dv.vectors)
     assert cli("convert", "m.fv", "shown", "--projector")[0] == 0
     np.testing.assert_array_equal(projected("shown")[2], model.wv.vectors)
+    assert ".csv, .tsv or .parquet" in cli("convert", "m.fv", "v.xlsx")[2]
     status, _, err = cli("convert", "m.fv", "w.csv", "--dtype", "int8")
     assert status and "--dtype is for" in err and not os.path.exists("w.csv")
