@@ -16,6 +16,7 @@ _EXTRAS = {
     "sklearn": "sklearn",
     "starlette": "explore",
     "tokenizers": "subwords",
+    "umap": "umap",
     "usearch": "index",
     "uvicorn": "explore",
 }

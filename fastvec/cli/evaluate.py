@@ -42,7 +42,9 @@ logger = logging.getLogger(__name__)
 @click.option("--train", metavar="FILE", help="For a probe.  [default: three quarters of its set]")
 @options.guess_options
 @click.option("--by-label", is_flag=True, help="Show a classifier's scores for each label.")
-@click.option("--plot", metavar="FILE", help="Draw a classifier's confusions, as .png or .svg.")
+@click.option(
+    "--plot", metavar="FILE", help="Draw a classifier's confusions, as .png, .svg or .pdf."
+)
 @options.text_column_option
 @options.label_options
 @options.argument_of(analogies, "encoding", "Of the sets.")

@@ -7,9 +7,17 @@ import click
 from fastvec import viz
 from fastvec.cli import options
 from fastvec.cli.opening import load_model, load_words, load_words_or_documents
+from fastvec.formats.delimited import Columns
+from fastvec.formats.drafts import check_writable
+from fastvec.formats.groups import read_groups
+from fastvec.formats.streams import path_name
+from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.matching import typed_key
+from fastvec.viz._canvas import image_format
+from fastvec.viz._projection import METHODS
+from fastvec.viz._words import DEFAULT_WORDS
 
-_output_option = click.option("-o", "--output", required=True, help="A .png or .svg file.")
+_output_option = click.option("-o", "--output", required=True, help="A .png, .svg or .pdf file.")
 
 
 @click.group("plot")
@@ -21,15 +29,63 @@ def command() -> None:
 @click.argument("vectors")
 @click.argument("words", nargs=-1)
 @click.option("--neighbours", type=click.IntRange(0), default=0, help="Add so many for each word.")
+@click.option("--first", type=click.IntRange(1), help="Also draw so many first words, as dots.")
+@click.option("--groups", metavar="FILE", help="Colour by this table of a word and its group.")
+@options.layout_options
+@click.option("--clusters", type=click.IntRange(1), help="Colour by so many k-means classes.")
+@click.option("--no-labels", is_flag=True, help="Draw only dots.")
+@options.argument_of(viz.plot_words, "method", "How to place them.", type=click.Choice(METHODS))
+@options.argument_of(viz.plot_words, "seed", "For t-SNE, UMAP and --clusters.")
 @_output_option
 @options.documents_option
 @options.vector_options
-def _words(vectors: str, words: list[str], neighbours: int, output: str, **loading: Any) -> None:
-    """Words in two dimensions; by default, the first hundred."""
+def _words(
+    vectors: str,
+    words: list[str],
+    neighbours: int,
+    first: int | None,
+    groups: str | None,
+    delimiter: str | None,
+    columns: Columns,
+    clusters: int | None,
+    no_labels: bool,
+    method: str,
+    seed: int,
+    output: str,
+    **loading: Any,
+) -> None:
+    """Words in two dimensions; by default, the first hundred, or those of --groups."""
+    if groups and clusters:
+        raise click.UsageError("colour by either --groups or --clusters")
+    if not groups:
+        options.refuse_given(["delimiter", "columns"], "--groups")
+    image_format(path_name(output))
+    check_writable(output, [vectors, groups] if groups else [vectors])
     wv = load_words_or_documents(vectors, **loading)
-    keys = [typed_key(wv, word) for word in words]
-    keys += [key for found in wv.search(keys, neighbours) for key, _ in found]
-    viz.plot_words(wv, dict.fromkeys(keys) or None, output)
+    named = [typed_key(wv, word) for word in words]
+    named += [key for found in wv.search(named, neighbours) for key, _ in found]
+    keys = list(dict.fromkeys(wv.index_to_key[: first or 0] + named)) or None
+    grouped: Any = None
+    if groups:
+        grouped = {}
+        for word, group in read_groups(groups, loading["encoding"], delimiter, columns):
+            grouped.setdefault(group, []).append(typed_key(wv, word))
+    elif clusters:
+        keys = keys or wv.index_to_key[:DEFAULT_WORDS]
+        grouped = KeyedVectors(keys, wv[keys]).cluster(clusters, seed=seed)
+    labels = False if no_labels else named if first and named else None
+    viz.plot_words(wv, keys, output, groups=grouped, labels=labels, method=method, seed=seed)
+
+
+@command.command("topics")
+@click.argument("model")
+@click.argument("topics", nargs=-1, type=int, metavar="[NUMBER...]")
+@options.argument_of(viz.plot_topics, "topn", "Words for each topic.", "-n")
+@_output_option
+def _topics(model: str, topics: list[int], topn: int, output: str) -> None:
+    """The top words of an LDA or LSI model's topics; by default, of the largest."""
+    found = load_model(model, "topics", "topics", "train lda")
+    viz.plot_topics(found, topics or None, output, topn=topn)
 
 
 @command.command("pairs")

@@ -31,6 +31,10 @@ def _bare(text: str) -> str:
     return "".join(char for char in marked if not unicodedata.combining(char))
 
 
+def row_number(text: str, count: int) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 12 and int(text) < count else None
+
+
 class Answers:
     """The page names a key by its row, since not every key survives JSON; or by what was typed."""
 
@@ -56,8 +60,8 @@ class Answers:
         return {"words": [self._word(key) for key in dict.fromkeys(exact + keys)]}
 
     def neighbours(self, text: str, row: str) -> Answer:
-        is_row = row.isdecimal() and len(row) < 12 and int(row) < len(self._wv)
-        key = self._wv.index_to_key[int(row)] if is_row else self._key(text)
+        number = row_number(row, len(self._wv))
+        key = self._key(text) if number is None else self._wv.index_to_key[number]
         found = self._most_similar([key], topn=_MAPPED - 1)
         words = [self._word(each) | {"score": score} for each, score in found[:_LISTED]]
         places = self._map([key, *(each for each, _ in found)])

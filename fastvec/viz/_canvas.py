@@ -1,7 +1,7 @@
 """Figures, labels that keep out of each other's way, and image files."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,12 +9,13 @@ import numpy as np
 
 from fastvec._base.extras import require
 from fastvec._base.types import Doubles, PathName
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, SettingError
 from fastvec.formats.drafts import replacing
 from fastvec.formats.streams import path_name
 from fastvec.text.tokenizers import printable
 
 BLUE, ORANGE, GREY = "#1f5fa8", "#b8500f", "#8a8f98"
+MAX_LABELS = 300
 
 _LONGEST_LABEL = 32
 _GAP = 4  # points between a dot and its label
@@ -30,21 +31,38 @@ def canvas(path: PathName | None, ax: Any, size: tuple[float, float] = (9, 6.5))
     name = None if path is None else path_name(path)
     chosen = image_format(name) if name else None
     if ax is None:
-        require("matplotlib.figure")
-        from fastvec.viz._figure import Figure
-
-        ax = Figure(size).subplots()
+        ax = new_figure(size).subplots()
     ax.spines[["top", "right"]].set_visible(False)
     yield ax
     if name:
-        with replacing(name) as draft:
+        # TrueType, since journals refuse the default Type 3 fonts and editors cannot change them.
+        with replacing(name) as draft, require("matplotlib").rc_context({"pdf.fonttype": 42}):
             ax.figure.savefig(draft, format=chosen)
 
 
+def new_figure(size: tuple[float, float]) -> Any:
+    require("matplotlib.figure")
+    from fastvec.viz._figure import Figure
+
+    return Figure(size)
+
+
 def image_format(name: str) -> str:
-    if (suffix := os.path.splitext(name)[1].lower()) not in (".png", ".svg"):
-        raise FormatError(f"cannot write a plot to {name}; end the name in .png or .svg")
+    if (suffix := os.path.splitext(name)[1].lower()) not in (".pdf", ".png", ".svg"):
+        raise FormatError(f"cannot write a plot to {name}; end the name in .pdf, .png or .svg")
     return suffix[1:]
+
+
+def listed(items: Any) -> list[Any]:
+    """A string is split at white space, and one key stands for a list of one."""
+    split = items.split() if isinstance(items, str) else items
+    return list(split) if isinstance(split, Iterable) else [split]
+
+
+def few(items: Any, name: str, most: int = MAX_LABELS) -> list[Any]:
+    if not 0 < len(found := listed(items)) <= most:
+        raise SettingError(f"a plot can label 1 to {most} {name}, not {len(found):,}")
+    return found
 
 
 def caption(key: object) -> str:
@@ -53,16 +71,24 @@ def caption(key: object) -> str:
 
 
 def scatter(ax: Any, points: Doubles, keys: Sequence[object], colours: Sequence[str]) -> None:
-    """Draw labelled dots. Each label takes the first place where it covers no other and no dot.
-
-    Titles must be there already, since the layout must not change afterwards.
-    """
+    """Draw labelled dots. Titles must be there already, as for `write_labels`."""
     ax.scatter(*points.T, s=14, c=colours, zorder=3)
     ax.margins(0.1)
+    write_labels(ax, points, keys, colours)
+
+
+def write_labels(
+    ax: Any, points: Doubles, keys: Sequence[object], colours: Sequence[str], **looks: Any
+) -> None:
+    """Each label takes the first place where it covers no other, and none of these points.
+
+    Titles and legends must be there already, since the layout must not change afterwards.
+    """
     ax.figure.draw_without_rendering()
     pixels, scale = ax.transData.transform(points), ax.figure.dpi / 72
     centres, halves = pixels, np.full_like(pixels, 2.5 * scale)  # of all that is taken
     style = {"fontsize": 10 if len(points) <= 60 else 8, "parse_math": False, "in_layout": False}
+    style |= looks
     for point, pixel, key, colour in zip(points, pixels, keys, colours, strict=True):
         line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 2}
         label = ax.text(0, 0, caption(key), **style)

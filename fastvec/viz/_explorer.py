@@ -1,5 +1,6 @@
 """The explorer's server."""
 
+import inspect
 import logging
 import socket
 from collections.abc import Callable
@@ -12,21 +13,24 @@ from fastvec._base.extras import require
 from fastvec._base.logs import levels_restored
 from fastvec._base.settings import Whole, yes_or_no
 from fastvec._base.threads import ThreadPool
-from fastvec.errors import FastvecError
+from fastvec.errors import FastvecError, SettingError
 from fastvec.formats.streams import file_error
+from fastvec.models.base import Model
 from fastvec.text.tokenizers import printable
 from fastvec.vectors.keyed_vectors import KeyedVectors
-from fastvec.vectors.vector_index import VectorIndex
+from fastvec.vectors.vector_index import VectorIndex, vectors_of
 from fastvec.viz._answers import Answer, Answers
+from fastvec.viz._document_answers import DocumentAnswers
 
 logger = logging.getLogger(__name__)
 
 _LOOPBACK = "127.0.0.1"
 _PAGE = Path(__file__).with_name("page")
+_SCRIPTS = "explorer.js", "common.js", "words.js", "documents.js"
 _FILES = {
     "/": ("index.html", "text/html"),
-    "/explorer.js": ("explorer.js", "text/javascript"),
     "/explorer.css": ("explorer.css", "text/css"),
+    **{f"/{name}": (name, "text/javascript") for name in _SCRIPTS},
 }
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -35,12 +39,28 @@ _HEADERS = {
 }
 
 
-def explore(wv: KeyedVectors | VectorIndex, *, port: int = 0, browser: bool = True) -> None:
-    """Serve a page of neighbours, analogies and a map, to this computer only, until Ctrl-C.
+def explore(
+    wv: KeyedVectors | VectorIndex | Model[Any],
+    *,
+    port: int = 0,
+    browser: bool = True,
+    corpus: Any = None,
+) -> None:
+    """Serve a page of words, documents and topics, to this computer only, until Ctrl-C.
 
-    Port 0 takes any that is free. The address is logged, and opened if `browser` is set.
+    Args:
+        wv: Vectors, for their neighbours, analogies and a map; or a model, for its words, the
+            search of its documents and its topics, as far as it has them.
+        port: 0 takes any that is free. The address is logged.
+        browser: Whether to open the page.
+        corpus: The texts of the model's documents, in the order of training: a file with one on
+            each line, a list, a Series or a `Corpus`. Tagged documents need a dict of tag to text.
+
+    Raises:
+        SettingError: There is nothing to show, or the corpus does not match the documents.
+        MissingExtraError: The `explore` extra is not installed.
     """
-    app, port = application(wv), Whole(0, 65535)("port", port)
+    app, port = application(wv, corpus), Whole(0, 65535)("port", port)
     uvicorn, browser = require("uvicorn"), yes_or_no("browser", browser)
     try:
         listener = socket.create_server((_LOOPBACK, port))
@@ -73,8 +93,34 @@ def _serve(server: Any, listener: socket.socket, address: str | None) -> None:
         running.result()
 
 
-def application(wv: KeyedVectors | VectorIndex) -> Any:
-    answers = Answers(wv)
+def _questions(shown: Any, corpus: Any) -> list[Callable[..., Answer]]:
+    """Each is a route, named as it is, with its arguments as the query's."""
+    is_model = isinstance(shown, Model)
+    has_documents = is_model and hasattr(type(shown), "search")
+    if corpus is not None and not has_documents:
+        raise SettingError("corpus is for a model that searches documents, such as LSI or Doc2Vec")
+    questions: list[Callable[..., Answer]] = []
+    views, facts = [], dict[str, Any]()
+    if has_documents:
+        documents = DocumentAnswers(shown, corpus)
+        views += ["topics"] * documents.has_topics + ["documents"]
+        facts |= {"documents": len(documents.keys), "texts": documents.has_texts}
+        questions += [documents.search, documents.document, documents.topics, documents.topic]
+    if not has_documents or hasattr(type(shown), "wv"):
+        vectors = shown.wv if is_model and hasattr(type(shown), "wv") else shown
+        words, wv = Answers(vectors), vectors_of(vectors)
+        views.append("words")
+        facts |= {"keys": len(wv), "size": wv.vector_size}
+        questions += [words.overview, words.complete, words.neighbours, words.analogy]
+
+    def contents() -> Answer:
+        return {"views": views, "model": type(shown).__name__ if is_model else None, **facts}
+
+    return [contents, *questions]
+
+
+def application(shown: Any, corpus: Any = None) -> Any:
+    questions = _questions(shown, corpus)
     require("starlette")
     from starlette import applications, middleware
     from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -86,7 +132,9 @@ def application(wv: KeyedVectors | VectorIndex) -> Any:
         name, media_type = _FILES[request.url.path]
         return Response((_PAGE / name).read_bytes(), headers=_HEADERS, media_type=media_type)
 
-    def question(answer: Callable[..., Answer], *names: str) -> Route:
+    def question(answer: Callable[..., Answer]) -> Route:
+        names = list(inspect.signature(answer).parameters)
+
         def respond(request: Request) -> Response:
             try:
                 result = answer(*(request.query_params.get(name, "") for name in names))
@@ -96,13 +144,7 @@ def application(wv: KeyedVectors | VectorIndex) -> Any:
 
         return Route(f"/api/{answer.__name__}", respond)
 
-    routes = [
-        *(Route(path, page) for path in _FILES),
-        question(answers.overview),
-        question(answers.complete, "text"),
-        question(answers.neighbours, "text", "row"),
-        question(answers.analogy, "a", "b", "c"),
-    ]
+    routes = [*(Route(path, page) for path in _FILES), *map(question, questions)]
     # Otherwise another site could read the vectors, by pointing its own name at this computer.
     hosts = middleware.Middleware(TrustedHostMiddleware, allowed_hosts=[_LOOPBACK, "localhost"])
     return applications.Starlette(routes=routes, middleware=[hosts])

@@ -1,4 +1,4 @@
-"""The plots."""
+"""Plots of pairs, LSI's space, Word Mover's Distance and the loss."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,36 +13,13 @@ from fastvec.models.classifier.model import Classifier
 from fastvec.models.svd.lsi import LSI
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.keys import checked_pairs
-from fastvec.viz._canvas import BLUE, GREY, ORANGE, canvas, caption, scatter
-from fastvec.viz._projection import along_offset, to_plane
+from fastvec.viz._canvas import BLUE, GREY, ORANGE, canvas, caption, few, scatter
+from fastvec.viz._projection import along_offset
 
 Output: TypeAlias = PathName | None
 
-MAX_LABELS = 300
-_DEFAULT_WORDS = 100
 _DEFAULT_TERMS = 30
 _NEAR_TO_FAR = ["#0b1f3a", BLUE, "#e8b07a"]
-
-
-def _few(items: Any, name: str) -> list[Any]:
-    listed = items.split() if isinstance(items, str) else items
-    listed = list(listed) if isinstance(listed, Iterable) else [listed]
-    if not 0 < len(listed) <= MAX_LABELS:
-        raise SettingError(f"a plot can label 1 to {MAX_LABELS} {name}, not {len(listed):,}")
-    return listed
-
-
-def plot_words(
-    wv: KeyedVectors, words: Iterable[Token] | None = None, path: Output = None, *, ax: Any = None
-) -> Any:
-    """Words, by default the first hundred, on their first two principal components."""
-    wv = checked_vectors("wv", wv)
-    keys = _few(wv.index_to_key[:_DEFAULT_WORDS] if words is None else words, "words")
-    points = to_plane(wv[keys])
-    with canvas(path, ax) as ax:
-        ax.set(xticks=[], yticks=[], xlabel="first component", ylabel="second component")
-        scatter(ax, points, keys, [BLUE] * len(keys))
-    return ax.figure
 
 
 def plot_pairs(
@@ -54,7 +31,7 @@ def plot_pairs(
 ) -> Any:
     """Arrows between pairs, such as country and capital; parallel, if one offset fits all."""
     wv = checked_vectors("wv", wv)
-    firsts, seconds = zip(*_few(checked_pairs(pairs), "pairs"), strict=True)
+    firsts, seconds = zip(*few(checked_pairs(pairs), "pairs"), strict=True)
     starts, ends = along_offset(wv[firsts], wv[seconds])
     with canvas(path, ax) as ax:
         ax.set(xticks=[], yticks=[], xlabel="the mean offset", ylabel="what most parts the pairs")
@@ -84,12 +61,12 @@ def plot_lsi(
     if words is None:
         farthest = np.argsort(-np.hypot(*(wv.vectors[:, :2] / roots).T), kind="stable")
         words = [wv.index_to_key[row] for row in farthest[:_DEFAULT_TERMS]]
-    terms = _few(words, "words")
+    terms = few(words, "words")
     numbers = [] if len(dv) > _DEFAULT_TERMS else list(dv)
-    numbers = numbers if documents is None else _few(documents, "documents")
+    numbers = numbers if documents is None else few(documents, "documents")
     points = np.vstack([wv[terms], dv[numbers]])[:, :2] / roots
     with canvas(path, ax) as ax:
-        ax.set(xlabel="topic 1", ylabel="topic 2")
+        ax.set(xlabel="first topic", ylabel="second topic")
         cloud = dv.vectors[:: len(dv) // 5000 + 1, :2] / roots
         ax.scatter([], [], s=14, c=BLUE, label="terms")
         ax.scatter(*cloud.T, s=8, c=ORANGE, alpha=0.3, linewidths=0, label="documents")
@@ -110,7 +87,7 @@ def plot_flow(
     """The moves behind a Word Mover's Distance: wider for more mass, and darker if shorter."""
     wv = checked_vectors("wv", wv)
     texts = wv.tokenize(document1), wv.tokenize(document2)
-    left, right = (_few(Counter(w for w in text if w in wv), "known words") for text in texts)
+    left, right = (few(Counter(w for w in text if w in wv), "known words") for text in texts)
     moves = wv.word_flow(*texts, norm)
     with canvas(path, ax, (8, 1.5 + 0.35 * max(len(left), len(right), 6))) as ax:
         sources = _word_column(ax, left, -0.02, color=BLUE, ha="right")

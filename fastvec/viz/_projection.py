@@ -2,8 +2,33 @@
 
 import numpy as np
 
+from fastvec._base.extras import require
 from fastvec._base.types import Doubles, Floats
+from fastvec.errors import SettingError
 from fastvec.vectors.index.exact import unit
+
+METHODS = "pca", "tsne", "umap"
+
+_FEWEST_NEIGHBOURED = 5
+
+
+def project(vectors: Floats, method: str, seed: int) -> Doubles:
+    """Places for the vectors' directions. t-SNE and UMAP keep neighbours, but not distances."""
+    if method == "pca":
+        return to_plane(vectors)
+    # Equal vectors get one place. Both methods would scatter them, or fail if all are equal.
+    directions, places = np.unique(np.nan_to_num(unit(vectors)), axis=0, return_inverse=True)
+    if (n := len(directions)) < _FEWEST_NEIGHBOURED:
+        raise SettingError(
+            f"{method} needs {_FEWEST_NEIGHBOURED} or more different vectors, not {n}; use pca"
+        )
+    if method == "tsne":
+        perplexity = min(30, (n - 1) / 3)
+        mapper = require("sklearn.manifold").TSNE(perplexity=perplexity, random_state=seed)
+    else:
+        n_neighbours = int(np.clip(n // 3, 3, 15))
+        mapper = require("umap").UMAP(n_neighbours, min_dist=0.3, random_state=seed, n_jobs=1)
+    return np.asarray(mapper.fit_transform(directions), np.float64)[places.ravel()]
 
 
 def to_plane(vectors: Floats) -> Doubles:

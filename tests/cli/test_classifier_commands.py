@@ -181,7 +181,7 @@ def test_queries_take_a_classifiers_word_vectors(cli, name):
         ("quantize c.fv -o q.ftz --epochs 3", "--epochs is for --retrain"),
         ("quantize c.fv -o q.ftz --label-separator ,", "--label-separator is for --retrain"),
         ("evaluate v.fv test.txt --threshold 0.5", "--threshold is for a classifier"),
-        ("evaluate c.fv test.txt --plot p.pdf", ".png or .svg"),
+        ("evaluate c.fv test.txt --plot p.gif", ".png or .svg"),
         ("convert v.fv o.ftz", "v.fv has none"),
         ("convert c.fv o.ftz --limit 5", "only word vectors"),
         ("update c.bin test.txt -o o.fv", "no model that can be updated"),

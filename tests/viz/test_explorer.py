@@ -1,20 +1,15 @@
 """The real command, in headless Chromium."""
 
 import http.client
-import os
-import re
-import shutil
-import signal
-import subprocess
-import sys
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from fastvec import KeyedVectors
 from fastvec.viz._answers import Answers
+from tests.viz.browsing import serving, watched
 
 pytestmark = pytest.mark.slow
 
@@ -30,37 +25,15 @@ VECTORS = {
 def address(tmp_path_factory):
     path = tmp_path_factory.mktemp("explorer") / "v.fv"
     KeyedVectors(VECTORS, np.array(list(VECTORS.values()))).save(path)
-    command = [sys.executable, "-m", "fastvec", "explore", path, "--no-browser"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
-            server.send_signal(signal.SIGINT)
-            assert (server.wait(30), server.stderr.read()) == (0, "")
-        finally:
-            server.kill()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    plain = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
-    with sync_playwright() as playwright:  # Chromium does not start under `make sanitize`'s preload
-        yield playwright.chromium.launch(executable_path=program, env=plain)
+    with serving(path) as found:
+        yield found
 
 
 @pytest.fixture
 def page(browser, address):
-    """Fails the test on any script error, dialog or request to elsewhere."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog) or dialog.dismiss())
-    page.on("request", lambda each: each.url.startswith(address) or faults.append(each.url))
-    page.goto(address)
-    expect(page.locator("#map a")).to_have_count(len(VECTORS))
-    yield page
-    page.close()
-    assert faults == []
+    with watched(browser, address) as page:
+        expect(page.locator("#map a")).to_have_count(len(VECTORS))
+        yield page
 
 
 def nearest(page):

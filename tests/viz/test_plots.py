@@ -83,7 +83,7 @@ def test_the_commands(topics, cli, tmp_path):
         assert cli("plot", *arguments, "-o", picture)[0] == 0
         assert picture.read_bytes().startswith(b"\x89PNG")
     for arguments, message in [
-        (("words", model, "-o", "p.gif"), ".png or .svg"),
+        (("words", model, "-o", "p.gif"), ".pdf, .png or .svg"),
         (("words", model, "t1w", "-o", picture), "did you mean"),
         (("words", model, *(f"t{n}w1" for n in range(8)), "-o", tmp_path / "no/p.png"), "write"),
         (("pairs", model, "t1w1", "-o", picture), "colon"),

@@ -1,0 +1,44 @@
+"""Tables of a word and its group, which colour a plot."""
+
+import re
+
+from fastvec._base.types import PathName
+from fastvec.errors import FormatError, warn
+from fastvec.formats.delimited import Columns, Row, read_table, usual_length
+
+_KEY_HEADING = re.compile(r"(?i)#?(word|term|token|key|item|node|doc(ument)?|tag|id|name)s?")
+_GROUP_HEADING = re.compile(r"(?i)(group|cluster|class|label|category|topic|kind|type)s?")
+
+
+def read_groups(
+    path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
+) -> list[Row]:
+    """Rows of a word and then its group. A header with the usual names may order them otherwise."""
+    table = read_table(path, encoding, delimiter, columns)
+    if table.columns and len(table.columns) != 2:
+        raise FormatError(f"{table.name}: columns must be two, the word and then its group")
+    rows = table.rows(lambda rows, _: sum(len(row) > 1 for row in rows), " ")
+    if not table.columns:
+        if headed := _under_header(rows):
+            rows = headed
+        elif usual_length([row for row in rows if len(row) > 1])[0] > 2:
+            raise table.unclear("has over two columns", rows, "a word and its group")
+    pairs = [row for row in rows if len(row) == 2 and all(row)]
+    if not pairs:
+        raise FormatError(f"{table.name} has no line with a word and then its group")
+    if odd := [row for row in rows[rows.index(pairs[0]) :] if len(row) != 2 or not all(row)]:
+        warn(
+            f"{table.name} has {len(odd):,} line(s) that are not a word and a group: {odd[0]!r:.80}"
+        )
+    return pairs
+
+
+def _under_header(rows: list[Row]) -> list[Row]:
+    for number, row in enumerate(rows[:5], 1):
+        keys, groups = (
+            [at for at, cell in enumerate(row) if heading.fullmatch(cell)]
+            for heading in (_KEY_HEADING, _GROUP_HEADING)
+        )
+        if len(keys) == len(groups) == 1:
+            return [[each[at] for at in keys + groups if at < len(each)] for each in rows[number:]]
+    return []
