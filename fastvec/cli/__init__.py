@@ -32,7 +32,7 @@ _COMMANDS = {
     "align": "Map one space of vectors onto another.",
     "phrases": "Find words that belong together.",
     "plot": "Draw words, documents or a loss curve.",
-    "explore": "Explore vectors on a local page.",
+    "explore": "Explore words, documents and topics on a local page.",
     "convert": "Write a file in another format.",
     "info": "Describe a file, or this installation.",
     "bench": "Measure words a second on this machine.",

@@ -23,6 +23,8 @@ _GAP = 4  # points between a dot and its label
 _WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 _RINGS = (1, 2, 3, 4, 5, 7, 9, 12)
 _PLACES = np.array([(x * min(ring, 1 + ring / 5), y * ring) for ring in _RINGS for x, y in _WAYS])
+_RING_OF = np.arange(len(_PLACES)) // len(_WAYS)
+_DETOUR = 2  # rings farther that a label may go, so that its line crosses fewer others
 
 
 @contextmanager
@@ -90,7 +92,7 @@ def write_labels(
     style = {"fontsize": 10 if len(points) <= 60 else 8, "parse_math": False, "in_layout": False}
     style |= looks
     for point, pixel, key, colour in zip(points, pixels, keys, colours, strict=True):
-        line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 2}
+        line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "shrinkA": 0, "shrinkB": 2}
         label = ax.text(0, 0, caption(key), **style)
         half = label.get_window_extent().size / 2 + scale / 2
         label.remove()
@@ -100,8 +102,20 @@ def write_labels(
         shared = half + halves - np.abs(options[:, np.newaxis] - centres)
         outside = np.maximum(ax.bbox.min - (options - half), options + half - ax.bbox.max)
         covered = shared.clip(0).prod(axis=2).sum(axis=1) + outside.clip(0).sum(axis=1) * half.sum()
-        place = int(covered.argmin())
+        is_best = covered == covered.min()
+        is_best &= _RING_OF <= _RING_OF[is_best.argmax()] + _DETOUR
+        crossed = _crossings(pixel, options, centres[len(points) :], halves[len(points) :])
+        place = int(np.where(is_best, crossed, np.inf).argmin())
         centres, halves = np.vstack([centres, options[place]]), np.vstack([halves, half])
         offset, arrow = (options[place] - pixel) / scale, line if place >= len(_WAYS) else None
         placing = {"textcoords": "offset points", "ha": "center", "va": "center"}
         ax.annotate(caption(key), point, offset, arrowprops=arrow, color=colour, **placing, **style)
+
+
+def _crossings(start: Doubles, ends: Doubles, centres: Doubles, halves: Doubles) -> Any:
+    """How many of the boxes the line to each end passes through."""
+    steps = ends - start
+    steps = np.where(steps == 0, 1e-9, steps)[:, np.newaxis]
+    middles, reaches = (centres - start) / steps, halves / np.abs(steps)  # as shares of a line
+    enters, leaves = (middles - reaches).max(axis=2), (middles + reaches).min(axis=2)
+    return (enters.clip(0) < leaves.clip(max=1)).sum(axis=1)

@@ -92,4 +92,4 @@ def _cut(text: str, length: int) -> str:
     if len(text) <= length:
         return text
     space = text.rfind(" ", length - 30, length)
-    return text[: space if space > 0 else length] + " …"
+    return text[: space if space > 0 else length] + "…"

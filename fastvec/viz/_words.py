@@ -18,7 +18,8 @@ from fastvec.viz._projection import METHODS, project
 MAX_DOTS = 100_000
 DEFAULT_WORDS = 100
 _DEFAULT_GROUPED = 5000
-_CELLS = 8  # along each side of the grid that spreads labels over a cloud
+_ROOMY = 120  # labels, past which the figure grows
+_CELLS = 9  # along each side of the grid that spreads labels over a cloud
 _INK = "#1c2230"
 _PLATE = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
 
@@ -63,7 +64,8 @@ def plot_words(
     if not 0 < len(keys) <= MAX_DOTS:
         raise SettingError(f"a plot can show 1 to {MAX_DOTS:,} words, not {len(keys):,}")
     vectors, row_of = wv[keys], {key: row for row, key in enumerate(keys)}
-    with canvas(path, ax, (10.5, 6.5) if group_of else (9, 6.5)) as ax:
+    growth = max(len(named or ()) / _ROOMY, 1) ** 0.5
+    with canvas(path, ax, (9 * growth + 1.5 * bool(group_of), 6.5 * growth)) as ax:
         points = project(vectors, method, seed)
         rows = _spread(points, keys) if named is None else [row_of[key] for key in named]
         looks = looks_of(keys, group_of) if group_of else [Look("", [*row_of.values()], BLUE, BLUE)]
@@ -108,10 +110,11 @@ def _named(keys: list[Token], labels: Iterable[Token] | bool | None) -> list[Tok
 
 
 def _spread(points: Doubles, keys: list[Token]) -> list[int]:
-    """The first word in each cell of a grid, which is usually its commonest. Numbers say little."""
-    rows = np.flatnonzero([isinstance(key, str) for key in keys])
-    places = (points[rows] - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-9)
-    cells = np.minimum(places * _CELLS, _CELLS - 1).astype(int) @ [_CELLS, 1]
+    """The first word, and so the commonest, near the middle of each cell of a grid."""
+    places = (_CELLS - 0.5) * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-9) + 0.25
+    is_central = (np.abs(places % 1 - 0.5) < 0.3).all(axis=1)
+    rows = np.flatnonzero(is_central & [isinstance(key, str) for key in keys])  # numbers say little
+    cells = places[rows].astype(int) @ [_CELLS, 1]
     return sorted(rows[np.unique(cells, return_index=True)[1]].tolist())
 
 
