@@ -13,7 +13,7 @@ from fastvec.models.kind import all_kinds
 from fastvec.models.loading import load
 from fastvec.text.sources import named_files, native_name
 from fastvec.viz import explore
-from fastvec.viz._texts import read_texts
+from fastvec.viz._texts import texts_of
 
 _CORPUS = "The texts of the model's documents, in the order of training; repeatable."
 
@@ -24,7 +24,7 @@ _CORPUS = "The texts of the model's documents, in the order of training; repeata
 @options.text_column_option
 @click.option("--delimiter", metavar="MARK", help="Between the corpus's cells.")
 @click.option("--errors", default="strict", help="For bad bytes there: strict, ignore or replace.")
-@click.option("--tags", metavar="FILE", help="The documents' tags, if doc2vec was given some.")
+@click.option("--tags", metavar="FILE", help="The documents' tags, if training was given some.")
 @options.argument_of(explore, "port", "0 takes any that is free.")
 @click.option("--browser/--no-browser", default=True, help="Open the page.")
 @options.documents_option
@@ -43,7 +43,7 @@ def command(
         options.refuse_given([*reading, "tags"], "--corpus")
     else:
         options.refuse_given(["documents", "limit", "partial"], "vectors, without --corpus")
-        texts = read_texts(named_files(corpus), encoding=loading["encoding"], **reading)
+        texts = texts_of(named_files(corpus), encoding=loading["encoding"], **reading)
     if tags:
         texts = _by_tag(texts, read_tags(tags, loading["encoding"]))
     is_model = is_whole and _searches_documents(vectors)

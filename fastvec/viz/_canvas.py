@@ -103,7 +103,7 @@ def write_labels(
         outside = np.maximum(ax.bbox.min - (options - half), options + half - ax.bbox.max)
         covered = shared.clip(0).prod(axis=2).sum(axis=1) + outside.clip(0).sum(axis=1) * half.sum()
         is_best = covered == covered.min()
-        is_best &= _RING_OF <= _RING_OF[is_best.argmax()] + _DETOUR
+        is_best &= _RING_OF[is_best.argmax()] + _DETOUR >= _RING_OF
         crossed = _crossings(pixel, options, centres[len(points) :], halves[len(points) :])
         place = int(np.where(is_best, crossed, np.inf).argmin())
         centres, halves = np.vstack([centres, options[place]]), np.vstack([halves, half])

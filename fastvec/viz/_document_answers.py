@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from fastvec._base.facade import inner
 from fastvec._base.types import Token
 from fastvec.errors import FastvecWarning, SettingError
 from fastvec.models.base import learned_by
 from fastvec.text.tokenizers import printable
+from fastvec.vectors.keys import KeyIndex
 from fastvec.viz._answers import Answer, row_number
 from fastvec.viz._texts import LONGEST, as_string, excerpt, marked, pattern_of, texts_by_key
 from fastvec.viz._topics import topic_sizes
@@ -28,8 +30,9 @@ class DocumentAnswers:
 
     def __init__(self, model: Any, corpus: Any) -> None:
         self._model, self._dv = model, getattr(model, "dv", None)
-        self.keys = range(model.n_documents) if self._dv is None else self._dv.index_to_key
-        self._texts = {} if corpus is None else texts_by_key(corpus, self.keys)
+        learned = learned_by(model)
+        self.keys: KeyIndex = learned.documents if self._dv is None else inner(self._dv).keys
+        self._texts = {} if corpus is None else texts_by_key(corpus, self.keys.keys)
         self._searching = threading.Lock()  # since catching warnings is not safe on threads
         self.has_texts, self.has_topics = corpus is not None, hasattr(type(model), "topics")
         self._topics = model.topics(_TOPIC_WORDS) if self.has_topics else []
@@ -41,7 +44,7 @@ class DocumentAnswers:
 
     def document(self, row: str, text: str) -> Answer:
         """One document, with the words of the query `text` marked, and those that are like it."""
-        key = self.keys[at := self._number(row, len(self.keys), "document")]
+        key = self.keys.key(at := self._number(row, len(self.keys), "document"))
         whole, topics = as_string(self._texts.get(key)), []
         if self._dv is None:
             similar = self._search(whole[:LONGEST], _RELATED + 1)[0]
@@ -63,7 +66,7 @@ class DocumentAnswers:
         """Its words and documents. One of LSI's is an axis, and has documents at either end."""
         at, dv = self._number(number, len(self._topics), "topic"), self._model.dv
         words = [
-            {"text": printable(word), "row": self._model.wv.key_to_index[word], "score": weight}
+            {"text": printable(word), "row": inner(self._model.wv).find(word), "score": weight}
             for word, weight in self._topics[at]
         ]
         weights = np.nan_to_num(dv.vectors[:, at])
@@ -71,7 +74,9 @@ class DocumentAnswers:
 
         def end(sign: int) -> list[Answer]:
             rows = np.argsort(-sign * weights, kind="stable")[:_RELATED]
-            found = [(self.keys[row], weights[row]) for row in rows if sign * weights[row] > 0]
+            found = [
+                (self.keys.key(int(row)), weights[row]) for row in rows if sign * weights[row] > 0
+            ]
             leading = (str(word) for word, weight in self._topics[at] if sign * weight > 0)
             return self._listed(found, pattern_of(leading))
 
@@ -93,7 +98,7 @@ class DocumentAnswers:
         return [
             {
                 "name": printable(key),
-                "row": key if self._dv is None else self._dv.key_to_index[key],
+                "row": self.keys.find(key),
                 "score": float(score),
                 "parts": marked(excerpt(as_string(self._texts.get(key)), words), words),
             }

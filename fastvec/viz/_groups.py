@@ -43,7 +43,7 @@ def group_of_each(groups: Groups, keys: list[Token]) -> dict[Token, Hashable]:
             "groups must be a dict of groups to lists of words, a dict or Series of words to "
             f"groups, or a list with a group for each word, not {type(groups).__name__}"
         )
-    pairs: list[Any] = list(groups.items()) if hasattr(groups, "items") else []
+    pairs: list[Any] = list(getattr(groups, "items", tuple)())
     if any(is_several(words) for _, words in pairs):
         pairs = [
             (w, group) for group, each in pairs for w in (each if is_several(each) else [each])

@@ -8,7 +8,7 @@ from typing import Any
 from fastvec._base.settings import is_several
 from fastvec._base.types import Token
 from fastvec.errors import SettingError
-from fastvec.formats.streams import path_name
+from fastvec.formats.delimited import Column
 from fastvec.models.loading import load
 from fastvec.text.blocks import is_missing
 from fastvec.text.lines import arrivals
@@ -20,13 +20,18 @@ _EXCERPT = 260
 _OPENING = 90
 
 
-def read_texts(source: Any, **reading: Any) -> list[Any]:
-    """Strings or lists of tokens, in their order. `reading` is for `arrivals`."""
+def texts_of(
+    source: Any,
+    column: Column | None = None,
+    delimiter: str | None = None,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+) -> list[Any]:
+    """Strings or lists of tokens, in their order."""
     if name := native_name(source):
         source = load(name)
     elif names := files_of(source):
-        plain = {"column": None, "delimiter": None, "encoding": "utf-8", "errors": "strict"}
-        source = chain.from_iterable(arrivals(map(path_name, names), **plain | reading))
+        source = chain.from_iterable(arrivals(names, column, delimiter, encoding, errors))
     if not is_several(source) or hasattr(source, "columns"):
         wanted = "a file's name, a list or Series of texts, or a dict of tags to texts"
         raise SettingError(f"corpus must be {wanted}, not {type(source).__name__}")
@@ -46,7 +51,7 @@ def texts_by_key(corpus: Any, keys: Sequence[Token]) -> Mapping[Token, Any]:
             f"the documents have tags, such as {keys[0]!r}, so corpus must be a dict of tags to "
             "texts; or give the command --tags"
         )
-    if len(listed := read_texts(corpus)) != len(keys):
+    if len(listed := texts_of(corpus)) != len(keys):
         raise SettingError(
             f"the model has {len(keys):,} documents, but the corpus has {len(listed):,}; give the "
             "texts that it was trained on, and for a table name their column (--column)"

@@ -52,8 +52,8 @@ def plot_topics(
         raise SettingError(f"ax must be {len(numbers)} axes, one for each topic, not {len(panels)}")
     with canvas(path, panels[0]):
         for panel, number in zip(panels, numbers, strict=True):
-            _draw_bars(panel, words[number])
-            panel.set_title(f"Topic {number}\n{notes[number]}", fontsize=9, loc="left", c=BLUE)
+            _draw_bars(panel, sorted(words[number], key=lambda pair: -pair[1]))
+            panel.set_title(f"Topic {number}\n{notes[number]}", fontsize=9, c=BLUE)
         if ax is None:
             unit = "probability of the word" if isinstance(model, LDA) else "weight of the word"
             some = f" ({len(numbers)} of {len(words):,} topics)" * (len(numbers) < len(words))
@@ -68,13 +68,13 @@ def topic_sizes(model: Any) -> tuple[Doubles, list[str]]:
         shares = np.asarray(tokens / tokens.sum(), np.float64)
         return shares, [f"{share:.1%} of the text" for share in shares]
     values = np.asarray(model.singular_values, np.float64)
-    return values, [f"singular value {value:,.4g}" for value in values]
+    return values, [f"singular value {value:,.2f}" for value in values]
 
 
 def _grid(topics: list[Neighbours]) -> list[Any]:
     """Axes in rows, on a figure with room for the longest words."""
     longest = max(len(caption(word)) for words in topics for word, _ in words)
-    width = 1.25 + 0.065 * max(longest, 10)
+    width = 1.4 + 0.065 * max(longest, 10)
     n_rows = math.ceil(len(topics) / round(11 / width))
     n_columns = math.ceil(len(topics) / n_rows)
     size = max(width * n_columns, 4.5), n_rows * (0.85 + 0.16 * len(topics[0])) + 0.3

@@ -17,7 +17,7 @@ from fastvec.viz._projection import METHODS, project
 
 MAX_DOTS = 100_000
 DEFAULT_WORDS = 100
-_DEFAULT_GROUPED = 5000
+_DEFAULT_GROUPED = 10_000
 _ROOMY = 120  # labels, past which the figure grows
 _CELLS = 9  # along each side of the grid that spreads labels over a cloud
 _INK = "#1c2230"
@@ -39,7 +39,7 @@ def plot_words(
 
     Args:
         words: Up to 100,000 keys, each drawn as a dot. By default the first hundred; or with
-            `groups`, the first 5,000 that have a group.
+            `groups`, the first 10,000 that have a group.
         groups: What to colour by: a dict of groups to lists of words; a dict or Series of words to
             groups, such as `wv.cluster` gives; or a list with a group for each word.
         labels: Up to 300 words to name, which are drawn even if they are not among `words`; or True
@@ -98,7 +98,13 @@ def _chosen(
         return words, group_of
     if unknown := [word for word in group_of if word not in wv]:
         warn(f"{len(unknown):,} word(s) of groups, such as {unknown[0]!r}, have no vector to draw")
-    return list(islice(filter(is_drawn, group_of), _DEFAULT_GROUPED)), group_of
+    if len(keys := list(filter(is_drawn, group_of))) > _DEFAULT_GROUPED:
+        warn(
+            f"only the first {_DEFAULT_GROUPED:,} of the {len(keys):,} words in groups are drawn; "
+            "choose others with words= (--first)"
+        )
+        keys = list(islice(filter(group_of.__contains__, wv), _DEFAULT_GROUPED))
+    return keys, group_of
 
 
 def _named(keys: list[Token], labels: Iterable[Token] | bool | None) -> list[Token] | None:

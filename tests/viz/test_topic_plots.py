@@ -10,7 +10,7 @@ TEXTS = ["$x$ a_b $x$"] * 10 + ["c d c c"] * 30
 
 @pytest.fixture(scope="module")
 def lda():
-    return fastvec.LDA(n_topics=2, document_prior=0.001, workers=1).fit(TEXTS)
+    return fastvec.LDA(n_topics=2, document_prior=0.001, word_prior=1, workers=1).fit(TEXTS)
 
 
 def bars(ax):
@@ -22,12 +22,14 @@ def bars(ax):
 def test_the_bars_are_the_weights(make, topics):
     model = make().fit(topics)
     figure = viz.plot_topics(model, [3, 0], topn=4)
-    assert [bars(ax) for ax in figure.axes] == [list(model.topics(4)[n]) for n in (3, 0)]
+    assert [bars(ax) for ax in figure.axes] == [
+        sorted(model.topics(4)[n], key=lambda pair: -pair[1]) for n in (3, 0)
+    ]
 
 
 def test_the_largest_topic_comes_first_with_its_share(lda):
     first, second = viz.plot_topics(lda, topn=2).axes
-    assert "80.0% of the text" in first.get_title("left")
+    assert "80.0% of the text" in first.get_title()
     assert [word for word, _ in bars(second)] == ["$x$", "a_b"]
     assert not any(label.get_parse_math() for label in second.get_yticklabels())
 
@@ -38,7 +40,7 @@ def test_negative_weights_point_left_in_another_colour():
             return [[("c", -0.8), ("d", 0.6)]]
 
     (ax,) = viz.plot_topics(Signed(n_topics=1).fit(TEXTS)).axes
-    assert bars(ax) == [("c", -0.8), ("d", 0.6)] and ax.get_xlim()[0] < -0.8
+    assert bars(ax) == [("d", 0.6), ("c", -0.8)] and ax.get_xlim()[0] < -0.8
     assert ax.patches[0].get_facecolor() != ax.patches[1].get_facecolor()
 
 
@@ -52,7 +54,8 @@ def test_axes_of_your_own(lda):
 def test_the_command(lda, wv, cli, tmp_path):
     lda.save(model := tmp_path / "lda.fv")
     wv.save(vectors := tmp_path / "v.fv")
-    assert cli("plot", "topics", model, 1, "-n", 3, "-o", picture := tmp_path / "t.pdf")[0] == 0
+    picture = tmp_path / "t.pdf"
+    assert cli("plot", "topics", model, 1, "-n", 3, "-o", picture)[0] == 0
     assert picture.read_bytes().startswith(b"%PDF")
     for arguments, message in [((model, 2), "topic must"), ((vectors,), "holds no topics")]:
         status, _, errors = cli("plot", "topics", *arguments, "-o", picture)

@@ -67,6 +67,13 @@ def test_groups_choose_the_words_and_unknown_ones_are_counted(wv):
     assert members(figure) == {"a": ["w250"], "b": ["w7"]}
 
 
+def test_of_very_many_grouped_words_the_first_are_drawn(wv, monkeypatch):
+    monkeypatch.setattr("fastvec.viz._words._DEFAULT_GROUPED", 2)
+    with pytest.warns(FastvecWarning, match="first 2 of the 3 words"):
+        figure = viz.plot_words(wv, groups={"a": ["w9", "w2"], "b": ["w3"]})
+    assert members(figure) == {"a": ["w2"], "b": ["w3"]}
+
+
 def test_documents_take_a_column_by_position():
     dv = KeyedVectors(range(3), np.eye(3))
     figure = viz.plot_words(dv, groups=pd.Series(["a", "b", "a"], [0, 2, 5]))
@@ -124,6 +131,7 @@ def test_a_pdf_holds_its_words_as_literal_text(tmp_path):
     content = (tmp_path / "p.PDF").read_bytes()
     streams = re.findall(rb"stream\n(x\x9c.*?)\nendstream", content, re.DOTALL)
     drawn = b"".join(map(zlib.decompress, streams)).replace(b"\0", b"")
+    drawn = re.sub(rb"\) [-\d.]+ \(", b"", drawn)  # kerning
     assert b"/CIDFontType2" in content and b"/Type3" not in content
     assert all(word in drawn for word in (b"$x_1$", b"n_1", b"_$1$"))
 
