@@ -17,9 +17,9 @@ def read_groups(
     table = read_table(path, encoding, delimiter, columns)
     if table.columns and len(table.columns) != 2:
         raise FormatError(f"{table.name}: columns must be two, the word and then its group")
-    rows = table.rows(lambda rows, _: sum(len(row) > 1 for row in rows), " ")
+    rows = table.rows(_n_pairs, " ")
     if not table.columns:
-        if headed := _under_header(rows):
+        if (headed := _under_header(rows)) is not None:
             rows = headed
         elif usual_length([row for row in rows if len(row) > 1])[0] > 2:
             raise table.unclear("has over two columns", rows, "a word and its group")
@@ -33,7 +33,12 @@ def read_groups(
     return pairs
 
 
-def _under_header(rows: list[Row]) -> list[Row]:
+def _n_pairs(rows: list[Row], _: str) -> int:
+    """A header that the delimiter cuts is a surer sign than any number of rows."""
+    return sum(len(row) > 1 for row in rows) + len(rows) * (_under_header(rows) is not None)
+
+
+def _under_header(rows: list[Row]) -> list[Row] | None:
     for number, row in enumerate(rows[:5], 1):
         keys, groups = (
             [at for at, cell in enumerate(row) if heading.fullmatch(cell)]
@@ -41,4 +46,4 @@ def _under_header(rows: list[Row]) -> list[Row]:
         )
         if len(keys) == len(groups) == 1:
             return [[each[at] for at in keys + groups if at < len(each)] for each in rows[number:]]
-    return []
+    return None

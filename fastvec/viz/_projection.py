@@ -27,7 +27,9 @@ def project(vectors: Floats, method: str, seed: int) -> Doubles:
         mapper = require("sklearn.manifold").TSNE(perplexity=perplexity, random_state=seed)
     else:
         n_neighbours = int(np.clip(n // 3, 3, 15))
-        mapper = require("umap").UMAP(n_neighbours, min_dist=0.3, random_state=seed, n_jobs=1)
+        # The layout is named, since its default is to change, and a seed's picture would with it.
+        repeatable = {"random_state": seed, "n_jobs": 1, "compatibility_layout": True}
+        mapper = require("umap").UMAP(n_neighbours, min_dist=0.3, **repeatable)
     return np.asarray(mapper.fit_transform(directions), np.float64)[places.ravel()]
 
 

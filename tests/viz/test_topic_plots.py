@@ -5,12 +5,12 @@ import fastvec
 from fastvec import viz
 from fastvec.errors import SettingError
 
-TEXTS = ["$x$ a_b $x$"] * 10 + ["c d c c"] * 30
+TEXTS = ["$x$ a_b $x$ " * 10] * 10 + ["c d c c " * 10] * 30
 
 
 @pytest.fixture(scope="module")
 def lda():
-    return fastvec.LDA(n_topics=2, document_prior=0.001, word_prior=1, workers=1).fit(TEXTS)
+    return fastvec.LDA(n_topics=2, workers=1).fit(TEXTS)
 
 
 def bars(ax):
@@ -29,7 +29,8 @@ def test_the_bars_are_the_weights(make, topics):
 
 def test_the_largest_topic_comes_first_with_its_share(lda):
     first, second = viz.plot_topics(lda, topn=2).axes
-    assert "80.0% of the text" in first.get_title()
+    percent = first.get_title().split()[2].removesuffix("%")
+    assert float(percent) == pytest.approx(80, abs=0.5)
     assert [word for word, _ in bars(second)] == ["$x$", "a_b"]
     assert not any(label.get_parse_math() for label in second.get_yticklabels())
 

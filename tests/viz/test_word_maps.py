@@ -172,8 +172,9 @@ def test_unclear_files_of_groups(write):
     with pytest.raises(FormatError, match="--columns"):
         read_groups(path, "utf-8")
     assert read_groups(path, "utf-8", columns=[1, 0]) == [["w1", "a"], ["w2", "b"]]
-    with pytest.raises(FormatError, match="no line with a word and then its group"):
-        read_groups(write("w1\nw2\n"), "utf-8")
+    for content in "w1\nw2\n", "word,group\n", "word,group\n,food and drink\n":
+        with pytest.raises(FormatError, match="no line with a word and then its group"):
+            read_groups(write(content), "utf-8")
 
 
 def test_the_command(wv, cli, write, tmp_path, monkeypatch):
