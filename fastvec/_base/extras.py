@@ -18,6 +18,7 @@ _EXTRAS = {
     "starlette": "explore",
     "stop_words": "stopwords",
     "tokenizers": "subwords",
+    "umap": "umap",
     "usearch": "index",
     "uvicorn": "explore",
 }

@@ -56,7 +56,9 @@ logger = logging.getLogger(__name__)
 @click.option("--train", metavar="FILE", help="For a probe.  [default: three quarters of its set]")
 @options.guess_options
 @click.option("--by-label", is_flag=True, help="Show a classifier's scores for each label.")
-@click.option("--plot", metavar="FILE", help="Draw a classifier's confusions, as .png or .svg.")
+@click.option(
+    "--plot", metavar="FILE", help="Draw a classifier's confusions, as .png, .svg or .pdf."
+)
 @search_options
 @options.argument_of(retrieval, "depth", "How many documents average precision looks at.")
 @options.text_column_option
