@@ -50,6 +50,7 @@ def test_queries_are_cleaned_stemmed_and_joined_as_the_documents_were():
 def test_the_short_ways_to_a_query_s_words_agree_with_tokenize(tokenizer, more):
     parts = [*"aB,'-_ \t\n\xa0\xad\u0301Σİ猫\ufeff", " <s> ", " don't ", " running ", " ", " "]
     texts = ["".join(row) for row in np.random.default_rng(0).choice(parts, (300, 8))]
+    texts += [f"a{chr(code)}B" for code in range(128)]
     learned = inner(BM25().fit(Corpus(texts, tokenizer=tokenizer, lowercase=True, **more)))
     for query in [*texts, *(text.split() for text in texts)]:
         rows = learned.words.find_all(learned.cutting.tokenize(query))
