@@ -135,11 +135,14 @@ def quality(data: Path, vectors: list[str], wmd: bool) -> None:
 @main.command()
 @click.argument("data", type=Path)
 @click.option("--peer", default=sys.executable, help="A Python that has bm25s and numba.")
+@click.option("--backend", multiple=True, default=["numba", "numpy"], help="Of bm25s; repeatable.")
 @click.option("--threads", default=1)
 @click.option("--rounds", default=3)
 @click.option("--large", is_flag=True, help="Search the english corpus's lines, with no score.")
 @click.option("--cpu", is_flag=True, help="Count CPU time, on a busy machine with one thread.")
-def speed(data: Path, peer: str, threads: int, rounds: int, large: bool, cpu: bool) -> None:
+def speed(
+    data: Path, peer: str, backend: list[str], threads: int, rounds: int, large: bool, cpu: bool
+) -> None:
     """Time BM25 and bm25s, each in a process of its own, on SciFact's 1,109 queries."""
     collection = scifact(data)
     texts = read_lines(data / "corpus" / "english.txt.xz", "utf-8") if large else collection.texts
@@ -147,7 +150,7 @@ def speed(data: Path, peer: str, threads: int, rounds: int, large: bool, cpu: bo
     job = {"texts": texts, "queries": queries, "threads": threads, "rounds": rounds, "cpu": cpu}
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "job.json")).write_text(json.dumps(job))
-        for tool, python in (("fastvec", sys.executable), ("numba", peer), ("numpy", peer)):
+        for tool, python in ({"fastvec": sys.executable} | dict.fromkeys(backend, peer)).items():
             command = [python, str(Path(__file__).with_name("retrieval_job.py")), tool, str(path)]
             for line in subprocess.run(
                 command, check=True, stdout=subprocess.PIPE

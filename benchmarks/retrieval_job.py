@@ -1,17 +1,20 @@
 """One tool's part of `python -m benchmarks.retrieval speed`. It imports only that tool."""
 
+import gc
 import json
 import re
 import sys
 import time
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 TOPN = 10
+N_STOPPED = 33  # of the commonest words; bm25s leaves as many out of raw text
 
 
 class Fastvec:
@@ -87,7 +90,11 @@ def main(name: str, path: str) -> None:
     tool = Fastvec(job["threads"]) if name == "fastvec" else Bm25s(job["threads"], name)
     texts = job["texts"], job["queries"]
     tokens = [[re.findall(r"\w+", text.lower()) for text in each] for each in texts]
-    for kind, (documents, queries) in {"raw text": texts, "same tokens": tokens}.items():
+    common = dict(Counter(chain(*tokens[0])).most_common(N_STOPPED))
+    stopped = [[[x for x in text if x not in common] for text in each] for each in tokens]
+    inputs = {"raw text": texts, "same tokens": tokens, "same tokens, stopped": stopped}
+    gc.freeze()  # or a collection would walk through all those lists
+    for kind, (documents, queries) in inputs.items():
         times = measure(tool, documents, queries, job)
         print(json.dumps([[kind, tool.name], times, tool.rankings(queries)]))
 

@@ -12,6 +12,7 @@
 #include "ranking.h"
 
 enum { WINDOW = 6144, RUN = 32, LANES = 2 * RUN }; /* a window's scores fit the first cache */
+enum { A_LINE = 16 };                              /* postings in a cache line */
 
 /* A look-up costs many additions, so the words that are left to it may make up only this share of
  * the score to beat. */
@@ -43,6 +44,10 @@ static int64_t open_cursors(const fv_postings *index, const uint32_t *words, int
     double rest = 0;
     for (fv_cursor *each = cursors + count; each > cursors;) {
         each--;
+        for (int64_t at = each->at; at < FV_MIN(each->end, each->at + 4 * A_LINE); at += A_LINE) {
+            FV_PREFETCH(index->documents + at); /* a rare word's list is seldom in the cache */
+            FV_PREFETCH(index->weights + at);
+        }
         each->rest = rest += (double)each->times * index->ceilings[each->word];
     }
     return count;
