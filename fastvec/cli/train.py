@@ -79,7 +79,9 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
 
     texts: dict[str, Any] = {"short_help": own.summary, "help": f"{own.summary}\n\n{_CORPUS}"}
 
-    @click.command(own.name, context_settings={"default_map": dict(own.cutting)}, **texts)
+    @click.command(
+        own.name, cls=click.Command, context_settings={"default_map": dict(own.cutting)}, **texts
+    )
     @click.argument("corpus", nargs=-1, required=True)
     @running.output_option(kind.learned.formats)
     @options.model_options(kind.model, without=own.fixed)

@@ -21,7 +21,7 @@ class QueryWords:
         self._words, self._cutting = words, cutting
         spans_pieces = cutting.phrases.passes or cutting.clean
         self._takes_pieces = cutting.tokenizer.takes_pieces and not spans_pieces
-        is_by_words = isinstance(cutting.tokenizer, Words) and self._takes_pieces
+        is_by_words = type(cutting.tokenizer) is Words and self._takes_pieces
         self._takes_ascii = is_by_words and not (cutting.stopwords or cutting.stem)
         self._blanking = _BLANKING.lower() if cutting.lowercase else _BLANKING
         self._keeps_known = not (cutting.phrases.passes or cutting.stem)
