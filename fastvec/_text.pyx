@@ -276,3 +276,6 @@ def format_rows(list keys not None, const float[:, ::1] rows not None):
         at[0] = b"\n"
         at += 1
     return base[:at - base]
+
+
+include "_text_pooling.pxi"

@@ -6,6 +6,7 @@ from typing import Any
 from fastvec.errors import MissingExtraError
 
 _EXTRAS = {
+    "huggingface_hub": "hub",
     "matplotlib": "plot",
     "ot": "wmd",
     "pandas": "frames",

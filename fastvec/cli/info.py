@@ -37,6 +37,7 @@ def command(file: str | None, as_json: bool, **loading: Any) -> None:
         return
     history = facts.pop("history", None)
     facts |= facts.pop("text", {}) | facts.pop("ngrams", {}) | facts.pop("settings", {})
+    facts |= facts.pop("pooling", {})
     if labels := facts.get("labels"):
         facts["labels"] = f"{len(labels):,}: {_brief(labels)}"
     if history:

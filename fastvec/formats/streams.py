@@ -16,6 +16,7 @@ from fastvec._base.types import PathName
 from fastvec.errors import FastvecError, FileError, FormatError, MissingFileError, SettingError
 
 STANDARD_INPUT = "-"
+HUB = "hf://"  # starts the name of a model, which is a folder and no stream
 TIMEOUT_SECONDS = 60  # that a server may stay silent
 PEEK_BYTES = 1 << 16
 WHOLE = 0, sys.maxsize
@@ -57,7 +58,7 @@ def is_mappable(name: str) -> bool:
 
 
 def can_be_read_twice(name: str) -> bool:
-    return os.path.isfile(name) or is_url(name)
+    return os.path.isfile(name) or (is_url(name) and not name.startswith(HUB))
 
 
 def bare_name(name: str) -> str:

@@ -98,6 +98,13 @@ def count_known(wv: WordVectors, stream: Stream, n_threads: int) -> tuple[list[T
     return words, replace(counts, n_columns=len(words))
 
 
+def count_rows(rows: Ids, starts: Longs, n_threads: int) -> tuple[list[int], SparseRows]:
+    """The distinct rows of some texts, and their counts in each."""
+    used, ids = np.unique(rows, return_inverse=True)
+    counts = count_terms(ids.astype(np.uint32), starts, max(len(used), 1), n_threads)
+    return used.tolist(), replace(counts, n_columns=len(used))
+
+
 def _renumbered(stream: Stream, new_ids: Longs) -> tuple[Ids, Longs]:
     ids = new_ids[stream.ids]
     known = np.flatnonzero(ids >= 0)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,13 +12,15 @@ from fastvec._base.settings import Whole, is_key, is_several
 from fastvec._base.types import Array, Floats, Longs, Neighbours, Splitter, Token
 from fastvec.errors import FormatError, SettingError, warn, with_hint
 from fastvec.formats.fasttext import FastTextFile
-from fastvec.formats.native import NativeFile
+from fastvec.formats.native import NativeFile, as_damage_to
+from fastvec.formats.static_models import Pooling
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.growth import Room, appended_keys
 from fastvec.vectors.index import Candidates, Index
 from fastvec.vectors.index.exact import ExactIndex
 from fastvec.vectors.keys import KeyIndex, StoredKeyIndex
 from fastvec.vectors.queries import as_floats, as_keys, as_mask
+from fastvec.vectors.static import StaticEncoder
 from fastvec.vectors.storage import Storage
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
@@ -35,7 +37,13 @@ class KeyedRows:
     index: Index = field(default_factory=ExactIndex)
     is_size_fixed: bool = False  # by other weights that these belong with
     room: Room = field(default_factory=Room)
+    pooling: Pooling | None = None  # a static sentence model's
     _last_among: tuple[list[Token], Longs | None] = field(default=([], None), init=False)
+
+    @cached_property
+    def encoder(self) -> StaticEncoder | None:
+        parts = self.keys, self.storage, self.text_settings
+        return self.pooling and StaticEncoder(*parts, self.pooling)
 
     def find(self, key: Any) -> int | None:
         row = self.keys.find(key) if type(key) is str or is_key(key) else None
@@ -139,12 +147,15 @@ class KeyedRows:
 
     def facts(self) -> dict[str, Any]:
         sizes = self.keys.facts() | {"vector_size": self.storage.vector_size}
-        return sizes | {"text": self.text_settings.describe()} | self.storage.describe()
+        return sizes | {"text": self.text_settings.describe()} | self._describe()
+
+    def _describe(self) -> dict[str, Any]:
+        return self.storage.describe() | ({"pooling": asdict(self.pooling)} if self.pooling else {})
 
     def contents(self, kind: str = kind) -> NativeFile:
         counts = {} if self.counts is None else {"counts": np.asarray(self.counts, np.int64)}
         file = self.text_settings.contents(kind, self.keys.tensors() | counts)
-        return file.with_more(self.storage.describe(), self.storage.tensors())
+        return file.with_more(self._describe(), self.storage.tensors())
 
     def unsaved(self) -> dict[str, Any]:
         return self.text_settings.unsaved()
@@ -161,7 +172,10 @@ class KeyedRows:
         rows = Dense.read(file, "vectors", len(keys := StoredKeyIndex(file)))
         storage = Subwords.read(file, keys, rows) if "subword_rows" in file.tensors else rows
         counts = file.tensor("counts", np.int64, len(keys)) if "counts" in file.tensors else None
-        return cls(keys, storage, counts, TextSettings.read(file, tokenizer))
+        with as_damage_to(file.name):
+            saved = file.description.get("pooling") if storage is rows else None
+            pooling = None if saved is None else Pooling(**saved)
+        return cls(keys, storage, counts, TextSettings.read(file, tokenizer), pooling=pooling)
 
     @classmethod
     def of_fasttext(cls, file: FastTextFile, encoding: str, tokenizer: Splitter | None) -> Self:

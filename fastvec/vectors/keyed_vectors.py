@@ -35,6 +35,7 @@ from fastvec.vectors import pairs, pooling, wmd
 from fastvec.vectors.clustering import k_means
 from fastvec.vectors.encoding import (
     count_known,
+    count_rows,
     finite_vectors,
     only_text,
     read_texts,
@@ -53,6 +54,7 @@ from fastvec.vectors.queries import (
     keyed_matrix,
     weighted_terms,
 )
+from fastvec.vectors.static import StaticEncoder
 from fastvec.vectors.storage.dense import Dense, stored_as
 from fastvec.vectors.storage.subwords import Subwords
 
@@ -274,10 +276,17 @@ class KeyedVectors:
         """A row for each text: the mean of its known words' vectors, or zeros if there are none.
 
         `weighting="frequency"` makes common words count for less. `norm` first scales each word's
-        vector to length one.
+        vector to length one. A static sentence model also truncates the text and normalises the
+        mean, where its own library would.
         """
+        encoder = (own := self._inner).encoder
+        is_plain = norm is False and weighting == "flat"
+        if encoder and is_plain and (mean := encoder.quick_mean(texts)) is not None:
+            return mean
         OneOf(pooling.WEIGHTINGS)("weighting", weighting)
-        own, norm = self._inner, yes_or_no("norm", norm)
+        norm = yes_or_no("norm", norm)
+        if encoder:
+            return self._static_means(encoder, texts, weighting, norm)
         if (text := only_text(texts)) is not None:
             words = [word for word in self.tokenize(text) if own.has(word)]
             if words:
@@ -287,6 +296,18 @@ class KeyedVectors:
         words, counts = count_known(self, stream, n_threads)
         warn_of_empty_texts(counts.starts)
         return pooling.weighted_means(counts, *self._weighted(words, weighting, norm))
+
+    def _static_means(
+        self, encoder: StaticEncoder, texts: Texts, weighting: str, norm: bool
+    ) -> Floats:
+        rows, starts = encoder.rows(texts, n_threads := thread_count(None))
+        warn_of_empty_texts(starts)
+        means = encoder.means(rows, starts, n_threads) if weighting == "flat" and not norm else None
+        if means is None or not math.isfinite(np.vdot(means, means)):  # this names a broken vector
+            used, counts = count_rows(rows, starts, n_threads)
+            words = list(map(self._inner.keys.key, used))
+            means = pooling.weighted_means(counts, *self._weighted(words, weighting, norm))
+        return unit(means) if encoder.normalizes else means
 
     def _weighted(self, words: list[Token], weighting: str, norm: bool) -> tuple[Floats, Doubles]:
         weights, vectors = np.ones(len(words)), finite_vectors(self, words)
@@ -323,7 +344,7 @@ class KeyedVectors:
         if counts is not None:
             rows = [-1 if row is None else row for row in map(self._inner.find, known)]
             counts = np.append(counts, 0)[rows]
-        return keyed(KeyIndex(known), self[known], self._inner.text_settings, counts)
+        return _cut_like(self, KeyIndex(known), self[known], counts)
 
     def add_vectors(
         self, keys: Iterable[Token] | Token, weights: ArrayLike, *, replace: bool = False
@@ -424,7 +445,15 @@ def keyed(
 
 
 def with_keys_of(wv: KeyedVectors, vectors: Floats) -> KeyedVectors:
-    return keyed(inner(wv).keys, vectors, inner(wv).text_settings, wv.counts)
+    return _cut_like(wv, inner(wv).keys, vectors, wv.counts)
+
+
+def _cut_like(
+    wv: KeyedVectors, keys: KeyIndex, vectors: Floats, counts: Longs | None
+) -> KeyedVectors:
+    """Other vectors, which cut and pool texts as these do."""
+    rows = inner(keyed(keys, vectors, inner(wv).text_settings, counts))
+    return wrap(KeyedVectors, replace(rows, pooling=inner(wv).pooling))
 
 
 def checked_vectors(name: str, wv: object) -> KeyedVectors:

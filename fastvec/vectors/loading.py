@@ -1,17 +1,25 @@
 """`load_vectors`."""
 
+import os
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 
-from fastvec._base.facade import wrap
+from fastvec import datasets
+from fastvec._base.facade import inner, wrap
 from fastvec._base.settings import Whole, yes_or_no
 from fastvec._base.types import Floats, PathName, Splitter, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
+from fastvec.formats.hub import fetch_static_model, is_hub_name
 from fastvec.formats.native import read_native
 from fastvec.formats.signatures import is_native, refuse_other_kinds
+from fastvec.formats.static_models import is_model_folder, read_static_model
 from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.formats.word2vec import read_word2vec
 from fastvec.text.settings import TextSettings
+from fastvec.text.subwords import SubwordRule
 from fastvec.text.tokenizers import check_splitter
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
@@ -30,8 +38,13 @@ def load_vectors(
 ) -> KeyedVectors:
     """Load the word vectors of a native, word2vec, GloVe or fastText file, told apart by content.
 
+    A static sentence model comes with its tokeniser, and `mean_vectors` then gives what the model's
+    own library gives.
+
     Args:
-        path: A file or URL. Any but a native file may be compressed.
+        path: A file or URL; any but a native file may be compressed. Or a folder that model2vec or
+            sentence-transformers saved, or "hf://owner/name" for one on the Hugging Face Hub. Or
+            one of `datasets.VECTORS`, if no file has that name. Those are downloaded once.
         limit: Take only so many first rows, and no character n-grams.
         partial: Take the whole rows of a file that is cut short or disagrees with its header.
         encoding: Of the keys in any but a native file. Bytes that are not valid in it are kept.
@@ -46,6 +59,10 @@ def load_vectors(
     check_splitter(tokenizer)
     limit = None if limit is None else Whole(1)("limit", limit)
     mmap = yes_or_no("mmap", mmap)
+    if is_hub_name(name) or is_model_folder(name):
+        return _first(_static_rows(name, tokenizer), limit)
+    if isinstance(path, str) and name in datasets.VECTORS and not os.path.lexists(name):
+        name = str(datasets.fetch(name))
     with open_input(name) as stream:
         if is_native(stream.peek()):
             native = read_native(name, verify=verify, mmap=mmap)
@@ -64,6 +81,13 @@ def load_vectors(
             f"{index.key(broken[0])!r}; searches pass over them"
         )
     return keyed(index, vectors, TextSettings.of(tokenizer or "whitespace"))
+
+
+def _static_rows(name: str, tokenizer: Splitter | None) -> KeyedRows:
+    model = read_static_model(fetch_static_model(name) if is_hub_name(name) else Path(name), name)
+    settings = TextSettings.of(tokenizer or SubwordRule(model.tokenizer, name))
+    rows = inner(keyed(KeyIndex([*model.tokens]), model.vectors, settings))
+    return replace(rows, pooling=model.pooling)
 
 
 def _first(rows: KeyedRows, limit: int | None) -> KeyedVectors:
