@@ -2,9 +2,98 @@
 # array takes longer to make than a sentence takes to scan.
 
 from libc.math cimport isfinite, sqrt
+from libc.string cimport memset
 
 cdef extern from "Python.h":
     char *PyByteArray_AsString(object)
+
+cdef extern from "text/pieces.h" nogil:
+    int64_t fv_add_piece(fv_piece_table *table, const char *text)
+    const char *fv_find_piece(const fv_piece_table *table, const char *text, uint32_t *number)
+
+cdef enum:
+    LONGEST_PIECE = 256
+
+cdef uint32_t no_row = 0xFFFFFFFF
+NO_ROW = no_row  # holds the place of a token that is left out
+
+
+cdef inline bint is_alphanumeric(char letter) noexcept:
+    return c"0" <= letter <= c"9" or c"a" <= (letter | 32) <= c"z"
+
+
+cdef class WordPieces:
+    """Cuts printable ASCII as BERT's tokeniser does, and leaves all else to `otherwise`.
+
+    Each mark is a word. A word is its longest start that is a token, and so on with the rest.
+    """
+
+    cdef fv_piece_table tokens
+    cdef bytes rows, prefix, openers  # a row for each of the tokens
+    cdef uint32_t unknown
+    cdef Py_ssize_t longest_word
+    cdef bint lowercase
+    cdef object otherwise
+
+    def __cinit__(self, rule, row_of, otherwise):
+        """`rule` is a `BertRule`, and `row_of` gives the bytes of a token's row."""
+        self.prefix, self.longest_word = rule.prefix.encode(), rule.longest_word
+        self.lowercase, self.openers = rule.lowercase, rule.openers.encode()
+        self.unknown, self.otherwise = memoryview(row_of(rule.unknown)).cast("I")[0], otherwise
+        usable = [each for each in rule.tokens if each and each.isprintable() and " " not in each]
+        for token in usable:
+            padded = token.encode() + TEXT_PADDING
+            if fv_add_piece(&self.tokens, padded) < 0:
+                raise MemoryError
+        self.rows = b"".join(map(row_of, usable))
+        if len(self.rows) != self.tokens.n_pieces * sizeof(uint32_t):
+            raise ValueError("a token comes twice, or has no row")
+
+    def __dealloc__(self):
+        fv_clear_pieces(&self.tokens)
+
+    def cut(self, str piece not None):
+        cdef bytes spelling = piece.encode("utf-8", "surrogatepass")
+        cdef const char *given = spelling
+        cdef char letters[LONGEST_PIECE + 1]
+        cdef uint32_t found[LONGEST_PIECE]
+        cdef Py_ssize_t start = 0, end, n_found = 0, length = len(spelling)
+        if length + len(self.prefix) > LONGEST_PIECE:
+            return self.otherwise(piece)
+        for end in range(length):
+            if not 32 < given[end] < 127 or given[end] in self.openers:
+                return self.otherwise(piece)
+            letters[end] = given[end] + 32 * (self.lowercase and c"A" <= given[end] <= c"Z")
+        letters[length] = 0
+        while start < length:
+            end = start + 1
+            while is_alphanumeric(letters[start]) and is_alphanumeric(letters[end]):
+                end += 1
+            n_found += self.cut_word(letters + start, end - start, found + n_found)
+            start = end
+        return (<const char *>found)[:n_found * sizeof(uint32_t)]
+
+    cdef Py_ssize_t cut_word(self, const char *word, Py_ssize_t length, uint32_t *found):
+        """Returns how many rows it wrote, which is at most one for each letter."""
+        cdef const uint32_t *rows = <const uint32_t *><const char *>self.rows
+        cdef char wanted[LONGEST_PIECE + FV_TEXT_PADDING]
+        cdef Py_ssize_t start = 0, end, n_found = 0, n_before
+        cdef uint32_t number
+        while start < length <= self.longest_word:
+            n_before, end = len(self.prefix) if start else 0, length
+            memcpy(wanted, <const char *>self.prefix, n_before)
+            memcpy(wanted + n_before, word + start, end - start)
+            memset(wanted + n_before + end - start, 0, FV_TEXT_PADDING)
+            while end > start and not fv_find_piece(&self.tokens, wanted, &number):
+                end -= 1
+                wanted[n_before + end - start] = 0
+            if end == start:
+                break
+            found[n_found] = rows[number]
+            start, n_found = end, n_found + 1
+        if start < length:
+            found[0], n_found = self.unknown, 1
+        return n_found
 
 
 cdef class PieceRows:
@@ -25,9 +114,9 @@ cdef class PieceRows:
     def __dealloc__(self):
         fv_clear_pieces(&self.table)
 
-    def rows(self, text):
+    def rows(self, str text not None):
         """None for a text with a NUL, form feed or vertical tab, at which `cut` may not split."""
-        cdef bytes padded = (<str?>str(text)).encode("utf-8", "surrogatepass") + TEXT_PADDING
+        cdef bytes padded = text.encode("utf-8", "surrogatepass") + TEXT_PADDING
         cdef const char *start = padded
         cdef size_t length = len(padded) - FV_TEXT_PADDING, most_pieces = length // 2 + 1
         if memchr(start, 0, length) or memchr(start, 11, length) or memchr(start, 12, length):
@@ -100,10 +189,14 @@ cdef class RowMeans:
 
     def mean(self, bytes packed not None):
         """As a matrix of one row; or None if it is zero or not finite."""
-        cdef const uint32_t *rows = <const uint32_t *><const char *>packed
-        cdef Py_ssize_t k, n_rows = len(packed) // sizeof(uint32_t)
-        for k in range(n_rows):
-            if rows[k] >= self.matrix.shape[0]:
+        cdef bytearray copy = bytearray(packed)
+        cdef uint32_t *rows = <uint32_t *>PyByteArray_AsString(copy)
+        cdef Py_ssize_t k, n_rows = 0
+        for k in range(len(packed) // <Py_ssize_t>sizeof(uint32_t)):
+            if rows[k] < self.matrix.shape[0]:
+                rows[n_rows] = rows[k]
+                n_rows += 1
+            elif rows[k] != no_row:
                 raise ValueError("a row is out of range")
         result = self.empty(self.shape, self.dtype)
         cdef float[:, ::1] view = result

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import fastvec
+from tests.static_models import model2vec
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,7 +46,10 @@ def names(write, tmp_path, monkeypatch):
     write("\n".join(f"{a}\t{b}" for a, b in random.integers(0, 40, (200, 2))), "edges.tsv")
     write("\n".join(f"{node}\t{node % 3}" for node in range(40)), "labels.tsv")
     questions = write(": family\nman king woman dog\nparis france rome italy\n", "my-sets/q.txt")
-    monkeypatch.setattr(fastvec.datasets, "fetch", lambda _: questions)
+    named = dict.fromkeys(fastvec.datasets.VECTORS, "general.vec")
+    monkeypatch.setattr(fastvec.datasets, "fetch", lambda name: named.get(name, questions))
+    static = model2vec(tmp_path / "static-model", normalize=True)
+    monkeypatch.setattr("fastvec.vectors.loading.fetch_static_model", lambda _: static)
     monkeypatch.chdir(tmp_path)
     wv = fastvec.KeyedVectors(words, random.normal(size=(len(words), 100)))
     for name in ("news.fv", "model.fv", "general.vec"):

@@ -35,9 +35,9 @@ class Pooling:
 
     prompt: str = ""  # goes before the text
     max_characters: int | None = None
-    unknown: str | None = None  # a token that is left out
     max_tokens: int | None = None
     keeps_last: bool = False  # of too many tokens
+    unknown: str | None = None  # a token that is left out
     normalize: bool = False
 
     def __post_init__(self) -> None:

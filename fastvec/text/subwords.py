@@ -1,7 +1,6 @@
 """Cutting text into subwords, by the `sentencepiece` and `tokenizers` libraries."""
 
 import hashlib
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -15,7 +14,6 @@ from fastvec._base.types import PathName, Tensors
 from fastvec.errors import CorpusError, FastvecError, FormatError
 from fastvec.formats.native import NativeFile
 from fastvec.formats.signatures import refuse_other_kinds
-from fastvec.formats.static_models import unknown_token
 from fastvec.formats.streams import open_input, path_name
 from fastvec.text.tokenizers import Tokenizer
 
@@ -27,9 +25,6 @@ _TENSOR = "text.subwords"
 _SENTENCEPIECE = re.compile(rb"\n[\x80-\xff]?[\x02-\x7f]\n")
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# The steps of a tokenizer.json that never look past white space, and those that split at all of it.
-_LOCAL_NORMALIZERS = {"BertNormalizer", "Lowercase", "StripAccents", "NFC", "NFD", "NFKC", "NFKD"}
-_SPLITTERS = {"BertPreTokenizer", "Whitespace", "WhitespaceSplit"}
 
 
 @pickled_stably
@@ -67,30 +62,13 @@ class SubwordRule(Tokenizer):
     takes_pieces = False
 
     def __init__(self, definition: bytes, origin: str) -> None:
-        self._definition, self._origin = definition, origin
+        self.definition, self._origin = definition, origin
         self.name = f"{self.kind}-{hashlib.sha256(definition).hexdigest()[:16]}"
 
     @cached_property
     def _cutter(self) -> _Cutter:
         """Made for the first text, so that a model opens at once, and without the library."""
-        return _cutter_of(self._definition)
-
-    @cached_property
-    def cuts_words_apart(self) -> bool:
-        """Whether a text's pieces are surely those of its words, and no word can fail to be cut."""
-        self.split("", lowercase=False)  # so the definition is sound
-        if not _JSON.match(self._definition):
-            return False
-        parts = json.loads(self._definition)
-        normalizer = parts.get("normalizer") or {"normalizers": []}
-        steps = {each.get("type") for each in normalizer.get("normalizers", [normalizer])}
-        return (
-            steps <= _LOCAL_NORMALIZERS
-            and (parts.get("pre_tokenizer") or {}).get("type") in _SPLITTERS
-            and not any(re.search(r"\s", each["content"]) for each in parts.get("added_tokens", []))
-            and parts["model"].get("type") in ("WordPiece", "WordLevel")
-            and unknown_token(parts) in parts["model"]["vocab"]
-        )
+        return _cutter_of(self.definition)
 
     def _cut(self, texts: list[str], lowercase: bool, n_threads: int) -> list[list[str]]:
         # Neither library takes half a character. SentencePiece reads bad UTF-8 as U+FFFD too.
@@ -121,7 +99,7 @@ class SubwordRule(Tokenizer):
         return tokens if all(tokens) else None
 
     def tensors(self) -> Tensors:
-        return {_TENSOR: np.frombuffer(self._definition, np.uint8)}
+        return {_TENSOR: np.frombuffer(self.definition, np.uint8)}
 
     def contents(self) -> NativeFile:
         return NativeFile(self.kind, {"text": {"tokenizer": self.name}}, self.tensors())

@@ -1,39 +1,42 @@
 """The vectors of texts by a static sentence model, as its own library makes them."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, pairwise
-from typing import Any
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby
+from typing import Any, cast
 
 import numpy as np
 
 from fastvec._base.threads import in_order, run_bounds
 from fastvec._base.types import Floats, Ids, Longs, Text, Texts, Token
-from fastvec._text import PieceRows, RowMeans
+from fastvec._text import NO_ROW, PieceRows, RowMeans, WordPieces
 from fastvec.formats.static_models import Pooling
 from fastvec.text.corpus import Corpus
 from fastvec.text.settings import TextSettings
 from fastvec.text.subwords import SubwordRule
-from fastvec.vectors.encoding import known_rows, listed_texts, read_texts
+from fastvec.text.word_pieces import BertRule, wordwise_definition
+from fastvec.vectors.encoding import listed_texts, read_texts
 from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.storage import Storage
 from fastvec.vectors.storage.dense import Dense
 
 _ROW_BYTES = 4
+_LEFT_OUT = np.uint32(NO_ROW).tobytes()
 _MOST_REMEMBERED_BYTES = 1 << 26
 _TOKENS_A_CALL = 1 << 16
 
 
 class _PackedRows(dict[Token, bytes]):
-    """Each token's row as the bytes of a uint32; no bytes for one that is left out."""
+    """Each token's row as the bytes of a uint32. One that is left out still takes a place."""
 
     def __init__(self, keys: KeyIndex, unknown: str | None) -> None:
-        super().__init__({} if unknown is None else {unknown: b""})
+        super().__init__({} if unknown is None else {unknown: _LEFT_OUT})
         self._keys = keys
 
     def __missing__(self, token: Token) -> bytes:
-        if (row := self._keys.find(token)) is None:
-            return b""
-        self[token] = packed = np.uint32(row).tobytes()
+        if (row := self._keys.rows.get(token)) is None:
+            return _LEFT_OUT
+        self[token] = packed = row.to_bytes(_ROW_BYTES, sys.byteorder)
         return packed
 
     def of(self, tokens: Iterable[Token]) -> bytes:
@@ -54,8 +57,8 @@ class StaticEncoder:
         self._kept = slice(-limit, None) if limit and pooling.keeps_last else slice(limit)
         rule, matrix = settings.tokenizer, storage.in_place()
         self._is_plain = isinstance(rule, SubwordRule) and settings.cuts_like(TextSettings(rule))
-        by_piece = self._is_plain and isinstance(rule, SubwordRule) and rule.cuts_words_apart
-        self._pieces = self._new_pieces() if by_piece else None
+        self._cut_word = self._word_cutter() if self._is_plain else None
+        self._pieces = self._cut_word and PieceRows(self._cut_word)
         self._means = None
         if isinstance(matrix, np.ndarray):
             self._means = RowMeans(matrix.view(np.uint8), pooling.normalize)
@@ -64,9 +67,17 @@ class StaticEncoder:
         """For copies, which start with no memory of words."""
         return type(self), (self._keys, self._storage, self._settings, self._pooling)
 
-    def _new_pieces(self) -> PieceRows:
-        packed, split = self._packed.of, self._settings.tokenizer.split
-        return PieceRows(lambda piece: packed(split(piece, False)))
+    def _word_cutter(self) -> Callable[[str], bytes] | None:
+        packed, rule = self._packed, cast(SubwordRule, self._settings.tokenizer)
+        if (parts := wordwise_definition(rule)) is None:
+            return None
+
+        def by_library(word: str) -> bytes:
+            return packed.of(rule.split(word, lowercase=False))
+
+        if (bert := BertRule.of(parts)) is None:
+            return by_library
+        return WordPieces(bert, packed.__getitem__, by_library).cut
 
     def quick_mean(self, texts: Any) -> Floats | None:
         """Of just one text. None leaves anything else, and warnings and errors, to the long way."""
@@ -76,14 +87,14 @@ class StaticEncoder:
         return None
 
     def _shortened(self, text: str) -> str:
-        return (self._pooling.prompt + text)[: self._pooling.max_characters]
+        return f"{self._pooling.prompt}{text}"[: self._pooling.max_characters]
 
     def _rows_of(self, text: Text) -> bytes:
         if isinstance(text, str):
             text = self._shortened(text)
             if (pieces := self._pieces) is not None and (rows := pieces.rows(text)) is not None:
-                if pieces.n_bytes > _MOST_REMEMBERED_BYTES:
-                    self._pieces = self._new_pieces()
+                if pieces.n_bytes > _MOST_REMEMBERED_BYTES and self._cut_word:
+                    self._pieces = PieceRows(self._cut_word)
                 return rows[self._kept]
         return self._packed.of(self._settings.tokenize(text))[self._kept]
 
@@ -102,11 +113,9 @@ class StaticEncoder:
     def _rows_of_corpus(self, corpus: Corpus, n_threads: int) -> Iterator[bytes]:
         """Its texts are already cut, so they are truncated only by tokens."""
         stream = read_texts(self._settings, corpus, n_threads, self._keys, takes_cleaned=True)
-        rows, starts = known_rows(self._keys, stream)
-        unknown = self._pooling.unknown and self._keys.find(self._pooling.unknown)
-        for first, last in pairwise(starts.tolist()):
-            own = rows[first:last]
-            yield (own if unknown is None else own[own != unknown]).tobytes()[self._kept]
+        rows = np.frombuffer(self._packed.of(stream.vocabulary.words), np.uint32)
+        for number in range(stream.n_documents):
+            yield rows[stream.document(number)].tobytes()[self._kept]
 
     def rows(self, texts: Texts, n_threads: int) -> tuple[Ids, Longs]:
         """The rows that the means are of, end to end, and where each text's start and end."""
@@ -115,7 +124,9 @@ class StaticEncoder:
         else:
             each = list(self._rows_of_each(listed_texts(texts), n_threads))
         starts = np.cumsum([0, *map(len, each)]) // _ROW_BYTES
-        return np.frombuffer(b"".join(each), np.uint32), starts
+        rows = np.frombuffer(b"".join(each), np.uint32)
+        is_left_out = rows == NO_ROW
+        return rows[~is_left_out], starts - np.flatnonzero(is_left_out).searchsorted(starts)
 
     def means(self, rows: Ids, starts: Longs, n_threads: int) -> Floats:
         storage = self._storage

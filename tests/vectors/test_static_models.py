@@ -58,9 +58,9 @@ def test_bfloat16(tmp_path):
     np.testing.assert_allclose(load_vectors(tmp_path).vectors, VECTORS, rtol=2**-7)
 
 
-def test_model2vec_truncates_characters_and_then_known_tokens(tmp_path):
+def test_model2vec_truncates_characters_and_tokens_before_it_drops_unknown_ones(tmp_path):
     wv = load_vectors(model2vec(tmp_path, max_length=3))  # the median token has four letters
-    check(wv, "z z ,dog,man", mean(", dog ,"))
+    check(wv, "z ,dog,man", mean(", dog"))
     check(wv, "dog" + " " * 9 + "man", mean("dog"))
     long = "," * 512 + "dog"
     check(load_vectors(model2vec(tmp_path)), long, mean(","))
@@ -87,7 +87,7 @@ def test_a_prompt_a_truncating_tokenizer_and_fewer_dimensions(tmp_path):
 def test_remembered_words_give_what_the_whole_text_does(tmp_path, monkeypatch):
     monkeypatch.setattr(static, "_MOST_REMEMBERED_BYTES", 5000)
     wv, random = load_vectors(model2vec(tmp_path)), np.random.default_rng(1)
-    parts = [*TOKENS, *"s   \t\n\r\v\f\0\xa0\u0301\ud800中", "ki", "ng"]
+    parts = [*TOKENS, *"s   \t\n\r\v\f\0\xa0\u0301\ud800中_\x7f\x01", "KI", "ng", "s" * 99]
     texts = ["".join(parts[k] for k in row) for row in random.integers(0, len(parts), (600, 9))]
     cut = [[each for each in wv.tokenize(text) if each != "[UNK]"] for text in texts]
     expected = [mean(" ".join(each)) if each else np.zeros(6) for each in cut]
