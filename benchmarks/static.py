@@ -32,7 +32,7 @@ def _microseconds(encode: Callable[[Any], Any], calls: list[Any], n_texts: int) 
 
 def main(model: str, path: str) -> None:
     texts = list(filter(None, read_lines(path, "utf-8")))
-    tools = {
+    tools: dict[str, Callable[[], Any]] = {
         "fastvec": lambda: fastvec.load_vectors(model).mean_vectors,
         "model2vec": lambda: import_module("model2vec").StaticModel.from_pretrained(model).encode,
     }

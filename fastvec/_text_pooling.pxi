@@ -46,7 +46,7 @@ cdef class WordPieces:
             if fv_add_piece(&self.tokens, padded) < 0:
                 raise MemoryError
         self.rows = b"".join(map(row_of, usable))
-        if len(self.rows) != self.tokens.n_pieces * sizeof(uint32_t):
+        if <size_t>len(self.rows) != self.tokens.n_pieces * sizeof(uint32_t):
             raise ValueError("a token comes twice, or has no row")
 
     def __dealloc__(self):

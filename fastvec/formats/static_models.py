@@ -139,7 +139,7 @@ def _tensors(candidates: list[Path], name: str) -> Tensors:
             "since they can run code; save the model again as safetensors"
         )
     try:
-        found = dict(deserialize(_content(path)))
+        found = dict(deserialize(_content(path)))  # type: ignore[no-untyped-call]
     except SafetensorError as error:
         raise FormatError(f"{path} is cut short or damaged ({error})") from None
     if not found.keys() & {"embeddings", "embedding.weight"}:

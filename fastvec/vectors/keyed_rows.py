@@ -43,7 +43,7 @@ class KeyedRows:
     @cached_property
     def encoder(self) -> StaticEncoder | None:
         parts = self.keys, self.storage, self.text_settings
-        return self.pooling and StaticEncoder(*parts, self.pooling)
+        return None if self.pooling is None else StaticEncoder(*parts, self.pooling)
 
     def find(self, key: Any) -> int | None:
         row = self.keys.find(key) if type(key) is str or is_key(key) else None
