@@ -11,7 +11,6 @@ from fastvec.text.subwords import SubwordRule
 # The steps of a tokenizer.json that never look past white space, and those that split at all of it.
 _LOCAL_NORMALIZERS = {"BertNormalizer", "Lowercase", "StripAccents", "NFC", "NFD", "NFKC", "NFKD"}
 _SPLITTERS = {"BertPreTokenizer", "Whitespace", "WhitespaceSplit"}
-_PREFIX = "continuing_subword_prefix"
 
 
 def wordwise_definition(rule: SubwordRule) -> Any:
@@ -54,14 +53,17 @@ class BertRule:
         kinds, added = [each.get("type") for each in steps], _added_tokens(parts)
         is_bert = kinds == ["BertNormalizer", "BertPreTokenizer", "WordPiece"]
         normalizer, _, model = steps
-        if not is_bert or not re.fullmatch("[!-~]*", "".join(added) + model[_PREFIX]):
+        prefix, longest = map(model.get, ["continuing_subword_prefix", "max_input_chars_per_word"])
+        if not is_bert or prefix is None or longest is None or "lowercase" not in normalizer:
+            return None  # the library has defaults of its own
+        if not re.fullmatch("[!-~]*", "".join(added) + prefix):
             return None
         openers = "".join({token[:1] for token in added})
         return cls(
             list(model["vocab"]),
             model["unk_token"],
-            model[_PREFIX],
-            model["max_input_chars_per_word"],
+            prefix,
+            longest,
             normalizer["lowercase"],
             openers + openers.swapcase(),
         )

@@ -86,6 +86,7 @@ def load_vectors(
 def _static_rows(name: str, tokenizer: Splitter | None) -> KeyedRows:
     model = read_static_model(fetch_static_model(name) if is_hub_name(name) else Path(name), name)
     settings = TextSettings.of(tokenizer or SubwordRule(model.tokenizer, name))
+    settings.tokenize("")  # so that a damaged tokeniser or a missing library shows at once
     rows = inner(keyed(KeyIndex([*model.tokens]), model.vectors, settings))
     return replace(rows, pooling=model.pooling)
 

@@ -175,6 +175,7 @@ def _modules(*kinds, path=""):
         ("config.json", b"{", "config.json is not valid JSON"),
         ("tokenizer.json", None, "has no tokenizer.json"),
         ("tokenizer.json", b"{}", "damaged"),
+        ("tokenizer.json", json.dumps(TOKENIZER | {"normalizer": 1}).encode(), "is damaged"),
         ("model.safetensors", None, "never opens pickles"),
         ("model.safetensors", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         ("model.safetensors", b'\x50\0\0\0\0\0\0\0{"e', "cut short"),
