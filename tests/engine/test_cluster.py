@@ -50,6 +50,15 @@ def test_two_machines_train_one_model(cases, address, topic_lines, write, monkey
     assert model.wv.index_to_key[-1] == "new"
 
 
+@pytest.mark.parametrize(("max_df", "first"), [(None, ["film"]), (0.9, [])])
+def test_shards_are_cleaned_and_stemmed(max_df, first, skipgram, address, topic_lines, write):
+    path = write("".join(f"<p class='a b'>films</p>{line}\n" for line in topic_lines))
+    cluster = RayCluster(address, 2, reading={"clean": "html", "stem": "english", "max_df": max_df})
+    wv = skipgram(epochs=1).fit(path, cluster=cluster).wv
+    assert wv.counts.sum() == 30_000 + len(first) * len(topic_lines)
+    assert wv.tokenize("films<br>t0w0") == [*first, "t0w0"]
+
+
 def test_a_killed_actor_costs_only_the_work_since_the_checkpoint(
     skipgram, address, topics, monkeypatch
 ):

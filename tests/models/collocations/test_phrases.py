@@ -6,10 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from safetensors import safe_open
 
 import fastvec
 from fastvec import Corpus, Phrases
-from fastvec.text import joining
+from fastvec.text import joining, links
+from fastvec.text.phrase_table import MAX_CONNECTORS
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +107,70 @@ def test_the_commands(lines, cli, write, tmp_path):
         assert cli("train", "cbow", corpus, "-o", saved, "--epochs=1", flag)[0] == 0
         assert phrase.replace(" ", "_") in fastvec.load_vectors(saved)
         assert cli("similar", saved, phrase)[0] == 0
+
+
+def naive_pass_across(documents, connectors, min_count, threshold):
+    def spans(document):
+        places = [at for at, word in enumerate(document) if word not in connectors]
+        return [(a, b + 1) for a, b in pairwise(places) if b - a <= MAX_CONNECTORS + 1]
+
+    words = Counter(word for document in documents for word in document)
+    runs = Counter(tuple(each[a:b]) for each in documents for a, b in spans(each))
+    scores = {
+        "_".join(run): score
+        for run, count in runs.items()
+        if (score := (count - min_count) * words.total() / words[run[0]] / words[run[-1]])
+        > threshold
+    }
+    joined = []
+    for document in documents:
+        tokens, at = [], 0
+        for a, b in spans(document):
+            if a >= at and (phrase := "_".join(document[a:b])) in scores:
+                tokens, at = [*tokens, *document[at:a], phrase], b
+        joined.append(tokens + document[at:])
+    return joined, scores
+
+
+@pytest.mark.parametrize("memory", ["1GB", 0])
+def test_connectors_equal_a_naive_finder(memory, monkeypatch):
+    monkeypatch.setattr(links, "_TOKENS_A_RUN", 100)
+    random, connectors = np.random.default_rng(0), {"w1", "w3"}
+    documents = [[f"w{n % 20}" for n in random.zipf(1.4, k)] for k in random.integers(0, 30, 600)]
+    documents += [["x", *["w1"] * length, "y"] for length in (3, 4, 5)] * 5
+    expected, scores = naive_pass_across(documents, connectors, 2, 0.1)
+    model = Phrases(threshold=0.1, min_count=2, connector_words=connectors)
+    assert list(model.fit_transform(Corpus(documents, memory=memory))) == expected
+    assert model.scores == pytest.approx(scores, rel=1e-6)
+    assert {phrase.count("_") for phrase in scores} == {1, 2, 3, 4, 5}
+    model = pickle.loads(pickle.dumps(model))
+    assert list(model.transform(documents)) == list(map(model.tokenize, documents)) == expected
+    assert list(model.transform([["w2", "w1"], []])) == [["w2", "w1"], []]
+
+
+def test_connectors_are_saved_and_have_a_flag(topic_lines, cli, write, tmp_path):
+    lines = [f"{line} the Bank of America of {line}" for line in topic_lines[:50]] + topic_lines
+    phrases = Phrases(connector_words="english", passes=2)
+    model = fastvec.Word2Vec(epochs=1).fit(phrases.fit_transform(Corpus(lines, lowercase=True)))
+    assert phrases.to_frame().to_dict("list") == {
+        "phrase": ["bank_of_america"],
+        "score": [phrases.scores["bank_of_america"]],
+    }
+    model.save(path := tmp_path / "m.fv")
+    assert fastvec.load(path).wv.tokenize("The Bank of America") == ["the", "bank_of_america"]
+    with safe_open(path, "numpy") as file:
+        assert file.metadata()["version"] == "2"
+    for words in "english", write("of, the", "connectors.txt"):
+        assert (
+            cli("phrases", write("\n".join(lines)), "--connector-words", words, "-o", path)[0] == 0
+        )
+        assert list(fastvec.load(path).scores) == ["Bank_of_America"]
+    with pytest.warns(fastvec.FastvecWarning, match="dropped all the connector_words"):
+        phrases.fit(Corpus(lines, stopwords="english"))
+    with pytest.raises(fastvec.SettingError, match="connector_words must be a collection"):
+        Phrases(connector_words="of")
+
+
+def test_a_file_without_connectors_does_not_name_them(lines, tmp_path):
+    Phrases().fit(lines).save(tmp_path / "p.fv")
+    assert b"connector" not in (tmp_path / "p.fv").read_bytes()
