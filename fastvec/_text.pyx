@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""The bridge to the loops over text: cleaning, the scanner, streams of ids, n-grams and decimals."""
+"""The bridge to the loops over text: cleaning, the scanner, ids, n-grams and decimals."""
 
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport free, malloc

@@ -138,9 +138,10 @@ class WordVectorTransformer(_estimator_of(Word2Vec, vectors=None, **_POOLING)): 
         cutting = {name: getattr(self, name) for name in CUTTING}
         if cutting := {key: each for key, each in cutting.items() if each not in [CUTTING[key]]}:
             own = inner(given).text_settings  # the vectors' rules hold where none is given
-            replaced = {"tokenizer": "whitespace"} if "token_pattern" in cutting else {}
+            if "token_pattern" in cutting:
+                cutting.setdefault("tokenizer", CUTTING["tokenizer"])
             texts = listed_texts(_samples(X)) if "max_df" in cutting else []
-            corpus = Corpus(texts, workers=self.workers, **own.arguments() | replaced | cutting)
+            corpus = Corpus(texts, workers=self.workers, **own.arguments() | cutting)
             settings = replace(inner(corpus).text_settings, phrases=own.phrases)
             given = wrap(KeyedVectors, replace(inner(given), text_settings=settings))
         if hasattr(self, "model_"):  # of an earlier fit

@@ -131,8 +131,13 @@ class TextSettings:
 
     def _later_steps(self) -> dict[str, Any]:
         """Only those that are in use."""
-        steps = {"clean": list(self.clean), "stem": self.stem, "max_df": self.frequent.max_df}
-        steps["frequent_words"] = sorted(self.frequent.words, key=repr)
+        words = sorted(self.frequent.words, key=repr)
+        steps = {
+            "clean": list(self.clean),
+            "stem": self.stem,
+            "max_df": self.frequent.max_df,
+            "frequent_words": words,
+        }
         return {name: value for name, value in steps.items() if value}
 
     @property
@@ -156,13 +161,12 @@ class TextSettings:
             tokens = (
                 self._split_pieces(text)
                 if is_by_pieces
-                else self._keep_tokens(self.tokenizer.split(text, self.lowercase))
+                else self.keep_tokens(self.tokenizer.split(text, self.lowercase))
             )
         elif isinstance(text, bytes | dict) or not isinstance(text, Iterable):
             raise CorpusError(f"expected a text or a list of tokens, not {text!r:.50}")
         else:
-            rules = self.for_stems if isinstance(text, Stemmed) else self
-            tokens = TextSettings._keep_tokens(rules, text)
+            tokens = (self.for_stems if isinstance(text, Stemmed) else self).keep_tokens(text)
         return self.marked(self.phrases.join(tokens))
 
     def marked(self, tokens: list[Token]) -> list[Token]:
@@ -184,16 +188,18 @@ class TextSettings:
     def cleaned_bytes(self, text: bytes, *, has_lines: bool) -> bytes:
         return cleaned(text, self.clean, self.tokenizer.spared, has_lines) if self.clean else text
 
-    def _keep_tokens(self, given: Iterable[Any]) -> list[Token]:
+    def keep_tokens(self, given: Iterable[Any]) -> list[Token]:
+        """`keep_token` for many."""
         line = as_line(tokens := list(given))
-        if line is None or (kept := self.split_plain(line + " ")) is None:
-            return self._sifted([each for each in map(self.normalized, tokens) if each != ""])
-        return kept
+        if line is None or (kept := self.tokenizer.split_plain(line + " ", self.lowercase)) is None:
+            kept = [each for each in map(self.normalized, tokens) if each != ""]
+        return self._sifted(kept)
 
     def _split_pieces(self, text: str) -> list[Token]:
         pieces = text.split() if text.isprintable() else _PIECE.findall(text)
-        if (tokens := self.split_plain(line := " ".join([*pieces, ""]))) is not None:
-            return tokens
+        line = " ".join([*pieces, ""])
+        if (tokens := self.tokenizer.split_plain(line, self.lowercase)) is not None:
+            return self._sifted(tokens)
         if (tokens := self.split_marked(line)) is not None:
             return [token for token in tokens if token != PIECE_END]
         return [token for part in map(self.split_piece, pieces) for token in part]

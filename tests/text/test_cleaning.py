@@ -75,7 +75,8 @@ def test_every_entity_is_known():
 @pytest.mark.parametrize("unit", ["<!--", "<script>", '<a ="<a "="', "<a ", "&", "www.", "<!a"])
 def test_what_is_never_closed_is_not_searched_again_and_again(unit):
     """In quadratic time these would not end."""
-    assert list(Corpus([unit * 300_000 + " end"], clean=BOTH))[0][-1] == "end"
+    (tokens,) = Corpus([unit * 300_000 + " end"], clean=BOTH)
+    assert tokens[-1] == "end"
 
 
 @pytest.mark.parametrize(

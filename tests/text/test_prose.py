@@ -7,7 +7,8 @@ from fastvec.text.settings import TextSettings
 
 CASES = {
     "Don't, don’t: 'tis the dogs' o'clock ‘quote’": "don't don't tis the dogs o'clock quote",
-    "3.14, 1,000.50 at 10:30. In 1999, 5. v2.0 $7 1990's": "3.14 1,000.50 at 10:30 in 1999 5 v2.0 7 1990's",
+    "3.14, 1,000.50 at 10:30.": "3.14 1,000.50 at 10:30",
+    "In 1999, 5. v2.0 $7 1990's": "in 1999 5 v2.0 7 1990's",
     "end.Next a,b x:y wait...what it's.a": "end next a b x y wait what it's a",
     "The U.S.A., e.g. here": "the u.s.a e.g here",
     "well-known—so e\xadmail new_york and/or": "well known so email new_york and or",
@@ -15,7 +16,8 @@ CASES = {
     "ｶﾞか\u3099 Ａ１ 한국어 좋다": "ガ が a1 한국어 좋다",
     "Cafe\u0301 CAFÉ हिन्दी می\u200cخواهم \u0301a !\u0301": "café café हिन्दी می\u200cخواهم a",
     "ΟΔΟΣ.ΚΑΙ İyi": "οδος και iyi",
-    "wow😍😍 👍🏽 👩\u200d👩\u200d👧 🇫🇷🇩🇪 ❤\ufe0f ❤ © →": "wow 😍 😍 👍🏽 👩\u200d👩\u200d👧 🇫🇷 🇩🇪 ❤ ❤",
+    "wow😍😍 👍🏽 👩\u200d👩\u200d👧": "wow 😍 😍 👍🏽 👩\u200d👩\u200d👧",
+    "🇫🇷🇩🇪 ❤\ufe0f ❤ © →": "🇫🇷 🇩🇪 ❤ ❤",
     "😍's 好's a\xa0b \ufeffc \ud800": "😍 s 好 s a b c",
     "<s> <unk> </s> <unk>s": "<s> <unk> </s> unk s",
 }
