@@ -1,7 +1,7 @@
 """The rule of `tokenizer="text"`, for text as people write it.
 
 It turns all that separates tokens into spaces, in a few passes that each run over many pieces at
-once. Only the characters beyond ASCII cost a call in Python.
+once. Only runs of Chinese or Japanese, and marks and symbols beyond ASCII, cost a call in Python.
 """
 
 import re
@@ -10,10 +10,11 @@ from functools import lru_cache
 
 from fastvec.text.tokenizers import BOM, PIECE_END, RESERVED, Words, is_in_word
 
-_ONE_A_TOKEN = re.compile(
+_ONE_A_TOKEN = (
     "[\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
     "\u3041-\u3096\u309d-\u30ff\u31f0-\u31ff]"  # kana
 )
+_UNSPACED = re.compile(f"{_ONE_A_TOKEN}{_ONE_A_TOKEN}*")  # `re` seeks a class faster than a +
 _PICTURE = (
     "\u231a\u231b\u23e9-\u23fa\u2600-\u2767\u2795-\u2797\u2b50\u2b55"
     "\U0001f004\U0001f0cf\U0001f170-\U0001f64f\U0001f680-\U0001f6ff\U0001f7e0-\U0001f7f0"
@@ -22,7 +23,7 @@ _PICTURE = (
 _TONED = f"[{_PICTURE}][\U0001f3fb-\U0001f3ff]?"
 _EMOJI = re.compile(f"[\U0001f1e6-\U0001f1ff]{{2}}|{_TONED}(?:\u200d{_TONED})*")  # a flag, or other
 _LOOSE_MARKS = re.compile(rf"(?<= )[^\w\s{_PICTURE}]+")
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")  # `re` seeks a first class faster than a +
+_FROM_A_SYMBOL = re.compile(r"[^\0-\x7f\w][^\0-\x7f]*")  # or from a mark, up to the next ASCII
 
 # Soft hyphens, word joiners and variation selectors
 _UNSEEN = "\xad\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef"
@@ -65,7 +66,8 @@ class Prose(Words):
 
     def _tokens(self, text: str, lowercase: bool) -> list[str]:
         if not text.isascii():
-            text = _BEYOND_ASCII.sub(_spaced, _one_spelling(text))
+            text = _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _one_spelling(text))
+            text = _FROM_A_SYMBOL.sub(_spaced, text)
         text = text.encode().translate(_ASCII_BLANKS).decode()
         return super().fold(_STRAY_JOINER.sub(" ", text), lowercase).split()
 
@@ -86,10 +88,7 @@ class _Spacings(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         char = chr(code)
-        if is_in_word(char):
-            self[code] = f" {char} " if _ONE_A_TOKEN.match(char) else char
-        else:
-            self[code] = char if _EMOJI.match(char) else " "
+        self[code] = char if is_in_word(char) or _EMOJI.match(char) else " "
         return self[code]
 
 
@@ -98,8 +97,6 @@ _SPACINGS = _Spacings()
 
 def _spaced(found: re.Match[str]) -> str:
     run, start = found[0], found.start()
-    if run.isalpha() and max(run) < "\u3000":
-        return run
     follows_word = start > 0 and is_in_word(found.string[start - 1])
     run = _EMOJI.sub(r" \g<0> ", run.translate(_SPACINGS))
     return _LOOSE_MARKS.sub("", run if follows_word else " " + run)

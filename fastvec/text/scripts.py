@@ -30,7 +30,8 @@ def warn_if_unsegmented(words: list[Token], counts: Longs, cutting: TextSettings
         warn(
             f"tokens such as {runs[0][:20]!r} look like whole clauses, as fastvec cannot find the "
             "words of text that has no spaces; segment it first, or give Corpus a tokenizer= "
-            "that does, such as jieba.lcut for Chinese, or 'text' for its single characters"
+            "that does, such as jieba.lcut for Chinese, or list for single characters; "
+            "'text' cuts only Chinese and Japanese into characters"
         )
 
 

@@ -90,6 +90,7 @@ def answers(thing):
     if hasattr(thing, "fit"):
         settings = {name: value for name, value in vars(thing).items() if name[0] != "_"}
         assert settings.pop("precision", "auto") == "auto"  # which e225651 lacked
+        assert settings.pop("connector_words", None) is None  # likewise
         seen += [repr(thing), settings, [epoch.loss for epoch in getattr(thing, "history", [])]]
     return _plain(seen)
 
