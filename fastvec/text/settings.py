@@ -192,7 +192,7 @@ class TextSettings:
         """`keep_token` for many."""
         line = as_line(tokens := list(given))
         if line is None or (kept := self.tokenizer.split_plain(line + " ", self.lowercase)) is None:
-            kept = [each for each in map(self.normalized, tokens) if each != ""]
+            return self._sifted([each for each in map(self.normalized, tokens) if each != ""])
         return self._sifted(kept)
 
     def _split_pieces(self, text: str) -> list[Token]:
