@@ -6,6 +6,7 @@ from typing import Any
 from fastvec.errors import MissingExtraError
 
 _EXTRAS = {
+    "Stemmer": "stem",
     "huggingface_hub": "hub",
     "matplotlib": "plot",
     "ot": "wmd",
@@ -16,6 +17,7 @@ _EXTRAS = {
     "sentencepiece": "subwords",
     "sklearn": "sklearn",
     "starlette": "explore",
+    "stop_words": "stopwords",
     "tokenizers": "subwords",
     "umap": "umap",
     "usearch": "index",
