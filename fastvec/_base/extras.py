@@ -7,6 +7,7 @@ from fastvec.errors import MissingExtraError
 
 _EXTRAS = {
     "Stemmer": "stem",
+    "huggingface_hub": "hub",
     "matplotlib": "plot",
     "ot": "wmd",
     "pandas": "frames",

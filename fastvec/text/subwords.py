@@ -62,13 +62,13 @@ class SubwordRule(Tokenizer):
     takes_pieces = False
 
     def __init__(self, definition: bytes, origin: str) -> None:
-        self._definition, self._origin = definition, origin
+        self.definition, self._origin = definition, origin
         self.name = f"{self.kind}-{hashlib.sha256(definition).hexdigest()[:16]}"
 
     @cached_property
     def _cutter(self) -> _Cutter:
         """Made for the first text, so that a model opens at once, and without the library."""
-        return _cutter_of(self._definition)
+        return _cutter_of(self.definition)
 
     def _cut(self, texts: list[str], lowercase: bool, n_threads: int) -> list[list[str]]:
         # Neither library takes half a character. SentencePiece reads bad UTF-8 as U+FFFD too.
@@ -99,7 +99,7 @@ class SubwordRule(Tokenizer):
         return tokens if all(tokens) else None
 
     def tensors(self) -> Tensors:
-        return {_TENSOR: np.frombuffer(self._definition, np.uint8)}
+        return {_TENSOR: np.frombuffer(self.definition, np.uint8)}
 
     def contents(self) -> NativeFile:
         return NativeFile(self.kind, {"text": {"tokenizer": self.name}}, self.tensors())
