@@ -16,7 +16,6 @@ from fastvec.errors import warn
 from fastvec.formats.delimited import Columns
 from fastvec.formats.judgements import read_queries
 from fastvec.models.documents import Searcher
-from fastvec.models.retrieval.bm25 import InvertedIndex
 from fastvec.models.retrieval.fusion import document_keys
 from fastvec.text.corpus import Corpus
 
@@ -52,20 +51,24 @@ def command(
 ) -> None:
     """List the documents that are most like a text: a model's own, or those of --corpus.
 
-    With --corpus, the start of each document is shown. A BM25 index searches its own documents.
-    Any other model alone searches --corpus by Word Mover's Distance, unless --by says otherwise.
+    With --corpus, the start of each document is shown. A BM25 index searches its own documents,
+    and a static sentence model takes mean vectors. Any other model alone searches --corpus by Word
+    Mover's Distance, unless --by says otherwise.
     With --fuse, each model searches its own documents if it has some, or else by mean vectors.
     """
     if bool(text) == bool(queries):
         raise click.UsageError("give either a TEXT to search for, or --queries FILE")
     if not queries:
         options.refuse_given(["query_columns"], "--queries")
-    if corpus and not by and not fuse:
-        by = [_way_alone(model)]
+    is_wmd_usual = bool(corpus) and not by and not fuse
+    if is_wmd_usual and native_kind(model) in WITH_DOCUMENT_VECTORS:
+        logger.info("searching by Word Mover's Distance; --by own searches the model's documents")
     silence_progress()
     asked = read_queries(queries, reading["encoding"], None, query_columns) if queries else None
     documents = Documents(corpus, column, ids, **reading)
-    searcher = open_searcher([model, *fuse], documents, by, weight, weighting, workers)
+    searcher = open_searcher(
+        [model, *fuse], documents, by, weight, weighting, workers, is_wmd_usual
+    )
     describe = _Describer(searcher, documents)
     if asked is None:
         found = describe(searcher.search(" ".join(text), topn))
@@ -77,12 +80,6 @@ def command(
     ]
     rows = [(each["query"], *_cells(record)) for each in answers for record in each["results"]]
     print_result(answers, rows, as_json, left=4)
-
-
-def _way_alone(model: str) -> str:
-    if (kind := native_kind(model)) in WITH_DOCUMENT_VECTORS:
-        logger.info("searching by Word Mover's Distance; --by own searches the model's documents")
-    return "own" if kind == InvertedIndex.kind else "wmd"
 
 
 class _Describer:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from fastvec._base.facade import inner
 from fastvec._base.types import Text
 from fastvec.cli import options
 from fastvec.cli.opening import load_model, load_whole, load_words
@@ -94,9 +95,13 @@ def open_searcher(
     weight: Sequence[float],
     weighting: str,
     workers: int | None = None,
+    is_wmd_usual: bool = False,
     **loading: Any,
 ) -> Searcher:
-    """Without `by`, a model searches its own documents if it has some, or else by mean vectors."""
+    """Without `by`, a model searches its own documents if it has some, or else by mean vectors.
+
+    With `is_wmd_usual`, any that has plain word vectors takes Word Mover's Distance instead.
+    """
     for flag, given in (("--by", by), ("--weight", weight)):
         if len(given) not in (0, len(names)):
             raise click.UsageError(f"give {flag} once for each of the {len(names)} model(s)")
@@ -109,14 +114,15 @@ def open_searcher(
             found = load_model(name, "search_many", "documents", "train bm25")
         else:
             found = load_words(name, **loading) if way else load_whole(name, **loading)
-        if is_searcher(found):
+        if is_searcher(found) and not (is_wmd_usual and hasattr(found, "wv")):
             found.workers = workers
             searchers.append(found)
-        elif way == "wmd":
-            searchers.append(WMDIndex(found, documents.texts, workers=workers))
         else:
             wv = found if isinstance(found, KeyedVectors) else load_words(name, **loading)
-            searchers.append(MeanVectorIndex(wv, documents.texts, weighting=weighting))
+            if way == "wmd" or (is_wmd_usual and not inner(wv).encoder):
+                searchers.append(WMDIndex(wv, documents.texts, workers=workers))
+            else:
+                searchers.append(MeanVectorIndex(wv, documents.texts, weighting=weighting))
         documents.check_fit(searchers[-1])
     if not any(isinstance(each, MeanVectorIndex) for each in searchers):
         options.refuse_given(["weighting"], "a search by mean vectors (--by mean)")
