@@ -17,7 +17,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 WORDS = """the king woman man and paris violin solid ice blood flow in lungs market fell stock dog
 france italy rome japan tokyo tiger copper obama speaks to media president greets press a late goal
-wins cup heist that goes wrong new york times"""
+wins cup heist that goes wrong new york times comedy"""
 
 
 @pytest.fixture
@@ -29,7 +29,8 @@ def names(write, tmp_path, monkeypatch):
     for name in ("corpus", "more", "news", "abstracts", "articles", "train", "test", "valid"):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
-    write(f"text\n{text}", "reviews.csv")
+    reviews = (f"r{n},{n % 5},{each}" for n, each in enumerate(texts))
+    write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
     events = (
         f"c{n % 20},{word},2024-01-{n // 20 + 1:02},{n // 20}"
         for n, word in enumerate(text.split()[:400])

@@ -5,15 +5,14 @@ from typing import Any
 import click
 
 from fastvec.cli import options
-from fastvec.cli.opening import load_searchable
+from fastvec.cli.opening import load_searchable, native_kind
 from fastvec.errors import SettingError
-from fastvec.formats.native import read_native
 from fastvec.formats.tags import read_tags
 from fastvec.models.kind import all_kinds
 from fastvec.models.loading import load
-from fastvec.text.sources import named_files, native_name
+from fastvec.text.lines import uncut_texts
+from fastvec.text.sources import named_files
 from fastvec.viz import explore
-from fastvec.viz._texts import texts_of
 
 _CORPUS = "The texts of the model's documents, in the order of training; repeatable."
 
@@ -43,7 +42,7 @@ def command(
         options.refuse_given([*reading, "tags"], "--corpus")
     else:
         options.refuse_given(["documents", "limit", "partial"], "vectors, without --corpus")
-        texts = texts_of(named_files(corpus), encoding=loading["encoding"], **reading)
+        texts = list(uncut_texts(named_files(corpus), encoding=loading["encoding"], **reading))
     if tags:
         texts = _by_tag(texts, read_tags(tags, loading["encoding"]))
     is_model = is_whole and _searches_documents(vectors)
@@ -52,9 +51,7 @@ def command(
 
 
 def _searches_documents(name: str) -> bool:
-    if not native_name(name):
-        return False
-    saved = read_native(name, verify=False).kind
+    saved = native_kind(name)
     return any(each.learned.kind == saved and hasattr(each.model, "search") for each in all_kinds())
 
 

@@ -1,6 +1,7 @@
 """`fastvec phrases`."""
 
 import logging
+from functools import partial
 from typing import Any
 
 import click
@@ -24,6 +25,12 @@ logger = logging.getLogger(__name__)
 _OUTPUT_HELP = "The text with its phrases joined (.txt; add .gz to compress), or the phrases (.fv)."
 _CONNECTORS_HELP = "Words that may be inside a phrase but never at its ends, as in bank_of_america."
 
+connectors_option = partial(click.option, metavar="FILE|english", help=_CONNECTORS_HELP)
+
+
+def read_connectors(given: str | None, encoding: str) -> list[str] | str | None:
+    return given if given is None or given == "english" else read_words(given, encoding)
+
 
 @click.command("phrases")
 @click.argument("corpus", nargs=-1, required=True)
@@ -31,20 +38,18 @@ _CONNECTORS_HELP = "Words that may be inside a phrase but never at its ends, as 
 @click.option("--apply", "saved", metavar="FILE", help="Join the phrases of this .fv file instead.")
 @click.option("-n", "--topn", type=click.IntRange(0), default=20, help="How many phrases to list.")
 @options.model_options(Phrases, without=["connector_words"])
-@click.option("--connector-words", metavar="FILE|english", help=_CONNECTORS_HELP)
+@connectors_option("--connector-words")
 @options.phrase_corpus_options
 @options.reporting_options
 def command(
     corpus: list[str], output: str | None, saved: str | None, topn: int, as_json: bool, **rest: Any
 ) -> None:
     """Find words that belong together, such as new_york, and list the strongest."""
-    listed = None if rest["connector_words"] == "english" else rest["connector_words"]
-    if listed:
-        rest["connector_words"] = read_words(listed, rest["encoding"])
+    if output:
+        check_output(output, ("native", "text"), input_files([*corpus, saved], rest))
+    rest["connector_words"] = read_connectors(rest["connector_words"], rest["encoding"])
     model, source = Phrases(**options.take_settings(Phrases, rest)), named_files(corpus)
     rest["delimiter"] = rest.pop("column_delimiter")
-    if output:
-        check_output(output, ("native", "text"), input_files([*corpus, saved, listed], rest))
     if saved and any(rest[name] not in (usual, ()) for name, usual in CUTTING.items()):
         raise click.UsageError("--apply cuts text as the phrases' own was, so drop those options")
     if saved:

@@ -1,9 +1,8 @@
 """What `search` and `evaluate` share: making one search of models and a corpus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import click
@@ -18,8 +17,8 @@ from fastvec.models.documents import Searcher, is_searcher
 from fastvec.models.retrieval.fusion import Fusion, document_keys
 from fastvec.models.retrieval.mean_vectors import MeanVectorIndex
 from fastvec.text.corpus import Corpus
-from fastvec.text.lines import arrivals
-from fastvec.text.sources import named_files, native_name
+from fastvec.text.lines import uncut_texts
+from fastvec.text.sources import named_files
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.pooling import WEIGHTINGS
 from fastvec.vectors.wmd_index import WMDIndex
@@ -65,9 +64,8 @@ class Documents:
 
     @cached_property
     def texts(self) -> list[Text] | Corpus:
-        if saved := native_name(named_files(self.names)):
-            return Corpus(saved)
-        return list(self._cells(self.column))
+        cells = self._cells(self.column)
+        return cells if isinstance(cells, Corpus) else list(cells)
 
     @cached_property
     def ids(self) -> list[str] | None:
@@ -83,9 +81,9 @@ class Documents:
                 "give the files and --column that it was trained on"
             )
 
-    def _cells(self, column: Column | None) -> Iterator[Any]:
+    def _cells(self, column: Column | None) -> Any:
         layout = self.delimiter, self.encoding, self.errors
-        return chain.from_iterable(arrivals(self.names, column, *layout))
+        return uncut_texts(named_files(self.names), column, *layout)
 
 
 def open_searcher(

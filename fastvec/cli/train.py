@@ -10,6 +10,7 @@ import click
 from fastvec.cli import options, running
 from fastvec.cli.events import event_options, take_source
 from fastvec.cli.keeping import check_words
+from fastvec.cli.phrases import connectors_option, read_connectors
 from fastvec.cli.train_graph import graph_command
 from fastvec.models.collocations.phrases import Phrases
 from fastvec.models.kind import Command, Kind, all_kinds
@@ -30,7 +31,8 @@ _FIT_OPTIONS = {
 }
 _phrase_options = options.together(
     click.option("--phrases", is_flag=True, help="First join words such as new_york."),
-    options.model_options(Phrases, without=["workers"], prefix="phrase_"),
+    options.model_options(Phrases, without=["workers", "connector_words"], prefix="phrase_"),
+    connectors_option("--phrase-connector-words"),
 )
 _keep_case_option = click.option("--keep-case", is_flag=True, help="Turn --lowercase off.")
 
@@ -48,23 +50,28 @@ def _plain_cutting(own: Command, given: dict[str, Any]) -> dict[str, Any]:
 
 def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
     """Changing any of their settings also asks for phrases."""
-    model = Phrases(workers=workers, **options.take_settings(Phrases, given, prefix="phrase_"))
+    settings = options.take_settings(Phrases, given, prefix="phrase_")
+    settings["connector_words"] = read_connectors(settings["connector_words"], given["encoding"])
+    model = Phrases(workers=workers, **settings)
     is_default = dataclasses.astuple(model) == dataclasses.astuple(Phrases(workers=workers))
     return model if given.pop("phrases") or not is_default else None
 
 
 def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> None:
-    phrases = _take_phrases(rest, model.workers) if "phrases" in rest else None
     arguments = running.begin_run(model, corpus, rest)
+    phrases = _take_phrases(rest, model.workers) if "phrases" in rest else None
     output, validation = rest.pop("output"), rest.pop("validation", None)
     source = take_source(corpus, rest, hasattr(model, "recommend"))
     reading = options.corpus_arguments(rest)
+    waits = phrases and phrases.connector_words  # which are stop words, and must still be there
+    later = {name: reading.pop(name) for name in ("stopwords", "max_df") if waits}
     if validation and "labels" in arguments:  # the model knows how to read labels
         arguments["validation"] = validation
     elif validation:
         arguments["validation"] = Corpus(validation, workers=model.workers, **reading)
     if phrases:
-        source, reading = phrases.fit_transform(cast(Any, Reading(source, reading))), {}
+        joined = phrases.fit_transform(cast(Any, Reading(source, reading)))
+        source, reading = joined.without(**later) if later else joined, {}
     model.fit(Reading(source, reading, partial(check_words, model, output)), **arguments)
     running.end_run(model, output, as_json)
 

@@ -75,8 +75,9 @@ def score_texts(wv: KeyedVectors, tables: list[LabelledTexts]) -> ProbeResult:
     counts = count_terms(stream.ids, stream.offsets, max(len(words), 1), n_threads).view()
     tested = counts[is_test].sum(axis=0, dtype=float)
     covered = tested[: len(words)][[word in wv for word in words]].sum()
+    weighting = "flat" if inner(wv).pooling else "frequency"  # a static model's lengths are weights
     with warnings.catch_warnings(action="ignore", category=FastvecWarning):  # coverage says it
-        vectors = unit(wv.mean_vectors(texts, weighting="frequency"))
+        vectors = unit(wv.mean_vectors(texts, weighting=weighting))
     labels = [own for table in tables for own in table.labels]
     malformed = sum(table.malformed for table in tables)
     return _probe(vectors, counts, labels, is_test, share(covered, tested.sum()), malformed)

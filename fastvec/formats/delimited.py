@@ -22,6 +22,7 @@ MARKS = "\t;,|"
 COLONS = "::"  # as in MovieLens, which quotes nothing
 SAMPLE_LINES = 500
 LONGEST_CELL = 1 << 24  # in characters, if it is quoted
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")  # with a point or a comma
 _COMMENT = re.compile(r'[\s,;|]*"?#+( |$)')  # #win may be a word
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+("(?![^\t\n])|\Z)')
 
@@ -226,16 +227,19 @@ class Table:
         filled = filter(None, map(str.strip, self.lines[:SAMPLE_LINES]))
         return "" if are_most("\t" in line for line in filled) else " "
 
-    def rows(self, count: Count, spares: str, has_texts: bool = False) -> list[Row]:
+    def rows(
+        self, count: Count, spares: str, has_texts: bool = False, can_span: bool = False
+    ) -> list[Row]:
         """Trimmed cells, of the chosen `columns` if any, without blank rows and comments.
 
         Args:
             spares: Delimiters to try beside the usual marks.
             has_texts: Whether a cell may span lines. Spaces then cut off only a line's first word.
+            can_span: Whether a quoted cell may span lines all the same, unless spaces cut them.
         """
         sample = self.lines[:SAMPLE_LINES]
         tried = [self.delimiter] if self.delimiter else list(MARKS + spares)
-        readings = {each: self._cut(sample, each, has_texts) for each in tried}
+        readings = {each: self._cut(sample, each, has_texts, can_span) for each in tried}
 
         def count_chosen(rows: list[Row], delimiter: str) -> float:
             header = self._header(rows)
@@ -244,7 +248,7 @@ class Table:
 
         counter = count_chosen if self.columns else count
         delimiter = choose_delimiter(self.name, sample, readings, counter)
-        return self._pick(self._cut(self.lines, delimiter, has_texts))
+        return self._pick(self._cut(self.lines, delimiter, has_texts, can_span))
 
     def unclear(self, doubt: str, rows: list[Row], wanted: str) -> FormatError:
         """The refusal of a file whose columns can be read in two ways."""
@@ -270,10 +274,10 @@ class Table:
         )
         return [row for n, row in enumerate(items) if n not in comments]
 
-    def _cut(self, lines: list[str], delimiter: str, has_texts: bool) -> list[Row]:
+    def _cut(self, lines: list[str], delimiter: str, has_texts: bool, can_span: bool) -> list[Row]:
         is_spaced = delimiter == " "
         ended = (f"{' '.join(line.split()) if is_spaced else line}\n" for line in lines)
-        cut = split_rows(ended, delimiter, can_span=has_texts)
+        cut = split_rows(ended, delimiter, can_span=has_texts or (can_span and not is_spaced))
         if is_spaced and has_texts:
             cut = enumerate((line.split(None, 1) for line in lines), 1)
         rows, margins = [], Counter[int]()

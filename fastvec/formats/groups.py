@@ -17,7 +17,7 @@ def read_groups(
     table = read_table(path, encoding, delimiter, columns)
     if table.columns and len(table.columns) != 2:
         raise FormatError(f"{table.name}: columns must be two, the word and then its group")
-    rows = table.rows(_n_pairs, " ")
+    rows = table.rows(_n_pairs, " ", can_span=True)
     if not table.columns:
         if (headed := _under_header(rows)) is not None:
             rows = headed

@@ -10,6 +10,7 @@ from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
 from fastvec.formats import records
 from fastvec.formats.delimited import (
+    NUMBER,
     Columns,
     Row,
     Table,
@@ -28,7 +29,6 @@ _DOCUMENT_ID = re.compile(rf"(?i)(d|p|doc|document|corpus|passage){_ID}|doc|docu
 _GRADE = re.compile(r"(?i)score|rel|relevance|relevant|label|grade|judge?ment|rating")
 _OWN_ID = re.compile(rf"(?i)#?(_?id|(q|query|topic|question){_ID})")
 _TEXT = re.compile(r"(?i)(query[ _]?)?text|query|question|claim")
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d{1,2})?")
 JUDGEMENT_HEADINGS, QUERY_HEADINGS = (_QUERY_ID, _DOCUMENT_ID, _GRADE), (_OWN_ID, _TEXT)
 
 
@@ -77,7 +77,7 @@ def read_judgements(
     table = read_table(path, encoding, delimiter, columns)
     if table.columns and len(table.columns) > 3:
         raise FormatError(f"{table.name}: columns must be the query, the document and its grade")
-    rows = _json_rows(table) or table.rows(lambda rows, _: _n_alike(rows), " ")
+    rows = _json_rows(table) or table.rows(lambda rows, _: _n_alike(rows), " ", can_span=True)
     if not rows:
         raise FormatError(f"{table.name} has no judgement")
     places, n_above = _under_header(table, rows, JUDGEMENT_HEADINGS)
@@ -86,7 +86,7 @@ def read_judgements(
         raise table.unclear("has no heading for its grades", rows, "a query, document and grade")
     cells = ([row[at] for at in places] for row in rows[n_above:] if len(row) > max(places))
     filled = ([*row, "1"][:3] for row in cells if all(row))
-    triples = [(a, b, float(x.replace(",", "."))) for a, b, x in filled if _NUMBER.fullmatch(x)]
+    triples = [(a, b, float(x.replace(",", "."))) for a, b, x in filled if NUMBER.fullmatch(x)]
     if 2 * len(triples) <= len(rows) - n_above - 2 or not triples:
         raise FormatError(f"few lines of {table.name} are a query, a document and a grade")
     return Judgements(collected(table.name, triples), len(rows) - len(triples))
@@ -111,7 +111,7 @@ def read_queries(
         return [row[texts[0]] for row in rows[1:] if len(row) > texts[0]]
     places, n_above = _under_header(table, rows, QUERY_HEADINGS)
     if not places and usual_length(rows)[0] == 1:
-        if are_most(_NUMBER.fullmatch(row[0]) for row in rows):
+        if _OWN_ID.fullmatch(rows[0][0]) or are_most(NUMBER.fullmatch(row[0]) for row in rows):
             raise FormatError(f"{table.name} has the ids of queries, but not their texts")
         return [" ".join(row) for row in rows]
     if not places and usual_length(rows)[0] > 2:

@@ -57,7 +57,7 @@ def fully_cut(stream: Stream, own: TextSettings, drops: bool) -> Stream:
         if not set(own.clean) <= set(given.clean):  # no word can show it: <br> may now be br
             warn(_mismatch(given, own, "it may still hold what the model cleans away"))
     if any(a != b for a, b in zip(given.phrases.passes, own.phrases.passes, strict=False)):
-        _refuse(given, own, "it has other phrases joined")
+        _refuse(given, own, "it has other phrases joined, or other words dropped after them")
     if not changes:
         return stream
     return rewritten(stream, changes, corrected if any(changes.values()) else given)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from datetime import timedelta
+from operator import attrgetter
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ from fastvec._base.machine import thread_count
 from fastvec._base.settings import Whole, byte_count
 from fastvec._base.threads import slices
 from fastvec._base.types import PathName, Splitter, Token
-from fastvec.errors import MissingFileError, SettingError
+from fastvec.errors import MissingFileError, SettingError, warn
 from fastvec.formats.delimited import checked_delimiter
 from fastvec.formats.native import read_native, write_native
 from fastvec.formats.output import output_format
@@ -27,7 +28,9 @@ from fastvec.text.agreement import Known, fully_cut, spelt_as_known
 from fastvec.text.blocks import BlockReader
 from fastvec.text.events import read_events
 from fastvec.text.joining import join_phrases
+from fastvec.text.phrase_table import Dropping
 from fastvec.text.reader import read_stream
+from fastvec.text.rewriting import too_frequent
 from fastvec.text.settings import TextSettings
 from fastvec.text.sources import Reading, native_name
 from fastvec.text.spool import Budget
@@ -109,6 +112,8 @@ class Corpus:
             if settings.describe() not in (TextSettings().describe(), saved):
                 raise SettingError(f"{name} is a saved corpus, so it cannot be cut another way")
         else:
+            if isinstance(source, Corpus) and (settings.stopwords or max_df):
+                _warn_of_lost_rules(inner(source).text_settings, settings)
             self._inner = read_stream(reader, source, budget, thread_count(workers))
         if self.n_documents:
             logger.info("read %s in %.1f s", str(self._inner), time.perf_counter() - started)
@@ -169,6 +174,33 @@ class Corpus:
         """Those that `max_df` left out."""
         return self._inner.text_settings.frequent.words
 
+    def without(
+        self, stopwords: Iterable[Token] | str | None = None, *, max_df: float | None = None
+    ) -> Self:
+        """A new corpus that lacks some words. A phrase stays whole, unless it is all stop words.
+
+        A model that is trained on it cuts later texts as this corpus was, and then drops the same.
+
+        Args:
+            stopwords: Words or phrases, or a language's name. If the corpus has stems, theirs go.
+            max_df: Also leave out those that are in more documents than this: a share of them, as
+                a float, or a number.
+
+        Raises:
+            SettingError: If the corpus was made from events.
+            CorpusError: If `max_df` leaves no word.
+        """
+        stream, own = self._inner, self._inner.text_settings
+        if stream.groups is not None:
+            raise SettingError("without is for texts; filter the table of events instead")
+        asked = TextSettings.of(lowercase=own.lowercase, stopwords=stopwords, max_df=max_df)
+        kept_as = {token for word in asked.stopwords for token in own.keep_token(word)}
+        words = own.phrases.made_of(asked.stopwords | kept_as) | too_frequent(
+            stream, asked.frequent
+        )
+        dropped = join_phrases(stream, [Dropping.of(words)], 1) if words else stream
+        return attach(copy.copy(self), dropped)
+
     def save(self, path: PathName) -> None:
         """Write a native file (.fv), which `Corpus` and every `fit` map in place of text."""
         output_format(name := path_name(path), ["native"], default="native")
@@ -200,6 +232,15 @@ class Corpus:
 
     def __repr__(self) -> str:
         return f"<Corpus of {self._inner}>"
+
+
+def _warn_of_lost_rules(given: TextSettings, new: TextSettings) -> None:
+    rules = attrgetter("tokenizer.name", "clean", "stem")
+    if given.phrases or rules(given) not in (rules(new), rules(TextSettings())):
+        warn(
+            "a corpus that is made of another takes only its tokens, so a model would cut its "
+            "queries in another way; to drop words and keep the rules, use corpus.without(...)"
+        )
 
 
 Source: TypeAlias = Corpus | PathName | Iterable[Any]  # a corpus, or anything that makes one

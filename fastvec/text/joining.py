@@ -9,7 +9,8 @@ from fastvec._base.threads import in_order, run_bounds
 from fastvec._base.types import Token
 from fastvec._counting import PairJoiner
 from fastvec.text.links import Links
-from fastvec.text.phrase_table import Pass, PhraseTable, connectors_in, words_of
+from fastvec.text.phrase_table import Dropping, Pass, PhraseTable, connectors_in, words_of
+from fastvec.text.rewriting import rewritten
 from fastvec.text.stream import Stream, StreamWriter
 
 _TOKENS_A_CALL = 1 << 19
@@ -21,7 +22,9 @@ def join_phrases(stream: Stream, passes: list[Pass], n_threads: int) -> Stream:
         return stream
     table = PhraseTable([*stream.text_settings.phrases.passes, *passes])
     for pairs in filter(None, passes):
-        if connectors := connectors_in(pairs):
+        if isinstance(pairs, Dropping):
+            stream = rewritten(stream, dict.fromkeys(pairs, ()), stream.text_settings)
+        elif connectors := connectors_in(pairs):
             stream = _join_across(stream, pairs, connectors)
         else:
             stream = _join_once(stream, pairs, n_threads)

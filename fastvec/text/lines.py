@@ -14,7 +14,23 @@ from fastvec.formats import streams, tables
 from fastvec.formats.delimited import Column, checked_delimiter
 from fastvec.formats.parquet import is_parquet
 from fastvec.text.blocks import BLOCK_BYTES, is_missing
-from fastvec.text.sources import find_files
+from fastvec.text.corpus import Corpus
+from fastvec.text.sources import files_of, find_files, native_name
+
+
+def uncut_texts(
+    source: Any,
+    column: Column | None = None,
+    delimiter: str | None = None,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+) -> Any:
+    """The lines or cells of files, or a saved corpus. Any other source is its own texts."""
+    if name := native_name(source):
+        return Corpus(name)
+    if names := files_of(source):
+        return chain.from_iterable(arrivals(names, column, delimiter, encoding, errors))
+    return source
 
 
 def arrivals(
@@ -36,7 +52,8 @@ def arrivals(
             if is_parquet(stream.peek()):
                 raise CorpusError(f"{name} is a Parquet table; name its texts with --column")
             if tables.table_suffix(name):
-                warn(f"all of {name} is read as text; to read one column, use --column")
+                advice = "to read one column, use --column; in Python, pass the column itself"
+                warn(f"all of {name} is read as text; {advice}")
             parts = iter(partial(stream.read, BLOCK_BYTES), b"")
             yield chain.from_iterable(_lines(parts, name, encoding, errors))
 

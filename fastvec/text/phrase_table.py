@@ -12,7 +12,16 @@ Tail: TypeAlias = Token | tuple[Token, ...]  # a second word, perhaps after some
 Pass: TypeAlias = dict[Token, dict[Tail, str]]  # first word, tail, their phrase
 
 MAX_CONNECTORS = 4  # in a row
-_TENSOR, _WITH_CONNECTORS = "phrases", "text.phrases"  # the first release must refuse the second
+_TENSOR, _EXTENDED = "phrases", "text.phrases"  # the first release must refuse the second
+
+
+class Dropping(dict[Token, dict[Tail, str]]):
+    """A pass that drops its words, which have no tails. As a pass it keeps its place among the
+    others, so a phrase can hold a word that is dropped wherever it stands alone."""
+
+    @classmethod
+    def of(cls, words: Iterable[Token]) -> Self:
+        return cls({word: {} for word in sorted(words, key=repr)})
 
 
 class PhraseTable:
@@ -24,7 +33,7 @@ class PhraseTable:
     @classmethod
     def read(cls, file: NativeFile) -> Self:
         """The file's are decoded when they are first needed."""
-        own = {name: file.tensors[name] for name in {_TENSOR, _WITH_CONNECTORS} & {*file.tensors}}
+        own = {name: file.tensors[name] for name in {_TENSOR, _EXTENDED} & {*file.tensors}}
         return cls(replace(file, tensors=own) if own else [])
 
     @cached_property
@@ -32,7 +41,7 @@ class PhraseTable:
         if isinstance(self._source, list):
             return self._source
         with as_damage_to(self._source.name):
-            return list(map(as_pass, self._source.decoded(min(self._source.tensors))))
+            return list(map(_read_pass, self._source.decoded(min(self._source.tensors))))
 
     @cached_property
     def _connectors(self) -> list[set[Token]]:
@@ -46,6 +55,9 @@ class PhraseTable:
         if not self._source:
             return tokens
         for pairs, connectors in zip(self.passes, self._connectors, strict=True):
+            if type(pairs) is Dropping:
+                tokens = [token for token in tokens if token not in pairs]
+                continue
             if connectors:
                 tokens = _join_across(tokens, pairs, connectors)
                 continue
@@ -60,15 +72,20 @@ class PhraseTable:
             tokens = result
         return tokens
 
+    def made_of(self, words: Iterable[Token]) -> set[Token]:
+        """These words, and the phrases that hold no other."""
+        found = set(words)
+        for pairs in self.passes:
+            followers = (each for first in found & pairs.keys() for each in pairs[first].items())
+            found |= {phrase for tail, phrase in followers if found.issuperset(words_of(tail))}
+        return found
+
     def tensors(self) -> Tensors:
         if isinstance(self._source, NativeFile):
             return self._source.tensors
-        lists = [
-            [[first, *rest] for first, followers in pairs.items() for rest in followers.items()]
-            for pairs in self.passes
-        ]
-        name = _WITH_CONNECTORS if any(self._connectors) else _TENSOR
-        return {name: json_tensor(lists)} if self else {}
+        is_extended = any(self._connectors) or Dropping in map(type, self.passes)
+        name = _EXTENDED if is_extended else _TENSOR
+        return {name: json_tensor(list(map(_saved_pass, self.passes)))} if self else {}
 
 
 NO_PHRASES = PhraseTable([])
@@ -79,6 +96,16 @@ def as_pass(triples: Iterable[tuple[Token, Any, str]]) -> Pass:
     for first, tail, phrase in triples:
         pairs.setdefault(first, {})[tuple(tail) if isinstance(tail, list) else tail] = phrase
     return pairs
+
+
+def _saved_pass(pairs: Pass) -> Any:
+    if isinstance(pairs, Dropping):
+        return {"drop": list(pairs)}
+    return [[first, *rest] for first, followers in pairs.items() for rest in followers.items()]
+
+
+def _read_pass(saved: Any) -> Pass:
+    return Dropping.of(saved["drop"]) if isinstance(saved, dict) else as_pass(saved)
 
 
 def words_of(tail: Tail) -> tuple[Token, ...]:

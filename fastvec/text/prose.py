@@ -10,11 +10,11 @@ from functools import lru_cache
 
 from fastvec.text.tokenizers import BOM, PIECE_END, RESERVED, Words, is_in_word
 
-_ONE_A_TOKEN = (
+ONE_A_TOKEN = (
     "[\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
     "\u3041-\u3096\u309d-\u30ff\u31f0-\u31ff]"  # kana
 )
-_UNSPACED = re.compile(f"{_ONE_A_TOKEN}{_ONE_A_TOKEN}*")  # `re` seeks a class faster than a +
+_UNSPACED = re.compile(f"{ONE_A_TOKEN}{ONE_A_TOKEN}*")  # `re` seeks a class faster than a +
 _PICTURE = (
     "\u231a\u231b\u23e9-\u23fa\u2600-\u2767\u2795-\u2797\u2b50\u2b55"
     "\U0001f004\U0001f0cf\U0001f170-\U0001f64f\U0001f680-\U0001f6ff\U0001f7e0-\U0001f7f0"

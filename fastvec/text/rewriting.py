@@ -8,6 +8,7 @@ import numpy as np
 from fastvec._base.threads import run_bounds
 from fastvec._base.types import Longs, Token
 from fastvec.errors import CorpusError
+from fastvec.text.frequent import Frequent
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream, StreamWriter
 
@@ -31,24 +32,31 @@ def rewritten(
 
 
 def without_frequent(stream: Stream) -> Stream:
-    """Find the words that are in more documents than `max_df` allows, and drop them."""
-    settings, words = stream.text_settings, stream.vocabulary.words
-    if settings.frequent.is_settled:
+    """Settle the words that the stream's `max_df` leaves out, and drop them."""
+    if (settings := stream.text_settings).frequent.is_settled:
         return stream
-    most, spared = settings.frequent.most_documents(stream.n_documents), settings.tokenizer.spared
-    n_suspects = int(np.count_nonzero(stream.vocabulary.counts > most))
-    found = [words[each] for each in np.flatnonzero(_count_documents(stream, n_suspects) > most)]
-    if words and len(found) == len(words):
-        raise CorpusError(
-            f"max_df={settings.frequent.max_df} leaves no word of these {stream.n_documents:,} "
-            "document(s); in a file, each line is one"
-        )
-    dropped = frozenset(word for word in found if not (spared and str(word).startswith(spared)))
+    dropped = too_frequent(stream, settings.frequent)
     frequent = replace(settings.frequent, words=dropped, is_settled=True)
     settings = replace(settings, frequent=frequent)
     if not dropped:
         return replace(stream, text_settings=settings)
     return rewritten(stream, dict.fromkeys(dropped, ()), settings)
+
+
+def too_frequent(stream: Stream, limit: Frequent) -> frozenset[Token]:
+    """The words that are in more documents than its `max_df` allows."""
+    if limit.is_settled:
+        return limit.words
+    words, spared = stream.vocabulary.words, stream.text_settings.tokenizer.spared
+    most = limit.most_documents(stream.n_documents)
+    n_suspects = int(np.count_nonzero(stream.vocabulary.counts > most))
+    found = [words[each] for each in np.flatnonzero(_count_documents(stream, n_suspects) > most)]
+    if words and len(found) == len(words):
+        raise CorpusError(
+            f"max_df={limit.max_df} leaves no word of these {stream.n_documents:,} "
+            "document(s); in a file, each line is one"
+        )
+    return frozenset(word for word in found if not (spared and str(word).startswith(spared)))
 
 
 def _count_documents(stream: Stream, n_words: int) -> Longs:

@@ -18,9 +18,10 @@ def answered(
     search: Callable[[list[Text], int], list[Matches]],
     kind: type[MatchLists] = MatchLists,
 ) -> MatchLists:
-    """Each answer knows its query's id, if the queries are a mapping, or else its number."""
-    topn, ids = Whole(0)("topn", topn), list(queries) if isinstance(queries, Mapping) else None
+    """Each answer knows its query's id, in a mapping or a series, or else its number."""
+    topn = Whole(0)("topn", topn)
     given = listed_texts(queries.values() if isinstance(queries, Mapping) else queries)
+    ids = [each for each, _ in queries.items()] if hasattr(queries, "items") else None
     texts: list[Text] = [text if isinstance(text, str) else list(text) for text in given]
     return kind.of(search(texts, topn) if texts else [], ids)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self
@@ -11,11 +12,13 @@ import numpy as np
 from fastvec._base.matches import Matches
 from fastvec._base.settings import Whole, is_key, is_several
 from fastvec._base.types import Array, Floats, Longs, Splitter, Token
-from fastvec.errors import FormatError, SettingError, warn, with_hint
+from fastvec.errors import FastvecError, FormatError, SettingError, warn, with_hint
 from fastvec.formats.fasttext import FastTextFile
 from fastvec.formats.native import NativeFile, as_damage_to
 from fastvec.formats.static_models import Pooling
 from fastvec.text.settings import TextSettings
+from fastvec.text.stems import stems
+from fastvec.text.tokenizers import Custom
 from fastvec.vectors.growth import Room, appended_keys
 from fastvec.vectors.index import Candidates, Index
 from fastvec.vectors.index.exact import ExactIndex
@@ -49,7 +52,9 @@ class KeyedRows:
     def find(self, key: Any) -> int | None:
         row = self.keys.find(key) if type(key) is str or is_key(key) else None
         if row is None and self.storage.reads_spelling and isinstance(key, str):
-            return None if (spelling := self._spelling(key)) == key else self.keys.find(spelling)
+            row = None if (spelling := self._spelling(key)) == key else self.keys.find(spelling)
+            if row is None and (language := self.text_settings.stem):
+                return self.keys.find(stems([spelling], language, "")[0])
         return row
 
     def has(self, key: Any) -> bool:
@@ -108,7 +113,21 @@ class KeyedRows:
             return self.storage[row]
         if self.storage.can_compose(spelling := self._spelling(key)):
             return self.storage.compose(spelling)
-        raise with_hint(f"{key!r} has no vector", partial(self.keys.did_you_mean, key))
+        raise with_hint(f"{key!r} has no vector", partial(self.hint, key))
+
+    def hint(self, key: Any) -> str:
+        """How to end a message about a word with no vector. Often the text's rules explain it."""
+        settings = self.text_settings
+        if not isinstance(key, str) or not key.strip() or isinstance(settings.tokenizer, Custom):
+            return self.keys.did_you_mean(key)
+        with suppress(FastvecError):  # as where the stemmer is not installed
+            if not (tokens := settings.tokenize(key)):
+                return "; the text's rules leave it out, as a stop word, a frequent word or a mark"
+            is_respelt = tokens == [settings.normalized(key)]
+            if not is_respelt and all(self.keys.find(token) is not None for token in tokens):
+                spelt = " ".join(map(repr, tokens))
+                return f"; the text's rules make {spelt:.100} of it, so ask for tokenize(word)"
+        return self.keys.did_you_mean(key)
 
     def vectors(self, keys: list[Any]) -> Floats:
         rows: list[Any] = list(map(self.find, keys))

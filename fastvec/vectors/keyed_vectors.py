@@ -436,7 +436,8 @@ class KeyedVectors:
     def _with_vectors(self, words: Sequence[Token]) -> list[Token]:
         if len(known := list(filter(self._inner.has, words))) < len(words):
             unknown = [word for word in words if word not in self]
-            warn(f"passed over {len(unknown):,} word(s) with no vector: {unknown[:10]}")
+            hint = self._inner.hint(unknown[0]).replace("; ", f"; as for {unknown[0]!r}, ", 1)
+            warn(f"passed over {len(unknown):,} word(s) with no vector: {unknown[:10]}{hint}")
         return known
 
     def _sum_of_terms(self, positive: Terms, negative: Terms) -> tuple[Floats, set[int]]:

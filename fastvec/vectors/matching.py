@@ -9,6 +9,7 @@ import numpy as np
 from fastvec._base.facade import inner
 from fastvec._base.types import Longs, Token
 from fastvec.formats.edges import whole_number
+from fastvec.text.tokenizers import Custom
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 
@@ -58,6 +59,8 @@ def typed_key(wv: KeyedVectors, word: str) -> Token:
     tokens = wv.tokenize([word])
     if " " in word and len(joined := wv.tokenize(word.split())) == 1:  # a phrase
         tokens += joined
+    if (settings := inner(wv).text_settings).phrases and not isinstance(settings.tokenizer, Custom):
+        tokens += cut if len(cut := wv.tokenize(word)) == 1 else []  # as for sci-fi, or in Chinese
     # Only keys with rows: n-grams would give any spelling a vector, and hide the one that is meant.
     return next((key for key in readings + tokens if inner(wv).keys.find(key) is not None), word)
 

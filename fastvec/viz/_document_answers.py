@@ -1,9 +1,8 @@
 """What the explorer's page asks of a model of documents."""
 
-import re
 import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from fastvec.models.base import learned_by
 from fastvec.text.tokenizers import printable
 from fastvec.vectors.keys import KeyIndex
 from fastvec.viz._answers import Answer, row_number
-from fastvec.viz._texts import LONGEST, as_string, excerpt, marked, pattern_of, texts_by_key
+from fastvec.viz._texts import LONGEST, Highlighter, excerpt, marked, texts_by_key
 from fastvec.viz._topics import topic_sizes
 
 _FOUND = 20
@@ -33,6 +32,7 @@ class DocumentAnswers:
         learned = learned_by(model)
         self.keys: KeyIndex = learned.documents if self._dv is None else inner(self._dv).keys
         self._texts = {} if corpus is None else texts_by_key(corpus, self.keys.keys)
+        self._highlighter = Highlighter(learned.text_settings)
         self._searching = threading.Lock()  # since catching warnings is not safe on threads
         self.has_texts, self.has_topics = corpus is not None, hasattr(type(model), "topics")
         self._topics = model.topics(_TOPIC_WORDS) if self.has_topics else []
@@ -40,12 +40,12 @@ class DocumentAnswers:
 
     def search(self, text: str) -> Answer:
         found, note = self._search(text, _FOUND)
-        return {"documents": self._listed(found, self._words_of(text)), "note": note}
+        return {"documents": self._listed(found, self._highlighter.words_of(text)), "note": note}
 
     def document(self, row: str, text: str) -> Answer:
         """One document, with the words of the query `text` marked, and those that are like it."""
         key = self.keys.key(at := self._number(row, len(self.keys), "document"))
-        whole, topics = as_string(self._texts.get(key)), []
+        whole, topics = self._highlighter.shown(self._texts.get(key)), []
         if self._dv is None:
             similar = self._search(whole[:LONGEST], _RELATED + 1)[0]
             similar = [(other, score) for other, score in similar if other != key][:_RELATED]
@@ -54,8 +54,9 @@ class DocumentAnswers:
             similar = self._dv.most_similar([key], topn=_RELATED) if vector.any() else []
             main = np.argsort(-np.abs(vector))[: _MAIN_TOPICS * self.has_topics].tolist()
             topics = [self._topic(n) | {"score": float(vector[n])} for n in main]
-        parts = marked(whole[:LONGEST] + " …" * (len(whole) > LONGEST), self._words_of(text))
-        related = self._listed(similar, pattern_of([]))
+        pattern = self._highlighter.pattern(self._highlighter.words_of(text), whole)
+        parts = marked(whole[:LONGEST] + " …" * (len(whole) > LONGEST), pattern)
+        related = self._listed(similar, ())
         return {"name": printable(key), "parts": parts, "topics": topics, "documents": related}
 
     def topics(self) -> Answer:
@@ -77,8 +78,8 @@ class DocumentAnswers:
             found = [
                 (self.keys.key(int(row)), weights[row]) for row in rows if sign * weights[row] > 0
             ]
-            leading = (str(word) for word, weight in self._topics[at] if sign * weight > 0)
-            return self._listed(found, pattern_of(leading))
+            leading = [str(word) for word, weight in self._topics[at] if sign * weight > 0]
+            return self._listed(found, leading)
 
         return self._topic(at) | {"words": words, "documents": end(1), "opposite": end(-1)}
 
@@ -89,18 +90,18 @@ class DocumentAnswers:
             found = list(self._model.search(text, topn))
         return found, " ".join(printable(each.message) for each in caught)
 
-    def _words_of(self, query: str) -> re.Pattern[str]:
-        """Without those that the model drops, such as stop words."""
-        tokenize = learned_by(self._model).text_settings.tokenize
-        return pattern_of({word for word in re.findall(r"\w+", query) if tokenize(word)})
+    def _listed(self, found: Iterable[tuple[Token, Any]], words: Collection[str]) -> list[Answer]:
+        def parts(key: Token) -> list[str]:
+            text = self._highlighter.shown(self._texts.get(key))
+            pattern = self._highlighter.pattern(words, text)
+            return marked(excerpt(text, pattern), pattern)
 
-    def _listed(self, found: Iterable[tuple[Token, Any]], words: re.Pattern[str]) -> list[Answer]:
         return [
             {
                 "name": printable(key),
                 "row": self.keys.find(key),
                 "score": float(score),
-                "parts": marked(excerpt(as_string(self._texts.get(key)), words), words),
+                "parts": parts(key),
             }
             for key, score in found
         ]

@@ -2,40 +2,26 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import compress
 from typing import Any
 
 from fastvec._base.settings import is_several
 from fastvec._base.types import Token
 from fastvec.errors import SettingError
-from fastvec.formats.delimited import Column
-from fastvec.models.loading import load
 from fastvec.text.blocks import is_missing
-from fastvec.text.lines import arrivals
-from fastvec.text.sources import files_of, native_name
+from fastvec.text.lines import uncut_texts
+from fastvec.text.prose import ONE_A_TOKEN
+from fastvec.text.settings import TextSettings
+from fastvec.text.stems import stems
+from fastvec.text.stopwords import ENGLISH_CONNECTORS
 from fastvec.text.tokenizers import printable
 
 LONGEST = 100_000  # characters of a document that are shown
 _EXCERPT = 260
 _OPENING = 90
-
-
-def texts_of(
-    source: Any,
-    column: Column | None = None,
-    delimiter: str | None = None,
-    encoding: str = "utf-8",
-    errors: str = "strict",
-) -> list[Any]:
-    """Strings or lists of tokens, in their order."""
-    if name := native_name(source):
-        source = load(name)
-    elif names := files_of(source):
-        source = chain.from_iterable(arrivals(names, column, delimiter, encoding, errors))
-    if not is_several(source) or hasattr(source, "columns"):
-        wanted = "a file's name, a list or Series of texts, or a dict of tags to texts"
-        raise SettingError(f"corpus must be {wanted}, not {type(source).__name__}")
-    return list(source)
+_LETTER = rf"(?:(?!{ONE_A_TOKEN})[^\W_])"  # of a script that has spaces
+_EDGE = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+_WORD = re.compile(r"\w+")
 
 
 def texts_by_key(corpus: Any, keys: Sequence[Token]) -> Mapping[Token, Any]:
@@ -51,7 +37,10 @@ def texts_by_key(corpus: Any, keys: Sequence[Token]) -> Mapping[Token, Any]:
             f"the documents have tags, such as {keys[0]!r}, so corpus must be a dict of tags to "
             "texts; or give the command --tags"
         )
-    if len(listed := texts_of(corpus)) != len(keys):
+    if not is_several(source := uncut_texts(corpus)) or hasattr(source, "columns"):
+        wanted = "a file's name, a list or Series of texts, or a dict of tags to texts"
+        raise SettingError(f"corpus must be {wanted}, not {type(source).__name__}")
+    if len(listed := list(source)) != len(keys):
         raise SettingError(
             f"the model has {len(keys):,} documents, but the corpus has {len(listed):,}; give the "
             "texts that it was trained on, and for a table name their column (--column)"
@@ -68,7 +57,32 @@ def as_string(text: Any) -> str:
 def pattern_of(words: Iterable[str]) -> re.Pattern[str]:
     """Finds any of these words, whole and in any case."""
     choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
-    return re.compile(rf"(?<![^\W_])({choices})(?![^\W_])", re.IGNORECASE)
+    return re.compile(f"{_EDGE}({choices}){_EDGE}", re.IGNORECASE)
+
+
+class Highlighter:
+    """Shows a text without the markup that the model ignores, and finds the words that it reads
+    as certain tokens: ponies for the stem poni, and both words of a phrase."""
+
+    def __init__(self, settings: TextSettings) -> None:
+        self._settings = settings
+        self._shown = TextSettings(clean=tuple({"html"} & {*settings.clean}))
+
+    def shown(self, text: Any) -> str:
+        return self._shown.cleaned(as_string(text))
+
+    def words_of(self, query: str) -> set[str]:
+        """Without those that the model drops, such as stop words."""
+        tokenize, typed = self._settings.tokenize, _WORD.findall(self._settings.cleaned(query))
+        return {word for word in typed if tokenize(word)} | set(map(str, tokenize(query)))
+
+    def pattern(self, words: Iterable[str], text: str) -> re.Pattern[str]:
+        wanted = {form for word in words for form in (word, word.replace("_", " ")) if form.strip()}
+        if language := self._settings.stem:
+            found = list(set(_WORD.findall(text[:LONGEST].lower())))
+            parts = {part for word in wanted for part in word.split()} - ENGLISH_CONNECTORS
+            wanted |= set(compress(found, (stem in parts for stem in stems(found, language, ""))))
+        return pattern_of(wanted)
 
 
 def marked(text: str, pattern: re.Pattern[str]) -> list[str]:

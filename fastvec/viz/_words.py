@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastvec._base.extras import require
+from fastvec._base.facade import inner
 from fastvec._base.settings import OneOf, Whole
 from fastvec._base.types import Doubles, PathName, Token
 from fastvec.errors import SettingError, warn
@@ -97,7 +98,8 @@ def _chosen(
     if words is not None:
         return words, group_of
     if unknown := [word for word in group_of if word not in wv]:
-        warn(f"{len(unknown):,} word(s) of groups, such as {unknown[0]!r}, have no vector to draw")
+        fault = f"of groups, such as {unknown[0]!r}, have no vector to draw"
+        warn(f"{len(unknown):,} word(s) {fault}{inner(wv).hint(unknown[0])}")
     if len(keys := list(filter(is_drawn, group_of))) > _DEFAULT_GROUPED:
         warn(
             f"only the first {_DEFAULT_GROUPED:,} of the {len(keys):,} words in groups are drawn; "

@@ -9,7 +9,7 @@ from scipy import stats
 
 import fastvec
 from fastvec.evaluation import retrieval, sentence_similarity
-from fastvec.formats.judgements import read_queries
+from fastvec.formats.judgements import read_judgements, read_queries
 
 QUERIES = {"1": "first, of all", "2": "second", "3": "not judged"}
 ROWS = [(1, "a", 1), (1, "b", 2), (1, "c", 0), (1, "z", 1), (2, "d", 1)]
@@ -168,3 +168,19 @@ def test_the_command_knows_sentences_by_their_content(layout, wv, pairs, cli, wr
         model.save(tmp_path / "m.fv")
         (record,) = json.loads(cli("evaluate", tmp_path / "m.fv", path, "--json")[1])
         assert (record["kind"], record["spearman"]) == ("sentences", spearman(encode, pairs))
+
+
+def test_a_note_of_several_lines_is_no_judgement(write):
+    path = write('query_id,note,doc_id,grade\nq1,"see\nq2,also,d9,1\nthere",d1,2\nq2,ok,d2,1\n')
+    assert read_judgements(path, "utf-8").grades == {"q1": {"d1": 2}, "q2": {"d2": 1}}
+
+
+def test_ids_alone_are_no_queries(write):
+    with pytest.raises(fastvec.FormatError, match="but not their texts"):
+        read_queries(write("id\nq1\nq2\n", "queries.csv"), "utf-8")
+
+
+@pytest.mark.parametrize("text", ["", "a,b,score\n", "a,b,score\nthe dog,a cat,\n"])
+def test_pairs_without_ratings_say_so(text, wv, write):
+    with pytest.raises(fastvec.FormatError, match="has no rating"):
+        sentence_similarity(wv, write(text, "pairs.csv"))

@@ -207,3 +207,11 @@ def test_any_other_folder_is_no_file(tmp_path):
     write_json(tmp_path / "other.json", {})
     with pytest.raises(fastvec.FileError, match="cannot read"):
         load_vectors(tmp_path)
+
+
+def test_a_probe_does_not_weight_the_tokens_again(wv, write, monkeypatch):
+    texts = ["the king", "the dog", "the the queen", "the the man"] * 3
+    features = []
+    monkeypatch.setattr("fastvec.evaluation._probes._probe", lambda x, *_: features.append(x))
+    fastvec.evaluation.classification(wv, write("\n".join(f"{len(x)}x\t{x}" for x in texts)))
+    np.testing.assert_allclose(features[0][2], mean("the the queen", normalize=True), 1e-5)

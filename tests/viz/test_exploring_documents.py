@@ -69,6 +69,26 @@ def test_an_excerpt_has_the_opening_and_the_best_passage():
     assert len("".join(parts)) < 270
 
 
+@pytest.mark.parametrize(
+    ("query", "marks"),
+    [
+        ("the pony", ["Ponies"]),
+        ("special effects", ["special effects"]),
+        ("好看电影", ["电", "影"]),
+    ],
+)
+def test_words_are_marked_as_the_model_reads_them(query, marks):
+    texts = ["Ponies<br />don&#39;t need the special effects 我爱电影院", "other"]
+    rules = {"clean": "html", "lowercase": True, "stopwords": "english", "stem": "english"}
+    phrases = fastvec.Phrases(threshold=1).fit(
+        fastvec.Corpus(["special effects"] * 9, tokenizer="text", **rules)
+    )
+    answers = DocumentAnswers(fastvec.BM25().fit(phrases.transform(texts)), texts)
+    for shown in answers.search(query)["documents"][0], answers.document("0", query):
+        assert " ".join(shown["parts"][1::2]) == " ".join(marks)
+        assert text_of(shown).startswith("Ponies don't need")
+
+
 def test_refusals_of_the_command(wv, cli, write, tmp_path):
     wv.save(vectors := tmp_path / "v.fv")
     fastvec.LSI(n_topics=2).fit(TEXTS).save(lsi := tmp_path / "lsi.fv")

@@ -198,3 +198,8 @@ def test_the_command(wv, cli, write, tmp_path, monkeypatch):
     with threadpool_limits(1):
         assert cli(*start, "--first=9", "--method=tsne", "--no-labels")[0] == 0
     assert drawn[2].axes[0].get_xlabel().startswith("t-SNE of 9") and not labels(drawn[2])
+
+
+def test_a_quoted_word_of_a_group_may_span_lines(write):
+    assert read_groups(write('word,group\n"a\nb",x\nc,y\n'), "utf-8") == [["a\nb", "x"], ["c", "y"]]
+    assert read_groups(write('" x\nb x\nc" y\n'), "utf-8")[1] == ["b", "x"]

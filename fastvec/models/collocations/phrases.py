@@ -207,7 +207,10 @@ class Phrases(Model[ScoredPhrases], Tabular):
         words = ENGLISH_CONNECTORS if given == "english" else given
         kept = {token for word in words for token in cutting.keep_token(word)}
         if words and not kept:
-            warn("the corpus has dropped all the connector_words, so no phrase can hold them")
+            warn(
+                "the corpus has dropped all the connector_words, so no phrase can hold them; find "
+                "the phrases first, and then drop stop words with Corpus.without"
+            )
         return kept
 
     def _find_pairs(self, stream: Stream, found: _Candidates) -> tuple[Pass, Doubles]:

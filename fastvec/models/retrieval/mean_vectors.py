@@ -1,8 +1,5 @@
 """The `MeanVectorIndex` class."""
 
-from itertools import chain
-from typing import Any
-
 import numpy as np
 
 from fastvec._base.facade import inner, pickled_stably
@@ -10,9 +7,8 @@ from fastvec._base.matches import Matches, MatchLists
 from fastvec._base.types import Floats, Longs, Mask, Text, Texts
 from fastvec.errors import CorpusError
 from fastvec.models.documents import VectorSearch, numbered
-from fastvec.text.corpus import Corpus, Source
-from fastvec.text.lines import arrivals
-from fastvec.text.sources import files_of, native_name
+from fastvec.text.corpus import Source
+from fastvec.text.lines import uncut_texts
 from fastvec.vectors.batches import Queries
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 
@@ -38,7 +34,7 @@ class MeanVectorIndex:
         self, wv: KeyedVectors, documents: Source, *, weighting: str = "flat", norm: bool = False
     ) -> None:
         self._wv, self._weighting, self._norm = checked_vectors("wv", wv), weighting, norm
-        vectors = self.transform(_texts_of(documents))
+        vectors = self.transform(uncut_texts(documents))
         if not vectors.any():
             raise CorpusError(f"none of the {len(vectors):,} documents has a word with a vector")
         self._dv = numbered(vectors, inner(wv).text_settings)
@@ -74,11 +70,3 @@ class MeanVectorIndex:
 
     def _are_empty(self, documents: Longs | slice) -> Mask:
         return np.asarray(~inner(self._dv).storage[documents].any(axis=1))
-
-
-def _texts_of(source: Any) -> Any:
-    """Files give their lines uncut, since only the vectors know how to cut them."""
-    if native_name(source):
-        return Corpus(source)
-    names = files_of(source)
-    return chain.from_iterable(arrivals(names, None, None, "utf-8", "strict")) if names else source

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fastvec
@@ -106,3 +107,8 @@ def test_numbered_documents_take_the_tags_of_the_others(texts):
 def test_what_cannot_be_fused(arguments, message, wv):
     with pytest.raises(fastvec.SettingError, match=message):
         Fusion(*arguments(BM25().fit(["a", "b"]), wv))
+
+
+def test_a_series_of_queries_keeps_its_index(texts):
+    answers = BM25().fit(texts).search_many(pd.Series(texts[1:3], ["b", "a"]), 1)
+    assert answers.to_frame()["query"].tolist() == ["b", "a"]
