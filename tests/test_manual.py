@@ -29,7 +29,7 @@ def names(write, tmp_path, monkeypatch):
     for name in ("corpus", "more", "news", "abstracts", "articles", "train", "test", "valid"):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
-    reviews = (f"r{n},{n % 5},{each}" for n, each in enumerate(texts))
+    reviews = (f"r{n},{n % 5},{each} film{n % 20}" for n, each in enumerate(texts))
     write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
     events = (
         f"c{n % 20},{word},2024-01-{n // 20 + 1:02},{n // 20}"

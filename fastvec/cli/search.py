@@ -15,9 +15,11 @@ from fastvec.cli.searching import Documents, open_searcher, search_options
 from fastvec.errors import warn
 from fastvec.formats.delimited import Columns
 from fastvec.formats.judgements import read_queries
+from fastvec.formats.native import read_native
 from fastvec.models.documents import Searcher
 from fastvec.models.retrieval.fusion import document_keys
 from fastvec.text.corpus import Corpus
+from fastvec.text.settings import TextSettings
 
 _SHOWN_WORDS, _SHOWN_CHARACTERS = 12, 120
 
@@ -69,7 +71,7 @@ def command(
     searcher = open_searcher(
         [model, *fuse], documents, by, weight, weighting, workers, is_wmd_usual
     )
-    describe = _Describer(searcher, documents)
+    describe = _Describer(searcher, documents, _text_settings(model))
     if asked is None:
         found = describe(searcher.search(" ".join(text), topn))
         print_result(found, list(map(_cells, found)), as_json, left=3 if corpus else 1)
@@ -82,11 +84,17 @@ def command(
     print_result(answers, rows, as_json, left=4)
 
 
+def _text_settings(model: str) -> TextSettings:
+    if native_kind(model) is None:
+        return TextSettings()
+    return TextSettings.read(read_native(model, verify=False), None)
+
+
 class _Describer:
     """Gives an answer's documents their ids and the starts of their texts, if those are known."""
 
-    def __init__(self, searcher: Searcher, documents: Documents) -> None:
-        self._documents, self._keys = documents, document_keys(searcher)
+    def __init__(self, searcher: Searcher, documents: Documents, settings: TextSettings) -> None:
+        self._documents, self._keys, self._settings = documents, document_keys(searcher), settings
         self._has_texts = bool(documents.names) and len(self._keys or ()) == len(documents.texts)
         if documents.names and not self._has_texts:
             warn("the model has not one tag for each document of --corpus, so no text is shown")
@@ -105,7 +113,8 @@ class _Describer:
             ids = inner(texts).document(number)[:_SHOWN_WORDS]
             words = [texts.vocabulary.words[word] for word in ids]
         else:
-            words = list(text.split() if isinstance(text := texts[number], str) else text)
+            text = texts[number]
+            words = list(self._settings.legible(text).split() if isinstance(text, str) else text)
         return " ".join(map(str, words[:_SHOWN_WORDS]))[:_SHOWN_CHARACTERS]
 
 

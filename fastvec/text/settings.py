@@ -185,6 +185,10 @@ class TextSettings:
         data = text.encode(errors="surrogatepass")
         return self.cleaned_bytes(data, has_lines=False).decode(errors="surrogatepass")
 
+    def legible(self, text: str) -> str:
+        """To show a person: without the markup that these settings take out, but with its links."""
+        return _HTML_ALONE.cleaned(text) if "html" in self.clean else text
+
     def cleaned_bytes(self, text: bytes, *, has_lines: bool) -> bytes:
         return cleaned(text, self.clean, self.tokenizer.spared, has_lines) if self.clean else text
 
@@ -298,6 +302,8 @@ class TextSettings:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+
+_HTML_ALONE = TextSettings(clean=("html",))
 
 # The arguments of `Corpus` that say how text is cut, and their defaults.
 CUTTING = {name: each.default for name, each in signature(TextSettings.of).parameters.items()}

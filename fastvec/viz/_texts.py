@@ -66,10 +66,9 @@ class Highlighter:
 
     def __init__(self, settings: TextSettings) -> None:
         self._settings = settings
-        self._shown = TextSettings(clean=tuple({"html"} & {*settings.clean}))
 
     def shown(self, text: Any) -> str:
-        return self._shown.cleaned(as_string(text))
+        return self._settings.legible(as_string(text))
 
     def words_of(self, query: str) -> set[str]:
         """Without those that the model drops, such as stop words."""

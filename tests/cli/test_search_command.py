@@ -78,3 +78,10 @@ def test_evaluate_scores_a_search(models, cli, write):
     assert (record["kind"], record["mrr"], record["topn"]) == ("retrieval", 0.5, 10)
     assert "recall@1  0.0000" in cli(*arguments, *TABLE, "-n", 1)[1]
     assert "--ids" in cli(*arguments)[2]
+
+
+def test_texts_are_shown_without_the_markup_that_the_model_ignores(cli, write, tmp_path):
+    text, index = write("A &quot;heist&quot;<br />film\nother"), tmp_path / "index.fv"
+    for flags, shown in ([], "&quot;<br />film"), (["--clean=html"], 'A "heist" film'):
+        cli("train", "bm25", text, *flags, "-o", index)
+        assert shown in cli("search", index, "heist", "--corpus", text)[1]
