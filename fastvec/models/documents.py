@@ -13,7 +13,7 @@ from fastvec._base.types import Floats, Ids, Longs, Mask, Text, Texts
 from fastvec.engine.learned import Embedding
 from fastvec.errors import warn
 from fastvec.text.settings import TextSettings
-from fastvec.vectors.batches import Queries, answered, warn_of_unanswered
+from fastvec.vectors.batches import Queries, answered, cut_like, warn_of_unanswered
 from fastvec.vectors.encoding import known_rows, only_text, read_texts, warn_of_empty_texts
 from fastvec.vectors.index import Candidates
 from fastvec.vectors.index.exact import unit
@@ -56,7 +56,8 @@ class VectorSearch(NamedTuple):
         return self._nearest(unit(inner(self.dv).query(vector))[np.newaxis], topn)[0]
 
     def many(self, queries: Queries, topn: int) -> MatchLists:
-        return answered(queries, topn, self._all)
+        own = inner(self.wv)
+        return answered(cut_like(own.text_settings, own.keys, queries), topn, self._all)
 
     def _all(self, texts: list[Text], topn: int) -> list[Matches]:
         is_known = [any(token in self.wv for token in self.wv.tokenize(text)) for text in texts]

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from fastvec._base.types import Token
 from fastvec.errors import SettingError, warn
 from fastvec.text.patterns import Pattern
-from fastvec.text.phrase_table import Pass
+from fastvec.text.phrase_table import Dropping, Pass
 from fastvec.text.rewriting import rewritten
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream
@@ -113,6 +113,13 @@ def check_nothing_lost(
 
     Its text may never have held them, so only a model that `is_strict` refuses it.
     """
+    later = given.phrases.passes[len(own.phrases.passes) :] if given.phrases else []
+    dropped = (word for each in later if isinstance(each, Dropping) for word in each)
+    if (word := next((each for each in dropped if known.find(each) is not None), None)) is not None:
+        evidence = f"Corpus.without dropped the model's word {word!r:.60}"
+        if is_strict:
+            _refuse(given, own, evidence)
+        warn(_mismatch(given, own, evidence))
     if given.splits_like(own):
         return
     losses, present = _losses(known, own, given), set(words)
@@ -214,7 +221,7 @@ def _mismatch(given: TextSettings, own: TextSettings, evidence: str) -> str:
     if isinstance(own.tokenizer, SubwordRule):
         shown = ["the model's SubwordTokenizer" if "tokenizer=" in each else each for each in shown]
     if given.phrases and given.phrases.passes != own.phrases.passes:
-        shown.append("no phrases but the model's")
+        shown.append("no phrases or dropped words but the model's")
     return (
         f"the corpus was not cut as the model's text was: {evidence}; "
         f"pass the text itself, or make the corpus with {', '.join(shown)}"

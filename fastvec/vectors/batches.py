@@ -3,11 +3,15 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
+from fastvec._base.facade import wrap
 from fastvec._base.matches import Matches, MatchLists
 from fastvec._base.settings import Whole
 from fastvec._base.types import Text, Texts
 from fastvec.errors import warn
-from fastvec.vectors.encoding import listed_texts
+from fastvec.text.corpus import Corpus
+from fastvec.text.settings import TextSettings
+from fastvec.vectors.encoding import listed_texts, read_source
+from fastvec.vectors.keys import KeyIndex
 
 Queries: TypeAlias = Texts | Mapping[Any, Text]
 
@@ -24,6 +28,13 @@ def answered(
     ids = [each for each, _ in queries.items()] if hasattr(queries, "items") else None
     texts: list[Text] = [text if isinstance(text, str) else list(text) for text in given]
     return kind.of(search(texts, topn) if texts else [], ids)
+
+
+def cut_like(settings: TextSettings, words: KeyIndex, queries: Queries) -> Queries:
+    """A `Corpus` of queries is cut already, so it must agree with how the documents were."""
+    if isinstance(queries, Corpus):
+        return wrap(Corpus, read_source(settings, queries, 1, words))
+    return queries
 
 
 def warn_of_unanswered(n_unanswered: int, n_queries: int, fault: str = "no known word") -> None:

@@ -24,6 +24,7 @@ USES = {
     "perplexity": lambda model, text: model.perplexity(text),
     "score_batch": lambda model, text: model.score_batch(text),
     "add_documents": lambda model, text: model.add_documents(text),
+    "search_many": lambda model, text: model.search_many(text),
     "wv": lambda model, text: model.wv.mean_vectors(text),
 }
 
@@ -235,6 +236,8 @@ def test_half_of_an_emoji_is_trained_and_saved(make, write, tmp_path):
         assert loaded.word_scores("\ud83d")[0] == ("\ud83d", model.word_scores("\ud83d")[0][1])
     elif make.has("labels"):
         assert loaded.transform("\ud83d").tolist() != loaded.transform("").tolist()
+    elif make.has("search"):
+        assert len(loaded.search("\ud83d", topn=99)) == len(LINES)
     else:
         assert loaded.tokenize("cut \ud83d") == ["cut_\ud83d"]
 

@@ -52,6 +52,13 @@ def test_models_drop_the_same_from_later_texts(joined, words, tmp_path):
     assert "the" not in model.update(LINES).wv
 
 
+def test_a_model_that_knows_the_dropped_words_objects(joined, words):
+    with pytest.warns(FastvecWarning, match="without dropped the model's word"):
+        fastvec.LSI(n_topics=2).fit(joined).transform(words[:8])
+    with pytest.raises(SettingError, match="without dropped the model's word"):
+        fastvec.NGramLM(smoothing="add-k").fit(joined).perplexity(words)
+
+
 def test_later_phrases_span_the_gaps(words):
     phrases = Phrases(min_count=1, threshold=1)
     first = next(iter(phrases.fit_transform(words)))

@@ -28,7 +28,7 @@ from fastvec.models.window.tags import Tags, check_n_tagged, tag_rows
 from fastvec.text.corpus import Source, stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.sources import Reading, native_name
-from fastvec.vectors.batches import Queries, answered, warn_of_unanswered
+from fastvec.vectors.batches import Queries, answered, cut_like, warn_of_unanswered
 from fastvec.vectors.keys import KeyIndex, NumberIndex, StoredKeyIndex
 from fastvec.vectors.storage.subwords import RowLists
 
@@ -130,7 +130,8 @@ class BM25(Model[InvertedIndex]):
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
         """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
-        return answered(queries, topn, self._search_all)
+        learned = self._learned
+        return answered(cut_like(learned.cutting, learned.words, queries), topn, self._search_all)
 
     def _search_all(self, texts: list[Text], topn: int) -> list[Matches]:
         learned, n_threads = self._learned, thread_count(self.workers)
