@@ -244,7 +244,7 @@ def test_half_of_an_emoji_is_trained_and_saved(make, write, tmp_path):
 
 @pytest.mark.having()
 def test_every_model_notices_a_corpus_that_has_lost_its_words(make):
-    model, joined = make().fit(LINES), joining(LINES).transform(LINES)
+    model, joined = make().fit(Corpus(LINES)), joining(LINES).transform(LINES)
     for name in () if make.has("tokenize") else USES.keys() - {"wv"}:
         if make.has(name):
             warned = pytest.warns(FastvecWarning, match="not cut as the model's")
