@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from fastvec.text.vocabulary import Vocabulary as Vocabulary
     from fastvec.vectors.alignment import Alignment as Alignment
     from fastvec.vectors.alignment import align as align
+    from fastvec.vectors.alignment import align_all as align_all
+    from fastvec.vectors.alignment import average as average
     from fastvec.vectors.keyed_vectors import KeyedVectors as KeyedVectors
     from fastvec.vectors.loading import load_vectors as load_vectors
     from fastvec.vectors.vector_index import VectorIndex as VectorIndex
@@ -61,6 +63,8 @@ else:
         "Vocabulary": "text.vocabulary",
         "WMDIndex": "vectors.wmd_index",
         "align": "vectors.alignment",
+        "align_all": "vectors.alignment",
+        "average": "vectors.alignment",
         "load": "models.loading",
         "load_vectors": "vectors.loading",
     }

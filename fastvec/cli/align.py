@@ -2,28 +2,37 @@
 
 import dataclasses
 import logging
+import os
 from typing import Any
 
 import click
 
 from fastvec.cli import options
+from fastvec.cli.average import print_agreement
 from fastvec.cli.opening import load_words
 from fastvec.cli.printing import as_records, print_result
 from fastvec.evaluation import translation
 from fastvec.formats.delimited import Columns
 from fastvec.formats.output import VECTOR_FORMATS, check_output
 from fastvec.text.sources import find_files
-from fastvec.vectors.alignment import LOOKUPS, METHODS, align
+from fastvec.vectors.alignment import LOOKUPS, METHODS, align, align_all
 from fastvec.vectors.matching import typed_key
 
 logger = logging.getLogger(__name__)
+
+_ALL = (
+    "Every argument is a file of vectors. Turn all into one space, and save them in the folder -o."
+)
+_FOR_TWO = "test", "method", "lookup", "topn", "encoding", "delimiter", "columns"
 
 
 @click.command("align")
 @click.argument("source")
 @click.argument("target")
 @click.argument("pairs", metavar="[DICTIONARY]", required=False)
+@click.argument("more", metavar="[MORE]...", nargs=-1)
 @click.option("-o", "--output", metavar="FILE", help="For SOURCE's vectors in TARGET's space.")
+@click.option("--all", "aligns_all", is_flag=True, help=_ALL)
 @click.option("--test", metavar="FILE", help="A dictionary to score the map on.")
 @click.option("--translate", "words", multiple=True, metavar="WORD", help="Repeatable.")
 @options.argument_of(align, "method", "The kind of map.", type=click.Choice(METHODS))
@@ -38,7 +47,9 @@ def command(
     source: str,
     target: str,
     pairs: str | None,
+    more: list[str],
     output: str | None,
+    aligns_all: bool,
     test: str | None,
     words: list[str],
     method: str,
@@ -55,6 +66,15 @@ def command(
 
     A line of DICTIONARY has a word of SOURCE and one of TARGET. Without it, shared words are used.
     """
+    if aligns_all:
+        options.refuse_given(_FOR_TWO, "two spaces, not for --all")
+        if words or not output:
+            raise click.UsageError("--all needs a folder as -o, and takes no --translate")
+        names = [source, target, *([pairs] if pairs else []), *more]
+        _align_all(names, output, as_json, limit=limit, encoding=vectors_encoding)
+        return
+    if more:
+        raise click.UsageError("to align more than two files, give --all")
     if not (output or test or words):
         raise click.UsageError("give -o, --test or --translate")
     inputs = [file for each in (source, target, pairs, test) if each for file in find_files(each)]
@@ -83,3 +103,16 @@ def command(
         report["translations"][word] = as_records(found)
         rows.append((word, " ".join(str(key) for key, _ in found)))
     print_result(report, rows, as_json, left=2)
+
+
+def _align_all(names: list[str], folder: str, as_json: bool, **loading: Any) -> None:
+    outputs = [os.path.join(folder, os.path.basename(name)) for name in names]
+    if len(set(outputs)) < len(outputs):
+        raise click.UsageError("the files keep their names in the folder, so those must differ")
+    os.makedirs(folder, exist_ok=True)
+    for output in outputs:
+        check_output(output, VECTOR_FORMATS, names)
+    spaces = align_all(load_words(name, **loading) for name in names)
+    for wv, output in zip(spaces, outputs, strict=True):
+        wv.save(output)
+    print_agreement(names, spaces, as_json)

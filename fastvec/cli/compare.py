@@ -30,7 +30,7 @@ _GRID_HELP = "Values of a setting to try, for the models that have it; repeatabl
 _MODELS = list(dict.fromkeys([*USUAL_MODELS, *comparable_models()]))
 
 
-def _parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[str, list[Any]]:
+def parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[str, list[Any]]:
     grid: dict[str, list[Any]] = {}
     for axis in axes:
         name, _equals, values = axis.partition("=")
@@ -52,7 +52,7 @@ def _value(text: str) -> Any:
 @click.argument("corpus", nargs=-1, required=True)
 @click.option("--set", "sets", multiple=True, default=NAMES, help="As for `evaluate`; repeatable.")
 @options.all_by_default("--model", "models", type=click.Choice(_MODELS), help=_MODEL_HELP)
-@click.option("--grid", multiple=True, callback=_parse_grid, metavar="NAME=A,B", help=_GRID_HELP)
+@click.option("--grid", multiple=True, callback=parse_grid, metavar="NAME=A,B", help=_GRID_HELP)
 @options.workers_option
 @options.corpus_options
 @options.reporting_options

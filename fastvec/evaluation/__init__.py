@@ -1,6 +1,8 @@
 """Scores of vectors, alignments, topics and classifiers."""
 
 from fastvec.evaluation._analogies import AnalogyResult, analogies
+from fastvec.evaluation._association import AxisResult, WEATResult, semantic_axis, weat
+from fastvec.evaluation._change import ChangeResult, WordChange, change
 from fastvec.evaluation._choices import multiple_choice
 from fastvec.evaluation._coherence import CoherenceResult, coherence
 from fastvec.evaluation._compare import Trial, compare
@@ -12,11 +14,14 @@ from fastvec.evaluation._recommendation import RecommendationResult, recommendat
 from fastvec.evaluation._results import AccuracyResult, Result
 from fastvec.evaluation._similarity import SimilarityResult, similarity
 from fastvec.evaluation._splitting import Split, split_by_time
+from fastvec.evaluation._stability import StabilityResult, stability
 from fastvec.evaluation._translation import TranslationResult, translation
 
 __all__ = [
     "AccuracyResult",
     "AnalogyResult",
+    "AxisResult",
+    "ChangeResult",
     "CoherenceResult",
     "LabelScores",
     "LabellingResult",
@@ -27,9 +32,13 @@ __all__ = [
     "Result",
     "SimilarityResult",
     "Split",
+    "StabilityResult",
     "TranslationResult",
     "Trial",
+    "WEATResult",
+    "WordChange",
     "analogies",
+    "change",
     "classification",
     "coherence",
     "compare",
@@ -38,8 +47,11 @@ __all__ = [
     "multiple_choice",
     "node_classification",
     "recommendation",
+    "semantic_axis",
     "similarity",
     "split_by_time",
+    "stability",
     "tagging",
     "translation",
+    "weat",
 ]  # fmt: skip

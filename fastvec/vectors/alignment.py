@@ -1,7 +1,7 @@
-"""Linear maps from one space of vectors to another: two languages, or two periods of one."""
+"""Linear maps from one space of vectors to another: two languages, or several periods or runs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -9,15 +9,16 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastvec._base.facade import inner, pickled_stably
-from fastvec._base.settings import OneOf, Whole, yes_or_no
-from fastvec._base.types import Floats, Neighbours, PathName, Token
+from fastvec._base.settings import OneOf, Whole, is_several, yes_or_no
+from fastvec._base.types import Array, Floats, Neighbours, PathName, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.delimited import Columns
 from fastvec.formats.word_lists import WordPairs, read_dictionary
+from fastvec.vectors.encoding import finite_vectors
 from fastvec.vectors.index import Ranking
 from fastvec.vectors.index.exact import best_rows, unit
-from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, with_keys_of
-from fastvec.vectors.keys import checked_pairs
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, keyed, with_keys_of
+from fastvec.vectors.keys import KeyIndex, checked_pairs
 from fastvec.vectors.matching import match_rows
 
 Pairs: TypeAlias = PathName | Iterable[tuple[Token, Token]] | dict[Any, Any]
@@ -27,6 +28,7 @@ LOOKUPS = ("csls", "nearest")
 
 _CSLS_NEIGHBOURS = 10
 _CSLS_SOURCES = 50_000  # the most frequent; all would cost the product of the two vocabularies
+_MOST_SWEEPS, _LEAST_GAIN = 50, 1e-6
 
 
 @pickled_stably
@@ -126,17 +128,111 @@ def align(
     x, y = (wv.vectors[column] for wv, column in zip(sides, rows.T, strict=True))
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise SettingError("some of the pairs' vectors hold NaN")
-    if len(rows) < x.shape[1]:
-        warn(
-            f"{len(rows)} pair(s) with vectors are too few to fix a map of {x.shape[1]} dimensions"
-        )
+    _warn_if_too_few(*x.shape)
     x, y = ((unit(each) if norm else each).astype(np.float64) for each in (x, y))
-    if method == "orthogonal":  # Procrustes: U V', from the SVD of X'Y
-        left, _, right = np.linalg.svd(x.T @ y, full_matrices=False)
-        matrix = left @ right
-    else:
-        matrix = np.linalg.lstsq(x, y, rcond=None)[0]
+    matrix = _rotation(x, y) if method == "orthogonal" else np.linalg.lstsq(x, y, rcond=None)[0]
     return Alignment(*sides, matrix.astype(np.float32), len(rows))
+
+
+def _rotation(x: Array, y: Array) -> Array:
+    """That which takes x nearest to y. Procrustes: U V', from the SVD of X'Y."""
+    left, _, right = np.linalg.svd((x.T @ y).astype(np.float64), full_matrices=False)
+    return np.asarray(left @ right, x.dtype)
+
+
+def align_all(spaces: Iterable[KeyedVectors]) -> list[KeyedVectors]:
+    """Turn several spaces so that they agree as well as they can on the words that all have.
+
+    This is generalised Procrustes analysis (Gower 1975): each is fitted to the mean of the others,
+    so none is favoured. All cosines within a space are kept.
+
+    Args:
+        spaces: Vectors of one size, such as those of several runs or periods.
+
+    Returns:
+        A copy of each, with all its keys. They lie on the axes of the first, whose numbers stay.
+
+    Raises:
+        SettingError: The sizes differ, no word is in all the spaces, or its vectors hold NaN.
+    """
+    listed = checked_spaces("spaces", spaces)
+    if len(sizes := {wv.vector_size for wv in listed}) > 1:
+        raise SettingError(f"the spaces must have one vector size, not {sorted(sizes)}")
+    if not (words := shared_keys(listed)):
+        raise SettingError(f"no word has a vector in all the {len(listed)} spaces")
+    if len(listed) > 1:
+        _warn_if_too_few(len(words), listed[0].vector_size)
+    shared = [unit(finite_vectors(wv, words)) for wv in listed]
+    turns = [_rotation(each, shared[0]) for each in shared]
+    total = np.sum([each @ turn for each, turn in zip(shared, turns, strict=True)], axis=0)
+    for _ in range(_MOST_SWEEPS if len(listed) > 2 else 0):
+        before = np.square(total).sum(dtype=np.float64)
+        for at, each in enumerate(shared):
+            total -= each @ turns[at]
+            turns[at] = _rotation(each, total)
+            total += each @ turns[at]
+        if np.square(total).sum(dtype=np.float64) < before * (1 + _LEAST_GAIN):
+            break
+    first, *rest = listed
+    turned = [wv.vectors @ (turn @ turns[0].T) for wv, turn in zip(rest, turns[1:], strict=True)]
+    return list(map(with_keys_of, listed, [first.vectors.copy(), *turned]))
+
+
+def average(spaces: Iterable[KeyedVectors]) -> KeyedVectors:
+    """The mean of several runs' vectors, which has less of any one run's noise.
+
+    Args:
+        spaces: As for `align_all`, which is applied first.
+
+    Returns:
+        The words of any of them, those of the first space first. A word's vector and count are its
+        means over the spaces that have it.
+
+    Raises:
+        SettingError: As for `align_all`.
+    """
+    return mean_of_aligned(align_all(spaces))
+
+
+def mean_of_aligned(spaces: list[KeyedVectors]) -> KeyedVectors:
+    keys = KeyIndex(list(dict.fromkeys(key for wv in spaces for key in wv)))
+    sums = np.zeros((len(keys), spaces[0].vector_size), np.float32)
+    n_spaces, counts = np.zeros(len(keys), np.float32), np.zeros(len(keys))
+    for wv in spaces:
+        rows = keys.find_all(wv.index_to_key)
+        sums[rows] += wv.vectors
+        n_spaces[rows] += 1
+        counts[rows] += np.nan if wv.counts is None else wv.counts
+    means = None if np.isnan(counts).any() else np.rint(counts / n_spaces).astype(np.int64)
+    return keyed(keys, sums / n_spaces[:, np.newaxis], inner(spaces[0]).text_settings, means)
+
+
+def agreement(spaces: list[KeyedVectors], words: list[Token]) -> Floats:
+    """For each of several aligned spaces, each word's mean cosine with itself in the others."""
+    vectors = np.stack([unit(wv[words]) for wv in spaces])
+    others = (vectors.sum(axis=0) - vectors) / (len(spaces) - 1)
+    return np.asarray(np.einsum("swk,swk->sw", vectors, others))
+
+
+def checked_spaces(name: str, spaces: Any) -> list[KeyedVectors]:
+    """One space, or several."""
+    if isinstance(spaces, Mapping):
+        spaces = spaces.values()
+    is_one = isinstance(spaces, KeyedVectors) or not is_several(spaces)
+    if not (listed := [spaces] if is_one else list(spaces)):
+        raise SettingError(f"{name} must hold at least one KeyedVectors")
+    return [checked_vectors(name, wv) for wv in listed]
+
+
+def shared_keys(spaces: list[KeyedVectors]) -> list[Token]:
+    """Those with a row in every space, in the order of the first."""
+    tables = [wv.key_to_index for wv in spaces[1:]]
+    return [key for key in spaces[0] if all(key in table for table in tables)]
+
+
+def _warn_if_too_few(n_pairs: int, size: int) -> None:
+    if n_pairs < size:
+        warn(f"{n_pairs} pair(s) with vectors are too few to fix a map of {size} dimensions")
 
 
 def as_word_pairs(pairs: Any, encoding: str, delimiter: str | None, columns: Columns) -> WordPairs:

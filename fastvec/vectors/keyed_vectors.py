@@ -325,6 +325,15 @@ class KeyedVectors:
             counts = np.append(counts, 0)[rows]
         return keyed(KeyIndex(known), self[known], self._inner.text_settings, counts)
 
+    def centred(self) -> "KeyedVectors":
+        """A copy with the mean vector subtracted, so that unrelated words have cosines near zero.
+
+        Rows that hold NaN are left out of the mean. A subword model's n-grams are not copied.
+        """
+        is_sound = np.isfinite(vectors := self.vectors).all(axis=1, keepdims=True)
+        mean = vectors.sum(axis=0, dtype=np.float64, where=is_sound) / max(is_sound.sum(), 1)
+        return with_keys_of(self, vectors - mean.astype(np.float32))
+
     def add_vectors(
         self, keys: Iterable[Token] | Token, weights: ArrayLike, *, replace: bool = False
     ) -> None:

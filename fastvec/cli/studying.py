@@ -1,0 +1,82 @@
+"""What the commands of studies share: the model to train, lists of words, and tables."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from fastvec._base.frames import Columns
+from fastvec.cli import options
+from fastvec.cli.compare import parse_grid
+from fastvec.cli.printing import print_table
+from fastvec.evaluation._compare import comparable_models, list_runs
+from fastvec.formats.table_writing import check_table_output
+from fastvec.formats.word_sets import read_words
+from fastvec.text.sources import find_files
+
+_SETTING = "A setting of the model, such as epochs=5; repeatable."
+
+table_option = click.option(
+    "-o", "--output", metavar="FILE", help="For the whole table: .csv, .tsv or .parquet."
+)
+rows_option = click.option("--rows", type=click.IntRange(0), default=20, help="How many to print.")
+model_options = options.together(
+    click.option(
+        "--model",
+        type=click.Choice(list(comparable_models())),
+        default="skipgram",
+        help="What to train.",
+    ),
+    click.option(
+        "--setting", multiple=True, callback=parse_grid, metavar="NAME=VALUE", help=_SETTING
+    ),
+)
+
+
+def take_model(given: dict[str, Any]) -> Any:
+    """The untrained model that `model_options` ask for. It repeats itself for a seed, if it can."""
+    name, grid = given.pop("model"), given.pop("setting")
+    make = comparable_models()[name]
+    if unknown := grid.keys() - vars(make()).keys():
+        raise click.UsageError(f"{name} has no setting {min(unknown)!r}")
+    if own := grid.keys() & {"seed", "workers"}:
+        raise click.UsageError(f"give {options.flag(min(own))}, not a --setting")
+    (_, settings), *others = list_runs([name], grid, None)
+    if others:
+        raise click.UsageError("give one value for each --setting")
+    return make(**({"deterministic": True} if "deterministic" in vars(make()) else {}) | settings)
+
+
+def check_table(output: str | None, inputs: Iterable[str]) -> None:
+    if output:
+        check_table_output(output, [file for name in inputs for file in find_files(name)])
+
+
+def word_list_option(name: str, help: str, required: bool = True) -> Any:
+    def parse(_: click.Context, __: click.Parameter, value: str | None) -> list[str] | None:
+        if value is None:
+            return None
+        if os.path.isfile(value) or value.endswith((".txt", ".csv", ".json")):
+            return read_words(value, "utf-8")
+        return [word.strip() for word in value.split("," if "," in value else None) if word.strip()]
+
+    return click.option(name, required=required, callback=parse, metavar="A,B,...|FILE", help=help)
+
+
+def records_of(columns: Columns) -> list[dict[str, Any]]:
+    lists = (each.tolist() if hasattr(each, "tolist") else each for each in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+
+
+def print_records(records: list[dict[str, Any]]) -> None:
+    """As a table, less the lists of neighbours, which are too long for one."""
+    if records:
+        names = [name for name in records[0] if "neighbours" not in name]
+        print_table([names, *([_shown(name, each[name]) for name in names] for each in records)])
+
+
+def _shown(name: str, cell: Any) -> Any:
+    if not isinstance(cell, float):
+        return cell
+    return f"{cell:.2g}" if name.endswith("_value") else f"{cell:.3f}"

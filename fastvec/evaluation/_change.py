@@ -1,0 +1,348 @@
+"""Which words are used differently from one period to another."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from fastvec._base.facade import inner
+from fastvec._base.frames import Columns, Tabular
+from fastvec._base.machine import thread_count
+from fastvec._base.progress import step_bar
+from fastvec._base.settings import SEED, Whole
+from fastvec._base.threads import blas_threads, in_order
+from fastvec._base.types import Doubles, Floats, Longs, Mask, Neighbours, Token
+from fastvec.errors import CorpusError, SettingError, UnknownKeyError, warn
+from fastvec.evaluation._dealing import Groups, count_as_large, q_values
+from fastvec.evaluation._periods import Periods, read_labelled, read_separate
+from fastvec.evaluation._training import checked_model, untrained_like
+from fastvec.evaluation._uses import Batch, Uses
+from fastvec.text.settings import TextSettings
+from fastvec.vectors.index.exact import unit
+from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
+from fastvec.vectors.keys import KeyIndex
+from fastvec.vectors.matching import typed_key
+
+logger = logging.getLogger(__name__)
+
+FALSE_DISCOVERIES = 0.05
+
+_PASSAGE = 1000  # tokens, where a period is a single document
+_PRIOR_USES = 10  # a period's vector starts from the word's usual one, as if from so many uses
+_ENOUGH_AS_LARGE = 10  # controls; a p-value is then known to about a third of itself
+_FINEST_Q = 0.01
+_MORE_ROUNDS = 3  # each brings the controls to ten times as many
+_NEIGHBOURS_AMONG = 20_000  # the commonest words
+
+
+@dataclass(frozen=True, eq=False)
+class WordChange:
+    """One word of a `ChangeResult`. Its dictionaries go by period.
+
+    Example:
+        >>> result["gay"].neighbours["later"][:3]
+    """
+
+    word: Token
+    change: float
+    p_value: float
+    q_value: float
+    counts: dict[Token, int]
+    neighbours: dict[Token, Neighbours]  # in the periods that use it enough
+    distances: dict[Token, float]  # from its vector in the first of those
+    controls: Floats = field(repr=False)  # the change in each of the first controls
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Findings:
+    """Arrays with a row for each word, the commonest first."""
+
+    periods: list[Token]
+    keys: KeyedVectors  # each word's vector over all the periods
+    counts: Longs
+    is_used: Mask  # enough, in each period, to be compared
+    vectors: Floats  # by word and period, of length one
+    changes: Doubles
+    farthest: Longs  # the two periods that the change is between
+    controls: Floats
+    p_values: Doubles
+    q_values: Doubles
+    topn: int
+
+
+class ChangeResult(Tabular):
+    """What `change` found. It holds its words in order: first those whose `q_value` is at most
+    0.05, and then the others, each from the largest change down.
+
+    Example:
+        >>> result = fastvec.evaluation.change("1900s.txt", "1990s.txt")
+        >>> result.to_frame().head(20)
+        >>> result["gay"].p_value
+    """
+
+    def __init__(self, found: _Findings) -> None:
+        self._found = found
+        self._order = np.lexsort([-found.changes, found.q_values > FALSE_DISCOVERIES])
+
+    @property
+    def periods(self) -> list[Token]:
+        """Their names, in order."""
+        return list(self._found.periods)
+
+    @property
+    def words(self) -> list[Token]:
+        """All that were compared."""
+        return [self._found.keys.index_to_key[row] for row in self._order.tolist()]
+
+    @property
+    def changed(self) -> list[Token]:
+        """Those whose `q_value` is at most 0.05: about one in twenty, at most, is there by chance."""
+        return self.words[: np.count_nonzero(self._found.q_values <= FALSE_DISCOVERIES)]
+
+    @cached_property
+    def vectors(self) -> dict[Token, KeyedVectors]:
+        """For each period, the vectors of the words that it uses enough. All are in one space."""
+        found, spaces = self._found, {}
+        for at, period in enumerate(found.periods):
+            rows = np.flatnonzero(found.is_used[:, at])
+            keys = KeyIndex([found.keys.index_to_key[row] for row in rows.tolist()])
+            text = inner(found.keys).text_settings
+            spaces[period] = keyed(keys, found.vectors[rows, at], text, found.counts[rows, at])
+        return spaces
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return self._key(word) in self._found.keys
+
+    def __getitem__(self, word: Token) -> WordChange:
+        """Raises `UnknownKeyError` for a word that was not compared."""
+        found, key = self._found, self._key(word)
+        if key not in found.keys:
+            raise UnknownKeyError(
+                f"{word!r} was not compared; a word needs min_count uses, in two documents or "
+                "more, in each of two periods"
+            )
+        row = found.keys.key_to_index[key]
+        used = {found.periods[at]: found.vectors[row, at] for at in found.is_used[row].nonzero()[0]}
+        first = next(iter(used.values()))
+        return WordChange(
+            key,
+            *(float(each[row]) for each in (found.changes, found.p_values, found.q_values)),
+            counts=dict(zip(found.periods, found.counts[row].tolist(), strict=True)),
+            neighbours={period: self._neighbours(period, [key])[0] for period in used},
+            distances={period: max(0.0, float(1 - first @ each)) for period, each in used.items()},
+            controls=found.controls[row].copy(),
+        )
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self):,} words in {len(self.periods)} periods"
+        return f"<ChangeResult of {sizes}; {len(self.changed):,} changed: {self.changed[:8]}>"
+
+    def _key(self, word: Any) -> Any:
+        return typed_key(self._found.keys, word) if isinstance(word, str) else word
+
+    def _neighbours(self, period: Token, words: list[Token]) -> list[Neighbours]:
+        wv = self.vectors[period]
+        return wv.search(words, self._found.topn, restrict_vocab=_NEIGHBOURS_AMONG) if words else []
+
+    def _columns(self) -> Columns:
+        return self._table
+
+    @cached_property
+    def _table(self) -> Columns:
+        found, order, words = self._found, self._order, self.words
+        columns: dict[str, Any] = {"word": words, "change": found.changes[order]}
+        columns |= {"p_value": found.p_values[order], "q_value": found.q_values[order]}
+        columns["control_change"] = found.controls.mean(axis=1, dtype=np.float64)[order]
+        if len(found.periods) > 2:
+            for name, places in zip(("from", "to"), found.farthest[order].T, strict=True):
+                columns[name] = [found.periods[at] for at in places.tolist()]
+        for at, period in enumerate(found.periods):
+            columns[f"count_{period}"] = found.counts[order, at]
+        for period, wv in self.vectors.items():
+            lists = dict(zip(wv, self._neighbours(period, wv.index_to_key), strict=True))
+            joined = (" ".join(str(key) for key, _ in lists.get(word, ())) for word in words)
+            columns[f"neighbours_{period}"] = list(joined)
+        return columns
+
+
+def change(
+    earlier: Any,
+    later: Any = None,
+    *,
+    periods: str | int | Iterable[Any] | None = None,
+    span: int | None = None,
+    cuts: Iterable[int] | int | None = None,
+    model: Any = None,
+    min_count: int = 10,
+    window: int = 5,
+    controls: int = 200,
+    passage: int | None = None,
+    topn: int = 8,
+    seed: int = 1,
+    workers: int | None = None,
+    **reading: Any,
+) -> ChangeResult:
+    """Find the words whose use differs between periods by more than chance would make it.
+
+    A word's vector in a period is the mean of its contexts there. A control deals the documents
+    that hold the word at random between the periods, so that each keeps its number of them.
+
+    Args:
+        earlier: A `Corpus`, or anything that `Corpus` takes. Without `later`: a list, or a dict by
+            period, of those; or all the documents, with `periods`.
+        later: The corpus to compare it with.
+        periods: Each document's period; or their column, if `earlier` is a table or a data frame.
+        span: Group the periods, which are numbers or dates, into runs of so many years.
+        cuts: Or start a new period at each of these years.
+        model: Its settings train the vectors that describe contexts, once, on all the periods; by
+            default, skip-gram. Or `KeyedVectors` to use as they are.
+        min_count: A word is compared in the periods that use it so often, in two documents or more.
+        window: The farthest context word on each side.
+        controls: For every word. One that few of them match gets up to a thousand times as many.
+        passage: Cut the documents into parts of so many tokens, and deal those.
+        topn: Neighbours to list for each word and period.
+        seed: Of the training and the deals.
+        workers: Threads; by default, all the CPUs.
+        **reading: Arguments of `Corpus`, such as `column`, `tokenizer` and `lowercase`.
+
+    Returns:
+        A row for each word, with its change, p-value, q-value, counts and neighbours.
+
+    Raises:
+        SettingError: There are not 2 to 50 periods, or they were cut into words in different ways.
+        CorpusError: A period is empty, or no word is common enough in two of them.
+    """
+    min_count, window = Whole(2)("min_count", min_count), Whole(1, 100)("window", window)
+    controls, topn = Whole(20, 10_000)("controls", controls), Whole(0, 1000)("topn", topn)
+    passage = None if passage is None else Whole(2)("passage", passage)
+    n_threads, random = thread_count(workers), np.random.default_rng(SEED("seed", seed))
+    is_trained = isinstance(model, KeyedVectors)
+    model = model if is_trained else checked_model(model)
+    if periods is not None and later is not None:
+        raise SettingError("periods= divides one corpus, so it cannot go with a second")
+    if periods is not None:
+        texts = read_labelled(earlier, periods, span, cuts, workers, reading)
+    elif span is not None or cuts is not None:
+        raise SettingError("span and cuts group the values of periods= (--periods); give that too")
+    else:
+        sources = earlier if later is None else {"earlier": earlier, "later": later}
+        texts = read_separate(sources, workers, reading)
+
+    texts = _fit_to_deal(texts, passage, random)
+    if not is_trained:
+        n_training = thread_count(model.workers if workers is None else workers)
+        model = untrained_like(model, seed, n_training).fit(texts.stream).wv
+    with blas_threads(1):  # the words are shared out instead
+        uses = Uses(texts, model, window, min_count, random)
+        sums, ratios, p_values = _test(uses, controls, seed, n_threads)
+    words = [texts.stream.vocabulary.words[each] for each in uses.ids.tolist()]
+    described = texts.names, words, texts.stream.text_settings
+    return ChangeResult(_findings(*described, uses, sums, ratios, p_values, topn))
+
+
+def _fit_to_deal(texts: Periods, passage: int | None, random: np.random.Generator) -> Periods:
+    texts = texts.shuffled(random)
+    if not (sizes := texts.sizes()).all():
+        raise CorpusError(f"the period {texts.names[sizes.argmin()]!r} has no words")
+    if passage is None and np.count_nonzero(sizes > 1) < 2:
+        passage = _PASSAGE
+        warn(
+            f"the period {texts.names[sizes.argmin()]!r} is one document, so passages of {passage:,} "
+            "tokens are dealt instead; a p-value then says only that these texts differ, and not "
+            "that others of their periods would"
+        )
+    if passage:
+        sizes = (texts := texts.in_passages(passage).shuffled(random)).sizes()
+    if lone := [name for name, size in zip(texts.names, sizes, strict=True) if size == 1]:
+        warn(f"no word is compared in a period of one document: {lone!r:.200}")
+    if len(sizes) == 2 and sizes.sum() < 40:
+        n_deals = math.comb(sizes.sum(), sizes[0]) // (2 if sizes[0] == sizes[1] else 1)
+        if n_deals < 200:
+            warn(
+                f"{sizes[0]} and {sizes[1]} documents can be dealt in only {n_deals} ways, so expect "
+                f"no p-value under {1 / n_deals:.2g}; passage= (--passage) deals shorter parts"
+            )
+    return texts
+
+
+def _test(uses: Uses, n_controls: int, seed: int, n_threads: int) -> tuple[Floats, Floats, Doubles]:
+    """Each word's sums by period, its first controls as shares of its real ratio, and its p-value.
+
+    Only the words that few controls match go on to a further round (Besag and Clifford 1991).
+    """
+    n_words, n_periods = uses.counts.shape
+    sums = np.empty((n_words, n_periods, uses.vector_size + 1), np.float32)
+    shares = np.empty((n_words, n_controls), np.float32)
+    n_as_large, n_dealt = np.zeros((2, n_words), np.int64)
+
+    def deal(n_deals: int, batch: Batch) -> None:
+        bundles, sums[batch.words] = uses.sums(batch)
+        groups, first = Groups(bundles, batch.layout), int(batch.words[0])
+        real = groups.real()
+        dealt = groups.dealt(n_deals, np.random.default_rng([seed, n_deals, first]))
+        if not n_dealt[first]:
+            shares[batch.words] = dealt / np.maximum(real, 1e-6)[:, np.newaxis]
+        n_as_large[batch.words] += count_as_large(dealt, real)
+        n_dealt[batch.words] += n_deals
+
+    open_words = np.arange(n_words)
+    for turn in range(1 + _MORE_ROUNDS):
+        total, batches = n_controls * 10**turn, uses.batches(open_words)
+        logger.info("dealing %s controls for %s words", f"{total:,}", f"{len(open_words):,}")
+        with step_bar(f"{total:,} controls", len(batches)) as advance:
+            for _ in in_order(partial(deal, total - int(n_dealt.max())), batches, n_threads):
+                advance()
+        open_words = open_words[n_as_large[open_words] < _ENOUGH_AS_LARGE]
+        # Where many words have changed, their q-values are small without finer p-values.
+        if not len(open_words) or (turn and n_words / (len(open_words) * total) < _FINEST_Q):
+            break
+    return sums, shares, (n_as_large + 1) / (n_dealt + 1)
+
+
+def _findings(
+    periods: list[Token],
+    words: list[Token],
+    text_settings: TextSettings,
+    uses: Uses,
+    sums: Floats,
+    shares: Floats,
+    p_values: Doubles,
+    topn: int,
+) -> _Findings:
+    is_used, counts = uses.layouts > 0, uses.counts
+    usual = sums.sum(axis=1, keepdims=True)
+    own_share = (counts / (counts + _PRIOR_USES)).astype(np.float32)[..., np.newaxis]
+    vectors = unit(own_share * _means(sums) + (1 - own_share) * _means(usual))
+    is_pair = np.triu(is_used[:, :, np.newaxis] & is_used[:, np.newaxis], 1)
+    cosines, squares = vectors @ vectors.swapaxes(1, 2), np.einsum("wpk,wpk->wp", vectors, vectors)
+    # One less the cosine, but zero for a word that has no contexts at all.
+    distances = (squares[:, :, np.newaxis] + squares[:, np.newaxis]) / 2 - cosines
+    distances = np.where(is_pair, distances.clip(0), -1).reshape(len(words), -1)
+    changes = distances.max(axis=1)
+    return _Findings(
+        periods=periods,
+        keys=keyed(KeyIndex(words), _means(usual)[:, 0], text_settings),
+        counts=counts,
+        is_used=is_used,
+        vectors=vectors,
+        changes=changes.astype(np.float64),
+        farthest=np.stack(np.divmod(distances.argmax(axis=1), len(periods)), axis=1),
+        controls=shares * changes[:, np.newaxis],
+        p_values=p_values,
+        q_values=q_values(p_values),
+        topn=topn,
+    )
+
+
+def _means(sums: Floats) -> Floats:
+    return sums[..., :-1] / np.maximum(sums[..., -1:], np.float32(1e-12))

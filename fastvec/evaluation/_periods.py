@@ -1,0 +1,214 @@
+"""The texts of several periods, as one corpus whose documents know their period."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fastvec._base.facade import inner, wrap
+from fastvec._base.settings import Whole, is_key, is_several
+from fastvec._base.threads import slices
+from fastvec._base.types import Longs, Token
+from fastvec.errors import CorpusError, SettingError, warn
+from fastvec.formats.delimited import checked_delimiter
+from fastvec.formats.streams import check_codec
+from fastvec.text.corpus import Corpus, stream_of
+from fastvec.text.event_tables import CodedTable, read_coded
+from fastvec.text.sources import Reading
+from fastvec.text.stream import Stream, StreamWriter
+
+MAX_PERIODS = 50
+_IDS_A_COPY = 1 << 22
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_YEAR = re.compile(r"(?<![\d.:+])\d{4}(?!\d)|(?<=\d\.)\d{4}(?!\d)(?<!:\d\d\.\d{4})")
+
+
+@dataclass(frozen=True, eq=False)
+class Periods:
+    names: list[Token]
+    stream: Stream
+    of_document: Longs  # its period's place among the names
+
+    def sizes(self) -> Longs:
+        """How many documents of each period hold any word."""
+        filled = self.of_document[np.diff(self.stream.offsets) > 0]
+        return np.bincount(filled, minlength=len(self.names))
+
+    def in_passages(self, length: int) -> Self:
+        offsets = self.stream.offsets
+        n_parts = -(-np.diff(offsets) // length)
+        owners = np.repeat(np.arange(len(n_parts)), n_parts)
+        places = np.arange(len(owners)) - (np.cumsum(n_parts) - n_parts)[owners]
+        cuts = np.append(offsets[owners] + places * length, offsets[-1])
+        stream = replace(self.stream, offsets=cuts, longest_document=int(np.diff(cuts).max()))
+        return replace(self, stream=stream, of_document=self.of_document[owners])
+
+    def shuffled(self, random: np.random.Generator) -> Self:
+        """So that a document's place says nothing of its period. Those of none are left out."""
+        order = random.permutation(np.flatnonzero(self.of_document >= 0))
+        stream = inner(wrap(Corpus, replace(self.stream, groups=None, is_later=None))[order])
+        return replace(self, stream=stream, of_document=self.of_document[order])
+
+
+def read_separate(sources: Any, workers: int | None, reading: dict[str, Any]) -> Periods:
+    """From a corpus for each period: a mapping from their names, or else they are numbered."""
+    if not isinstance(sources, Mapping | list | tuple):
+        raise SettingError(
+            "give two corpora, a list or a dict with one for each period, or one with periods="
+        )
+    named = dict(sources if isinstance(sources, Mapping) else enumerate(sources))
+    _check_number(len(named), "to compare the documents of one corpus, give periods=")
+    streams = [read_text(source, workers, reading) for source in named.values()]
+    for name, stream in zip(named, streams, strict=True):
+        if stream.text_settings.describe() != streams[0].text_settings.describe():
+            raise SettingError(
+                f"the periods {next(iter(named))!r} and {name!r} were cut into words in "
+                "different ways, which would pass for change; read them with the same options"
+            )
+    owners = np.repeat(np.arange(len(streams)), [each.n_documents for each in streams])
+    return Periods(
+        [name if is_key(name) else str(name) for name in named], _joined(streams), owners
+    )
+
+
+def read_labelled(
+    source: Any,
+    periods: Any,
+    span: int | None,
+    cuts: Iterable[int] | int | None,
+    workers: int | None,
+    reading: dict[str, Any],
+) -> Periods:
+    """From one corpus and each document's period, or from a table and the column of those."""
+    if span is not None and cuts is not None:
+        raise SettingError("give span or cuts, not both")
+    span = None if span is None else Whole(1)("span", span)
+    listed = [] if cuts is None else cuts if is_several(cuts) else [cuts]
+    starts = sorted({Whole(-(2**63))("cuts", each) for each in listed})
+    if is_key(periods):
+        table, stream = _read_table(source, periods, workers, dict(reading))
+    elif is_several(periods):
+        cells = periods if hasattr(periods, "dtype") else list(periods)
+        table = read_coded({"periods": cells}, ["periods"], None, "utf-8")
+        stream = read_text(source, workers, reading)
+    else:
+        raise SettingError(f"periods must name a column, or list them, not {periods!r:.50}")
+    if len(table.codes) != stream.n_documents:
+        found = f"{stream.n_documents:,} documents but {len(table.codes):,} periods"
+        raise SettingError(f"there are {found}; each document needs one")
+
+    labels = _in_years(table, span, starts) if span or starts else _as_labels(table.cells[0])
+    ranked = sorted({each for each in labels if each is not None})
+    _check_number(len(ranked), "span= (--span) or cuts= (--cut) groups years into periods")
+    places = {label: place for place, label in enumerate(ranked)}
+    owners = np.array([-1 if each is None else places[each] for each in labels])[table.codes[:, 0]]
+    if (missing := np.flatnonzero(owners < 0)).size:
+        first = table.where(missing[0]).rstrip(",")
+        warn(f"left out {len(missing):,} document(s) with no period, the first at {first}")
+    return Periods([name for _, name in ranked], stream, owners)
+
+
+def read_text(source: Any, workers: int | None, reading: dict[str, Any]) -> Stream:
+    """`reading` holds arguments of `Corpus`."""
+    if reading and isinstance(source, Corpus):
+        raise SettingError(f"a Corpus is read already, so it cannot take {min(reading)}=")
+    if hasattr(source, "columns"):  # iterating over a data frame would give its headings
+        reading = dict(reading)
+        source = _texts(read_coded(source, [_text_column(reading)], None, "utf-8"))
+    return stream_of(Reading(source, reading), workers)
+
+
+def _read_table(
+    source: Any, periods: Any, workers: int | None, reading: dict[str, Any]
+) -> tuple[CodedTable, Stream]:
+    if isinstance(source, Corpus):
+        raise SettingError("a Corpus has no columns; give periods= a value for each document")
+    columns = [periods, _text_column(reading)]
+    delimiter = checked_delimiter(reading.pop("delimiter", None))
+    table = read_coded(source, columns, delimiter, check_codec(reading.pop("encoding", "utf-8")))
+    return table, read_text(_texts(table), workers, reading)
+
+
+def _text_column(reading: dict[str, Any]) -> Any:
+    if (column := reading.pop("column", None)) is None:
+        raise SettingError("name the table's column of texts with column= (--column)")
+    return column
+
+
+def _texts(table: CodedTable) -> list[str]:
+    """Those of its last column."""
+    texts = ["" if cell is None else str(cell) for cell in table.cells[-1]]
+    return [texts[code] for code in table.codes[:, -1].tolist()]
+
+
+Label = tuple[float, Token] | None  # what a period is sorted by, and its name
+
+
+def _as_number(cell: Any) -> float | None:
+    with suppress(TypeError):
+        return float(cell) if not isinstance(cell, str) or _NUMBER.fullmatch(cell) else None
+    return None
+
+
+def _as_labels(cells: list[Any]) -> list[Label]:
+    """Numbers and years rise. Other names keep the order in which they first occur."""
+    names: list[Any] = []
+    for cell in cells:
+        number = _as_number(cell)
+        is_whole = number is not None and number.is_integer() and not isinstance(cell, bool)
+        names.append(None if cell is None else int(number or 0) if is_whole else str(cell))
+    times = {name: _time_of(name) for name in names if name is not None}
+    is_timed = None not in times.values()
+    order: dict[Any, Any] = times if is_timed else {name: at for at, name in enumerate(times)}
+    return [None if name is None else (order[name], name) for name in names]
+
+
+def _time_of(cell: Any) -> float | None:
+    """A number as it is; or the year of a date, whatever its layout."""
+    if (number := _as_number(cell)) is not None:
+        return number if np.isfinite(number) else None
+    if isinstance(year := getattr(cell, "year", None), int):
+        return year
+    years = _YEAR.findall(re.sub(r"(?<=:\d\d) ?[-+]\d{4}\b", "", str(cell)))  # less any time zone
+    return int(years[0]) if len(years) == 1 else None
+
+
+def _in_years(table: CodedTable, span: int | None, starts: list[int]) -> list[Label]:
+    years: list[int | None] = []
+    for code, cell in enumerate(table.cells[0]):
+        if (time := None if cell is None else _time_of(cell)) is None and cell is not None:
+            where = table.where(int(np.argmax(table.codes[:, 0] == code)))
+            raise CorpusError(
+                f"{where} has {cell!r:.50}, which is no number, nor a date with a year"
+            )
+        years.append(None if time is None else int(time // 1))
+    bins = {
+        year: year // span if span else bisect_right(starts, year)
+        for year in sorted(set(years) - {None})  # type: ignore[type-var]
+        if year is not None
+    }
+    first = {number: year for year, number in reversed(bins.items())}
+    last = {number: year for year, number in bins.items()}
+    names = {n: f"{first[n]}-{last[n]}" if first[n] < last[n] else str(last[n]) for n in last}
+    return [None if year is None else (bins[year], names[bins[year]]) for year in years]
+
+
+def _check_number(n_periods: int, advice: str) -> None:
+    if not 2 <= n_periods <= MAX_PERIODS:
+        raise SettingError(f"there must be 2 to {MAX_PERIODS} periods, not {n_periods:,}; {advice}")
+
+
+def _joined(streams: list[Stream]) -> Stream:
+    words = list(dict.fromkeys(word for each in streams for word in each.vocabulary.words))
+    places = {word: place for place, word in enumerate(words)}
+    with StreamWriter(streams[0].text_settings, streams[0].budget) as writer:
+        for stream in streams:
+            new_ids = np.array([places[word] for word in stream.vocabulary.words], np.uint32)
+            for some in slices(len(stream.ids), _IDS_A_COPY):
+                writer.append(new_ids[stream.ids[some]], np.zeros(0, np.int64))
+            writer.append(np.zeros(0, np.uint32), stream.offsets[1:] - len(stream.ids))
+        return writer.finish(words)
