@@ -8,17 +8,24 @@ model describes the contexts of all those that leave its words as they are.
 
 import argparse
 import time
+from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 import fastvec
+from fastvec import Corpus, KeyedVectors
 from fastvec.evaluation import change
+
+Documents = list[list[str]]
+Planted = dict[tuple[int, float], list[str]]  # by uses in a period, and the share traded
 
 BANDS = (10, 30), (30, 300), (300, np.inf)  # of a word's uses in the period that has fewer
 
 
-def read(path, n_tokens):
+def read(path: str, n_tokens: int) -> Documents:
     documents = []
     with open(path, encoding="utf-8") as lines:
         for line in lines:
@@ -28,27 +35,28 @@ def read(path, n_tokens):
     return documents
 
 
-def divided(documents, random, share=0.5):
+def divided(documents: Documents, random: Generator, share: float = 0.5) -> list[Documents]:
     is_earlier = random.permutation(len(documents)) < share * len(documents)
     return [[documents[at] for at in np.flatnonzero(is_earlier == side)] for side in (True, False)]
 
 
-def glued(documents, n_parts):
+def glued(documents: Documents, n_parts: int) -> Documents:
     parts = np.array_split(np.arange(len(documents)), n_parts)
     return [list(chain.from_iterable(documents[at] for at in part)) for part in parts]
 
 
-def by_topic(documents, wv):
-    topics = fastvec.KeyedVectors(range(len(documents)), wv.mean_vectors(documents)).cluster(20)
-    return [documents[at] for at in sorted(topics, key=topics.get)]
+def by_topic(documents: Documents, wv: KeyedVectors) -> Documents:
+    known = [each for each in documents if any(word in wv for word in each)]
+    topics = KeyedVectors(range(len(known)), wv.mean_vectors(known)).cluster(20)
+    return [known[at] for at in sorted(range(len(known)), key=topics.__getitem__)]
 
 
-def thinned(documents, words, random):
+def thinned(documents: Documents, words: set[str], random: Generator) -> Documents:
     """Four in five of the documents that hold any of these words are left out."""
     return [each for each in documents if words.isdisjoint(each) or random.random() < 0.2]
 
 
-def renamed(documents, words, random):
+def renamed(documents: Documents, words: set[str], random: Generator) -> Documents:
     """Four in five of these words' uses get another spelling, and stay where they are."""
     return [
         [word + "'" if word in words and random.random() < 0.8 else word for word in document]
@@ -56,37 +64,39 @@ def renamed(documents, words, random):
     ]
 
 
-def null_cases(documents, wv, random):
+def null_cases(
+    documents: Documents, wv: KeyedVectors, random: Generator
+) -> Iterator[tuple[str, list[Any], set[str]]]:
     """Each is a title, the periods, and the words to judge if not all."""
-    ranked, ordered = wv.index_to_key, by_topic(documents, wv)
-    yield "random halves", divided(documents, random), None
-    yield "a tenth against the rest", divided(documents, random, 0.1), None
-    yield "halves, each sorted by topic", divided(ordered, random), None
-    yield "five periods", [documents[at::5] for at in range(5)], None
-    for _ in range(8):  # words share these few documents, so one division says little
-        yield "10 long documents each, by topic", divided(glued(ordered, 20), random), None
+    ranked, ordered = list(map(str, wv)), by_topic(documents, wv)
+    yield "random halves", divided(documents, random), set()
+    yield "a tenth against the rest", divided(documents, random, 0.1), set()
+    yield "halves, each sorted by topic", divided(ordered, random), set()
+    yield "five periods", [documents[at::5] for at in range(5)], set()
+    long = Corpus(map(" ".join, glued(ordered, 20)))
+    for _ in range(12):  # all words share these few documents, so one division says little
+        halves = [long[each] for each in np.split(random.permutation(20), 2)]
+        yield "10 long documents each, of one topic apiece", halves, set()
     for _ in range(4):
         earlier, later = divided(documents, random)
-        words = set(random.choice(ranked[300:3000], 60).tolist())
+        words = set(random.choice(ranked[200:1000], 50).tolist())
         yield "a word in a fifth as many documents", [earlier, thinned(later, words, random)], words
     for _ in range(2):
         earlier, later = divided(glued(documents, 40), random)
-        words = set(random.choice(ranked[100:3000], 200).tolist())
-        spelt = renamed(later, words, random)
-        yield "a word a fifth as often, in 20 long documents", [earlier, spelt], words
+        words = set(random.choice(ranked[50:1200], 300).tolist())
+        texts = [list(map(" ".join, each)) for each in (earlier, renamed(later, words, random))]
+        yield "a word a fifth as often in each of 20 long documents", texts, words
 
 
-def calibration(documents, wv, random):
+def calibration(documents: Documents, wv: KeyedVectors, random: Generator) -> None:
     print("| nothing changed | tests | p < 0.05 | p < 0.01 | rare | middling | common | q < 0.05 |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    rows = {}
+    rows: dict[str, list[Any]] = {}
     for title, periods, words in null_cases(documents, wv, random):
-        spellings = [word for word in words or () if word in wv]
-        both = fastvec.KeyedVectors(  # the other spelling means the same
-            [*wv, *(word + "'" for word in spellings)], np.vstack([wv.vectors, wv[spellings]])
-        )
+        # The judged words are no contexts, or thinning one would truly change the others.
+        others = wv.subset(word for word in wv if word not in words)
         seed = int(random.integers(2**32))
-        frame = change(periods, model=both, seed=seed, topn=0).to_frame()
+        frame = change(periods, model=others, seed=seed, topn=0).to_frame()
         counts = frame.filter(like="count_")
         columns = frame.p_value, frame.q_value, counts[counts >= 10].min(axis=1)
         chosen = frame.word.isin(words or frame.word)
@@ -99,10 +109,13 @@ def calibration(documents, wv, random):
         print("|", " | ".join([title, *cells, str(np.sum(q < 0.05))]), "|", flush=True)
 
 
-def planted(documents, ranked, counts, random):
+def planted(
+    documents: Documents, ranked: list[Any], counts: Any, random: Generator
+) -> tuple[Documents, Documents, Planted]:
     """In the later half, pairs of words of like frequency trade a share of their uses."""
     earlier, later = divided(documents, random)
-    trades, cases = {}, {}
+    trades: dict[str, tuple[str, float]] = {}
+    cases: Planted = {}
     for uses in (20, 50, 200):
         middle = int(np.searchsorted(-counts, -2 * uses))
         near = iter(random.permutation(ranked[max(middle - 90, 0) : middle + 90]).tolist())
@@ -112,20 +125,20 @@ def planted(documents, ranked, counts, random):
                 trades |= {a: (b, share), b: (a, share)}
                 cases.setdefault((uses, share), []).extend([a, b])
 
-    def traded(word):
+    def traded(word: str) -> str:
         return trades[word][0] if word in trades and random.random() < trades[word][1] else word
 
     return earlier, [list(map(traded, document)) for document in later], cases
 
 
-def usual_ranking(earlier, later, words):
+def usual_ranking(earlier: Documents, later: Documents, words: list[Any]) -> list[Any]:
     """A model for each period, Procrustes, and the cosine."""
     first, second = (fastvec.Word2Vec().fit(each).wv for each in (earlier, later))
     turned = fastvec.align(first, second).wv
     return sorted(words, key=lambda word: second.similarity(word, turned[word]))
 
 
-def power(documents, wv, random):
+def power(documents: Documents, wv: KeyedVectors, random: Generator) -> None:
     earlier, later, cases = planted(documents, wv.index_to_key, wv.counts, random)
     started = time.process_time()
     result = change(earlier, later)
@@ -151,10 +164,10 @@ def power(documents, wv, random):
         print(f"planted among the first 100, by {name}: {len(true.intersection(ranking[:100]))}")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
-    parser.add_argument("--tokens", type=int, default=2_000_000)
+    parser.add_argument("--tokens", type=int, default=1_000_000)
     parser.add_argument("--only", choices=["calibration", "power"])
     given = parser.parse_args()
     documents = read(given.corpus, given.tokens)

@@ -71,10 +71,11 @@ def command(
     if vectors:
         options.refuse_given(["model", "setting"], "training, not for --vectors")
         model = load_words(vectors)
-    own = {name: given.pop(name) for name in _OWN} | {"periods": periods, "cuts": cuts or None}
+    own = {name: given.pop(name) for name in _OWN}
+    own |= {"model": model, "periods": periods, "cuts": cuts or None}
     source = dict(zip(corpora, corpora, strict=True)) if periods is None else named_files(corpora)
     sources = corpora if periods is None and len(corpora) == 2 else [source]
-    result = change(*sources, model=model, **own, **options.corpus_arguments(given))
+    result = change(*sources, **own | options.corpus_arguments(given))
 
     if output:
         write_table(output, columns_of(result))

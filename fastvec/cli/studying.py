@@ -1,7 +1,7 @@
 """What the commands of studies share: the model to train, lists of words, and tables."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -9,6 +9,7 @@ import click
 from fastvec._base.frames import Columns
 from fastvec.cli import options
 from fastvec.cli.compare import parse_grid
+from fastvec.cli.options import Function
 from fastvec.cli.printing import print_table
 from fastvec.evaluation._compare import comparable_models, list_runs
 from fastvec.formats.table_writing import check_table_output
@@ -53,7 +54,7 @@ def check_table(output: str | None, inputs: Iterable[str]) -> None:
         check_table_output(output, [file for name in inputs for file in find_files(name)])
 
 
-def word_list_option(name: str, help: str, required: bool = True) -> Any:
+def word_list_option(name: str, help: str, required: bool = True) -> Callable[[Function], Function]:
     def parse(_: click.Context, __: click.Parameter, value: str | None) -> list[str] | None:
         if value is None:
             return None

@@ -25,7 +25,7 @@ from fastvec.formats.table_writing import write_table
 @options.vector_options
 @options.reporting_options
 def command(names: list[str], output: str | None, as_json: bool, **given: Any) -> None:
-    """Test whether X lies nearer to A, rather than B, than Y does. Several files are several runs."""
+    """Test whether X leans to A, against B, more than Y does. Several files are several runs."""
     studying.check_table(output, names)
     own = {name: given.pop(name) for name in (*"xyab", "permutations", "seed")}
     result = weat([load_words(name, **given) for name in names], **own)

@@ -17,7 +17,7 @@ from fastvec._base.settings import SEED, Whole
 from fastvec._base.threads import blas_threads, in_order
 from fastvec._base.types import Doubles, Floats, Longs, Mask, Neighbours, Token
 from fastvec.errors import CorpusError, SettingError, UnknownKeyError, warn
-from fastvec.evaluation._dealing import Groups, count_as_large, q_values
+from fastvec.evaluation._dealing import Groups, count_as_large, means_of, q_values
 from fastvec.evaluation._periods import Periods, read_labelled, read_separate
 from fastvec.evaluation._training import checked_model, untrained_like
 from fastvec.evaluation._uses import Batch, Uses
@@ -29,10 +29,9 @@ from fastvec.vectors.matching import typed_key
 
 logger = logging.getLogger(__name__)
 
-FALSE_DISCOVERIES = 0.05
-
+_MOST_Q = 0.05  # of a word that counts as changed
 _PASSAGE = 1000  # tokens, where a period is a single document
-_PRIOR_USES = 10  # a period's vector starts from the word's usual one, as if from so many uses
+_PRIOR_USES = 30  # a period's vector starts from the word's usual one, as if from so many uses
 _ENOUGH_AS_LARGE = 10  # controls; a p-value is then known to about a third of itself
 _FINEST_Q = 0.01
 _MORE_ROUNDS = 3  # each brings the controls to ten times as many
@@ -48,13 +47,14 @@ class WordChange:
     """
 
     word: Token
-    change: float
+    change: float  # the distance, less the controls' mean
     p_value: float
     q_value: float
+    distance: float  # between its vectors in the two periods that differ most
     counts: dict[Token, int]
     neighbours: dict[Token, Neighbours]  # in the periods that use it enough
-    distances: dict[Token, float]  # from its vector in the first of those
-    controls: Floats = field(repr=False)  # the change in each of the first controls
+    path: dict[Token, float]  # the distance from the first of those
+    controls: Floats = field(repr=False)  # the distance in each of the first controls
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,8 +66,10 @@ class _Findings:
     counts: Longs
     is_used: Mask  # enough, in each period, to be compared
     vectors: Floats  # by word and period, of length one
+    paths: Floats  # by word and period
     changes: Doubles
-    farthest: Longs  # the two periods that the change is between
+    distances: Doubles
+    farthest: Longs  # the two periods that the distance is between
     controls: Floats
     p_values: Doubles
     q_values: Doubles
@@ -86,7 +88,7 @@ class ChangeResult(Tabular):
 
     def __init__(self, found: _Findings) -> None:
         self._found = found
-        self._order = np.lexsort([-found.changes, found.q_values > FALSE_DISCOVERIES])
+        self._order = np.lexsort([found.p_values, -found.changes, found.q_values > _MOST_Q])
 
     @property
     def periods(self) -> list[Token]:
@@ -100,8 +102,8 @@ class ChangeResult(Tabular):
 
     @property
     def changed(self) -> list[Token]:
-        """Those whose `q_value` is at most 0.05: about one in twenty, at most, is there by chance."""
-        return self.words[: np.count_nonzero(self._found.q_values <= FALSE_DISCOVERIES)]
+        """Those whose `q_value` is at most 0.05. About one in twenty is there by chance."""
+        return self.words[: np.count_nonzero(self._found.q_values <= _MOST_Q)]
 
     @cached_property
     def vectors(self) -> dict[Token, KeyedVectors]:
@@ -132,14 +134,14 @@ class ChangeResult(Tabular):
                 "more, in each of two periods"
             )
         row = found.keys.key_to_index[key]
-        used = {found.periods[at]: found.vectors[row, at] for at in found.is_used[row].nonzero()[0]}
-        first = next(iter(used.values()))
+        used = {found.periods[at]: found.paths[row, at] for at in found.is_used[row].nonzero()[0]}
         return WordChange(
             key,
             *(float(each[row]) for each in (found.changes, found.p_values, found.q_values)),
+            distance=float(found.distances[row]),
             counts=dict(zip(found.periods, found.counts[row].tolist(), strict=True)),
             neighbours={period: self._neighbours(period, [key])[0] for period in used},
-            distances={period: max(0.0, float(1 - first @ each)) for period, each in used.items()},
+            path={period: float(each) for period, each in used.items()},
             controls=found.controls[row].copy(),
         )
 
@@ -151,8 +153,10 @@ class ChangeResult(Tabular):
         return typed_key(self._found.keys, word) if isinstance(word, str) else word
 
     def _neighbours(self, period: Token, words: list[Token]) -> list[Neighbours]:
+        if not words or not self._found.topn:
+            return [[] for _ in words]
         wv = self.vectors[period]
-        return wv.search(words, self._found.topn, restrict_vocab=_NEIGHBOURS_AMONG) if words else []
+        return wv.search(words, self._found.topn, restrict_vocab=_NEIGHBOURS_AMONG)
 
     def _columns(self) -> Columns:
         return self._table
@@ -162,7 +166,8 @@ class ChangeResult(Tabular):
         found, order, words = self._found, self._order, self.words
         columns: dict[str, Any] = {"word": words, "change": found.changes[order]}
         columns |= {"p_value": found.p_values[order], "q_value": found.q_values[order]}
-        columns["control_change"] = found.controls.mean(axis=1, dtype=np.float64)[order]
+        columns["distance"] = found.distances[order]
+        columns["control_distance"] = found.controls.mean(axis=1, dtype=np.float64)[order]
         if len(found.periods) > 2:
             for name, places in zip(("from", "to"), found.farthest[order].T, strict=True):
                 columns[name] = [found.periods[at] for at in places.tolist()]
@@ -257,9 +262,9 @@ def _fit_to_deal(texts: Periods, passage: int | None, random: np.random.Generato
     if passage is None and np.count_nonzero(sizes > 1) < 2:
         passage = _PASSAGE
         warn(
-            f"the period {texts.names[sizes.argmin()]!r} is one document, so passages of {passage:,} "
-            "tokens are dealt instead; a p-value then says only that these texts differ, and not "
-            "that others of their periods would"
+            f"the period {texts.names[sizes.argmin()]!r} is one document, so passages of "
+            f"{passage:,} tokens are dealt instead; a p-value then says only that these texts "
+            "differ, and not that others of their periods would"
         )
     if passage:
         sizes = (texts := texts.in_passages(passage).shuffled(random)).sizes()
@@ -269,8 +274,8 @@ def _fit_to_deal(texts: Periods, passage: int | None, random: np.random.Generato
         n_deals = math.comb(sizes.sum(), sizes[0]) // (2 if sizes[0] == sizes[1] else 1)
         if n_deals < 200:
             warn(
-                f"{sizes[0]} and {sizes[1]} documents can be dealt in only {n_deals} ways, so expect "
-                f"no p-value under {1 / n_deals:.2g}; passage= (--passage) deals shorter parts"
+                f"{sizes[0]} and {sizes[1]} documents can be dealt in only {n_deals} ways, so "
+                f"expect no p-value under {1 / n_deals:.2g}; passage= (--passage) cuts them up"
             )
     return texts
 
@@ -320,29 +325,30 @@ def _findings(
     topn: int,
 ) -> _Findings:
     is_used, counts = uses.layouts > 0, uses.counts
-    usual = sums.sum(axis=1, keepdims=True)
+    usual = means_of(sums.sum(axis=1, keepdims=True))
     own_share = (counts / (counts + _PRIOR_USES)).astype(np.float32)[..., np.newaxis]
-    vectors = unit(own_share * _means(sums) + (1 - own_share) * _means(usual))
+    vectors = own_share * means_of(sums) + (1 - own_share) * usual
+    # The contexts of a word such as "the" nearly cancel, and what is left may point anywhere. So
+    # all vectors get one more number in common, which is as large as a typical vector is long.
+    typical = max(np.median(np.linalg.norm(usual, axis=2)), 1e-6)
+    lifted = unit(np.pad(vectors, [(0, 0), (0, 0), (0, 1)], constant_values=typical))
+    apart = (1 - lifted @ lifted.swapaxes(1, 2)).clip(0)
     is_pair = np.triu(is_used[:, :, np.newaxis] & is_used[:, np.newaxis], 1)
-    cosines, squares = vectors @ vectors.swapaxes(1, 2), np.einsum("wpk,wpk->wp", vectors, vectors)
-    # One less the cosine, but zero for a word that has no contexts at all.
-    distances = (squares[:, :, np.newaxis] + squares[:, np.newaxis]) / 2 - cosines
-    distances = np.where(is_pair, distances.clip(0), -1).reshape(len(words), -1)
-    changes = distances.max(axis=1)
+    distances = np.where(is_pair, apart, -1).reshape(len(words), -1)
+    largest = distances.max(axis=1)
+    controls = shares * largest[:, np.newaxis]
     return _Findings(
         periods=periods,
-        keys=keyed(KeyIndex(words), _means(usual)[:, 0], text_settings),
+        keys=keyed(KeyIndex(words), usual[:, 0], text_settings),
         counts=counts,
         is_used=is_used,
-        vectors=vectors,
-        changes=changes.astype(np.float64),
+        vectors=unit(vectors),
+        paths=apart[np.arange(len(words)), is_used.argmax(axis=1)],
+        changes=(largest - controls.mean(axis=1, dtype=np.float64)).clip(0),
+        distances=largest.astype(np.float64),
         farthest=np.stack(np.divmod(distances.argmax(axis=1), len(periods)), axis=1),
-        controls=shares * changes[:, np.newaxis],
+        controls=controls,
         p_values=p_values,
         q_values=q_values(p_values),
         topn=topn,
     )
-
-
-def _means(sums: Floats) -> Floats:
-    return sums[..., :-1] / np.maximum(sums[..., -1:], np.float32(1e-12))

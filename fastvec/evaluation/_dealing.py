@@ -20,7 +20,7 @@ class Groups:
         sizes = [size for size in sizes if size]
         self._n_groups, self._labels = len(sizes), np.repeat(np.arange(len(sizes)), sizes)
         vectors, totals = sums[..., :-1], sums[..., -1:]
-        centre = vectors.sum(1, keepdims=True) / (totals.sum(1, keepdims=True) + _TINY)
+        centre = means_of(sums.sum(axis=1, keepdims=True))
         # The uses in one document are alike, so it weighs only the root of their number.
         weights = np.sqrt(totals)
         weighted = (vectors - totals * centre) / (weights + _TINY)
@@ -63,7 +63,12 @@ class Groups:
         pooled = np.einsum("wdg,wdgk->wdk", scales, vectors)
         common = np.einsum("wdk,wdk->wd", pooled, pooled) / (trust.sum(axis=2) + _TINY)
         spread = (trust * lengths / whole).sum(axis=2) - common
-        return np.asarray(spread.clip(0) / (self._n_groups - 1), np.float32)
+        return np.asarray(spread.clip(0) / max(self._n_groups - 1, 1), np.float32)
+
+
+def means_of(sums: Floats) -> Floats:
+    """The last number of a sum is its weight."""
+    return sums[..., :-1] / np.maximum(sums[..., -1:], np.float32(_TINY))
 
 
 def count_as_large(controls: Floats, real: Floats) -> Longs:

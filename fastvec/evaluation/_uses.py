@@ -15,6 +15,7 @@ from fastvec._base.facade import inner
 from fastvec._base.threads import slices
 from fastvec._base.types import Floats, Longs
 from fastvec.errors import CorpusError
+from fastvec.evaluation._background import background_of, shifts_of
 from fastvec.evaluation._periods import Periods
 from fastvec.text.stream import Stream
 from fastvec.text.vocabulary import keep_probabilities
@@ -53,6 +54,7 @@ class Uses:
         random: np.random.Generator,
     ) -> None:
         self._stream, self._contexts = periods.stream, _context_vectors(periods.stream, wv)
+        self._background = background_of(periods, self._contexts, random)
         self._steps = np.delete(np.arange(-window, window + 1), window)
         self._nearness = (1 - (np.abs(self._steps) - 1) / window).astype(np.float32)
         counts, positions, cells = _sample_uses(periods, min_count, random)
@@ -92,8 +94,8 @@ class Uses:
         return batches
 
     def sums(self, batch: Batch) -> tuple[Floats, Floats]:
-        """For each word, the weighted sum of the contexts in each bundle, and that in each period.
-        The last number of a sum is its weight."""
+        """For each word, the weighted sum of the contexts in each bundle, and that in each period,
+        less the background. The last number of a sum is its weight."""
         n_rows, stream = sum(batch.layout) + len(batch.layout), self._stream
         parts = list(map(slice, self._starts[batch.words], self._ends[batch.words]))
         rows = np.concatenate([self._rows[part] + at * n_rows for at, part in enumerate(parts)])
@@ -110,7 +112,11 @@ class Uses:
         matrix = sparse.csr_array((weights.ravel(), ids.ravel(), bounds), shape)
         sums = (matrix @ self._contexts).reshape(len(parts), n_rows, -1)
         ends = np.cumsum(np.add(batch.layout, 1))
-        return np.delete(sums, ends - 1, axis=1), np.add.reduceat(sums, [0, *ends[:-1]], axis=1)
+        totals = np.add.reduceat(sums, [0, *ends[:-1]], axis=1)
+        shifts = shifts_of(totals, self._background)
+        totals[..., :-1] -= totals[..., -1:] * shifts
+        sums[..., :-1] -= sums[..., -1:] * np.repeat(shifts, np.add(batch.layout, 1), axis=1)
+        return np.delete(sums, ends - 1, axis=1), totals
 
 
 def _context_vectors(stream: Stream, wv: KeyedVectors) -> Floats:
@@ -153,7 +159,7 @@ def _sample_uses(
 
 
 def _bundling(n_documents: Longs) -> tuple[Longs, Longs]:
-    """From each word's documents in the periods that count: its bundles' size, and their numbers."""
+    """From each word's documents in the periods that count: its bundles' size and numbers."""
     second_most = np.sort(n_documents, axis=1)[:, -2]
     fewest = np.where(n_documents > 0, n_documents, second_most[:, np.newaxis]).min(axis=1)
     sizes = np.minimum(-(-second_most // _BUNDLES), fewest // _FEWEST_BUNDLES).clip(1)

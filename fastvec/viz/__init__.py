@@ -10,6 +10,12 @@ from fastvec.viz._explorer import explore
 from fastvec.viz._plots import plot_flow, plot_loss, plot_lsi, plot_pairs, plot_words
 
 __all__ = [
+    "explore",
     "plot_change",
-    "explore", "plot_confusion", "plot_flow", "plot_loss", "plot_lsi", "plot_pairs", "plot_words",
+    "plot_confusion",
+    "plot_flow",
+    "plot_loss",
+    "plot_lsi",
+    "plot_pairs",
+    "plot_words",
 ]  # fmt: skip

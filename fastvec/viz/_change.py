@@ -60,10 +60,15 @@ def _neighbours(ax: Any, found: Any, periods: list[Token], n_lines: int) -> None
 
 
 def _controls(ax: Any, found: Any) -> None:
-    end = max(found.change, found.controls.max(), 1e-3) * 1.08
+    end = max(found.distance, found.controls.max(), 1e-3) * 1.08
     label = f"{len(found.controls):,} shuffled controls"
     ax.hist(found.controls, bins=50, range=(0, end), color=GREY, label=label)
-    ax.axvline(found.change, ymax=0.78, color=ORANGE, linewidth=2, label="the real periods")
-    ax.set(xlim=(0, end), ylim=(0, ax.get_ylim()[1] * 1.25), yticks=[], xlabel="change")
+    ax.axvline(found.distance, ymax=0.78, color=ORANGE, linewidth=2, label="the real periods")
+    ax.set(
+        xlim=(0, end),
+        ylim=(0, ax.get_ylim()[1] * 1.25),
+        yticks=[],
+        xlabel="distance between periods",
+    )
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.legend(loc="upper center", ncols=2, frameon=False, fontsize=8)
