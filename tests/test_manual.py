@@ -29,6 +29,8 @@ def names(write, tmp_path, monkeypatch):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
     write(f"text\n{text}", "reviews.csv")
+    rows = (f"{1900 + at // 2},{line}" for at, line in enumerate(texts))
+    write("\n".join(["year,text", *rows]), "speeches.csv")
     events = (
         f"c{n % 20},{word},2024-01-{n // 20 + 1:02},{n // 20}"
         for n, word in enumerate(text.split()[:400])

@@ -64,7 +64,8 @@ class _Findings:
     periods: list[Token]
     keys: KeyedVectors  # each word's vector over all the periods
     counts: Longs
-    is_used: Mask  # enough, in each period, to be compared
+    is_used: Mask  # enough, in each period
+    is_compared: Mask  # used in two; of other words, only the vectors mean anything
     vectors: Floats  # by word and period, of length one
     paths: Floats  # by word and period
     changes: Doubles
@@ -88,7 +89,8 @@ class ChangeResult(Tabular):
 
     def __init__(self, found: _Findings) -> None:
         self._found = found
-        self._order = np.lexsort([found.p_values, -found.changes, found.q_values > _MOST_Q])
+        order = np.lexsort([found.p_values, -found.changes, found.q_values > _MOST_Q])
+        self._order = order[found.is_compared[order]]
 
     @property
     def periods(self) -> list[Token]:
@@ -123,12 +125,13 @@ class ChangeResult(Tabular):
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return self._key(word) in self._found.keys
+        row = self._found.keys.key_to_index.get(self._key(word))
+        return row is not None and bool(self._found.is_compared[row])
 
     def __getitem__(self, word: Token) -> WordChange:
         """Raises `UnknownKeyError` for a word that was not compared."""
         found, key = self._found, self._key(word)
-        if key not in found.keys:
+        if key not in self:
             raise UnknownKeyError(
                 f"{word!r} was not compared; a word needs min_count uses, in two documents or "
                 "more, in each of two periods"
@@ -174,7 +177,8 @@ class ChangeResult(Tabular):
         for at, period in enumerate(found.periods):
             columns[f"count_{period}"] = found.counts[order, at]
         for period, wv in self.vectors.items():
-            lists = dict(zip(wv, self._neighbours(period, wv.index_to_key), strict=True))
+            known = [word for word in words if word in wv]
+            lists = dict(zip(known, self._neighbours(period, known), strict=True))
             joined = (" ".join(str(key) for key, _ in lists.get(word, ())) for word in words)
             columns[f"neighbours_{period}"] = list(joined)
         return columns
@@ -287,12 +291,14 @@ def _test(uses: Uses, n_controls: int, seed: int, n_threads: int) -> tuple[Float
     """
     n_words, n_periods = uses.counts.shape
     sums = np.empty((n_words, n_periods, uses.vector_size + 1), np.float32)
-    shares = np.empty((n_words, n_controls), np.float32)
+    shares = np.zeros((n_words, n_controls), np.float32)
     n_as_large, n_dealt = np.zeros((2, n_words), np.int64)
 
     def deal(n_deals: int, batch: Batch) -> None:
         bundles, sums[batch.words] = uses.sums(batch)
-        groups, first = Groups(bundles, batch.layout), int(batch.words[0])
+        if not uses.is_compared[first := int(batch.words[0])]:
+            return
+        groups = Groups(bundles, batch.layout)
         real = groups.real()
         dealt = groups.dealt(n_deals, np.random.default_rng([seed, n_deals, first]))
         if not n_dealt[first]:
@@ -300,16 +306,17 @@ def _test(uses: Uses, n_controls: int, seed: int, n_threads: int) -> tuple[Float
         n_as_large[batch.words] += count_as_large(dealt, real)
         n_dealt[batch.words] += n_deals
 
-    open_words = np.arange(n_words)
+    open_words, n_compared = np.arange(n_words), np.count_nonzero(uses.is_compared)
     for turn in range(1 + _MORE_ROUNDS):
         total, batches = n_controls * 10**turn, uses.batches(open_words)
+        open_words = open_words[uses.is_compared[open_words]]
         logger.info("dealing %s controls for %s words", f"{total:,}", f"{len(open_words):,}")
         with step_bar(f"{total:,} controls", len(batches)) as advance:
             for _ in in_order(partial(deal, total - int(n_dealt.max())), batches, n_threads):
                 advance()
         open_words = open_words[n_as_large[open_words] < _ENOUGH_AS_LARGE]
         # Where many words have changed, their q-values are small without finer p-values.
-        if not len(open_words) or (turn and n_words / (len(open_words) * total) < _FINEST_Q):
+        if not len(open_words) or (turn and n_compared / (len(open_words) * total) < _FINEST_Q):
             break
     return sums, shares, (n_as_large + 1) / (n_dealt + 1)
 
@@ -335,13 +342,15 @@ def _findings(
     apart = (1 - lifted @ lifted.swapaxes(1, 2)).clip(0)
     is_pair = np.triu(is_used[:, :, np.newaxis] & is_used[:, np.newaxis], 1)
     distances = np.where(is_pair, apart, -1).reshape(len(words), -1)
-    largest = distances.max(axis=1)
+    largest, q = distances.max(axis=1), np.ones(len(words))
+    q[uses.is_compared] = q_values(p_values[uses.is_compared])
     controls = shares * largest[:, np.newaxis]
     return _Findings(
         periods=periods,
         keys=keyed(KeyIndex(words), usual[:, 0], text_settings),
         counts=counts,
         is_used=is_used,
+        is_compared=uses.is_compared,
         vectors=unit(vectors),
         paths=apart[np.arange(len(words)), is_used.argmax(axis=1)],
         changes=(largest - controls.mean(axis=1, dtype=np.float64)).clip(0),
@@ -349,6 +358,6 @@ def _findings(
         farthest=np.stack(np.divmod(distances.argmax(axis=1), len(periods)), axis=1),
         controls=controls,
         p_values=p_values,
-        q_values=q_values(p_values),
+        q_values=q,
         topn=topn,
     )

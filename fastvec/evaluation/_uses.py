@@ -39,7 +39,7 @@ class Batch(NamedTuple):
 
 
 class Uses:
-    """Of the words that can be compared.
+    """Of the words that some period uses enough. Those that only one does serve as neighbours.
 
     The documents of a common word are tied into bundles of one size, at random within each period.
     Dealing those is as fair as dealing the documents, and its cost does not grow with the corpus.
@@ -72,8 +72,9 @@ class Uses:
         bundles = np.minimum(ranks // sizes[words], layouts.ravel()[cells])
         self._rows = (first_rows.ravel()[cells] + bundles).astype(np.int32)
         self._positions, self._documents = positions, documents
-        self.ids = np.flatnonzero(np.count_nonzero(layouts, axis=1) >= 2)
-        if not len(self.ids):
+        self.ids = np.flatnonzero(layouts.any(axis=1))
+        self.is_compared = np.count_nonzero(layouts[self.ids], axis=1) >= 2
+        if not self.is_compared.any():
             raise CorpusError(
                 f"nothing to compare: no word occurs {min_count} times (min_count), and in two "
                 "documents, in each of two periods"
@@ -143,7 +144,7 @@ def _sample_uses(
     """Each frequent word's count in each period; and the positions and cells of a sample of their
     uses, sorted by cell."""
     stream, n_periods = periods.stream, len(periods.names)
-    totals = stream.vocabulary.counts[stream.vocabulary.counts >= 2 * min_count]
+    totals = stream.vocabulary.counts[stream.vocabulary.counts >= min_count]
     counts, sample = np.zeros(len(totals) * n_periods, np.int64), []
     for block in slices(len(stream.ids), _IDS_A_BLOCK):
         positions = np.flatnonzero(stream.ids[block] < len(totals)) + block.start

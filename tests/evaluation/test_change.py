@@ -134,6 +134,13 @@ def test_a_change_of_subjects_is_not_a_change_of_every_word(quick):
     assert np.mean(columns_of(result)["p_value"] < 0.05) < 0.1
 
 
+def test_a_word_of_one_period_is_a_neighbour_but_has_no_row(quick):
+    later = [line.replace("t0w0", "radio") for line in texts(2, 1000)]
+    result = change(texts(1, 1000), later, **quick | {"topn": 30})
+    assert "radio" not in result and "radio" not in result.words
+    assert "radio" in dict(result["t0w1"].neighbours["later"])
+
+
 def test_a_series_says_when(quick):
     series = {1900: texts(1, 1500), 1950: texts(2, 1500), 2000: texts(3, 1500)}
     series[2000] = traded(series[2000], ("t0w0", "t1w0"))
