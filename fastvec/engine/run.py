@@ -10,6 +10,7 @@ import numpy as np
 
 from fastvec._base.progress import progress_bar
 from fastvec._base.settings import yes_or_no
+from fastvec._base.threads import stop_if_abandoned
 from fastvec._base.types import PathName
 from fastvec.engine.checkpoint_file import CheckpointFile
 from fastvec.engine.checkpoints import NEVER, Checkpoints, checked_interval
@@ -64,6 +65,7 @@ def run(
         return any(answer is True or answer is np.True_ for answer in answers)
 
     def report(turn: int) -> bool:
+        stop_if_abandoned()  # a study's runs are on threads of their own, which hear no Ctrl-C
         show(len(history), turn / task.n_turns)
         return checkpoints.is_due()
 

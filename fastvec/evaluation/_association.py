@@ -138,7 +138,7 @@ def _effect_size(scores: Doubles, n_x: int) -> Doubles:
 
 def _p_value(scores: Doubles, n_x: int, permutations: int, random: np.random.Generator) -> float:
     """The statistic rises with the sum over x, so that stands for it."""
-    least = scores[:n_x].sum() - 1e-12
+    least = float(scores[:n_x].sum()) - 1e-12
     if (n_ways := math.comb(len(scores), n_x)) <= permutations:
         return sum(sum(some) >= least for some in combinations(scores.tolist(), n_x)) / n_ways
     n_as_large = 1  # the real division

@@ -68,7 +68,7 @@ class Groups:
 
 def means_of(sums: Floats) -> Floats:
     """The last number of a sum is its weight."""
-    return sums[..., :-1] / np.maximum(sums[..., -1:], np.float32(_TINY))
+    return np.asarray(sums[..., :-1] / np.maximum(sums[..., -1:], _TINY), np.float32)
 
 
 def count_as_large(controls: Floats, real: Floats) -> Longs:

@@ -1,10 +1,13 @@
 """The texts of several periods, as one corpus whose documents know their period."""
 
+import math
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +27,9 @@ from fastvec.text.stream import Stream, StreamWriter
 MAX_PERIODS = 50
 _IDS_A_COPY = 1 << 22
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
-_YEAR = re.compile(r"(?<![\d.:+])\d{4}(?!\d)|(?<=\d\.)\d{4}(?!\d)(?<!:\d\d\.\d{4})")
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d[\d:.]* ?([-+]\d\d:?\d\d)?")  # with any time zone
+_LAST_YEAR = 9999  # a larger number is a count of days or seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +108,8 @@ def read_labelled(
 
     labels = _in_years(table, span, starts) if span or starts else _as_labels(table.cells[0])
     ranked = sorted({each for each in labels if each is not None})
-    _check_number(len(ranked), "span= (--span) or cuts= (--cut) groups years into periods")
+    advice = "span= (--span) or cuts= (--cut) groups years into periods"
+    _check_number(len(ranked), advice if ranked else "no document has one")
     places = {label: place for place, label in enumerate(ranked)}
     owners = np.array([-1 if each is None else places[each] for each in labels])[table.codes[:, 0]]
     if (missing := np.flatnonzero(owners < 0)).size:
@@ -145,7 +151,31 @@ def _texts(table: CodedTable) -> list[str]:
     return [texts[code] for code in table.codes[:, -1].tolist()]
 
 
-Label = tuple[float, Token] | None  # what a period is sorted by, and its name
+Label = tuple[Any, Token] | None  # what a period is sorted by, and its name
+
+
+def _as_labels(cells: list[Any]) -> list[Label]:
+    """Numbers and dates rise. Other names keep the order in which they first occur."""
+    names = list(map(_name_of, cells))
+    times = {name: _time_of(name) for name in names if name is not None}
+    spellings: dict[str, Token] = {}
+    for name in times:
+        plain = unicodedata.normalize("NFKC", str(name)).casefold().rstrip(".")
+        if (other := spellings.setdefault(plain, name)) != name:
+            raise CorpusError(f"the periods {other!r} and {name!r} look like one, spelt two ways")
+    is_timed = None not in times.values()
+    order = {
+        name: (time, str(name) if _YEAR.match(str(name)) else "", at) if is_timed else at
+        for at, (name, time) in enumerate(times.items())
+    }
+    return [None if name is None else (order[name], name) for name in names]
+
+
+def _name_of(cell: Any) -> Token | None:
+    number = None if isinstance(cell, bool) else _as_number(cell)
+    if number is not None and number.is_integer():
+        return int(number)
+    return None if cell is None else str(cell)
 
 
 def _as_number(cell: Any) -> float | None:
@@ -154,47 +184,34 @@ def _as_number(cell: Any) -> float | None:
     return None
 
 
-def _as_labels(cells: list[Any]) -> list[Label]:
-    """Numbers and years rise. Other names keep the order in which they first occur."""
-    names: list[Any] = []
-    for cell in cells:
-        number = _as_number(cell)
-        is_whole = number is not None and number.is_integer() and not isinstance(cell, bool)
-        names.append(None if cell is None else int(number or 0) if is_whole else str(cell))
-    times = {name: _time_of(name) for name in names if name is not None}
-    is_timed = None not in times.values()
-    order: dict[Any, Any] = times if is_timed else {name: at for at, name in enumerate(times)}
-    return [None if name is None else (order[name], name) for name in names]
-
-
 def _time_of(cell: Any) -> float | None:
     """A number as it is; or the year of a date, whatever its layout."""
     if (number := _as_number(cell)) is not None:
-        return number if np.isfinite(number) else None
-    if isinstance(year := getattr(cell, "year", None), int):
-        return year
-    years = _YEAR.findall(re.sub(r"(?<=:\d\d) ?[-+]\d{4}\b", "", str(cell)))  # less any time zone
+        return number
+    years = _YEAR.findall(_TIME_OF_DAY.sub("", str(cell)))
     return int(years[0]) if len(years) == 1 else None
 
 
 def _in_years(table: CodedTable, span: int | None, starts: list[int]) -> list[Label]:
-    years: list[int | None] = []
+    """A period is named by the first and the last year that it holds."""
+    years = {}
     for code, cell in enumerate(table.cells[0]):
-        if (time := None if cell is None else _time_of(cell)) is None and cell is not None:
+        if cell is None:
+            continue
+        if (time := _time_of(cell)) is None or not abs(time) <= _LAST_YEAR:
             where = table.where(int(np.argmax(table.codes[:, 0] == code)))
-            raise CorpusError(
-                f"{where} has {cell!r:.50}, which is no number, nor a date with a year"
-            )
-        years.append(None if time is None else int(time // 1))
-    bins = {
-        year: year // span if span else bisect_right(starts, year)
-        for year in sorted(set(years) - {None})  # type: ignore[type-var]
-        if year is not None
-    }
-    first = {number: year for year, number in reversed(bins.items())}
-    last = {number: year for year, number in bins.items()}
-    names = {n: f"{first[n]}-{last[n]}" if first[n] < last[n] else str(last[n]) for n in last}
-    return [None if year is None else (bins[year], names[bins[year]]) for year in years]
+            raise CorpusError(f"{where} has {cell!r:.50}, which is no year, nor a date with one")
+        years[code] = math.floor(time)
+
+    def period_of(year: int) -> int:
+        return year // span if span else bisect_right(starts, year)
+
+    labels: dict[int, Label] = {}
+    for place, group in groupby(sorted(set(years.values())), period_of):
+        first, *rest = group
+        labels[place] = place, f"{first}-{rest[-1]}" if rest else str(first)
+    codes = range(len(table.cells[0]))
+    return [labels[period_of(years[code])] if code in years else None for code in codes]
 
 
 def _check_number(n_periods: int, advice: str) -> None:

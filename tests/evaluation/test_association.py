@@ -49,7 +49,7 @@ def test_intervals_cover_what_endless_lists_would_give():
     covered = []
     for _ in range(200):
         lists = [random.choice(each, 8, replace=False).tolist() for each in (x, y, a, b)]
-        few = many.subset(["w0", *sum(lists, [])])
+        few = many.subset(["w0", *np.ravel(lists).tolist()])
         low, high = weat(few, *lists, permutations=1).interval
         least, most = semantic_axis(few, *lists[2:], ["w0"]).intervals["w0"]
         covered.append((low < size < high, least < place < most, high - low < 3.5))

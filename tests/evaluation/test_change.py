@@ -121,7 +121,7 @@ def test_a_change_of_frequency_alone_is_no_change(quick, n_documents):
 
 
 def test_a_change_of_subjects_is_not_a_change_of_every_word(quick):
-    """Half the topics grow threefold. Five words are used everywhere, and one has really changed."""
+    """Half the topics grow threefold. Five words are used everywhere, and two trade places."""
 
     def period(seed, weights):
         lines = texts(seed, 4000, np.repeat(weights, 10) / 40)
@@ -131,7 +131,8 @@ def test_a_change_of_subjects_is_not_a_change_of_every_word(quick):
     result = change(period(1, [3, 1]), later, **quick)
     assert set(result.words[:2]) == {"t0w1", "t10w1"}
     assert not {f"any{at}" for at in range(5)} & set(result.changed)
-    assert np.mean(columns_of(result)["p_value"] < 0.05) < 0.1
+    changes = np.sort(columns_of(result)["change"])
+    assert changes[-2] > 3 * changes[-3]
 
 
 def test_a_word_of_one_period_is_a_neighbour_but_has_no_row(quick):
@@ -182,6 +183,8 @@ def test_every_way_to_give_periods_agrees(quick, write):
         assert change(source, **options, **quick).to_frame().equals(expected)
     assert change(lines, periods=["10", "9.0"] * 300, **quick).periods == [9, 10]
     assert change(lines, periods=["before", "after"] * 300, **quick).periods == ["before", "after"]
+    months = ["Jan 2020", "Feb 2020", "Dec 2019"]
+    assert change(lines, periods=months * 200, **quick).periods == [months[2], *months[:2]]
     with pytest.warns(FastvecWarning, match="left out 200 document.*row 3"):
         assert change(lines, periods=[1, 2, np.nan] * 200, **quick).periods == [1, 2]
 
@@ -207,6 +210,8 @@ def test_too_few_documents_are_explained(quick):
         ([["a b"] * 3], {"periods": [1, 2]}, SettingError, "3 documents but 2 periods"),
         ([["a b"] * 60], {"periods": range(60)}, SettingError, "span="),
         ([["a b"] * 2], {"periods": ["1/2/99", 1], "span": 5}, CorpusError, "row 1, has '1/2/99'"),
+        ([["a b"] * 2], {"periods": [1950, 22301], "span": 5}, CorpusError, "22301, which is no"),
+        ([["a b"] * 2], {"periods": ["Whig", "WHIG"]}, CorpusError, "spelt two ways"),
         ([["a b"], ["a b"]], {"span": 5}, SettingError, "periods="),
         ([["a b"], Corpus(["a b"], lowercase=True)], {}, SettingError, "different ways"),
         ([Corpus(["a b"])] * 2, {"lowercase": True}, SettingError, "read already"),

@@ -61,7 +61,7 @@ def test_spaces_that_cannot_be_aligned_are_refused(wv):
 
 
 def test_centring_subtracts_the_mean_of_the_sound_rows():
-    wv = fastvec.KeyedVectors("a b c".split(), [[1, 2], [3, 6], [np.nan, 0]], [3, 2, 1])
+    wv = fastvec.KeyedVectors(["a", "b", "c"], [[1, 2], [3, 6], [np.nan, 0]], [3, 2, 1])
     centred = wv.centred()
     assert centred.vectors[:2].tolist() == [[-1, -2], [1, 2]] and wv["a"].tolist() == [1, 2]
     assert centred.counts.tolist() == [3, 2, 1]
