@@ -20,9 +20,7 @@ from fastvec.vectors.matching import typed_key
 
 logger = logging.getLogger(__name__)
 
-_ALL = (
-    "Every argument is a file of vectors. Turn all into one space, and save them in the folder -o."
-)
+_ALSO = "More vectors; repeatable. All are turned into one space, and saved in the folder -o."
 _FOR_TWO = "test", "method", "lookup", "topn", "encoding", "delimiter", "columns"
 
 
@@ -30,9 +28,8 @@ _FOR_TWO = "test", "method", "lookup", "topn", "encoding", "delimiter", "columns
 @click.argument("source")
 @click.argument("target")
 @click.argument("pairs", metavar="[DICTIONARY]", required=False)
-@click.argument("more", metavar="[MORE]...", nargs=-1)
 @click.option("-o", "--output", metavar="FILE", help="For SOURCE's vectors in TARGET's space.")
-@click.option("--all", "aligns_all", is_flag=True, help=_ALL)
+@click.option("--also", multiple=True, metavar="VECTORS", help=_ALSO)
 @click.option("--test", metavar="FILE", help="A dictionary to score the map on.")
 @click.option("--translate", "words", multiple=True, metavar="WORD", help="Repeatable.")
 @options.argument_of(align, "method", "The kind of map.", type=click.Choice(METHODS))
@@ -47,9 +44,8 @@ def command(
     source: str,
     target: str,
     pairs: str | None,
-    more: list[str],
     output: str | None,
-    aligns_all: bool,
+    also: list[str],
     test: str | None,
     words: list[str],
     method: str,
@@ -66,15 +62,12 @@ def command(
 
     A line of DICTIONARY has a word of SOURCE and one of TARGET. Without it, shared words are used.
     """
-    if aligns_all:
-        options.refuse_given(_FOR_TWO, "two spaces, not for --all")
-        if words or not output:
-            raise click.UsageError("--all needs a folder as -o, and takes no --translate")
-        names = [source, target, *([pairs] if pairs else []), *more]
-        _align_all(names, output, as_json, limit=limit, encoding=vectors_encoding)
+    if also:
+        options.refuse_given(_FOR_TWO, "two spaces, not for --also")
+        if pairs or words or not output:
+            raise click.UsageError("--also needs a folder as -o, and no dictionary or --translate")
+        _align_all([source, target, *also], output, as_json, limit=limit, encoding=vectors_encoding)
         return
-    if more:
-        raise click.UsageError("to align more than two files, give --all")
     if not (output or test or words):
         raise click.UsageError("give -o, --test or --translate")
     inputs = [file for each in (source, target, pairs, test) if each for file in find_files(each)]

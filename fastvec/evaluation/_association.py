@@ -225,9 +225,9 @@ def _listed(name: str, given: Any) -> list[Token]:
     if isinstance(given, os.PathLike):
         return list(read_words(path_name(given), "utf-8"))
     words = given.replace(",", " ").split() if isinstance(given, str) else given
-    if not is_several(words) or not all(map(is_key, words := list(words))):
+    if not is_several(words) or not all(map(is_key, listed := list(words))):
         raise SettingError(f"{name} must be a list of words, not {given!r:.50}")
-    return words
+    return listed
 
 
 def _refuse_overlap(names: str, first: list[Token], second: list[Token]) -> None:

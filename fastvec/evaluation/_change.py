@@ -140,7 +140,9 @@ class ChangeResult(Tabular):
         used = {found.periods[at]: found.paths[row, at] for at in found.is_used[row].nonzero()[0]}
         return WordChange(
             key,
-            *(float(each[row]) for each in (found.changes, found.p_values, found.q_values)),
+            change=float(found.changes[row]),
+            p_value=float(found.p_values[row]),
+            q_value=float(found.q_values[row]),
             distance=float(found.distances[row]),
             counts=dict(zip(found.periods, found.counts[row].tolist(), strict=True)),
             neighbours={period: self._neighbours(period, [key])[0] for period in used},

@@ -1,7 +1,6 @@
 """How far a word's neighbours hold from one run to the next."""
 
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -167,7 +166,7 @@ def _compare(runs: list[KeyedVectors], topn: int, limit: int | None) -> Stabilit
 
 
 def _nearest(vectors: Floats, topn: int) -> Longs:
-    itself: list[Iterable[int]] = [[row] for row in range(len(vectors))]
+    itself = [[row] for row in range(len(vectors))]
     return best_rows(vectors, unit(vectors)[:, np.newaxis], topn, itself)[0]
 
 

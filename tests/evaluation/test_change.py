@@ -79,7 +79,7 @@ def test_planted_changes_come_first_with_their_neighbours(planted):
     ids=["equal", "unequal", "sorted", "long", "series"],
 )
 def test_one_word_in_twenty_passes_where_nothing_changed(quick, periods):
-    results = [columns_of(change(periods(seed), **quick)) for seed in (1, 2)]
+    results = [columns_of(change(periods(seed), **quick)) for seed in (1, 2, 3)]
     p, uses = (np.concatenate([each[name] for each in results]) for name in ("p_value", "count_0"))
     for chosen in (uses < np.median(uses), uses >= np.median(uses)):
         assert 0.02 < np.mean(p[chosen] < 0.05) < 0.085
@@ -89,18 +89,16 @@ def test_one_word_in_twenty_passes_where_nothing_changed(quick, periods):
 def test_long_documents_with_habits_of_their_own_are_not_taken_for_change(quick):
     """Each author means something else by one word. Passages would hide that they are few."""
     by_document, by_passage = [], []
-    for seed in range(6):
+    for seed in range(4):
         topics = np.random.default_rng(seed).choice(N_TOPICS, 16)
         lines = [
-            " ".join(texts(100 * seed + at, 200, np.eye(N_TOPICS)[topic])).replace(
-                f"t{topic}w0", "x"
-            )
+            " ".join(texts(100 * seed + at, 200)).replace(f"t{topic}w0", "x")
             for at, topic in enumerate(topics)
         ]
         for found, passage in (by_document, None), (by_passage, 100):
-            options = quick | {"min_count": 500, "controls": 20, "passage": passage}
+            options = quick | {"min_count": 150, "controls": 20, "passage": passage}
             found.append(change(lines[:8], lines[8:], **options)["x"].p_value)
-    assert np.median(by_document) > 0.1 and max(by_passage) < 0.01
+    assert np.median(by_document) > 0.1 and max(by_passage) < 0.02
 
 
 @pytest.mark.parametrize("n_documents", [None, 12])

@@ -71,12 +71,13 @@ def test_the_commands(runs, cli, tmp_path):
     names = [tmp_path / f"{at}.fv" for at in range(4)]
     for run, name in zip(runs, names, strict=True):
         run.save(name)
-    report = json.loads(cli("align", "--all", *names, "-o", tmp_path / "out", "--json")[1])
+    given = [*names[:2], "--also", names[2], "--also", names[3]]
+    report = json.loads(cli("align", *given, "-o", tmp_path / "out", "--json")[1])
     assert [each["cosine"] for each in report] == pytest.approx([0.5] * 4, abs=0.05)
     saved = fastvec.load_vectors(tmp_path / "out" / "3.fv")
     assert saved.vectors == pytest.approx(fastvec.align_all(runs)[3].vectors)
     assert cli("average", *names, "--centre", "-o", tmp_path / "mean.fv")[0] == 0
     saved = fastvec.load_vectors(tmp_path / "mean.fv")
     assert saved.vectors == pytest.approx(fastvec.average(runs).centred().vectors)
-    assert cli("align", "--all", *names, "-o", tmp_path)[0] == 1  # over its own inputs
-    assert "--all" in cli("align", *names, "-o", tmp_path / "x.fv")[2]
+    assert cli("align", *given, "-o", tmp_path)[0] == 1  # over its own inputs
+    assert "needs a folder" in cli("align", *given)[2]
