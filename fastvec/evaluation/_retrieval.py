@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from fastvec._base.frames import OneRow
 from fastvec._base.settings import Whole, is_several
 from fastvec._base.threads import slices
 from fastvec._base.types import Token
@@ -21,7 +22,7 @@ _QUERIES_A_CALL = 512
 
 
 @dataclass(frozen=True)
-class QueryScores:
+class QueryScores(OneRow):
     """One query's part of a `RetrievalResult`, whose fields these are.
 
     Example:

@@ -42,7 +42,7 @@ def joining(source, **settings):
 def test_every_use_refuses_a_corpus_that_was_not_put_in_lower_case(make):
     model = make().fit(Corpus(LINES, lowercase=True))
     uses = [use for name, use in USES.items() if make.has(name)]
-    assert uses
+    assert uses or isinstance(model, fastvec.BM25)  # whose queries are texts, and no corpus
     for use in uses:
         with refused("makes 'cat' of its word 'Cat'.*lowercase=True"):
             use(model, Corpus(LINES))
@@ -235,6 +235,8 @@ def test_half_of_an_emoji_is_trained_and_saved(make, write, tmp_path):
         assert loaded.word_scores("\ud83d")[0] == ("\ud83d", model.word_scores("\ud83d")[0][1])
     elif make.has("labels"):
         assert loaded.transform("\ud83d").tolist() != loaded.transform("").tolist()
+    elif make.has("search"):
+        assert loaded.search("\ud83d") == model.search("\ud83d") != []
     else:
         assert loaded.tokenize("cut \ud83d") == ["cut_\ud83d"]
 
