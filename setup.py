@@ -39,6 +39,7 @@ setup(
             bridge("_ngrams", "ngram/*.c"),
             bridge("_graphs", "graph/*.c"),
             bridge("_ranking", "ranking.c"),
+            bridge("_unpickling"),
         ],
         build_dir="build/cython",
     ),

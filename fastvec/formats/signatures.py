@@ -5,9 +5,8 @@ import re
 from fastvec.errors import FormatError
 
 _OTHER_KINDS = {
-    rb"\x80[\x02-\x05]": (
-        "a Python pickle, as gensim's save() writes. fastvec never opens pickles, since they can "
-        "run code; export the vectors in gensim with wv.save_word2vec_format()"
+    rb"ccopy_?reg\n_reconstructor\n": (
+        "a Python pickle of protocol 0 or 1; save it again in gensim, with the default protocol"
     ),
     rb"(?i)(\xef\xbb\xbf)?\s*(<!doctype\s+html|<html(>\s*(<|$)|\s+[a-z:]+=)|<\?xml\s+version)": (
         "a web page, probably the error page of a failed download; download the file again"
@@ -15,7 +14,10 @@ _OTHER_KINDS = {
     rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull` to get the file itself",
     rb"mmap lm ": "a KenLM binary language model, which holds no word vectors",
     rb"\s*\\data\\\s+ngram": "an ARPA language model, which holds no word vectors",
-    rb"\x93NUMPY": "a NumPy array, which has no keys; pass it to KeyedVectors(keys, vectors)",
+    rb"\x93NUMPY": (
+        "a NumPy array, which has no keys; pass it to KeyedVectors(keys, vectors) or, if gensim "
+        "saved it, open the file whose name is the start of this one's"
+    ),
     rb"PAR1\x15|(\xef\xbb\xbf)?key([,\t][^\n]*)?[,\t]dim0[,\t\r\n]": (
         "a table, as export writes for other programs; read it with pandas, and pass its keys and "
         "numbers to KeyedVectors(keys, vectors)"
@@ -27,6 +29,11 @@ _OTHER_KINDS = {
 def is_native(head: bytes) -> bool:
     """Whether this starts a safetensors file: a 64-bit length, then JSON."""
     return head[4:10] == b'\0\0\0\0{"'
+
+
+def is_pickle(head: bytes) -> bool:
+    """As gensim's `save` writes."""
+    return bool(re.match(rb"\x80[\x02-\x05]", head))
 
 
 def is_utf16(head: bytes) -> bool:

@@ -7,8 +7,9 @@ from fastvec._base.facade import attach, wrap
 from fastvec._base.settings import yes_or_no
 from fastvec._base.types import PathName, Splitter
 from fastvec.errors import FormatError, NotAModelError
+from fastvec.formats.gensim_objects import read_object
 from fastvec.formats.native import NativeFile, as_damage_to, read_native
-from fastvec.formats.signatures import is_native, refuse_other_kinds
+from fastvec.formats.signatures import is_native, is_pickle, refuse_other_kinds
 from fastvec.formats.streams import open_input, path_name
 from fastvec.models.base import settings_of
 from fastvec.models.kind import all_kinds
@@ -26,17 +27,23 @@ def load(
 ) -> Any:
     """Open a native, fastText, ARPA or KenLM file, for the model, vectors, index or corpus in it.
 
+    It also opens the models and vectors that gensim saved, and runs nothing that they name.
+
     Args:
         path: The file. Edits of the arrays never reach it.
         verify: Check its checksums, which reads all of it.
         tokenizer: The callable that the corpus was read with, if the file does not hold it.
-        mmap: Whether a large native, fastText or KenLM file may be mapped. Otherwise it is read
-            whole, and can then be overwritten.
+        mmap: Whether a large native, fastText, KenLM or .npy file may be mapped. Otherwise it is
+            read whole, and can then be overwritten.
     """
     name, mmap = path_name(path), yes_or_no("mmap", mmap)
     check_splitter(tokenizer)
     with open_input(name) as stream:
-        if not is_native(head := stream.peek()):
+        if is_pickle(head := stream.peek()):
+            from fastvec.models.window.gensim_files import load_gensim  # it imports three models
+
+            return load_gensim(read_object(stream, name, mmap), tokenizer)
+        if not is_native(head):
             for matches, read in (kind.foreign for kind in all_kinds() if kind.foreign):
                 if matches(head):
                     return read(stream, name, tokenizer, mmap)

@@ -7,12 +7,15 @@ from fastvec._base.settings import Whole, yes_or_no
 from fastvec._base.types import Floats, PathName, Splitter, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
+from fastvec.formats.gensim_objects import read_object
+from fastvec.formats.gensim_vectors import word_vectors
 from fastvec.formats.native import read_native
-from fastvec.formats.signatures import is_native, refuse_other_kinds
+from fastvec.formats.signatures import is_native, is_pickle, refuse_other_kinds
 from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.formats.word2vec import read_word2vec
 from fastvec.text.settings import TextSettings
 from fastvec.text.tokenizers import check_splitter
+from fastvec.vectors.gensim_rows import gensim_rows
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
 from fastvec.vectors.keys import KeyIndex
@@ -28,7 +31,7 @@ def load_vectors(
     tokenizer: Splitter | None = None,
     mmap: bool = True,
 ) -> KeyedVectors:
-    """Load the word vectors of a native, word2vec, GloVe or fastText file, told apart by content.
+    """Load the word vectors of a native, word2vec, GloVe, fastText or gensim file, by content.
 
     Args:
         path: A file or URL. Any but a native file may be compressed.
@@ -53,6 +56,9 @@ def load_vectors(
         if is_fasttext(stream.peek()):
             file = read_fasttext(stream, name, partial, mmap)
             return _first(KeyedRows.of_fasttext(file, encoding, tokenizer), limit)
+        if is_pickle(stream.peek()):
+            saved = word_vectors(read_object(stream, name, mmap))
+            return _first(gensim_rows(saved, tokenizer), limit)
         refuse_other_kinds(name, stream.peek())
         spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)
     keys: list[Token] = [key.decode(encoding, "surrogateescape") for key in spellings]

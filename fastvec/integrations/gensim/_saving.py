@@ -1,11 +1,12 @@
 """`save` and `load`, which write the native format under any name, or to an open file."""
 
+import io
 import os
 import shutil
 import tempfile
 from abc import abstractmethod
 from contextlib import nullcontext
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from fastvec._base.types import Tensors
 from fastvec._migration import upgraded
 from fastvec.errors import FormatError
 from fastvec.formats.drafts import File, reaching_handles
+from fastvec.formats.gensim_objects import read_object
 from fastvec.formats.native import NativeFile, as_damage_to, json_tensor, read_native, write_native
 from fastvec.formats.output import open_output
-from fastvec.formats.signatures import is_native
+from fastvec.formats.signatures import is_native, is_pickle
 from fastvec.formats.streams import is_packed, is_url, open_input, path_name
 from fastvec.integrations.gensim._precision import typed_tensors, typed_vectors
 from fastvec.integrations.gensim._store import Store
@@ -31,6 +33,13 @@ def _plain_name(file: File) -> str | None:
 
 def _opened(file: File) -> Any:
     return open_input(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
+
+
+def _from_gensim(kind: type, stream: io.BufferedReader, file: File, may_map: bool) -> Any:
+    from fastvec.integrations.gensim._their_files import adapted_object  # it imports every class
+
+    name = path_name(file) if isinstance(file, str | os.PathLike) else repr(file)
+    return adapted_object(read_object(stream, name, may_map), kind)
 
 
 class Saved:
@@ -68,7 +77,7 @@ class Saved:
 
     @classmethod
     def load(cls, fname: File, mmap: str | None = None) -> Self:
-        """Open a native file. With `mmap` it is mapped, and edits never reach it."""
+        """Open a native file or gensim's. With `mmap` it is mapped, and edits never reach it."""
         if mmap not in (None, "r", "c"):
             refuse(f"load(mmap={mmap!r})", "call save() to keep edits")
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -77,11 +86,12 @@ class Saved:
                 with _opened(fname) as source, open(name, "wb") as plain:
                     shutil.copyfileobj(source, plain)
             with open_input(name) as stream:
+                if is_pickle(stream.peek()):
+                    return cast(Self, _from_gensim(cls, stream, fname, mmap is not None))
                 if not is_native(stream.peek()):
                     raise FormatError(
-                        f"fastvec did not save {fname}. Pickles, which gensim saves, are never "
-                        "opened: load it in gensim and use from_gensim(model).save(name). For "
-                        "vectors in word2vec's format, use load_word2vec_format"
+                        f"neither fastvec nor gensim's save() wrote {fname}. For vectors in "
+                        "word2vec's format, use load_word2vec_format"
                     )
             # Without `mmap`, programs take it that the file is free to be written into.
             file = read_native(name, verify=False, mmap=mmap is not None)

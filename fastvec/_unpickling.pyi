@@ -1,0 +1,11 @@
+from typing import Any
+
+class Name(str): ...
+
+class Record:
+    maker: Any
+    arguments: tuple[Any, ...]
+    state: Any
+    items: list[Any] | dict[Any, Any] | set[Any] | None
+
+def parse_pickle(data: Any) -> tuple[Any, list[Name]]: ...
