@@ -1,4 +1,5 @@
 from array import array
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,12 +8,33 @@ _Ids = NDArray[np.uint32]
 
 TEXT_PADDING: bytes
 
+def strip_markup(
+    text: bytes, entities: bytes | None, urls: bool, spared: bytes, has_lines: bool
+) -> bytes: ...
+
 class Scan: ...
 
 class PieceTable:
     def __len__(self) -> int: ...
     def scan(self, text: bytes) -> Scan: ...
     def complete(self, scan: Scan) -> tuple[_Ids, _Ids, bytes]: ...
+
+NO_ROW: int
+
+class WordPieces:
+    def __init__(
+        self, rule: object, row_of: Callable[[str], bytes], otherwise: Callable[[str], bytes]
+    ) -> None: ...
+    def cut(self, piece: str) -> bytes: ...
+
+class PieceRows:
+    n_bytes: int
+    def __init__(self, cut: Callable[[str], bytes]) -> None: ...
+    def rows(self, text: str) -> bytes | None: ...
+
+class RowMeans:
+    def __init__(self, matrix: NDArray[np.uint8], normalize: bool) -> None: ...
+    def mean(self, packed: bytes) -> NDArray[np.float32] | None: ...
 
 def expand_pieces(
     starts: array[int], expansions: array[int], pieces: _Ids, line_ends: _Ids
