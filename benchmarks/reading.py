@@ -83,6 +83,21 @@ def compare_vectors(wv: fastvec.KeyedVectors, folder: Path, rounds: int) -> None
         )
 
 
+def compare_gensim_files(folder: Path, rounds: int) -> None:
+    path, n_words = str(folder / "saved.kv"), 2_000_000
+    wv = gensim.models.KeyedVectors(100)
+    wv.add_vectors([f"word{row}" for row in range(n_words)], np.ones((n_words, 100), np.float32))
+    wv.expandos["count"] = np.arange(n_words, 0, -1)
+    wv.save(path)
+    del wv
+    compare(
+        "map a `.kv` of two million words; gensim",
+        rounds,
+        lambda: len(fastvec.load_vectors(path)),
+        lambda: len(gensim.models.KeyedVectors.load(path, mmap="r")),
+    )
+
+
 def time_native_open(folder: Path, rounds: int) -> None:
     path, n_words = folder / "million.fv", 1_000_000
     vectors = np.random.default_rng(0).random((n_words, 100), np.float32)
@@ -100,6 +115,7 @@ def main(corpus: Path, threads: int, rounds: int) -> None:
     print("| task; compared with | fastvec | other | ratio |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         compare_vectors(compare_corpora(corpus, threads, rounds), Path(folder), rounds)
+        compare_gensim_files(Path(folder), rounds)
         time_native_open(Path(folder), rounds)
 
 

@@ -2,7 +2,11 @@ from typing import Any
 
 class Name(str): ...
 
+class Allowance:
+    def spend(self, n_items: int) -> None: ...
+
 class Record:
+    allowance: Allowance
     maker: Any
     arguments: tuple[Any, ...]
     state: Any

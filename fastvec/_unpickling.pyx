@@ -10,7 +10,7 @@ from struct import unpack
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 # As the module `pickle` names them.
 cdef enum Step:
@@ -69,6 +69,8 @@ cdef enum Step:
 cdef enum:
     LONGEST_NAME = 500
     LONGEST_KEY = 64  # in the items of a tuple
+    USES = 16  # of each byte; a real file needs up to about four
+    SPARE = 1 << 20
 
 
 class Name(str):
@@ -77,36 +79,29 @@ class Name(str):
     __slots__ = ()
 
 
+cdef class Allowance:
+    """How much more may be made of a pickle's records. A few bytes can name a large value again,
+    so a small file could otherwise be built into any amount of memory."""
+
+    cdef int64_t left
+
+    def spend(self, int64_t n_items):
+        self.left -= n_items
+        if self.left < 0:
+            raise ValueError("it repeats its values far more often than a real one")
+
+
 class Record:
     """What `maker(*arguments)` would have made, with the `state` and `items` it would have got.
 
     It is a class of Python's, which frees a chain of any length without recursing.
     """
 
-    __slots__ = ("arguments", "items", "maker", "state")
+    __slots__ = ("allowance", "arguments", "items", "maker", "state")
 
 
 cdef object new_object = object.__new__
 cdef object record_class = Record
-
-
-cdef object record(maker, arguments):
-    if type(arguments) is not tuple:
-        raise ValueError("a call has no arguments")
-    made = new_object(record_class)
-    made.maker, made.arguments, made.state, made.items = maker, arguments, None, None
-    return made
-
-
-cdef object as_key(key):
-    """Hide what is not safe to hash. Nested tuples could overflow the stack, and it is easy to make
-    huge integers, or tuples of numbers, that all have one hash."""
-    if type(key) is tuple:
-        if len(key) > LONGEST_KEY or not {str, bytes, record_class}.issuperset(map(type, key)):
-            return record(None, (key,))
-    elif type(key) is int and key.bit_length() > 64:
-        return record(None, (key,))
-    return key
 
 
 cdef object contents(target, kind):
@@ -125,10 +120,31 @@ cdef class Machine:
     cdef Py_ssize_t at, end, floor  # the floor is the stack's height at the last mark
     cdef list stack, floors, memo
     cdef dict names
+    cdef Allowance allowance
 
     def __init__(self, data):
         self.data, self.end = data, len(data)
         self.stack, self.floors, self.memo, self.names = [], [], [], {}
+        self.allowance = Allowance()
+        self.allowance.left = USES * self.end + SPARE
+
+    cdef object record(self, maker, arguments):
+        if type(arguments) is not tuple:
+            raise ValueError("a call has no arguments")
+        made = new_object(record_class)
+        made.maker, made.arguments, made.state, made.items = maker, arguments, None, None
+        made.allowance = self.allowance
+        return made
+
+    cdef object as_key(self, key):
+        """Hide what is not safe to hash. Nested tuples could overflow the stack, and it is easy to
+        make huge integers, or tuples of numbers, that all have one hash."""
+        if type(key) is tuple:
+            if len(key) > LONGEST_KEY or not {str, bytes, record_class}.issuperset(map(type, key)):
+                return self.record(None, (key,))
+        elif type(key) is int and key.bit_length() > 64:
+            return self.record(None, (key,))
+        return key
 
     cdef const char *take(self, uint64_t n_bytes) except NULL:
         if n_bytes > <uint64_t>(self.end - self.at):
@@ -209,7 +225,7 @@ cdef class Machine:
         if len(values) % 2:
             raise ValueError("a key has no value")
         for at in range(0, len(values), 2):
-            target[as_key(values[at])] = values[at + 1]
+            target[self.as_key(values[at])] = values[at + 1]
 
     cdef object run(self):
         cdef uint8_t step
@@ -236,7 +252,7 @@ cdef class Machine:
             contents(self.top(), list).extend(values)
         elif step == ADDITEMS:
             values = self.marked()
-            contents(self.top(), set).update(map(as_key, values))
+            contents(self.top(), set).update([self.as_key(each) for each in values])
         elif step == BUILD:
             state = self.pop()
             if type(self.top()) is not record_class:
@@ -297,13 +313,13 @@ cdef class Machine:
             return self.name(module, name)
         elif step == REDUCE or step == NEWOBJ:
             maker, arguments = self.last(2)
-            return record(maker, arguments)
+            return self.record(maker, arguments)
         elif step == NEWOBJ_EX:
             maker, arguments, named = self.last(3)
-            return record(maker, (arguments, named))
+            return self.record(maker, (arguments, named))
         elif step == OBJ:
             maker, *arguments = self.marked()
-            return record(maker, tuple(arguments))
+            return self.record(maker, tuple(arguments))
         raise ValueError(f"it has the step {step:#04x}, which gensim's files do not")
 
     cdef uint64_t length(self, uint8_t step, Step of_one, Step of_four) except? 0xFFFFFFFFFFFFFFFF:
@@ -314,7 +330,7 @@ cdef class Machine:
 
     cdef object frozen_set(self):
         """As the older protocols write one, since real ones could be nested to any depth."""
-        return record(self.name("builtins", "frozenset"), (self.marked(),))
+        return self.record(self.name("builtins", "frozenset"), (self.marked(),))
 
 
 def parse_pickle(data):

@@ -1,4 +1,4 @@
-"""gensim's saved models and phrases, of any version, with the attributes that gensim 4 gives them."""
+"""gensim's saved models and phrases, of any version, with gensim 4's names for attributes."""
 
 import math
 from collections.abc import Container
@@ -17,13 +17,13 @@ from fastvec.formats.gensim_vectors import SavedVectors, saved_vectors, text_of,
 
 # With what stands in for one that is None, or that the file's version did not have.
 _SETTINGS: Settings = {
-    **{"sg": 0, "hs": 0, "negative": 0, "ns_exponent": 0.75, "cbow_mean": 1},
-    **{"window": 5, "shrink_windows": True, "min_count": 5, "sample": 0.0},
-    **{"alpha": 0.025, "min_alpha": 1e-4, "epochs": 5, "seed": 1, "workers": 3},
-    **{"corpus_count": 0, "corpus_total_words": 0, "train_count": 0, "total_train_time": 0.0},
-    **{"compute_loss": False, "running_training_loss": 0.0, "batch_words": 10_000},
-    **{"effective_min_count": 0, "max_vocab_size": 0, "max_final_vocab": 0},
-}
+    "sg": 0, "hs": 0, "negative": 0, "ns_exponent": 0.75, "cbow_mean": 1,
+    "window": 5, "shrink_windows": True, "min_count": 5, "sample": 0.0,
+    "alpha": 0.025, "min_alpha": 1e-4, "epochs": 5, "seed": 1, "workers": 3,
+    "corpus_count": 0, "corpus_total_words": 0, "train_count": 0, "total_train_time": 0.0,
+    "compute_loss": False, "running_training_loss": 0.0, "batch_words": 10_000,
+    "effective_min_count": 0, "max_vocab_size": 0, "max_final_vocab": 0,
+}  # fmt: skip
 _DOCUMENT_SETTINGS: Settings = {"dbow_words": 0, "dm_concat": 0, "dm_tag_count": 1}
 _SCORERS = {"original_scorer": "default", "npmi_scorer": "npmi"}
 _OLD_TABLES = (
@@ -113,7 +113,7 @@ def saved_phrases(saved: SavedObject) -> dict[str, Any]:
     a user's function."""
     with reading(saved.name):
         delimiter = text_of(saved.get("delimiter"))
-        connectors = pickles.plain(saved.get("connector_words", "common_terms") or ())
+        connectors = set(pickles.plain(saved.get("connector_words", "common_terms") or ()))
         found = {
             "min_count": _number("min_count", saved.get("min_count"), 5),
             "threshold": _number("threshold", saved.get("threshold"), 10.0),
@@ -122,7 +122,7 @@ def saved_phrases(saved: SavedObject) -> dict[str, Any]:
             "connector_words": frozenset(map(text_of, connectors)),
         }
         if saved.kind != "Phrases":
-            return found | {"phrasegrams": _scores(saved.get("phrasegrams"), delimiter)}
+            return found | {"phrasegrams": _scores(saved, delimiter)}
         for name, usual in (("max_vocab_size", 40_000_000), ("corpus_word_count", 0)):
             found[name] = _number(name, saved.get(name), usual)
         return found | {"vocab": _table(pickles.dict_of(saved.get("vocab")), 0)}
@@ -136,17 +136,16 @@ def _scoring(value: Any) -> str:
     return _SCORERS.get(name.rpartition(".")[2], name) if is_gensims else name
 
 
-def _scores(phrasegrams: Any, delimiter: str) -> dict[str, Any]:
+def _scores(saved: SavedObject, delimiter: str) -> dict[str, Any]:
     """gensim 3 has a tuple of words for a key; up to 3.6, it has a count before the score."""
-    scores = pickles.dict_of(phrasegrams)
-    if any(type(key) is tuple for key in scores):
-        scores = {
-            delimiter.join(map(text_of, pickles.list_of(key))): score[1]
-            if type(score) is tuple
-            else score
-            for key, score in scores.items()
-        }
-    return _table(scores, 0.0)
+    scores, joined = pickles.dict_of(saved.get("phrasegrams")), {}
+    if tuple not in map(type, scores):
+        return _table(scores, 0.0)
+    for words, score in scores.items():
+        phrase = delimiter.join(map(text_of, words if type(words) is tuple else [words]))
+        saved.record.allowance.spend(len(phrase))
+        joined[phrase] = score[1] if type(score) is tuple else score
+    return _table(joined, 0.0)
 
 
 def _table(numbers: dict[Any, Any], zero: float) -> dict[str, Any]:

@@ -43,12 +43,22 @@ _TRUSTED = "if you trust the file, load it in gensim"
 class SavedObject:
     """One of gensim's. `stem` starts the names of its arrays' files."""
 
-    kind: str
-    attributes: dict[Any, Any]
+    record: Record
     name: str
     stem: str
     may_map: bool
     own_code: list[str] = field(default_factory=list)  # what a user gave it, by name
+
+    def __post_init__(self) -> None:
+        attributes_of(self.record)  # checks it
+
+    @property
+    def kind(self) -> str:
+        return _gensim_kind(pickles.maker_of(self.record))
+
+    @property
+    def attributes(self) -> dict[Any, Any]:
+        return attributes_of(self.record)
 
     def get(self, *names: str) -> Any:
         """The first that it has, since the names changed from version to version."""
@@ -58,8 +68,7 @@ class SavedObject:
     def part(self, *names: str) -> "SavedObject | None":
         for name in names:
             if (value := self.attributes.get(name)) is not None:
-                kind, stem = _gensim_kind(pickles.maker_of(value)), f"{self.stem}.{name}"
-                return SavedObject(kind, attributes_of(value), self.name, stem, self.may_map)
+                return SavedObject(value, self.name, f"{self.stem}.{name}", self.may_map)
         return None
 
     def array(self, *names: str) -> Array | None:
@@ -88,13 +97,13 @@ def read_object(stream: io.BufferedReader, name: str, may_map: bool) -> SavedObj
     data = file_memory(name, may_map=may_map, writable=False) if is_file else stream.read()
     with reading(name):
         value, names = parse_pickle(data)
-        if (kind := _gensim_kind(pickles.maker_of(value))) not in (*MODELS, *VECTORS, *PHRASES):
+        if _gensim_kind(pickles.maker_of(value)) not in (*MODELS, *VECTORS, *PHRASES):
             raise FormatError(
                 f"{name} is a pickle of {pickles.kind_of(value)!r}. fastvec runs no pickle, and "
                 "reads only gensim's Word2Vec, FastText, Doc2Vec, KeyedVectors and Phrases; "
                 f"{_TRUSTED} or with pickle, and save one of those"
             )
-        saved = SavedObject(kind, attributes_of(value), name, name, may_map)
+        saved = SavedObject(value, name, name, may_map)
         if unknown := {each for each in names if not _is_known(each)}:
             owners = saved, saved.part("trainables") or saved
             code = pickles.names_in((each.get(n) for each in owners for n in _CODE), [value])

@@ -146,7 +146,8 @@ def _keys(saved: SavedObject, n_rows: int) -> list[Any]:
         raise FormatError(f"{saved.name} has keys that are not strings or integers, but {kind}")
     if bytes in kinds:
         warn(f"{saved.name} has keys that are bytes; they are read as UTF-8 strings")
-        return [text_of(key) if type(key) is bytes else key for key in keys]
+        texts = {key: text_of(key) for key in set(keys) if type(key) is bytes}
+        return [texts.get(key, key) for key in keys]
     return keys
 
 

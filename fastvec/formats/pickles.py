@@ -5,13 +5,15 @@ Each function raises a `ValueError` or `TypeError` for what is not as it expects
 
 import math
 import re
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sized
+from typing import Any, TypeVar
 
 import numpy as np
 
 from fastvec._base.types import Array
 from fastvec._unpickling import Name, Record
+
+Contents = TypeVar("Contents", bound=Sized)
 
 _RECONSTRUCT, _SCALAR, _FROM_BUFFER = (
     {f"numpy.{core}.{name}" for core in ("core", "_core")}
@@ -51,7 +53,12 @@ def is_array(value: Any) -> bool:
 def array_of(value: Any) -> Array:
     """A read-only view of an array of numbers or of strings."""
     shape, dtype, is_fortran, data = _array_parts(value)
-    return shaped(_bytes_of(data), _dtype_of(dtype), shape, is_fortran)
+    return shaped(
+        dtype=_dtype_of(dtype),
+        data=_charged(value, _bytes_of(data)),
+        shape=shape,
+        is_fortran=is_fortran,
+    )
 
 
 def shaped(data: Any, dtype: np.dtype[Any], shape: Any, is_fortran: bool) -> Array:
@@ -66,7 +73,7 @@ def shaped(data: Any, dtype: np.dtype[Any], shape: Any, is_fortran: bool) -> Arr
 def list_of(value: Any) -> list[Any]:
     """The items of a list, a tuple or a flat array. They may be records still."""
     if is_array(value):
-        if type(items := _array_parts(value)[-1]) is list:  # an array of objects
+        if (items := _objects_in(value)) is not None:
             return items
         if (array := array_of(value)).ndim == 1:
             return list(array.tolist())
@@ -80,7 +87,7 @@ def dict_of(value: Any) -> dict[Any, Any]:
     if (maker := maker_of(value)) in _MAPPINGS:
         value = value.items or {}
     elif maker == "collections.Counter":
-        (value,) = value.arguments
+        value = _charged(value, value.arguments[0])
     if type(value) is not dict:
         raise ValueError(f"it has {kind_of(value)} where a dictionary belongs")
     return value
@@ -91,7 +98,7 @@ def atom_of(value: Any) -> Any:
     if type(value) in _ATOMS:
         return value
     if maker_of(value) in _SCALAR:
-        dtype, data = _dtype_of(value.arguments[0]), _bytes_of(value.arguments[1])
+        dtype, data = _dtype_of(value.arguments[0]), _charged(value, _bytes_of(value.arguments[1]))
         return shaped(data, dtype, (), False).item() if dtype.itemsize else dtype.type().item()
     return _bytes_of(value)
 
@@ -124,13 +131,13 @@ def _built(value: Any, copy: Callable[[Any], Any]) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(copy, value))
     if type(value) is set or maker in _SETS:
-        items = value if type(value) is set else list_of(value.arguments[0])
+        items = value if type(value) is set else _charged(value, list_of(value.arguments[0]))
         return _SETS.get(maker, set)(map(atom_of, items))
     if type(value) is dict or maker.startswith("collections."):
         return {atom_of(key): copy(item) for key, item in dict_of(value).items()}
     if maker not in _ARRAYS:
         return atom_of(value)
-    if type(items := _array_parts(value)[-1]) is list:
+    if (items := _objects_in(value)) is not None:
         return np.fromiter(map(copy, items), object, len(items))
     return array_of(value).copy()
 
@@ -149,6 +156,19 @@ def names_in(values: Iterable[Any], passing_over: Iterable[Any] = ()) -> set[str
         else:
             waiting += [*value, *value.values()] if type(value) is dict else value
     return names
+
+
+def _charged(record: Record, contents: Contents) -> Contents:
+    """For what is about to be built, since many records can have the same contents."""
+    record.allowance.spend(len(contents))
+    return contents
+
+
+def _objects_in(array: Record) -> list[Any] | None:
+    """NumPy writes an array of objects as a list of them."""
+    _, dtype, _, items = _array_parts(array)
+    is_of_objects = maker_of(dtype) == "numpy.dtype" and dtype.arguments[0] in ("O4", "O8")
+    return _charged(array, items) if is_of_objects and type(items) is list else None
 
 
 def _array_parts(value: Any) -> tuple[Any, Any, bool, Any]:
@@ -176,7 +196,7 @@ def _bytes_of(value: Any) -> bytes:
     if type(value) is str:  # of Python 2
         return value.encode(errors="surrogateescape")
     if (maker := maker_of(value)) == "_codecs.encode" and value.arguments[1:] == ("latin1",):
-        return str.encode(value.arguments[0], "latin-1")
+        return str.encode(_charged(value, value.arguments[0]), "latin-1")
     if maker == "builtins.bytes" and not value.arguments:
         return b""
     raise ValueError(f"it has {kind_of(value)} where a number or a string belongs")

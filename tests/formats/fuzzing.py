@@ -22,6 +22,8 @@ from fastvec._base.facade import inner
 from fastvec.formats.evaluation_sets import read_set
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word_lists import read_dictionary
+from fastvec.integrations.gensim import models as adapter
+from tests.formats import gensim_samples
 from tests.formats.probing_files import probing_file
 from tests.text.subword_files import sentencepiece_model, tokenizer_json
 
@@ -242,6 +244,33 @@ def use_index(path):
     index.save(path.with_name("again.fv"))
 
 
+def mutate_pickle(data, random):
+    return (mutate if random.random() < 0.3 else gensim_samples.swap_values)(data, random)
+
+
+def use_gensims(path):
+    with suppress(fastvec.FastvecError):
+        phrases = adapter.Phrases.load(path)
+        phrases.save(path.with_name("again"))
+        return phrases["a new york human interface".split()]
+    with suppress(fastvec.FastvecError):
+        model = adapter.KeyedVectors.load(path)
+        getattr(model, "wv", model).most_similar("a")
+        model.save(path.with_name("again"))
+    try:
+        found = fastvec.load(path)
+    except fastvec.NotAModelError:
+        found = fastvec.load_vectors(path)
+    return None if inner(found) is None else use(found, path)  # gensim saves untrained models too
+
+
+def use_array(path):
+    is_packed = path.read_bytes().startswith(b"PK")
+    name = path.with_name("vectors.kv.gz" if is_packed else "vectors.kv")
+    path.replace(f"{name}.vectors.{'npz' if is_packed else 'npy'}")
+    use(fastvec.load(name), path)
+
+
 TABLES = [
     b": section\na b c d\nA B C D\nb a d c\n",
     b'w1;w2;score\na;b;1,5\n"b";c;2\nc;d;3\n',
@@ -303,6 +332,8 @@ TARGETS = {
     ),
     "native": (native_samples, mutate_native, lambda path: use(fastvec.load(path), path)),
     "index": (index_samples, mutate_index, use_index),
+    "gensim": (lambda _: gensim_samples.pickle_samples(LINES), mutate_pickle, use_gensims),
+    "npy": (lambda folder: gensim_samples.array_samples(folder, LINES), mutate, use_array),
     "edges": (lambda _: EDGES, mutate, use_edges),
     "tables": (lambda _: TABLES, mutate, read_tables),
 }

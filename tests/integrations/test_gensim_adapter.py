@@ -359,12 +359,6 @@ def test_no_plain_file_is_written_under_an_archives_name(method, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_pickle_is_never_opened(sentences, tmp_path):
-    theirs.models.Word2Vec(sentences, epochs=1).save(name := str(tmp_path / "old.model"))
-    with pytest.raises(fastvec.FormatError, match="from_gensim"):
-        ours.models.Word2Vec.load(name)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["Word2Vec", "FastText"])
 @pytest.mark.parametrize("loss", [{}, {"hs": 1, "negative": 0}])

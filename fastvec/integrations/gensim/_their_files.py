@@ -77,9 +77,9 @@ def _model(saved: SavedObject, kind: Any) -> Any:
     for name, matrix in output_weights(found, words).items():
         setattr(model, "syn1" if name == "nodes" else "syn1neg", matrix)
         model.layer1_size = matrix.shape[-1]
-    del model.comment
+    if type(comment := saved.get("comment")) is str:
+        model.comment = comment
     _add_others(model, saved)
-    vars(model).setdefault("comment", None)
     return model
 
 

@@ -65,7 +65,7 @@ def output_weights(found: SavedModel, words: KeyedRows) -> Weights:
             matrices["context_vectors"] = outputs
         if settings["hs"] and (nodes := found.weights("syn1")) is not None:
             paths = found.paths()
-            if len(paths) == len(words.keys) > 1 and nodes.ndim == 2:
+            if nodes.ndim == 2 and len(nodes) >= len(paths) == len(words.keys) > 1:
                 matrices["nodes"] = own_nodes(nodes, paths, words.require_counts())
         if settings.get("dm_concat") and not settings["sg"] and settings["dm_tag_count"] == 1:
             return {name: _tag_in_centre(each, words) for name, each in matrices.items()}
@@ -73,7 +73,7 @@ def output_weights(found: SavedModel, words: KeyedRows) -> Weights:
 
 
 def _tag_in_centre(outputs: Floats, words: KeyedRows) -> Floats:
-    """Side by side, gensim puts the document's vector before the window's, and fastvec among them."""
+    """gensim puts the document's vector before the window's, and fastvec in their centre."""
     slots = outputs.reshape(len(outputs), -1, words.storage.vector_size)
     window = slots.shape[1] // 2
     order = [*range(1, window + 1), 0, *range(window + 1, slots.shape[1])]

@@ -70,7 +70,8 @@ class FastTextKeyedVectors(KeyedVectors):
         """A word that is too short to have n-grams gets zeros."""
         if word in self.key_to_index or word not in self:
             return KeyedVectors.get_vector(self, word, norm)
-        lists = NgramHashing(self.min_n, self.max_n, self.bucket).rows([word], [-1], 0)
+        hashing = NgramHashing(self.min_n, self.max_n, self.bucket, uncut=self._inner[1])
+        lists = hashing.rows([word], [-1], 0)
         if len(lists.rows) == 0:
             return np.zeros(self.vector_size, np.float32)
         ngrams = self._inner[0][-self.bucket :]
