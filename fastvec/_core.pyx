@@ -17,6 +17,7 @@ cdef extern from "dispatch.h" nogil:
     ctypedef enum fv_combination:
         FV_SEPARATE
         FV_AVERAGE
+        FV_SUM
         FV_CONCATENATE
 
     ctypedef enum fv_side:
@@ -201,7 +202,9 @@ cdef extern from "dispatch.h" nogil:
 
 LINE_FLOATS = FV_LINE_FLOATS
 TILE_INPUTS = FV_TILE_INPUTS
-COMBINATIONS = {"separate": FV_SEPARATE, "average": FV_AVERAGE, "concatenate": FV_CONCATENATE}
+COMBINATIONS = {
+    "separate": FV_SEPARATE, "average": FV_AVERAGE, "sum": FV_SUM, "concatenate": FV_CONCATENATE,
+}
 SIDES = {"both": FV_BOTH, "left": FV_LEFT, "right": FV_RIGHT}
 
 cdef fv_isa isas[FV_MAX_ISAS]
@@ -314,6 +317,7 @@ cdef class Job:
         require(0 < tile_inputs <= FV_TILE_INPUTS and 0 < n_parts < 2**20, "bad tile or parts")
         require(noise_uses in (1, 2, 4, 8, 16), "bad sharing of noise")
         require(not (frozen and fraction_bits), "inference takes floats")
+        require(not (combination == "sum" and fraction_bits), "sums take floats")
         require(negative > 0 or tree is not None, "no loss to train")
         self.borrowed = [ids, offsets, keep]
         self.trainers = trainers_of(isa, fraction_bits)

@@ -58,7 +58,7 @@ class _Rows:
         return kind(f"{self.name}, record {len(self.keys) + 1:,}: {problem}")
 
 
-class _CutShortError(FormatError):
+class _CutShortError(FormatError, EOFError):
     pass
 
 

@@ -160,7 +160,7 @@ class BlockReader:
     ) -> Iterator[TokenBlock]:
         block = TokenBlock(is_stemmed=is_stemmed)
         for document in self._cut(documents):
-            block.tokens += document
+            block.tokens.extend(document)  # += would add up with a pandas Series
             block.document_ends.append(len(block.tokens))
             if len(block.tokens) + len(block.document_ends) >= BLOCK_TOKENS:
                 yield block

@@ -79,11 +79,15 @@ def frequent_words(
     warn_if_unsegmented(vocabulary.words, counts, cutting)
     size = int(np.count_nonzero(counts[:max_vocab] >= min_count))
     if size == 0:
-        raise CorpusError(
-            f"nothing to learn from: the corpus has {counts.sum():,} tokens, its most frequent "
-            f"word occurs {counts.max(initial=0):,} times, and min_count is {min_count}"
-        )
+        raise nothing_to_learn(vocabulary, min_count)
     return Vocabulary(vocabulary.words[:size], counts[:size].copy())
+
+
+def nothing_to_learn(seen: Vocabulary, min_count: int) -> CorpusError:
+    return CorpusError(
+        f"nothing to learn from: the corpus has {seen.counts.sum():,} tokens, its most frequent "
+        f"word occurs {seen.counts.max(initial=0):,} times, and min_count is {min_count}"
+    )
 
 
 def grown_words(

@@ -201,7 +201,7 @@ def test_a_model_is_saved_wherever_a_loop_left_its_rates(tmp_path):
     [
         lambda model: model.train(TEXT, epochs=0),
         lambda model: model.train(TEXT, epochs=2, end_alpha=1),
-        lambda model: model.build_vocab(TEXT, update=True, sample=7),
+        lambda model: model.build_vocab(TEXT, update=True, sample=-7),
     ],
 )
 def test_a_refused_call_changes_no_setting(call):

@@ -199,12 +199,13 @@ def train_centre(job, tags, before, after, found, rate):
         blanks = [np.zeros_like(tags[0]) for _ in range(job["window"])]
         left, right = blanks[len(before) :] + before, after + blanks[len(after) :]
         groups = [*([row] for row in left), tags, *([row] for row in right)]
-    origin = np.concatenate([np.mean(group, axis=0) for group in groups])
+    pool, share = (np.sum, 1 / len(rows)) if job["combination"] == "sum" else (np.mean, 1)
+    origin = np.concatenate([pool(group, axis=0) for group in groups])
     hidden = origin.copy()
     totals = predict(job, [hidden], found, rate)
     for group, change in zip(groups, np.split(hidden - origin, len(groups)), strict=True):
         for row in group:
-            row += change
+            row += share * change
     return totals
 
 

@@ -47,6 +47,23 @@ def test_inference_matches_the_reference(isa, architecture, width):
     check_against_reference(job, partial(train_natively, isa=isa))
 
 
+@each_isa
+@pytest.mark.parametrize(
+    ("architecture", "changes"),
+    [
+        ("cbow", {}),
+        ("cbow", {"n_copied": 9}),
+        ("lazy cbow", {}),
+        ("dm", {}),
+        ("dm", {"frozen": True}),
+    ],
+)
+@pytest.mark.parametrize("width", [1, 100])
+def test_sums_match_the_reference(isa, architecture, changes, width):
+    job = make_job(width, architecture, "both", combination="sum", **changes)
+    check_against_reference(job, partial(train_natively, isa=isa))
+
+
 @best_isa_first
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow", "subword skipgram", "dm"])
 @pytest.mark.parametrize(

@@ -81,6 +81,13 @@ FV_NOINLINE void compose_rows(void *const *rows, int64_t n_rows, int64_t width, 
     FOR_EACH_BAND(width, compose_band, rows, n_rows, share, mean, origin)
 }
 
+FV_NOINLINE void scale_both(cell *mean, cell *origin, int64_t width, float factor) {
+    for (int64_t at = 0; at < width; at += VEC_WIDTH) {
+        vec_store_cells(mean + at, vec_mul(vec_load_cells(mean + at), vec_fill(factor)));
+        vec_store_cells(origin + at, vec_mul(vec_load_cells(origin + at), vec_fill(factor)));
+    }
+}
+
 /* Moves every row by the way that `moved` has come from `origin`. */
 FV_NOINLINE void spread_change(void *const *rows, int64_t n_rows, int64_t width, const cell *moved,
                                const cell *origin) {

@@ -60,12 +60,16 @@ FV_INLINE int64_t gather_tags(const fv_worker *worker, int32_t centre, void **ro
     return bounds[1] - bounds[0];
 }
 
-/* One input: the mean of the rows. Each that learns gets the whole gradient, as in word2vec.c. */
+/* One input: the mean of the rows. Each that learns gets the whole gradient, as in word2vec.c.
+ * Or their sum, whose gradient they share, as in gensim. That would overflow int16. */
 FV_INLINE const fv_targets *predict_from_mean(fv_worker *worker, tile_state *tile,
                                               void *const *rows, int64_t n_rows, int64_t n_learning,
                                               const fv_targets *targets) {
+    const int sums = CELLS_ARE_FLOATS && worker->job->combination == FV_SUM;
     compose_rows(rows, n_rows, tile->width, worker->mean, worker->origin);
+    if (sums) scale_both(worker->mean, worker->origin, tile->width, (float)n_rows);
     targets = predict_centre(worker, tile, &worker->mean, 1, targets);
+    if (sums) scale_both(worker->mean, worker->origin, tile->width, 1.0f / (float)n_rows);
     spread_change(rows, n_learning, tile->width, worker->mean, worker->origin);
     return targets;
 }
@@ -119,7 +123,7 @@ FV_INLINE const fv_targets *train_centre(fv_worker *worker, tile_state *tile,
         n_rows += n_tags;
     }
     targets =
-        job->combination == FV_AVERAGE
+        job->combination != FV_SEPARATE
             ? predict_from_mean(worker, tile, rows, n_rows, job->frozen ? n_tags : n_rows, targets)
             : predict_centre(worker, tile, rows, n_rows, targets);
     window[span.begin] = first_row;

@@ -20,7 +20,7 @@ FV_INLINE void fv_fetch_row(const void *row, int64_t n_bytes) {
 }
 
 /* How a centre's rows become inputs. */
-typedef enum { FV_SEPARATE, FV_AVERAGE, FV_CONCATENATE } fv_combination;
+typedef enum { FV_SEPARATE, FV_AVERAGE, FV_CONCATENATE, FV_SUM } fv_combination;
 
 /* Which neighbours of a centre are in its window. */
 typedef enum { FV_BOTH, FV_LEFT, FV_RIGHT } fv_side;

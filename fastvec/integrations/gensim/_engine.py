@@ -17,8 +17,15 @@ from fastvec._base.settings import Whole
 from fastvec._base.types import Floats, Neighbours, Token
 from fastvec._ranking import top_scores
 from fastvec.engine.learned import Embedding
-from fastvec.errors import NotFittedError, SettingError
-from fastvec.integrations.gensim._parts import check_parts, current_vectors, forget_edits
+from fastvec.errors import SettingError
+from fastvec.integrations.gensim._arguments import plain_settings, whole
+from fastvec.integrations.gensim._errors import no_vocabulary
+from fastvec.integrations.gensim._parts import (
+    check_parts,
+    current_vectors,
+    forget_edits,
+    hashing_of,
+)
 from fastvec.integrations.gensim._store import Store, resized, set_keys
 from fastvec.integrations.gensim._unsupported import refuse, refuse_changes
 from fastvec.models.base import settings_of
@@ -69,21 +76,20 @@ def untrained(model: Any, **changes: Any) -> Word2Vec | Doc2Vec:
     """fastvec's model with the same settings, but for the `changes`."""
     if not model.hs and model.negative <= 0:
         raise SettingError("with hs=0, negative must be at least 1, or nothing would be trained")
-    settings = {name: getattr(model, name) for name in _ALIKE} | changes
+    settings = {name: getattr(model, name) for name in _ALIKE} | plain_settings(model, changes)
     settings["negative"] = max(model.negative, 0)
     both = "both" if model.negative > 0 else "hierarchical"
     settings["loss"] = both if model.hs else "negative"
-    if not model.sg and not getattr(model, "dm_concat", False) and not model.cbow_mean:
-        refuse("cbow_mean=0 or dm_mean=0", "a window's vectors are always averaged")
+    pooled = "" if model.cbow_mean else "-sum"
     if hasattr(model, "dv"):
-        architecture = "dbow" if model.sg else "dm-concat" if model.dm_concat else "dm"
+        architecture = "dbow" if model.sg else "dm-concat" if model.dm_concat else f"dm{pooled}"
         if architecture == "dm-concat":
             refuse_changes(dm_tag_count=(model.dm_tag_count, 1))
         return Doc2Vec(architecture=architecture, train_words=bool(model.dbow_words), **settings)
-    settings["architecture"] = "skipgram" if model.sg else "cbow"
+    settings["architecture"] = "skipgram" if model.sg else f"cbow{pooled}"
     if not hasattr(model.wv, "bucket"):
         return Word2Vec(**settings)
-    settings |= {name: getattr(model.wv, name) for name in _NGRAMS}
+    settings |= {name: whole(name, getattr(model.wv, name)) for name in _NGRAMS}
     settings["max_n"] *= bool(model.wv.bucket)
     return FastText(**settings)
 
@@ -100,6 +106,7 @@ def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
     arguments = {name: getattr(model, name) for name in _ALIKE}
     arguments |= {name: getattr(recipe, name) for name in ("alpha", "min_alpha", "negative")}
     arguments |= {"hs": int(recipe.hierarchical), "workers": thread_count(model.workers)}
+    arguments["cbow_mean"] = int(recipe.combination != "sum")
     if isinstance(model, Doc2Vec):
         dm, dm_concat = model.architecture != "dbow", model.architecture == "dm-concat"
         arguments |= {"dm": int(dm), "dm_concat": int(dm_concat)}
@@ -123,11 +130,11 @@ def native_vectors(
     own.text_settings = settings or own.text_settings
     if hasattr(wv, "bucket"):
         if isinstance(wv, Store):
-            parts, uncut = inner(cast(Any, wv))
+            parts, hashing = inner(cast(Any, wv))[0], hashing_of(wv)
         else:
-            parts, uncut = np.concatenate([wv.vectors_vocab, wv.vectors_ngrams]), None
+            parts = np.concatenate([wv.vectors_vocab, wv.vectors_ngrams])
+            hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=None)
         check_parts(parts, len(keys), wv.bucket)
-        hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=uncut)
         own.storage = Subwords(own.keys, Dense(parts), hashing, Dense(own.storage.whole()))
     return wrap(KeyedVectors, own)
 
@@ -143,16 +150,20 @@ def take_vectors(theirs: Any, wv: KeyedVectors) -> None:
     if isinstance(storage := inner(wv).storage, Subwords):
         attach(theirs, (storage.parts.whole(), storage.hashing.uncut))
         forget_edits(theirs)
-        theirs.bucket = storage.hashing.bucket
+        theirs.bucket, theirs.encoding = storage.hashing.bucket, storage.hashing.encoding
 
 
 def trained(model: Any, asked: list[Token] | None = None, /, **changes: Any) -> Any:
     """fastvec's model with the same settings but for the `changes`, sharing the weights."""
     if len(model.wv) == 0:
-        raise NotFittedError("the model has no vocabulary yet; call build_vocab() first")
+        raise no_vocabulary()
     settings = settings_of(result := untrained(model, **changes))
     text_settings, history = inner(model) if isinstance(model.wv, Store) else (None, [])
     wv, matrices = native_vectors(model.wv, text_settings, asked), {}
+    if (model.negative > 0 and "syn1neg" not in vars(model)) or (
+        model.hs and "syn1" not in vars(model)
+    ):
+        raise no_vocabulary("output weights")
     if model.negative > 0:
         matrices["context_vectors"] = np.ascontiguousarray(model.syn1neg, np.float32)
     if model.hs:
@@ -170,11 +181,13 @@ def likeliest_words(model: Any, context: list[Token], topn: int) -> Neighbours |
     any but the plain case, which leaves trees, warnings and errors to fastvec's model."""
     wv, outputs = model.wv, vars(model).get("syn1neg")
     rows = list(map(wv.key_to_index.get, context))
-    is_plain = model.negative > 0 and model.cbow_mean and not hasattr(model, "dv")
+    is_plain = model.negative > 0 and not hasattr(model, "dv")
     if not (is_plain and rows) or None in rows or np.shape(outputs) != wv.vectors.shape:
         return None
     with np.errstate(all="ignore"):
-        mean = current_vectors(wv, context)[rows].sum(axis=0) / len(rows)
+        mean = current_vectors(wv, context)[rows].sum(axis=0) / (
+            len(rows) if model.cbow_mean else 1
+        )
         scores = np.asarray(outputs @ mean, np.float32)
         if len(scores) != len(wv) or not math.isfinite(scores.min() + (highest := scores.max())):
             return None
@@ -194,12 +207,16 @@ def take_weights(model: Any, learned: Embedding) -> None:
         if ours in learned.matrices:
             setattr(model, theirs, learned.matrices[ours])
             model.layer1_size = learned.matrices[ours].shape[1]
+    if "nodes" in learned.matrices:  # gensim has a row for each word, and so a spare one
+        model.syn1 = resized(model.syn1, len(learned.wv))
 
 
 def _nodes(model: Any, wv: KeyedVectors) -> Floats:
     """gensim breaks ties in its tree another way. Its words list their nodes; code 0 is yes."""
     if "point" not in model.wv.expandos:
-        return np.ascontiguousarray(model.syn1, np.float32)
+        # The first release had no spare row. Nor has a model that was given a key with no count.
+        has_spare = len(model.syn1) == len(wv) or not inner(wv).require_counts()[-1]
+        return np.ascontiguousarray(model.syn1[: -1 if has_spare else None], np.float32)
     paths = zip(model.wv.expandos["code"], model.wv.expandos["point"], strict=True)
     directions = [(1 - 2.0 * codes) @ model.syn1[points] for codes, points in paths]
     return nodes_for(inner(wv).require_counts(), np.array(directions, np.float32))

@@ -24,6 +24,10 @@ def check_parts(parts: Array, n_keys: int, bucket: int) -> None:
         refuse("adding keys to fastText vectors", "use build_vocab(update=True)")
 
 
+def hashing_of(wv: Any) -> NgramHashing:
+    return NgramHashing(wv.min_n, wv.max_n, wv.bucket, wv.encoding, inner(wv)[1])
+
+
 def parts_to_edit(wv: Any) -> Array:
     parts: Array = inner(wv)[0]
     if _CHECKSUMS not in vars(wv) and len(parts) == len(wv) + wv.bucket:
@@ -60,11 +64,9 @@ def current_vectors(wv: Any, asked: Iterable[Token] | None = None) -> Any:
 
 
 def _composed(wv: Any, words: list[int] | None = None) -> Floats:
-    parts, uncut = inner(wv)
-    check_parts(parts, len(wv), wv.bucket)
-    hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=uncut)
+    check_parts(parts := inner(wv)[0], len(wv), wv.bucket)
     rows = Dense(np.ascontiguousarray(parts, np.float32))
-    storage = Subwords(KeyIndex(list(wv.index_to_key)), rows, hashing)
+    storage = Subwords(KeyIndex(list(wv.index_to_key)), rows, hashing_of(wv))
     return storage.whole() if words is None else storage[words]
 
 

@@ -1,5 +1,6 @@
 """The queries of gensim's `KeyedVectors`, on fastvec's search."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 from fastvec._base.settings import is_key
 from fastvec._base.types import Array, Floats
 from fastvec.errors import SettingError
+from fastvec.integrations.gensim._arguments import most
+from fastvec.integrations.gensim._errors import also, explaining_types, wrong_type
 from fastvec.integrations.gensim._sentences import as_tokens
 from fastvec.integrations.gensim._store import Store
 from fastvec.vectors.index.exact import Combine, all_scores, best_rows, cosmul, unit
@@ -18,9 +21,25 @@ from fastvec.vectors.queries import as_list
 Limit = int | None  # None for all
 
 
+def cosine(first: Array, second: Array) -> Any:
+    """Of unit vectors. Near the ends of its range, rounding could take it past them."""
+    if -0.9999 < (product := first.dot(second)) < 0.9999:
+        return product
+    a, b = first.astype(np.float64), second.astype(np.float64)
+    return product.dtype.type(np.clip(a @ b / np.sqrt((a @ a) * (b @ b)), -1, 1))
+
+
+@explaining_types("similarity")
 class Queries(Store):
     def _term(self, item: Any, norm: bool = True) -> Array:
-        return self.get_vector(item, norm) if is_key(item) else np.asarray(item)
+        if is_key(item):
+            return self.get_vector(item, norm)
+        if (vector := np.asarray(item)).dtype.kind not in "biuf" or vector.ndim == 0:
+            raise wrong_type(f"expected a key or a vector, not {item!r:.50}")
+        return vector
+
+    def _direction(self, item: Any) -> Array:
+        return self.get_vector(item, True) if is_key(item) else unit(1.0 * self._term(item))
 
     def _rows(self) -> Array:
         if len(self.vectors) != len(self):
@@ -35,12 +54,17 @@ class Queries(Store):
         self, terms: Array, items: list[Any], topn: Any, rows: slice, combine: Combine | None = None
     ) -> Any:
         vectors, query = self._floats()[rows], terms[np.newaxis].astype(np.float32)
-        if topn is None:
-            return all_scores(vectors, query, combine)
+        self._norms = ...
+        if (topn := most("topn", topn if topn != math.inf else len(self))) is None:
+            scores = all_scores(vectors, query, combine)
+            return scores if combine else scores.clip(-1, 1, out=scores)
         first = rows.indices(len(self))[0]
         barred = {self.get_index(item, -1) - first for item in items if is_key(item)}
-        found, scores = best_rows(vectors, query, max(int(topn), 0), [barred], combine)
-        pairs = zip(found[0].tolist(), scores[0].tolist(), strict=True)
+        found, scores = best_rows(vectors, query, max(topn, 0), [barred], combine)
+        listed = scores[0].tolist()
+        if listed and not combine and not -1 <= listed[-1] <= listed[0] <= 1:
+            listed = scores[0].clip(-1, 1).tolist()
+        pairs = zip(found[0].tolist(), listed, strict=True)
         return [(self.index_to_key[first + row], score) for row, score in pairs if row >= 0]
 
     def get_mean_vector(
@@ -85,12 +109,14 @@ class Queries(Store):
         ]
         items, weights = [each[0] for each in weighted], [each[1] for each in weighted]
         if weights == [1] and type(items[0]) is str:
-            mean = self.get_vector(items[0], True)
+            mean = unit(self.get_vector(items[0], True))  # to the bit, what that vector gives
         else:
             mean = self.get_mean_vector(items, weights, post_normalize=True, ignore_missing=False)
         if indexer is not None and topn:
             return indexer.most_similar(mean, topn)
-        rows = slice(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
+        if restrict_vocab:
+            clip_start, clip_end = 0, most("restrict_vocab", restrict_vocab)
+        rows = slice(most("clip_start", clip_start), most("clip_end", clip_end) or None)
         return self._rank(mean[np.newaxis], items, topn, rows)
 
     def most_similar_cosmul(
@@ -104,7 +130,8 @@ class Queries(Store):
             raise SettingError("3CosMul needs a positive term")
         items = [*as_list(positive), *as_list(negative)]
         terms = np.array([self._term(item) for item in items])
-        return self._rank(terms, items, topn, slice(restrict_vocab), cosmul(n_positive))
+        rows = slice(most("restrict_vocab", restrict_vocab))
+        return self._rank(terms, items, topn, rows, cosmul(n_positive))
 
     def similar_by_key(self, key: Any, topn: Limit = 10, restrict_vocab: Limit = None) -> Any:
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
@@ -118,21 +145,23 @@ class Queries(Store):
         return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
 
     def similarity(self, w1: Any, w2: Any) -> Any:
-        return self._term(w1).dot(self._term(w2))
+        return cosine(self._direction(w1), self._direction(w2))
 
     def distance(self, w1: Any, w2: Any) -> Any:
         return 1 - self.similarity(w1, w2)
 
     def n_similarity(self, ws1: Sequence[Any], ws2: Sequence[Any]) -> Any:
-        if 0 in (len(ws1), len(ws2)):
-            raise ZeroDivisionError("n_similarity needs two lists that are not empty")
+        if 0 in (len(as_tokens(ws1)), len(as_tokens(ws2))):
+            problem = SettingError("n_similarity needs two lists that are not empty")
+            raise also(ZeroDivisionError, problem)
         first, second = (self.get_mean_vector(each, None, False, True) for each in (ws1, ws2))
-        return first @ second
+        return cosine(first, second)
 
     @staticmethod
     def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Array:
         query = unit(np.asarray(vector_1, np.float32)).reshape(1, 1, -1)
-        return all_scores(np.ascontiguousarray(vectors_all, np.float32), query)
+        scores = all_scores(np.ascontiguousarray(vectors_all, np.float32), query)
+        return scores.clip(-1, 1, out=scores)
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> Array:
         others = list(as_tokens(other_words))
@@ -140,7 +169,9 @@ class Queries(Store):
         return 1 - self.cosine_similarities(self._term(word_or_vector, False), rows)
 
     def most_similar_to_given(self, key1: Any, keys_list: Sequence[Any]) -> Any:
-        return max(as_tokens(keys_list), key=lambda key: self.similarity(key1, key))
+        if not (keys := list(as_tokens(keys_list))):
+            raise SettingError("there are no keys to choose from")
+        return max(keys, key=lambda key: self.similarity(key1, key))
 
     def closer_than(self, key1: Any, key2: Any) -> list[Any]:
         distances = self.distances(key1)
@@ -162,7 +193,9 @@ class Queries(Store):
         if not (known := [word for word in as_tokens(words) if word in self]):
             raise SettingError("none of the words has a vector")
         rows = np.array([self._term(word, use_norm) for word in known])
-        return sorted(zip(rows.dot(unit(rows.mean(axis=0))), known, strict=True), reverse=True)
+        scores = rows.dot(unit(rows.mean(axis=0)))
+        pairs = zip(scores.clip(-1, 1) if use_norm else scores, known, strict=True)
+        return sorted(pairs, key=lambda pair: (pair[0], str(pair[1])), reverse=True)
 
     def doesnt_match(self, words: Iterable[Any]) -> Any:
         return self.rank_by_centrality(words).pop()[1]

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from fastvec._base.types import PathName
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, warn
 from fastvec.formats.word_lists import Questions, ScoredPairs, read_word_list
+from fastvec.integrations.gensim._arguments import most
+from fastvec.integrations.gensim._errors import explaining_types
 from fastvec.integrations.gensim._queries import Queries
-from fastvec.integrations.gensim._unsupported import refuse_changes
 from fastvec.vectors.index.exact import best_rows, unit
 
 _GUESSES = 5  # enough to pass over other spellings of a question's own words
 
 
+@explaining_types()
 class Scores(Queries):
     def _match(
         self, groups: Sequence[Sequence[str]], limit: int | None, ignores_case: bool
@@ -34,7 +36,9 @@ class Scores(Queries):
         dummy4unknown: bool = False,
         similarity_function: str = "most_similar",
     ) -> tuple[float, list[dict[str, Any]]]:
-        refuse_changes(similarity_function=(similarity_function, "most_similar"))
+        if similarity_function != "most_similar":
+            warn("similarity_function has no effect, as in gensim; fastvec.evaluation has 3CosMul")
+        restrict_vocab = most("restrict_vocab", restrict_vocab)
         if not isinstance(table := read_word_list(analogies, "utf-8"), Questions):
             raise FormatError(f"{analogies} holds scored pairs, not analogies")
         keys, questions, rows = self._match(table.words, restrict_vocab, case_insensitive)
@@ -68,6 +72,7 @@ class Scores(Queries):
         the file does not show its own."""
         from scipy.stats import pearsonr, spearmanr
 
+        restrict_vocab = most("restrict_vocab", restrict_vocab)
         try:
             table = read_word_list(pairs, encoding)
         except FormatError:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,8 +12,11 @@ import numpy as np
 from fastvec._base.facade import inner, wrap
 from fastvec._base.settings import Whole
 from fastvec._base.types import Token
-from fastvec.errors import SettingError
+from fastvec.errors import CorpusError, MissingFileError
+from fastvec.integrations.gensim._arguments import most, whole
+from fastvec.integrations.gensim._errors import also, raising_also, raising_as_reader, wrong_type
 from fastvec.integrations.gensim._unsupported import refuse
+from fastvec.text.blocks import is_missing
 from fastvec.text.corpus import Corpus, stream_of
 from fastvec.text.settings import TextSettings
 
@@ -45,8 +48,11 @@ class Text8Corpus(LineSentence):
         super().__init__(fname, max_sentence_length)
 
 
+@raising_as_reader()
 def read_lines(source: Any, workers: int | None, limit: int | None = None) -> Corpus:
     if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "seek"):
+            raise wrong_type(f"expected a file or its name, not {source!r:.50}")
         source.seek(0)
         corpus = Corpus(islice(source, limit), workers=workers)
     else:
@@ -59,13 +65,14 @@ def read_lines(source: Any, workers: int | None, limit: int | None = None) -> Co
 
 
 def _sentences(reader: LineSentence, workers: int | None) -> Corpus:
-    most, limit = Whole(1)("max_sentence_length", reader.max_sentence_length), reader.limit
+    name, limit = "max_sentence_length", most("limit", reader.limit)
+    length = Whole(1)(name, whole(name, reader.max_sentence_length))
     if isinstance(reader, PathLineSentences) and limit is not None and os.path.isdir(reader.source):
         refuse("PathLineSentences(limit=...) on a folder")
     stream = inner(read_lines(reader.source, workers, limit))
     bounds = stream.offsets[[0, -1]] if isinstance(reader, Text8Corpus) else stream.offsets
-    long = np.flatnonzero(np.diff(bounds) > most)
-    cuts = [np.arange(bounds[line], bounds[line + 1], most) for line in long]
+    long = np.flatnonzero(np.diff(bounds) > length)
+    cuts = [np.arange(bounds[line], bounds[line + 1], length) for line in long]
     offsets = np.unique(np.concatenate([bounds, *cuts]))  # which drops empty lines too
     longest = int(np.diff(offsets).max(initial=0))
     return wrap(Corpus, replace(stream, offsets=offsets, longest_document=longest))
@@ -76,9 +83,34 @@ def read_sentences(sentences: Any, corpus_file: Any, workers: int) -> Corpus:
     if type(sentences) in (LineSentence, PathLineSentences, Text8Corpus):
         return _sentences(sentences, workers)
     if isinstance(corpus_file, str | os.PathLike):
-        return _sentences(LineSentence(corpus_file), workers)
+        with raising_also(TypeError, MissingFileError):
+            return _sentences(LineSentence(corpus_file), workers)
     source = corpus_file if sentences is None else sentences
-    return source if isinstance(source, Corpus) else Corpus(source, workers=workers)
+    return source if isinstance(source, Corpus) else read_tokens(lambda: source, source, workers)
+
+
+def read_tokens(texts: Callable[[], Any], source: Any, workers: int) -> Corpus:
+    """`texts` reads `source` from its start.
+
+    A table pads its short rows with missing cells, which also turn its integers into floats.
+    Looking at each token is slow, so that waits until one has been refused, if it can.
+    """
+    if not isinstance(source, Iterator):
+        try:
+            return Corpus(texts(), workers=workers)
+        except CorpusError as error:
+            if not isinstance(source, Iterable) or "a token must be" not in str(error):
+                raise also(TypeError, error) from None
+    with raising_also(TypeError, CorpusError):
+        return Corpus(map(without_padding, texts()), workers=workers)
+
+
+def without_padding(words: Any) -> Any:
+    is_row = isinstance(words, list | tuple) or getattr(words, "ndim", 0) == 1
+    if not is_row or set(map(type, words)) <= {str, int}:
+        return words
+    kept = (word for word in words if not is_missing(word))
+    return [int(w) if isinstance(w, float | np.floating) and w.is_integer() else w for w in kept]
 
 
 def cut_like(corpus: Corpus, settings: TextSettings, workers: int) -> Corpus:
@@ -89,10 +121,25 @@ def cut_like(corpus: Corpus, settings: TextSettings, workers: int) -> Corpus:
 
 
 def as_tokens(words: Any) -> Any:
-    """gensim would take a string's characters."""
-    return words.split() if isinstance(words, str) else words
+    """gensim would take a string's characters. A missing row has no tokens."""
+    if type(words) is list:
+        return words
+    if isinstance(words, str):
+        return words.split()
+    return [] if is_missing(words) else words.tolist() if is_series(words) else words
+
+
+def is_series(value: object) -> bool:
+    """pandas's goes by its labels where a list goes by places."""
+    return hasattr(value, "iloc") and getattr(value, "ndim", 0) == 1
 
 
 def check_one_source(sentences: Any, corpus_file: Any) -> None:
     if (sentences is None) == (corpus_file is None):
-        raise SettingError("give either an iterable of documents or corpus_file, but not both")
+        raise wrong_type("give either an iterable of documents or corpus_file, but not both")
+    if not isinstance(
+        given := sentences if corpus_file is None else corpus_file, Iterable | os.PathLike
+    ):
+        raise also(
+            TypeError, CorpusError(f"expected documents or a file's name, not {given!r:.50}")
+        )

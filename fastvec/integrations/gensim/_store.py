@@ -1,7 +1,8 @@
 """The keys, rows and attributes of gensim's `KeyedVectors`, which programs assign freely."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from types import EllipsisType
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -9,6 +10,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from fastvec._base.settings import is_key
 from fastvec._base.types import Array, Tensors
 from fastvec.errors import SettingError, UnknownKeyError
+from fastvec.integrations.gensim._arguments import whole
+from fastvec.integrations.gensim._errors import explaining_types, wrong_type
+from fastvec.integrations.gensim._events import Events
 from fastvec.integrations.gensim._unsupported import refuse_changes
 from fastvec.vectors.index.exact import unit
 
@@ -17,7 +21,12 @@ Extras = Mapping[str, ArrayLike] | None  # by attribute, a value for each key
 _INTEGERS = int, np.integer  # the abstract class takes far longer to ask
 
 
-class Store:
+@explaining_types("get_index", "has_index_for", "get_vector", "word_vec", "__getitem__")
+class Store(Events):
+    # gensim's queries leave the rows' lengths in `norms`. Here they are measured only if they are
+    # asked for, and `...` says that they are due.
+    _norms: Array | EllipsisType | None = None
+
     def __init__(
         self,
         vector_size: int,
@@ -26,12 +35,22 @@ class Store:
         mapfile_path: None = None,
     ) -> None:
         refuse_changes(mapfile_path=(mapfile_path, None))
+        vector_size, count = whole("vector_size", vector_size), whole("count", count)
         self.vector_size, self.next_index = vector_size, 0
         self.index_to_key: list[Any] = [None] * count
         self.key_to_index: dict[Any, int] = {}
         self.vectors: Array = np.zeros((count, vector_size), dtype)
         self.expandos: Tensors = {}
-        self.norms: Array | None = None  # only for programs to read; queries measure afresh
+
+    @property
+    def norms(self) -> Array | None:
+        if self._norms is ...:
+            self.fill_norms()
+        return cast(Array | None, self._norms)
+
+    @norms.setter
+    def norms(self, lengths: Array | None) -> None:
+        self._norms = lengths
 
     def __len__(self) -> int:
         return len(self.index_to_key)
@@ -41,7 +60,10 @@ class Store:
 
     def get_index(self, key: Any, default: int | None = None) -> int:
         """An integer that is no key means a row."""
-        row = self.key_to_index.get(key)
+        try:
+            row = self.key_to_index.get(key)
+        except TypeError:
+            raise _not_a_key(key) from None
         if row is not None:
             return row
         is_number = type(key) is not str and isinstance(key, _INTEGERS)
@@ -52,17 +74,22 @@ class Store:
         return default
 
     def has_index_for(self, key: Any) -> bool:
-        return key in self.key_to_index or self.get_index(key, -1) >= 0
+        return (type(key) is str and key in self.key_to_index) or self.get_index(key, -1) >= 0
 
     def __contains__(self, key: Any) -> bool:
-        return key in self.key_to_index or (type(key) is not str and self.has_index_for(key))
+        return key in self.key_to_index if type(key) is str else self.get_index(key, -1) >= 0
 
     def get_vector(self, key: Any, norm: bool = False) -> Array:
-        if (row := self.key_to_index.get(key)) is None:  # words and numbers are spared a call
+        try:
+            row = self.key_to_index.get(key)
+        except TypeError:
+            raise _not_a_key(key) from None
+        if row is None:  # words and numbers are spared a call
             is_row = type(key) is int and 0 <= key < len(self.index_to_key)
             row = key if is_row else self.get_index(key)
         vector: Array = self.vectors[row]
-        vector = unit(vector) if norm else vector
+        if norm:
+            vector, self._norms = unit(vector), ...
         vector.setflags(False)  # type: ignore[call-arg]  # `write=` takes twice as long
         return vector
 
@@ -71,24 +98,33 @@ class Store:
     def __getitem__(self, key_or_keys: Any) -> Array:
         if type(key_or_keys) is str or type(key_or_keys) is int or is_key(key_or_keys):
             return self.get_vector(key_or_keys)
-        return self._vectors(list(key_or_keys))
+        try:
+            return self._vectors(list(key_or_keys))
+        except TypeError:
+            raise _not_a_key(key_or_keys) from None
 
     def _vectors(self, keys: list[Any]) -> Array:
         rows: list[Any] = list(map(self.key_to_index.get, keys))
         is_plain = type(self).get_vector is Store.get_vector  # a subclass may have its own
         if is_plain and rows and None not in rows:
             return self.vectors[rows]
+        if not keys:
+            raise SettingError("there are no keys to give the vectors of")
         return np.stack([self.get_vector(key) for key in keys])
 
     def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
-        self.add_vectors(keys if isinstance(keys, list) else [keys], weights, replace=True)
+        is_several = isinstance(keys, list) or getattr(keys, "ndim", 0) == 1
+        self.add_vectors(keys if is_several else [keys], weights, replace=True)
 
     def add_vectors(
         self, keys: Any, weights: ArrayLike, extras: Extras = None, replace: bool = False
     ) -> None:
         """`replace` also overwrites the vectors of keys that are known."""
         listed = [keys] if is_key(keys) else list(keys)
-        rows = np.asarray(weights, self.vectors.dtype)
+        if bad := [key for key in listed if not isinstance(key, Hashable)]:
+            raise _not_a_key(bad[0])
+        is_ragged = getattr(weights, "dtype", None) == np.dtype(object)  # a column of vectors
+        rows = np.asarray(list(cast(Any, weights)) if is_ragged else weights, self.vectors.dtype)
         is_right_width = rows.shape[1:] in ((), (self.vector_size,))
         if rows.size != len(listed) * self.vector_size or not is_right_width:
             needed = f"vectors of {self.vector_size} numbers"
@@ -152,6 +188,8 @@ class Store:
         self.expandos[attr] = old.astype(kind, copy=False)
 
     def sort_by_descending_frequency(self) -> None:
+        if not len(self):
+            return
         order = np.argsort(-self.expandos["count"], kind="stable")
         set_keys(self, [self.index_to_key[row] for row in order])
         self.vectors = self.vectors[order]
@@ -161,6 +199,7 @@ class Store:
         self.norms = np.linalg.norm(self.vectors, axis=1)
 
     def get_normed_vectors(self) -> Array:
+        self._norms = ...
         return unit(self.vectors)
 
     def unit_normalize_all(self) -> None:
@@ -169,6 +208,10 @@ class Store:
 
     def init_sims(self, replace: bool = False) -> None:
         (self.unit_normalize_all if replace else self.fill_norms)()
+
+
+def _not_a_key(value: object) -> Exception:
+    return wrong_type(f"a key must be a string or an integer, not {value!r:.50}")
 
 
 def set_keys(wv: Store, keys: Iterable[Any]) -> None:

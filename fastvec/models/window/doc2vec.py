@@ -55,8 +55,8 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
 
     architecture: str = setting(
         "dbow",
-        OneOf(("dbow", "dm", "dm-concat")),
-        "Predict from the document alone, or with the window: averaged, or side by side.",
+        OneOf(("dbow", "dm", "dm-sum", "dm-concat")),
+        "Predict from the document alone, or with the window: averaged, summed or side by side.",
     )
     alpha: float | None = ALPHA(
         None, help="The first learning rate.  [default: 0.025; for dm 0.05]"

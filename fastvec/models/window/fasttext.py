@@ -86,7 +86,7 @@ class SubwordEmbedding(WindowEmbedding):
             neg=fit["negative"],
             word_ngrams=1,
             loss=bin_file.LOSSES[loss],
-            model=bin_file.MODELS[fit["architecture"]],
+            model=bin_file.MODELS[fit["architecture"].removesuffix("-sum")],
             bucket=hashing.bucket,
             minn=hashing.min_n,
             maxn=hashing.max_n if hashing.bucket else 0,
@@ -110,7 +110,11 @@ def _own_rows(storage: Subwords, keys: list[Token]) -> Floats:
 
 
 def read_fasttext_model(
-    stream: io.BufferedReader, name: str, tokenizer: Splitter | None, mmap: bool = True
+    stream: io.BufferedReader,
+    name: str,
+    tokenizer: Splitter | None,
+    mmap: bool = True,
+    encoding: str = "utf-8",
 ) -> "FastText":
     found = (file := bin_file.read_fasttext(stream, name, mmap=mmap)).arguments
     architecture = {code: each for each, code in bin_file.MODELS.items()}.get(found.model)
@@ -137,7 +141,7 @@ def read_fasttext_model(
             bucket=found.bucket,
         )
     matrices = {"context_vectors": rows} if loss == "negative" else {"nodes": rows[-2::-1]}
-    wv = wrap(KeyedVectors, KeyedRows.of_fasttext(file, "utf-8", tokenizer))
+    wv = wrap(KeyedVectors, KeyedRows.of_fasttext(file, encoding, tokenizer))
     learned = SubwordEmbedding(settings_of(model), [], matrices, wv, n_tokens=file.n_tokens)
     return attach(model, learned)
 

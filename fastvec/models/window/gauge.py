@@ -11,7 +11,7 @@ from fastvec.vectors.storage.subwords import RowLists
 
 # A row meets its own contexts, which are more alike than a sample of all. So off their mean it is
 # stiffer than the sample says, and less so where each input is an average of several.
-_OWN_CONTEXTS = {"separate": 2.0, "concatenate": 2.0, "average": 1.25}
+_OWN_CONTEXTS = {"separate": 2.0, "concatenate": 2.0, "average": 1.25, "sum": 1.25}
 _SAMPLES = 256
 _MOST_AVERAGED = 8
 
@@ -32,8 +32,8 @@ class Gauge:
             for name in objective.output_uses
         }
         self._n_slots, self._input = recipe.n_slots, "inputs" if recipe.window else "documents"
-        is_averaged = recipe.combination == "average"
-        self._n_averaged = min(recipe.window + 1, _MOST_AVERAGED) if is_averaged else 1
+        self._n_averaged = min(recipe.window + 1, _MOST_AVERAGED) if recipe.pools else 1
+        self._gain = self._n_averaged if recipe.combination == "sum" else 1
         self._own_contexts = _OWN_CONTEXTS[recipe.combination]
         count = _SAMPLES * self._n_averaged * self._n_slots
         items = draw(objective.centres if recipe.window else shares["documents"], count)
@@ -44,7 +44,7 @@ class Gauge:
 
     def __call__(self, matrices: Matrices) -> dict[str, Stiffness]:
         inputs = mean_rows(matrices[self._input].padded.view(np.uint8), *self._parts)
-        hidden = inputs.reshape(_SAMPLES, self._n_averaged, -1).mean(axis=1)
+        hidden = inputs.reshape(_SAMPLES, self._n_averaged, -1).mean(axis=1) * self._gain
         outputs = np.vstack([matrices[name].padded[rows] for name, rows in self._outputs.items()])
         for_inputs = stiffness_of(outputs.reshape(-1, inputs.shape[1]))
         for_inputs.values[:] *= self._n_slots

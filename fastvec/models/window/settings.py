@@ -13,8 +13,10 @@ from fastvec.models import common
 ARCHITECTURES = {
     "skipgram": ("separate", 0.05),
     "cbow": ("average", 0.05),
+    "cbow-sum": ("sum", 0.05),
     "dbow": ("separate", 0.025),
     "dm": ("average", 0.05),
+    "dm-sum": ("sum", 0.025),
     "dm-concat": ("concatenate", 0.025),
 }
 _MIN_ALPHA = 1e-4
@@ -38,7 +40,9 @@ class WindowSettings:
     epochs: int = common.EPOCHS(10)
     vector_size: int = common.VECTOR_SIZE(100)
     architecture: str = setting(
-        "skipgram", OneOf(("skipgram", "cbow")), "Predict from each neighbour, or from their mean."
+        "skipgram",
+        OneOf(("skipgram", "cbow", "cbow-sum")),
+        "Predict from each neighbour, or from their mean or sum.",
     )
     loss: str = setting(
         "negative",
@@ -100,6 +104,11 @@ class Recipe:
         return cls(**{each.name: (given | worked_out)[each.name] for each in fields(cls)})
 
     @property
+    def pools(self) -> bool:
+        """Whether a window's rows make one input of a row's width."""
+        return self.combination in ("average", "sum")
+
+    @property
     def n_slots(self) -> int:
         """How many input rows an output row is as wide as."""
         return 2 * self.window + 1 if self.combination == "concatenate" else 1
@@ -118,3 +127,5 @@ def check_window(settings: Settings) -> None:
         raise SettingError(
             f"min_alpha ({recipe.min_alpha}) must not be above alpha ({recipe.alpha})"
         )
+    if recipe.combination == "sum" and settings.get("precision") == "int16":
+        raise SettingError(f"the sums of {settings['architecture']} do not fit precision='int16'")

@@ -116,6 +116,8 @@ class WindowTrainer(EmbeddingTrainer):
             place_among_neighbours(rows, text, len(words.given_rows), self._recipe.window)
 
     def _fraction_bits(self, n_tokens: int, is_fresh: bool) -> int:
+        if self._recipe.combination == "sum":
+            return 0
         # A row that is part of a mean gets the whole step, and so grows further.
         recipe, has_ngrams = self._recipe, self.settings.get("max_n")
         usual = 3 * (2 if recipe.combination == "average" else 1) * (4 if has_ngrams else 1)

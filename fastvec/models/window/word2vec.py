@@ -111,8 +111,9 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
             warn("no word of the context has a vector, so there is no prediction")
             return LikelyWords()
         outputs = "context_vectors" if "context_vectors" in matrices else "nodes"
+        pool = np.sum if self._learned.settings["architecture"] == "cbow-sum" else np.mean
         with np.errstate(all="ignore"):
-            scores = matrices[outputs] @ wv[known].mean(axis=0)
+            scores = matrices[outputs] @ pool(wv[known], axis=0)
         if not np.isfinite(scores).all():
             finite_vectors(wv, known)  # which names the word, if it is one of these
             raise SettingError(f"the model's {outputs} hold NaN or huge numbers")

@@ -116,8 +116,7 @@ class WindowWorkload(Workload):
         if self.tags:  # a document's updates all come at once, so sooner merges gain nothing
             uses["documents"] = self.tags.spread(np.ones(n_documents := len(self.tags.starts) - 1))
             shares["documents"] = uses["documents"] / n_documents
-        are_averaged = self.recipe.combination == "average"
-        return Schedule(uses, shares, n_tokens, n_copies, longest_round, are_averaged)
+        return Schedule(uses, shares, n_tokens, n_copies, longest_round, self.recipe.pools)
 
     def job(
         self, matrices: Matrices, stream: Stream, n_threads: int, repeatable: bool = False

@@ -2,24 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from numbers import Integral
 from operator import attrgetter
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
 
 from fastvec._base.facade import inner
 from fastvec._base.settings import is_key
 from fastvec._base.types import Array, PathName
-from fastvec.errors import CorpusError, FormatError
+from fastvec.errors import CorpusError, FormatError, MissingFileError
 from fastvec.integrations.gensim import _engine
-from fastvec.integrations.gensim._sentences import check_one_source, read_lines
+from fastvec.integrations.gensim._arguments import whole
+from fastvec.integrations.gensim._errors import also, explaining_types, raising_also
+from fastvec.integrations.gensim._queries import cosine
+from fastvec.integrations.gensim._sentences import (
+    as_tokens,
+    check_one_source,
+    read_lines,
+    read_tokens,
+    without_padding,
+)
+from fastvec.integrations.gensim._store import set_keys
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
 from fastvec.integrations.gensim.models.word2vec import FAST_VERSION, ReadText, TrimRule, Word2Vec
 from fastvec.models.base import learned_by
 from fastvec.models.window.tags import DocumentTags
-from fastvec.text.corpus import Corpus
+from fastvec.text.blocks import is_missing
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keys import KeyIndex
 
@@ -27,7 +38,7 @@ __all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
 __getattr__ = missing_from("gensim.models.doc2vec")
 
 _INFERENCE_SETTINGS = attrgetter(
-    "window", "shrink_windows", "sample", "negative", "ns_exponent", "seed"
+    "window", "shrink_windows", "sample", "negative", "ns_exponent", "seed", "cbow_mean"
 )
 
 
@@ -50,6 +61,7 @@ class TaggedLineDocument:
             yield TaggedDocument(words, [number])
 
 
+@explaining_types()
 class Doc2Vec(Word2Vec):
     def __init__(
         self,
@@ -72,7 +84,10 @@ class Doc2Vec(Word2Vec):
         **kwargs: Any,
     ) -> None:
         refuse_changes(dv=(dv, None), dv_mapfile=(dv_mapfile, None))
-        self.dbow_words, self.dm_concat = int(dbow_words), int(dm_concat)
+        self.dbow_words, self.dm_concat = (
+            whole("dbow_words", dbow_words),
+            whole("dm_concat", dm_concat),
+        )
         self.dm_tag_count = dm_tag_count
         if dm_mean is not None:
             kwargs["cbow_mean"] = dm_mean
@@ -98,20 +113,24 @@ class Doc2Vec(Word2Vec):
         """The text, and each document's tags."""
         check_one_source(corpus_iterable, corpus_file)
         if corpus_file is not None or type(corpus_iterable) is TaggedLineDocument:
-            corpus = read_lines(corpus_file or corpus_iterable.source, self.workers)
+            with raising_also(TypeError, MissingFileError):
+                source = corpus_iterable.source if corpus_file is None else corpus_file
+                corpus = read_lines(source, self.workers)
             return corpus, [[number] for number in range(len(corpus))]
-        tags = []
+        tags: list[list[Any]] = []
 
         def texts() -> Iterator[Any]:
-            for document in corpus_iterable:
+            tags.clear()
+            for document in filterfalse(is_missing, corpus_iterable):
                 if not (hasattr(document, "words") and hasattr(document, "tags")):
-                    raise CorpusError(f"expected a TaggedDocument, not {document!r:.50}")
+                    problem = CorpusError(f"expected a TaggedDocument, not {document!r:.50}")
+                    raise also(AttributeError, problem)
                 tags.append([document.tags] if is_key(document.tags) else list(document.tags))
                 if not tags[-1]:
                     refuse("a document with no tags", f"number {len(tags) - 1:,} has none")
                 yield document.words
 
-        return Corpus(texts(), workers=self.workers), tags
+        return read_tokens(texts, corpus_iterable, self.workers), tags
 
     def _build_vocab(self, text: ReadText, trim_rule: TrimRule, update: bool, keep: bool) -> None:
         """As in gensim, every integer up to the highest tag has a row, and those come first."""
@@ -122,6 +141,9 @@ class Doc2Vec(Word2Vec):
         known = DocumentTags(None, KeyIndex(keys))
         self._set_words(corpus.vocabulary, trim_rule, update, keep, known)
         self.corpus_count, self.corpus_total_words = len(corpus), corpus.n_tokens
+        if len(self.wv) == 0:
+            set_keys(self.dv, keys)
+            self.dv.resize_vectors()
         rows = [self.dv.key_to_index[tag] for each in tags for tag in each]
         lengths = np.repeat(np.diff(inner(corpus).offsets), list(map(len, tags)))
         self.dv.allocate_vecattrs(["doc_count", "word_count"], [int, int])
@@ -130,6 +152,9 @@ class Doc2Vec(Word2Vec):
 
     def build_vocab_from_freq(self, *arguments: Any, **named: Any) -> None:
         refuse("Doc2Vec.build_vocab_from_freq", "build_vocab finds the tags too")
+
+    def scan_vocab(self, *arguments: Any, **named: Any) -> NoReturn:
+        refuse("Doc2Vec.scan_vocab", "build_vocab finds the tags too")
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_inferring": None}
@@ -150,7 +175,9 @@ class Doc2Vec(Word2Vec):
             model = _engine.trained(self, **_engine.usable_rates(self))
             learned_by(model).settings.update(alpha=rates[0], min_alpha=rates[1])
             self._inferring = state, model
-        vector: Array = self._inferring[1].transform([doc_words], epochs=epochs or self.epochs)[0]
+        words = doc_words if isinstance(doc_words, str) else without_padding(as_tokens(doc_words))
+        epochs = whole("epochs", epochs or self.epochs)
+        vector: Array = self._inferring[1].transform([words], epochs=epochs)[0]
         return vector
 
     def similarity_unseen_docs(
@@ -158,7 +185,7 @@ class Doc2Vec(Word2Vec):
     ) -> Any:
         first = self.infer_vector(doc_words1, *inference, **named)
         second = self.infer_vector(doc_words2, *inference, **named)
-        return unit(first) @ unit(second)
+        return cosine(unit(first), unit(second))
 
     def __getitem__(self, tag: Any) -> Array:
         if not is_key(tag):

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,13 @@ from numpy.typing import DTypeLike
 
 from fastvec._base.types import Array, PathName
 from fastvec._text import mean_rows
-from fastvec.errors import FormatError
+from fastvec.errors import FormatError, NotAModelError
 from fastvec.formats.drafts import reaching_handles
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
 from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.integrations.gensim import _engine
+from fastvec.integrations.gensim._arguments import whole
+from fastvec.integrations.gensim._errors import explaining_types, no_vocabulary, raising_also
 from fastvec.integrations.gensim._parts import compose_again, parts_to_edit
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors, adapted
@@ -28,7 +31,11 @@ from fastvec.vectors.storage.subwords import NgramHashing
 __getattr__ = missing_from("gensim.models.fasttext")
 
 
+@explaining_types("get_vector")
 class FastTextKeyedVectors(KeyedVectors):
+    compatible_hash = True  # with the fastText program's
+    encoding = "utf-8"  # in which n-grams are hashed
+
     def __init__(
         self,
         vector_size: int,
@@ -39,9 +46,15 @@ class FastTextKeyedVectors(KeyedVectors):
         dtype: DTypeLike = np.float32,
     ) -> None:
         super().__init__(vector_size, count, dtype)
-        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
+        self.min_n, self.max_n = whole("min_n", min_n), whole("max_n", max_n)
+        self.bucket = whole("bucket", bucket)
         self._inner: tuple[Array, str | None] = self.vectors, NgramHashing.uncut
         self.vectors_vocab_lockf, self.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
+
+    @classmethod
+    def load_word2vec_format(cls, *arguments: Any, **named: Any) -> Any:
+        """Plain vectors, since such a file has no n-grams."""
+        return KeyedVectors.load_word2vec_format(*arguments, **named)
 
     @property
     def vectors_vocab(self) -> Array:
@@ -64,15 +77,20 @@ class FastTextKeyedVectors(KeyedVectors):
     def __contains__(self, word: Any) -> bool:
         if type(word) is str and self.bucket:  # the quick way, for calls in a loop
             return True
-        return word in self.key_to_index or (self.bucket > 0 and isinstance(word, str))
+        is_known = self.has_index_for(word) and word in self.key_to_index
+        return is_known or (self.bucket > 0 and isinstance(word, str))
 
     def get_vector(self, word: Any, norm: bool = False) -> Array:
         """A word that is too short to have n-grams gets zeros."""
-        if word in self.key_to_index or word not in self:
+        if not isinstance(word, str) or word in self.key_to_index or word not in self:
             return KeyedVectors.get_vector(self, word, norm)
-        lists = NgramHashing(self.min_n, self.max_n, self.bucket).rows([word], [-1], 0)
+        lists = NgramHashing(self.min_n, self.max_n, self.bucket, self.encoding).rows(
+            [word], [-1], 0
+        )
         if len(lists.rows) == 0:
             return np.zeros(self.vector_size, np.float32)
+        if len(self._inner[0]) < self.bucket:
+            raise no_vocabulary()
         ngrams = self._inner[0][-self.bucket :]
         vector: Array = mean_rows(ngrams.view(np.uint8), lists.starts, lists.rows)[0]
         return unit(vector) if norm else vector
@@ -88,6 +106,7 @@ class FastTextKeyedVectors(KeyedVectors):
         refuse("sorting fastText vectors")
 
 
+@explaining_types()
 class FastText(Word2Vec):
     def __init__(
         self,
@@ -118,8 +137,7 @@ class FastText(Word2Vec):
         return load_facebook_model(model_file, encoding)
 
 
-def _read(path: PathName, encoding: str, read: Callable[[io.BufferedReader, str], Any]) -> Any:
-    refuse_changes(encoding=(check_codec(encoding), "utf-8"))
+def _read(path: PathName, read: Callable[[io.BufferedReader, str], Any]) -> Any:
     with open_input(name := path_name(path)) as stream:
         if not is_fasttext(stream.peek()):
             raise FormatError(f"{name} is not a fastText .bin; a .vec needs load_word2vec_format")
@@ -127,7 +145,9 @@ def _read(path: PathName, encoding: str, read: Callable[[io.BufferedReader, str]
 
 
 def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
-    native = _read(path, encoding, partial(read_fasttext_model, tokenizer=None))
+    read = partial(read_fasttext_model, tokenizer=None, encoding=check_codec(encoding))
+    with raising_also(NotImplementedError, NotAModelError):
+        native = _read(path, read)
     model = adapted_model(FastText, native)
     model.alpha = 0.025  # the file holds no rate, so gensim's default applies
     model.corpus_total_words = learned_by(native).n_tokens
@@ -135,7 +155,7 @@ def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
 
 
 def load_facebook_vectors(path: PathName, encoding: str = "utf-8") -> Any:
-    return adapted(KeyedRows.of_fasttext(_read(path, encoding, read_fasttext), "utf-8", None))
+    return adapted(KeyedRows.of_fasttext(_read(path, read_fasttext), check_codec(encoding), None))
 
 
 def save_facebook_model(
@@ -145,7 +165,10 @@ def save_facebook_model(
     lr_update_rate: int = 100,
     word_ngrams: int = 1,
 ) -> None:
-    refuse_changes(encoding=(check_codec(encoding), "utf-8"))
+    refuse_changes(encoding=(check_codec(encoding), model.wv.encoding))
     refuse_changes(lr_update_rate=(lr_update_rate, 100), word_ngrams=(word_ngrams, 1))
+    learned = learned_by(_engine.trained(model, **_engine.usable_rates(model)))
+    if model.corpus_total_words > learned.wv.counts.sum():  # with the words too rare to keep
+        learned = replace(learned, n_tokens=model.corpus_total_words)
     with reaching_handles(path) as name:
-        learned_by(_engine.trained(model, **_engine.usable_rates(model))).export(name, "binary", 1)
+        learned.export(name, "binary", 1)

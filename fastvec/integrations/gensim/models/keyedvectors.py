@@ -16,10 +16,12 @@ from fastvec.formats.streams import decoding, path_name
 from fastvec.formats.word2vec import read_vocabulary
 from fastvec.formats.word2vec_writing import write_vocabulary, write_word2vec
 from fastvec.integrations.gensim import _engine, _precision
+from fastvec.integrations.gensim._arguments import most
+from fastvec.integrations.gensim._errors import explaining_types, raising_as_reader
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._scores import Scores
 from fastvec.integrations.gensim._store import lock_factors, set_keys
-from fastvec.integrations.gensim._unsupported import missing_from, refuse_changes
+from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keys import encode_key
 from fastvec.vectors.loading import load_vectors
@@ -28,17 +30,33 @@ from fastvec.vectors.storage.subwords import Subwords
 __getattr__ = missing_from("gensim.models.keyedvectors")
 
 
+@explaining_types()
 class KeyedVectors(Scores, Saved):
+    def __getattr__(self, name: str) -> Any:
+        """gensim's `load` gives whatever was saved. So the vectors that are loaded from a model's
+        file also stand for that model."""
+        if (model := vars(self).get("_model")) is None or name.startswith("_"):
+            return super().__getattr__(name)
+        if name in ("train", "build_vocab"):  # `save` would then keep only the vectors
+            refuse(f"KeyedVectors.{name}", f"use {type(model).__name__}.load")
+        return getattr(model, name)
+
     def _contents(self) -> NativeFile:
         file = inner(_engine.native_vectors(self)).contents()
         return file.with_more({}, attribute_tensors(self, "gensim.wv"))
 
     @classmethod
     def _from_file(cls, file: NativeFile) -> Any:
+        from fastvec.integrations.gensim.models.word2vec import Word2Vec
+
+        if "gensim" in file.description:
+            model = Word2Vec._from_file(file)  # noqa: SLF001
+            return vectors_for(model)
         restore_attributes(result := adapted(KeyedRows.read(file, None)), file, "gensim.wv")
         return result
 
     @classmethod
+    @raising_as_reader()
     def load_word2vec_format(
         cls,
         fname: PathName,
@@ -51,7 +69,7 @@ class KeyedVectors(Scores, Saved):
         no_header: bool = False,
     ) -> Self:
         """The file itself shows whether it is `binary`, and whether it has a header."""
-        wv = load_vectors(fname, limit=limit or None, encoding=encoding)
+        wv = load_vectors(fname, limit=most("limit", limit) or None, encoding=encoding)
         result = cls(wv.vector_size, dtype=datatype)
         with decoding(path_name(fname), encoding, FormatError):
             spellings = [encode_key(key, encoding) for key in wv]
@@ -130,7 +148,15 @@ class KeyedVectors(Scores, Saved):
         rows = [self.get_index(key, -1) for key in known]
         extras = {name: np.append(each, 0)[rows] for name, each in self.expandos.items()}
         result.add_vectors(known, [self[key] for key in known], extras if copy_vecattrs else None)
+        if "count" in extras:
+            result.allocate_vecattrs(["count"], [int])
         return result
+
+
+def vectors_for(model: Any) -> Any:
+    """Its word vectors, which answer for it too."""
+    vars(model.wv)["_model"] = model
+    return model.wv
 
 
 def adapted(rows: KeyedRows) -> Any:

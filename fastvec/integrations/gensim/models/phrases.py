@@ -1,21 +1,27 @@
 """`gensim.models.phrases`: fastvec's counts of pairs, with gensim's scores and connector words."""
 
+import inspect
 import math
+import sys
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from functools import partial, reduce
 from itertools import chain, islice, repeat
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
 from fastvec._base.facade import inner
 from fastvec._base.machine import thread_count
-from fastvec.errors import FormatError, SettingError
+from fastvec.errors import FormatError, SettingError, warn
 from fastvec.formats.native import NativeFile, json_tensor
+from fastvec.integrations.gensim._arguments import most, number
+from fastvec.integrations.gensim._errors import explaining_types
+from fastvec.integrations.gensim._events import Events
 from fastvec.integrations.gensim._saving import Saved
-from fastvec.integrations.gensim._sentences import as_tokens, read_sentences
+from fastvec.integrations.gensim._sentences import as_tokens, is_series, read_sentences
 from fastvec.integrations.gensim._unsupported import missing_from, refuse
 from fastvec.models.collocations.phrases import count_pairs
 from fastvec.text.corpus import Corpus
@@ -51,11 +57,44 @@ def npmi_scorer(
 ) -> float:
     if not max(min_count, 1) <= bigram_count < corpus_word_count:
         return -math.inf
-    by_chance = worda_count * wordb_count / corpus_word_count
-    return math.log(bigram_count / by_chance, corpus_word_count / bigram_count)
+    if not (by_chance := worda_count * wordb_count / corpus_word_count):
+        return -math.inf
+    # A token that holds the delimiter is counted with the pair, which can then outnumber its words.
+    return max(-1.0, min(math.log(bigram_count / by_chance, corpus_word_count / bigram_count), 1.0))
 
 
 _SCORERS = {"default": original_scorer, "npmi": npmi_scorer}
+_COUNTS = dict.fromkeys(inspect.signature(original_scorer).parameters, 1)
+
+
+def _check_scorer(scorer: Callable[..., float]) -> None:
+    try:
+        inspect.signature(scorer).bind(**_COUNTS)
+    except TypeError as error:
+        raise SettingError(f"a scoring function must take {', '.join(_COUNTS)}: {error}") from None
+
+
+def _name_of(scorer: Any) -> str | None:
+    """By which `_scorer_named` finds it again."""
+    if isinstance(scorer, partial) and scorer.func is _not_found:
+        return str(scorer.args[0])
+    own = f"{getattr(scorer, '__module__', '')}:{getattr(scorer, '__qualname__', '')}"
+    return next((name for name in (*_SCORERS, own) if _scorer_named(name) is scorer), None)
+
+
+def _scorer_named(name: str) -> Callable[..., float] | None:
+    """A file can name only a function that is imported already and has a scorer's arguments."""
+    if name in _SCORERS:
+        return _SCORERS[name]
+    module, _, path = name.partition(":")
+    found: Any = sys.modules.get(module)
+    found = reduce(lambda at, part: inspect.getattr_static(at, part, None), path.split("."), found)
+    is_scorer = inspect.isfunction(found) and {*_COUNTS} <= {*inspect.signature(found).parameters}
+    return found if is_scorer else None
+
+
+def _not_found(name: str, **counts: int) -> NoReturn:
+    refuse(f"importing {name!r} for a saved file", "set the phrases' `scoring` to that function")
 
 
 class _Joined:
@@ -70,11 +109,12 @@ class _Joined:
     def __len__(self) -> int:
         return len(self.corpus)
 
-    def __getitem__(self, number: int) -> Any:
-        return self.obj[self.corpus[number]]
+    def __getitem__(self, place: int) -> Any:
+        return self.obj[self.corpus[place]]
 
 
-class _Joiner(Saved):
+@explaining_types()
+class _Joiner(Saved, Events):
     connector_words: frozenset[str]
     delimiter: str
     threshold: float
@@ -96,10 +136,13 @@ class _Joiner(Saved):
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Yield each word with None, or phrase with its score."""
+        return iter(list(self._analyzed(as_tokens(sentence))))
+
+    def _analyzed(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         connectors, candidates, delimiter = self.connector_words, self._candidates, self.delimiter
         first: str | None = None
         between: list[str] = []
-        for word in as_tokens(sentence):
+        for word in sentence:
             if word in connectors:
                 if first is None:
                     yield word, None
@@ -124,23 +167,22 @@ class _Joiner(Saved):
 
     def __getitem__(self, sentence: Any) -> Any:
         """A list of tokens with its phrases joined; or, given a corpus, a corpus."""
-        sentence = as_tokens(sentence)
+        sentence = sentence if is_series(sentence) else as_tokens(sentence)
         first = list(islice(rest := iter(sentence), 1))
         if rest is sentence:  # it can be read only once
             sentence = chain(first, rest)
         if first and not isinstance(first[0], str):
             return _Joined(self, sentence)
-        return [token for token, _ in self.analyze_sentence(sentence)]
+        return [token for token, _ in self._analyzed(sentence)]
 
     def find_phrases(self, sentences: Iterable[Iterable[str]]) -> dict[str, float]:
         found = chain.from_iterable(map(self.analyze_sentence, sentences))
         return {phrase: score for phrase, score in found if score is not None}
 
     def _contents(self) -> NativeFile:
-        names = {scorer: name for name, scorer in _SCORERS.items()}
-        if self.scoring not in names and isinstance(self, Phrases):
-            refuse("saving a scoring function of your own", "save what freeze() returns")
-        scoring = names.get(self.scoring)
+        if (scoring := _name_of(self.scoring)) is None and isinstance(self, Phrases):
+            advice = "define it with def at the top of a module, or save what freeze() returns"
+            refuse("saving a scoring function that has no name", advice)
         state = vars(self) | {"scoring": scoring, "connector_words": sorted(self.connector_words)}
         return NativeFile(_KIND, {}, {"state": json_tensor(state, default=np.generic.item)})
 
@@ -149,13 +191,17 @@ class _Joiner(Saved):
         if file.kind != _KIND:
             raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
         state = file.decoded("state")
-        state["scoring"] = _SCORERS.get(state["scoring"])
+        if (name := state["scoring"]) is not None:
+            state["scoring"] = _scorer_named(name) or partial(_not_found, name)
+            if isinstance(state["scoring"], partial) and "vocab" in state:
+                warn(f"{file.name} scores with {name!r}; import that first, or set `scoring`")
         state["connector_words"] = frozenset(state["connector_words"])
         result: Any = object.__new__(Phrases if "vocab" in state else FrozenPhrases)
         vars(result).update(state)
         return result  # type: ignore[no-any-return]
 
 
+@explaining_types()
 class Phrases(_Joiner):
     def __init__(
         self,
@@ -170,15 +216,20 @@ class Phrases(_Joiner):
     ) -> None:
         if not callable(scoring) and scoring not in _SCORERS:
             raise SettingError(f"scoring must be 'default', 'npmi' or a function, not {scoring!r}")
+        if callable(scoring):
+            _check_scorer(scoring)
         if not isinstance(delimiter, str):
             raise SettingError(f"delimiter must be a string, not {delimiter!r}")
-        if min_count <= 0 or (threshold <= 0 and scoring == "default"):
+        if number("min_count", min_count) <= 0 or (
+            number("threshold", threshold) <= 0 and scoring == "default"
+        ):
             raise SettingError("min_count, and threshold for the default scoring, must be above 0")
         if scoring == "npmi" and abs(threshold) > 1:
             raise SettingError(f"threshold must be from -1 to 1 for NPMI, not {threshold}")
         self.min_count, self.threshold, self.delimiter = min_count, threshold, delimiter
         self.scoring = scoring if callable(scoring) else _SCORERS[scoring]
-        self.connector_words, self.max_vocab_size = frozenset(connector_words), max_vocab_size
+        self.connector_words = frozenset(as_tokens(connector_words))
+        self.max_vocab_size = most("max_vocab_size", max_vocab_size)
         self.vocab: dict[str, int] = {}  # the counts of words and of pairs
         self.corpus_word_count = 0
         if sentences is not None:
@@ -190,7 +241,7 @@ class Phrases(_Joiner):
             key = self.delimiter.join(words)
             vocab[key] = vocab.get(key, 0) + count
         self.corpus_word_count += corpus.n_tokens
-        if len(vocab) > self.max_vocab_size:
+        if self.max_vocab_size is not None and len(vocab) > self.max_vocab_size:
             highest_dropped = sorted(vocab.values())[-self.max_vocab_size - 1]
             self.vocab = {key: count for key, count in vocab.items() if count > highest_dropped}
 
@@ -247,6 +298,7 @@ class Phrases(_Joiner):
         return f"Phrases<{len(self.vocab)} vocab, threshold={self.threshold}>"
 
 
+@explaining_types()
 class FrozenPhrases(_Joiner):
     # For a phrase of several delimiters: `_ways`. Older files have none, and join in every way.
     _ways: Mapping[str, dict[str, float]] = MappingProxyType({})

@@ -2,18 +2,30 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
 from fastvec._base.facade import inner
-from fastvec._base.types import PathName, Token
+from fastvec._base.types import Array, Floats, Mask, PathName, Token
 from fastvec.engine.history import Epoch
 from fastvec.engine.run import run
 from fastvec.engine.warm_start import RunStart
-from fastvec.errors import FormatError, SettingError, warn
+from fastvec.errors import FormatError, warn
 from fastvec.formats.native import NativeFile
 from fastvec.integrations.gensim import _engine, _sentences
+from fastvec.integrations.gensim._arguments import (
+    end_of_rates,
+    most,
+    number,
+    plain_seed,
+    sample_share,
+    whole,
+)
+from fastvec.integrations.gensim._errors import also, explaining_types, no_vocabulary, wrong_type
+from fastvec.integrations.gensim._events import Events
+from fastvec.integrations.gensim._likelihood import log_probabilities
 from fastvec.integrations.gensim._preprocessing import RULE_DISCARD, RULE_KEEP
 from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restore_attributes
 from fastvec.integrations.gensim._sentences import LineSentence, PathLineSentences, Text8Corpus
@@ -23,12 +35,14 @@ from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
 from fastvec.models.base import learned_by, settings_of
 from fastvec.models.kind import kind_of
 from fastvec.models.loading import model_of
+from fastvec.models.window.objective import noise_distribution
 from fastvec.models.window.tags import DocumentTags
 from fastvec.models.window.trainer import WindowTrainer
 from fastvec.text import vocabulary
 from fastvec.text.corpus import Corpus
 from fastvec.text.settings import TextSettings
 from fastvec.text.vocabulary import Vocabulary
+from fastvec.vectors.keys import KeyIndex
 
 __all__ = [
     "FAST_VERSION", "MAX_WORDS_IN_BATCH", "LineSentence", "PathLineSentences", "Text8Corpus",
@@ -43,14 +57,18 @@ Adapted = TypeVar("Adapted", bound="Word2Vec")
 TrimRule = Callable[[Token, int, int], int] | None
 ReadText = tuple[Corpus, Any]
 
+_NO_WORDS = "gensim.empty."  # before the kind of a model that has only its settings
 _RECORDS = (
     *("corpus_count", "corpus_total_words", "effective_min_count", "max_final_vocab", "comment"),
     *("train_count", "total_train_time", "running_training_loss", "compute_loss", "_epochs_done"),
-    *("max_vocab_size", "batch_words", "cbow_mean", "alpha", "min_alpha"),
+    *("max_vocab_size", "batch_words", "cbow_mean", "alpha", "min_alpha", "sample", "min_count"),
 )
 
 
-class Word2Vec(Saved):
+@explaining_types()
+class Word2Vec(Saved, Events):
+    load_word2vec_format = KeyedVectors.load_word2vec_format
+
     def __init__(
         self,
         sentences: Any = None,
@@ -82,15 +100,19 @@ class Word2Vec(Saved):
         shrink_windows: bool = True,
     ) -> None:
         refuse_changes(null_word=(null_word, 0), sorted_vocab=(sorted_vocab, 1))
-        self.vector_size = self.layer1_size = vector_size = int(vector_size)
-        self.alpha, self.min_alpha, self.epochs = float(alpha), float(min_alpha), epochs
-        self.window, self.shrink_windows, self.sample = int(window), shrink_windows, sample
-        self.sg, self.hs, self.cbow_mean = int(sg), int(hs), int(cbow_mean)
-        self.negative, self.ns_exponent = int(negative), ns_exponent
+        self.vector_size = self.layer1_size = vector_size = whole("vector_size", vector_size)
+        self.alpha, self.min_alpha = number("alpha", alpha), number("min_alpha", min_alpha)
+        self.epochs, self.sample = whole("epochs", epochs), sample
+        self.window, self.shrink_windows = whole("window", window), bool(shrink_windows)
+        self.sg, self.hs = whole("sg", sg), whole("hs", hs)
+        self.cbow_mean = whole("cbow_mean", cbow_mean)
+        self.negative, self.ns_exponent = whole("negative", negative), ns_exponent
         self.min_count = self.effective_min_count = min_count
-        self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
-        self.seed, self.workers, self.hashfxn = seed, workers, hashfxn
-        self.batch_words, self.compute_loss = batch_words, compute_loss
+        self.max_vocab_size = most("max_vocab_size", max_vocab_size)
+        self.max_final_vocab = most("max_final_vocab", max_final_vocab)
+        self.seed, self.hashfxn = plain_seed(seed), hashfxn
+        self.workers: Any = most("workers", workers)
+        self.batch_words, self.compute_loss = whole("batch_words", batch_words), compute_loss
         self.null_word, self.sorted_vocab, self.comment = null_word, sorted_vocab, comment
         self.running_training_loss = self.total_train_time = 0.0
         self.corpus_count = self.corpus_total_words = self.train_count = self._epochs_done = 0
@@ -102,6 +124,8 @@ class Word2Vec(Saved):
         if sentences is not None or corpus_file is not None:
             text = self._text(sentences, corpus_file, TextSettings())
             self._build_vocab(text, trim_rule, update=False, keep=False)
+            if len(self.wv) == 0:
+                raise self._nothing_to_learn(text[0].vocabulary)
             self._train(text, callbacks)
         elif callbacks or trim_rule:
             advice = "pass them to train() and build_vocab()"
@@ -137,6 +161,59 @@ class Word2Vec(Saved):
         finally:
             if update:  # as in gensim, it was for this text alone
                 self.min_count = min_count
+        if len(self.wv) == 0:
+            warn(str(self._nothing_to_learn(text[0].vocabulary)))
+
+    def scan_vocab(
+        self, corpus_iterable: Any = None, corpus_file: PathName | None = None, **tuning: Any
+    ) -> tuple[int, int]:
+        """Count the words into `raw_vocab`. Return the numbers of tokens and of sentences."""
+        corpus = self._text(corpus_iterable, corpus_file, self._inner[0])[0]
+        self.raw_vocab = _by_word(corpus.vocabulary)
+        return corpus.n_tokens, len(corpus)
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Choose the words from `raw_vocab`, give them weights, and report what was left out."""
+        if hasattr(self, "dv") and not dry_run:
+            refuse("Doc2Vec.prepare_vocab", "build_vocab finds the tags too")
+        min_count, sample = min_count or self.min_count, sample or self.sample
+        _engine.untrained(self, min_count=min_count, sample=sample, **_engine.usable_rates(self))
+        seen = vocabulary.ranked_words(self.raw_vocab)
+        kept = seen.counts[self._choose(seen, trim_rule, min_count, update)]
+        chances = vocabulary.keep_probabilities(kept, sample_share(sample, kept))
+        if not dry_run:
+            self.min_count, self.sample = min_count, sample
+            self._set_words(seen, trim_rule, update, keep_raw_vocab)
+        return {
+            "drop_unique": len(seen) - len(kept),
+            "retain_total": int(kept.sum()),
+            "downsample_unique": int((chances < 1).sum()),
+            "downsample_total": int(chances @ kept),
+            "num_retained_words": len(kept),
+        }
+
+    def prepare_weights(self, update: bool = False) -> None:
+        """`prepare_vocab` has made them."""
+
+    def reset_from(self, other_model: "Word2Vec") -> None:
+        """Take another model's words, counts and tags, with new weights."""
+        if len(other := other_model.wv) == 0:
+            raise no_vocabulary()
+        has_tags = hasattr(self, "dv")
+        tags = DocumentTags(None, KeyIndex(list(other_model.dv.index_to_key))) if has_tags else None
+        self._start(
+            Vocabulary(list(other.index_to_key), other.expandos["count"].copy()), False, tags
+        )
+        self.corpus_count = other_model.corpus_count
+        self.corpus_total_words = other_model.corpus_total_words
 
     def build_vocab_from_freq(
         self,
@@ -146,22 +223,18 @@ class Word2Vec(Saved):
         trim_rule: TrimRule = None,
         update: bool = False,
     ) -> None:
-        self._set_words(vocabulary.ranked_words(word_freq), trim_rule, update, keep_raw_vocab)
+        self._set_words(vocabulary.ranked_words(dict(word_freq)), trim_rule, update, keep_raw_vocab)
         self.corpus_count = corpus_count or 0
 
     def _build_vocab(self, text: ReadText, trim_rule: TrimRule, update: bool, keep: bool) -> None:
         self._set_words(text[0].vocabulary, trim_rule, update, keep)
         self.corpus_count, self.corpus_total_words = len(text[0]), text[0].n_tokens
 
-    def _set_words(
-        self, seen: Vocabulary, trim_rule: TrimRule, update: bool, keep: bool, tags: Any = None
-    ) -> None:
-        self.raw_vocab = dict(zip(seen.words, seen.counts.tolist(), strict=True)) if keep else {}
-        fewest = self.min_count
+    def _choose(self, seen: Vocabulary, trim_rule: TrimRule, fewest: int, update: bool) -> Mask:
         if self.max_vocab_size and len(seen) > self.max_vocab_size:
             warn("max_vocab_size is taken as max_final_vocab, since counting needs no pruning")
-        for limit in (self.max_final_vocab, self.max_vocab_size):
-            if limit and limit < len(seen):
+        for name in ("max_final_vocab", "max_vocab_size"):
+            if (limit := most(name, getattr(self, name))) and limit < len(seen):
                 fewest = max(fewest, int(seen.counts[limit]) + 1)
         self.effective_min_count = fewest
         is_kept = seen.counts >= fewest
@@ -171,16 +244,29 @@ class Word2Vec(Saved):
                 is_kept[place] = verdict == RULE_KEEP
         if update:  # a known word's count grows, however rare it is in this text
             is_kept |= np.array([word in self.wv.key_to_index for word in seen.words], bool)
-        if not is_kept.any() and update:
+        return is_kept
+
+    def _nothing_to_learn(self, seen: Vocabulary) -> Exception:
+        return also(RuntimeError, vocabulary.nothing_to_learn(seen, self.effective_min_count))
+
+    def _set_words(
+        self, seen: Vocabulary, trim_rule: TrimRule, update: bool, keep: bool, tags: Any = None
+    ) -> None:
+        if update and len(self.wv) == 0:
+            raise no_vocabulary()
+        self.raw_vocab = _by_word(seen) if keep else {}
+        if not (is_kept := self._choose(seen, trim_rule, self.min_count, update)).any():
+            if len(self.wv) and not update:  # rather than lose the words that it has
+                raise self._nothing_to_learn(seen)
             return
-        if not is_kept.any():
-            vocabulary.frequent_words(seen, max(fewest, 1), 0)  # raises, with the figures
         if self.train_count and not update:
             warn("build_vocab starts a trained model afresh; update=True keeps what it has learned")
+        self._start(vocabulary.chosen_words(seen, is_kept), update, tags)
+
+    def _start(self, words: Vocabulary, update: bool, tags: DocumentTags | None) -> None:
         rates = _engine.usable_rates(self)
         model = _engine.trained(self, **rates) if update else _engine.untrained(self, **rates)
         start, kind = RunStart(settings_of(model), old=inner(model)), kind_of(model).learned
-        words = vocabulary.chosen_words(seen, is_kept)
         learned = WindowTrainer(start, tags).untrained(cast(Any, kind), words)
         for wv in () if update else _keyed_vectors(self).values():
             wv.expandos = {}  # or new keys would get the old keys' attributes
@@ -207,8 +293,10 @@ class Word2Vec(Saved):
 
         The text is counted as it is read, so the totals are not needed.
         """
+        _sentences.check_one_source(corpus_iterable, corpus_file)
         if epochs is None:
-            raise SettingError("train needs epochs, such as epochs=model.epochs")
+            raise wrong_type("train needs epochs, such as epochs=model.epochs")
+        epochs = whole("epochs", epochs)
         rates = {"alpha": start_alpha or self.alpha, "min_alpha": end_alpha or self.min_alpha}
         _engine.trained(self, epochs=epochs, **rates)  # so that a refused call changes nothing
         text = self._text(corpus_iterable, corpus_file, self._inner[0])
@@ -229,13 +317,18 @@ class Word2Vec(Saved):
             return 0, corpus.n_tokens * epochs
         n_runs = epochs if callbacks else 1
         tell("on_train_begin")
-        for number in range(n_runs):
+        for turn in range(n_runs):
             tell("on_epoch_begin")
             # A callback may have set the rates. gensim never goes under the last one.
             rates = np.linspace(max(self.alpha, self.min_alpha), self.min_alpha, n_runs + 1)
-            alpha, min_alpha = rates[number : number + 2].tolist()
+            alpha, last = rates[turn : turn + 2].tolist()
+            a_batch = max(self.batch_words, 1)
+            min_alpha = end_of_rates(alpha, last, epochs // n_runs, corpus.n_tokens, a_batch)
             # Another seed each time, or every run would make the same draws.
-            changes = {"epochs": 1 if callbacks else epochs, "seed": self.seed + self._epochs_done}
+            changes = {
+                "epochs": epochs // n_runs,
+                "seed": plain_seed(self.seed) + self._epochs_done,
+            }
             old = learned_by(_engine.trained(self, alpha=alpha, min_alpha=min_alpha, **changes))
             start = RunStart.of_vocabulary(old, self._frozen_words())
             tags = None if old.dv is None else DocumentTags(text[1], inner(old.dv).keys)
@@ -253,8 +346,9 @@ class Word2Vec(Saved):
         return round(n_kept * epochs), corpus.n_tokens * epochs
 
     def _count_kept(self, seen: Vocabulary) -> float:
+        counts = self.wv.expandos["count"]
         chances = np.append(
-            vocabulary.keep_probabilities(self.wv.expandos["count"], self.sample), 0
+            vocabulary.keep_probabilities(counts, sample_share(self.sample, counts)), 0
         )
         return float(chances[[self.wv.key_to_index.get(w, -1) for w in seen.words]] @ seen.counts)
 
@@ -268,6 +362,22 @@ class Word2Vec(Saved):
         is_frozen = lock_factors(self.wv) == 0
         return [self.wv.index_to_key[row] for row in np.flatnonzero(is_frozen)]
 
+    @property
+    def cum_table(self) -> Array | None:
+        """The running total of the words' chances of being drawn as noise, out of 2^31 - 1."""
+        if self.negative <= 0 or len(self.wv) == 0:
+            return None
+        chances = noise_distribution(self.wv.expandos["count"], self.ns_exponent)
+        return np.asarray(np.rint(chances.cumsum() * (2**31 - 1)), np.uint32)
+
+    def score(self, sentences: Any, total_sentences: int = 10**6, **tuning: Any) -> Floats:
+        """The log probability of each of the first `total_sentences`."""
+        if not self.hs or hasattr(self, "dv"):
+            refuse("score for this model", "it needs a model of words with hs=1")
+        learned = learned_by(_engine.trained(self, **_engine.usable_rates(self)))
+        first = islice(sentences, most("total_sentences", total_sentences))
+        return log_probabilities(self, learned, first)
+
     def get_latest_training_loss(self) -> float:
         """The sum over all the predictions of the last `train`, if it had `compute_loss`."""
         return self.running_training_loss
@@ -275,11 +385,11 @@ class Word2Vec(Saved):
     def predict_output_word(self, context_words_list: Sequence[Any], topn: int = 10) -> Any:
         rows = [self.wv.get_index(word, -1) for word in _sentences.as_tokens(context_words_list)]
         known = [self.wv.index_to_key[row] for row in rows if row >= 0]
-        tokens = self._inner[0].tokenize(known)
+        tokens, topn = self._inner[0].tokenize(known), whole("topn", topn)
         if (likeliest := _engine.likeliest_words(self, tokens, topn)) is not None:
             return likeliest or None
         model = _engine.trained(self, tokens, **_engine.usable_rates(self))
-        if not self.cbow_mean or not hasattr(model, "predict"):
+        if not hasattr(model, "predict") or (self.sg and not self.cbow_mean and self.negative <= 0):
             refuse("predict_output_word for this model")
         return list(model.predict(known, topn)) or None
 
@@ -292,6 +402,13 @@ class Word2Vec(Saved):
 
     def _contents(self) -> NativeFile:
         records = {name: np.asarray(getattr(self, name)).tolist() for name in _RECORDS}
+        if len(self.wv) == 0:
+            arguments = _engine.gensim_arguments(
+                _engine.untrained(self, **_engine.usable_rates(self))
+            )
+            return NativeFile(
+                _NO_WORDS + _kind_of(type(self)), {"gensim": records, "arguments": arguments}, {}
+            )
         records["locks"] = np.asarray(self.wv.vectors_lockf).tolist()
         file = learned_by(_engine.trained(self, **_engine.usable_rates(self))).contents()
         for name, wv in _keyed_vectors(self).items():
@@ -300,16 +417,25 @@ class Word2Vec(Saved):
 
     @classmethod
     def _from_file(cls, file: NativeFile) -> Self:
-        able = (each for each in (cls, *cls.__subclasses__()) if _kind_of(each) == file.kind)
+        kind = file.kind.removeprefix(_NO_WORDS)
+        able = (each for each in (cls, *cls.__subclasses__()) if _kind_of(each) == kind)
         if (own := next(able, None)) is None:
-            raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
-        result = adapted_model(own, model_of(file, None))
+            problem = FormatError(f"{file.name} holds {kind}, so {cls.__name__} cannot load it")
+            raise also(AttributeError, problem)
+        if kind == file.kind:
+            result = adapted_model(own, model_of(file, None))
+        else:
+            result = own(**file.description["arguments"])
         records = file.description.get("gensim", {})
         vars(result).update({name: records[name] for name in _RECORDS if name in records})
         result.wv.vectors_lockf = np.array(records.get("locks", [1]), np.float32)
         for name, wv in _keyed_vectors(result).items():
             restore_attributes(wv, file, name)
         return result
+
+
+def _by_word(seen: Vocabulary) -> dict[Token, int]:
+    return dict(zip(seen.words, seen.counts.tolist(), strict=True))
 
 
 def _kind_of(cls: type) -> str:
