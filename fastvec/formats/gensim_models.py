@@ -45,6 +45,13 @@ class SavedModel:
         found = (self.saved.part("trainables") or self.saved).array(*names)
         return None if found is None else np.ascontiguousarray(found, np.float32)
 
+    def raw_counts(self) -> dict[Any, int]:
+        """Of all the words that were seen, if the model was told to keep those."""
+        counts = pickles.dict_of(
+            (self.saved.part("vocabulary") or self.saved).get("raw_vocab") or {}
+        )
+        return {pickles.atom_of(word): _number("count", n, 0) for word, n in counts.items()}
+
     def paths(self) -> list[tuple[Array, Array]]:
         """Each word's branches in the Huffman tree, and the nodes at which it takes them."""
         columns = (pickles.list_of(self.wv.column(name) or []) for name in ("code", "point"))
@@ -58,14 +65,14 @@ def saved_model(saved: SavedObject) -> SavedModel:
         dv = None if documents is None else saved_vectors(documents, saved)
         if saved.kind == "Doc2Vec" and (dv is None or dv.vector_size != wv.vector_size):
             raise ValueError("its documents have no vectors like the words'")
-        model = SavedModel(saved, _settings(saved, wv), wv, dv)
+        model = SavedModel(saved, _settings(saved, wv.vector_size), wv, dv)
     if saved.own_code:
         names = ", ".join(map(repr, saved.own_code[:5]))
         warn(f"{saved.name} was saved with {names}, which is left out; pass callbacks again")
     return model
 
 
-def _settings(saved: SavedObject, wv: SavedVectors) -> Settings:
+def _settings(saved: SavedObject, vector_size: int) -> Settings:
     given = {"epochs": saved.get("iter")} | saved.attributes
     for part in filter(None, (saved.part("vocabulary"), saved.part("trainables"))):
         given |= part.attributes
@@ -73,10 +80,7 @@ def _settings(saved: SavedObject, wv: SavedVectors) -> Settings:
     settings = {name: _number(name, given.get(name), each) for name, each in usual.items()}
     settings["effective_min_count"] = settings["effective_min_count"] or settings["min_count"]
     settings |= {name: settings[name] or None for name in ("max_vocab_size", "max_final_vocab")}
-    if settings["sample"] >= 1 and (counts := wv.counts()) is not None:  # it is then a count
-        threshold = settings["sample"] * (3 + math.sqrt(5)) / 2
-        settings["sample"] = min(threshold / max(float(counts.sum(dtype=float)), 1), 1.0)
-    return settings | {"vector_size": wv.vector_size}
+    return settings | {"vector_size": vector_size}
 
 
 def _number(name: str, value: Any, usual: float) -> Any:

@@ -1,5 +1,7 @@
 """gensim's saved vectors, in the layout of any version."""
 
+import operator
+from array import array
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -7,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastvec._base.machine import require_memory
-from fastvec._base.types import Array, Floats, Longs, Token
+from fastvec._base.types import Array, Floats, Longs, Settings, Token
 from fastvec.errors import FormatError, warn
 from fastvec.formats import pickles
 from fastvec.formats.gensim_objects import PHRASES, VECTORS, SavedObject, attributes_of, reading
 
 # What gensim works out for each word, and so is no attribute of the user's.
 _DERIVED = ("count", "index", "sample_int", "code", "point")
+_KEYS = {str, int, bytes, type(None)}
 
 
 class Ngrams(NamedTuple):
@@ -33,7 +36,7 @@ class SavedVectors:
     ngrams: Ngrams | None = None
     kept: Longs | slice = field(default_factory=lambda: slice(None))  # of the file's rows
 
-    def ngram_settings(self) -> dict[str, int]:
+    def ngram_settings(self) -> Settings:
         if (found := self.ngrams) is None:
             return {}
         return {"min_n": found.min_n, "max_n": found.max_n, "bucket": len(found.bucket_rows)}
@@ -42,15 +45,13 @@ class SavedVectors:
         """Each key's value, perhaps as a record still; or None if the keys have no such thing."""
         if (expandos := self.saved.get("expandos")) is not None:
             return pickles.dict_of(expandos).get(attribute)
-        entries = _old_entries(self.saved)
+        entries = pickles.dict_of(self.saved.get("vocab") or {})  # gensim 3 has an object for each
         if not entries or attribute not in attributes_of(next(iter(entries.values()))):
             return None
-        if list(entries) != (
-            listed := pickles.list_of(self.saved.get("index2word", "index2entity"))
-        ):
-            entries = dict(zip(pickles.atoms_of(list(entries)), entries.values(), strict=True))
-        found = (entries.get(key) for key in pickles.atoms_of(listed))
-        return [each and attributes_of(each).get(attribute) for each in found]
+        listed = pickles.atoms_of(pickles.list_of(self.saved.get("index2word", "index2entity")))
+        if (words := pickles.atoms_of(given := list(entries))) is not given:
+            entries = dict(zip(words, entries.values(), strict=True))
+        return [each and attributes_of(each).get(attribute) for each in map(entries.get, listed)]
 
     def counts(self) -> Longs | None:
         if (column := self.column("count")) is None:
@@ -74,7 +75,10 @@ class SavedVectors:
     def _for_each_key(self, values: Array) -> Array:
         """gensim lengthens these only when it next needs them."""
         needed = len(self.keys) if isinstance(self.kept, slice) else self.kept.max(initial=-1) + 1
-        padding = np.zeros(max(needed - len(values), 0), values.dtype)
+        self.saved.record.allowance.spend(
+            (n_more := max(needed - len(values), 0)) * values.itemsize
+        )
+        padding = np.zeros(n_more, values.dtype)
         return np.concatenate([values[:needed], padding])[self.kept]
 
 
@@ -123,32 +127,30 @@ def _whole(saved: SavedObject, owner: SavedObject, name: str) -> int:
     return int(value)
 
 
-def _old_entries(saved: SavedObject) -> dict[Any, Any]:
-    """Before gensim 4, each word had an object of its own."""
-    return pickles.dict_of(saved.get("vocab") or {})
-
-
 def _keys(saved: SavedObject, n_rows: int) -> list[Any]:
     listed = saved.get(
         "index_to_key", "offset2doctag", "index2doctag", "index2word", "index2entity"
     )
-    try:
-        keys = pickles.atoms_of(pickles.list_of([] if listed is None else listed))
-    except ValueError as error:
-        raise FormatError(
-            f"{saved.name} has keys that are not strings or integers: {error}"
-        ) from None
+    keys = pickles.list_of([] if listed is None else listed)
+    if not (kinds := set(map(type, keys))) <= _KEYS:
+        keys = [_key(saved, each) for each in keys]
+        kinds = set(map(type, keys))
     if "doctags" in saved.attributes:  # gensim 3 lists no tag that is an integer; those come first
         keys = [*range(n_rows - len(keys)), *keys]
-    kinds = set(map(type, keys))
-    if others := kinds - {str, int, bytes, type(None)}:
-        kind = min(each.__name__ for each in others)
-        raise FormatError(f"{saved.name} has keys that are not strings or integers, but {kind}")
     if bytes in kinds:
         warn(f"{saved.name} has keys that are bytes; they are read as UTF-8 strings")
         texts = {key: text_of(key) for key in set(keys) if type(key) is bytes}
         return [texts.get(key, key) for key in keys]
     return keys
+
+
+def _key(saved: SavedObject, value: Any) -> Any:
+    with suppress(ValueError):
+        value = pickles.atom_of(value)
+    if type(value) not in _KEYS:
+        kind = pickles.kind_of(value)
+        raise FormatError(f"{saved.name} has keys that are not strings or integers, but {kind}")
+    return value
 
 
 def text_of(value: Any) -> str:
@@ -160,10 +162,9 @@ def text_of(value: Any) -> str:
 def _rows(saved: SavedObject, keys: list[Any]) -> dict[Any, int]:
     """Checking the file's own dictionary takes a fraction of the time that making one does."""
     rows = saved.get("key_to_index")
-    if type(rows) is dict and list(rows) == keys:
-        numbers = list(rows.values())
-        if set(map(type, numbers)) == {int} and numbers == list(range(len(keys))):
-            return rows
+    has_keys = type(rows) is dict and len(rows) == len(keys) and all(map(operator.is_, rows, keys))
+    if has_keys and np.array_equal(array("q", rows.values()), np.arange(len(keys))):
+        return pickles.dict_of(rows)
     return dict(zip(keys, range(len(keys)), strict=True))
 
 

@@ -137,8 +137,8 @@ def _built(value: Any, copy: Callable[[Any], Any]) -> Any:
         return {atom_of(key): copy(item) for key, item in dict_of(value).items()}
     if maker not in _ARRAYS:
         return atom_of(value)
-    if (items := _objects_in(value)) is not None:
-        return np.fromiter(map(copy, items), object, len(items))
+    if (objects := _objects_in(value)) is not None:
+        return np.fromiter(map(copy, objects), object, len(objects))
     return array_of(value).copy()
 
 
@@ -186,7 +186,7 @@ def _dtype_of(value: Any) -> np.dtype[Any]:
     if maker_of(value) == "numpy.dtype":
         order, code = value.state[1], value.arguments[0]
         if re.fullmatch(r"[biuf][1248]|[SU]\d{1,6}", code) and re.fullmatch(r"[<>|=]", order):
-            return np.dtype(order + code)
+            return np.dtype(f"{order}{code}")
     raise ValueError("an array holds neither numbers nor strings")
 
 

@@ -252,7 +252,7 @@ def use_gensims(path):
     with suppress(fastvec.FastvecError):
         phrases = adapter.Phrases.load(path)
         phrases.save(path.with_name("again"))
-        return phrases["a new york human interface".split()]
+        return phrases[["a", "new", "york", "human", "interface"]]
     with suppress(fastvec.FastvecError):
         model = adapter.KeyedVectors.load(path)
         getattr(model, "wv", model).most_similar("a")

@@ -3,6 +3,7 @@
 import pickle
 import pickletools
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +61,7 @@ def _atoms(data):
     steps = list(pickletools.genops(data))
     return [
         (start, end)
-        for (step, _, start), (_, _, end) in zip(steps, steps[1:], strict=False)
+        for (step, _, start), (_, _, end) in pairwise(steps)
         if not step.stack_before and len(step.stack_after) == 1 and step.name != "MARK"
     ]
 

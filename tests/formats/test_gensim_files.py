@@ -17,7 +17,6 @@ from gensim.models.poincare import PoincareModel
 from gensim.test.utils import datapath
 
 import fastvec
-from fastvec.cli.opening import load_whole
 from fastvec.integrations.gensim import models as adapter
 from tests.measures import peak_bytes, slow_but, topic_purity
 
@@ -83,7 +82,13 @@ def test_training_goes_on_from_what_was_learned(kind, loss, sentences, name):
     assert_same(fastvec.load_vectors(name), live.wv)
 
 
-DOC2VEC = [{"dm": 0}, {}, {"dm_concat": 1, "window": 2}, {"dm": 0, "hs": 1, "negative": 0}]
+DOC2VEC = [
+    {"dm": 0},
+    {},
+    {"dm_mean": 0},
+    {"dm_concat": 1, "window": 2},
+    {"dm": 0, "hs": 1, "negative": 0},
+]
 
 
 @pytest.mark.parametrize("settings", slow_but(DOC2VEC, DOC2VEC[0]), ids=str)
@@ -131,20 +136,21 @@ def test_settings_that_gensim_takes_loosely(name):
     live.save(name)
     model = fastvec.load(name)
     assert (model.seed, model.min_count, model.window, model.alpha) == (1, 2, 2, 0.025)
-    assert model.sample == pytest.approx(3 * 2.618 / 60, rel=1e-3)
+    assert model.sample == 7 / 60  # gensim thins out what comes over 2.6 times 3 times
 
 
-def test_a_model_that_cannot_train_on_still_gives_its_vectors(name):
+def test_a_model_that_cannot_train_on_still_gives_its_vectors(name, cli):
     (live := gensim.models.Word2Vec(TEXT, **SMALL)).save(name, ignore=["syn1neg"])
     with pytest.raises(fastvec.NotAModelError, match=r"output weights are missing.*load_vectors"):
         fastvec.load(name)
     assert_same(fastvec.load_vectors(name), live.wv)
     assert_same(adapter.Word2Vec.load(name).wv, live.wv)
-    assert_same(load_whole(name, encoding="utf-8"), live.wv)  # as the commands open it
+    assert "york" in cli("info", name)[1]
 
 
 def test_the_adapter_keeps_what_a_program_added(name):
     live = gensim.models.Word2Vec(TEXT, comment="mine", **SMALL)
+    live.raw_vocab = {"rare": 1}
     live.source, live.train = {"year": [2020]}, "hides a method"
     live.wv.set_vecattr("york", "place", "city")
     live.wv.vectors_lockf = np.arange(8, dtype=np.float32) % 2
@@ -153,8 +159,10 @@ def test_the_adapter_keeps_what_a_program_added(name):
     class Mine(adapter.Word2Vec):
         def __init__(self, required): ...
 
-    assert type(model := Mine.load(name)) is Mine
+    model = Mine.load(name)
+    assert type(model) is Mine
     assert (model.comment, model.source, callable(model.train)) == ("mine", live.source, True)
+    assert model.raw_vocab == {"rare": 1}
     assert model.wv.get_vecattr("york", "place") == "city"
     assert model.wv.vectors_lockf.tolist() == [0, 1] * 4
     assert model.lifecycle_events[-1]["event"] == "saving"
@@ -402,7 +410,7 @@ def check_old_vectors(path, data):
 
 @pytest.mark.slow
 def test_every_pickle_that_comes_with_gensim_opens_or_is_refused_by_name():
-    opened, text = 0, "human interface graph minors survey response time".split()
+    opened, text = 0, ["human", "interface", "graph", "minors", "survey", "response", "time"]
     with warnings.catch_warnings(action="ignore"):
         for path, data in installed_pickles():
             first = data[3:60].split(b"\n")[:2]

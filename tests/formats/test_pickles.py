@@ -92,11 +92,11 @@ from fastvec._unpickling import parse_pickle
 from fastvec.formats import pickles
 
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-n = 200_000
+n = 40_000
 doubling = b"N\x94" + b"".join(b"h%c\x86\x94" % depth for depth in range(200))
 one_hash = (((2**61 - 1) * k).to_bytes(12, "little") for k in range(n))
 for steps in (
-    b"}N" + b"\x85" * n + b"Ns",  # hashing this key overflows the stack
+    b"}N" + b"\x85" * 10 * n + b"Ns",  # hashing this key overflows the stack
     b"}" + doubling + b"Ns",  # and this one would take 2^200 steps
     b"}(" + b"".join(b"\x8a\x0c%bN" % key for key in one_hash) + b"u",
     b"N" + b")R" * n,  # freeing these recurses

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastvec.integrations.gensim._errors import wrong_type
-
-_COUNT_BY_SAMPLE = (3 + math.sqrt(5)) / 2
+from fastvec.models.window.gensim_conversion import share_of_text
 
 
 def whole(name: str, value: Any) -> int:
@@ -45,9 +44,7 @@ def plain_seed(seed: Any) -> int:
 
 def sample_share(sample: Any, counts: Any) -> float:
     """None keeps every word. Above 1 it is a count, and not a share of the text."""
-    if not 1 < (share := number("sample", sample or 0)) < math.inf:
-        return share
-    return min(int(share * _COUNT_BY_SAMPLE) / max(int(np.sum(counts)), 1), 1)
+    return share_of_text(number("sample", sample or 0), counts)
 
 
 def plain_settings(model: Any, changes: dict[str, Any]) -> dict[str, Any]:

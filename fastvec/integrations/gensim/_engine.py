@@ -31,22 +31,15 @@ from fastvec.integrations.gensim._unsupported import refuse, refuse_changes
 from fastvec.models.base import settings_of
 from fastvec.models.kind import kind_of
 from fastvec.models.window.doc2vec import Doc2Vec
-from fastvec.models.window.fasttext import FastText
+from fastvec.models.window.gensim_conversion import ALIKE, NGRAMS, model_like, own_nodes
+from fastvec.models.window.gensim_conversion import usable_rates as usable_rates
 from fastvec.models.window.settings import Recipe
 from fastvec.models.window.trainer import WindowEmbedding
-from fastvec.models.window.tree import nodes_for
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
-
-_ALIKE = (
-    *("vector_size", "window", "shrink_windows", "min_count", "sample", "negative", "ns_exponent"),
-    *("alpha", "min_alpha", "epochs", "seed", "workers"),
-)
-_NGRAMS = ("min_n", "max_n", "bucket")
-_DEFAULT_RATES = {"alpha": 0.025, "min_alpha": 1e-4}
 
 
 def from_gensim(model: Any) -> Any:
@@ -76,34 +69,18 @@ def untrained(model: Any, **changes: Any) -> Word2Vec | Doc2Vec:
     """fastvec's model with the same settings, but for the `changes`."""
     if not model.hs and model.negative <= 0:
         raise SettingError("with hs=0, negative must be at least 1, or nothing would be trained")
-    settings = {name: getattr(model, name) for name in _ALIKE} | plain_settings(model, changes)
-    settings["negative"] = max(model.negative, 0)
-    both = "both" if model.negative > 0 else "hierarchical"
-    settings["loss"] = both if model.hs else "negative"
-    pooled = "" if model.cbow_mean else "-sum"
-    if hasattr(model, "dv"):
-        architecture = "dbow" if model.sg else "dm-concat" if model.dm_concat else f"dm{pooled}"
-        if architecture == "dm-concat":
-            refuse_changes(dm_tag_count=(model.dm_tag_count, 1))
-        return Doc2Vec(architecture=architecture, train_words=bool(model.dbow_words), **settings)
-    settings["architecture"] = "skipgram" if model.sg else f"cbow{pooled}"
-    if not hasattr(model.wv, "bucket"):
-        return Word2Vec(**settings)
-    settings |= {name: whole(name, getattr(model.wv, name)) for name in _NGRAMS}
-    settings["max_n"] *= bool(model.wv.bucket)
-    return FastText(**settings)
-
-
-def usable_rates(model: Any) -> dict[str, float]:
-    """Changes for what is not training, as a loop that lowers the rates may leave them anywhere."""
-    return {} if model.alpha > 0 and 0 <= model.min_alpha <= model.alpha else _DEFAULT_RATES
+    if not model.sg and getattr(model, "dm_concat", False):
+        refuse_changes(dm_tag_count=(model.dm_tag_count, 1))
+    given = NGRAMS if hasattr(model.wv, "bucket") else ()
+    ngrams = {name: whole(name, getattr(model.wv, name)) for name in given}
+    return model_like(model, **plain_settings(model, changes), **ngrams)
 
 
 def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
     """The inverse of `untrained`."""
     recipe = Recipe.of(settings_of(model))
     refuse_changes(side=(model.side, "both"))
-    arguments = {name: getattr(model, name) for name in _ALIKE}
+    arguments = {name: getattr(model, name) for name in ALIKE}
     arguments |= {name: getattr(recipe, name) for name in ("alpha", "min_alpha", "negative")}
     arguments |= {"hs": int(recipe.hierarchical), "workers": thread_count(model.workers)}
     arguments["cbow_mean"] = int(recipe.combination != "sum")
@@ -111,7 +88,7 @@ def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
         dm, dm_concat = model.architecture != "dbow", model.architecture == "dm-concat"
         arguments |= {"dm": int(dm), "dm_concat": int(dm_concat)}
         return arguments | {"dbow_words": int(model.train_words)}
-    arguments |= {name: getattr(model, name) for name in _NGRAMS if hasattr(model, name)}
+    arguments |= {name: getattr(model, name) for name in NGRAMS if hasattr(model, name)}
     return arguments | {"sg": int(model.architecture == "skipgram")}
 
 
@@ -212,11 +189,10 @@ def take_weights(model: Any, learned: Embedding) -> None:
 
 
 def _nodes(model: Any, wv: KeyedVectors) -> Floats:
-    """gensim breaks ties in its tree another way. Its words list their nodes; code 0 is yes."""
+    """Only gensim's own words list their nodes."""
     if "point" not in model.wv.expandos:
         # The first release had no spare row. Nor has a model that was given a key with no count.
         has_spare = len(model.syn1) == len(wv) or not inner(wv).require_counts()[-1]
         return np.ascontiguousarray(model.syn1[: -1 if has_spare else None], np.float32)
     paths = zip(model.wv.expandos["code"], model.wv.expandos["point"], strict=True)
-    directions = [(1 - 2.0 * codes) @ model.syn1[points] for codes, points in paths]
-    return nodes_for(inner(wv).require_counts(), np.array(directions, np.float32))
+    return own_nodes(model.syn1, paths, inner(wv).require_counts())

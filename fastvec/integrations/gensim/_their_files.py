@@ -14,6 +14,8 @@ from fastvec.formats.gensim_models import other_attributes, saved_model, saved_p
 from fastvec.formats.gensim_objects import MODELS, PHRASES, SavedObject, reading
 from fastvec.formats.gensim_vectors import SavedVectors, word_vectors
 from fastvec.integrations.gensim._engine import take_vectors
+from fastvec.integrations.gensim._errors import also
+from fastvec.integrations.gensim._store import resized
 from fastvec.integrations.gensim._unsupported import refuse
 from fastvec.integrations.gensim.models import phrases
 from fastvec.integrations.gensim.models.doc2vec import Doc2Vec
@@ -40,7 +42,8 @@ def adapted_object(saved: SavedObject, asker: type) -> Any:
             return _model(saved, own)
     elif saved.kind not in PHRASES and issubclass(asker, KeyedVectors):
         return _vectors(found := word_vectors(saved), gensim_rows(found, None))
-    raise FormatError(f"{saved.name} holds {saved.kind}, so {asker.__name__} cannot load it")
+    problem = FormatError(f"{saved.name} holds {saved.kind}, so {asker.__name__} cannot load it")
+    raise also(AttributeError, problem)
 
 
 def _base_of(model: type) -> type:
@@ -51,7 +54,8 @@ def _vectors(found: SavedVectors, rows: KeyedRows) -> Any:
     sizes = found.ngram_settings()
     wv: Any = (FastTextKeyedVectors if sizes else KeyedVectors)(found.vector_size, **sizes)
     wv.index_to_key, wv.key_to_index, wv.next_index = found.keys, found.rows, len(found.keys)
-    take_vectors(wv, wrap(keyed_vectors.KeyedVectors, rows))
+    if found.keys:  # or fastText's buckets would be filled, though nothing was trained
+        take_vectors(wv, wrap(keyed_vectors.KeyedVectors, rows))
     if not sizes:
         wv.vectors = found.vectors  # of their own type
     with reading(found.saved.name):
@@ -68,14 +72,17 @@ def _model(saved: SavedObject, kind: Any) -> Any:
     _base_of(kind).__init__(model)  # type: ignore[misc]  # a subclass may take other arguments
     vars(model).update(found.settings, layer1_size=found.wv.vector_size)
     model.wv = _vectors(found.wv, words := gensim_rows(found.wv, None))
+    with reading(saved.name):
+        model.raw_vocab, locks = found.raw_counts(), found.weights("vectors_lockf", "syn0_lockf")
     if "vectors_lockf" not in vars(model.wv):
-        with reading(saved.name):
-            locks = found.weights("vectors_lockf", "syn0_lockf")
         model.wv.vectors_lockf = np.ones(1, np.float32) if locks is None else locks
     if found.dv is not None:
         model.dv = _vectors(found.dv, gensim_rows(found.dv, None))
     for name, matrix in output_weights(found, words).items():
-        setattr(model, "syn1" if name == "nodes" else "syn1neg", matrix)
+        if name == "nodes":  # gensim has a spare row
+            model.syn1 = resized(matrix, len(model.wv))
+        else:
+            model.syn1neg = matrix
         model.layer1_size = matrix.shape[-1]
     if type(comment := saved.get("comment")) is str:
         model.comment = comment

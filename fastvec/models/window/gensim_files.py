@@ -16,7 +16,7 @@ from fastvec.models.kind import kind_of
 from fastvec.models.window.gensim_conversion import (
     model_like,
     own_nodes,
-    sums_windows,
+    share_of_text,
     usable_rates,
 )
 from fastvec.models.window.trainer import WindowEmbedding
@@ -34,7 +34,7 @@ def load_gensim(saved: SavedObject, tokenizer: Splitter | None) -> Any:
     except SettingError as error:
         raise NotAModelError(
             f"{saved.name} holds a model that fastvec cannot train on: {error}. "
-            "load_vectors() reads its word vectors"
+            "load_vectors() reads its word vectors, and the gensim adapter's load() all its vectors"
         ) from None
 
 
@@ -42,15 +42,16 @@ def _model(found: SavedModel, tokenizer: Splitter | None) -> Any:
     theirs = SimpleNamespace(**found.settings, wv=SimpleNamespace(**found.wv.ngram_settings()))
     if found.dv is not None:
         theirs.dv = found.dv
-    if sums_windows(theirs):
-        raise SettingError("it sums a window's vectors (cbow_mean=0)")
-    model = model_like(theirs, **usable_rates(theirs))
+    words = gensim_rows(found.wv, tokenizer)
+    sample = share_of_text(theirs.sample, 0 if words.counts is None else words.counts)
+    settings = settings_of(model := model_like(theirs, sample=sample, **usable_rates(theirs)))
     if not found.wv.keys:
         return model
-    settings, words = settings_of(model), gensim_rows(found.wv, tokenizer)
     matrices, size = output_weights(found, words), found.wv.vector_size
     shapes = WindowEmbedding.shapes(settings, len(words.keys), size)
-    if any(np.shape(matrices.get(name)) != shapes[name] for name in shapes.keys() - {"vectors"}):
+    if {name: each.shape for name, each in matrices.items()} | {
+        "vectors": shapes["vectors"]
+    } != shapes:
         raise SettingError("its output weights are missing, or do not fit its words and settings")
     dv = found.dv and wrap(KeyedVectors, gensim_rows(found.dv, tokenizer))
     learned = cast(Any, kind_of(model).learned)
