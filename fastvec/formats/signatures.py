@@ -4,7 +4,9 @@ import re
 
 from fastvec.errors import FormatError
 
+_PICKLE = rb"\x80[\x02-\x05]"
 _OTHER_KINDS = {
+    _PICKLE: "a Python pickle; fastvec never opens pickles but to read gensim's files as data",
     rb"ccopy_?reg\n_reconstructor\n": (
         "a Python pickle of protocol 0 or 1; save it again in gensim, with the default protocol"
     ),
@@ -33,7 +35,7 @@ def is_native(head: bytes) -> bool:
 
 def is_pickle(head: bytes) -> bool:
     """As gensim's `save` writes."""
-    return bool(re.match(rb"\x80[\x02-\x05]", head))
+    return bool(re.match(_PICKLE, head))
 
 
 def is_utf16(head: bytes) -> bool:

@@ -261,7 +261,7 @@ def use_gensims(path):
         found = fastvec.load(path)
     except fastvec.NotAModelError:
         found = fastvec.load_vectors(path)
-    return None if inner(found) is None else use(found, path)  # gensim saves untrained models too
+    return use(found, path)
 
 
 def use_array(path):

@@ -124,10 +124,11 @@ def test_side_by_side_the_documents_weights_move_to_the_centre(name):
 def test_a_model_with_no_words_keeps_its_settings(kind, name):
     more = {"bucket": 9} if kind == "FastText" else {}
     getattr(gensim.models, kind)(window=7, **SMALL, **more).save(name)
-    assert fastvec.load(name).fit(TEXT).window == 7
+    with pytest.raises(fastvec.NotAModelError, match="before build_vocab"):
+        fastvec.load(name)
     model = getattr(adapter, kind).load(name)
     model.build_vocab([TaggedDocument(TEXT[0], [0])] if kind == "Doc2Vec" else TEXT[:1])
-    assert model.wv.vectors.shape == (4, 16)
+    assert (model.window, model.wv.vectors.shape) == (7, (4, 16))
 
 
 def test_settings_that_gensim_takes_loosely(name):

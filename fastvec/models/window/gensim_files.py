@@ -28,7 +28,11 @@ from fastvec.vectors.keyed_vectors import KeyedVectors
 def load_gensim(saved: SavedObject, tokenizer: Splitter | None) -> Any:
     if saved.kind not in MODELS:
         return wrap(KeyedVectors, gensim_rows(word_vectors(saved), tokenizer))
-    found = saved_model(saved)
+    if not (found := saved_model(saved)).wv.keys:
+        raise NotAModelError(
+            f"{saved.name} was saved before build_vocab(), and so holds only settings; "
+            "the gensim adapter's load() opens it"
+        )
     try:
         return _model(found, tokenizer)
     except SettingError as error:
@@ -45,8 +49,6 @@ def _model(found: SavedModel, tokenizer: Splitter | None) -> Any:
     words = gensim_rows(found.wv, tokenizer)
     sample = share_of_text(theirs.sample, 0 if words.counts is None else words.counts)
     settings = settings_of(model := model_like(theirs, sample=sample, **usable_rates(theirs)))
-    if not found.wv.keys:
-        return model
     matrices, size = output_weights(found, words), found.wv.vector_size
     shapes = WindowEmbedding.shapes(settings, len(words.keys), size)
     if {name: each.shape for name, each in matrices.items()} | {
