@@ -337,7 +337,7 @@ def test_saving_under_any_name(sentences, tmp_path, name):
         (lambda: ours.models.Word2Vec(sorted_vocab=0), "sorted_vocab"),
         (lambda: ours.models.Doc2Vec(dm_concat=1, dm_tag_count=2), "dm_tag_count"),
         (lambda: ours.models.Word2Vec().score([]), "hs=1"),
-        (lambda: ours.models.Word2Vec().estimate_memory, "Word2Vec.estimate_memory"),
+        (lambda: ours.models.Word2Vec().make_cum_table, "Word2Vec.make_cum_table"),
         (lambda: ours.models.Word2Vec().build_vocab([["a"]], dry_run=True), "dry_run"),
         (lambda: ours.models.Doc2Vec().build_vocab_from_freq({"a": 9}), "from_freq"),
         (lambda: ours.models.Doc2Vec([ours.models.doc2vec.TaggedDocument(["a"], [])]), "no tags"),

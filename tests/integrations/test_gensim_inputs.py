@@ -149,7 +149,7 @@ def test_missing_rows_and_cells_have_no_tokens(missing):
     expected = trained().wv.vectors.tolist()
     rows = pd.Series([missing, *TEXT[:5], missing, *TEXT[5:]], index=range(100, 141))
     padded = [[*words, missing] for words in TEXT]
-    for text in (rows, iter(rows), padded, iter(padded)):
+    for text in (rows, iter(rows), padded, np.array(padded, object)):
         assert trained(text=text).wv.vectors.tolist() == expected
     documents = [missing, *(TaggedDocument(words, [n]) for n, words in enumerate(padded))]
     assert (
@@ -159,6 +159,12 @@ def test_missing_rows_and_cells_have_no_tokens(missing):
     assert list(phrases[rows]) == [[], *phrases[TEXT[:5]], [], *phrases[TEXT[5:]]]
     assert phrases[missing] == []
     assert trained(text=np.array([[1, 2, 3], [2, 1, np.nan]])).wv.index_to_key == [1, 2, 3]
+
+
+def test_padding_is_refused_where_a_second_reading_would_lose_text():
+    for text in (iter([["a", None]]), [iter(TEXT[0]), ["a", None]]):
+        with pytest.raises(fastvec.CorpusError, match="a token must be"):
+            trained(text=text)
 
 
 @each_model
@@ -260,6 +266,24 @@ def test_reset_from_takes_the_words_and_not_the_weights(name):
     (model := kind(**TINY | own)).reset_from(other := trained(name))
     model.train(text, epochs=1)
     assert model.wv.vectors.tolist() == other.wv.vectors.tolist()
+
+
+def test_codes_and_points_are_those_that_syn1_is_trained_on():
+    model = trained(hs=1, negative=0, epochs=9)
+    for word, chance in model.predict_output_word(["w1"]):
+        code, point = (model.wv.get_vecattr(word, each) for each in ("code", "point"))
+        margins = (1 - 2.0 * code) * (model.syn1[point] @ model.wv["w1"])
+        assert (point[0], np.prod(1 / (1 + np.exp(-margins)))) == (0, pytest.approx(chance, 1e-4))
+
+
+@each_model
+def test_what_a_model_says_of_its_vocabulary(name):
+    def program(gensim):
+        _, text, own = MODELS[name]
+        model = getattr(gensim.models, name)(text, hs=1, **TINY | own)
+        return [model.estimate_memory(), model.syn1.shape, model.cum_table / 2**31]
+
+    agree(program)
 
 
 def loading(content):

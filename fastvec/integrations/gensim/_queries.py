@@ -23,7 +23,7 @@ Limit = int | None  # None for all
 
 def cosine(first: Array, second: Array) -> Any:
     """Of unit vectors. Near the ends of its range, rounding could take it past them."""
-    if -0.9999 < (product := first.dot(second)) < 0.9999:
+    if not abs(float(product := first.dot(second))) > 0.9999:
         return product
     a, b = first.astype(np.float64), second.astype(np.float64)
     return product.dtype.type(np.clip(a @ b / np.sqrt((a @ a) * (b @ b)), -1, 1))
@@ -39,7 +39,7 @@ class Queries(Store):
         return vector
 
     def _direction(self, item: Any) -> Array:
-        return self.get_vector(item, True) if is_key(item) else unit(1.0 * self._term(item))
+        return self.get_vector(item, True) if is_key(item) else unit(self._term(item).astype("f4"))
 
     def _rows(self) -> Array:
         if len(self.vectors) != len(self):

@@ -93,21 +93,28 @@ def read_tokens(texts: Callable[[], Any], source: Any, workers: int) -> Corpus:
     """`texts` reads `source` from its start.
 
     A table pads its short rows with missing cells, which also turn its integers into floats.
-    Looking at each token is slow, so that waits until one has been refused, if it can.
+    Looking at each token is slow, so that waits until one has been refused.
     """
-    if not isinstance(source, Iterator):
+    with raising_also(TypeError, CorpusError):
         try:
             return Corpus(texts(), workers=workers)
-        except CorpusError as error:
-            if not isinstance(source, Iterable) or "a token must be" not in str(error):
-                raise also(TypeError, error) from None
-    with raising_also(TypeError, CorpusError):
+        except CorpusError:
+            if not (_is_row(source) and _can_be_read_again(source)):
+                raise
         return Corpus(map(without_padding, texts()), workers=workers)
 
 
+def _can_be_read_again(rows: Any) -> bool:
+    every = (getattr(row, "words", row) for row in rows)
+    return all(_is_row(each) or isinstance(each, str) or is_missing(each) for each in every)
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, list | tuple | np.ndarray) or is_series(value)
+
+
 def without_padding(words: Any) -> Any:
-    is_row = isinstance(words, list | tuple) or getattr(words, "ndim", 0) == 1
-    if not is_row or set(map(type, words)) <= {str, int}:
+    if not _is_row(words) or set(map(type, words)) <= {str, int}:
         return words
     kept = (word for word in words if not is_missing(word))
     return [int(w) if isinstance(w, float | np.floating) and w.is_integer() else w for w in kept]

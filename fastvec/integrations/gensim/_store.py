@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from fastvec._base.settings import is_key
 from fastvec._base.types import Array, Tensors
+from fastvec._core import HuffmanTree
 from fastvec.errors import SettingError, UnknownKeyError
 from fastvec.integrations.gensim._arguments import whole
 from fastvec.integrations.gensim._errors import explaining_types, wrong_type
@@ -173,7 +174,19 @@ class Store(Events):
             self.expandos[name] = resized(values, len(self))
 
     def get_vecattr(self, key: Any, attr: str) -> Any:
+        if attr in ("code", "point") and attr not in self.expandos:
+            links = self._path(self.get_index(key))
+            return links // 2 if attr == "point" else (1 - links % 2).astype(np.uint8)
         return self.expandos[attr][self.get_index(key)]
+
+    def _path(self, row: int) -> Array:
+        """From the root of the tree that hierarchical softmax trains, which the counts give."""
+        counts, kept = self.expandos["count"], vars(self).get("_tree")
+        if kept is None or not np.array_equal(kept[0], counts):
+            tree = HuffmanTree(counts := counts.astype(np.int64))
+            self._tree = kept = counts, tree.starts, tree.links
+        _, starts, links = kept
+        return np.asarray(links[starts[row] : starts[row + 1]][::-1])
 
     def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
         self.allocate_vecattrs([attr], [type(val)])

@@ -22,6 +22,7 @@ from fastvec.vectors.storage.subwords import RowLists
 
 _USES_A_SETTLING = 4
 _COMMON_USES, _COMMON_SHARE = 100, 1e-5
+_SHORT_RUN_CENTRES, _DOCUMENTS_A_CHUNK, _FEWEST_CHUNKS = 140_000, 4, 64
 
 
 def count_common_words(uses: Longs) -> int:
@@ -65,7 +66,17 @@ class WindowWorkload(Workload):
 
     def chunk_size(self, stream: Stream) -> int:
         largest = self.objective.largest_chunk(min(self.recipe.window, stream.longest_document))
-        return min(largest, fine_enough(len(stream.ids), self.epochs))
+        return min(largest, max(fine_enough(len(stream.ids), self.epochs), self._uncut(stream)))
+
+    def _uncut(self, stream: Stream) -> int:
+        """In a very short run, a chunk that holds a few documents, so that most stay whole.
+
+        Learning starts slowly, since the outputs are zero, and a whole document gets it going
+        sooner than scattered pieces do. In longer runs the pieces are better.
+        """
+        if not self.tags or self.objective.centres.sum() * self.epochs > _SHORT_RUN_CENTRES:
+            return 0
+        return len(stream.ids) // max(stream.n_documents // _DOCUMENTS_A_CHUNK, _FEWEST_CHUNKS)
 
     def gauge(self, schedule: Schedule) -> Gauge:
         return Gauge(self.objective, self.subwords, schedule.shares)

@@ -156,6 +156,10 @@ class Doc2Vec(Word2Vec):
     def scan_vocab(self, *arguments: Any, **named: Any) -> NoReturn:
         refuse("Doc2Vec.scan_vocab", "build_vocab finds the tags too")
 
+    def _input_bytes(self, n_words: int) -> dict[str, int]:
+        tags = {"doctag_lookup": 200 * len(self.dv), "doctag_syn0": self.dv.vectors.nbytes}
+        return super()._input_bytes(n_words) | tags
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_inferring": None}
 

@@ -18,7 +18,7 @@ from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.integrations.gensim import _engine
 from fastvec.integrations.gensim._arguments import whole
 from fastvec.integrations.gensim._errors import explaining_types, no_vocabulary, raising_also
-from fastvec.integrations.gensim._parts import compose_again, parts_to_edit
+from fastvec.integrations.gensim._parts import compose_again, hashing_of, parts_to_edit
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors, adapted
 from fastvec.integrations.gensim.models.word2vec import Word2Vec, adapted_model
@@ -132,6 +132,15 @@ class FastText(Word2Vec):
         kwargs |= {"sg": sg, "hs": hs}
         super().__init__(sentences, corpus_file, vector_size, alpha, window, min_count, **kwargs)
 
+    def _input_bytes(self, n_words: int) -> dict[str, int]:
+        a_row, wv = 4 * self.vector_size, self.wv
+        sizes = {"syn0_vocab": n_words * a_row}
+        if wv.bucket:
+            lists = hashing_of(wv).rows(wv.index_to_key, [-1] * len(wv), 0)
+            sizes["syn0_ngrams"] = wv.bucket * a_row
+            sizes["buckets_word"] = 64 + 100 * n_words + lists.rows.nbytes
+        return sizes
+
     @classmethod
     def load_fasttext_format(cls, model_file: PathName, encoding: str = "utf8") -> "FastText":
         return load_facebook_model(model_file, encoding)
@@ -149,7 +158,7 @@ def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
     with raising_also(NotImplementedError, NotAModelError):
         native = _read(path, read)
     model = adapted_model(FastText, native)
-    model.alpha = 0.025  # the file holds no rate, so gensim's default applies
+    model.alpha, model.ns_exponent = 0.025, 0.75  # the file lacks these, so gensim's apply
     model.corpus_total_words = learned_by(native).n_tokens
     return model
 

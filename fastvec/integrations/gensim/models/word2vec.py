@@ -378,6 +378,20 @@ class Word2Vec(Saved, Events):
         first = islice(sentences, most("total_sentences", total_sentences))
         return log_probabilities(self, learned, first)
 
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """In bytes, with gensim's rough allowances for what is not weights."""
+        n_words = vocab_size or len(self.wv)
+        sizes = (report or {}) | {"vocab": n_words * (700 if self.hs else 500)}
+        sizes |= self._input_bytes(n_words)
+        for name, is_trained in (("syn1", self.hs), ("syn1neg", self.negative)):
+            sizes |= {name: 4 * n_words * self.layer1_size} if is_trained else {}
+        return sizes | {"total": sum(sizes.values())}
+
+    def _input_bytes(self, n_words: int) -> dict[str, int]:
+        return {"vectors": 4 * n_words * self.vector_size}
+
     def get_latest_training_loss(self) -> float:
         """The sum over all the predictions of the last `train`, if it had `compute_loss`."""
         return self.running_training_loss
