@@ -18,20 +18,19 @@ _OF_DECODING = "encoding", "object", "start", "end", "reason"
 
 
 @cache
-def _both(kinds: tuple[Kind, Kind]) -> Kind:
-    ours, theirs = kinds
+def _both(ours: Kind, theirs: Kind) -> Kind:
     methods = {
         "__module__": ours.__module__,
         "__str__": BaseException.__str__,
         "__reduce__": lambda self: (also, (theirs, ours(str(self)))),
     }
-    return type(ours.__name__, kinds, methods)
+    return type(ours.__name__, (ours, theirs), methods)
 
 
 def also(theirs: Kind, error: Exception) -> Exception:
     if isinstance(error, theirs):
         return error
-    kind = _both((type(error), theirs))
+    kind = _both(type(error), theirs)  # type: ignore[arg-type]  # classes are hashable
     result = kind.__new__(kind)  # `UnicodeDecodeError` cannot be made from a message
     result.args = (str(error),)
     if isinstance(cause := error.__context__, UnicodeDecodeError):

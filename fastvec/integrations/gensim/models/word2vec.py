@@ -67,6 +67,7 @@ _RECORDS = (
 
 @explaining_types()
 class Word2Vec(Saved, Events):
+    syn1: Array
     load_word2vec_format = KeyedVectors.load_word2vec_format
 
     def __init__(
@@ -423,6 +424,7 @@ class Word2Vec(Saved, Events):
             return NativeFile(
                 _NO_WORDS + _kind_of(type(self)), {"gensim": records, "arguments": arguments}, {}
             )
+        records["n_nodes"] = len(self.syn1) if self.hs else 0
         records["locks"] = np.asarray(self.wv.vectors_lockf).tolist()
         file = learned_by(_engine.trained(self, **_engine.usable_rates(self))).contents()
         for name, wv in _keyed_vectors(self).items():
@@ -442,6 +444,8 @@ class Word2Vec(Saved, Events):
             result = own(**file.description["arguments"])
         records = file.description.get("gensim", {})
         vars(result).update({name: records[name] for name in _RECORDS if name in records})
+        if records and "syn1" in vars(result):  # the first release had no spare row
+            result.syn1 = result.syn1[: records.get("n_nodes", -1)]
         result.wv.vectors_lockf = np.array(records.get("locks", [1]), np.float32)
         for name, wv in _keyed_vectors(result).items():
             restore_attributes(wv, file, name)
