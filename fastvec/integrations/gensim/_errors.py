@@ -30,7 +30,7 @@ def _both(ours: Kind, theirs: Kind) -> Kind:
 def also(theirs: Kind, error: Exception) -> Exception:
     if isinstance(error, theirs):
         return error
-    kind = _both(type(error), theirs)
+    kind = _both(type(error), theirs)  # type: ignore[arg-type]  # classes are hashable
     result = kind.__new__(kind)  # `UnicodeDecodeError` cannot be made from a message
     result.args = (str(error),)
     if isinstance(cause := error.__context__, UnicodeDecodeError):

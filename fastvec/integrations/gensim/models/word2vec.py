@@ -67,6 +67,7 @@ _RECORDS = (
 
 @explaining_types()
 class Word2Vec(Saved, Events):
+    syn1: Array
     load_word2vec_format = KeyedVectors.load_word2vec_format
 
     def __init__(
@@ -378,6 +379,20 @@ class Word2Vec(Saved, Events):
         first = islice(sentences, most("total_sentences", total_sentences))
         return log_probabilities(self, learned, first)
 
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """In bytes, with gensim's rough allowances for what is not weights."""
+        n_words = vocab_size or len(self.wv)
+        sizes = (report or {}) | {"vocab": n_words * (700 if self.hs else 500)}
+        sizes |= self._input_bytes(n_words)
+        for name, is_trained in (("syn1", self.hs), ("syn1neg", self.negative)):
+            sizes |= {name: 4 * n_words * self.layer1_size} if is_trained else {}
+        return sizes | {"total": sum(sizes.values())}
+
+    def _input_bytes(self, n_words: int) -> dict[str, int]:
+        return {"vectors": 4 * n_words * self.vector_size}
+
     def get_latest_training_loss(self) -> float:
         """The sum over all the predictions of the last `train`, if it had `compute_loss`."""
         return self.running_training_loss
@@ -409,6 +424,7 @@ class Word2Vec(Saved, Events):
             return NativeFile(
                 _NO_WORDS + _kind_of(type(self)), {"gensim": records, "arguments": arguments}, {}
             )
+        records["n_nodes"] = len(self.syn1) if self.hs else 0
         records["locks"] = np.asarray(self.wv.vectors_lockf).tolist()
         file = learned_by(_engine.trained(self, **_engine.usable_rates(self))).contents()
         for name, wv in _keyed_vectors(self).items():
@@ -428,6 +444,8 @@ class Word2Vec(Saved, Events):
             result = own(**file.description["arguments"])
         records = file.description.get("gensim", {})
         vars(result).update({name: records[name] for name in _RECORDS if name in records})
+        if records and "syn1" in vars(result):  # the first release had no spare row
+            result.syn1 = result.syn1[: records.get("n_nodes", -1)]
         result.wv.vectors_lockf = np.array(records.get("locks", [1]), np.float32)
         for name, wv in _keyed_vectors(result).items():
             restore_attributes(wv, file, name)
