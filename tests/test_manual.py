@@ -31,6 +31,8 @@ def names(write, tmp_path, monkeypatch):
     write(gzip.compress(text.encode()), "news/1.txt.gz")
     reviews = (f"r{n},{n % 5},{each} film{n % 20}" for n, each in enumerate(texts))
     write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
+    rows = (f"{1900 + at // 2},{line}" for at, line in enumerate(texts))
+    write("\n".join(["year,text", *rows]), "speeches.csv")
     events = (
         f"c{n % 20},{word},2024-01-{n // 20 + 1:02},{n // 20}"
         for n, word in enumerate(text.split()[:400])
