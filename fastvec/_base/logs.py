@@ -14,3 +14,11 @@ def levels_restored(*names: str) -> Iterator[None]:
     finally:
         for logger, level in levels.items():
             logger.setLevel(level)
+
+
+@contextmanager
+def only_warnings() -> Iterator[None]:
+    """For many small steps, whose own reports would bury the progress of the whole."""
+    with levels_restored("fastvec"):
+        logging.getLogger("fastvec").setLevel(logging.WARNING)
+        yield

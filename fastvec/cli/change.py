@@ -41,7 +41,7 @@ _WORD = "Show this word's neighbours in each period; repeatable."
 @studying.model_options
 @click.option("--vectors", metavar="FILE", help="Describe contexts with these, and train nothing.")
 @options.workers_option
-@options.corpus_options
+@studying.text_options
 @options.reporting_options
 def command(
     corpora: list[str],
@@ -75,7 +75,7 @@ def command(
     own |= {"model": model, "periods": periods, "cuts": cuts or None}
     source = dict(zip(corpora, corpora, strict=True)) if periods is None else named_files(corpora)
     sources = corpora if periods is None and len(corpora) == 2 else [source]
-    result = change(*sources, **own | options.corpus_arguments(given))
+    result = change(*sources, **own | studying.text_arguments(given, own["workers"]))
 
     if output:
         write_table(output, columns_of(result))

@@ -26,7 +26,7 @@ _OWN = "runs", "bootstrap", "topn", "restrict_vocab", "seed", "workers"
 @options.argument_of(stability, "seed", "Of the first run.")
 @studying.model_options
 @options.workers_option
-@options.corpus_options
+@studying.text_options
 @options.reporting_options
 def command(
     corpus: list[str], output: str | None, average: str | None, as_json: bool, **given: Any
@@ -36,7 +36,7 @@ def command(
     if average:
         check_output(average, VECTOR_FORMATS, files_of(named_files(corpus)))
     own = {"model": studying.take_model(given)} | {name: given.pop(name) for name in _OWN}
-    result = stability(named_files(corpus), **own, **options.corpus_arguments(given))
+    result = stability(named_files(corpus), **own, **studying.text_arguments(given, own["workers"]))
     if average:
         result.wv.save(average)
     columns = columns_of(result)
@@ -44,10 +44,7 @@ def command(
         write_table(output, columns)
     overall = {"overlap": result.overlap, "interval": result.interval, "cosine": result.cosine}
     rows = [
-        (
-            "neighbours in common",
-            "{:.3f}  ({:.3f} to {:.3f})".format(result.overlap, *result.interval),
-        ),
+        ("neighbours in common", studying.with_interval(result.overlap, result.interval)),
         ("cosine between runs", f"{result.cosine:.3f}"),
         ("words", f"{len(result.overlaps):,}"),
     ]

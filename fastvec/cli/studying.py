@@ -1,5 +1,6 @@
 """What the commands of studies share: the model to train, lists of words, and tables."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -11,12 +12,15 @@ from fastvec.cli import options
 from fastvec.cli.compare import parse_grid
 from fastvec.cli.options import Function
 from fastvec.cli.printing import print_table
+from fastvec.cli.train import phrase_options, take_phrases
 from fastvec.evaluation._compare import comparable_models, list_runs
+from fastvec.evaluation._results import Interval
 from fastvec.formats.table_writing import check_table_output
 from fastvec.formats.word_sets import read_words
 from fastvec.text.sources import find_files
 
 _SETTING = "A setting of the model, such as epochs=5; repeatable."
+_BY_FILE = "Whether each file is one document, or each line.  [default: each line]"
 
 table_option = click.option(
     "-o", "--output", metavar="FILE", help="For the whole table: .csv, .tsv or .parquet."
@@ -33,6 +37,17 @@ model_options = options.together(
         "--setting", multiple=True, callback=parse_grid, metavar="NAME=VALUE", help=_SETTING
     ),
 )
+text_options = options.together(
+    click.option("--by-file/--by-line", default=None, help=_BY_FILE),
+    options.corpus_options,
+    phrase_options,
+)
+
+
+def text_arguments(given: dict[str, Any], workers: int | None) -> dict[str, Any]:
+    """Those of a study, from `text_options`."""
+    phrases = take_phrases(given, workers)
+    return options.corpus_arguments(given) | {"phrases": False if phrases is None else phrases}
 
 
 def take_model(given: dict[str, Any]) -> Any:
@@ -75,6 +90,11 @@ def print_records(records: list[dict[str, Any]]) -> None:
     if records:
         names = [name for name in records[0] if "neighbours" not in name]
         print_table([names, *([_shown(name, each[name]) for name in names] for each in records)])
+
+
+def with_interval(value: float, interval: Interval) -> str:
+    low, high = interval
+    return f"{value:.3f}" + ("" if math.isnan(low) else f"  ({low:.3f} to {high:.3f})")
 
 
 def _shown(name: str, cell: Any) -> Any:

@@ -28,7 +28,7 @@ _FIT_OPTIONS = {
     "checkpoint": running.checkpoint_options,
     "cluster": running.cluster_options,
 }
-_phrase_options = options.together(
+phrase_options = options.together(
     click.option("--phrases", is_flag=True, help="First join words such as new_york."),
     options.model_options(Phrases, without=["workers"], prefix="phrase_"),
 )
@@ -46,7 +46,7 @@ def _plain_cutting(own: Command, given: dict[str, Any]) -> dict[str, Any]:
     return {name: CUTTING[name] for name in names}
 
 
-def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
+def take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
     """Changing any of their settings also asks for phrases."""
     model = Phrases(workers=workers, **options.take_settings(Phrases, given, prefix="phrase_"))
     is_default = dataclasses.astuple(model) == dataclasses.astuple(Phrases(workers=workers))
@@ -54,7 +54,7 @@ def _take_phrases(given: dict[str, Any], workers: int | None) -> Phrases | None:
 
 
 def _train(model: Any, corpus: tuple[str, ...], as_json: bool, **rest: Any) -> None:
-    phrases = _take_phrases(rest, model.workers) if "phrases" in rest else None
+    phrases = take_phrases(rest, model.workers) if "phrases" in rest else None
     arguments = running.begin_run(model, corpus, rest)
     output, validation = rest.pop("output"), rest.pop("validation", None)
     source = take_source(corpus, rest, hasattr(model, "recommend"))
@@ -89,7 +89,7 @@ def _command_for(kind: Kind, own: Command) -> click.Command:
     @options.together(*[event_options] * hasattr(kind.model, "recommend"))
     @options.corpus_options
     @options.together(*[_keep_case_option] * ("lowercase" in own.cutting))
-    @options.together(*[_phrase_options] * ("labels" not in taken))  # they would join labels too
+    @options.together(*[phrase_options] * ("labels" not in taken))  # they would join labels too
     @options.reporting_options
     def train(**given: Any) -> None:
         given |= _plain_cutting(own, given)

@@ -31,6 +31,6 @@ def command(names: list[str], output: str | None, as_json: bool, **given: Any) -
     result = weat([load_words(name, **given) for name in names], **own)
     if output:
         write_table(output, columns_of(result))
-    size = "{:.3f}  ({:.3f} to {:.3f})".format(result.effect_size, *result.interval)
+    size = studying.with_interval(result.effect_size, result.interval)
     rows = [("effect size", size), ("p-value", f"{result.p_value:.2g}")]
     print_result(dataclasses.asdict(result), rows, as_json, left=2)

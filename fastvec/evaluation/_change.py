@@ -19,8 +19,10 @@ from fastvec._base.types import Doubles, Floats, Longs, Mask, Neighbours, Token
 from fastvec.errors import CorpusError, SettingError, UnknownKeyError, warn
 from fastvec.evaluation._dealing import Groups, count_as_large, means_of, q_values
 from fastvec.evaluation._periods import Periods, read_labelled, read_separate
+from fastvec.evaluation._reading import StudyReader
 from fastvec.evaluation._training import checked_model, untrained_like
 from fastvec.evaluation._uses import Batch, Uses
+from fastvec.models.collocations.phrases import Phrases
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.index.exact import unit
 from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
@@ -33,6 +35,7 @@ _MOST_Q = 0.05  # of a word that counts as changed
 _PASSAGE = 1000  # tokens, where a period is a single document
 _PRIOR_USES = 30  # a period's vector starts from the word's usual one, as if from so many uses
 _ENOUGH_AS_LARGE = 10  # controls; a p-value is then known to about a third of itself
+_LARGE_CHANGE = 0.1  # such a word would make those round it seem changed too
 _FINEST_Q = 0.01
 _MORE_ROUNDS = 3  # each brings the controls to ten times as many
 _NEIGHBOURS_AMONG = 20_000  # the commonest words
@@ -193,6 +196,8 @@ def change(
     periods: str | int | Iterable[Any] | None = None,
     span: int | None = None,
     cuts: Iterable[int] | int | None = None,
+    by_file: bool | None = None,
+    phrases: Phrases | bool = False,
     model: Any = None,
     min_count: int = 10,
     window: int = 5,
@@ -215,6 +220,8 @@ def change(
         periods: Each document's period; or their column, if `earlier` is a table or a data frame.
         span: Group the periods, which are numbers or dates, into runs of so many years.
         cuts: Or start a new period at each of these years.
+        by_file: Whether each file is one document. Otherwise each line is, as in any `Corpus`.
+        phrases: Join phrases first: True, or a `Phrases` whose settings are used.
         model: Its settings train the vectors that describe contexts, once, on all the periods; by
             default, skip-gram. Or `KeyedVectors` to use as they are.
         min_count: A word is compared in the periods that use it so often, in two documents or more.
@@ -239,15 +246,16 @@ def change(
     n_threads, random = thread_count(workers), np.random.default_rng(SEED("seed", seed))
     is_trained = isinstance(model, KeyedVectors)
     model = model if is_trained else checked_model(model)
+    reader = StudyReader(reading, by_file, phrases, workers)
     if periods is not None and later is not None:
         raise SettingError("periods= divides one corpus, so it cannot go with a second")
     if periods is not None:
-        texts = read_labelled(earlier, periods, span, cuts, workers, reading)
+        texts = read_labelled(earlier, periods, span, cuts, reader)
     elif span is not None or cuts is not None:
         raise SettingError("span and cuts group the values of periods= (--periods); give that too")
     else:
         sources = earlier if later is None else {"earlier": earlier, "later": later}
-        texts = read_separate(sources, workers, reading)
+        texts = read_separate(sources, reader)
 
     texts = _fit_to_deal(texts, passage, random)
     if not is_trained:
@@ -308,19 +316,56 @@ def _test(uses: Uses, n_controls: int, seed: int, n_threads: int) -> tuple[Float
         n_as_large[batch.words] += count_as_large(dealt, real)
         n_dealt[batch.words] += n_deals
 
-    open_words, n_compared = np.arange(n_words), np.count_nonzero(uses.is_compared)
-    for turn in range(1 + _MORE_ROUNDS):
-        total, batches = n_controls * 10**turn, uses.batches(open_words)
-        open_words = open_words[uses.is_compared[open_words]]
-        logger.info("dealing %s controls for %s words", f"{total:,}", f"{len(open_words):,}")
+    def deal_round(words: Longs, total: int) -> None:
+        batches, n_words = uses.batches(words), np.count_nonzero(uses.is_compared[words])
+        logger.info("dealing %s controls for %s words", f"{total:,}", f"{n_words:,}")
         with step_bar(f"{total:,} controls", len(batches)) as advance:
-            for _ in in_order(partial(deal, total - int(n_dealt.max())), batches, n_threads):
+            for _ in in_order(partial(deal, total - int(n_dealt[words].max())), batches, n_threads):
                 advance()
+
+    deal_round(np.arange(n_words), n_controls)
+    changes = _distances(uses, _apart(_period_vectors(uses, sums), sums)).max(axis=1) * (
+        1 - shares.mean(axis=1)
+    )
+    is_large = uses.is_compared & (n_as_large == 0) & (changes >= _LARGE_CHANGE)
+    if is_large.any() and not is_large.all():
+        uses.set_aside(np.flatnonzero(is_large))
+        n_as_large[~is_large] = n_dealt[~is_large] = 0
+        deal_round(np.flatnonzero(~is_large), n_controls)
+
+    n_compared = len(open_words := np.flatnonzero(uses.is_compared))
+    for turn in range(_MORE_ROUNDS):
+        total = n_controls * 10**turn
         open_words = open_words[n_as_large[open_words] < _ENOUGH_AS_LARGE]
         # Where many words have changed, their q-values are small without finer p-values.
         if not len(open_words) or (turn and n_compared / (len(open_words) * total) < _FINEST_Q):
             break
+        deal_round(open_words, 10 * total)
     return sums, shares, (n_as_large + 1) / (n_dealt + 1)
+
+
+def _period_vectors(uses: Uses, sums: Floats) -> Floats:
+    own_share = (uses.counts / (uses.counts + _PRIOR_USES)).astype(np.float32)[..., np.newaxis]
+    usual = means_of(sums.sum(axis=1, keepdims=True))
+    return np.asarray(own_share * means_of(sums) + (1 - own_share) * usual)
+
+
+def _apart(vectors: Floats, sums: Floats) -> Floats:
+    """For each word, one less the cosine between any two periods.
+
+    The contexts of a word such as "the" nearly cancel, and what is left may point anywhere. So
+    all vectors get one more number in common, which is as large as a typical vector is long.
+    """
+    typical = max(np.median(np.linalg.norm(means_of(sums.sum(axis=1)), axis=1)), 1e-6)
+    lifted = unit(np.pad(vectors, [(0, 0), (0, 0), (0, 1)], constant_values=typical))
+    return np.asarray((1 - lifted @ lifted.swapaxes(1, 2)).clip(0))
+
+
+def _distances(uses: Uses, apart: Floats) -> Floats:
+    """A row for each word, with -1 for a pair of periods in which it is not compared."""
+    is_used = uses.layouts > 0
+    is_pair = np.triu(is_used[:, :, np.newaxis] & is_used[:, np.newaxis], 1)
+    return np.where(is_pair, apart, -1).reshape(len(apart), -1)
 
 
 def _findings(
@@ -333,24 +378,15 @@ def _findings(
     p_values: Doubles,
     topn: int,
 ) -> _Findings:
-    is_used, counts = uses.layouts > 0, uses.counts
-    usual = means_of(sums.sum(axis=1, keepdims=True))
-    own_share = (counts / (counts + _PRIOR_USES)).astype(np.float32)[..., np.newaxis]
-    vectors = own_share * means_of(sums) + (1 - own_share) * usual
-    # The contexts of a word such as "the" nearly cancel, and what is left may point anywhere. So
-    # all vectors get one more number in common, which is as large as a typical vector is long.
-    typical = max(np.median(np.linalg.norm(usual, axis=2)), 1e-6)
-    lifted = unit(np.pad(vectors, [(0, 0), (0, 0), (0, 1)], constant_values=typical))
-    apart = (1 - lifted @ lifted.swapaxes(1, 2)).clip(0)
-    is_pair = np.triu(is_used[:, :, np.newaxis] & is_used[:, np.newaxis], 1)
-    distances = np.where(is_pair, apart, -1).reshape(len(words), -1)
+    is_used, vectors = uses.layouts > 0, _period_vectors(uses, sums)
+    distances = _distances(uses, apart := _apart(vectors, sums))
     largest, q = distances.max(axis=1), np.ones(len(words))
     q[uses.is_compared] = q_values(p_values[uses.is_compared])
     controls = shares * largest[:, np.newaxis]
     return _Findings(
         periods=periods,
-        keys=keyed(KeyIndex(words), usual[:, 0], text_settings),
-        counts=counts,
+        keys=keyed(KeyIndex(words), means_of(sums.sum(axis=1)), text_settings),
+        counts=uses.counts,
         is_used=is_used,
         is_compared=uses.is_compared,
         vectors=unit(vectors),

@@ -14,18 +14,16 @@ import numpy as np
 
 from fastvec._base.facade import inner, wrap
 from fastvec._base.settings import Whole, is_key, is_several
-from fastvec._base.threads import slices
 from fastvec._base.types import Longs, Token
 from fastvec.errors import CorpusError, SettingError, warn
+from fastvec.evaluation._reading import StudyReader
 from fastvec.formats.delimited import checked_delimiter
 from fastvec.formats.streams import check_codec
-from fastvec.text.corpus import Corpus, stream_of
+from fastvec.text.corpus import Corpus
 from fastvec.text.event_tables import CodedTable, read_coded
-from fastvec.text.sources import Reading
-from fastvec.text.stream import Stream, StreamWriter
+from fastvec.text.stream import Stream
 
 MAX_PERIODS = 50
-_IDS_A_COPY = 1 << 22
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d[\d:.]* ?([-+]\d\d:?\d\d)?")  # with any time zone
@@ -59,7 +57,7 @@ class Periods:
         return replace(self, stream=stream, of_document=self.of_document[order])
 
 
-def read_separate(sources: Any, workers: int | None, reading: dict[str, Any]) -> Periods:
+def read_separate(sources: Any, reader: StudyReader) -> Periods:
     """From a corpus for each period: a mapping from their names, or else they are numbered."""
     if not isinstance(sources, Mapping | list | tuple):
         raise SettingError(
@@ -67,17 +65,7 @@ def read_separate(sources: Any, workers: int | None, reading: dict[str, Any]) ->
         )
     named = dict(sources if isinstance(sources, Mapping) else enumerate(sources))
     _check_number(len(named), "to compare the documents of one corpus, give periods=")
-    streams = [read_text(source, workers, reading) for source in named.values()]
-    for name, stream in zip(named, streams, strict=True):
-        if stream.text_settings.describe() != streams[0].text_settings.describe():
-            raise SettingError(
-                f"the periods {next(iter(named))!r} and {name!r} were cut into words in "
-                "different ways, which would pass for change; read them with the same options"
-            )
-    owners = np.repeat(np.arange(len(streams)), [each.n_documents for each in streams])
-    return Periods(
-        [name if is_key(name) else str(name) for name in named], _joined(streams), owners
-    )
+    return Periods([name if is_key(name) else str(name) for name in named], *reader.read(named))
 
 
 def read_labelled(
@@ -85,8 +73,7 @@ def read_labelled(
     periods: Any,
     span: int | None,
     cuts: Iterable[int] | int | None,
-    workers: int | None,
-    reading: dict[str, Any],
+    reader: StudyReader,
 ) -> Periods:
     """From one corpus and each document's period, or from a table and the column of those."""
     if span is not None and cuts is not None:
@@ -95,11 +82,11 @@ def read_labelled(
     listed = [] if cuts is None else cuts if is_several(cuts) else [cuts]
     starts = sorted({Whole(-(2**63))("cuts", each) for each in listed})
     if is_key(periods):
-        table, stream = _read_table(source, periods, workers, dict(reading))
+        table, stream = _read_table(source, periods, reader)
     elif is_several(periods):
         cells = periods if hasattr(periods, "dtype") else list(periods)
         table = read_coded({"periods": cells}, ["periods"], None, "utf-8")
-        stream = read_text(source, workers, reading)
+        stream, _ = reader.read({0: source})
     else:
         raise SettingError(f"periods must name a column, or list them, not {periods!r:.50}")
     if len(table.codes) != stream.n_documents:
@@ -118,37 +105,21 @@ def read_labelled(
     return Periods([name for _, name in ranked], stream, owners)
 
 
-def read_text(source: Any, workers: int | None, reading: dict[str, Any]) -> Stream:
-    """`reading` holds arguments of `Corpus`."""
-    if reading and isinstance(source, Corpus):
-        raise SettingError(f"a Corpus is read already, so it cannot take {min(reading)}=")
-    if hasattr(source, "columns"):  # iterating over a data frame would give its headings
-        reading = dict(reading)
-        source = _texts(read_coded(source, [_text_column(reading)], None, "utf-8"))
-    return stream_of(Reading(source, reading), workers)
-
-
-def _read_table(
-    source: Any, periods: Any, workers: int | None, reading: dict[str, Any]
-) -> tuple[CodedTable, Stream]:
+def _read_table(source: Any, periods: Any, reader: StudyReader) -> tuple[CodedTable, Stream]:
     if isinstance(source, Corpus):
         raise SettingError("a Corpus has no columns; give periods= a value for each document")
-    columns = [periods, _text_column(reading)]
-    delimiter = checked_delimiter(reading.pop("delimiter", None))
-    table = read_coded(source, columns, delimiter, check_codec(reading.pop("encoding", "utf-8")))
-    return table, read_text(_texts(table), workers, reading)
-
-
-def _text_column(reading: dict[str, Any]) -> Any:
-    if (column := reading.pop("column", None)) is None:
+    arguments = dict(reader.arguments)
+    if (column := arguments.pop("column", None)) is None:
         raise SettingError("name the table's column of texts with column= (--column)")
-    return column
-
-
-def _texts(table: CodedTable) -> list[str]:
-    """Those of its last column."""
-    texts = ["" if cell is None else str(cell) for cell in table.cells[-1]]
-    return [texts[code] for code in table.codes[:, -1].tolist()]
+    if hasattr(source, "columns") and not hasattr(source, "to_pydict"):  # it can be read twice
+        return read_coded(source, [periods], None, "utf-8"), reader.read({0: source})[0]
+    delimiter = checked_delimiter(arguments.pop("delimiter", None))
+    errors = arguments.pop("errors", "strict")
+    encoding = check_codec(arguments.pop("encoding", "utf-8"), errors)
+    table = read_coded(source, [periods, column], delimiter, encoding, errors)
+    distinct = ["" if cell is None else str(cell) for cell in table.cells[1]]
+    texts = [distinct[code] for code in table.codes[:, 1].tolist()]
+    return table, replace(reader, arguments=arguments).read({0: texts})[0]
 
 
 Label = tuple[Any, Token] | None  # what a period is sorted by, and its name
@@ -217,15 +188,3 @@ def _in_years(table: CodedTable, span: int | None, starts: list[int]) -> list[La
 def _check_number(n_periods: int, advice: str) -> None:
     if not 2 <= n_periods <= MAX_PERIODS:
         raise SettingError(f"there must be 2 to {MAX_PERIODS} periods, not {n_periods:,}; {advice}")
-
-
-def _joined(streams: list[Stream]) -> Stream:
-    words = list(dict.fromkeys(word for each in streams for word in each.vocabulary.words))
-    places = {word: place for place, word in enumerate(words)}
-    with StreamWriter(streams[0].text_settings, streams[0].budget) as writer:
-        for stream in streams:
-            new_ids = np.array([places[word] for word in stream.vocabulary.words], np.uint32)
-            for some in slices(len(stream.ids), _IDS_A_COPY):
-                writer.append(new_ids[stream.ids[some]], np.zeros(0, np.int64))
-            writer.append(np.zeros(0, np.uint32), stream.offsets[1:] - len(stream.ids))
-        return writer.finish(words)

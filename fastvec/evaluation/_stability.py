@@ -10,7 +10,7 @@ import numpy as np
 
 from fastvec._base.facade import wrap
 from fastvec._base.frames import Columns, Tabular
-from fastvec._base.logs import levels_restored
+from fastvec._base.logs import only_warnings
 from fastvec._base.machine import thread_count
 from fastvec._base.progress import step_bar
 from fastvec._base.settings import SEED, Whole, yes_or_no
@@ -18,10 +18,11 @@ from fastvec._base.threads import in_order
 from fastvec._base.types import Doubles, Floats, Longs, Token
 from fastvec.errors import CorpusError, SettingError
 from fastvec.evaluation._jackknife import jackknife_variance, margin
-from fastvec.evaluation._periods import read_text
+from fastvec.evaluation._reading import StudyReader
 from fastvec.evaluation._results import Interval
 from fastvec.evaluation._training import checked_model, untrained_like
 from fastvec.models.base import Model
+from fastvec.models.collocations.phrases import Phrases
 from fastvec.text.corpus import Corpus
 from fastvec.vectors.alignment import agreement, align_all, mean_of_aligned, shared_keys
 from fastvec.vectors.index.exact import best_rows, unit
@@ -65,6 +66,8 @@ class StabilityResult(Tabular):
 def stability(
     source: Any,
     *,
+    by_file: bool | None = None,
+    phrases: Phrases | bool = False,
     model: Any = None,
     runs: int = 5,
     bootstrap: bool = False,
@@ -79,6 +82,8 @@ def stability(
     Args:
         source: A `Corpus`, or anything that `Corpus` takes. Or a list of `KeyedVectors`, for runs
             that are trained already.
+        by_file: Whether each file is one document. Otherwise each line is, as in any `Corpus`.
+        phrases: Join phrases first: True, or a `Phrases` whose settings are used.
         model: Its settings are those of every run; by default, skip-gram.
         runs: How many. Their seeds count up from `seed`.
         bootstrap: Also draw each run's documents at random, with replacement. That shows what
@@ -86,6 +91,7 @@ def stability(
         topn: How many neighbours are compared.
         restrict_vocab: Score so many of the commonest words that all the runs have, and find their
             neighbours among those. None takes all, in a time that grows with their square.
+        seed: Of the first run.
         workers: Threads; by default, all the CPUs.
         **reading: Arguments of `Corpus`, such as `column`, `tokenizer` and `lowercase`.
 
@@ -102,13 +108,16 @@ def stability(
     if isinstance(source, KeyedVectors):
         source = [source]
     if isinstance(source, list | tuple) and source and isinstance(source[0], KeyedVectors):
-        if len(source) < 2 or model is not None or bootstrap or reading:
+        if len(source) < 2 or model is not None or any([bootstrap, reading, by_file, phrases]):
             raise SettingError("trained runs must be two or more, and take no options of training")
         trained = list(source)
     else:
         model = checked_model(model)
         n_threads = thread_count(model.workers if workers is None else workers)
-        corpus = wrap(Corpus, read_text(source, n_threads, reading))
+        if by_file is None and not bootstrap:  # only a bootstrap takes documents as evidence
+            by_file = False
+        stream, _ = StudyReader(reading, by_file, phrases, n_threads).read({0: source})
+        corpus = wrap(Corpus, stream)
         if bootstrap and len(corpus) < 2:
             raise CorpusError("a bootstrap draws documents, and there is one; a line is a document")
         seeds = [(seed + at) % 2**64 for at in range(n_runs)]
@@ -131,8 +140,7 @@ def _train(
 
     logger.info("training %d runs, %d at a time", len(seeds), n_at_once)
     trained = []
-    with step_bar("runs", len(seeds)) as advance, levels_restored("fastvec"):
-        logging.getLogger("fastvec").setLevel(logging.WARNING)  # their own reports would be jumbled
+    with step_bar("runs", len(seeds)) as advance, only_warnings():
         for wv in in_order(train, seeds, n_at_once):
             trained.append(wv)
             advance()

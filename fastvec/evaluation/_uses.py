@@ -82,6 +82,11 @@ class Uses:
         self._starts, self._ends = np.searchsorted(words, [self.ids, self.ids + 1])
         self.counts, self.layouts = counts[self.ids], layouts[self.ids]
         self.vector_size = self._contexts.shape[1] - 1
+        self._is_set_aside = np.zeros(len(self._contexts), bool)
+
+    def set_aside(self, words: Longs) -> None:
+        """From now on these are contexts only of each other."""
+        self._is_set_aside[self.ids[words]] = True
 
     def batches(self, words: Longs) -> list[Batch]:
         alike = defaultdict(list)
@@ -107,7 +112,10 @@ class Uses:
         ids = stream.ids.take(around, mode="clip")
         is_inside = (around >= stream.offsets[documents]) & (around < stream.offsets[documents + 1])
         # A word is no context of its own, or being used more often would change it.
-        weights = self._nearness * (is_inside & (ids != stream.ids[positions]))
+        is_counted = is_inside & (ids != (own := stream.ids[positions]))
+        weights = self._nearness * (
+            is_counted & (self._is_set_aside[own] | ~self._is_set_aside[ids])
+        )
         bounds = np.searchsorted(rows, np.arange(len(parts) * n_rows + 1)) * len(self._steps)
         shape = len(bounds) - 1, len(self._contexts)
         matrix = sparse.csr_array((weights.ravel(), ids.ravel(), bounds), shape)

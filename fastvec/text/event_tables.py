@@ -44,11 +44,15 @@ class CodedTable:
 
 
 def read_coded(
-    table: Any, columns: list[Column], delimiter: str | None, encoding: str
+    table: Any,
+    columns: list[Column],
+    delimiter: str | None,
+    encoding: str,
+    errors: str | None = None,
 ) -> CodedTable:
     places: list[dict[Any, int]] = [defaultdict(count().__next__) for _ in columns]
     codes, numbers, parts = array("q"), array("q"), []
-    for name, rows in _parts(table, columns, delimiter, encoding):
+    for name, rows in _parts(table, columns, delimiter, encoding, errors):
         parts.append((len(numbers), name))
         for number, cells in rows:
             try:
@@ -84,7 +88,7 @@ def _without_points(cells: list[Any]) -> list[Any]:
 
 
 def _parts(
-    table: Any, columns: list[Column], delimiter: str | None, encoding: str
+    table: Any, columns: list[Column], delimiter: str | None, encoding: str, errors: str | None
 ) -> Iterator[tuple[str, Rows]]:
     if names := files_of(table):
         # Files that were joined end to end repeat their header.
@@ -92,7 +96,7 @@ def _parts(
         for name in names:
             with streams.open_input(name) as stream:
                 unit = "row" if parquet.is_parquet(stream.peek()) else "line"
-                rows = tables.read_columns(stream, name, columns, delimiter, encoding)
+                rows = tables.read_columns(stream, name, columns, delimiter, encoding, errors)
                 yield f"{name}, {unit}", (row for row in rows if row[1] != header)
         return
     yield "the table, row", enumerate(_rows_in_memory(table, columns), 1)

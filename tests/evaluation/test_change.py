@@ -133,6 +133,61 @@ def test_a_change_of_subjects_is_not_a_change_of_every_word(quick):
     assert changes[-2] > 3 * changes[-3]
 
 
+def test_words_beside_a_changed_one_are_not_changed_with_it():
+    """In a tiny vocabulary, two words that trade places are a large part of every context."""
+    random = np.random.default_rng(0)
+
+    def sentences():
+        rows = WORDS[random.integers(0, 4, (400, 1)), random.integers(0, 12, (400, 8))]
+        return [" ".join(row) for row in rows]
+
+    result = change(sentences(), traded(sentences(), ("t0w0", "t1w0")), workers=1)
+    assert set(result.words[:2]) == {"t0w0", "t1w0"} and 2 <= len(result.changed) <= 4
+
+
+def test_frequent_words_and_phrases_are_found_in_all_the_periods_together(quick):
+    earlier = [f"usual thee {line}" for line in texts(1, 400)]
+    later = [f"usual {line}" + " new york" * (at % 5 == 0) for at, line in enumerate(texts(2, 800))]
+    earlier[:12] = [f"{line} new york" for line in earlier[:12]]
+    phrases = fastvec.Phrases(min_count=50, threshold=10)
+    result = change(earlier, later, max_df=0.5, phrases=phrases, **quick)
+    assert result["new_york"].counts == {"earlier": 12, "later": 160}
+    assert "thee" in result.vectors["earlier"] and "usual" not in result
+    for cut, name in [
+        (lambda lines: Corpus(lines, max_df=0.5), "frequent_words"),
+        (phrases.fit_transform, "phrases"),
+    ]:
+        with pytest.raises(SettingError, match=rf"different ways \({name}\)"):
+            change(cut(earlier), cut(later), **quick)
+
+
+def test_each_file_of_a_folder_can_be_a_document(quick, write, tmp_path, cli):
+    speeches = [texts(seed, 60) for seed in range(16)]
+    for at, lines in enumerate(speeches):
+        write("\n".join(lines), f"eras/{at // 8}/{at:02}.txt")
+    folders, whole = [tmp_path / "eras" / name for name in "01"], list(map(" ".join, speeches))
+    expected = change(whole[:8], whole[8:], **quick).to_frame()
+    assert change(*folders, by_file=True, **quick).to_frame().equals(expected)
+    eras = ["earlier"] * 8 + ["later"] * 8
+    assert (
+        change(tmp_path / "eras", periods=eras, by_file=True, **quick).to_frame().equals(expected)
+    )
+    with pytest.warns(FastvecWarning, match="each line of these 8 files"):
+        by_line = change(*folders, **quick).to_frame()
+    assert change(*folders, by_file=False, **quick).to_frame().equals(by_line)
+    small = "--setting", "vector-size=8", "--controls", 20, "--phrases"
+    status, _, err = cli("change", *folders, "--by-file", *small)
+    assert status == 0 and "8 file(s), each as" in err
+
+
+def test_errors_holds_for_a_table_with_periods(quick, write):
+    rows = (f"{at % 2},{line}" for at, line in enumerate(texts(1, 400)))
+    table = write("\n".join(["year,text", "1,café", *rows]).encode("latin-1"), "s.csv")
+    with pytest.raises(CorpusError, match="utf-8"):
+        change(table, column="text", periods="year", **quick)
+    assert change(table, column="text", periods="year", errors="ignore", **quick).periods == [0, 1]
+
+
 def test_a_word_of_one_period_is_a_neighbour_but_has_no_row(quick):
     later = [line.replace("t0w0", "radio") for line in texts(2, 1000)]
     result = change(texts(1, 1000), later, **quick | {"topn": 30})
@@ -215,6 +270,9 @@ def test_too_few_documents_are_explained(quick):
         ([Corpus(["a b"])] * 2, {"lowercase": True}, SettingError, "read already"),
         ([["a b"] * 30, [""]], {}, CorpusError, "'later' has no words"),
         ([["a b"] * 30, ["c d"] * 30], {}, CorpusError, "nothing to compare"),
+        ([["a b"], ["a b"]], {"by_file": True}, SettingError, "needs files"),
+        (["a.csv", "b.csv"], {"by_file": True, "column": 0}, SettingError, "a row is a document"),
+        ([["a b"], ["a b"]], {"phrases": "yes"}, SettingError, "True, False or Phrases"),
         ([["a b"], ["a b"]], {"model": "skipgram"}, SettingError, "such as Word2Vec"),
     ],
 )
