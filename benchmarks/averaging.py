@@ -2,7 +2,7 @@
 
 python -m benchmarks.averaging VECTORS VECTORS... [--set SET]...
 
-The files are runs that differ only in their seeds.
+The files are runs that differ only in their seeds. One file is enough to score centring.
 """
 
 import argparse

@@ -152,13 +152,9 @@ def power(documents: Documents, wv: KeyedVectors, random: Generator) -> None:
     true = set(chain.from_iterable(cases.values()))
     others = frame[~frame.index.isin(true)]
     print(f"\nother words with p < 0.05: {np.mean(others.p_value < 0.05):.1%}")
-    # A trade truly alters the company of the words round it, unless traded words are no contexts.
-    others_only = wv.subset(word for word in wv if word not in true)
-    for title, changed in (
-        ("changed", result.changed),
-        ("with no planted word as a context", change(earlier, later, model=others_only).changed),
-    ):
-        print(f"{title}: {len(changed)}, of which not planted: {len(set(changed) - true)}")
+    print(
+        f"changed: {len(result.changed)}, of which not planted: {len(set(result.changed) - true)}"
+    )
     rankings = {
         "the result's order": result.words,
         "the column change": frame.change.sort_values(ascending=False).index,

@@ -55,7 +55,7 @@ def stability_trials(n_runs: int, random: Generator) -> Iterator[Trial]:
     def runs(n: int) -> list[KeyedVectors]:
         return [KeyedVectors(range(100), random.normal(usual, 0.4)) for _ in range(n)]
 
-    truth = np.mean([stability(runs(20)).overlap for _ in range(20)])
+    truth = np.mean([stability(runs(2)).overlap for _ in range(1000)])
     while True:
         yield float(truth), stability(runs(n_runs)).interval
 

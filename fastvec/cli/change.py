@@ -1,6 +1,7 @@
 """`fastvec change`."""
 
 import logging
+from pathlib import PurePath
 from typing import Any
 
 import click
@@ -73,7 +74,7 @@ def command(
         model = load_words(vectors)
     own = {name: given.pop(name) for name in _OWN}
     own |= {"model": model, "periods": periods, "cuts": cuts or None}
-    source = dict(zip(corpora, corpora, strict=True)) if periods is None else named_files(corpora)
+    source = _by_name(corpora) if periods is None else named_files(corpora)
     sources = corpora if periods is None and len(corpora) == 2 else [source]
     result = change(*sources, **own | studying.text_arguments(given, own["workers"]))
 
@@ -82,6 +83,12 @@ def command(
     _report(result, words, rows, as_json)
     if plot:
         viz.plot_change(result, words[0] if words else result.words[0], plot)
+
+
+def _by_name(corpora: list[str]) -> dict[str, str]:
+    """The names head columns, so they lose their folders if they differ without those."""
+    short = {PurePath(path).name: path for path in corpora}
+    return short if len(short) == len(corpora) else {path: path for path in corpora}
 
 
 def _report(result: ChangeResult, words: list[str], n_rows: int, as_json: bool) -> None:

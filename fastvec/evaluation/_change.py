@@ -134,12 +134,13 @@ class ChangeResult(Tabular):
     def __getitem__(self, word: Token) -> WordChange:
         """Raises `UnknownKeyError` for a word that was not compared."""
         found, key = self._found, self._key(word)
-        if key not in self:
+        row = found.keys.key_to_index.get(key)
+        if row is None or not found.is_compared[row]:
+            uses = "" if row is None else f", since its uses are {found.counts[row].tolist()}"
             raise UnknownKeyError(
-                f"{word!r} was not compared; a word needs min_count uses, in two documents or "
-                "more, in each of two periods"
+                f"{word!r} was not compared{uses}; a word needs min_count uses, in two documents "
+                "or more, in each of two periods"
             )
-        row = found.keys.key_to_index[key]
         used = {found.periods[at]: found.paths[row, at] for at in found.is_used[row].nonzero()[0]}
         return WordChange(
             key,
@@ -329,6 +330,7 @@ def _test(uses: Uses, n_controls: int, seed: int, n_threads: int) -> tuple[Float
     )
     is_large = uses.is_compared & (n_as_large == 0) & (changes >= _LARGE_CHANGE)
     if is_large.any() and not is_large.all():
+        logger.info("setting aside %s much changed words as contexts", f"{is_large.sum():,}")
         uses.set_aside(np.flatnonzero(is_large))
         n_as_large[~is_large] = n_dealt[~is_large] = 0
         deal_round(np.flatnonzero(~is_large), n_controls)

@@ -192,6 +192,8 @@ def test_a_word_of_one_period_is_a_neighbour_but_has_no_row(quick):
     later = [line.replace("t0w0", "radio") for line in texts(2, 1000)]
     result = change(texts(1, 1000), later, **quick | {"topn": 30})
     assert "radio" not in result and "radio" not in result.words
+    with pytest.raises(fastvec.UnknownKeyError, match=r"its uses are \[0, \d+\]"):
+        result["radio"]
     assert "radio" in dict(result["t0w1"].neighbours["later"])
 
 
@@ -319,6 +321,9 @@ def test_the_command_takes_a_table_or_files(cli, write, tmp_path):
     files = write("\n".join(earlier), "a.txt"), write("\n".join(later), "b.txt")
     status, out, _ = cli("change", *files, *small, "--word", "t0w0")
     assert out.split()[:3] == ["word", "change", "p_value"] and "t0w0  later    t1w" in out
+    series = *files, write("\n".join(earlier[:400]), "c.txt")
+    report = json.loads(cli("change", *series, *small, "--controls", 20, "--json")[1])
+    assert report["periods"] == ["a.txt", "b.txt", "c.txt"]
     assert "no setting 'size'" in cli("change", *files, "--setting", "size=3")[2]
     assert "--column" in cli("change", table, "--periods", "year")[2]
     assert "end the name in" in cli("change", *files, "-o", "out.xlsx")[2]
