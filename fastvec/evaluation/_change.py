@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -161,7 +161,7 @@ class ChangeResult(Tabular):
     def _key(self, word: Any) -> Any:
         return typed_key(self._found.keys, word) if isinstance(word, str) else word
 
-    def _neighbours(self, period: Token, words: list[Token]) -> list[Neighbours]:
+    def _neighbours(self, period: Token, words: list[Token]) -> Sequence[Neighbours]:
         if not words or not self._found.topn:
             return [[] for _ in words]
         wv = self.vectors[period]
@@ -325,15 +325,13 @@ def _test(uses: Uses, n_controls: int, seed: int, n_threads: int) -> tuple[Float
                 advance()
 
     deal_round(np.arange(n_words), n_controls)
-    changes = _distances(uses, _apart(_period_vectors(uses, sums), sums)).max(axis=1) * (
-        1 - shares.mean(axis=1)
-    )
+    distances = _distances(uses, _apart(_period_vectors(uses, sums), sums)).max(axis=1)
+    changes = distances * (1 - shares.mean(axis=1))
     is_large = uses.is_compared & (n_as_large == 0) & (changes >= _LARGE_CHANGE)
-    if is_large.any() and not is_large.all():
-        logger.info("setting aside %s much changed words as contexts", f"{is_large.sum():,}")
-        uses.set_aside(np.flatnonzero(is_large))
-        n_as_large[~is_large] = n_dealt[~is_large] = 0
-        deal_round(np.flatnonzero(~is_large), n_controls)
+    if is_large.any() and len(beside := uses.set_aside(np.flatnonzero(is_large))):
+        logger.info("%s word(s) changed too much to serve as contexts", f"{is_large.sum():,}")
+        n_as_large[beside] = n_dealt[beside] = 0
+        deal_round(beside, n_controls)
 
     n_compared = len(open_words := np.flatnonzero(uses.is_compared))
     for turn in range(_MORE_ROUNDS):

@@ -84,9 +84,15 @@ class Uses:
         self.vector_size = self._contexts.shape[1] - 1
         self._is_set_aside = np.zeros(len(self._contexts), bool)
 
-    def set_aside(self, words: Longs) -> None:
-        """From now on these are contexts only of each other."""
+    def set_aside(self, words: Longs) -> Longs:
+        """From now on these are contexts only of each other. Return the words that this alters."""
         self._is_set_aside[self.ids[words]] = True
+        ids, is_beside = self._stream.ids, np.zeros_like(self._is_set_aside)
+        for block in slices(len(ids), _IDS_A_BLOCK):
+            positions = np.flatnonzero(self._is_set_aside[ids[block]]) + block.start
+            for step in self._steps:
+                is_beside[ids.take(positions + step, mode="clip")] = True
+        return np.flatnonzero((is_beside & ~self._is_set_aside)[self.ids])
 
     def batches(self, words: Longs) -> list[Batch]:
         alike = defaultdict(list)
