@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastvec._base.facade import inner
-from fastvec._base.frames import Columns, Tabular
+from fastvec._base.frames import Columns, Tabular, stacked
 from fastvec._base.machine import thread_count
 from fastvec._base.progress import step_bar
 from fastvec._base.settings import SEED, Whole
@@ -42,7 +42,7 @@ _NEIGHBOURS_AMONG = 20_000  # the commonest words
 
 
 @dataclass(frozen=True, eq=False)
-class WordChange:
+class WordChange(Tabular):
     """One word of a `ChangeResult`. Its dictionaries go by period.
 
     Example:
@@ -58,6 +58,13 @@ class WordChange:
     neighbours: dict[Token, Neighbours]  # in the periods that use it enough
     path: dict[Token, float]  # the distance from the first of those
     controls: Floats = field(repr=False)  # the distance in each of the first controls
+
+    def _columns(self) -> Columns:
+        return stacked(
+            {"period": period, "count": count, "distance": self.path.get(period)}
+            | {"neighbours": " ".join(str(key) for key, _ in self.neighbours.get(period, ()))}
+            for period, count in self.counts.items()
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -327,3 +327,9 @@ def test_the_command_takes_a_table_or_files(cli, write, tmp_path):
     assert "no setting 'size'" in cli("change", *files, "--setting", "size=3")[2]
     assert "--column" in cli("change", table, "--periods", "year")[2]
     assert "end the name in" in cli("change", *files, "-o", "out.xlsx")[2]
+
+
+def test_a_word_has_a_row_for_each_period(planted):
+    frame, word = planted["t0w2"].to_frame().set_index("period"), planted["t0w2"]
+    assert frame["count"].to_dict() == word.counts and frame.distance.to_dict() == word.path
+    assert frame.neighbours["later"].split()[0] == word.neighbours["later"][0][0]
