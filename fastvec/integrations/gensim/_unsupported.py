@@ -22,10 +22,10 @@ def refuse_changes(**arguments: tuple[Any, Any]) -> None:
             refuse(f"{name}={value!r}")
 
 
-def missing_from(owner: str) -> Callable[[str], NoReturn]:
+def missing_from(owner: str, reason: str = "") -> Callable[[str], NoReturn]:
     """A module's `__getattr__`."""
 
     def missing(name: str) -> NoReturn:
-        raise _MissingNameError(f"fastvec's gensim adapter has no {owner}.{name}")
+        raise _MissingNameError(f"fastvec's gensim adapter has no {owner}.{name}{reason}")
 
     return missing

@@ -45,12 +45,7 @@ def truncated_svd(
         },
         **{name: rank},
     )
-    if shorter_side <= max(MAX_EXACT_SIDE, 2 * rank):
-        with blas_threads(n_threads):
-            values, right = _exact(matrix, rank)
-    else:
-        with blas_threads(1):  # its idle threads would spin, and take the cores from ours
-            values, right = _by_subspace_iteration(matrix, rank, settings, n_threads)
+    values, right = right_singular_pairs(matrix, rank, settings, MAX_EXACT_SIDE)
     if len(values) < rank:
         warn(f"the matrix has rank {len(values)}, so that is used in place of {name}={rank}")
     # A column outside these directions is left with rounding, which a cosine would magnify.
@@ -59,6 +54,18 @@ def truncated_svd(
     highest, lowest = right.max(axis=0), right.min(axis=0)
     right *= np.where(highest >= -lowest * (1 - 1e-4), 1, -1).astype(np.float32)
     return project(matrix, right, n_threads), values, right
+
+
+def right_singular_pairs(
+    matrix: SparseRows, rank: int, settings: Settings, max_exact_side: int
+) -> tuple[Doubles, Floats]:
+    """S and V, to this rank or the matrix's own. It reads `workers`, `seed` and `iterations`."""
+    n_threads = thread_count(settings["workers"])
+    if min(matrix.n_rows, matrix.n_columns) <= max(max_exact_side, 2 * rank):
+        with blas_threads(n_threads):
+            return _exact(matrix, rank)
+    with blas_threads(1):  # its idle threads would spin, and take the cores from ours
+        return _by_subspace_iteration(matrix, rank, settings, n_threads)
 
 
 def _eigenpairs(gram: Doubles, rank: int, tolerance: float) -> tuple[Doubles, Doubles]:

@@ -34,12 +34,19 @@ class TopicTask(Task):
     """The weights are "word_counts" and "document_counts", by topic, and the two priors."""
 
     def __init__(
-        self, documents: SparseRows, frequencies: Longs, n_tokens: int, settings: Settings
+        self,
+        documents: SparseRows,
+        frequencies: Longs,
+        n_tokens: int,
+        settings: Settings,
+        *,
+        keeps_word_prior: bool = False,  # even if the document priors are learned
     ) -> None:
+        self._keeps_word_prior = keeps_word_prior
         self._n_topics = n_topics = settings["n_topics"]
         self.n_tokens, self._n_sampled = n_tokens, int(frequencies.sum())
         self._word_prior, self._learn_priors = settings["word_prior"], settings["learn_priors"]
-        if frequencies[0] >= 2**31 or documents.values.max() >= 2**24:
+        if frequencies.max() >= 2**31 or documents.values.max() >= 2**24:
             raise CorpusError("LDA counts a word at most 2^31 times, and 2^24 in one document")
         most_threads = math.isqrt(self._n_sampled // _FEWEST_TOKENS_A_BLOCK)
         self._n_threads = max(1, min(thread_count(settings["workers"]), most_threads))
@@ -98,9 +105,10 @@ class TopicTask(Task):
         self._document_prior[topics] = fit_prior(
             self._document_counts[:, topics], self._lengths, self._document_prior[topics]
         )
-        self._word_prior = fit_symmetric_prior(
-            self._word_counts, self._totals[topics], len(self._rows), self._word_prior
-        )
+        if not self._keeps_word_prior:
+            self._word_prior = fit_symmetric_prior(
+                self._word_counts, self._totals[topics], len(self._rows), self._word_prior
+            )
 
     def snapshot(self) -> Weights:
         topics = slice(self._n_topics)
@@ -123,7 +131,8 @@ def _balanced_parts(
 ) -> tuple[NDArray[np.int32], list[tuple[int, int]]]:
     """A new row for each word, and ranges of rows that have about as many tokens each."""
     parts, loads = np.arange(len(frequencies)) % n_parts, [(0, part) for part in range(n_parts)]
-    for word, frequency in enumerate(frequencies[:_BALANCED_WORDS].tolist()):
+    commonest = np.argsort(-frequencies, kind="stable")[:_BALANCED_WORDS]
+    for word, frequency in zip(commonest.tolist(), frequencies[commonest].tolist(), strict=True):
         load, parts[word] = lightest = loads[0]
         heapq.heapreplace(loads, (load + frequency, lightest[1]))
     rows = np.argsort(np.argsort(parts, kind="stable")).astype(np.int32)

@@ -1,7 +1,6 @@
 """`gensim.models`."""
 
-from fastvec.integrations.gensim._unsupported import missing_from
-from fastvec.integrations.gensim.models import callbacks
+from fastvec.integrations.gensim.models import _topic_names, callbacks
 from fastvec.integrations.gensim.models.doc2vec import Doc2Vec
 from fastvec.integrations.gensim.models.fasttext import FastText
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
@@ -12,4 +11,4 @@ __all__ = [
     "FAST_VERSION", "Doc2Vec", "FastText", "KeyedVectors", "Phrases", "Word2Vec", "callbacks",
     "doc2vec", "fasttext", "keyedvectors", "phrases", "word2vec",
 ]  # fmt: skip
-__getattr__ = missing_from("gensim.models")
+__getattr__ = _topic_names.imported_on_demand

@@ -1,0 +1,95 @@
+"""gensim's own topic models, which ours derive from and may then take the place of."""
+
+import copyreg
+import pkgutil
+from types import FunctionType
+from typing import Any
+
+from fastvec.errors import MissingExtraError, warn
+
+try:
+    from gensim import matutils
+    from gensim.interfaces import TransformedCorpus
+    from gensim.models import callbacks, ldamodel, ldamulticore, lsimodel, tfidfmodel
+except ImportError as error:
+    raise MissingExtraError("topic models build on gensim itself; pip install gensim") from error
+
+__all__ = [
+    "GensimLda", "GensimLsi", "GensimMulticore", "SavedAsGensim", "TransformedCorpus", "callbacks",
+    "ldamodel", "ldamulticore", "lsimodel", "matutils", "tfidfmodel", "viewed_as", "warn_of_gensim",
+]  # fmt: skip
+
+
+def _pinned(original: Any) -> Any:
+    """Let a class work on after its name in its module is given to a subclass.
+
+    gensim writes `super(LdaModel, self)`, which looks that name up in each call, and would then
+    call itself for ever. Such methods get globals of their own, where the name keeps its meaning.
+    """
+    for name, member in list(vars(original).items()):
+        old = member.__func__ if isinstance(member, classmethod) else member
+        if isinstance(old, FunctionType) and original.__name__ in old.__code__.co_names:
+            names = old.__globals__ | {original.__name__: original}
+            new = FunctionType(old.__code__, names, name, old.__defaults__, old.__closure__)
+            new.__kwdefaults__, new.__annotations__ = old.__kwdefaults__, old.__annotations__
+            setattr(original, name, new if old is member else classmethod(new))
+    return original
+
+
+GensimLda: Any = _pinned(ldamodel.LdaModel)
+GensimMulticore: Any = _pinned(ldamulticore.LdaMulticore)
+GensimLsi: Any = _pinned(lsimodel.LsiModel)
+
+
+def warn_of_gensim(model: object, reason: str) -> None:
+    warn(f"{type(model).__name__} trains with gensim's own code, at its speed, since {reason}")
+
+
+def viewed_as(kind: type, model: object) -> Any:
+    """An object of another class that shares the model's attributes."""
+    view: Any = object.__new__(kind)
+    view.__dict__ = vars(model)
+    return view
+
+
+class _Named:
+    """Pickles as whatever has this name where the pickle is opened."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pkgutil.resolve_name, (self.name,)
+
+
+class SavedAsGensim:
+    """Files name only gensim's class, so they open where there is no fastvec."""
+
+    _original: Any  # not inherited in this sense: a program's own subclass is saved as itself
+
+    def save(self, fname: Any, *args: Any, **kwargs: Any) -> None:
+        """As gensim's `save`, to files that gensim opens by itself."""
+        original = self._original
+        if "_original" not in vars(type(self)):
+            original.save(self, fname, *args, **kwargs)
+            return
+        named = _Named(f"{original.__module__}:{original.__name__}")
+
+        def reduce(view: object, protocol: int) -> tuple[Any, ...]:
+            return copyreg._reconstructor, (named, object, None), vars(view)  # type: ignore[attr-defined]  # noqa: SLF001
+
+        kind = type(original.__name__, (original,), {"__reduce_ex__": reduce})
+        viewed_as(kind, self).save(fname, *args, **kwargs)
+
+    @classmethod
+    def load(cls, fname: Any, *args: Any, **kwargs: Any) -> Any:
+        """As gensim's `load`. The files are pickles, which can run code: open only your own."""
+        model = cls._original.load(fname, *args, **kwargs)
+        for ours in SavedAsGensim._with_subclasses():
+            if vars(ours).get("_original") is type(model):
+                model.__class__ = ours
+        return model
+
+    @classmethod
+    def _with_subclasses(cls) -> list[type]:
+        return [cls, *(kind for each in cls.__subclasses__() for kind in each._with_subclasses())]  # noqa: SLF001
