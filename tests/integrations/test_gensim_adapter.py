@@ -341,7 +341,7 @@ def test_saving_under_any_name(sentences, tmp_path, name):
         (lambda: ours.models.Word2Vec().build_vocab([["a"]], dry_run=True), "dry_run"),
         (lambda: ours.models.Doc2Vec().build_vocab_from_freq({"a": 9}), "from_freq"),
         (lambda: ours.models.Doc2Vec([ours.models.doc2vec.TaggedDocument(["a"], [])]), "no tags"),
-        (lambda: ours.models.LdaModel, "gensim.models.LdaModel"),
+        (lambda: ours.models.HdpModel, "gensim.models.HdpModel"),
         (lambda: ours.downloader, "gensim.downloader"),
     ],
 )

@@ -45,7 +45,12 @@ def truncated_svd(
         },
         **{name: rank},
     )
-    values, right = right_singular_pairs(matrix, rank, settings, MAX_EXACT_SIDE)
+    if shorter_side <= max(MAX_EXACT_SIDE, 2 * rank):
+        with blas_threads(n_threads):
+            values, right = _exact(matrix, rank)
+    else:
+        with blas_threads(1):  # its idle threads would spin, and take the cores from ours
+            values, right = _by_subspace_iteration(matrix, rank, settings, n_threads)
     if len(values) < rank:
         warn(f"the matrix has rank {len(values)}, so that is used in place of {name}={rank}")
     # A column outside these directions is left with rounding, which a cosine would magnify.
@@ -54,18 +59,6 @@ def truncated_svd(
     highest, lowest = right.max(axis=0), right.min(axis=0)
     right *= np.where(highest >= -lowest * (1 - 1e-4), 1, -1).astype(np.float32)
     return project(matrix, right, n_threads), values, right
-
-
-def right_singular_pairs(
-    matrix: SparseRows, rank: int, settings: Settings, max_exact_side: int
-) -> tuple[Doubles, Floats]:
-    """S and V, to this rank or the matrix's own. It reads `workers`, `seed` and `iterations`."""
-    n_threads = thread_count(settings["workers"])
-    if min(matrix.n_rows, matrix.n_columns) <= max(max_exact_side, 2 * rank):
-        with blas_threads(n_threads):
-            return _exact(matrix, rank)
-    with blas_threads(1):  # its idle threads would spin, and take the cores from ours
-        return _by_subspace_iteration(matrix, rank, settings, n_threads)
 
 
 def _eigenpairs(gram: Doubles, rank: int, tolerance: float) -> tuple[Doubles, Doubles]:
@@ -85,18 +78,18 @@ def _exact(matrix: SparseRows, rank: int) -> tuple[Doubles, Floats]:
     return values, np.ascontiguousarray(right, np.float32)
 
 
-def _by_subspace_iteration(
-    matrix: SparseRows, rank: int, settings: Settings, n_threads: int
-) -> tuple[Doubles, Floats]:
-    """Halko, Martinsson and Tropp 2011, on A'A - shift I.
+def leading_span(
+    matrix: SparseRows, width: int, iterations: int, seed: int | None, n_threads: int
+) -> Floats:
+    """At least `width` nearly orthonormal columns, which nearly span the first right vectors.
 
-    The shift is half the smallest eigenvalue in the block. That centres the unwanted eigenvalues on
-    zero, where they fade fastest.
+    This is Halko, Martinsson and Tropp 2011, on A'A - shift I. The shift is half the smallest
+    eigenvalue in the block. That centres the unwanted eigenvalues on zero, where they fade fastest.
     """
-    width, transposed = padded_width(rank + _SPARE_COLUMNS), matrix.transposed()
+    width, transposed = padded_width(width), matrix.transposed()
     basis, image = PaddedMatrix(matrix.n_columns, width), PaddedMatrix(matrix.n_rows, width).padded
-    basis.randomize(np.random.default_rng(settings["seed"]), 1)
-    block, shift, iterations = basis.padded, 0.0, settings["iterations"]
+    basis.randomize(np.random.default_rng(seed), 1)
+    block, shift = basis.padded, 0.0
     with step_bar("SVD", iterations) as advance:
         for step in range(iterations):
             _multiply_into(image, matrix, block, n_threads)
@@ -104,11 +97,20 @@ def _by_subspace_iteration(
             smallest = _orthonormalize(block, n_threads)
             shift = max(shift, (smallest + shift) / 2) if step else 0.0
             advance()
+    return block
+
+
+def _by_subspace_iteration(
+    matrix: SparseRows, rank: int, settings: Settings, n_threads: int
+) -> tuple[Doubles, Floats]:
+    width = rank + _SPARE_COLUMNS
+    block = leading_span(matrix, width, settings["iterations"], settings["seed"], n_threads)
     _orthonormalize(block, n_threads)  # a second time removes the rounding of the first
+    image = PaddedMatrix(matrix.n_rows, block.shape[1]).padded
     _multiply_into(image, matrix, block, n_threads)
     # In singles, squaring would lose the values that are under a thousandth of the largest.
     values, rotation = _eigenpairs(_gram(image, n_threads, np.float64), rank, 1e-5)
-    del image, transposed
+    del image
     right = np.empty((len(block), len(values)), np.float32)
     _rotate(block, rotation, right, n_threads)
     return values, right

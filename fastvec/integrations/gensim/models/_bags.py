@@ -14,6 +14,7 @@ from fastvec.integrations.gensim.models._originals import TransformedCorpus, mat
 Bags: TypeAlias = Any  # a `csr_array` of doubles, with a row for each document
 
 _DOCUMENTS_A_BATCH = 2000
+_MOST_TERMS = 2**31 - 1
 _BYTES_AN_ENTRY = 128  # a few times what training needs, so that a block leaves room for the rest
 _NOT_BAGS = "each document must be a list of (id, weight) pairs, such as Dictionary.doc2bow makes"
 
@@ -29,8 +30,8 @@ def batches(corpus: Any, n_terms: int, size: int = _DOCUMENTS_A_BATCH) -> Iterat
     elif type(corpus) is matutils.Sparse2Corpus:
         whole = _of_columns(corpus.sparse, n_terms)
         yield from (whole[first : first + size] for first in range(0, whole.shape[0], size))
-    elif _is_plain_tfidf(corpus, n_terms):
-        yield from _weighted(corpus.obj, batches(corpus.corpus, n_terms, size), n_terms)
+    elif _is_plain_tfidf(corpus):
+        yield from _weighted(corpus.obj, batches(corpus.corpus, _MOST_TERMS, size), n_terms)
     else:
         documents = iter(corpus)
         while some := list(islice(documents, size)):
@@ -86,8 +87,8 @@ def _checked(weights: Any, ids: Any, starts: Any, n_terms: int) -> Bags:
     return csr_array((weights, ids.astype(np.int32), starts), (len(starts) - 1, n_terms))
 
 
-def _is_plain_tfidf(corpus: Any, n_terms: int) -> bool:
-    """Whether this is `tfidf[bags]` with gensim's usual weighting, and ids that the model has."""
+def _is_plain_tfidf(corpus: Any) -> bool:
+    """Whether this is `tfidf[bags]` with gensim's usual weighting."""
     if type(corpus) is not TransformedCorpus or type(corpus.obj) is not tfidfmodel.TfidfModel:
         return False
     model = corpus.obj
@@ -96,19 +97,18 @@ def _is_plain_tfidf(corpus: Any, n_terms: int) -> bool:
         and model.normalize in (True, matutils.unitvec)
         and not model.smartirs
         and model.pivot is None
-        and max(model.idfs, default=n_terms) < n_terms
     )
 
 
 def _weighted(model: Any, counts: Iterable[Bags], n_terms: int) -> Iterator[Bags]:
     """What `tfidf[bags]` gives. Its loop over the documents would take longer than the SVD."""
-    idfs = np.zeros(n_terms)
+    idfs = np.zeros(max(model.idfs, default=0) + 2)  # the last is for every id that it has not seen
     idfs[list(model.idfs)] = list(model.idfs.values())
     idfs[abs(idfs) <= model.eps] = 0
     for bags in counts:
-        weights, sizes = bags.data * idfs[bags.indices], np.diff(bags.indptr)
+        weights, sizes = bags.data * idfs.take(bags.indices, mode="clip"), np.diff(bags.indptr)
         owners = np.repeat(np.arange(len(sizes)), sizes)
         lengths = np.sqrt(np.bincount(owners, weights**2, len(sizes)))
-        bags.data = weights / np.where(lengths > 0, lengths, 1)[owners]
-        bags.eliminate_zeros()
-        yield bags
+        weights /= np.where(lengths > 0, lengths, 1)[owners]
+        kept = np.flatnonzero(abs(weights) > model.eps)
+        yield _checked(weights[kept], bags.indices[kept], kept.searchsorted(bags.indptr), n_terms)

@@ -1,7 +1,6 @@
 """gensim's own topic models, which ours derive from and may then take the place of."""
 
-import copyreg
-import pkgutil
+import sys
 from types import FunctionType
 from typing import Any
 
@@ -18,6 +17,8 @@ __all__ = [
     "GensimLda", "GensimLsi", "GensimMulticore", "SavedAsGensim", "TransformedCorpus", "callbacks",
     "ldamodel", "ldamulticore", "lsimodel", "matutils", "tfidfmodel", "viewed_as", "warn_of_gensim",
 ]  # fmt: skip
+
+_OURS: dict[type, type] = {}  # by gensim's class
 
 
 def _pinned(original: Any) -> Any:
@@ -52,44 +53,26 @@ def viewed_as(kind: type, model: object) -> Any:
     return view
 
 
-class _Named:
-    """Pickles as whatever has this name where the pickle is opened."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pkgutil.resolve_name, (self.name,)
-
-
 class SavedAsGensim:
     """Files name only gensim's class, so they open where there is no fastvec."""
 
-    _original: Any  # not inherited in this sense: a program's own subclass is saved as itself
+    _original: Any
+
+    def __init_subclass__(cls) -> None:
+        if "_original" in vars(cls):  # a program's own subclass has none, and is saved as itself
+            _OURS[cls._original] = cls
 
     def save(self, fname: Any, *args: Any, **kwargs: Any) -> None:
         """As gensim's `save`, to files that gensim opens by itself."""
         original = self._original
-        if "_original" not in vars(type(self)):
-            original.save(self, fname, *args, **kwargs)
-            return
-        named = _Named(f"{original.__module__}:{original.__name__}")
-
-        def reduce(view: object, protocol: int) -> tuple[Any, ...]:
-            return copyreg._reconstructor, (named, object, None), vars(view)  # type: ignore[attr-defined]  # noqa: SLF001
-
-        kind = type(original.__name__, (original,), {"__reduce_ex__": reduce})
-        viewed_as(kind, self).save(fname, *args, **kwargs)
+        # Pickle refuses a class whose name has been given to another.
+        has_name = vars(sys.modules[original.__module__])[original.__name__] is original
+        is_plain = has_name and _OURS.get(original) is type(self)
+        original.save(viewed_as(original, self) if is_plain else self, fname, *args, **kwargs)
 
     @classmethod
     def load(cls, fname: Any, *args: Any, **kwargs: Any) -> Any:
         """As gensim's `load`. The files are pickles, which can run code: open only your own."""
         model = cls._original.load(fname, *args, **kwargs)
-        for ours in SavedAsGensim._with_subclasses():
-            if vars(ours).get("_original") is type(model):
-                model.__class__ = ours
+        model.__class__ = _OURS.get(type(model), type(model))
         return model
-
-    @classmethod
-    def _with_subclasses(cls) -> list[type]:
-        return [cls, *(kind for each in cls.__subclasses__() for kind in each._with_subclasses())]  # noqa: SLF001

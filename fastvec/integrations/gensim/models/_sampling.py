@@ -20,7 +20,9 @@ from fastvec.integrations.gensim.models._originals import (
 from fastvec.models.topics.priors import MAX_PRIOR, MIN_PRIOR
 from fastvec.models.topics.task import TopicTask
 
-_FEWEST_SWEEPS, _SWEEPS_A_PASS = 50, 10
+_FEWEST_SWEEPS, _SWEEPS_A_PASS = 30, 3
+_CHEAP_SWEEPS, _CHEAP_DRAWS = 200, 2_000_000  # a small corpus gets more sweeps, up to both of these
+_MOST_TOKENS_TO_SETTLE, _SETTLING_STEPS = 5000, 10
 _TRAINING_STEPS = ("inference", "do_estep", "do_mstep", "update_alpha")
 _TOO_LARGE = "the sampler holds every token, and this corpus is too large for that"
 
@@ -87,7 +89,8 @@ def _sample(model: Any, bags: Bags, passes: int, workers: int | None) -> None:
     if model.callbacks:
         watcher, model.metrics = callbacks.Callback(model.callbacks), defaultdict(list)
         watcher.set_model(model)
-    n_sweeps = max(_FEWEST_SWEEPS, _SWEEPS_A_PASS * passes)
+    cheap_sweeps = min(_CHEAP_SWEEPS, _CHEAP_DRAWS // n_tokens)
+    n_sweeps = max(_FEWEST_SWEEPS, _SWEEPS_A_PASS * passes, cheap_sweeps)
     with step_bar("LDA", n_sweeps) as advance:
         for done in range(passes):
             for sweep in range(done * n_sweeps // passes, (done + 1) * n_sweeps // passes):
@@ -95,6 +98,8 @@ def _sample(model: Any, bags: Bags, passes: int, workers: int | None) -> None:
                 advance()
             if model.callbacks or model.optimize_eta or done == passes - 1:
                 _fill(model, task.snapshot(), done)
+            if done == passes - 1 and n_tokens <= _MOST_TOKENS_TO_SETTLE:
+                _settle(model, bags)
             if model.callbacks:
                 for metric, value in watcher.on_epoch_end(done).items():
                     model.metrics[metric].append(value)
@@ -110,3 +115,11 @@ def _fill(model: Any, weights: Weights, passes_done: int) -> None:
     if model.optimize_eta:  # As in gensim, the topics keep the first eta, which `state` holds.
         rate = (model.offset + passes_done + model.num_updates / model.chunksize) ** -model.decay
         model.update_eta(model.state.get_lambda(), rate)
+
+
+def _settle(model: Any, bags: Bags) -> None:
+    """One sample of a few words is mostly chance, so gensim's steps lead on to the nearest peak."""
+    documents = [each for each in matutils.Sparse2Corpus(bags.T) if each]
+    for _ in range(_SETTLING_STEPS):
+        _, model.state.sstats = model.inference(documents, collect_sstats=True)
+        model.sync_state()

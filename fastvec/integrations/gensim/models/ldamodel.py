@@ -1,5 +1,6 @@
 """`gensim.models.ldamodel`."""
 
+from functools import partial
 from typing import Any
 
 from fastvec.integrations.gensim.models import _originals
@@ -7,7 +8,7 @@ from fastvec.integrations.gensim.models._originals import GensimLda, SavedAsGens
 from fastvec.integrations.gensim.models._sampling import sample_or_leave
 
 __all__ = ["LdaModel"]
-LdaState = _originals.ldamodel.LdaState
+__getattr__ = partial(getattr, _originals.ldamodel)  # the rest, such as `LdaState`, is gensim's
 
 
 class LdaModel(SavedAsGensim, GensimLda):  # type: ignore[misc]

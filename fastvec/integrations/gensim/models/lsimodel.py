@@ -1,23 +1,27 @@
 """`gensim.models.lsimodel`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-import scipy.linalg
 
+from fastvec._base.machine import thread_count
+from fastvec._base.settings import Whole
 from fastvec._base.threads import blas_threads
 from fastvec._base.types import Doubles
 from fastvec.counts.counting import SparseRows
 from fastvec.integrations.gensim.models import _originals
 from fastvec.integrations.gensim.models._bags import Bags, batches, blocks
 from fastvec.integrations.gensim.models._originals import GensimLsi, SavedAsGensim, warn_of_gensim
-from fastvec.models.svd.decomposition import right_singular_pairs
+from fastvec.models.svd.decomposition import leading_span
 
 __all__ = ["LsiModel"]
-Projection, stochastic_svd = _originals.lsimodel.Projection, _originals.lsimodel.stochastic_svd
+__getattr__ = partial(getattr, _originals.lsimodel)  # the rest, such as `Projection`, is gensim's
 
 _MAX_EXACT_SIDE = 300  # past which iterating is quicker
-_MORE_ITERATIONS = 4
+# The iteration is shifted, so two more steps on a third of gensim's spare columns do better.
+_MORE_ITERATIONS, _SHARE_OF_SPARE_COLUMNS = 2, 1 / 3
+_FEWEST_SPARE_COLUMNS = 16
 
 
 class LsiModel(SavedAsGensim, GensimLsi):  # type: ignore[misc]
@@ -47,6 +51,7 @@ class LsiModel(SavedAsGensim, GensimLsi):  # type: ignore[misc]
             warn_of_gensim(self, "it is distributed")
             GensimLsi.add_documents(self, corpus, chunksize, decay)
             return
+        Whole(1)("num_topics", self.num_topics)
         decay = self.decay if decay is None else decay
         if decay != 1 and self.onepass:
             parts = batches(corpus, self.num_terms, int(chunksize or self.chunksize))
@@ -67,19 +72,32 @@ class LsiModel(SavedAsGensim, GensimLsi):  # type: ignore[misc]
         """The terms' singular vectors, and the singular values."""
         scale, is_wide = abs(bags.data).max(), bags.shape[0] < bags.shape[1]
         tall = (bags.T if is_wide else bags) / scale  # the work grows with the columns
-        settings = {
-            "iterations": max(self.power_iters, 0) + _MORE_ITERATIONS,
-            "seed": np.random.RandomState(self.random_seed).randint(2**31),
-            "workers": None,
-        }
-        singles = SparseRows.of(tall.astype(np.float32))
-        _, rough = right_singular_pairs(singles, self.num_topics, settings, _MAX_EXACT_SIDE)
-        # The best vectors in that span, in doubles. The values' error is the square of the span's.
-        basis = rough.astype(np.float64)
-        image = tall @ basis
-        with blas_threads(1):
-            squares, rotation = scipy.linalg.eigh(image.T @ image, basis.T @ basis)
-            values, rotation = np.sqrt(squares[::-1]), rotation[:, ::-1]
-            vectors = image @ (rotation / values) if is_wide else basis @ rotation
+        extra = self.num_topics if self.extra_samples is None else self.extra_samples
+        width = self.num_topics + max(_FEWEST_SPARE_COLUMNS, int(extra * _SHARE_OF_SPARE_COLUMNS))
+        if tall.shape[1] <= max(_MAX_EXACT_SIDE, 2 * width):
+            values, right = _strongest((tall.T @ tall).toarray(), self.num_topics)
+            vectors = tall @ (right / values) if is_wide else right
+        else:
+            iterations = max(self.power_iters, 0) + _MORE_ITERATIONS
+            seed = np.random.RandomState(self.random_seed).randint(2**31)
+            singles = SparseRows.of(tall.astype(np.float32))
+            with blas_threads(1):
+                span = leading_span(singles, width, iterations, seed, thread_count(None))
+            # The best vectors in that span, in doubles. Values err by the square of its error.
+            basis = span.astype(np.float64)
+            image, (squares, axes) = tall @ basis, np.linalg.eigh(basis.T @ basis)
+            is_spanned = squares > 1e-3  # a matrix of low rank leaves columns that depend on others
+            unit = axes[:, is_spanned] / np.sqrt(squares[is_spanned])
+            values, turn = _strongest(unit.T @ (image.T @ image) @ unit, self.num_topics)
+            turn = unit @ turn
+            vectors = image @ (turn / values) if is_wide else basis @ turn
         vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1, -1)
         return vectors, values * scale
+
+
+def _strongest(gram: Doubles, rank: int) -> tuple[Doubles, Doubles]:
+    """The singular values that are not mere rounding, and the vectors, from a Gram matrix."""
+    squares, vectors = np.linalg.eigh(gram)
+    squares, vectors = squares[::-1][:rank], vectors[:, ::-1]
+    rank = int(np.count_nonzero(squares > squares[0] * 1e-12))
+    return np.sqrt(squares[:rank]), vectors[:, :rank]
