@@ -191,9 +191,11 @@ def test_lsi_is_the_svd(shape, scale):
 
 def test_one_huge_weight_does_not_hide_the_other_topics():
     matrix = zipf_matrix(400, 600)
-    matrix.data[0] = 1e5
+    matrix.data[0] = 1e4
     values = np.linalg.svd(matrix.toarray(), compute_uv=False)
-    np.testing.assert_allclose(lsi(matrix, 400).projection.s, values[:10], rtol=2e-3)
+    np.testing.assert_allclose(lsi(matrix, 400).projection.s, values[:10], rtol=1e-4)
+    matrix.data[0] = 1e6  # beside which the rest is as good as nothing
+    assert len(lsi(matrix, 400).projection.s) == len(lsi(matrix, 400, theirs.LsiModel).projection.s)
 
 
 @pytest.mark.parametrize("n_copies", [2, 150])

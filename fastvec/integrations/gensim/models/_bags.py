@@ -84,7 +84,7 @@ def _checked(weights: Any, ids: Any, starts: Any, n_terms: int) -> Bags:
         )
     if not np.isfinite(weights).all():
         raise CorpusError("the corpus has a weight that is NaN or infinite")
-    return csr_array((weights, ids.astype(np.int32), starts), (len(starts) - 1, n_terms))
+    return csr_array((weights, ids.astype(np.int32), starts.copy()), (len(starts) - 1, n_terms))
 
 
 def _is_plain_tfidf(corpus: Any) -> bool:

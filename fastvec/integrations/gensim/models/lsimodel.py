@@ -70,6 +70,7 @@ class LsiModel(SavedAsGensim, GensimLsi):  # type: ignore[misc]
 
     def _factors(self, bags: Bags) -> tuple[Doubles, Doubles]:
         """The terms' singular vectors, and the singular values."""
+        bags.sum_duplicates()
         scale, is_wide = abs(bags.data).max(), bags.shape[0] < bags.shape[1]
         tall = (bags.T if is_wide else bags) / scale  # the work grows with the columns
         extra = self.num_topics if self.extra_samples is None else self.extra_samples
@@ -92,7 +93,9 @@ class LsiModel(SavedAsGensim, GensimLsi):  # type: ignore[misc]
             turn = unit @ turn
             vectors = image @ (turn / values) if is_wide else basis @ turn
         vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1, -1)
-        return vectors, values * scale
+        # As in gensim, no topics are spent on the last millionth of the matrix.
+        rank = 1 + np.count_nonzero(np.cumsum(values**2) < (1 - 1e-6) * np.sum(tall.data**2))
+        return vectors[:, :rank], values[:rank] * scale
 
 
 def _strongest(gram: Doubles, rank: int) -> tuple[Doubles, Doubles]:
