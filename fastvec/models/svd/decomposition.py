@@ -78,18 +78,18 @@ def _exact(matrix: SparseRows, rank: int) -> tuple[Doubles, Floats]:
     return values, np.ascontiguousarray(right, np.float32)
 
 
-def _by_subspace_iteration(
-    matrix: SparseRows, rank: int, settings: Settings, n_threads: int
-) -> tuple[Doubles, Floats]:
-    """Halko, Martinsson and Tropp 2011, on A'A - shift I.
+def leading_span(
+    matrix: SparseRows, width: int, iterations: int, seed: int | None, n_threads: int
+) -> Floats:
+    """At least `width` nearly orthonormal columns, which nearly span the first right vectors.
 
-    The shift is half the smallest eigenvalue in the block. That centres the unwanted eigenvalues on
-    zero, where they fade fastest.
+    This is Halko, Martinsson and Tropp 2011, on A'A - shift I. The shift is half the smallest
+    eigenvalue in the block. That centres the unwanted eigenvalues on zero, where they fade fastest.
     """
-    width, transposed = padded_width(rank + _SPARE_COLUMNS), matrix.transposed()
+    width, transposed = padded_width(width), matrix.transposed()
     basis, image = PaddedMatrix(matrix.n_columns, width), PaddedMatrix(matrix.n_rows, width).padded
-    basis.randomize(np.random.default_rng(settings["seed"]), 1)
-    block, shift, iterations = basis.padded, 0.0, settings["iterations"]
+    basis.randomize(np.random.default_rng(seed), 1)
+    block, shift = basis.padded, 0.0
     with step_bar("SVD", iterations) as advance:
         for step in range(iterations):
             _multiply_into(image, matrix, block, n_threads)
@@ -97,11 +97,20 @@ def _by_subspace_iteration(
             smallest = _orthonormalize(block, n_threads)
             shift = max(shift, (smallest + shift) / 2) if step else 0.0
             advance()
+    return block
+
+
+def _by_subspace_iteration(
+    matrix: SparseRows, rank: int, settings: Settings, n_threads: int
+) -> tuple[Doubles, Floats]:
+    width = rank + _SPARE_COLUMNS
+    block = leading_span(matrix, width, settings["iterations"], settings["seed"], n_threads)
     _orthonormalize(block, n_threads)  # a second time removes the rounding of the first
+    image = PaddedMatrix(matrix.n_rows, block.shape[1]).padded
     _multiply_into(image, matrix, block, n_threads)
     # In singles, squaring would lose the values that are under a thousandth of the largest.
     values, rotation = _eigenpairs(_gram(image, n_threads, np.float64), rank, 1e-5)
-    del image, transposed
+    del image
     right = np.empty((len(block), len(values)), np.float32)
     _rotate(block, rotation, right, n_threads)
     return values, right
