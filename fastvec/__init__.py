@@ -79,6 +79,11 @@ else:
         return __all__
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext fastvec` calls, to put fastvec's models in place of gensim's slow ones."""
+    importlib.import_module("fastvec.integrations.gensim._notebook").extend(shell)
+
+
 sys.meta_path.append(_migration.GoneModules())
 
 # smart_open imports this, which Python refuses once the main thread has ended. A run on another

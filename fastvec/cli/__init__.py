@@ -37,6 +37,7 @@ _COMMANDS = {
     "info": "Describe a file, or this installation.",
     "bench": "Measure words a second on this machine.",
     "demo": "Train on Python's own docstrings.",
+    "run": "Run a gensim program faster, unchanged.",
     "word2vec": "Train with the flags of the original word2vec.c.",
 }
 _CONTEXT = {"help_option_names": ["-h", "--help"], "show_default": True}

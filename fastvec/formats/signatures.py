@@ -29,6 +29,11 @@ def is_native(head: bytes) -> bool:
     return head[4:10] == b'\0\0\0\0{"'
 
 
+def is_pickle(head: bytes) -> bool:
+    """As gensim's `save` writes."""
+    return bool(re.match(rb"\x80[\x02-\x05]", head))
+
+
 def is_utf16(head: bytes) -> bool:
     """By its mark alone. A vector file needs more to go on, since a key may hold any bytes."""
     return head.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -1,47 +1,97 @@
-"""Making `import gensim` give this package."""
+"""`install`, and the list of what it replaces."""
 
+import os
 import sys
-from collections.abc import Iterator
-from importlib import metadata
-from pathlib import Path
+from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
 from typing import Any
 
-from fastvec.errors import UnsupportedError
+from fastvec.errors import UnsupportedError, warn_and_go_on
+from fastvec.integrations._gensim_report import CHILDREN, PICKLES
+from fastvec.integrations.gensim import _fallback, _replacing, _usage, models
+from fastvec.integrations.gensim._stand_in import stand_in
 
-VERSION = "4.4.0"  # of the gensim whose interface this has
-
-_PACKAGE = __name__.rpartition(".")[0]
-
-
-class _Distribution(metadata.Distribution):
-    def read_text(self, filename: str) -> str | None:
-        return f"Name: gensim\nVersion: {VERSION}\n" if filename == "METADATA" else None
-
-    def locate_file(self, path: Any) -> Any:
-        return Path(__file__).parent / path
-
-
-class _Finder:
-    """Libraries ask `importlib.metadata` for gensim's version, to choose between its interfaces."""
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name.startswith("gensim."):  # all that there is was put in `sys.modules`
-            raise ModuleNotFoundError(f"fastvec's gensim adapter has no {name}", name=name)
-
-    def find_distributions(self, context: Any = None) -> Iterator[_Distribution]:
-        if getattr(context, "name", None) == "gensim":
-            yield _Distribution()
+# By module, which has the same name in gensim and here.
+_REPLACED = {
+    "models.word2vec": ("Word2Vec", "LineSentence", "PathLineSentences", "Text8Corpus"),
+    "models.doc2vec": ("Doc2Vec", "TaggedLineDocument"),
+    "models.fasttext": (
+        *("FastText", "FastTextKeyedVectors"),
+        *("load_facebook_model", "load_facebook_vectors", "save_facebook_model"),
+    ),
+    "models.keyedvectors": ("KeyedVectors", "load_word2vec_format"),
+    "models.phrases": ("Phrases", "FrozenPhrases"),
+    "utils": ("simple_preprocess",),
+}
 
 
-def install() -> None:
-    """Make `import gensim` give this package, here and in workers. Call it before that import."""
-    if "gensim" in sys.modules:
-        if sys.modules["gensim"] is not sys.modules[_PACKAGE]:
-            raise UnsupportedError("gensim itself is imported already; call install() before that")
+def install(*, pickles: bool = False) -> None:
+    """Put fastvec's models in place of gensim's, here and in the workers that start from now on.
+
+    The rest of gensim stays its own, and a setting or method that fastvec lacks falls back to it
+    with a warning. Where gensim is not installed, `import gensim` gives this package.
+
+    With `pickles`, `save` writes gensim's format and not fastvec's, and `load` has gensim unpickle
+    a file that fastvec cannot read as data. That can run any code, as it can in gensim.
+
+    Raises `UnsupportedError` if a gensim other than version 4 is imported already.
+    """
+    if pickles:
+        os.environ[PICKLES] = "1"
+    _install()
+
+
+def install_in_worker() -> None:
+    """A worker may be sent the adapter's classes, and so never import gensim."""
+    if CHILDREN in sys.path:
+        install()
+
+
+@cache
+def _install() -> None:
+    if CHILDREN in sys.path:
+        sys.path.remove(CHILDREN)
+    has_gensim = _import_gensim()
+    # Workers inherit `sys.path`. Programs take its first entry to be their own folder.
+    holders = (n for n, each in enumerate(sys.path) if PathFinder.find_spec("gensim", [each]))
+    sys.path.insert(next(holders, len(sys.path)), CHILDREN)
+    if has_gensim:
+        _replace()
         return
-    for name, module in list(sys.modules.items()):
-        if name.startswith(_PACKAGE):
-            sys.modules["gensim" + name.removeprefix(_PACKAGE)] = module
-    sys.meta_path.insert(0, _Finder())
-    if (folder := str(Path(__file__).with_name("_children"))) not in sys.path:
-        sys.path.insert(0, folder)
+    stand_in()
+    for name in ("Word2Vec", "Doc2Vec", "FastText", "KeyedVectors", "Phrases"):
+        _usage.note_calls(getattr(models, name))
+
+
+def _replace() -> None:
+    import_module("gensim.models.poincare")  # whose vectors must derive from gensim's own
+    replacements: dict[Any, Any] = {}
+    for path, names in _REPLACED.items():
+        ours, theirs = import_module(f"{__package__}.{path}"), import_module(f"gensim.{path}")
+        for name in names:
+            own, original = getattr(ours, name), getattr(theirs, name)
+            if isinstance(own, type):
+                _usage.note_calls(own)
+                _fallback.give_class(own, original)
+            elif path != "utils":
+                setattr(ours, name, own := _fallback.give_function(own, original))
+            replacements[original] = own
+    _replacing.replace(replacements)
+
+
+def _import_gensim() -> bool:
+    """Whether there is one whose interface the adapter has."""
+    was_imported = sys.modules.get("gensim") is not None
+    try:
+        version = import_module("gensim").__version__
+    except Exception as error:  # one that was built for another NumPy raises a ValueError
+        if not (isinstance(error, ModuleNotFoundError) and error.name == "gensim"):
+            warn_and_go_on(f"gensim cannot be imported ({error}), so the adapter stands in for it")
+        return False
+    if version.startswith("4."):
+        return True
+    if was_imported:
+        raise UnsupportedError(f"gensim {version} is imported already; install() needs gensim 4")
+    warn_and_go_on(f"gensim {version} is not version 4, so the adapter stands in for all of it")
+    return False

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from abc import abstractmethod
+from abc import ABCMeta, abstractmethod
 from contextlib import nullcontext
 from typing import Any, Self
 
@@ -33,7 +33,7 @@ def _opened(file: File) -> Any:
     return open_input(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
 
 
-class Saved:
+class Saved(metaclass=ABCMeta):  # `install` has gensim's objects count as instances
     @abstractmethod
     def _contents(self) -> NativeFile: ...
 

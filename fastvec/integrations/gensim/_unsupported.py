@@ -5,14 +5,20 @@ from typing import Any, NoReturn
 
 from fastvec.errors import UnsupportedError
 
+_REFUSAL = "fastvec's gensim adapter does not support "
+
 
 class _MissingNameError(UnsupportedError, AttributeError):
     """So that `hasattr` and `from ... import` behave."""
 
 
 def refuse(feature: str, advice: str = "") -> NoReturn:
-    message = f"fastvec's gensim adapter does not support {feature}"
-    raise UnsupportedError(f"{message}; {advice}" if advice else message)
+    raise UnsupportedError(f"{_REFUSAL}{feature}; {advice}" if advice else _REFUSAL + feature)
+
+
+def feature_of(error: UnsupportedError) -> str:
+    """The inverse of `refuse`."""
+    return " ".join(str(error).removeprefix(_REFUSAL).partition("; ")[0].split())
 
 
 def refuse_changes(**arguments: tuple[Any, Any]) -> None:

@@ -1,0 +1,235 @@
+"""Handing to gensim the calls that the adapter refuses, and the methods that it lacks."""
+
+import inspect
+import os
+import sys
+from abc import ABCMeta
+from collections.abc import Iterator
+from functools import wraps
+from typing import Any
+
+from fastvec.errors import FormatError, UnsupportedError, warn_and_go_on
+from fastvec.formats.signatures import is_pickle
+from fastvec.formats.streams import open_input, path_name
+from fastvec.integrations._gensim_report import PICKLES, note
+from fastvec.integrations.gensim import _twins
+from fastvec.integrations.gensim._saving import Saved
+from fastvec.integrations.gensim._twins import original_of, their_class
+from fastvec.integrations.gensim._unsupported import feature_of, refuse
+from fastvec.integrations.gensim._usage import Method, has_corpus, our_base, wrap_methods
+
+# Not every method, since a wrapper would slow down those that programs call in a loop.
+_MAY_REFUSE = (
+    *("__init__", "build_vocab", "build_vocab_from_freq", "train", "update", "add_documents"),
+    *("predict_output_word", "infer_vector", "save", "save_word2vec_format"),
+    *("evaluate_word_analogies", "sort_by_descending_frequency"),
+)
+# A model stays fastvec's after these, and becomes gensim's for any other.
+_ONLY_READING = {
+    *("score", "estimate_memory", "estimated_lookup_memory", "seeded_vector", "infer_vector"),
+    *("predict_output_word", "save", "save_word2vec_format", "add_lifecycle_event"),
+}
+# gensim's `save` takes apart whatever has these.
+_NOT_LENT = "_save_specials", "_load_specials"
+_THEIR_ATTRIBUTES = (
+    *("cum_table", "random", "min_alpha_yet_reached", "lifecycle_events"),
+    *("mapfile_path", "buckets_word", "compatible_hash", "min_reduce", "progress_per"),
+)
+# What shows that gensim made the state in a pickle, in one of its versions.
+_THEIR_MARKS = {"__numpys", "cum_table", "mapfile_path", "min_reduce", "index2word", "vocabulary"}
+
+_lent: set[tuple[type, str]] = set()
+
+
+def give_function(ours: Method, theirs: Method) -> Method:
+    @wraps(ours)
+    def call(*arguments: Any, **named: Any) -> Any:
+        try:
+            return ours(*arguments, **named)
+        except UnsupportedError as error:
+            if _is_called_by_adapter():
+                raise
+            _announce(theirs.__name__, feature_of(error))
+        arguments = tuple(_twins.twin(each) for each in arguments)
+        return theirs(*arguments, **named)
+
+    return call
+
+
+def give_class(ours: Any, theirs: type) -> None:
+    _twins.ORIGINALS[ours] = theirs
+    wrap_methods(ours, _MAY_REFUSE, _falling_back)
+    if isinstance(ours, ABCMeta):
+        _count_as_instances(ours, theirs)
+    if issubclass(ours, Saved):
+        wrap_methods(ours, ["load"], _loading)
+        wrap_methods(ours, ["save"], _saving)
+        wrap_methods(ours, ["__setstate__"], _restoring)
+        _lend_the_rest(ours, theirs)
+
+
+def _count_as_instances(ours: Any, theirs: type) -> None:
+    """`register` would refuse a base class of `ours`."""
+
+    def is_theirs(cls: type, other: type) -> Any:
+        return (cls is ours and theirs in other.__mro__) or NotImplemented
+
+    ours.__subclasshook__ = classmethod(is_theirs)
+    ours._abc_caches_clear()  # noqa: SLF001
+
+
+def _is_called_by_adapter() -> bool:
+    """Only a program's own call falls back, and not the steps that the adapter takes for it."""
+    frame = sys._getframe(2)  # noqa: SLF001
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return bool(frame.f_globals.get("__name__", "").startswith(__package__))
+
+
+def _announce(what: str, feature: str) -> None:
+    note(f"left {what} to gensim, for {feature}")
+    warn_and_go_on(f"fastvec does not support {feature}, so gensim's own {what} runs instead")
+
+
+def _falling_back(method: Method, name: str) -> Method:
+    def call(self: Any, /, *arguments: Any, **named: Any) -> Any:
+        if our_base(type(self)) is None:  # as in `Word2Vec.train(self)`, once it is gensim's
+            return getattr(original_of(type(self)), name)(self, *arguments, **named)
+        if _is_called_by_adapter():
+            return method(self, *arguments, **named)
+        before = dict(vars(self)) if name == "__init__" else {}
+        lent, lent_named = (
+            list(map(_watched, arguments)),
+            {k: _watched(v) for k, v in named.items()},
+        )
+        try:
+            if name == "__init__":
+                _refuse_overrides(type(self), has_corpus(arguments, named))
+            return method(self, *lent, **lent_named)
+        except UnsupportedError as error:
+            is_lost = any(map(_was_read, [*lent, *lent_named.values()]))
+            if is_lost or isinstance(error, AttributeError):
+                raise
+            feature = feature_of(error)
+        if name != "__init__":
+            return _in_gensim(self, name, feature, arguments, named)
+        _announce((original := original_of(type(self))).__name__, feature)
+        self.__class__, self.__dict__ = their_class(type(self)), before
+        return original.__init__(self, *arguments, **named)
+
+    return call
+
+
+def _watched(argument: Any) -> Any:
+    """A corpus that can be read only once becomes a generator, which tells if it has been."""
+    is_one_pass = isinstance(argument, Iterator) and not hasattr(argument, "read")
+    return (each for each in argument) if is_one_pass else argument
+
+
+def _was_read(argument: Any) -> bool:
+    is_generator = inspect.isgenerator(argument)
+    return is_generator and inspect.getgeneratorstate(argument) != inspect.GEN_CREATED
+
+
+def _refuse_overrides(kind: type, trains_now: bool) -> None:
+    """A subclass may change a step of gensim's that the adapter never calls."""
+    ours = our_base(kind)
+    uncalled = {name for owner, name in _lent if issubclass(ours, owner)} - _ONLY_READING
+    uncalled |= {"score_candidate", *(("build_vocab", "train") if trains_now else ())}
+    for base in kind.__mro__[: kind.__mro__.index(ours)]:
+        for name in sorted(uncalled & vars(base).keys()):
+            if hasattr(original_of(kind), name):
+                refuse(f"a subclass that overrides {name}")
+
+
+def _in_gensim(self: Any, name: str, feature: str, arguments: Any, named: Any) -> Any:
+    original = original_of(type(self))
+    method, is_model = getattr(original, name), hasattr(original, "train")
+    if name == "reset_from":  # which takes the other model's tables
+        arguments = [_twins.twin(each) for each in arguments]
+    if name not in _ONLY_READING and (is_model or not isinstance(self, Saved)):
+        _announce(original.__name__, feature)
+        return method(_twins.convert(self), *arguments, **named)
+    _announce(f"{original.__name__}.{name}", feature)
+    result = method(twin := _twins.twin(self), *arguments, **named)
+    if not is_model:
+        vars(self).update({key: vars(twin)[key] for key in vars(self).keys() & vars(twin).keys()})
+    return result
+
+
+def _lend_the_rest(ours: type, theirs: type) -> None:
+    for name in dir(theirs):
+        found = inspect.getattr_static(theirs, name)
+        if hasattr(ours, name) or name.startswith("__") or name in _NOT_LENT:
+            continue
+        if isinstance(found, staticmethod):
+            setattr(ours, name, found)
+        elif inspect.isfunction(found):
+            setattr(ours, name, wraps(found)(_borrowed(name)))
+            _lent.add((ours, name))
+    for name in _THEIR_ATTRIBUTES:
+        if not hasattr(ours, name):
+            setattr(ours, name, _TheirAttribute(name))
+
+
+def _borrowed(name: str) -> Method:
+    def call(self: Any, /, *arguments: Any, **named: Any) -> Any:
+        if our_base(type(self)) is None:
+            return getattr(original_of(type(self)), name)(self, *arguments, **named)
+        return _in_gensim(self, name, name, arguments, named)
+
+    return call
+
+
+class _TheirAttribute:
+    """Read from the object's twin, unless the object has it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, ours: Any, kind: type) -> Any:
+        return self if ours is None else getattr(_twins.twin(ours), self._name)
+
+
+def _saving(method: Method, name: str) -> Method:
+    def call(self: Any, /, *arguments: Any, **named: Any) -> Any:
+        if not os.environ.get(PICKLES) or _is_called_by_adapter():
+            return method(self, *arguments, **named)
+        arguments = [os.fspath(x) if isinstance(x, os.PathLike) else x for x in arguments]
+        return original_of(type(self)).save(_twins.twin(self), *arguments, **named)
+
+    return call
+
+
+def _loading(method: Method, name: str) -> Method:
+    def call(cls: type, /, fname: Any, *arguments: Any, **named: Any) -> Any:
+        try:
+            return method(cls, fname, *arguments, **named)
+        except (FormatError, UnsupportedError) as error:
+            if not isinstance(fname, str | os.PathLike) or not _is_pickle(path := path_name(fname)):
+                raise
+            if not os.environ.get(PICKLES):
+                error.add_note("If you trust the file, install(pickles=True) has gensim open it.")
+                raise
+        _announce(f"{original_of(cls).__name__}.load", f"what {path} holds")
+        return original_of(cls).load(path, *arguments, **named)
+
+    return call
+
+
+def _is_pickle(name: str) -> bool:
+    with open_input(name) as stream:
+        return is_pickle(stream.peek())
+
+
+def _restoring(method: Method, name: str) -> Method:
+    """The class that gensim's pickle names is now the adapter's, but the object is gensim's."""
+
+    def call(self: Any, state: dict[str, Any]) -> None:
+        if "_inner" in state or _THEIR_MARKS.isdisjoint(state):
+            method(self, state)
+        else:
+            self.__class__ = their_class(type(self))
+            vars(self).update(state)
+
+    return call
