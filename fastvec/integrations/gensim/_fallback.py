@@ -11,16 +11,16 @@ from typing import Any
 from fastvec.errors import FormatError, UnsupportedError, warn_and_go_on
 from fastvec.formats.signatures import is_pickle
 from fastvec.formats.streams import open_input, path_name
-from fastvec.integrations._gensim_report import PICKLES, note
+from fastvec.integrations._gensim_report import PICKLES
 from fastvec.integrations.gensim import _twins
 from fastvec.integrations.gensim._saving import Saved
 from fastvec.integrations.gensim._twins import original_of, their_class
 from fastvec.integrations.gensim._unsupported import feature_of, refuse
-from fastvec.integrations.gensim._usage import Method, has_corpus, our_base, wrap_methods
+from fastvec.integrations.gensim._usage import Method, has_corpus, note_left, our_base, wrap_methods
 
 # Not every method, since a wrapper would slow down those that programs call in a loop.
 _MAY_REFUSE = (
-    *("__init__", "build_vocab", "build_vocab_from_freq", "train", "update", "add_documents"),
+    *("__init__", "build_vocab", "build_vocab_from_freq", "train"),
     *("predict_output_word", "infer_vector", "save", "save_word2vec_format"),
     *("evaluate_word_analogies", "sort_by_descending_frequency"),
 )
@@ -57,11 +57,11 @@ def give_function(ours: Method, theirs: Method) -> Method:
 
 
 def give_class(ours: Any, theirs: type) -> None:
-    _twins.ORIGINALS[ours] = theirs
-    wrap_methods(ours, _MAY_REFUSE, _falling_back)
     if isinstance(ours, ABCMeta):
         _count_as_instances(ours, theirs)
-    if issubclass(ours, Saved):
+    if issubclass(ours, Saved):  # the topic models derive from gensim's, and fall back themselves
+        _twins.ORIGINALS[ours] = theirs
+        wrap_methods(ours, _MAY_REFUSE, _falling_back)
         wrap_methods(ours, ["load"], _loading)
         wrap_methods(ours, ["save"], _saving)
         wrap_methods(ours, ["__setstate__"], _restoring)
@@ -87,7 +87,7 @@ def _is_called_by_adapter() -> bool:
 
 
 def _announce(what: str, feature: str) -> None:
-    note(f"left {what} to gensim, for {feature}")
+    note_left(what, f"fastvec does not support {feature}")
     warn_and_go_on(f"fastvec does not support {feature}, so gensim's own {what} runs instead")
 
 
@@ -147,7 +147,7 @@ def _in_gensim(self: Any, name: str, feature: str, arguments: Any, named: Any) -
     method, is_model = getattr(original, name), hasattr(original, "train")
     if name == "reset_from":  # which takes the other model's tables
         arguments = [_twins.twin(each) for each in arguments]
-    if name not in _ONLY_READING and (is_model or not isinstance(self, Saved)):
+    if is_model and name not in _ONLY_READING:
         _announce(original.__name__, feature)
         return method(_twins.convert(self), *arguments, **named)
     _announce(f"{original.__name__}.{name}", feature)

@@ -22,6 +22,9 @@ _REPLACED = {
     ),
     "models.keyedvectors": ("KeyedVectors", "load_word2vec_format"),
     "models.phrases": ("Phrases", "FrozenPhrases"),
+    "models.ldamodel": ("LdaModel",),
+    "models.ldamulticore": ("LdaMulticore",),
+    "models.lsimodel": ("LsiModel",),
     "utils": ("simple_preprocess",),
 }
 

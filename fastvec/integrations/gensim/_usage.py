@@ -1,6 +1,7 @@
 """Noting, for the report, the calls in which fastvec saves time."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from functools import wraps
 from inspect import getattr_static, isfunction
 from typing import Any
@@ -9,9 +10,11 @@ from fastvec.integrations._gensim_report import note
 
 Method = Callable[..., Any]
 
-_CORPORA = "sentences", "documents", "corpus", "corpus_file"
+_CORPORA = "sentences", "documents", "corpus_file"
 _TRAINING = "train", "update", "add_documents", "add_vocab"
 _HEAVY = "infer_vector", "evaluate_word_analogies", "load_word2vec_format"
+
+_n_left = ContextVar("n_left", default=0)
 
 
 def has_corpus(arguments: Sequence[Any], named: Mapping[str, Any]) -> bool:
@@ -37,6 +40,11 @@ def wrap_methods(kind: type, names: Iterable[str], wrap: Callable[[Method, str],
             setattr(kind, name, wrapped if found is method else classmethod(wrapped))
 
 
+def note_left(what: str, reason: str) -> None:
+    _n_left.set(_n_left.get() + 1)
+    note(f"left {what} to gensim, since {reason}")
+
+
 def note_calls(kind: type) -> None:
     trains = any(hasattr(kind, name) for name in _TRAINING)
     wrap_methods(kind, ["__init__", *_TRAINING, *_HEAVY] if trains else _HEAVY, _noting)
@@ -44,10 +52,11 @@ def note_calls(kind: type) -> None:
 
 def _noting(method: Method, name: str) -> Method:
     def call(self: Any, /, *arguments: Any, **named: Any) -> Any:
-        result = method(self, *arguments, **named)
+        n_before, result = _n_left.get(), method(self, *arguments, **named)
         kind = our_base(self if isinstance(self, type) else type(self))
-        if kind and (name != "__init__" or has_corpus(arguments, named)):
-            note(f"sped up {kind.__name__}" + ("" if name == "__init__" else f".{name}"))
+        did_work = name != "__init__" or has_corpus(arguments, named)
+        if kind and did_work and _n_left.get() == n_before:
+            note(f"sped up {kind.__name__}" + (f".{name}" if name in _HEAVY else "'s training"))
         return result
 
     return call

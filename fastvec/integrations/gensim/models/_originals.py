@@ -2,10 +2,12 @@
 
 import copyreg
 import pkgutil
+from abc import ABCMeta
 from types import FunctionType
 from typing import Any
 
 from fastvec.errors import MissingExtraError, warn
+from fastvec.integrations.gensim._usage import note_left
 
 try:
     from gensim import matutils
@@ -42,6 +44,7 @@ GensimLsi: Any = _pinned(lsimodel.LsiModel)
 
 
 def warn_of_gensim(model: object, reason: str) -> None:
+    note_left(type(model).__name__, reason)
     warn(f"{type(model).__name__} trains with gensim's own code, at its speed, since {reason}")
 
 
@@ -62,7 +65,7 @@ class _Named:
         return pkgutil.resolve_name, (self.name,)
 
 
-class SavedAsGensim:
+class SavedAsGensim(metaclass=ABCMeta):  # as `Saved` is
     """Files name only gensim's class, so they open where there is no fastvec."""
 
     _original: Any  # not inherited in this sense: a program's own subclass is saved as itself
