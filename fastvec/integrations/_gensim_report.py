@@ -49,5 +49,5 @@ def tell(name: str) -> bool:
 
 def finish(name: str) -> None:
     if not tell(name):
-        sys.stderr.write("fastvec: nothing was sped up, as no gensim model was trained\n")
+        sys.stderr.write("fastvec: nothing was sped up, as no model that fastvec has was trained\n")
     Path(name).unlink(missing_ok=True)

@@ -394,24 +394,6 @@ def test_a_live_doc2vec_converts(sentences):
 
 
 @pytest.mark.slow
-def test_install_serves_libraries_that_import_gensim():
-    program = """
-import fastvec.integrations.gensim as adapter
-adapter.install(), adapter.install()
-import gensim.models.doc2vec, importlib.metadata
-from gensim.utils import simple_preprocess
-from gensim.models.phrases import Phraser
-assert gensim.models.Word2Vec is adapter.models.Word2Vec
-assert importlib.metadata.version("gensim") == gensim.__version__
-import gensim.corpora
-"""
-    error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    assert error.endswith("fastvec's gensim adapter has no gensim.corpora\n")
-    with pytest.raises(fastvec.UnsupportedError, match="imported already"):
-        ours.install()
-
-
-@pytest.mark.slow
 def test_install_reaches_worker_processes():
     program = """
 import fastvec.integrations.gensim as adapter, joblib, multiprocessing

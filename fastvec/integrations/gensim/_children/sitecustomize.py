@@ -1,16 +1,17 @@
-"""What Python imports as it starts for `fastvec run`. It imports nothing that the script might
-want to set up first, and leaves the rest to `gensim.py`."""
+"""What Python imports as it starts for `fastvec run`. It leaves `install` to `gensim.py`, since
+scripts set up NumPy's threads before they import it."""
 
 import atexit
 import os
 import sys
 
 
-def _report(process: int, name: str) -> None:
-    if os.getpid() == process:  # and not a fork of it
-        from fastvec.integrations import _gensim_report
+def _report_at_exit(name: str) -> None:
+    # Not at exit, when an import makes Python forget that Ctrl-C ended the script.
+    from fastvec.integrations._gensim_report import finish
 
-        _gensim_report.finish(name)
+    process = os.getpid()
+    atexit.register(lambda: finish(name) if os.getpid() == process else None)  # not in a fork
 
 
 def _leave_python_path() -> None:
@@ -35,6 +36,7 @@ def _import_the_hidden_one() -> None:
 if __name__ == "sitecustomize":
     # A script may pass its `sys.path` on to another Python, which then has no report to make.
     if report := os.environ.pop("FASTVEC_RUN", None):
-        atexit.register(_report, os.getpid(), report)
         _leave_python_path()
     _import_the_hidden_one()
+    if report:
+        _report_at_exit(report)
