@@ -88,8 +88,14 @@ def test_a_patch_is_undone():
 def test_gensims_objects_are_instances():
     assert isinstance(EARLIER, Word2Vec) and isinstance(EARLIER.wv, KeyedVectors)
     assert not isinstance(EARLIER, Doc2Vec | FastText | KeyedVectors)
-    assert issubclass(TheirLda, LdaModel) and not issubclass(TheirLda, gensim.models.LdaMulticore)
-    assert issubclass(gensim.models.AuthorTopicModel, LdaModel)
+    assert issubclass(LdaModel, TheirLda)
+
+
+@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
+def test_an_ensemble_takes_our_class():
+    bags, words = [[(0, 9), (1, 9)], [(2, 9), (3, 9)]] * 9, dict(enumerate("abcd"))
+    ensemble = gensim.models.EnsembleLda(LdaModel, corpus=bags, id2word=words, num_topics=2)
+    assert ensemble.get_topic_model_class() is adapter.models.LdaModel and len(ensemble.ttda) == 6
 
 
 def test_the_rest_of_gensim_works_with_ours(sentences, tmp_path):
@@ -188,10 +194,11 @@ def test_a_subclass_keeps_its_steps(sentences, step):
         assert purity(kind(sentences, **SMALL).wv) > 0.9 and calls[step]
 
 
-def test_a_method_that_reads_leaves_the_model_ours(sentences):
+def test_a_method_that_reads_leaves_the_model_ours(sentences, tmp_path):
     model = Word2Vec(sentences, hs=1, negative=0, **SMALL | {"window": 1})
-    with one_warning("gensim's own Word2Vec.score"):
-        (score,) = model.score([["t1w1", "t1w2"]], 1)
+    with one_warning("gensim's own Word2Vec.save"):
+        model.save(name := str(tmp_path / "model"), ignore=["comment"])
+    (score,) = TheirWord2Vec.load(name).score([["t1w1", "t1w2"]], 1)
     native = adapter.from_gensim(model)
     chances = [dict(native.predict([a], 99))[b] for a, b in [("t1w1", "t1w2"), ("t1w2", "t1w1")]]
     assert is_ours(model) and score == pytest.approx(np.log(chances).sum(), abs=0.2)
@@ -220,19 +227,21 @@ def test_text_that_is_spent_is_not_handed_on(sentences):
         model.train(iter(sentences), total_examples=len(sentences), epochs=1)
 
 
-def test_a_vocabulary_is_built_in_steps(sentences):
-    model = Word2Vec(**SMALL)
+def test_a_vocabulary_is_built_in_steps(documents):
+    model = Doc2Vec(**SMALL)
     with one_warning("scan_vocab"):
-        model.scan_vocab(sentences), model.prepare_vocab(), model.prepare_weights()
-    model.train(sentences, total_examples=len(sentences), epochs=5)
-    assert purity(model.wv) > 0.9
+        model.scan_vocab(documents), model.prepare_vocab(), model.prepare_weights()
+    model.train(documents, total_examples=len(documents), epochs=5)
+    assert purity(model.wv) > 0.9 and len(model.dv) == len(documents)
 
 
-def test_vectors_borrow_a_method():
-    wv = KeyedVectors(2)
-    wv.add_vectors(list("abc"), [[1, 0], [1, 0.1], [0, 1]])
-    with one_warning("words_closer_than"):
-        assert wv.words_closer_than("a", "c") == ["b"] and is_ours(wv)
+def test_vectors_borrow_a_method(tmp_path):
+    wv, file = KeyedVectors(2), tmp_path / "vectors.txt"
+    wv["a"] = [1, 0]
+    wv.save_word2vec_format(str(file), write_header=False)
+    with one_warning("append=True"):
+        wv.save_word2vec_format(str(file), write_header=False, prefix="x", append=True)
+    assert file.read_text().split()[::3] == ["a", "xa"] and is_ours(wv)
 
 
 def test_pickles_are_not_run_unless_asked(tmp_path, request):

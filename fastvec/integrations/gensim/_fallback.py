@@ -3,7 +3,6 @@
 import inspect
 import os
 import sys
-from abc import ABCMeta
 from collections.abc import Iterator
 from functools import wraps
 from typing import Any
@@ -18,17 +17,17 @@ from fastvec.integrations.gensim._twins import original_of, their_class
 from fastvec.integrations.gensim._unsupported import feature_of, refuse
 from fastvec.integrations.gensim._usage import Method, has_corpus, note_left, our_base, wrap_methods
 
-# Not every method, since a wrapper would slow down those that programs call in a loop.
+# Of vectors and phrases, whose other methods are called in loops that a wrapper would slow down.
 _MAY_REFUSE = (
-    *("__init__", "build_vocab", "build_vocab_from_freq", "train"),
-    *("predict_output_word", "infer_vector", "save", "save_word2vec_format"),
-    *("evaluate_word_analogies", "sort_by_descending_frequency"),
-)
+    "save", "save_word2vec_format", "evaluate_word_analogies", "sort_by_descending_frequency",
+)  # fmt: skip
 # A model stays fastvec's after these, and becomes gensim's for any other.
 _ONLY_READING = {
     *("score", "estimate_memory", "estimated_lookup_memory", "seeded_vector", "infer_vector"),
     *("predict_output_word", "save", "save_word2vec_format", "add_lifecycle_event"),
 }
+# What gensim calls on the way, and the adapter only offers.
+_STEPS = "scan_vocab", "prepare_vocab", "prepare_weights", "score_candidate"
 # gensim's `save` takes apart whatever has these.
 _NOT_LENT = "_save_specials", "_load_specials"
 _THEIR_ATTRIBUTES = (
@@ -56,26 +55,20 @@ def give_function(ours: Method, theirs: Method) -> Method:
     return call
 
 
-def give_class(ours: Any, theirs: type) -> None:
-    if isinstance(ours, ABCMeta):
-        _count_as_instances(ours, theirs)
-    if issubclass(ours, Saved):  # the topic models derive from gensim's, and fall back themselves
-        _twins.ORIGINALS[ours] = theirs
-        wrap_methods(ours, _MAY_REFUSE, _falling_back)
-        wrap_methods(ours, ["load"], _loading)
-        wrap_methods(ours, ["save"], _saving)
-        wrap_methods(ours, ["__setstate__"], _restoring)
-        _lend_the_rest(ours, theirs)
-
-
-def _count_as_instances(ours: Any, theirs: type) -> None:
-    """`register` would refuse a base class of `ours`."""
-
-    def is_theirs(cls: type, other: type) -> Any:
-        return (cls is ours and theirs in other.__mro__) or NotImplemented
-
-    ours.__subclasshook__ = classmethod(is_theirs)
-    ours._abc_caches_clear()  # noqa: SLF001
+def give_class(ours: type, theirs: type) -> None:
+    """Readers of text have nothing to hand over. The topic models derive from gensim's, and fall
+    back by themselves."""
+    if not issubclass(ours, Saved):
+        return
+    _twins.ORIGINALS[ours] = theirs
+    ours.register(theirs)
+    public = [name for name in dir(theirs) if not name.startswith(("_", "load"))]
+    names = public if hasattr(theirs, "train") else _MAY_REFUSE
+    wrap_methods(ours, ["__init__", *names], _falling_back)
+    wrap_methods(ours, ["load"], _loading)
+    wrap_methods(ours, ["save"], _saving)
+    wrap_methods(ours, ["__setstate__"], _restoring)
+    _lend_the_rest(ours, theirs)
 
 
 def _is_called_by_adapter() -> bool:
@@ -135,7 +128,7 @@ def _refuse_overrides(kind: type, trains_now: bool) -> None:
     """A subclass may change a step of gensim's that the adapter never calls."""
     ours = our_base(kind)
     uncalled = {name for owner, name in _lent if issubclass(ours, owner)} - _ONLY_READING
-    uncalled |= {"score_candidate", *(("build_vocab", "train") if trains_now else ())}
+    uncalled |= {*_STEPS, *(("build_vocab", "train") if trains_now else ())}
     for base in kind.__mro__[: kind.__mro__.index(ours)]:
         for name in sorted(uncalled & vars(base).keys()):
             if hasattr(original_of(kind), name):

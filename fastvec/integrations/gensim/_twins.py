@@ -100,7 +100,7 @@ def _prepare_to_train(model: Any) -> None:
     """Add what gensim's `build_vocab` leaves for its kernels, which check nothing."""
     wv, state = model.wv, vars(model)
     state.setdefault("lifecycle_events", [])
-    model.random = np.random.RandomState(None if model.seed is None else model.seed % 2**32)
+    model.random = np.random.RandomState(model.seed)
     model.min_alpha_yet_reached, model.cum_table = model.alpha, None
     if concatenates := model.sg == 0 and state.get("dm_concat"):
         model.null_word = 1

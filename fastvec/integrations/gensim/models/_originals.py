@@ -2,7 +2,6 @@
 
 import copyreg
 import pkgutil
-from abc import ABCMeta
 from types import FunctionType
 from typing import Any
 
@@ -65,7 +64,7 @@ class _Named:
         return pkgutil.resolve_name, (self.name,)
 
 
-class SavedAsGensim(metaclass=ABCMeta):  # as `Saved` is
+class SavedAsGensim:
     """Files name only gensim's class, so they open where there is no fastvec."""
 
     _original: Any  # not inherited in this sense: a program's own subclass is saved as itself
