@@ -102,6 +102,8 @@ def _prepare_to_train(model: Any) -> None:
     state.setdefault("lifecycle_events", [])
     model.random = np.random.RandomState(model.seed)
     model.min_alpha_yet_reached, model.cum_table = model.alpha, None
+    for owner in (wv, state.get("dv", wv)):
+        vars(owner).setdefault("vectors_lockf", np.ones(1, np.float32))
     if concatenates := model.sg == 0 and state.get("dm_concat"):
         model.null_word = 1
         model.layer1_size = (model.dm_tag_count + 2 * model.window) * model.vector_size
@@ -116,8 +118,6 @@ def _prepare_to_train(model: Any) -> None:
     for owner in (model, wv, state.get("dv", wv)):
         for name in vars(owner).keys() & _WEIGHTS:
             setattr(owner, name, np.require(getattr(owner, name), np.float32, "CWA"))
-        if owner is not model:
-            vars(owner).setdefault("vectors_lockf", np.ones(1, np.float32))
     counts, share = wv.expandos["count"], model.sample or 0
     if share >= 1:  # a count, as gensim takes it
         share = int(share * (3 + 5**0.5) / 2) / counts.sum()
