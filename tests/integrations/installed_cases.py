@@ -135,6 +135,14 @@ def test_the_other_models_fall_back(kind, sentences, documents):
     assert not is_ours(model) and not is_ours(model.wv) and purity(model.wv) > 0.5
 
 
+def test_a_limit_on_a_folder_falls_back(write):
+    folder = write("a b\nc", "texts/1.txt").parent
+    write("d\ne", "texts/2.txt")
+    lines = gensim.models.word2vec.PathLineSentences(str(folder), limit=1)
+    with one_warning("PathLineSentences"):
+        assert sorted(Word2Vec(lines, min_count=1, **SMALL).wv.index_to_key) == ["a", "b", "d"]
+
+
 def test_a_mistake_is_still_an_error(sentences):
     with pytest.raises(fastvec.SettingError):
         Word2Vec(sentences, hs=0, negative=0)

@@ -53,8 +53,7 @@ def install_in_worker() -> None:
 
 @cache
 def _install() -> None:
-    if CHILDREN in sys.path:
-        sys.path.remove(CHILDREN)
+    sys.path[:] = [each for each in sys.path if each != CHILDREN]
     has_gensim = _import_gensim()
     # Workers inherit `sys.path`. Programs take its first entry to be their own folder.
     holders = (n for n, each in enumerate(sys.path) if PathFinder.find_spec("gensim", [each]))

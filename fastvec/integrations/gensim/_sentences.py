@@ -37,12 +37,21 @@ class LineSentence:
 class PathLineSentences(LineSentence):
     """The same for all the files of a folder."""
 
+    def __iter__(self) -> Iterator[list[Token]]:
+        if self.limit is None or not os.path.isdir(self.source):
+            yield from super().__iter__()
+            return
+        for name in sorted(os.listdir(self.source)):  # the limit is for each file
+            path = os.path.join(self.source, name)
+            yield from LineSentence(path, self.max_sentence_length, self.limit)
+
 
 class Text8Corpus(LineSentence):
     """A file's words, whatever its lines are, in parts of `max_sentence_length`."""
 
     def __init__(self, fname: Any, max_sentence_length: int = MAX_WORDS_IN_BATCH) -> None:
         super().__init__(fname, max_sentence_length)
+        self.fname = fname
 
 
 def read_lines(source: Any, workers: int | None, limit: int | None = None) -> Corpus:
