@@ -80,7 +80,8 @@ def test_examples_run(page, names, cli):
             exec(code, names)
             continue
         for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
-            if program == "fastvec" and arguments[0] != "explore":  # which waits for Ctrl-C
+            # The one waits for Ctrl-C, and the other takes over the process.
+            if program == "fastvec" and arguments[0] not in ("explore", "run"):
                 status, _, err = cli(*arguments)
                 assert status == 0, err
 

@@ -18,7 +18,7 @@ from fastvec.text.vocabulary import keep_probabilities
 
 ORIGINALS: dict[type, Any] = {}  # gensim's class for each of the adapter's, once they are replaced
 
-_OURS_ALONE = "_inner", "_epochs_done", "_inferring", "_ways", "_before_edits", "_model"
+_OURS_ALONE = "_inner", "_epochs_done", "_inferring", "_ways", "_before_edits", "_model", "_norms"
 _WEIGHTS = {"vectors", "vectors_vocab", "vectors_ngrams", "syn1", "syn1neg"}
 _State = dict[str, Any]
 
