@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from fastvec.integrations import _gensim_report
+from fastvec._base import gensim_report
 
 
 @click.command("run", no_args_is_help=True, context_settings={"allow_interspersed_args": False})
@@ -20,10 +20,10 @@ def command(is_module: bool, script: str, arguments: tuple[str, ...]) -> None:
     and what was left to gensim.
     """
     # Python itself takes over this process, and finds `sitecustomize` in that folder.
-    folders = filter(None, [_gensim_report.CHILDREN, os.environ.get("PYTHONPATH")])
+    folders = filter(None, [gensim_report.CHILDREN, os.environ.get("PYTHONPATH")])
     os.environ["PYTHONPATH"] = os.pathsep.join(folders)
-    os.environ["FASTVEC_RUN"] = _gensim_report.start()
-    os.environ[_gensim_report.PICKLES] = "1"
+    os.environ["FASTVEC_RUN"] = gensim_report.start()
+    os.environ[gensim_report.PICKLES] = "1"
     python = [sys.executable, "-m" if is_module else "--", script, *arguments]
     if os.name == "nt":  # where exec returns to the shell at once
         sys.exit(subprocess.call(python))

@@ -26,6 +26,7 @@ from fastvec.integrations import gensim as adapter
 TheirWord2Vec, TheirVectors, TheirLda = Word2Vec, KeyedVectors, LdaModel
 SMALL = {"vector_size": 20, "sample": 0, "workers": 1}
 EARLIER = Word2Vec([["a", "b"]], min_count=1, **SMALL)
+EARLIER_PHRASES = Phrases([["new", "york"]] * 9, threshold=0.01)
 FIRST_FOLDER = sys.path[0]
 
 adapter.install()
@@ -154,6 +155,7 @@ def test_gensims_objects_pickle(duplicate):
     assert (type(again), type(again.wv)) == (TheirWord2Vec, TheirVectors)
     np.testing.assert_array_equal(again.wv.vectors, EARLIER.wv.vectors)
     assert b"fastvec" not in pickle.dumps(EARLIER.wv)
+    assert pickle.loads(pickle.dumps(EARLIER_PHRASES))[["new", "york"]] == ["new_york"]
 
 
 def test_ours_pickle_as_ours(sentences):
@@ -295,7 +297,8 @@ import gensim.models, numpy as np, pickle
 words, subwords, texts, phrases = (getattr(gensim.models, x).load(x) for x in {list(models)})
 subwords.train([["t1w1"]], total_examples=1, epochs=1)
 found = [texts.dv.most_similar([texts.infer_vector(x)], topn=1)[0][0] for x in {sentences[:20]}]
-pickle.dump([words.wv["t1w1"], subwords.wv["t1w1x"], phrases[["new", "york"]], found], open("out", "wb"))
+with open("out", "wb") as out:
+    pickle.dump([words.wv["t1w1"], subwords.wv["t1w1x"], phrases[["new", "york"]], found], out)
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     word, unseen, joined, found = pickle.loads((tmp_path / "out").read_bytes())

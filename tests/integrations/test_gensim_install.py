@@ -121,7 +121,8 @@ def test_a_notebook_is_told_after_each_cell(python):
     program = """
 import sys
 from IPython.core.interactiveshell import InteractiveShell
-cells = "from gensim.models import Word2Vec", "%load_ext fastvec", "m = Word2Vec([['a'] * 9], sample=0)", "pass"
+training = "m = Word2Vec([['a'] * 9], sample=0)"
+cells = "from gensim.models import Word2Vec", "%load_ext fastvec", training, "pass"
 for number, cell in enumerate(cells):
     print("cell", number, file=sys.stderr)
     InteractiveShell.instance().run_cell(cell).raise_error()

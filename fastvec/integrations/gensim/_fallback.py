@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import wraps
 from typing import Any
 
+from fastvec._base.gensim_report import PICKLES
 from fastvec.errors import FormatError, UnsupportedError, warn_and_go_on
 from fastvec.formats.signatures import is_pickle
 from fastvec.formats.streams import open_input, path_name
-from fastvec.integrations._gensim_report import PICKLES
 from fastvec.integrations.gensim import _twins
 from fastvec.integrations.gensim._saving import Saved
 from fastvec.integrations.gensim._twins import original_of, their_class
@@ -155,8 +155,8 @@ def _lend_the_rest(ours: type, theirs: type) -> None:
         found = inspect.getattr_static(theirs, name)
         if hasattr(ours, name) or name.startswith("__") or name in _NOT_LENT:
             continue
-        if isinstance(found, staticmethod):
-            setattr(ours, name, found)
+        if isinstance(found, staticmethod | classmethod):
+            setattr(ours, name, staticmethod(getattr(theirs, name)))
         elif inspect.isfunction(found):
             setattr(ours, name, wraps(found)(_borrowed(name)))
             _lent.add((ours, name))
@@ -188,7 +188,7 @@ def _saving(method: Method, name: str) -> Method:
     def call(self: Any, /, *arguments: Any, **named: Any) -> Any:
         if not os.environ.get(PICKLES) or _is_called_by_adapter():
             return method(self, *arguments, **named)
-        arguments = [os.fspath(x) if isinstance(x, os.PathLike) else x for x in arguments]
+        arguments = tuple(os.fspath(x) if isinstance(x, os.PathLike) else x for x in arguments)
         return original_of(type(self)).save(_twins.twin(self), *arguments, **named)
 
     return call
@@ -204,8 +204,9 @@ def _loading(method: Method, name: str) -> Method:
             if not os.environ.get(PICKLES):
                 error.add_note("If you trust the file, install(pickles=True) has gensim open it.")
                 raise
+        result = original_of(cls).load(path, *arguments, **named)
         _announce(f"{original_of(cls).__name__}.load", f"what {path} holds")
-        return original_of(cls).load(path, *arguments, **named)
+        return result
 
     return call
 

@@ -7,8 +7,8 @@ from importlib import import_module
 from importlib.machinery import PathFinder
 from typing import Any
 
+from fastvec._base.gensim_report import CHILDREN, PICKLES
 from fastvec.errors import UnsupportedError, warn_and_go_on
-from fastvec.integrations._gensim_report import CHILDREN, PICKLES
 from fastvec.integrations.gensim import _fallback, _replacing, _usage, models
 from fastvec.integrations.gensim._stand_in import stand_in
 
@@ -21,7 +21,7 @@ _REPLACED = {
         *("load_facebook_model", "load_facebook_vectors", "save_facebook_model"),
     ),
     "models.keyedvectors": ("KeyedVectors", "load_word2vec_format"),
-    "models.phrases": ("Phrases", "FrozenPhrases"),
+    "models.phrases": ("Phrases", "FrozenPhrases", "original_scorer", "npmi_scorer"),
     "models.ldamodel": ("LdaModel",),
     "models.ldamulticore": ("LdaMulticore",),
     "models.lsimodel": ("LsiModel",),
@@ -76,7 +76,7 @@ def _replace() -> None:
             if isinstance(own, type):
                 _usage.note_calls(own)
                 _fallback.give_class(own, original)
-            elif path != "utils":
+            elif name.startswith(("load", "save")):
                 setattr(ours, name, own := _fallback.give_function(own, original))
             replacements[original] = own
     _replacing.replace(replacements)

@@ -4,12 +4,12 @@ import atexit
 from pathlib import Path
 from typing import Any
 
-from fastvec.integrations import _gensim_report
+from fastvec._base import gensim_report
 from fastvec.integrations.gensim._install import install
 
 
 def extend(shell: Any) -> None:
     install(pickles=True)
-    report = _gensim_report.start()
+    report = gensim_report.start()
     atexit.register(Path(report).unlink, missing_ok=True)
-    shell.events.register("post_run_cell", lambda _: _gensim_report.tell(report))
+    shell.events.register("post_run_cell", lambda _: gensim_report.tell(report))

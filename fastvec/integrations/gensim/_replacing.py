@@ -39,12 +39,12 @@ def replace(replacements: Mapping[Any, Any]) -> None:
         elif package != "fastvec" and name not in parents and issubclass(type(module), ModuleType):
             _import_again(module, replacements)
     for kind in classes:
-        copyreg.pickle(kind, _reduce)
+        copyreg.pickle(kind, partial(_reduce, by_identity))
     _save_under_own_names(sys.modules["gensim.utils"].SaveLoad)
 
 
-def _family(kind: type) -> list[type]:
-    return [kind, *(each for child in type.__subclasses__(kind) for each in _family(child))]
+def _family(kind: Any) -> list[type]:
+    return [kind, *(each for child in kind.__subclasses__() for each in _family(child))]
 
 
 def _import_again(module: ModuleType, replacements: Mapping[Any, Any]) -> None:
@@ -70,11 +70,13 @@ def _save_under_own_names(base: Any) -> None:
     base.save = saving
 
 
-def _reduce(theirs: Any) -> Any:
-    """At other times the class goes by a string, in a pickle that opens without fastvec too."""
+def _reduce(by_identity: Mapping[int, Any], theirs: Any) -> Any:
+    """At other times the class goes by a string, which gives gensim's where there is no fastvec.
+    A function among its attributes, such as a scorer of phrases, goes as the adapter's."""
     if _is_saving.get():
         return theirs.__reduce_ex__(2)
-    return _Blank(type(theirs)), (), theirs.__getstate__()
+    state = {name: by_identity.get(id(each), each) for name, each in vars(theirs).items()}
+    return _Blank(type(theirs)), (), state
 
 
 class _Blank:

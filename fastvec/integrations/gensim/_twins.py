@@ -29,11 +29,15 @@ def original_of(kind: type) -> Any:
     return next(each for each in bases if each in ORIGINALS.values())
 
 
-@cache
-def their_class(kind: type) -> Any:
-    """For a program's subclass, that subclass as if it had been derived from gensim's class."""
+def their_class(kind: Any) -> Any:
     if kind in ORIGINALS or our_base(kind) is None:
         return ORIGINALS.get(kind, kind)
+    return _rebased(kind)
+
+
+@cache
+def _rebased(kind: type) -> Any:
+    """A program's subclass, as if it had been derived from gensim's class."""
     original, ours = original_of(kind), our_base(kind).__mro__
     place = kind.__mro__.index(ours[0])
     mixins = [each for each in kind.__mro__[place:] if each not in ours]
@@ -45,7 +49,7 @@ def their_class(kind: type) -> Any:
 
     result = Rebased(kind.__name__, (original,), {"__module__": kind.__module__})
     blank = copyreg._reconstructor, (kind, object, None)  # type: ignore[attr-defined]  # noqa: SLF001
-    copyreg.pickle(result, lambda each: (*blank, each.__getstate__()))  # type: ignore[arg-type]
+    copyreg.pickle(result, lambda each: (*blank, each.__getstate__()))
     return result
 
 
@@ -92,7 +96,7 @@ def _phrases_state(state: _State) -> _State:
     from gensim.models import phrases
 
     if getattr(scoring := state["scoring"], "__module__", None) == Phrases.__module__:
-        state["scoring"] = getattr(phrases, scoring.__name__, scoring)
+        state["scoring"] = vars(phrases).get(scoring.__name__, scoring)
     return {"min_reduce": 1, "progress_per": 10_000} | state if "vocab" in state else state
 
 
@@ -117,7 +121,7 @@ def _prepare_to_train(model: Any) -> None:
         state[name] = resized(state[name], len(wv))
     for owner in (model, wv, state.get("dv", wv)):
         for name in vars(owner).keys() & _WEIGHTS:
-            setattr(owner, name, np.require(getattr(owner, name), np.float32, "CWA"))
+            setattr(owner, name, np.require(getattr(owner, name), np.float32, ["C", "W", "A"]))
     counts, share = wv.expandos["count"], model.sample or 0
     if share >= 1:  # a count, as gensim takes it
         share = int(share * (3 + 5**0.5) / 2) / counts.sum()

@@ -6,7 +6,7 @@ from functools import wraps
 from inspect import getattr_static, isfunction
 from typing import Any
 
-from fastvec.integrations._gensim_report import note
+from fastvec._base.gensim_report import note
 
 Method = Callable[..., Any]
 

@@ -8,7 +8,7 @@ import sys
 
 def _report_at_exit(name: str) -> None:
     # Not at exit, when an import makes Python forget that Ctrl-C ended the script.
-    from fastvec.integrations._gensim_report import finish
+    from fastvec._base.gensim_report import finish
 
     process = os.getpid()
     atexit.register(lambda: finish(name) if os.getpid() == process else None)  # not in a fork

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-CHILDREN = str(Path(__file__).with_name("gensim") / "_children")
+CHILDREN = str(Path(__file__).parents[1] / "integrations" / "gensim" / "_children")
 PICKLES = "FASTVEC_GENSIM_PICKLES"  # how workers learn of `install(pickles=True)`
 
 _FILE = "FASTVEC_GENSIM_REPORT"
