@@ -275,6 +275,16 @@ class Wrapped:
         return copy.copy, (self.wv,)
 
 
+def generous(worda_count, wordb_count, bigram_count, len_vocab, min_count, corpus_word_count):
+    return 99
+
+
+@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
+def test_with_pickles_a_scorer_is_kept(pickles, tmp_path):
+    Phrases([["a", "b"]], scoring=generous).save(name := str(tmp_path / "phrases"))
+    assert Phrases.load(name).find_phrases([["a", "b"]]) == {"a_b": 99}
+
+
 def test_save_keeps_fastvecs_format(sentences, tmp_path):
     Word2Vec(sentences, **SMALL).save(name := str(tmp_path / "model"))
     assert type(fastvec.load(name)) is fastvec.Word2Vec

@@ -4,7 +4,7 @@ import inspect
 import os
 import sys
 from collections.abc import Iterator
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from fastvec._base.gensim_report import PICKLES
@@ -197,22 +197,27 @@ def _saving(method: Method, name: str) -> Method:
 def _loading(method: Method, name: str) -> Method:
     def call(cls: type, /, fname: Any, *arguments: Any, **named: Any) -> Any:
         try:
-            return method(cls, fname, *arguments, **named)
+            result = method(cls, fname, *arguments, **named)
+            lacks_scorer = isinstance(vars(result).get("scoring"), partial)  # which only refuses
+            if not (lacks_scorer and os.environ.get(PICKLES) and _is_pickle(fname)):
+                return result
         except (FormatError, UnsupportedError) as error:
-            if not isinstance(fname, str | os.PathLike) or not _is_pickle(path := path_name(fname)):
+            if not _is_pickle(fname):
                 raise
             if not os.environ.get(PICKLES):
                 error.add_note("If you trust the file, install(pickles=True) has gensim open it.")
                 raise
-        result = original_of(cls).load(path, *arguments, **named)
+        result = original_of(cls).load(path := path_name(fname), *arguments, **named)
         _announce(f"{original_of(cls).__name__}.load", f"what {path} holds")
         return result
 
     return call
 
 
-def _is_pickle(name: str) -> bool:
-    with open_input(name) as stream:
+def _is_pickle(file: Any) -> bool:
+    if not isinstance(file, str | os.PathLike):  # gensim loads only by name
+        return False
+    with open_input(path_name(file)) as stream:
         return is_pickle(stream.peek())
 
 
