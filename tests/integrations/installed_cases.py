@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 import gensim
@@ -92,7 +93,6 @@ def test_gensims_objects_are_instances():
     assert issubclass(LdaModel, TheirLda)
 
 
-@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
 def test_an_ensemble_takes_our_class():
     bags, words = [[(0, 9), (1, 9)], [(2, 9), (3, 9)]] * 9, dict(enumerate("abcd"))
     ensemble = gensim.models.EnsembleLda(LdaModel, corpus=bags, id2word=words, num_topics=2)
@@ -162,6 +162,13 @@ def test_ours_pickle_as_ours(sentences):
     model, phrases = FastText(sentences, bucket=99, **SMALL), Phrases(sentences)
     for each in (model, model.wv, KeyedVectors(2), phrases, phrases.freeze()):
         assert type(pickle.loads(pickle.dumps(each))) is type(each)
+
+
+@pytest.mark.parametrize("kind", ["Word2Vec", "FastText", "Doc2Vec", "KeyedVectors", "Phrases"])
+def test_the_first_releases_files_open_as_ours(kind):
+    folder, ours = Path(__file__).parents[1] / "released" / "e225651", getattr(gensim.models, kind)
+    assert type(ours.load(folder / f"{kind}.gensim")) is ours
+    assert type(pickle.loads((folder / f"gensim-{kind}.pickle").read_bytes())) is ours
 
 
 class Mixin:

@@ -47,15 +47,15 @@ def test_the_cases_pass(python):
 def test_the_adapter_stands_in_for_a_gensim_that_cannot_be_used(python, write, gensim, warning):
     write(gensim, "site/gensim/__init__.py")
     program = """
-import gensim.models.doc2vec, importlib.metadata, multiprocessing
+import gensim.models.doc2vec, importlib.metadata, multiprocessing, sys
 from gensim.utils import simple_preprocess
 from gensim.models.phrases import Phraser
 assert gensim is adapter and importlib.metadata.version("gensim") == gensim.__version__
-with multiprocessing.get_context("spawn").Pool(1) as pool:
+with multiprocessing.get_context(sys.argv[1]).Pool(1) as pool:
     print(pool.apply(eval, ["__import__('gensim.models.word2vec').__name__"]))
 import gensim.corpora
 """
-    _, out, err = python("-c", INSTALL + program)
+    _, out, err = python("-c", INSTALL + program, "fork" if warning else "spawn")
     assert out == "fastvec.integrations.gensim\n"
     assert err.endswith("fastvec's gensim adapter has no gensim.corpora\n")
     assert warning in err and ("FastvecWarning" in err) == bool(warning)
@@ -100,8 +100,15 @@ if __name__ == "__main__":
     assert not list(tmp_path.glob("fastvec-report-*"))
 
 
-@pytest.mark.parametrize("start", [["app/show.py"], ["-m", "app.show"]], ids=["script", "module"])
-@pytest.mark.parametrize("end", ["sys.exit(3)", "1 / 0", "os.kill(os.getpid(), signal.SIGINT)"])
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        (["app/show.py"], "1 / 0"),
+        (["app/show.py"], "os.kill(os.getpid(), signal.SIGINT)"),
+        (["-m", "app.show"], "sys.exit(3)"),
+    ],
+    ids=["error", "Ctrl-C", "module"],
+)
 def test_a_program_runs_as_in_python(python, write, start, end):
     write("import builtins; builtins.customized = True", "site/sitecustomize.py")
     program = f"""

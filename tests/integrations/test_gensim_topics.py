@@ -103,7 +103,6 @@ def test_a_tiny_corpus_is_fitted_as_well_as_by_gensim(bags):
         ({"eta": np.linspace(0.1, 1, N_WORDS)}, 1, "one eta"),
         ({"eta": np.eye(N_TOPICS, N_WORDS) + 0.1}, 1, "one eta"),
         ({"alpha": 1e-8}, 1, "alpha and eta from"),
-        ({"passes": 0}, 1, "one pass"),
         ({}, 2**24, "too large"),
     ],
 )

@@ -29,7 +29,9 @@ _TOO_LARGE = "the sampler holds every token, and this corpus is too large for th
 
 def sample_or_leave(model: Any, corpus: Any, passes: int, workers: int | None) -> Any:
     """Train the model and return None, or else return the corpus for gensim to train on."""
-    if reason := _obstacle_in_model(model, passes):
+    if passes < 1:  # which is how `EnsembleLda` asks for a model to fill in
+        return corpus
+    if reason := _obstacle_in_model(model):
         warn_of_gensim(model, reason)
         return corpus
     bags, is_whole = next(blocks(corpus, model.num_terms, model.num_topics), (None, True))
@@ -43,7 +45,7 @@ def sample_or_leave(model: Any, corpus: Any, passes: int, workers: int | None) -
     return None
 
 
-def _obstacle_in_model(model: Any, passes: int) -> str | None:
+def _obstacle_in_model(model: Any) -> str | None:
     priors, counts = np.append(model.alpha, model.eta.flat[0]), model.state.sstats
     # gensim starts the counts at 1, give or take 0.1.
     if model.num_updates or not 0.3 < counts.min() <= counts.max() < 2.2:
@@ -54,8 +56,8 @@ def _obstacle_in_model(model: Any, passes: int) -> str | None:
         return "the sampler needs one eta for all words and topics"
     if not MIN_PRIOR <= priors.min() <= priors.max() <= MAX_PRIOR:
         return f"the sampler needs alpha and eta from {MIN_PRIOR:g} to {MAX_PRIOR:g}"
-    if model.num_topics > 2**16 or passes < 1:
-        return "the sampler needs at least one pass, and at most 65,536 topics"
+    if model.num_topics > 2**16:
+        return "the sampler needs at most 65,536 topics"
     for step in _TRAINING_STEPS:
         if getattr(type(model), step) is not getattr(GensimLda, step):
             return f"it has its own {step}"
