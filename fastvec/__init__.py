@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from fastvec.models.language.neural import NeuralLM as NeuralLM
     from fastvec.models.language.ngram import NGramLM as NGramLM
     from fastvec.models.loading import load as load
+    from fastvec.models.retrieval.bm25 import BM25 as BM25
+    from fastvec.models.retrieval.fusion import Fusion as Fusion
+    from fastvec.models.retrieval.mean_vectors import MeanVectorIndex as MeanVectorIndex
     from fastvec.models.svd.embedding import SVDEmbedding as SVDEmbedding
     from fastvec.models.svd.lsi import LSI as LSI
     from fastvec.models.topics.lda import LDA as LDA
@@ -41,6 +44,8 @@ if TYPE_CHECKING:
     from fastvec.text.vocabulary import Vocabulary as Vocabulary
     from fastvec.vectors.alignment import Alignment as Alignment
     from fastvec.vectors.alignment import align as align
+    from fastvec.vectors.alignment import align_all as align_all
+    from fastvec.vectors.alignment import average as average
     from fastvec.vectors.keyed_vectors import KeyedVectors as KeyedVectors
     from fastvec.vectors.loading import load_vectors as load_vectors
     from fastvec.vectors.vector_index import VectorIndex as VectorIndex
@@ -54,14 +59,18 @@ else:
         "Drift": "engine.drift",
         "ENGLISH_STOPWORDS": "text.stopwords",
         "Epoch": "engine.history",
+        "Fusion": "models.retrieval.fusion",
         "Graph": "models.graph.graph",
         "KeyedVectors": "vectors.keyed_vectors",
+        "MeanVectorIndex": "models.retrieval.mean_vectors",
         "RayCluster": "engine.cluster",
         "SubwordTokenizer": "text.subwords",
         "VectorIndex": "vectors.vector_index",
         "Vocabulary": "text.vocabulary",
         "WMDIndex": "vectors.wmd_index",
         "align": "vectors.alignment",
+        "align_all": "vectors.alignment",
+        "average": "vectors.alignment",
         "load": "models.loading",
         "load_vectors": "vectors.loading",
         "stopwords": "text.stopwords",

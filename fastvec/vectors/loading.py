@@ -12,15 +12,18 @@ from fastvec._base.settings import Whole, yes_or_no
 from fastvec._base.types import Floats, PathName, Splitter, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.fasttext import is_fasttext, read_fasttext
+from fastvec.formats.gensim_objects import read_object
+from fastvec.formats.gensim_vectors import word_vectors
 from fastvec.formats.hub import fetch_static_model, is_hub_name
 from fastvec.formats.native import read_native
-from fastvec.formats.signatures import is_native, refuse_other_kinds
+from fastvec.formats.signatures import is_native, is_pickle, refuse_other_kinds
 from fastvec.formats.static_models import is_model_folder, read_static_model
 from fastvec.formats.streams import check_codec, open_input, path_name
 from fastvec.formats.word2vec import read_word2vec
 from fastvec.text.settings import TextSettings
 from fastvec.text.subwords import SubwordRule
 from fastvec.text.tokenizers import check_splitter
+from fastvec.vectors.gensim_rows import gensim_rows
 from fastvec.vectors.keyed_rows import KeyedRows
 from fastvec.vectors.keyed_vectors import KeyedVectors, keyed
 from fastvec.vectors.keys import KeyIndex
@@ -36,7 +39,7 @@ def load_vectors(
     tokenizer: Splitter | None = None,
     mmap: bool = True,
 ) -> KeyedVectors:
-    """Load the word vectors of a native, word2vec, GloVe or fastText file, told apart by content.
+    """Load the word vectors of a native, word2vec, GloVe, fastText or gensim file, by content.
 
     A static sentence model comes with its tokeniser, and `mean_vectors` then gives what the model's
     own library gives.
@@ -70,6 +73,9 @@ def load_vectors(
         if is_fasttext(stream.peek()):
             file = read_fasttext(stream, name, partial, mmap)
             return _first(KeyedRows.of_fasttext(file, encoding, tokenizer), limit)
+        if is_pickle(stream.peek()):
+            saved = word_vectors(read_object(stream, name, mmap))
+            return _first(gensim_rows(saved, tokenizer), limit)
         refuse_other_kinds(name, stream.peek())
         spellings, vectors = read_word2vec(stream, name, limit=limit, partial=partial)
     keys: list[Token] = [key.decode(encoding, "surrogateescape") for key in spellings]

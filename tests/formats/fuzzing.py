@@ -22,6 +22,8 @@ from fastvec._base.facade import inner
 from fastvec.formats.evaluation_sets import read_set
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word_lists import read_dictionary
+from fastvec.integrations.gensim import models as adapter
+from tests.formats import gensim_samples
 from tests.formats.probing_files import probing_file
 from tests.text.subword_files import sentencepiece_model, tokenizer_json
 
@@ -180,7 +182,15 @@ def native_samples(folder):
         small(fastvec.NeuralLM, hidden_size=3, holdout=0),
         small(fastvec.Phrases, threshold=0.1),
         *map(
-            small, [fastvec.GloVe, fastvec.SVDEmbedding, fastvec.LSI, fastvec.LDA, fastvec.NGramLM]
+            small,
+            [
+                fastvec.GloVe,
+                fastvec.SVDEmbedding,
+                fastvec.LSI,
+                fastvec.BM25,
+                fastvec.LDA,
+                fastvec.NGramLM,
+            ],
         ),
     ]
     models += [fastvec.MixtureLM([models[3], models[-1]]), models[0].wv, models[4].transform(LINES)]
@@ -240,6 +250,33 @@ def use_index(path):
     index.add_vectors(range(-260, 0), more)
     index.search(more[:20], 1)
     index.save(path.with_name("again.fv"))
+
+
+def mutate_pickle(data, random):
+    return (mutate if random.random() < 0.3 else gensim_samples.swap_values)(data, random)
+
+
+def use_gensims(path):
+    with suppress(fastvec.FastvecError):
+        phrases = adapter.Phrases.load(path)
+        phrases.save(path.with_name("again"))
+        return phrases[["a", "new", "york", "human", "interface"]]
+    with suppress(fastvec.FastvecError):
+        model = adapter.KeyedVectors.load(path)
+        getattr(model, "wv", model).most_similar("a")
+        model.save(path.with_name("again"))
+    try:
+        found = fastvec.load(path)
+    except fastvec.NotAModelError:
+        found = fastvec.load_vectors(path)
+    return use(found, path)
+
+
+def use_array(path):
+    is_packed = path.read_bytes().startswith(b"PK")
+    name = path.with_name("vectors.kv.gz" if is_packed else "vectors.kv")
+    path.replace(f"{name}.vectors.{'npz' if is_packed else 'npy'}")
+    use(fastvec.load(name), path)
 
 
 TABLES = [
@@ -303,6 +340,8 @@ TARGETS = {
     ),
     "native": (native_samples, mutate_native, lambda path: use(fastvec.load(path), path)),
     "index": (index_samples, mutate_index, use_index),
+    "gensim": (lambda _: gensim_samples.pickle_samples(LINES), mutate_pickle, use_gensims),
+    "npy": (lambda folder: gensim_samples.array_samples(folder, LINES), mutate, use_array),
     "edges": (lambda _: EDGES, mutate, use_edges),
     "tables": (lambda _: TABLES, mutate, read_tables),
 }

@@ -334,10 +334,10 @@ def test_saving_under_any_name(sentences, tmp_path, name):
 @pytest.mark.parametrize(
     ("program", "name"),
     [
-        (lambda: ours.models.Word2Vec(cbow_mean=0), "cbow_mean"),
         (lambda: ours.models.Word2Vec(sorted_vocab=0), "sorted_vocab"),
         (lambda: ours.models.Doc2Vec(dm_concat=1, dm_tag_count=2), "dm_tag_count"),
-        (lambda: ours.models.Word2Vec().score, "Word2Vec.score"),
+        (lambda: ours.models.Word2Vec().score([]), "hs=1"),
+        (lambda: ours.models.Word2Vec().make_cum_table, "Word2Vec.make_cum_table"),
         (lambda: ours.models.Word2Vec().build_vocab([["a"]], dry_run=True), "dry_run"),
         (lambda: ours.models.Doc2Vec().build_vocab_from_freq({"a": 9}), "from_freq"),
         (lambda: ours.models.Doc2Vec([ours.models.doc2vec.TaggedDocument(["a"], [])]), "no tags"),
@@ -357,12 +357,6 @@ def test_no_plain_file_is_written_under_an_archives_name(method, tmp_path):
     with pytest.raises(fastvec.FormatError, match=r"\.zip is only read; use \.gz"):
         getattr(vectors, method)(str(tmp_path / "vectors.ZIP"))
     assert not list(tmp_path.iterdir())
-
-
-def test_a_pickle_is_never_opened(sentences, tmp_path):
-    theirs.models.Word2Vec(sentences, epochs=1).save(name := str(tmp_path / "old.model"))
-    with pytest.raises(fastvec.FormatError, match="from_gensim"):
-        ours.models.Word2Vec.load(name)
 
 
 @pytest.mark.slow

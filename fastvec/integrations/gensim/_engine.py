@@ -17,29 +17,29 @@ from fastvec._base.settings import Whole
 from fastvec._base.types import Floats, Neighbours, Token
 from fastvec._ranking import top_scores
 from fastvec.engine.learned import Embedding
-from fastvec.errors import NotFittedError, SettingError
-from fastvec.integrations.gensim._parts import check_parts, current_vectors, forget_edits
+from fastvec.errors import SettingError
+from fastvec.integrations.gensim._arguments import plain_settings, whole
+from fastvec.integrations.gensim._errors import no_vocabulary
+from fastvec.integrations.gensim._parts import (
+    check_parts,
+    current_vectors,
+    forget_edits,
+    hashing_of,
+)
 from fastvec.integrations.gensim._store import Store, resized, set_keys
 from fastvec.integrations.gensim._unsupported import refuse, refuse_changes
 from fastvec.models.base import settings_of
 from fastvec.models.kind import kind_of
 from fastvec.models.window.doc2vec import Doc2Vec
-from fastvec.models.window.fasttext import FastText
+from fastvec.models.window.gensim_conversion import ALIKE, NGRAMS, model_like, own_nodes
+from fastvec.models.window.gensim_conversion import usable_rates as usable_rates
 from fastvec.models.window.settings import Recipe
 from fastvec.models.window.trainer import WindowEmbedding
-from fastvec.models.window.tree import nodes_for
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.settings import TextSettings
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, Subwords
-
-_ALIKE = (
-    *("vector_size", "window", "shrink_windows", "min_count", "sample", "negative", "ns_exponent"),
-    *("alpha", "min_alpha", "epochs", "seed", "workers"),
-)
-_NGRAMS = ("min_n", "max_n", "bucket")
-_DEFAULT_RATES = {"alpha": 0.025, "min_alpha": 1e-4}
 
 
 def from_gensim(model: Any) -> Any:
@@ -69,42 +69,26 @@ def untrained(model: Any, **changes: Any) -> Word2Vec | Doc2Vec:
     """fastvec's model with the same settings, but for the `changes`."""
     if not model.hs and model.negative <= 0:
         raise SettingError("with hs=0, negative must be at least 1, or nothing would be trained")
-    settings = {name: getattr(model, name) for name in _ALIKE} | changes
-    settings["negative"] = max(model.negative, 0)
-    both = "both" if model.negative > 0 else "hierarchical"
-    settings["loss"] = both if model.hs else "negative"
-    if not model.sg and not getattr(model, "dm_concat", False) and not model.cbow_mean:
-        refuse("cbow_mean=0 or dm_mean=0", "a window's vectors are always averaged")
-    if hasattr(model, "dv"):
-        architecture = "dbow" if model.sg else "dm-concat" if model.dm_concat else "dm"
-        if architecture == "dm-concat":
-            refuse_changes(dm_tag_count=(model.dm_tag_count, 1))
-        return Doc2Vec(architecture=architecture, train_words=bool(model.dbow_words), **settings)
-    settings["architecture"] = "skipgram" if model.sg else "cbow"
-    if not hasattr(model.wv, "bucket"):
-        return Word2Vec(**settings)
-    settings |= {name: getattr(model.wv, name) for name in _NGRAMS}
-    settings["max_n"] *= bool(model.wv.bucket)
-    return FastText(**settings)
-
-
-def usable_rates(model: Any) -> dict[str, float]:
-    """Changes for what is not training, as a loop that lowers the rates may leave them anywhere."""
-    return {} if model.alpha > 0 and 0 <= model.min_alpha <= model.alpha else _DEFAULT_RATES
+    if not model.sg and getattr(model, "dm_concat", False):
+        refuse_changes(dm_tag_count=(model.dm_tag_count, 1))
+    given = NGRAMS if hasattr(model.wv, "bucket") else ()
+    ngrams = {name: whole(name, getattr(model.wv, name)) for name in given}
+    return model_like(model, **plain_settings(model, changes), **ngrams)
 
 
 def gensim_arguments(model: Word2Vec | Doc2Vec) -> dict[str, Any]:
     """The inverse of `untrained`."""
     recipe = Recipe.of(settings_of(model))
     refuse_changes(side=(model.side, "both"))
-    arguments = {name: getattr(model, name) for name in _ALIKE}
+    arguments = {name: getattr(model, name) for name in ALIKE}
     arguments |= {name: getattr(recipe, name) for name in ("alpha", "min_alpha", "negative")}
     arguments |= {"hs": int(recipe.hierarchical), "workers": thread_count(model.workers)}
+    arguments["cbow_mean"] = int(recipe.combination != "sum")
     if isinstance(model, Doc2Vec):
         dm, dm_concat = model.architecture != "dbow", model.architecture == "dm-concat"
         arguments |= {"dm": int(dm), "dm_concat": int(dm_concat)}
         return arguments | {"dbow_words": int(model.train_words)}
-    arguments |= {name: getattr(model, name) for name in _NGRAMS if hasattr(model, name)}
+    arguments |= {name: getattr(model, name) for name in NGRAMS if hasattr(model, name)}
     return arguments | {"sg": int(model.architecture == "skipgram")}
 
 
@@ -123,11 +107,11 @@ def native_vectors(
     own.text_settings = settings or own.text_settings
     if hasattr(wv, "bucket"):
         if isinstance(wv, Store):
-            parts, uncut = inner(cast(Any, wv))
+            parts, hashing = inner(cast(Any, wv))[0], hashing_of(wv)
         else:
-            parts, uncut = np.concatenate([wv.vectors_vocab, wv.vectors_ngrams]), None
+            parts = np.concatenate([wv.vectors_vocab, wv.vectors_ngrams])
+            hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=None)
         check_parts(parts, len(keys), wv.bucket)
-        hashing = NgramHashing(wv.min_n, wv.max_n, wv.bucket, uncut=uncut)
         own.storage = Subwords(own.keys, Dense(parts), hashing, Dense(own.storage.whole()))
     return wrap(KeyedVectors, own)
 
@@ -143,16 +127,20 @@ def take_vectors(theirs: Any, wv: KeyedVectors) -> None:
     if isinstance(storage := inner(wv).storage, Subwords):
         attach(theirs, (storage.parts.whole(), storage.hashing.uncut))
         forget_edits(theirs)
-        theirs.bucket = storage.hashing.bucket
+        theirs.bucket, theirs.encoding = storage.hashing.bucket, storage.hashing.encoding
 
 
 def trained(model: Any, asked: list[Token] | None = None, /, **changes: Any) -> Any:
     """fastvec's model with the same settings but for the `changes`, sharing the weights."""
     if len(model.wv) == 0:
-        raise NotFittedError("the model has no vocabulary yet; call build_vocab() first")
+        raise no_vocabulary()
     settings = settings_of(result := untrained(model, **changes))
     text_settings, history = inner(model) if isinstance(model.wv, Store) else (None, [])
     wv, matrices = native_vectors(model.wv, text_settings, asked), {}
+    if (model.negative > 0 and "syn1neg" not in vars(model)) or (
+        model.hs and "syn1" not in vars(model)
+    ):
+        raise no_vocabulary("output weights")
     if model.negative > 0:
         matrices["context_vectors"] = np.ascontiguousarray(model.syn1neg, np.float32)
     if model.hs:
@@ -170,11 +158,13 @@ def likeliest_words(model: Any, context: list[Token], topn: int) -> Neighbours |
     any but the plain case, which leaves trees, warnings and errors to fastvec's model."""
     wv, outputs = model.wv, vars(model).get("syn1neg")
     rows = list(map(wv.key_to_index.get, context))
-    is_plain = model.negative > 0 and model.cbow_mean and not hasattr(model, "dv")
+    is_plain = model.negative > 0 and not hasattr(model, "dv")
     if not (is_plain and rows) or None in rows or np.shape(outputs) != wv.vectors.shape:
         return None
     with np.errstate(all="ignore"):
-        mean = current_vectors(wv, context)[rows].sum(axis=0) / len(rows)
+        mean = current_vectors(wv, context)[rows].sum(axis=0) / (
+            len(rows) if model.cbow_mean else 1
+        )
         scores = np.asarray(outputs @ mean, np.float32)
         if len(scores) != len(wv) or not math.isfinite(scores.min() + (highest := scores.max())):
             return None
@@ -194,12 +184,15 @@ def take_weights(model: Any, learned: Embedding) -> None:
         if ours in learned.matrices:
             setattr(model, theirs, learned.matrices[ours])
             model.layer1_size = learned.matrices[ours].shape[1]
+    if "nodes" in learned.matrices:  # gensim has a row for each word, and so a spare one
+        model.syn1 = resized(model.syn1, len(learned.wv))
 
 
 def _nodes(model: Any, wv: KeyedVectors) -> Floats:
-    """gensim breaks ties in its tree another way. Its words list their nodes; code 0 is yes."""
+    """Only gensim's own words list their nodes."""
     if "point" not in model.wv.expandos:
-        return np.ascontiguousarray(model.syn1, np.float32)
+        # The first release had no spare row. Nor has a model that was given a key with no count.
+        has_spare = len(model.syn1) == len(wv) or not inner(wv).require_counts()[-1]
+        return np.ascontiguousarray(model.syn1[: -1 if has_spare else None], np.float32)
     paths = zip(model.wv.expandos["code"], model.wv.expandos["point"], strict=True)
-    directions = [(1 - 2.0 * codes) @ model.syn1[points] for codes, points in paths]
-    return nodes_for(inner(wv).require_counts(), np.array(directions, np.float32))
+    return own_nodes(model.syn1, paths, inner(wv).require_counts())
