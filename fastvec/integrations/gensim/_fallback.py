@@ -24,7 +24,7 @@ _MAY_REFUSE = (
 # A model stays fastvec's after these, and becomes gensim's for any other.
 _ONLY_READING = {
     *("score", "estimate_memory", "estimated_lookup_memory", "seeded_vector", "infer_vector"),
-    *("predict_output_word", "save", "save_word2vec_format", "add_lifecycle_event"),
+    *("predict_output_word", "save", "save_word2vec_format"),
 }
 # What gensim calls on the way, and the adapter only offers.
 _STEPS = "scan_vocab", "prepare_vocab", "prepare_weights", "score_candidate"

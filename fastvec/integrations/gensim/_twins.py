@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fastvec._core import HuffmanTree
+from fastvec.integrations.gensim._arguments import sample_share
 from fastvec.integrations.gensim._parts import current_vectors
 from fastvec.integrations.gensim._store import Store, lock_factors, resized
 from fastvec.integrations.gensim._usage import our_base
@@ -122,10 +123,7 @@ def _prepare_to_train(model: Any) -> None:
     for owner in (model, wv, state.get("dv", wv)):
         for name in vars(owner).keys() & _WEIGHTS:
             setattr(owner, name, np.require(getattr(owner, name), np.float32, ["C", "W", "A"]))
-    counts, share = wv.expandos["count"], model.sample or 0
-    if share >= 1:  # a count, as gensim takes it
-        share = int(share * (3 + 5**0.5) / 2) / counts.sum()
-    chances = np.asarray(keep_probabilities(counts, share), np.float64)
+    chances = keep_probabilities(counts := wv.expandos["count"], sample_share(model.sample, counts))
     wv.expandos["sample_int"] = (chances * (2**32 - 1)).astype(np.uint32)
     if model.negative:
         model.make_cum_table()
