@@ -4,7 +4,7 @@ import io
 import os
 import shutil
 import tempfile
-from abc import abstractmethod
+from abc import ABCMeta, abstractmethod
 from contextlib import nullcontext
 from typing import Any, Self, cast
 
@@ -42,7 +42,7 @@ def _from_gensim(kind: type, stream: io.BufferedReader, file: File, may_map: boo
     return adapted_object(read_object(stream, name, may_map), kind)
 
 
-class Saved:
+class Saved(metaclass=ABCMeta):  # `install` has gensim's objects count as instances
     @abstractmethod
     def _contents(self) -> NativeFile: ...
 

@@ -5,6 +5,7 @@ from types import FunctionType
 from typing import Any
 
 from fastvec.errors import MissingExtraError, warn
+from fastvec.integrations.gensim._usage import note_left
 
 try:
     from gensim import matutils
@@ -43,6 +44,7 @@ GensimLsi: Any = _pinned(lsimodel.LsiModel)
 
 
 def warn_of_gensim(model: object, reason: str) -> None:
+    note_left(type(model).__name__, reason)
     warn(f"{type(model).__name__} trains with gensim's own code, at its speed, since {reason}")
 
 
