@@ -5,7 +5,6 @@
 It needs gensim, pytest and testfixtures. With `--own`, gensim's classes stay in place.
 """
 
-import importlib
 import os
 import sys
 import tempfile
@@ -13,21 +12,13 @@ from collections import Counter
 from contextlib import chdir
 from pathlib import Path
 
-import gensim.models
+import gensim
 import pytest
+
+from fastvec.integrations.gensim import install
 
 MODULES = "word2vec", "doc2vec", "fasttext", "keyedvectors", "phrases"
 OUTCOMES = "passed", "skipped", "failed"
-
-
-def replace_classes() -> None:
-    for name in MODULES:
-        ours = importlib.import_module(f"fastvec.integrations.gensim.models.{name}")
-        for theirs in (gensim.models, getattr(gensim.models, name)):
-            for each, value in vars(ours).items():
-                is_ours = getattr(value, "__module__", "").startswith("fastvec.")
-                if is_ours and not each.startswith("_") and hasattr(theirs, each):
-                    setattr(theirs, each, value)
 
 
 class Tally:
@@ -63,7 +54,7 @@ def main(arguments: list[str]) -> None:
     if "--own" in arguments:
         arguments.remove("--own")
     else:
-        replace_classes()
+        install(pickles=True)
     folder, tally = Path(gensim.__file__).with_name("test"), Tally()
     files = [str(folder / f"test_{name}.py") for name in MODULES]
     options = ["-q", "--tb=no", "-rN", "--disable-warnings", "-p", "no:cacheprovider"]

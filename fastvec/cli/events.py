@@ -17,7 +17,7 @@ from fastvec.text.sources import named_files
 from fastvec.text.vocabulary import Vocabulary
 
 _NAMES = "group", "item", "order", "gap", "date_format"
-_FOR_TEXT = *CUTTING, "column", "errors", "memory", "temp_dir"
+_FOR_TEXT = *CUTTING, "more_stopwords", "column", "errors", "memory", "temp_dir"
 
 event_options = options.together(
     options.column_option("--group", help="In a table of events, the column of users or sessions."),

@@ -9,7 +9,7 @@ from typing import Any
 from fastvec._base.facade import inner
 from fastvec._base.machine import thread_count
 from fastvec._base.types import Token
-from fastvec.cli.options import is_language
+from fastvec.cli.options import is_language, stop_lists
 from fastvec.counts.word_counts import count_by_document
 from fastvec.errors import FastvecError, FileError
 from fastvec.formats.output import output_format
@@ -26,7 +26,7 @@ _FAILURES = FastvecError, OSError, MemoryError
 
 def input_files(names: Iterable[str | None], given: dict[str, Any]) -> list[str]:
     """All that a command reads: what those names stand for, and what its options name."""
-    lists = [name for name in given.get("stopwords", ()) if not is_language(name)]
+    lists = [name for name in stop_lists(given) if not is_language(name)]
     connectors = map(given.get, ("connector_words", "phrase_connector_words"))
     lists += [name for name in connectors if name != "english"]
     named = [*names, *map(given.get, _INPUT_OPTIONS), *lists]

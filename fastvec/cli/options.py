@@ -144,8 +144,11 @@ _TOKENIZER = (
 _PATTERN = "In place of a tokenizer, a regular expression whose matches are the tokens."
 _CLEAN = f"What to take out of the texts: {' or '.join(CLEANINGS)}, or both with a comma between."
 _MAX_DF = "Leave out words that are in more documents: a share, such as 0.5, or a number."
-_STOPWORDS = "A file of words to leave out, or a language such as english. Repeatable."
-_ENGLISH_REMEDY = "for the built-in list, give --stopwords english, beside the file or in its place"
+_STOPWORDS = "A file of words to leave out, or a language such as english."
+_MORE_STOPWORDS = "Another such list, to join to it. Repeatable."
+_ENGLISH_REMEDY = (
+    "for the built-in list, give --stopwords english, and any file with --more-stopwords"
+)
 _LABELS = "The column of labels, in a table.  [default: they are marked in the texts]"
 _KEY_ENCODING = "Of a word2vec or GloVe file's words."
 
@@ -175,7 +178,8 @@ _cutting_options = together(
     argument_of(Corpus, "token_pattern", _PATTERN, metavar="REGEX"),
     click.option("--clean", multiple=True, metavar="WHAT", callback=_cleanings, help=_CLEAN),
     argument_of(Corpus, "lowercase", "Put tokens in lower case."),
-    click.option("--stopwords", multiple=True, metavar="FILE|LANGUAGE", help=_STOPWORDS),
+    click.option("--stopwords", metavar="FILE|LANGUAGE", help=_STOPWORDS),
+    click.option("--more-stopwords", multiple=True, metavar="FILE|LANGUAGE", help=_MORE_STOPWORDS),
     argument_of(Corpus, "stem", "Stem words by this language's rules.", metavar="LANGUAGE"),
     argument_of(Corpus, "max_df", _MAX_DF, metavar="LIMIT", callback=_share_or_count),
 )
@@ -194,10 +198,15 @@ phrase_corpus_options = together(
 def corpus_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """Those of `Corpus`, from `corpus_options`."""
     words: list[str] = []
-    for name in given["stopwords"]:
+    for name in (lists := stop_lists(given)):
         words += stopwords(name) if is_language(name) else read_words(name, given["encoding"])
     accepted = accepted_stopwords(words, given["lowercase"], _ENGLISH_REMEDY)
-    return given | {"stopwords": accepted if given["stopwords"] else None}
+    rest = {name: value for name, value in given.items() if name != "more_stopwords"}
+    return rest | {"stopwords": accepted if lists else None}
+
+
+def stop_lists(given: dict[str, Any]) -> list[str]:
+    return list(filter(None, [given.get("stopwords"), *given.get("more_stopwords", ())]))
 
 
 def is_language(name: str) -> bool:

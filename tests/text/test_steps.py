@@ -116,7 +116,8 @@ def test_stop_lists_are_joined_and_extended(cli, write, tmp_path):
     text, words = "the der le br not Haus", fastvec.stopwords("english", "german")
     assert list(Corpus([text], stopwords="french")) == [["the", "der", "br", "not", "Haus"]]
     assert list(Corpus([text], stopwords=(words | {"br"}) - {"not"})) == [["le", "not", "Haus"]]
-    lists = [f"--stopwords={name}" for name in ("english", "german", write("br", "more.txt"))]
+    lists = [f"--more-stopwords={name}" for name in ("german", write("br", "more.txt"))]
+    lists += ["--stopwords=overridden.txt", "--stopwords=english"]
     assert cli("corpus", write(text), "-o", tmp_path / "c.fv", *lists)[0] == 0
     assert list(Corpus(tmp_path / "c.fv")) == [["le", "Haus"]]
 
