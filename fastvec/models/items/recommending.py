@@ -118,5 +118,6 @@ def _places(offered: Longs, rows: Longs) -> Longs:
 def _products(tastes: Floats, outputs: Floats, offered: Longs | None) -> Floats:
     if offered is None:
         return tastes @ outputs.T
-    is_worth_copying = len(offered) * _READS_A_COPY < len(outputs)
-    return tastes @ outputs[offered].T if is_worth_copying else (tastes @ outputs.T)[:, offered]
+    if len(offered) * _READS_A_COPY < len(outputs):
+        return tastes @ outputs[offered].T
+    return (tastes @ outputs.T).take(offered, axis=1)

@@ -190,3 +190,11 @@ def test_the_order_of_rows_in_a_basket_is_not_learned():
     (answer,) = model.recommend([[4, 5]], popularity=0)
     lower, higher = ([score for item, score in answer if (item > 5) == side] for side in (0, 1))
     assert abs(np.mean(lower) - np.mean(higher)) < 0.5
+
+
+@pytest.mark.parametrize("step", [2, 9])
+def test_a_batch_among_many_or_few_is_the_whole_ranking_less_the_others(model, step):
+    histories, stock = [[21, 22], [50], [3]], range(0, 60, step)
+    whole = items(model.recommend(histories, 60))
+    expected = [[item for item in each if item in stock and item != 18] for each in whole]
+    assert items(model.recommend(histories, 60, among=list(stock), exclude=[18])) == expected
