@@ -1,10 +1,7 @@
-"""The manual's examples run, on small stand-ins for the files that they name."""
+"""Small stand-ins for the files that the manual's examples name."""
 
 import gzip
 import json
-import re
-import shlex
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,9 +9,6 @@ import pytest
 import fastvec
 from tests.static_models import model2vec
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 WORDS = """the king woman man and paris violin solid ice blood flow in lungs market fell stock dog
 france italy rome japan tokyo tiger copper obama speaks to media president greets press a late goal
 wins cup heist that goes wrong new york times comedy"""
@@ -22,7 +16,7 @@ wins cup heist that goes wrong new york times comedy"""
 
 @pytest.fixture
 def names(write, tmp_path, monkeypatch):
-    """What the examples take for granted."""
+    """Writes the files, and gives the variables that reference pages take for granted."""
     random, words = np.random.default_rng(0), WORDS.split()
     texts = [" ".join(line) for line in random.choice(words, (200, 12))]
     text, labels = "\n".join(texts), ["a", "b"] * 100
@@ -70,50 +64,3 @@ def names(write, tmp_path, monkeypatch):
         "ngram": ngram,
         "neural": neural,
     }
-
-
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
-@pytest.mark.parametrize(
-    "page", [each for each in PAGES if BLOCK.search(each.read_text())], ids=lambda page: page.name
-)
-def test_examples_run(page, names, cli):
-    for language, code in BLOCK.findall(page.read_text()):
-        if language == "python":
-            exec(code, names)
-            continue
-        for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
-            # The one waits for Ctrl-C, and the other takes over the process.
-            if program == "fastvec" and arguments[0] not in ("explore", "run"):
-                status, _, err = cli(*arguments)
-                assert status == 0, err
-
-
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / name if name else page
-        assert target.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
-            ]
-
-
-def words_in_code(page):
-    blocks_and_spans = re.findall(
-        r"^```.*?^```|`[^`]+`", page.read_text(), re.MULTILINE | re.DOTALL
-    )
-    return set(re.findall(r"\w+", " ".join(blocks_and_spans)))
-
-
-def test_every_public_name_is_in_the_manual():
-    """As code, on a page that also has its class or module as code."""
-    pages = list(map(words_in_code, PAGES))
-    listed = (ROOT / "tests" / "public_interface.txt").read_text()
-    paths = re.findall(r"^fastvec[\w.]*", listed, re.MULTILINE)
-    names = [path.split(".")[-2:] for path in paths if re.search(r"\.[a-zA-Z]\w*$", path)]
-    assert len(names) > 200
-    missing = [".".join(name) for name in names if not any(map(set(name).issubset, pages))]
-    assert not missing, " ".join(missing)
