@@ -40,6 +40,7 @@ setup(
             bridge("_graphs", "graph/*.c"),
             bridge("_ranking", "ranking.c", "postings.c"),
             bridge("_unpickling"),
+            bridge("_bags"),
         ],
         build_dir="build/cython",
     ),

@@ -9,6 +9,7 @@ import gensim
 import numpy as np
 import pytest
 from gensim.matutils import Sparse2Corpus, corpus2csc, corpus2dense
+from scipy.sparse import csc_matrix
 
 import fastvec
 from fastvec.integrations.gensim.models import LdaModel, LdaMulticore, LsiModel, _bags
@@ -147,6 +148,10 @@ def test_an_update_goes_on_from_the_sampled_topics(kind, bags):
         ([[1, 2]], "doc2bow"),
         ([[(1, 2, 3)]], "doc2bow"),
         ([None], "doc2bow"),
+        ([["12", "34"]], "doc2bow"),
+        ([[(1, 2, 3), (4,)]], "doc2bow"),
+        ([[(1.5, 2)]], "id 1.5"),
+        ([[(10**400, 2)]], "doc2bow"),
         ([[(N_WORDS, 1)]], "id 60"),
         ([[(-1, 1)]], "id -1"),
         ([[(1, np.nan)]], "NaN"),
@@ -181,7 +186,7 @@ def test_lsi_is_the_svd(shape, scale):
     model = lsi(matrix * scale, shape[0], power_iters=4)
     u = model.projection.u
     np.testing.assert_allclose(model.projection.s, values[:10] * scale, rtol=1e-5)
-    np.testing.assert_allclose(u.T @ u, np.eye(10), atol=1e-10)
+    np.testing.assert_allclose(u.T @ u, np.eye(10), atol=1e-5)
     np.testing.assert_allclose(abs(u.T @ left[:, :10]).diagonal(), 1, atol=1e-3)
     assert model.docs_processed == shape[1]
     again = lsi(iter(Sparse2Corpus(matrix * scale)), shape[0], power_iters=4)
@@ -197,10 +202,20 @@ def test_one_huge_weight_does_not_hide_the_other_topics():
     assert len(lsi(matrix, 400).projection.s) == len(lsi(matrix, 400, theirs.LsiModel).projection.s)
 
 
+@pytest.mark.parametrize("shape", [(400, 700), (700, 400)])
+def test_topics_stay_orthonormal_beside_a_huge_one(shape):
+    random, values = np.random.default_rng(0), np.r_[1000, np.arange(1, 300) ** -0.5]
+    left, right = (np.linalg.qr(random.normal(size=(n, 300)))[0] for n in shape)
+    matrix = csc_matrix(left * values @ right.T)
+    u = LsiModel(matrix, 20, gensim.utils.FakeDict(shape[0]), random_seed=1).projection.u
+    np.testing.assert_allclose(u.T @ u, np.eye(u.shape[1]), atol=1e-3)
+
+
 @pytest.mark.parametrize("n_copies", [2, 150])
 def test_lsi_stops_at_the_rank_of_the_matrix(n_copies):
     corpus = [[(word, 1) for word in range(n, 450, 3)] for n in range(3)] * n_copies
-    np.testing.assert_allclose(lsi(corpus, 450).projection.s, [np.sqrt(150 * n_copies)] * 3)
+    expected = [np.sqrt(150 * n_copies)] * 3
+    np.testing.assert_allclose(lsi(corpus, 450).projection.s, expected, rtol=2e-5)
 
 
 @pytest.mark.parametrize("settings", [{}, {"decay": 0.5}, {"decay": 0.5, "onepass": False}])

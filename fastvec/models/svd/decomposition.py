@@ -9,15 +9,16 @@ from fastvec._base.machine import instruction_set, require_memory, thread_count
 from fastvec._base.progress import step_bar
 from fastvec._base.settings import Whole, setting
 from fastvec._base.threads import blas_threads, for_each, in_order, runs, slices
-from fastvec._base.types import Doubles, Floats, Settings
+from fastvec._base.types import Array, Doubles, Floats, Settings
 from fastvec._core import multiply_sparse, padded_width
-from fastvec.counts.counting import SparseRows
+from fastvec.counts.counting import Sparse, SparseRows
 from fastvec.counts.weighting import column_sums
 from fastvec.engine.matrix import PaddedMatrix
 from fastvec.errors import CorpusError, warn
 
 MAX_EXACT_SIDE = 1500
-_SPARE_COLUMNS = 16
+SPARE_COLUMNS = 16
+_MOST_REPEATS = 4
 _ENTRIES_A_CALL = 1 << 17
 _ROWS_A_BLOCK = 4096
 
@@ -47,18 +48,25 @@ def truncated_svd(
     )
     if shorter_side <= max(MAX_EXACT_SIDE, 2 * rank):
         with blas_threads(n_threads):
-            values, right = _exact(matrix, rank)
+            values, doubles = exact_vectors(matrix.view(), rank)
+        right = np.ascontiguousarray(doubles, np.float32)
+        del doubles
     else:
-        with blas_threads(1):  # its idle threads would spin, and take the cores from ours
-            values, right = _by_subspace_iteration(matrix, rank, settings, n_threads)
+        iterations, seed = settings["iterations"], settings["seed"]
+        values, right = iterated_vectors(matrix, rank, SPARE_COLUMNS, iterations, seed, n_threads)
     if len(values) < rank:
         warn(f"the matrix has rank {len(values)}, so that is used in place of {name}={rank}")
     # A column outside these directions is left with rounding, which a cosine would magnify.
     kept_squares = np.einsum("ij,ij,j->i", right, right, (values**2).astype(np.float32))
     right[kept_squares < 1e-10 * column_sums(matrix, np.square)] = 0
-    highest, lowest = right.max(axis=0), right.min(axis=0)
-    right *= np.where(highest >= -lowest * (1 - 1e-4), 1, -1).astype(np.float32)
+    fix_signs(right)
     return project(matrix, right, n_threads), values, right
+
+
+def fix_signs(vectors: Array) -> None:
+    """In place, make the largest entry of each column positive."""
+    highest, lowest = vectors.max(axis=0), vectors.min(axis=0)
+    vectors *= np.where(highest >= -lowest * (1 - 1e-4), 1, -1).astype(vectors.dtype)
 
 
 def _eigenpairs(gram: Doubles, rank: int, tolerance: float) -> tuple[Doubles, Doubles]:
@@ -69,16 +77,34 @@ def _eigenpairs(gram: Doubles, rank: int, tolerance: float) -> tuple[Doubles, Do
     return np.sqrt(squares[:rank]), vectors[:, :rank]
 
 
-def _exact(matrix: SparseRows, rank: int) -> tuple[Doubles, Floats]:
-    """From the Gram matrix of the shorter side, in doubles."""
-    doubles, is_wide = matrix.view().astype(np.float64), matrix.n_rows < matrix.n_columns
+def exact_vectors(matrix: Sparse, rank: int) -> tuple[Doubles, Doubles]:
+    """S and V of a SciPy array, from the Gram matrix of its shorter side, in doubles."""
+    doubles, is_wide = matrix.astype(np.float64), matrix.shape[0] < matrix.shape[1]
     gram = doubles @ doubles.T if is_wide else doubles.T @ doubles
     values, vectors = _eigenpairs(gram.toarray(), rank, 1e-6)
-    right = doubles.T @ (vectors / values) if is_wide else vectors
-    return values, np.ascontiguousarray(right, np.float32)
+    return values, doubles.T @ (vectors / values) if is_wide else vectors
 
 
-def leading_span(
+def iterated_vectors(
+    matrix: SparseRows, rank: int, n_spare: int, iterations: int, seed: int | None, n_threads: int
+) -> tuple[Doubles, Floats]:
+    """S and V, by subspace iteration on `n_spare` more columns than the rank."""
+    with blas_threads(1):  # its idle threads would spin, and take the cores from ours
+        block = _leading_span(matrix, rank + n_spare, iterations, seed, n_threads)
+        for _ in range(_MOST_REPEATS):  # each removes the rounding of the one before
+            if abs(_orthonormalize(block, n_threads)).max() < 2:
+                break
+        image = PaddedMatrix(matrix.n_rows, block.shape[1]).padded
+        _multiply_into(image, matrix, block, n_threads)
+        # In singles, squaring would lose the values that are under a thousandth of the largest.
+        values, rotation = _eigenpairs(_gram(image, n_threads, np.float64), rank, 1e-5)
+        del image
+        right = np.empty((len(block), len(values)), np.float32)
+        _rotate(block, rotation, right, n_threads)
+    return values, right
+
+
+def _leading_span(
     matrix: SparseRows, width: int, iterations: int, seed: int | None, n_threads: int
 ) -> Floats:
     """At least `width` nearly orthonormal columns, which nearly span the first right vectors.
@@ -94,41 +120,45 @@ def leading_span(
         for step in range(iterations):
             _multiply_into(image, matrix, block, n_threads)
             _multiply_into(block, transposed, image, n_threads, keep=-shift)
-            smallest = _orthonormalize(block, n_threads)
-            shift = max(shift, (smallest + shift) / 2) if step else 0.0
+            inverse = _orthonormalize(block, n_threads)
+            if 0 < step < iterations - 1:
+                smallest = np.linalg.eigvalsh(inverse.T @ inverse)[-1] ** -0.5
+                shift = max(shift, float(smallest + shift) / 2)
             advance()
     return block
 
 
-def _by_subspace_iteration(
-    matrix: SparseRows, rank: int, settings: Settings, n_threads: int
-) -> tuple[Doubles, Floats]:
-    width = rank + _SPARE_COLUMNS
-    block = leading_span(matrix, width, settings["iterations"], settings["seed"], n_threads)
-    _orthonormalize(block, n_threads)  # a second time removes the rounding of the first
-    image = PaddedMatrix(matrix.n_rows, block.shape[1]).padded
-    _multiply_into(image, matrix, block, n_threads)
-    # In singles, squaring would lose the values that are under a thousandth of the largest.
-    values, rotation = _eigenpairs(_gram(image, n_threads, np.float64), rank, 1e-5)
-    del image
-    right = np.empty((len(block), len(values)), np.float32)
-    _rotate(block, rotation, right, n_threads)
-    return values, right
+def _orthonormalize(block: Floats, n_threads: int) -> Doubles:
+    """In place, from Q R to Q. Returns the inverse of R."""
+    gram = _gram(block, n_threads)
+    lengths = np.sqrt(gram.diagonal()) + 1e-30
+    cosines = gram / np.outer(lengths, lengths)
+    try:
+        inverse = _by_cholesky(cosines, lengths)
+    except np.linalg.LinAlgError:
+        inverse = _by_eigenvectors(cosines, lengths)
+    _rotate(block, inverse, block, n_threads)
+    return inverse
 
 
-def _orthonormalize(block: Floats, n_threads: int) -> float:
-    """In place, towards its left singular vectors. Returns its smallest singular value.
+def _by_cholesky(cosines: Doubles, lengths: Doubles) -> Doubles:
+    """Several times quicker than eigenvectors, but only for columns that are far from dependent."""
+    inverse = np.linalg.inv(np.linalg.cholesky(cosines).T)
+    if not np.sum(inverse**2) < 1e5:  # this is at least 1 over the least eigenvalue
+        raise np.linalg.LinAlgError
+    return np.asarray(inverse / lengths[:, np.newaxis])
+
+
+def _by_eigenvectors(cosines: Doubles, lengths: Doubles) -> Doubles:
+    """Q is then near the block's left singular vectors, which keeps its next columns apart.
 
     Directions that rounding has swamped keep a floor on their length, and so start again as noise.
     """
-    gram = _gram(block, n_threads)
-    lengths = np.sqrt(gram.diagonal()) + 1e-30
-    squares, vectors = np.linalg.eigh(gram / np.outer(lengths, lengths))
+    squares, vectors = np.linalg.eigh(cosines)
     roots = np.sqrt(np.maximum(squares, 1e-7))
     # block = Q R, with R = diag(roots) vectors' diag(lengths); R's own SVD turns Q.
-    turn, values, _ = np.linalg.svd(roots[:, np.newaxis] * vectors.T * lengths)
-    _rotate(block, (vectors / roots / lengths[:, np.newaxis]) @ turn, block, n_threads)
-    return float(values[-1])
+    turn = np.linalg.svd(roots[:, np.newaxis] * vectors.T * lengths)[0]
+    return np.asarray((vectors / roots / lengths[:, np.newaxis]) @ turn)
 
 
 def _gram(block: Floats, n_threads: int, dtype: DTypeLike = np.float32) -> Doubles:

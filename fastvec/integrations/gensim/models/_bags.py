@@ -1,12 +1,13 @@
 """From gensim's corpora, whose documents are lists of (id, weight), to sparse matrices."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, issparse, vstack
 
+from fastvec._bags import read_bags
 from fastvec._base.machine import memory_limit
 from fastvec.errors import CorpusError
 from fastvec.integrations.gensim.models._originals import TransformedCorpus, matutils, tfidfmodel
@@ -61,14 +62,12 @@ def _joined(held: list[Bags]) -> Bags:
 
 def _of_lists(documents: list[Any], n_terms: int) -> Bags:
     try:
-        documents = [each if isinstance(each, list) else list(each) for each in documents]
-        starts = np.cumsum([0, *map(len, documents)])
-        numbers = np.fromiter(chain.from_iterable(chain.from_iterable(documents)), np.float64)
-    except (TypeError, ValueError) as error:
+        ids, weights, starts = read_bags(documents)
+    except (TypeError, ValueError, OverflowError) as error:
         raise CorpusError(f"{_NOT_BAGS}: {error}") from error
-    if len(numbers) != 2 * starts[-1]:
-        raise CorpusError(_NOT_BAGS)
-    return _checked(numbers[1::2].copy(), numbers[::2], starts, n_terms)
+    if len(broken := ids[ids != np.floor(ids)]):
+        raise CorpusError(f"{_NOT_BAGS}, but one has the id {broken[0]}")
+    return _checked(weights, ids, starts, n_terms)
 
 
 def _of_columns(matrix: Any, n_terms: int) -> Bags:
