@@ -47,9 +47,8 @@ class SavedModel:
 
     def raw_counts(self) -> dict[Any, int]:
         """Of all the words that were seen, if the model was told to keep those."""
-        counts = pickles.dict_of(
-            (self.saved.part("vocabulary") or self.saved).get("raw_vocab") or {}
-        )
+        owner = self.saved.part("vocabulary") or self.saved
+        counts = pickles.dict_of(owner.get("raw_vocab") or {})
         return {pickles.atom_of(word): _number("count", n, 0) for word, n in counts.items()}
 
     def paths(self) -> list[tuple[Array, Array]]:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from fastvec._base.types import Array
-from fastvec._unpickling import Record, parse_pickle
+from fastvec._unpickling import Name, Record, parse_pickle
 from fastvec.errors import FastvecError, FormatError, MissingFileError
 from fastvec.formats import pickles
 from fastvec.formats.mapping import file_memory
@@ -74,10 +74,11 @@ class SavedObject:
     def array(self, *names: str) -> Array | None:
         """It can be edited. A file's name is made of the caller's words, and never the pickle's."""
         for name in names:
-            if name in pickles.list_of(self.attributes.get("__numpys", [])):
-                return self._beside(name)
             if pickles.is_array(value := self.attributes.get(name)):
                 return np.array(pickles.array_of(value), order="C")
+            # Second, since an object keeps this list from an earlier file when it is pickled whole.
+            if name in pickles.list_of(self.attributes.get("__numpys", [])):
+                return self._beside(name)
         return None
 
     def _beside(self, attribute: str) -> Array:
@@ -96,7 +97,7 @@ def read_object(stream: io.BufferedReader, name: str, may_map: bool) -> SavedObj
     is_file = is_mappable(name)
     data = file_memory(name, may_map=may_map, writable=False) if is_file else stream.read()
     with reading(name):
-        value, names = parse_pickle(data)
+        value, names = _parsed(data, name)
         if _gensim_kind(pickles.maker_of(value)) not in (*MODELS, *VECTORS, *PHRASES):
             raise FormatError(
                 f"{name} is a pickle of {pickles.kind_of(value)!r}. fastvec runs no pickle, and "
@@ -116,6 +117,18 @@ def read_object(stream: io.BufferedReader, name: str, may_map: bool) -> SavedObj
                 )
             saved.own_code.extend(sorted(unknown & code))
     return saved
+
+
+def _parsed(data: Any, name: str) -> tuple[Any, list[Name]]:
+    try:
+        return parse_pickle(data)
+    except ValueError:
+        if not re.search(rb"joblib\.numpy_pickle", data):  # which puts raw arrays between the steps
+            raise
+    raise FormatError(
+        f"{name} was written by joblib.dump, which fastvec does not read; if you trust the file, "
+        "open it with joblib.load, and write it with gensim's save()"
+    )
 
 
 def attributes_of(value: Any) -> dict[Any, Any]:

@@ -75,9 +75,8 @@ class SavedVectors:
     def _for_each_key(self, values: Array) -> Array:
         """gensim lengthens these only when it next needs them."""
         needed = len(self.keys) if isinstance(self.kept, slice) else self.kept.max(initial=-1) + 1
-        self.saved.record.allowance.spend(
-            (n_more := max(needed - len(values), 0)) * values.itemsize
-        )
+        n_more = max(needed - len(values), 0)
+        self.saved.record.allowance.spend(n_more * values.itemsize)
         padding = np.zeros(n_more, values.dtype)
         return np.concatenate([values[:needed], padding])[self.kept]
 

@@ -28,9 +28,8 @@ def read_npz(name: str, member: str) -> Array:
     """Memory is taken as the numbers arrive, and not on the header's word."""
     try:
         with zipfile.ZipFile(name) as archive, archive.open(f"{member}.npy") as stream:
-            shape, is_fortran, dtype = _header(
-                head := io.BytesIO(stream.read(_LONGEST_HEADER)), name
-            )
+            head = io.BytesIO(stream.read(_LONGEST_HEADER))
+            shape, is_fortran, dtype = _header(head, name)
             data, n_bytes = bytearray(head.read()), math.prod(shape) * dtype.itemsize
             while len(data) <= n_bytes and (block := stream.read(_BLOCK_BYTES)):
                 data += block
@@ -45,9 +44,8 @@ def _header(stream: IO[bytes], name: str) -> tuple[tuple[int, ...], bool, np.dty
     layout = np.lib.format
     try:
         is_first = layout.read_magic(stream) == (1, 0)
-        header = (layout.read_array_header_1_0 if is_first else layout.read_array_header_2_0)(
-            stream
-        )
+        read = layout.read_array_header_1_0 if is_first else layout.read_array_header_2_0
+        header = read(stream)
     except Exception as error:  # it is parsed as a literal of Python's, which fails in many ways
         raise FormatError(f"{name} is damaged, or is not a NumPy array ({error})") from None
     if header[2].kind not in "biuf":

@@ -53,12 +53,8 @@ def is_array(value: Any) -> bool:
 def array_of(value: Any) -> Array:
     """A read-only view of an array of numbers or of strings."""
     shape, dtype, is_fortran, data = _array_parts(value)
-    return shaped(
-        dtype=_dtype_of(dtype),
-        data=_charged(value, _bytes_of(data)),
-        shape=shape,
-        is_fortran=is_fortran,
-    )
+    dtype = _dtype_of(dtype)  # first, since the data of objects is no bytes
+    return shaped(_charged(value, _bytes_of(data)), dtype, shape, is_fortran)
 
 
 def shaped(data: Any, dtype: np.dtype[Any], shape: Any, is_fortran: bool) -> Array:

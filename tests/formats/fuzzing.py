@@ -4,12 +4,14 @@
 """
 
 import json
+import mmap
+import os
 import sys
 import tempfile
 import time
 import traceback
 import warnings
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -347,6 +349,29 @@ TARGETS = {
 }
 
 
+CAPPED, MOST_MORE_BYTES = ("gensim", "npy"), 2**30
+
+
+@contextmanager
+def memory_cap():
+    """So that a small file which asks for gigabytes raises a `MemoryError`, which is a fault.
+
+    Only Linux tells what is in use, and the sanitizer reserves terabytes.
+    """
+    if sys.platform != "linux" or "ASAN_OPTIONS" in os.environ:
+        yield
+        return
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_DATA)
+    in_use = int(Path("/proc/self/statm").read_text().split()[5]) * mmap.PAGESIZE
+    resource.setrlimit(resource.RLIMIT_DATA, (in_use + MOST_MORE_BYTES, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, limits)
+
+
 def cases(target, folder, seeds):
     """Run each seed; yield it, whether its file was read, and any exception that is a fault."""
     make_samples, damage, read = TARGETS[target]
@@ -357,7 +382,8 @@ def cases(target, folder, seeds):
             path.unlink(missing_ok=True)  # the last may still be mapped
             path.write_bytes(damage(random.choice(samples), random))
             try:
-                read(path)
+                with memory_cap() if target in CAPPED else nullcontext():
+                    read(path)
                 yield seed, True, None
             except Exception as error:
                 yield seed, False, None if isinstance(error, fastvec.FastvecError) else error

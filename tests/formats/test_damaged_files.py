@@ -1,3 +1,7 @@
+import os
+import sys
+
+import numpy as np
 import pytest
 
 import fastvec
@@ -11,6 +15,14 @@ def test_damaged_files_are_read_or_refused(target, tmp_path):
     results = list(cases(target, tmp_path, range(300)))
     assert {seed: repr(error) for seed, _, error in results if error} == {}
     assert any(was_read for _, was_read, _ in results)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or "ASAN_OPTIONS" in os.environ, reason="has no cap")
+def test_a_reader_that_takes_gigabytes_is_at_fault(tmp_path, monkeypatch):
+    greedy = lambda _: [b""], lambda data, _: data, lambda _: np.empty(2**31, np.uint8)
+    monkeypatch.setitem(TARGETS, "gensim", greedy)
+    [(_, _, error)] = cases("gensim", tmp_path, [0])
+    assert isinstance(error, MemoryError)
 
 
 @pytest.mark.parametrize(

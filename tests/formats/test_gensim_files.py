@@ -10,6 +10,7 @@ import warnings
 from pathlib import Path
 
 import gensim
+import joblib
 import numpy as np
 import pytest
 from gensim.models.doc2vec import TaggedDocument
@@ -337,6 +338,23 @@ def test_the_pickle_does_not_choose_which_files_are_read(name, tmp_path):
     Path(name).write_bytes(pickle.dumps(live))
     assert_same(loaded := adapter.KeyedVectors.load(name), live)
     assert "/../elsewhere" not in vars(loaded)
+
+
+@pytest.mark.parametrize("kind", ["Word2Vec", "FastText"])
+def test_a_model_that_once_had_files_of_arrays_is_pickled_whole(kind, name, tmp_path):
+    settings = SMALL | ({"bucket": 9} if kind == "FastText" else {})
+    (live := getattr(gensim.models, kind)(TEXT, **settings)).save(name, sep_limit=1)
+    live.train(TEXT, total_examples=len(TEXT), epochs=1)
+    for path in tmp_path / "elsewhere", Path(name):  # the second has the old arrays beside it
+        with path.open("wb") as file:
+            live.save(file)
+        assert_same(fastvec.load(path).wv, live.wv)
+
+
+def test_a_file_of_joblibs_is_not_called_damaged(name):
+    joblib.dump(vectors_of(["a", "b"]), name)
+    with pytest.raises(fastvec.FormatError, match=r"joblib\.dump"):
+        fastvec.load(name)
 
 
 def test_a_pickle_that_is_cut_short_or_too_old(name):

@@ -51,9 +51,8 @@ def _model(found: SavedModel, tokenizer: Splitter | None) -> Any:
     settings = settings_of(model := model_like(theirs, sample=sample, **usable_rates(theirs)))
     matrices, size = output_weights(found, words), found.wv.vector_size
     shapes = WindowEmbedding.shapes(settings, len(words.keys), size)
-    if {name: each.shape for name, each in matrices.items()} | {
-        "vectors": shapes["vectors"]
-    } != shapes:
+    wanted = {name: shape for name, shape in shapes.items() if name != "vectors"}
+    if {name: each.shape for name, each in matrices.items()} != wanted:
         raise SettingError("its output weights are missing, or do not fit its words and settings")
     dv = found.dv and wrap(KeyedVectors, gensim_rows(found.dv, tokenizer))
     learned = cast(Any, kind_of(model).learned)
