@@ -4,6 +4,7 @@ import copy
 import pickle
 import subprocess
 import sys
+import warnings
 
 import gensim
 import numpy as np
@@ -88,10 +89,13 @@ def test_callbacks_see_each_pass_and_change_nothing(bags):
     np.testing.assert_array_equal(model.get_topics(), LdaModel(bags, **LDA, passes=3).get_topics())
 
 
-def test_a_tiny_corpus_is_fitted_as_well_as_by_gensim(bags):
+@pytest.mark.parametrize("passes", [1, 10])
+def test_a_tiny_corpus_is_fitted_as_well_as_by_gensim(passes, bags):
     tiny = [[(word, 1) for word, _ in bag[:3]] for bag in bags[:12]]
     ours, own = (
-        np.mean([kind(tiny, 4, passes=10, random_state=n).log_perplexity(tiny) for n in range(5)])
+        np.mean(
+            [kind(tiny, 4, passes=passes, random_state=n).log_perplexity(tiny) for n in range(5)]
+        )
         for kind in (LdaModel, theirs.LdaModel)
     )
     assert ours > own - 0.05
@@ -138,6 +142,13 @@ def test_an_update_goes_on_from_the_sampled_topics(kind, bags):
         model.update([[*bag, (50, 1)] for bag in bags[:40]])
     assert_planted(model)
     assert model.state.numdocs == len(bags) + 40
+
+
+def test_gensim_trains_even_where_warnings_are_errors(bags, caplog):
+    model = LdaModel(bags, **LDA)
+    with warnings.catch_warnings(action="error"):
+        model.update(bags[:4])
+    assert model.state.numdocs == len(bags) + 4 and "gensim's own code" in caplog.text
 
 
 @pytest.mark.parametrize("kind", [LdaModel, LsiModel])
@@ -264,19 +275,28 @@ def test_gensims_tools_take_the_models(bags):
 
 
 @pytest.mark.parametrize("kind", [LdaModel, LdaMulticore, LsiModel])
-@pytest.mark.parametrize("is_replaced", [False, True])
-def test_a_model_is_saved_and_copied(kind, is_replaced, bags, tmp_path, monkeypatch):
-    """Also where gensim's globals name the adapter's classes."""
-    for each in (LdaModel, LdaMulticore, LsiModel) * is_replaced:
-        monkeypatch.setattr(getattr(theirs, each.__name__.lower()), each.__name__, each)
+def test_a_model_is_saved_and_copied(kind, bags, tmp_path):
     model = kind(bags, N_TOPICS, NAMES)
     model.save(path := str(tmp_path / "model"))
     for other in kind.load(path), copy.deepcopy(model), pickle.loads(pickle.dumps(model)):
         assert type(other) is kind
         np.testing.assert_array_equal(other.get_topics(), model.get_topics())
-    if not is_replaced:
-        assert not any(b"fastvec.integrations" in each.read_bytes() for each in tmp_path.iterdir())
-        assert type(getattr(theirs, kind.__name__).load(path)) is getattr(theirs, kind.__name__)
+    assert not any(b"fastvec.integrations" in each.read_bytes() for each in tmp_path.iterdir())
+    assert type(getattr(theirs, kind.__name__).load(path)) is getattr(theirs, kind.__name__)
+
+
+@pytest.mark.slow
+def test_under_install_the_files_are_still_gensims(tmp_path):
+    program = """from fastvec.integrations.gensim import install; install()
+from gensim.models import LdaModel, LdaMulticore, LsiModel
+for kind in LdaModel, LdaMulticore, LsiModel:
+    kind([[(0, 1), (1, 2)]], 1).save(kind.__name__)
+    print(type(kind.load(kind.__name__)).__module__.partition(".")[0])"""
+    result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert result.stdout.split() == [b"fastvec"] * 3, result.stderr
+    for kind in theirs.LdaModel, theirs.LdaMulticore, theirs.LsiModel:
+        assert type(model := kind.load(str(tmp_path / kind.__name__))) is kind
+        assert model.show_topic(0)[0][0] == "1"
 
 
 @pytest.mark.slow

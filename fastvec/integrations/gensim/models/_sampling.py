@@ -22,7 +22,7 @@ from fastvec.models.topics.task import TopicTask
 
 _FEWEST_SWEEPS, _SWEEPS_A_PASS = 30, 3
 _CHEAP_SWEEPS, _CHEAP_DRAWS = 200, 2_000_000  # a small corpus gets more sweeps, up to both of these
-_MOST_TOKENS_TO_SETTLE, _SETTLING_STEPS = 5000, 10
+_MOST_TOKENS_TO_SETTLE, _MOST_SETTLING_STEPS = 5000, 10
 _TRAINING_STEPS = ("inference", "do_estep", "do_mstep", "update_alpha")
 _TOO_LARGE = "the sampler holds every token, and this corpus is too large for that"
 
@@ -101,7 +101,7 @@ def _sample(model: Any, bags: Bags, passes: int, workers: int | None) -> None:
             if model.callbacks or model.optimize_eta or done == passes - 1:
                 _fill(model, task.snapshot(), done)
             if done == passes - 1 and n_tokens <= _MOST_TOKENS_TO_SETTLE:
-                _settle(model, bags)
+                _settle(model, bags, min(passes, _MOST_SETTLING_STEPS))
             if model.callbacks:
                 for metric, value in watcher.on_epoch_end(done).items():
                     model.metrics[metric].append(value)
@@ -119,9 +119,9 @@ def _fill(model: Any, weights: Weights, passes_done: int) -> None:
         model.update_eta(model.state.get_lambda(), rate)
 
 
-def _settle(model: Any, bags: Bags) -> None:
+def _settle(model: Any, bags: Bags, n_steps: int) -> None:
     """One sample of a few words is mostly chance, so gensim's steps lead on to the nearest peak."""
     documents = [each for each in matutils.Sparse2Corpus(bags.T) if each]
-    for _ in range(_SETTLING_STEPS):
+    for _ in range(n_steps):
         _, model.state.sstats = model.inference(documents, collect_sstats=True)
         model.sync_state()

@@ -10,10 +10,22 @@ __all__ = ["LdaMulticore"]
 
 
 class LdaMulticore(LdaModel, GensimMulticore):  # type: ignore[misc]
-    """gensim's `LdaMulticore`, with its arguments: an `LdaModel` that samples on `workers` threads.
+    """gensim's `LdaMulticore`: an `LdaModel` that samples on `workers` threads.
+
+    It takes all of gensim's arguments. `LdaModel` lists the others that bear on the sampler.
+
+    Args:
+        workers: The most threads to use; by default, one fewer than the machine's CPUs.
 
     Example:
-        model = LdaMulticore(bags, num_topics=20, id2word=dictionary, workers=4)
+        >>> from gensim.corpora import Dictionary
+        >>> from fastvec.integrations.gensim.models import LdaMulticore
+        >>> texts = [["cat", "dog", "cat"], ["oil", "gas", "oil", "oil"]] * 20
+        >>> dictionary = Dictionary(texts)
+        >>> bags = [dictionary.doc2bow(text) for text in texts]
+        >>> model = LdaMulticore(bags, num_topics=2, id2word=dictionary, workers=4, random_state=1)
+        >>> sorted(model.show_topic(topic)[0][0] for topic in range(2))
+        ['cat', 'oil']
     """
 
     _original = GensimMulticore

@@ -11,7 +11,8 @@ from fastvec._base.types import Array, Doubles
 from fastvec.counts.counting import SparseRows
 from fastvec.integrations.gensim.models import _originals
 from fastvec.integrations.gensim.models._bags import Bags, batches, blocks
-from fastvec.integrations.gensim.models._originals import GensimLsi, SavedAsGensim, warn_of_gensim
+from fastvec.integrations.gensim.models._originals import GensimLsi, warn_of_gensim
+from fastvec.integrations.gensim.models._topic_files import SavedAsGensim
 from fastvec.models.svd.decomposition import (
     SPARE_COLUMNS,
     exact_vectors,
@@ -29,11 +30,30 @@ _MORE_ITERATIONS, _SHARE_OF_SPARE_COLUMNS = 2, 1 / 3
 
 
 class LsiModel(SavedAsGensim, GensimLsi):  # type: ignore[misc]
-    """gensim's `LsiModel`, with its arguments, whose SVD is fastvec's.
+    """gensim's `LsiModel`, whose SVD is fastvec's.
+
+    It takes all of gensim's arguments, and has its methods. These bear on the SVD.
+
+    Args:
+        corpus: Bags of words with any weights, or a SciPy matrix with a column for each document.
+        num_topics: The most topics to find. A matrix of lower rank gives fewer.
+        id2word: The word of each id, such as a `Dictionary`.
+        power_iters: More make the SVD of a large matrix more exact.
+        extra_samples: So do more of these.
+        random_seed: It gives the same topics every time.
+
+    Raises:
+        CorpusError: A document is no bag of words, or has an id that `id2word` lacks.
 
     Example:
-        model = LsiModel(tfidf[bags], num_topics=200, id2word=dictionary)
-        model[tfidf[dictionary.doc2bow(["blood", "flow"])]]
+        >>> from gensim.corpora import Dictionary
+        >>> from fastvec.integrations.gensim.models import LsiModel
+        >>> texts = [["cat", "dog", "cat"], ["oil", "gas", "oil", "oil"]] * 20
+        >>> dictionary = Dictionary(texts)
+        >>> bags = [dictionary.doc2bow(text) for text in texts]
+        >>> model = LsiModel(bags, num_topics=2, id2word=dictionary)
+        >>> model.print_topic(0, topn=2)
+        '0.949*"oil" + 0.316*"gas"'
     """
 
     _original = GensimLsi
