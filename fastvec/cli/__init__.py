@@ -1,4 +1,7 @@
-"""The `fastvec` command. Each subcommand parses, calls the library and prints."""
+"""The `fastvec` command. Each subcommand parses, calls the library and prints.
+
+Every module or folder here is the subcommand of that name, but for `support`, which they share.
+"""
 
 import os
 import signal
@@ -9,63 +12,36 @@ from typing import NoReturn
 import click
 
 from fastvec._version import __version__
+from fastvec.cli.support.catalogue import COMMANDS, SUMMARIES
+from fastvec.cli.support.screens import Group, Listing
 from fastvec.errors import FastvecError
 
-# Each is a module here, which is imported only when it runs.
-_COMMANDS = {
-    "train": "Train a model on text.",
-    "update": "Train a model on more text.",
-    "corpus": "Read text once, for many runs.",
-    "similar": "List a word's nearest neighbours.",
-    "analogy": "A is to B as C is to what?",
-    "search": "List the documents that are most like a text.",
-    "recommend": "Suggest the items that come next.",
-    "index": "Index vectors for fast, approximate search.",
-    "classify": "Label texts with a classifier.",
-    "quantize": "Make a classifier far smaller.",
-    "topics": "List an LDA model's topics.",
-    "score": "Score text with a language model.",
-    "filter": "Score records, and keep those that pass.",
-    "generate": "Continue a sentence.",
-    "evaluate": "Score vectors, a search or a classifier on evaluation sets.",
-    "compare": "Train several models, and compare them.",
-    "align": "Map one space of vectors onto another.",
-    "average": "Average several runs' vectors, or centre them.",
-    "change": "Find the words whose use has changed.",
-    "stability": "Measure how far neighbours hold from run to run.",
-    "weat": "Test two sets of words for a bias.",
-    "axis": "Place words between two poles.",
-    "phrases": "Find words that belong together.",
-    "plot": "Draw words, documents or a loss curve.",
-    "explore": "Explore words, documents and topics on a local page.",
-    "convert": "Write a file in another format.",
-    "info": "Describe a file, or this installation.",
-    "bench": "Measure words a second on this machine.",
-    "demo": "Train on Python's own docstrings.",
-    "run": "Run a gensim program faster, unchanged.",
-    "word2vec": "Train with the flags of the original word2vec.c.",
-}
 _CONTEXT = {"help_option_names": ["-h", "--help"], "show_default": True}
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+class _Commands(Group):
+    """Each is a module here, which is imported only when it runs."""
+
+    def listing(self) -> Listing:
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in SUMMARIES else None
 
 
-@click.group(cls=_Commands, context_settings=_CONTEXT)
+@click.group(
+    cls=_Commands,
+    context_settings=_CONTEXT,
+    examples=["fastvec train skipgram corpus.txt -o model.fv", "fastvec similar model.fv king"],
+)
 @click.version_option(__version__, prog_name="fastvec")
 @click.pass_context
 def commands(context: click.Context) -> None:
-    """Train word vectors, and query, score and convert them."""
-    from fastvec.cli.printing import report_to_stderr
+    """Train word vectors and other models of text, and put them to work.
+
+    `fastvec COMMAND --help` describes a command. `fastvec demo` is a quick first try.
+    """
+    from fastvec.cli.support.printing import report_to_stderr
 
     context.with_resource(report_to_stderr())
 

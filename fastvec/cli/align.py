@@ -7,38 +7,71 @@ from typing import Any
 
 import click
 
-from fastvec.cli import options
-from fastvec.cli.average import print_agreement
-from fastvec.cli.opening import load_words
-from fastvec.cli.printing import as_records, print_result
+from fastvec.cli.support import options
+from fastvec.cli.support.agreement import print_agreement
+from fastvec.cli.support.flags import argument_of, refuse_given
+from fastvec.cli.support.keeping import input_files
+from fastvec.cli.support.opening import load_words
+from fastvec.cli.support.printing import as_records, print_result, with_interval
+from fastvec.cli.support.screens import heading, subcommand
+from fastvec.cli.support.tables import layout_options
 from fastvec.evaluation import translation
 from fastvec.formats.delimited import Columns
 from fastvec.formats.output import VECTOR_FORMATS, check_output
-from fastvec.text.sources import find_files
 from fastvec.vectors.alignment import LOOKUPS, METHODS, align, align_all
 from fastvec.vectors.matching import typed_key
 
 logger = logging.getLogger(__name__)
 
-_ALSO = "More vectors; repeatable. All are turned into one space, and saved in the folder -o."
 _FOR_TWO = "test", "method", "lookup", "topn", "encoding", "delimiter", "columns"
 
 
-@click.command("align")
+@subcommand(
+    "align",
+    "fastvec align english.fv german.fv en-de.train.txt -o mapped.fv --test en-de.test.txt",
+    "fastvec align run1.fv run2.fv --also run3.fv -o aligned",
+)
 @click.argument("source")
 @click.argument("target")
 @click.argument("pairs", metavar="[DICTIONARY]", required=False)
-@click.option("-o", "--output", metavar="FILE", help="For SOURCE's vectors in TARGET's space.")
-@click.option("--also", multiple=True, metavar="VECTORS", help=_ALSO)
-@click.option("--test", metavar="FILE", help="A dictionary to score the map on.")
-@click.option("--translate", "words", multiple=True, metavar="WORD", help="Repeatable.")
-@options.argument_of(align, "method", "The kind of map.", type=click.Choice(METHODS))
-@options.argument_of(translation, "lookup", "How words are ranked.", type=click.Choice(LOOKUPS))
+@options.output_option(help="Save the vectors of SOURCE here, mapped into the space of TARGET.")
+@click.option(
+    "--also",
+    multiple=True,
+    metavar="VECTORS",
+    help="Align these vectors too. All the files are then turned into one space, and saved under "
+    "their own names in the folder that -o names. Can be repeated.",
+)
+@argument_of(
+    align,
+    "method",
+    "The kind of map. orthogonal only turns the space, so it keeps all similarities; "
+    "least-squares may stretch it too.",
+    type=click.Choice(METHODS),
+)
+@heading("Testing and using the map")
+@click.option("--test", metavar="FILE", help="Score the map on this second dictionary.")
+@click.option(
+    "--translate",
+    "words",
+    multiple=True,
+    metavar="WORD",
+    help="List this word's translations. Can be repeated.",
+)
 @options.topn_option
-@options.argument_of(align, "encoding", "Of the dictionaries.")
-@options.layout_options
-@options.vectors_encoding_option
+@argument_of(
+    translation,
+    "lookup",
+    "How translations are ranked. nearest takes the cosine alone; csls marks down words that are "
+    "near to everything.",
+    type=click.Choice(LOOKUPS),
+)
+@heading("Reading the dictionaries")
+@layout_options("a word and its translation")
+@argument_of(align, "encoding", "The encoding of the dictionaries.")
+@options.loading_heading
 @options.limit_option
+@options.vectors_encoding_option
 @options.reporting_options
 def command(
     source: str,
@@ -58,19 +91,22 @@ def command(
     limit: int | None,
     as_json: bool,
 ) -> None:
-    """Map one file's vectors into another's space.
+    """SOURCE and TARGET are files of vectors, perhaps of two languages. Each line of DICTIONARY has
+    a word of SOURCE and its translation in TARGET. Without a dictionary, the map is fitted to the
+    words that both files have.
 
-    A line of DICTIONARY has a word of SOURCE and one of TARGET. Without it, shared words are used.
+    With --test it prints how often a right translation comes first, or among the first five. With
+    --also it prints how closely each file agrees with the others.
     """
     if also:
-        options.refuse_given(_FOR_TWO, "two spaces, not for --also")
+        refuse_given(_FOR_TWO, "two spaces, not for --also")
         if pairs or words or not output:
             raise click.UsageError("--also needs a folder as -o, and no dictionary or --translate")
         _align_all([source, target, *also], output, as_json, limit=limit, encoding=vectors_encoding)
         return
     if not (output or test or words):
         raise click.UsageError("give -o, --test or --translate")
-    inputs = [file for each in (source, target, pairs, test) if each for file in find_files(each)]
+    inputs = input_files([source, target, pairs, test])
     if output:
         check_output(output, VECTOR_FORMATS, inputs)
     first = load_words(source, limit=limit, encoding=vectors_encoding)
@@ -86,10 +122,11 @@ def command(
     if test:
         result = translation(alignment, test, lookup=lookup, **layout)
         report |= dataclasses.asdict(result)
-        shown = "{:.4f}  ({:.3f} to {:.3f})".format
         counts = f"{result.used:,} used, {result.unknown:,} unknown, {result.malformed:,} malformed"
-        rows.append(("precision at 1", shown(result.precision_at_1, *result.interval)))
-        rows.append(("precision at 5", shown(result.precision_at_5, *result.interval_at_5)))
+        rows.append(("precision at 1", with_interval(result.precision_at_1, result.interval, 4)))
+        rows.append(
+            ("precision at 5", with_interval(result.precision_at_5, result.interval_at_5, 4))
+        )
         rows.append(("coverage", f"{result.coverage:.1%}  ({counts})"))
     for word in words:
         found = alignment.translate(typed_key(first, word), topn, lookup=lookup)

@@ -8,13 +8,16 @@ import click
 
 from fastvec._base.machine import thread_count
 from fastvec._base.settings import MAX_WORKERS
-from fastvec.cli import options
-from fastvec.cli.printing import print_json, print_table, silence_progress
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import count_option, setting_names, setting_options, take_settings
+from fastvec.cli.support.printing import print_json, print_table, silence_progress
+from fastvec.cli.support.reading import corpus_options, read_corpus
+from fastvec.cli.support.screens import heading, subcommand
 from fastvec.evaluation._bench import JOBS, Speed, hardware, measure, synthetic_text
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.sources import named_files
 
-_THREADS_HELP = "Run each job on each of these numbers of threads, in place of --workers."
+_SETTINGS = setting_names(Word2Vec, without=["architecture", "loss", "workers"])
 
 
 def _counts(context: click.Context, option: click.Parameter, given: str | None) -> list[int]:
@@ -23,28 +26,46 @@ def _counts(context: click.Context, option: click.Parameter, given: str | None) 
     return list(dict.fromkeys(a_count(each, option, context) for each in parts))
 
 
-@click.command("bench")
+@subcommand("bench", "fastvec bench --job skipgram --threads 1,2,4,8")
 @click.argument("corpus", nargs=-1)
-@options.all_by_default("--job", "jobs", type=click.Choice(JOBS))
-@click.option("--repeats", type=click.IntRange(1), default=3, help="Runs of each job.")
-@click.option("--threads", metavar="1,2,4,...", callback=_counts, help=_THREADS_HELP)
-@options.model_options(Word2Vec, without=["architecture", "loss"], epochs=1, sample=1e-4)
-@options.corpus_options
+@click.option(
+    "--job",
+    "jobs",
+    multiple=True,
+    type=click.Choice(JOBS),
+    help="The kind of training to time; hs stands for hierarchical softmax. Can be repeated.  "
+    "[default: all]",
+)
+@click.option(
+    "--threads",
+    metavar="1,2,4,...",
+    callback=_counts,
+    help="Run each job on each of these numbers of threads, in place of --workers, to see how "
+    "the speed scales.",
+)
+@count_option("--repeats", least=1, default=3, help="How many times to run each job.")
+@heading("Settings of the model")
+@setting_options(Word2Vec, _SETTINGS, epochs=1, sample=1e-4)
+@corpus_options
+@options.workers_option
 @options.json_option
 def command(
     corpus: list[str], jobs: list[str], repeats: int, threads: list[int], as_json: bool, **rest: Any
 ) -> None:
-    """Measure words a second on this machine.
+    """It trains word2vec on CORPUS, and saves nothing. CORPUS is a file, folder, glob or URL, or -
+    for standard input. Each line is one document. Without a CORPUS, five million made-up words are
+    used.
 
-    That is the corpus's tokens, before any is dropped, times epochs, over the wall time of
-    training. Without a CORPUS, five million made-up words are used.
+    For each job it prints the words a second, with those of the slowest and the fastest run, and
+    the loss. A speed is the number of words in the corpus, before any is dropped, times the epochs,
+    divided by the wall time of training.
     """
     silence_progress()
-    model, machine = Word2Vec(**options.take_settings(Word2Vec, rest)), hardware()
+    model, machine = Word2Vec(**take_settings(Word2Vec, rest)), hardware()
     source = named_files(corpus) if corpus else list(synthetic_text())
     started = time.perf_counter()
-    text = options.read_corpus(source, model.workers, **rest)
-    reading = time.perf_counter() - started
+    text = read_corpus(source, model.workers, **rest)
+    read_seconds = time.perf_counter() - started
 
     speeds, counts = [], threads or [thread_count(model.workers)]
     for job in jobs or JOBS:
@@ -54,13 +75,13 @@ def command(
     if as_json:
         settings = dataclasses.asdict(model) | {"workers": max(counts)}
         del settings["architecture"], settings["loss"]
-        read = {"tokens": text.n_tokens, "read_seconds": reading}
+        read = {"tokens": text.n_tokens, "read_seconds": read_seconds}
         records = [dataclasses.asdict(speed) for speed in speeds]
         print_json({"hardware": machine, "corpus": read, "settings": settings, "jobs": records})
         return
     shown = ", ".join(map(str, counts))
     click.echo(f"{machine['processor']}, {machine['instruction_set']}, {shown} thread(s)")
-    click.echo(f"read {text.n_tokens:,} tokens in {reading:.2f} s\n")
+    click.echo(f"read {text.n_tokens:,} tokens in {read_seconds:.2f} s\n")
     print_table(_table(speeds, with_threads=bool(threads)))
 
 

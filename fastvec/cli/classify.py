@@ -8,9 +8,11 @@ from typing import Any
 import click
 
 from fastvec._base.machine import thread_count
-from fastvec.cli import options
-from fastvec.cli.opening import load_classifier
-from fastvec.cli.printing import for_terminal
+from fastvec.cli.support import options
+from fastvec.cli.support.opening import load_classifier
+from fastvec.cli.support.printing import for_terminal
+from fastvec.cli.support.reading import file_options
+from fastvec.cli.support.screens import subcommand
 from fastvec.formats.streams import STANDARD_INPUT
 from fastvec.models.classifier.batches import Guesses, by_batches
 from fastvec.models.classifier.model import Classifier
@@ -19,13 +21,24 @@ from fastvec.text.lines import arrivals
 Weights = list[tuple[str, float]] | None
 
 
-@click.command("classify")
+@subcommand(
+    "classify",
+    "fastvec classify classifier.fv news.txt -n 2 --threshold 0.1",
+    'fastvec classify classifier.fv --text "a late goal wins the cup" --explain',
+)
 @click.argument("model")
 @click.argument("files", nargs=-1)
-@click.option("--text", "texts", multiple=True, help="A text, in place of FILES; repeatable.")
-@options.guess_options
-@click.option("--explain", is_flag=True, help="Add the words that decided the likeliest label.")
-@options.encoding_options
+@click.option(
+    "--text", "texts", multiple=True, help="Label this text, in place of FILES. Can be repeated."
+)
+@options.labels_topn_option("The most labels to give each text; -1 gives all.", "-n")
+@options.threshold_option
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Add the words that decided the likeliest label, each with its weight.",
+)
+@file_options
 @options.workers_option
 @options.json_option
 def command(
@@ -39,9 +52,11 @@ def command(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Label each line of FILES, or of standard input, with a classifier (.fv, .bin or .ftz).
+    """MODEL is a classifier from `fastvec train classifier`, or one of fastText's (.bin or .ftz).
+    Each line of FILES is one text. Without FILES, standard input is read.
 
-    Each gets one line: labels and their probabilities, with tabs between.
+    It prints one line for each text, in the same order: each label and its probability, with tabs
+    between.
     """
     if texts and (files or reading["column"] is not None):
         raise click.UsageError("--text takes the place of FILES and --column")

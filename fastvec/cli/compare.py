@@ -1,16 +1,17 @@
 """`fastvec compare`."""
 
 import dataclasses
-import json
 import logging
 import os
-from contextlib import suppress
 from typing import Any
 
 import click
 
-from fastvec.cli import options
-from fastvec.cli.printing import print_json, print_table
+from fastvec.cli.support import options
+from fastvec.cli.support.grids import parse_grid
+from fastvec.cli.support.printing import print_json, print_table
+from fastvec.cli.support.reading import corpus_options, read_corpus
+from fastvec.cli.support.screens import subcommand
 from fastvec.datasets import NAMES
 from fastvec.evaluation._compare import (
     USUAL_MODELS,
@@ -23,46 +24,52 @@ from fastvec.evaluation._compare import (
 from fastvec.evaluation._sets import read_sets
 from fastvec.text.sources import named_files
 
-_MODEL_HELP = f"Repeatable.  [default: {', '.join(USUAL_MODELS)}]"
-_GRID_HELP = "Values of a setting to try, for the models that have it; repeatable."
-
-
 _MODELS = list(dict.fromkeys([*USUAL_MODELS, *comparable_models()]))
 
 
-def parse_grid(_: click.Context, __: click.Parameter, axes: list[str]) -> dict[str, list[Any]]:
-    grid: dict[str, list[Any]] = {}
-    for axis in axes:
-        name, _equals, values = axis.partition("=")
-        if not values:
-            raise click.BadParameter(f"{axis!r} is not like window=2,5")
-        key = name.strip(" -").replace("-", "_")
-        grid.setdefault(key, []).extend(_value(each.strip()) for each in values.split(","))
-    return grid
-
-
-def _value(text: str) -> Any:
-    for parse in (json.loads, float):
-        with suppress(ValueError):
-            return parse(text.lower())
-    return text
-
-
-@click.command("compare")
+@subcommand(
+    "compare", "fastvec compare corpus.txt --model skipgram --model glove --grid window=2,5"
+)
 @click.argument("corpus", nargs=-1, required=True)
-@click.option("--set", "sets", multiple=True, default=NAMES, help="As for `evaluate`; repeatable.")
-@options.all_by_default("--model", "models", type=click.Choice(_MODELS), help=_MODEL_HELP)
-@click.option("--grid", multiple=True, callback=parse_grid, metavar="NAME=A,B", help=_GRID_HELP)
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    type=click.Choice(_MODELS),
+    help=f"A model to train. Can be repeated.  [default: {', '.join(USUAL_MODELS)}]",
+)
+@click.option(
+    "--set",
+    "sets",
+    multiple=True,
+    default=NAMES,
+    metavar="SET",
+    help="Score the models on this set: a file, folder, glob or name, as for `fastvec evaluate`. "
+    "Can be repeated.",
+)
+@click.option(
+    "--grid",
+    multiple=True,
+    callback=parse_grid,
+    metavar="NAME=A,B",
+    help="Try each of these values of a setting, in the models that have it. Can be repeated for "
+    "other settings.",
+)
+@corpus_options
 @options.workers_option
-@options.corpus_options
 @options.reporting_options
 def command(
     corpus: list[str], sets: list[str], models: list[str], grid: Grid, as_json: bool, **reading: Any
 ) -> None:
-    """Train several models on a corpus, and print their times and scores side by side."""
+    """CORPUS is a file, folder, glob or URL, or - for standard input. Each line is one document.
+    The default evaluation sets are downloaded when they are first used. No model is saved.
+
+    It prints a row for each model and choice of settings, with the seconds that it took to train
+    and its score on each set.
+    """
     workers = reading.pop("workers")
     entries, tasks = list_runs(models or USUAL_MODELS, grid, workers), read_sets(sets, "utf-8")
-    text = options.read_corpus(named_files(corpus), workers, **reading)
+    text = read_corpus(named_files(corpus), workers, **reading)
     epochs = logging.getLogger("fastvec.engine")
     epochs.setLevel(logging.WARNING)
     try:

@@ -5,8 +5,10 @@ from typing import Any
 
 import click
 
-from fastvec.cli import options
-from fastvec.cli.opening import classifier_format, load_whole, load_words_or_documents
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import argument_of, refuse_given
+from fastvec.cli.support.opening import classifier_format, load_whole, load_words_or_documents
+from fastvec.cli.support.screens import subcommand
 from fastvec.errors import FormatError
 from fastvec.formats.drafts import check_writable
 from fastvec.formats.native import DTYPES
@@ -20,15 +22,30 @@ from fastvec.vectors.loading import load_vectors
 
 logger = logging.getLogger(__name__)
 
-_DTYPE_HELP = "float16 halves a .fv and int8 quarters it; both keep only vectors."
 
-
-@click.command("convert")
+@subcommand(
+    "convert",
+    "fastvec convert model.fv top.vec.gz --limit 50000",
+    "fastvec convert model.fv small.fv --dtype int8",
+)
 @click.argument("vectors")
 @click.argument("output")
-@click.option("--header/--no-header", default=True, help="Text without it is in GloVe's format.")
-@options.argument_of(KeyedVectors.save, "dtype", _DTYPE_HELP, type=click.Choice(DTYPES))
-@click.option("--projector", is_flag=True, help="Make OUTPUT a folder for TensorBoard's projector.")
+@argument_of(
+    KeyedVectors.save,
+    "dtype",
+    "How a .fv file stores each number. float16 halves the file and int8 quarters it, but both "
+    "keep only the vectors of a model.",
+    type=click.Choice(DTYPES),
+)
+@click.option(
+    "--header/--no-header",
+    default=True,
+    help="Start a text file with its numbers of words and dimensions. Without that line, it is "
+    "in GloVe's format.",
+)
+@click.option(
+    "--projector", is_flag=True, help="Make OUTPUT a folder for TensorBoard's embedding projector."
+)
 @options.documents_option
 @options.vector_options
 def command(
@@ -40,14 +57,16 @@ def command(
     documents: bool,
     **loading: Any,
 ) -> None:
-    """Write a file's vectors in another format; a model stays whole where the format can hold it.
+    """VECTORS is a file of vectors, or a model. The end of OUTPUT's name picks the format: .fv is
+    fastvec's own, .bin is word2vec's or fastText's binary format, .vec and .txt are text, .arpa
+    holds an n-gram model, and .ftz holds a quantised classifier. Add .gz to compress any but .fv. A
+    name that ends in .csv, .tsv or .parquet gets a table, for other programs.
 
-    OUTPUT ends in .fv, .bin, .vec, .txt, .arpa or .ftz; add .gz to compress any but the first.
-    Of a fastText classifier that is not quantised, all but .ftz get the word vectors.
-    A name that ends in .csv, .tsv or .parquet gets a table, for other programs.
+    A model stays whole if the format can hold it. A fastText classifier that is not quantised gives
+    only its word vectors, unless OUTPUT is a .ftz. Nothing is printed on standard output.
     """
     if projector or names_a_table(output):
-        options.refuse_given(["header", "dtype"], "a file of vectors, and not a table")
+        refuse_given(["header", "dtype"], "a file of vectors, and not a table")
         (check_projector_output if projector else check_table_output)(output, [vectors])
         wv = load_words_or_documents(vectors, documents, verify=True, **loading)
         wv.export(output, projector=projector)

@@ -5,7 +5,8 @@ import re
 import click
 
 from fastvec._base.machine import instruction_set, thread_count
-from fastvec.cli.printing import print_table, silence_progress
+from fastvec.cli.support.printing import print_table, silence_progress
+from fastvec.cli.support.screens import subcommand
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.corpus import Corpus
 from fastvec.text.docstrings import docstring_paragraphs
@@ -14,9 +15,12 @@ _WORDS = ("integer", "directory", "error", "eigenvalues", "socket", "faster", "l
 _PLAIN_WORD = re.compile(r"\b[A-Za-z]{2,}\b")  # leaves out numbers and most identifiers
 
 
-@click.command("demo")
+@subcommand("demo", "fastvec demo")
 def command() -> None:
-    """Train on the docstrings of Python, NumPy and SciPy. Needs no network."""
+    """It trains word vectors on the docstrings of the packages that are installed here, so it needs
+    no files and no network. It prints the speed of training and the neighbours of a few words, and
+    saves nothing.
+    """
     silence_progress()
     corpus = Corpus(docstring_paragraphs(), tokenizer=_PLAIN_WORD.findall, lowercase=True)
     click.echo(f"Read {corpus.n_tokens:,} words from the docstrings of Python, NumPy and SciPy.")

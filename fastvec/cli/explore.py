@@ -4,8 +4,12 @@ from typing import Any
 
 import click
 
-from fastvec.cli import options
-from fastvec.cli.opening import load_searchable, native_kind
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import argument_of, refuse_given, take
+from fastvec.cli.support.opening import load_searchable, native_kind
+from fastvec.cli.support.reading import errors_option
+from fastvec.cli.support.screens import heading, subcommand
+from fastvec.cli.support.tables import delimiter_option, text_column_option
 from fastvec.errors import SettingError
 from fastvec.formats.tags import read_tags
 from fastvec.models.kind import all_kinds
@@ -14,34 +18,47 @@ from fastvec.text.lines import uncut_texts
 from fastvec.text.sources import named_files
 from fastvec.viz import explore
 
-_CORPUS = "The texts of the model's documents, in the order of training; repeatable."
 
-
-@click.command("explore")
+@subcommand(
+    "explore",
+    "fastvec explore model.fv",
+    "fastvec explore lda.fv --corpus reviews.csv --column text",
+)
 @click.argument("vectors")
-@click.option("--corpus", multiple=True, metavar="FILE", help=_CORPUS)
-@options.text_column_option
-@click.option("--delimiter", metavar="MARK", help="Between the corpus's cells.")
-@click.option("--errors", default="strict", help="For bad bytes there: strict, ignore or replace.")
-@click.option("--tags", metavar="FILE", help="The documents' tags, if training was given some.")
-@options.argument_of(explore, "port", "0 takes any that is free.")
-@click.option("--browser/--no-browser", default=True, help="Open the page.")
+@argument_of(explore, "port", "Serve the page on this port; 0 takes any that is free.")
+@click.option("--browser/--no-browser", default=True, help="Open the page in a web browser.")
 @options.documents_option
+@heading("Showing the texts of documents")
+@click.option(
+    "--corpus",
+    multiple=True,
+    metavar="FILE",
+    help="The texts that the model was trained on, in the same order. --encoding is then the "
+    "encoding of these files. Can be repeated.",
+)
+@text_column_option
+@delimiter_option("--delimiter")
+@errors_option
+@click.option(
+    "--tags", metavar="FILE", help="The documents' tags, if the model was trained with --tags."
+)
 @options.vector_options
 def command(
     vectors: str, corpus: list[str], tags: str | None, port: int, browser: bool, **loading: Any
 ) -> None:
-    """Browse words, documents and topics, on a page that only this computer can reach.
+    """VECTORS is a file of vectors, or a model that has some. A model of documents also lets you
+    search them, and a topic model shows its topics.
 
-    With --corpus, --encoding is that of its files.
+    It prints the address of the page, which only this computer can reach, and serves it until you
+    press Ctrl-C.
     """
-    reading = {name: loading.pop(name) for name in ("column", "delimiter", "errors")}
+    reading = take(loading, "column", "delimiter", "errors")
     is_whole = not (loading["documents"] or loading["partial"]) and loading["limit"] is None
     texts: Any = None
     if not corpus:
-        options.refuse_given([*reading, "tags"], "--corpus")
+        refuse_given([*reading, "tags"], "--corpus")
     else:
-        options.refuse_given(["documents", "limit", "partial"], "vectors, without --corpus")
+        refuse_given(["documents", "limit", "partial"], "vectors, without --corpus")
         texts = list(uncut_texts(named_files(corpus), encoding=loading["encoding"], **reading))
     if tags:
         texts = _by_tag(texts, read_tags(tags, loading["encoding"]))

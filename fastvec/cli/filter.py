@@ -9,19 +9,13 @@ from typing import Any, Literal
 
 import click
 
-from fastvec.cli import options
-from fastvec.cli.printing import print_result
+from fastvec.cli.support import options
+from fastvec.cli.support.printing import print_result
+from fastvec.cli.support.screens import GENERAL, heading, subcommand
 from fastvec.filtering.recipe import ModelFile, Recipe, Threshold
 from fastvec.filtering.run import filter_shards
 from fastvec.filtering.shards import is_standard_output
 from fastvec.formats.streams import check_codec, path_name
-
-_OUTPUT = "A folder; a file, for one shard; or - for standard output."
-_CLASSIFIER = "Adds NAME, the likeliest label, and NAME_score; repeatable.  [default NAME: label]"
-_LM = "A language model, which adds NAME; repeatable.  [default NAME: perplexity]"
-_TOKENIZER = "A SentencePiece .model or a tokenizer.json, for the language model NAME or for all."
-_MIN = "Keep records where a label's probability, or a field such as perplexity, is at least X."
-_COLUMN = "The text's field in JSON Lines or Parquet, perhaps nested: meta.body.  [default: text]"
 
 
 def _named(value: str, default: str) -> tuple[str, str]:
@@ -65,22 +59,97 @@ def _threshold(text: str, side: Literal["min", "max"]) -> Threshold:
     raise click.UsageError(f"--{side} takes a score and a number, such as en=0.65; not {text!r}")
 
 
-@click.command("filter")
+@subcommand(
+    "filter",
+    "fastvec filter crawl -o english --classifier language=lid.176.bin --min en=0.65 --lm "
+    "wiki.fv --max perplexity=500",
+)
 @click.argument("shards", nargs=-1, required=True)
-@click.option("-o", "--output", required=True, metavar="PATH", help=_OUTPUT)
-@click.option("--classifier", "classifiers", multiple=True, metavar="[NAME=]FILE", help=_CLASSIFIER)
-@click.option("--lm", "lms", multiple=True, metavar="[NAME=]FILE", help=_LM)
-@click.option("--tokenizer", "tokenizers", multiple=True, metavar="[NAME=]FILE", help=_TOKENIZER)
-@click.option("--ccnet", is_flag=True, help="Normalise the language models' text as CCNet does.")
-@click.option("--min", "least", multiple=True, metavar="SCORE=X", help=_MIN)
-@click.option("--max", "most", multiple=True, metavar="SCORE=X", help="Or at most X. Both repeat.")
-@click.option("--column", metavar="NAME", help=_COLUMN)
-@click.option("--encoding", default="utf-8", help="Of text and JSON Lines. The output is UTF-8.")
-@click.option("--to-jsonl", is_flag=True, help="Write plain text as JSON Lines, with its scores.")
-@click.option("--skip-bad", is_flag=True, help="Count bad records and go on, in place of stopping.")
-@click.option("--overwrite", is_flag=True, help="Replace outputs that were made in another way.")
-@click.option("--workers", type=int, help="Processes.  [default: all CPUs]")
-@click.option("--ray", metavar="ADDRESS", help="Share the shards over this Ray cluster; or local.")
+@options.output_option(
+    required=True,
+    metavar="PATH",
+    help="Write the records that pass to this folder. It may be a file if there is one shard, or "
+    "- for standard output.",
+)
+@click.option(
+    "--classifier",
+    "classifiers",
+    multiple=True,
+    metavar="[NAME=]FILE",
+    help="Score with this classifier. Each record gains the fields NAME, its likeliest label, "
+    "and NAME_score, that label's probability. NAME is label unless you give it. Can be "
+    "repeated.",
+)
+@click.option(
+    "--lm",
+    "lms",
+    multiple=True,
+    metavar="[NAME=]FILE",
+    help="Score with this language model. Each record gains the field NAME, which holds its "
+    "perplexity. NAME is perplexity unless you give it. Can be repeated.",
+)
+@click.option(
+    "--min",
+    "least",
+    multiple=True,
+    metavar="SCORE=X",
+    help="Keep only records whose SCORE is at least X. SCORE is a field, or a label, which "
+    "stands for its probability. Can be repeated.",
+)
+@click.option(
+    "--max",
+    "most",
+    multiple=True,
+    metavar="SCORE=X",
+    help="Keep only records whose SCORE is at most X. Can be repeated.",
+)
+@heading("Preparing text for language models")
+@click.option(
+    "--tokenizer",
+    "tokenizers",
+    multiple=True,
+    metavar="[NAME=]FILE",
+    help="Cut text into the subwords of this tokenizer.json or SentencePiece model, for the "
+    "language model NAME or else for all of them. Can be repeated.",
+)
+@click.option(
+    "--ccnet",
+    is_flag=True,
+    help="Normalise the text as CCNet does, which its language models expect.",
+)
+@heading("Reading and writing shards")
+@click.option(
+    "--column",
+    metavar="NAME",
+    help="The field that holds the text in JSON Lines or Parquet. It may be nested, as in "
+    "meta.body.  [default: text]",
+)
+@click.option(
+    "--encoding",
+    default="utf-8",
+    help="The encoding of text and JSON Lines files. The output is always UTF-8.",
+)
+@click.option(
+    "--to-jsonl", is_flag=True, help="Write plain text as JSON Lines, so that its scores are kept."
+)
+@click.option(
+    "--skip-bad",
+    is_flag=True,
+    help="Count and drop records that cannot be read, in place of stopping at the first.",
+)
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace outputs that were made from other inputs, models or settings.",
+)
+@heading(GENERAL)
+@click.option("--workers", type=int, help="How many processes to use.  [default: all CPUs]")
+@click.option(
+    "--ray",
+    metavar="ADDRESS",
+    help="Share the shards out over the Ray cluster at this address. The address local starts "
+    "one on this machine.",
+)
 @options.reporting_options
 def command(
     shards: list[str],
@@ -97,13 +166,11 @@ def command(
     as_json: bool,
     **running: Any,
 ) -> None:
-    """Score the records of text, JSON Lines or Parquet files, and keep those that pass.
+    """SHARDS are text, JSON Lines or Parquet files, or folders or globs of them. Classifiers and
+    language models score each record, and those that pass every --min and --max are written with
+    their scores. If you run the command again, it skips the shards that are done.
 
-    \b
-    fastvec filter crawl -o english --classifier language=lid.176.ftz \\
-        --min en=0.65 --lm wiki.fv --max perplexity=500
-
-    SHARDS are files, folders or globs. A second run skips those that are done.
+    It prints how many records were kept, and how many each threshold dropped.
     """
     thresholds = (
         *(_threshold(each, "min") for each in least),

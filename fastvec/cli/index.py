@@ -6,29 +6,44 @@ from typing import Any
 
 import click
 
-from fastvec.cli import options
-from fastvec.cli.keeping import rescuing
-from fastvec.cli.opening import load_words_or_documents
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import argument_of
+from fastvec.cli.support.keeping import rescuing
+from fastvec.cli.support.opening import load_words_or_documents
+from fastvec.cli.support.screens import subcommand
 from fastvec.formats.output import check_output
 from fastvec.vectors.vector_index import VectorIndex
 
 logger = logging.getLogger(__name__)
 
-_option = partial(options.argument_of, VectorIndex)
-_EXPANSION = "Candidates that a search keeps.  [default: enough for a recall of 0.96]"
+_option = partial(argument_of, VectorIndex)
 
 
-@click.command("index")
+@subcommand("index", "fastvec index model.fv -o index.fv")
 @click.argument("vectors")
-@click.option("-o", "--output", required=True, metavar="FILE", help="A .fv file.")
-@_option("connectivity", "Links from each vector.")
-@_option("expansion", _EXPANSION, type=int)
+@options.output_option(required=True, help="Save the vectors and their index to this .fv file.")
 @options.documents_option
+@_option(
+    "connectivity",
+    "How many links lead from each vector to its neighbours. More links find more of the true "
+    "neighbours, and take more memory.",
+)
+@_option(
+    "expansion",
+    "How many candidates a search keeps as it goes. More are slower, and more exact.  [default: "
+    "enough for a recall of 0.96]",
+    type=int,
+)
 @options.vector_options
 @options.workers_option
 @options.quiet_option
 def command(vectors: str, output: str, **given: Any) -> None:
-    """Save vectors with an index for approximate search, which `similar` and `explore` use."""
+    """VECTORS is a file of vectors, or a model that has some. `fastvec similar` and `fastvec
+    explore` take the saved file in its place, and then search by the index.
+
+    At the end it reports the recall on standard error. That is the share of the ten true neighbours
+    that a search finds.
+    """
     check_output(output, ["native"], [vectors])
     settings = {name: given.pop(name) for name in ("connectivity", "expansion", "workers")}
     index = VectorIndex(load_words_or_documents(vectors, **given), **settings)

@@ -8,9 +8,11 @@ import click
 from fastvec._base.facade import inner
 from fastvec._core import ISAS
 from fastvec._version import __version__
-from fastvec.cli import options
-from fastvec.cli.opening import holds_index, load_whole
-from fastvec.cli.printing import print_json, print_table
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import argument_of
+from fastvec.cli.support.opening import holds_index, load_whole
+from fastvec.cli.support.printing import print_json, print_table
+from fastvec.cli.support.screens import subcommand
 from fastvec.engine.learned import Learned
 from fastvec.evaluation._bench import hardware
 from fastvec.formats.streams import path_name
@@ -23,14 +25,19 @@ from fastvec.vectors.storage.subwords import NgramHashing
 _FIRST_WORDS = 8
 
 
-@click.command("info")
+@subcommand("info", "fastvec info model.fv --verify", "fastvec info")
 @click.argument("file", required=False)
-@options.argument_of(load_vectors, "verify", "Check a native file's checksums.")
+@argument_of(load_vectors, "verify", "Check a .fv file's checksums, to find any damage.")
 @options.partial_option
 @options.encoding_option
 @options.json_option
 def command(file: str | None, as_json: bool, **loading: Any) -> None:
-    """Describe a model or vector file; or, without one, this installation."""
+    """FILE is a model, a file of vectors or a saved corpus. The command prints its kind, its size
+    and the settings that it was made with.
+
+    Without a FILE, it prints fastvec's version, this machine's processor and the instruction set
+    that training uses.
+    """
     facts = _describe(file, **loading)
     if as_json:
         print_json(facts)

@@ -7,17 +7,25 @@ import sys
 import click
 
 from fastvec._base import gensim_report
+from fastvec.cli.support.screens import subcommand
 
 
-@click.command("run", no_args_is_help=True, context_settings={"allow_interspersed_args": False})
-@click.option("-m", "is_module", is_flag=True, help="SCRIPT is a module, as for python -m.")
+@subcommand(
+    "run",
+    "fastvec run train.py --epochs 5",
+    no_args_is_help=True,
+    context_settings={"allow_interspersed_args": False},
+)
+@click.option(
+    "-m", "is_module", is_flag=True, help="SCRIPT is the name of a module, as for python -m."
+)
 @click.argument("script")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(is_module: bool, script: str, arguments: tuple[str, ...]) -> None:
-    """Run a gensim program, unchanged, with fastvec's models in place of gensim's slow ones.
+    """SCRIPT runs as `python SCRIPT ARGUMENTS` would run it, but with fastvec's models in place of
+    gensim's slow ones.
 
-    It runs as `python SCRIPT ARGUMENTS` would. At the end, standard error says what was sped up,
-    and what was left to gensim.
+    At the end, standard error says what was sped up, and what was left to gensim.
     """
     # Python itself takes over this process, and finds `sitecustomize` in that folder.
     folders = filter(None, [gensim_report.CHILDREN, os.environ.get("PYTHONPATH")])

@@ -11,29 +11,59 @@ import click
 from fastvec._base.machine import thread_count
 from fastvec._base.types import Splitter
 from fastvec._ngrams import START, UNKNOWN
-from fastvec.cli import options
-from fastvec.cli.opening import load_language_model
-from fastvec.cli.printing import print_lines, print_result, silence_progress
+from fastvec.cli.support import options
+from fastvec.cli.support.opening import load_language_model
+from fastvec.cli.support.printing import print_lines, print_result, silence_progress
+from fastvec.cli.support.reading import file_options, read_like, subwords_option
+from fastvec.cli.support.screens import heading, subcommand
 from fastvec.models.language.base import Scored, scorer_of
 from fastvec.models.language.lexicon import Lexicon
 from fastvec.models.language.mixture import MixtureLM
 from fastvec.text.sources import named_files
 
 _UNITS = ("corpus", "document", "word")
-_PER_HELP = "One summary; a row of log10 probability and perplexity for each line; or each word's."
 
 
-@click.command("score")
+@subcommand(
+    "score",
+    "fastvec score lm.fv test.txt",
+    'fastvec score lm.fv --text "the market fell" --per word',
+)
 @click.argument("model")
 @click.argument("corpus", nargs=-1)
-@click.option("--text", "texts", multiple=True, help="A sentence, in place of CORPUS; repeatable.")
-@click.option("--per", type=click.Choice(_UNITS), default="corpus", help=_PER_HELP)
-@click.option("--mix", multiple=True, metavar="MODEL", help="Mix with this model; repeatable.")
-@click.option("--validation", metavar="FILE", help="Text to tune the mixture's weights on.")
-@click.option("--bos/--no-bos", default=True, help="Take a line to start a sentence.")
-@click.option("--eos/--no-eos", default=True, help="Predict the end of each line.")
-@options.subwords_option
-@options.encoding_options
+@click.option(
+    "--text",
+    "texts",
+    multiple=True,
+    help="Score this sentence, in place of CORPUS. Can be repeated.",
+)
+@click.option(
+    "--per",
+    type=click.Choice(_UNITS),
+    default="corpus",
+    help="How much detail to print: one summary, each line's log10 probability and perplexity, "
+    "or each word's log10 probability.",
+)
+@click.option(
+    "--bos/--no-bos",
+    default=True,
+    help="Take each line to be the start of a sentence. Turn this off for fragments.",
+)
+@click.option(
+    "--eos/--no-eos",
+    default=True,
+    help="Also score the end of the sentence after each line. Turn this off for fragments.",
+)
+@subwords_option
+@heading("Mixing several models")
+@click.option(
+    "--mix",
+    multiple=True,
+    metavar="MODEL",
+    help="Mix this model's probabilities with those of the first. Can be repeated.",
+)
+@click.option("--validation", metavar="FILE", help="Tune the weights of the mixture on this text.")
+@file_options
 @options.workers_option
 @options.json_option
 def command(
@@ -50,7 +80,12 @@ def command(
     as_json: bool,
     **decoding: Any,
 ) -> None:
-    """Score text with a language model (.fv, ARPA or KenLM). A line is a sentence."""
+    """MODEL is a language model: a .fv, ARPA or KenLM file. CORPUS is a file, folder, glob or URL,
+    or - for standard input. Each line is one sentence.
+
+    It prints the perplexity, with and without the words that the model does not know. The lower it
+    is, the better the model predicts the text.
+    """
     if bool(corpus) == bool(texts):
         raise click.UsageError("give CORPUS files, or - for standard input, or else --text")
     if validation and not mix:
@@ -59,7 +94,7 @@ def command(
     models = [load_language_model(name, tokenizer) for name in (model, *mix)]
     scorer = MixtureLM(models) if mix else models[0]
     scorer.workers, lexicon = workers, scorer_of(scorer).lexicon
-    read = partial(options.read_like, like=lexicon.text_settings, workers=workers, drops=False)
+    read = partial(read_like, like=lexicon.text_settings, workers=workers, drops=False)
     if validation:
         scorer.fit(read(validation, **decoding))
     given = read(named_files(corpus), **decoding) if corpus else read(iter(texts))

@@ -8,10 +8,13 @@ import click
 
 from fastvec._base.facade import inner
 from fastvec._base.types import Token
-from fastvec.cli import options
-from fastvec.cli.opening import WITH_DOCUMENT_VECTORS, native_kind
-from fastvec.cli.printing import print_result, silence_progress
-from fastvec.cli.searching import Documents, open_searcher, search_options
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import refuse_given
+from fastvec.cli.support.opening import WITH_DOCUMENT_VECTORS, native_kind
+from fastvec.cli.support.printing import print_result, silence_progress
+from fastvec.cli.support.reading import file_options
+from fastvec.cli.support.screens import heading, subcommand
+from fastvec.cli.support.searching import Documents, open_searcher, query_options, search_options
 from fastvec.errors import warn
 from fastvec.formats.delimited import Columns
 from fastvec.formats.judgements import read_queries
@@ -26,12 +29,18 @@ _SHOWN_WORDS, _SHOWN_CHARACTERS = 12, 120
 logger = logging.getLogger(__name__)
 
 
-@click.command("search")
+@subcommand(
+    "search",
+    'fastvec search bm25.fv "a late goal wins the cup" -n 5',
+    'fastvec search bm25.fv "the market fell" --corpus reviews.csv --column text --ids id',
+)
 @click.argument("model")
 @click.argument("text", nargs=-1)
-@search_options
 @options.topn_option
-@options.encoding_options
+@query_options
+@heading("Choosing the documents and the method")
+@search_options
+@file_options
 @options.workers_option
 @options.json_option
 def command(
@@ -51,17 +60,21 @@ def command(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """List the documents that are most like a text: a model's own, or those of --corpus.
+    """TEXT is the query. MODEL is a BM25, LSI, LDA or doc2vec model, which searches the documents
+    that it was trained on; or it is word vectors, which search the documents of --corpus.
 
-    With --corpus, the start of each document is shown. A BM25 index searches its own documents,
-    and a static sentence model takes mean vectors. Any other model alone searches --corpus by Word
-    Mover's Distance, unless --by says otherwise.
-    With --fuse, each model searches its own documents if it has some, or else by mean vectors.
+    Given --corpus, a BM25 index still searches its own documents, and a static sentence model
+    compares mean vectors. Any other model searches by Word Mover's Distance, unless --by says
+    otherwise. With --fuse, each model searches its own documents if it has some, and otherwise
+    compares mean vectors.
+
+    It prints each document's number or tag and its score, the best first. With --corpus, it also
+    shows how each document starts.
     """
     if bool(text) == bool(queries):
         raise click.UsageError("give either a TEXT to search for, or --queries FILE")
     if not queries:
-        options.refuse_given(["query_columns"], "--queries")
+        refuse_given(["query_columns"], "--queries")
     is_wmd_usual = bool(corpus) and not by and not fuse
     if is_wmd_usual and native_kind(model) in WITH_DOCUMENT_VECTORS:
         logger.info("searching by Word Mover's Distance; --by own searches the model's documents")

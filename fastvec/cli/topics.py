@@ -4,22 +4,27 @@ import click
 
 from fastvec._base.frames import columns_of
 from fastvec._base.matches import Matches
-from fastvec.cli import options
-from fastvec.cli.opening import load_model
-from fastvec.cli.printing import as_records, print_result
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import argument_of
+from fastvec.cli.support.opening import load_model
+from fastvec.cli.support.printing import as_records, print_result
+from fastvec.cli.support.screens import subcommand
 from fastvec.formats.table_writing import check_table_output, write_table
 from fastvec.models.topics.lda import LDA
 
 
-@click.command("topics")
+@subcommand("topics", "fastvec topics lda.fv -n 5 -o topics.csv")
 @click.argument("model")
-@options.argument_of(LDA.topics, "topn", "Words for each topic.", "-n")
-@click.option("-o", "--output", metavar="FILE", help="Also write a .csv, .tsv or .parquet table.")
+@argument_of(LDA.topics, "topn", "How many words to list for each topic.", "-n")
+@options.output_option(
+    help="Also write the words and their weights to this .csv, .tsv or .parquet table."
+)
 @options.json_option
 def command(model: str, topn: int, output: str | None, as_json: bool) -> None:
-    """List the main words of each topic of an LDA or LSI model.
+    """MODEL is from `fastvec train lda` or `fastvec train lsi`.
 
-    An LSI topic is an axis, and the words at its other end come after "vs".
+    It prints a line for each topic, with its number and its words. An LSI topic is an axis with two
+    ends, so the words at its other end come after "vs".
     """
     if output:
         check_table_output(output, [model])

@@ -6,8 +6,10 @@ from typing import Any
 import click
 import numpy as np
 
-from fastvec.cli.keeping import rescuing
-from fastvec.cli.printing import silence_progress
+from fastvec.cli.support.flags import count_option
+from fastvec.cli.support.keeping import rescuing
+from fastvec.cli.support.printing import silence_progress
+from fastvec.cli.support.screens import GENERAL, heading, subcommand
 from fastvec.engine.run import run
 from fastvec.engine.warm_start import RunStart
 from fastvec.formats.output import check_stream_output
@@ -27,24 +29,53 @@ _LINE_END = "</s>"  # the original's row 0, which it never trains
 _BYTES = "surrogateescape"  # the original takes any
 
 
-@click.command("word2vec", no_args_is_help=True)
-@click.option("-train", required=True, metavar="FILE", help="The text.")
-@click.option("-output", metavar="FILE", help="The vectors, or the classes.")
-@click.option("-size", "vector_size", default=100, help="Numbers in a vector.")
-@click.option("-window", default=5, help="The farthest neighbour on each side.")
-@click.option("-sample", default=1e-3, help="Thin out words that are a larger share of the text.")
-@click.option("-hs", default=0, help="1 for hierarchical softmax.")
-@click.option("-negative", default=5, help="Noise words for each prediction; 0 for none.")
-@click.option("-threads", "workers", default=12, help="Threads.")
-@click.option("-iter", "epochs", default=5, help="Passes over the text.")
-@click.option("-min-count", default=5, help="Leave out words that occur less often.")
-@click.option("-alpha", type=float, help="The first rate.  [default: 0.05; for skip-gram 0.025]")
-@click.option("-classes", type=click.IntRange(0), default=0, help="Write so many classes instead.")
+@subcommand(
+    "word2vec",
+    "fastvec word2vec -train corpus.txt -output vectors.bin -cbow 0 -size 200 -binary 1",
+    no_args_is_help=True,
+)
+@click.option("-train", required=True, metavar="FILE", help="Train on this text.")
+@click.option("-output", metavar="FILE", help="Write the vectors, or the classes, to this file.")
+@click.option("-binary", default=0, help="1 writes the vectors in binary, and 0 as text.")
+@click.option("-cbow", default=1, help="1 trains CBOW, and 0 trains skip-gram.")
+@click.option("-size", "vector_size", default=100, help="How many numbers each vector has.")
+@click.option(
+    "-window", default=5, help="How many words on each side of a word count as its context."
+)
+@click.option("-iter", "epochs", default=5, help="How many passes to make over the text.")
+@click.option("-min-count", default=5, help="Leave out words that occur less often than this.")
+@heading("More settings of the model")
+@click.option(
+    "-sample",
+    default=1e-3,
+    help="Skip some uses of the words that make up a larger share of the text than this.",
+)
+@click.option(
+    "-negative",
+    default=5,
+    help="How many random words to contrast with each right one; 0 turns negative sampling off.",
+)
+@click.option("-hs", default=0, help="1 turns hierarchical softmax on.")
+@click.option(
+    "-alpha", type=float, help="The first learning rate.  [default: 0.05, or 0.025 for skip-gram]"
+)
+@heading("Vocabulary and classes")
+@click.option("-save-vocab", metavar="FILE", help="Write the words and their counts to this file.")
+@click.option(
+    "-read-vocab",
+    metavar="FILE",
+    help="Take the words and their counts from this file, in place of counting the text.",
+)
+@count_option(
+    "-classes",
+    least=0,
+    default=0,
+    help="Cluster the words into this many classes, and write each word's class in place of its "
+    "vector.",
+)
+@heading(GENERAL)
+@click.option("-threads", "workers", default=12, help="How many threads to use.")
 @click.option("-debug", default=2, help="0 shows no progress.")
-@click.option("-binary", default=0, help="1 writes the vectors in binary.")
-@click.option("-save-vocab", metavar="FILE", help="Write the words and their counts here.")
-@click.option("-read-vocab", metavar="FILE", help="Take them from here, not from the text.")
-@click.option("-cbow", default=1, help="0 for skip-gram.")
 def command(
     train: str,
     output: str | None,
@@ -55,7 +86,9 @@ def command(
     read_vocab: str | None,
     **settings: Any,
 ) -> None:
-    """Train with the flags, defaults and output files of the original word2vec.c."""
+    """It has the original program's flags, defaults and output files, so a script that calls
+    word2vec can call `fastvec word2vec` in its place. Progress goes to standard error.
+    """
     if not (output or save_vocab):
         raise click.UsageError("give -output or -save-vocab, or nothing would be written")
     if output and save_vocab and os.path.realpath(output) == os.path.realpath(save_vocab):

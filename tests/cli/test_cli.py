@@ -301,6 +301,7 @@ def test_demo(cli):
         ("score v.fv corpus.txt", "no language model"),
         ("score v.fv", "--text"),
         ("convert v.fv v.arpa", ".vec"),
+        ("phrases corpus.txt --apply v.fv --more-stopwords english", "drop those options"),
         ("train glow corpus.txt", "glow"),
         ("similar v.fv w1x", "did you mean 'w1'"),
         ("similar corpus.txt w1", "not a vector file"),
@@ -328,3 +329,10 @@ def test_importing_and_help_load_no_numpy():
         "finally: assert 'numpy' not in sys.modules"
     )
     assert b"word2vec" in subprocess.check_output([sys.executable, "-c", program])
+
+
+def test_a_repeated_list_of_words_is_joined(cli):
+    start = "axis", "v.fv", "--positive", "w1", "--json"
+    joined = cli(*start, "--negative", "w2,w3")
+    assert joined[0] == 0 and joined == cli(*start, "--negative", "w2", "--negative", "w3")
+    assert joined != cli(*start, "--negative", "w3")

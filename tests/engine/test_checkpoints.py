@@ -15,7 +15,7 @@ import pytest
 import fastvec
 from fastvec import Doc2Vec, Word2Vec
 from fastvec.cli import main
-from fastvec.cli.options import flag
+from fastvec.cli.support.flags import flag
 from fastvec.engine import hogwild, rounds
 from fastvec.engine.checkpoints import Checkpoints, checked_interval
 from fastvec.formats.native import read_native

@@ -15,7 +15,7 @@ import pytest
 import fastvec
 from fastvec import Corpus, _core
 from fastvec._base.settings import OneOf
-from fastvec.cli.options import flag
+from fastvec.cli.support.flags import flag
 from fastvec.models.base import Model
 from fastvec.models.kind import all_kinds
 from tests.measures import answers, has, slow_but, topic_purity, weights_of, words_of

@@ -69,7 +69,7 @@ def _read_fasttext(
 
 @declare(
     LearnedClassifier,
-    Command("classifier", "Label texts, as fastText's supervised mode does."),
+    Command("classifier", "Train a text classifier, as fastText's supervised mode does."),
     check=_check,
     foreign=(is_classifier, _read_fasttext),
 )

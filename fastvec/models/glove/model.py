@@ -19,7 +19,7 @@ from fastvec.vectors.keyed_vectors import KeyedVectors
 
 @declare(
     GloveEmbedding,
-    Command("glove", "Vectors that fit the logarithms of co-occurrence counts.", is_compared=True),
+    Command("glove", "Train word vectors by GloVe.", is_compared=True),
 )
 class GloVe(Model[GloveEmbedding]):
     """Word vectors whose dot products fit the logarithms of co-occurrence counts."""

@@ -34,7 +34,7 @@ class NodeEmbedding(WindowEmbedding):
 
 @declare(
     NodeEmbedding,
-    Command("node2vec", "Vectors of a graph's nodes, from walks."),
+    Command("node2vec", "Train a vector for each node of a graph."),
     check=check_window,
 )
 class Node2Vec(Model[WindowEmbedding]):

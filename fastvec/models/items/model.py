@@ -23,7 +23,7 @@ from fastvec.text.corpus import Source
 
 @declare(
     ItemEmbedding,
-    Command("item2vec", "Vectors of products, to recommend them with.", is_compared=True),
+    Command("item2vec", "Train product vectors, to recommend with.", is_compared=True),
     check=check_window,
 )
 class Item2Vec(Word2Vec):

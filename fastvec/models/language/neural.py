@@ -67,7 +67,7 @@ def _blas_threads(n_threads: int) -> Any:
     return blas_threads(min(n_threads, thread_count(None)))
 
 
-@declare(LearnedNetwork, Command("nnlm", "A feed-forward neural language model."))
+@declare(LearnedNetwork, Command("nnlm", "Train a small neural language model."))
 class NeuralLM(LanguageModel[LearnedNetwork]):
     """Predicts each word from the vectors of the few before it. Rarer words become "<unk>"."""
 

@@ -162,7 +162,7 @@ def _check(settings: Settings) -> None:
 
 @declare(
     LearnedNgrams,
-    Command("ngram", "An n-gram language model."),
+    Command("ngram", "Train an n-gram language model."),
     check=_check,
     foreign=(_is_foreign, _read_foreign),
 )

@@ -78,7 +78,7 @@ class InvertedIndex(Learned):
         return cls(settings, words, documents, postings, TextSettings.read(file, tokenizer))
 
 
-@declare(InvertedIndex, Command("bm25", "An index to search documents by.", cutting=_CUTTING))
+@declare(InvertedIndex, Command("bm25", "Index documents for keyword search.", cutting=_CUTTING))
 class BM25(Model[InvertedIndex]):
     """Ranks documents by the words that they share with a query. Rare words count for most.
 

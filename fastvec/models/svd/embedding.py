@@ -30,7 +30,7 @@ class SvdVectors(Embedding):
 
 @declare(
     SvdVectors,
-    Command("svd", "Word vectors from the SVD of weighted co-occurrence counts.", is_compared=True),
+    Command("svd", "Make word vectors by factorising a table of counts.", is_compared=True),
 )
 class SVDEmbedding(Model[SvdVectors]):
     """A word-context matrix's left singular vectors, scaled by a power of its singular values."""

@@ -41,7 +41,7 @@ class LsiVectors(Embedding):
         return {name: (size,) for name, size in sizes.items()}
 
 
-@declare(LsiVectors, Command("lsi", "Term and document vectors from the SVD of their matrix."))
+@declare(LsiVectors, Command("lsi", "Find word and document vectors together."))
 class LSI(Model[LsiVectors]):
     """The weighted term-document matrix is nearly U S V'. `wv` holds U S, and `dv` holds V S."""
 

@@ -80,7 +80,7 @@ class Topics(Embedding):
         return np.concatenate([table[:0, :n_topics], *in_order(fold_in, some, n_threads)])
 
 
-@declare(Topics, Command("lda", "Topics, and each document's mixture of them."))
+@declare(Topics, Command("lda", "Find topics, and each document's mixture of them."))
 class LDA(Model[Topics]):
     """Topics by collapsed Gibbs sampling. `dv` holds P(topic | document); `wv`, P(topic | word).
 

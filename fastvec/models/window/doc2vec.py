@@ -50,7 +50,7 @@ def _check(settings: Settings) -> None:
         )
 
 
-@declare(DocumentEmbedding, Command("doc2vec", "A vector for each document."), check=_check)
+@declare(DocumentEmbedding, Command("doc2vec", "Train document vectors."), check=_check)
 class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
     """A vector for each document, learned by predicting the document's words."""
 

@@ -154,7 +154,7 @@ def _check(settings: Settings) -> None:
 
 @declare(
     SubwordEmbedding,
-    Command("fasttext", "word2vec with character n-grams, for unseen words too.", is_compared=True),
+    Command("fasttext", "Train word vectors that cover unseen words too.", is_compared=True),
     check=_check,
     foreign=(bin_file.is_word_model, read_fasttext_model),
     trains_on_cluster=True,

@@ -30,11 +30,12 @@ class WordEmbedding(WindowEmbedding):
 @declare(
     WordEmbedding,
     Command(
-        "skipgram", "word2vec, predicting from each neighbour.", {"architecture": "skipgram"}, True
+        "skipgram",
+        "Train word vectors by word2vec's skip-gram.",
+        {"architecture": "skipgram"},
+        True,
     ),
-    Command(
-        "cbow", "word2vec, predicting from the neighbours' mean.", {"architecture": "cbow"}, True
-    ),
+    Command("cbow", "Train word vectors by word2vec's CBOW.", {"architecture": "cbow"}, True),
     check=check_window,
     trains_on_cluster=True,
 )

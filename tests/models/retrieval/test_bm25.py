@@ -79,6 +79,7 @@ def test_threads_answer_a_large_batch_in_order(topic_lines):
     [
         ([], [0, 1, 2]),
         (["--keep-case"], [0, 1]),
+        (["--no-lowercase"], [0, 1]),
         (["--tokenizer", "whitespace"], [0, 2]),
         (["--token-pattern", r"\w+,?"], [0, 2]),
     ],

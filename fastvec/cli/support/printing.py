@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from fastvec._base.frames import Columns
 from fastvec._base.types import Token
 from fastvec.errors import FastvecWarning
 from fastvec.text.tokenizers import printable
@@ -105,3 +106,35 @@ def as_records(neighbours: Iterable[tuple[Token, float]]) -> list[dict[str, Any]
 def print_neighbours(neighbours: Sequence[tuple[Token, float]], as_json: bool) -> None:
     rows = [(key, f"{score:.4f}") for key, score in neighbours]
     print_result(as_records(neighbours), rows, as_json)
+
+
+def records_of(columns: Columns) -> list[dict[str, Any]]:
+    lists = (each.tolist() if hasattr(each, "tolist") else each for each in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+
+
+def print_records(records: list[dict[str, Any]], as_json: bool) -> None:
+    """A table leaves out the lists of neighbours, which are too long for one."""
+    if as_json:
+        print_json(records)
+    elif records:
+        names = [name for name in records[0] if "neighbours" not in name]
+        print_table([names, *([_shown(name, each[name]) for name in names] for each in records)])
+
+
+def _shown(name: str, cell: Any) -> Any:
+    if not isinstance(cell, float):
+        return cell
+    return f"{cell:.2g}" if name.endswith("_value") else f"{cell:.3f}"
+
+
+def from_to(interval: tuple[float, float]) -> str:
+    return "{:.3f} to {:.3f}".format(*interval)
+
+
+def with_interval(value: float, interval: tuple[float, float], decimals: int = 3) -> str:
+    return f"{value:.{decimals}f}" + ("" if math.isnan(interval[0]) else f"  ({from_to(interval)})")
+
+
+def with_commas(*counts: int) -> list[str]:
+    return [f"{count:,}" for count in counts]

@@ -9,7 +9,7 @@ from typing import Any
 from fastvec._base.facade import inner
 from fastvec._base.machine import thread_count
 from fastvec._base.types import Token
-from fastvec.cli.options import is_language, stop_lists
+from fastvec.cli.support.reading import is_language, stop_lists
 from fastvec.counts.word_counts import count_by_document
 from fastvec.errors import FastvecError, FileError
 from fastvec.formats.output import output_format
@@ -24,8 +24,9 @@ _INPUT_OPTIONS = "tags", "validation", "vectors", "freeze_words"
 _FAILURES = FastvecError, OSError, MemoryError
 
 
-def input_files(names: Iterable[str | None], given: dict[str, Any]) -> list[str]:
+def input_files(names: Iterable[str | None], given: dict[str, Any] | None = None) -> list[str]:
     """All that a command reads: what those names stand for, and what its options name."""
+    given = given or {}
     lists = [name for name in stop_lists(given) if not is_language(name)]
     connectors = map(given.get, ("connector_words", "phrase_connector_words"))
     lists += [name for name in connectors if name != "english"]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fastvec import datasets
-from fastvec.cli.printing import print_table
+from fastvec.cli.support.printing import from_to, print_table, with_commas
 from fastvec.evaluation import LabellingResult, Result, labelling
 from fastvec.evaluation._sets import NamedSet, read_sets
 from fastvec.formats.delimited import Columns
@@ -71,8 +71,8 @@ def print_scores(results: dict[str, LabellingResult], by_label: bool) -> None:
     ]
     rows = [header]
     for name, result in results.items():
-        interval = "{:.3f} to {:.3f}".format(*result.interval)
-        counts = [f"{result.coverage:.1%}", f"{result.used:,}", f"{result.malformed:,}"]
+        interval = from_to(result.interval)
+        counts = [f"{result.coverage:.1%}", *with_commas(result.used, result.malformed)]
         rows.append([name, *_cells(result), interval, *counts])
         parts = result.by_label if by_label else {}
         rows += [[f"  {label}", *_cells(each), *[""] * 4] for label, each in parts.items()]

@@ -8,7 +8,9 @@ import click
 
 from fastvec._base.facade import inner, wrap
 from fastvec._base.types import Token
-from fastvec.cli import options
+from fastvec.cli.support.flags import refuse_given, together
+from fastvec.cli.support.screens import heading
+from fastvec.cli.support.tables import column_option
 from fastvec.formats.edges import whole_number
 from fastvec.formats.tables import table_suffix
 from fastvec.text.corpus import Corpus
@@ -19,13 +21,28 @@ from fastvec.text.vocabulary import Vocabulary
 _NAMES = "group", "item", "order", "gap", "date_format"
 _FOR_TEXT = *CUTTING, "more_stopwords", "column", "errors", "memory", "temp_dir"
 
-event_options = options.together(
-    options.column_option("--group", help="In a table of events, the column of users or sessions."),
-    options.column_option("--item", help="The column of items. Columns may be numbers, from 0."),
-    options.column_option("--order", help="The column of times.  [default: the rows' order]"),
-    click.option("--gap", metavar="TIME", help="Cut a group at a longer pause, such as 30min."),
+event_options = together(
+    heading("Reading a table of events"),
+    column_option(
+        "--group",
+        help="The column that says whose event each row is: a user, a session or a basket. Give "
+        "a column's name, or its number from 0.",
+    ),
+    column_option("--item", help="The column of items."),
+    column_option(
+        "--order",
+        help="The column of times, by which a group's events are sorted.  [default: the order of "
+        "the rows]",
+    ),
     click.option(
-        "--date-format", metavar="LAYOUT", help="Such as %d/%m/%Y.  [default: by content]"
+        "--gap",
+        metavar="TIME",
+        help="Split a group wherever it pauses for longer than this, such as 30min.",
+    ),
+    click.option(
+        "--date-format",
+        metavar="LAYOUT",
+        help="How the times are written, such as %d/%m/%Y.  [default: found from the file]",
     ),
 )
 
@@ -46,7 +63,7 @@ def take_source(names: Iterable[str], given: dict[str, Any], needs_columns: bool
         return named_files(names)
     if columns["group"] is None or columns["item"] is None:
         raise click.UsageError("a table of events needs both --group and --item")
-    options.refuse_given(_FOR_TEXT, "text, not for a table of events")
+    refuse_given(_FOR_TEXT, "text, not for a table of events")
     layout = {name: given[name] for name in ("delimiter", "encoding")}
     return Corpus.from_events(named_files(names), **columns, **layout)
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from fastvec.cli import options
-from fastvec.cli.printing import print_result, silence_progress
-from fastvec.cli.searching import Documents, open_searcher
+from fastvec.cli.support.flags import those_given
+from fastvec.cli.support.printing import from_to, print_result, silence_progress, with_commas
+from fastvec.cli.support.searching import Documents, open_searcher
 from fastvec.evaluation import RetrievalResult, retrieval
 from fastvec.evaluation._judged import with_ids
 from fastvec.formats.judgements import read_queries
-from fastvec.text.sources import find_files
+from fastvec.text.sources import files_of, named_files
 
 SEARCH_OPTIONS = (
     "queries",
@@ -39,13 +39,13 @@ def evaluate_search(
     if not given["queries"]:
         raise click.UsageError("--kind retrieval needs --queries, the texts that were judged")
     silence_progress()
-    names, encoding = [name for each in sets for name in find_files(each)], layout["encoding"]
+    names, encoding = files_of(named_files(sets)), layout["encoding"]
     asked = read_queries(given["queries"], encoding, None, given["query_columns"])
     queries = with_ids(asked, given["queries"])
     documents = Documents(given["corpus"], given["column"], given["ids"], encoding=encoding)
     ways = given["by"], given["weight"], given["weighting"]
     searcher = open_searcher([model, *given["fuse"]], documents, *ways, **loading)
-    cuts = {name: given[name] for name in options.those_given(["topn", "depth"])}
+    cuts = {name: given[name] for name in those_given(["topn", "depth"])}
     results = {
         name: retrieval(searcher, queries, name, ids=documents.ids, **cuts, **layout)
         for name in names
@@ -66,8 +66,8 @@ def _rows(name: str, result: RetrievalResult) -> list[list[str]]:
         f"recall@{result.topn}": (result.recall, result.recall_interval),
         f"mrr@{result.topn}": (result.mrr, result.mrr_interval),
     }
-    counts = [f"{count:,}" for count in (result.used, result.unknown, result.malformed)]
+    counts = with_commas(result.used, result.unknown, result.malformed)
     return [
-        [name, measure, f"{score:.4f}", "{:.3f} to {:.3f}".format(*interval), *counts]
+        [name, measure, f"{score:.4f}", from_to(interval), *counts]
         for measure, (score, interval) in measures.items()
     ]

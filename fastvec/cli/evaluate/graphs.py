@@ -9,7 +9,7 @@ import click
 from fastvec.evaluation import Result, link_prediction, node_classification
 from fastvec.formats.delimited import Columns
 from fastvec.models.graph.graph import Graph
-from fastvec.text.sources import find_files
+from fastvec.text.sources import files_of, named_files
 from fastvec.vectors.keyed_vectors import KeyedVectors
 
 GRAPH_KINDS = "nodes", "links"
@@ -30,7 +30,7 @@ def graph_sets(
     columns: Columns,
 ) -> list[GraphSet]:
     layout: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "columns": columns}
-    names = [name for each in sets for name in find_files(each)]
+    names = files_of(named_files(sets))
     if kind == "nodes":
         if train:
             raise click.UsageError("--kind nodes splits its set itself, so it takes no --train")

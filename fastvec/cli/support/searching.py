@@ -9,8 +9,9 @@ import click
 
 from fastvec._base.facade import inner
 from fastvec._base.types import Text
-from fastvec.cli import options
-from fastvec.cli.opening import load_model, load_whole, load_words
+from fastvec.cli.support.flags import argument_of, refuse_given, together
+from fastvec.cli.support.opening import load_model, load_whole, load_words
+from fastvec.cli.support.tables import column_option, columns_option
 from fastvec.errors import CorpusError
 from fastvec.formats.delimited import Column
 from fastvec.models.documents import Searcher, is_searcher
@@ -23,23 +24,59 @@ from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.pooling import WEIGHTINGS
 from fastvec.vectors.wmd_index import WMDIndex
 
-_BY = (
-    "For each model in turn: search its own documents, or --corpus by mean vectors or Word "
-    "Mover's Distance."
+query_options = together(
+    click.option(
+        "--queries",
+        metavar="FILE",
+        help="Search for every query in this file. Each line is one query, perhaps after an id "
+        "and a tab; or the file is a table or JSON Lines.",
+    ),
+    columns_option(
+        "--query-columns",
+        metavar="ID,TEXT",
+        help="The columns of --queries that hold the ids and the texts.",
+    ),
 )
-_WEIGHTING = "Of the words in a mean vector."
-_QUERIES = "A query on each line, perhaps after an id and a tab; or a table or JSON Lines."
-_QUERY_COLUMNS = "Those of the queries' ids and texts."
-
-search_options = options.together(
-    click.option("--queries", metavar="FILE", help=_QUERIES),
-    options.columns_option("--query-columns", metavar="ID,TEXT", help=_QUERY_COLUMNS),
-    click.option("--corpus", multiple=True, metavar="FILE", help="The documents; repeatable."),
-    options.column_option("--ids", help="The column of --corpus that has the documents' ids."),
-    click.option("--fuse", multiple=True, metavar="MODEL", help="Add its ranks; repeatable."),
-    click.option("--by", multiple=True, type=click.Choice(["own", "mean", "wmd"]), help=_BY),
-    click.option("--weight", multiple=True, type=float, help="For each model in turn, in --fuse."),
-    options.argument_of(MeanVectorIndex, "weighting", _WEIGHTING, type=click.Choice(WEIGHTINGS)),
+search_options = together(
+    click.option(
+        "--corpus",
+        multiple=True,
+        metavar="FILE",
+        help="The texts of the documents, one in each line or row. Can be repeated.",
+    ),
+    column_option(
+        "--ids",
+        help="The column of --corpus that holds the documents' ids, which take the place of "
+        "their numbers.",
+    ),
+    click.option(
+        "--by",
+        multiple=True,
+        type=click.Choice(["own", "mean", "wmd"]),
+        help="How a model searches. own searches the model's own documents, mean compares the "
+        "mean word vectors of --corpus, and wmd takes Word Mover's Distance. Give it once "
+        "for each model.",
+    ),
+    argument_of(
+        MeanVectorIndex,
+        "weighting",
+        "How words count in a mean vector. flat counts them all alike, and frequency gives "
+        "common words less weight.",
+        type=click.Choice(WEIGHTINGS),
+    ),
+    click.option(
+        "--fuse",
+        multiple=True,
+        metavar="MODEL",
+        help="Search with this model too, and merge the rankings. Can be repeated.",
+    ),
+    click.option(
+        "--weight",
+        multiple=True,
+        type=float,
+        help="How much a model counts in the merged ranking. Give it once for each model, the "
+        "main one first.",
+    ),
 )
 
 
@@ -56,7 +93,7 @@ class Documents:
 
     def __post_init__(self) -> None:
         if not self.names:
-            options.refuse_given(["ids"], "a table, which --corpus names")
+            refuse_given(["ids"], "a table, which --corpus names")
         if self.id_column is not None and self.column is None:
             raise click.UsageError("--ids is for a table; name its texts with --column")
         if self.id_column is not None and type(self.id_column) is not type(self.column):
@@ -123,5 +160,5 @@ def open_searcher(
                 searchers.append(MeanVectorIndex(wv, documents.texts, weighting=weighting))
         documents.check_fit(searchers[-1])
     if not any(isinstance(each, MeanVectorIndex) for each in searchers):
-        options.refuse_given(["weighting"], "a search by mean vectors (--by mean)")
+        refuse_given(["weighting"], "a search by mean vectors (--by mean)")
     return Fusion(searchers, weight or None) if len(names) > 1 else searchers[0]

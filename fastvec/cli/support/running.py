@@ -10,9 +10,11 @@ from typing import Any
 import click
 
 from fastvec._base.machine import instruction_set
-from fastvec.cli import options
-from fastvec.cli.keeping import input_files, rescuing
-from fastvec.cli.printing import print_json
+from fastvec.cli.support import options
+from fastvec.cli.support.flags import argument_of, together
+from fastvec.cli.support.keeping import input_files, rescuing
+from fastvec.cli.support.printing import print_json
+from fastvec.cli.support.screens import Function, heading
 from fastvec.engine.cluster import RayCluster
 from fastvec.engine.run import RunOptions
 from fastvec.errors import CorpusError
@@ -25,33 +27,62 @@ from fastvec.models.kind import kind_of
 
 logger = logging.getLogger(__name__)
 
-_TAGS_HELP = "A line of tab-separated tags for each document.  [default: its number]"
-_run_option = partial(options.argument_of, RunOptions)
+_run_option = partial(argument_of, RunOptions)
 
-tags_option = click.option("--tags", metavar="FILE", help=_TAGS_HELP)
-freeze_options = options.together(
-    click.option("--freeze", is_flag=True, help="Keep the starting vectors as they are."),
-    click.option("--freeze-words", metavar="FILE", help="Keep only those of the words listed."),
+tags_option = click.option(
+    "--tags",
+    metavar="FILE",
+    help="Name the documents by this file, which has a line for each, with tabs between its "
+    "tags.  [default: their numbers]",
 )
-checkpoint_options = options.together(
-    _run_option("checkpoint", "Save the run here as it goes.", metavar="FILE"),
-    _run_option("checkpoint_every", "Such as 30s, 2h or '1 epoch'.", metavar="TIME"),
+freeze_options = together(
+    click.option(
+        "--freeze",
+        is_flag=True,
+        help="Keep the starting vectors as they are, and train only the new ones.",
+    ),
+    click.option(
+        "--freeze-words",
+        metavar="FILE",
+        help="Keep only the vectors of the words that this file lists as they are.",
+    ),
+)
+checkpoint_options = together(
+    heading("Checkpoints"),
+    _run_option("checkpoint", "Save the state of the run to this file as it goes.", metavar="FILE"),
+    _run_option(
+        "checkpoint_every", "How often to save it, such as 30s, 2h or '1 epoch'.", metavar="TIME"
+    ),
     _run_option("resume", "Go on from the checkpoint, if there is one."),
 )
-cluster_options = options.together(
-    click.option("--ray", metavar="ADDRESS", help="Train on this Ray cluster; or local."),
-    click.option("--nodes", type=int, help=f"Ray actors.  [default: {RayCluster.nodes}]"),
+cluster_options = together(
+    heading("Training on several machines"),
+    click.option(
+        "--ray",
+        metavar="ADDRESS",
+        help="Train on the Ray cluster at this address. The address local starts one on this "
+        "machine.",
+    ),
+    click.option(
+        "--nodes",
+        type=int,
+        help=f"How many Ray actors share the training.  [default: {RayCluster.nodes}]",
+    ),
 )
 
 
-def output_option(formats: Collection[str]) -> Callable[[options.Function], options.Function]:
-    content = "n-grams (.arpa" if "arpa" in formats else "word vectors (.bin, .vec, .txt"
-    help = f"The model (.fv), or its {content}; add .gz to compress)."
-    if len(formats) == 1:
-        help = "The model (.fv)."
+def output_option(formats: Collection[str]) -> Callable[[Function], Function]:
+    help = "Save the whole model to this .fv file."
     if "quantized" in formats:
-        help = "The model: .fv, or fastText's .bin or quantised .ftz."
-    return click.option("-o", "--output", required=True, metavar="FILE", help=help)
+        help += " A name that ends in .bin gets fastText's format, and .ftz its quantised one."
+    elif "arpa" in formats:
+        help += " A name that ends in .arpa or .arpa.gz gets the ARPA format."
+    elif "text" in formats:
+        help += (
+            " A name that ends in .bin, .vec or .txt gets vectors that other programs read; add "
+            ".gz to compress them."
+        )
+    return options.output_option(required=True, help=help)
 
 
 def begin_run(model: Model[Any], corpus: Iterable[str], given: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""What the commands share. Every other module of `fastvec.cli` is a command."""
