@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fastvec.cli.support import options
+from fastvec.cli.support.answers import method_option
 from fastvec.cli.support.opening import load_words
 from fastvec.cli.support.printing import print_neighbours
 from fastvec.cli.support.screens import subcommand
@@ -15,7 +16,7 @@ from fastvec.vectors.matching import typed_key
 @click.argument("vectors")
 @click.argument("words", nargs=3, metavar="A B C")
 @options.topn_option
-@options.method_option
+@method_option
 @options.vector_options
 @options.json_option
 def command(

@@ -113,7 +113,8 @@ def command(
     if vectors:
         refuse_given(["model", "setting"], "training, not for --vectors")
         model = load_words(vectors)
-    own = take(given, *_OWN) | {"model": model, "periods": periods, "cuts": cuts or None}
+    own = take(given, *_OWN)
+    own |= {"model": model, "periods": periods, "cuts": cuts or None}
     source = _by_name(corpora) if periods is None else named_files(corpora)
     sources = corpora if periods is None and len(corpora) == 2 else [source]
     result = change(*sources, **own | studying.text_arguments(given, own["workers"]))

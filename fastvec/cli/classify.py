@@ -9,6 +9,7 @@ import click
 
 from fastvec._base.machine import thread_count
 from fastvec.cli.support import options
+from fastvec.cli.support.answers import labels_topn_option, threshold_option
 from fastvec.cli.support.opening import load_classifier
 from fastvec.cli.support.printing import for_terminal
 from fastvec.cli.support.reading import file_options
@@ -31,8 +32,8 @@ Weights = list[tuple[str, float]] | None
 @click.option(
     "--text", "texts", multiple=True, help="Label this text, in place of FILES. Can be repeated."
 )
-@options.labels_topn_option("The most labels to give each text; -1 gives all.", "-n")
-@options.threshold_option
+@labels_topn_option("The most labels to give each text; -1 gives all.", "-n")
+@threshold_option
 @click.option(
     "--explain",
     is_flag=True,

@@ -8,6 +8,7 @@ import click
 import pytest
 
 from fastvec.cli import commands
+from fastvec.cli.train import descriptions
 from tests.manual.conftest import names  # noqa: F401
 
 # These wait for Ctrl-C, take over the process, or train for long. They are only parsed.
@@ -78,6 +79,12 @@ def test_common_flags_come_first_and_the_rest_are_under_their_headings(screen):
 def test_commands_and_models_are_listed_by_job(screen):
     assert "\nSearching and recommending:\n  search " in screen("fastvec")
     assert "\nLanguage models:\n  ngram " in screen("fastvec train")
+
+
+def test_a_model_needs_no_description_to_have_a_command(screen, monkeypatch):
+    monkeypatch.delitem(descriptions._DESCRIPTIONS, "glove")
+    assert "\nOther models:\n  glove " in screen("fastvec train")
+    assert examples_on(screen("fastvec train glove"))[0][:3] == ["fastvec", "train", "glove"]
 
 
 @pytest.mark.slow

@@ -12,6 +12,7 @@ from fastvec.cli.evaluate.graphs import GRAPH_KINDS, GraphSet, graph_sets
 from fastvec.cli.evaluate.labellings import as_record, print_scores, score_or_read
 from fastvec.cli.evaluate.searches import SEARCH_OPTIONS, evaluate_search
 from fastvec.cli.support import options
+from fastvec.cli.support.answers import labels_topn_option, method_option, threshold_option
 from fastvec.cli.support.flags import argument_of, refuse_given, take, those_given
 from fastvec.cli.support.opening import (
     WITH_DOCUMENT_VECTORS,
@@ -72,7 +73,7 @@ logger = logging.getLogger(__name__)
     "Train it on this file. With --kind links, give the edges that the vectors were trained "
     "on.  [default for a probe: three quarters of the set]",
 )
-@options.labels_topn_option(
+@labels_topn_option(
     "The most labels that a classifier gives each text; -1 gives all. For a search, how many of "
     "the first documents are scored, which is 10 unless you give this.",
     "-n",
@@ -81,7 +82,7 @@ logger = logging.getLogger(__name__)
 @click.option(
     "--sections", is_flag=True, help="Also show the score for each section of an analogy set."
 )
-@options.method_option
+@method_option
 @argument_of(
     analogies,
     "restrict_vocab",
@@ -94,7 +95,7 @@ logger = logging.getLogger(__name__)
     "scored too.",
 )
 @heading("Scoring a classifier")
-@options.threshold_option
+@threshold_option
 @click.option("--by-label", is_flag=True, help="Also show the scores for each label.")
 @click.option(
     "--plot",

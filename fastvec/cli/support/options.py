@@ -1,4 +1,4 @@
-"""The small options that many commands share: of vectors, of answers, and of the run itself."""
+"""The small options that many commands share: of vectors, of output, and the general ones."""
 
 from functools import partial
 
@@ -7,8 +7,6 @@ import click
 from fastvec.cli.support.flags import argument_of, together
 from fastvec.cli.support.printing import silence_progress
 from fastvec.cli.support.screens import GENERAL, heading
-from fastvec.evaluation._analogies import METHODS, analogies
-from fastvec.evaluation._labelling import labelling
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.loading import load_vectors
 
@@ -32,16 +30,6 @@ documents_option = click.option(
 
 output_option = partial(click.option, "-o", "--output", metavar="FILE")
 topn_option = argument_of(KeyedVectors.most_similar, "topn", "How many answers to list.", "-n")
-labels_topn_option = partial(argument_of, labelling, "topn")
-threshold_option = argument_of(
-    labelling, "threshold", "Leave out labels whose probability is below this.", type=float
-)
-method_option = argument_of(
-    analogies,
-    "method",
-    "Answer an analogy by adding cosines (3CosAdd) or by multiplying them (3CosMul).",
-    type=click.Choice(METHODS),
-)
 
 workers_option = together(
     heading(GENERAL),

@@ -50,8 +50,5 @@ label_options = together(
 
 def layout_options(content: str) -> Callable[[Function], Function]:
     """For a table whose rows each hold that content."""
-    help = (
-        f"The columns that hold {content}, in that order. Give their names, or their numbers from "
-        "0."
-    )
+    help = f"The columns that hold {content}, in that order, by name or by number from 0."
     return together(columns_option("--columns", help=help), delimiter_option("--delimiter"))
