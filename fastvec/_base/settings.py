@@ -100,9 +100,27 @@ def _within(name: str, value: Number, low: float, high: float) -> Number:
 
 
 def setting(default: T, check: Check, help: str, *, optional: bool = False) -> T:
-    """Declare a dataclass field. It may be None if it is `optional`, or if that is the default."""
+    """Declare a dataclass field. It may be None if it is `optional`, or if that is the default.
+
+    `help` is shown by the command's `--help` and in the model's docstring. It may end in
+    "[default: all CPUs]" or the like, to say what a default of None stands for.
+    """
     metadata = {"check": check, "help": help, "optional": optional or default is None}
     return dataclasses.field(default=default, metadata=metadata)
+
+
+def described(field: dataclasses.Field[Any]) -> str:
+    """A setting's help, the values that it takes, and its default, for a docstring."""
+    help, _, meant = field.metadata["help"].partition("[default: ")
+    check, default = field.metadata["check"], field.default
+    sentences = [help.strip()]
+    if isinstance(check, OneOf) and len(check.choices) > 1:
+        *others, last = (f'`"{each}"`' for each in check.choices)
+        sentences.append(f"One of {', '.join(others)} or {last}.")
+    elif isinstance(check, Real) and check.high < 10:  # a wider range only guards against slips
+        sentences.append(f"From {check.low} to {check.high}.")
+    literal = f'`"{default}"`' if isinstance(default, str) else f"`{default}`"
+    return " ".join([*sentences, f"Default: {meant.removesuffix(']') or literal}."])
 
 
 def byte_count(name: str, size: int | str) -> int:

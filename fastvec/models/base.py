@@ -67,8 +67,15 @@ class Model(Generic[State], metaclass=ABCMeta):
             self._inner = before
 
     def save(self, path: PathName) -> None:
-        """Write the whole model (.fv); or what another format can hold, if the name asks for it:
-        word vectors (.bin, .vec, .txt) or n-grams (.arpa)."""
+        """Write the model to a file, which `fastvec.load` opens.
+
+        Args:
+            path: A name that ends in .fv keeps the whole model. Other endings keep what their
+                format can hold: word vectors (.bin, .vec, .txt) or n-grams (.arpa).
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
+        """
         name, learned = path_name(path), self._learned
         if (chosen := output_format(name, learned.formats, default="native")) == "native":
             write_native(name, learned.contents())

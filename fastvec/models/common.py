@@ -53,9 +53,17 @@ def _history(model: Model[Any]) -> History:
     return history
 
 
-WV = Shown[KeyedVectors](lambda model: learned_by(model).wv, "The word vectors.")
-DV = Shown[KeyedVectors](lambda model: learned_by(model).dv, "Document vectors, by number or tag.")
-DRIFT = Shown[Drift | None](
-    lambda model: learned_by(model).drift, "How far an update with `keep_neighbours` moved words."
+WV = Shown[KeyedVectors](
+    lambda model: learned_by(model).wv, "The word vectors, as `KeyedVectors` to query or save."
 )
-HISTORY = Shown[History](_history, "The loss, speed and time of each epoch.")
+DV = Shown[KeyedVectors](
+    lambda model: learned_by(model).dv,
+    "The document vectors, as `KeyedVectors` whose keys are the documents' numbers or tags.",
+)
+DRIFT = Shown[Drift | None](
+    lambda model: learned_by(model).drift,
+    "A `Drift` that says how far an update with `keep_neighbours` moved the words, or else None.",
+)
+HISTORY = Shown[History](
+    _history, "A list with an `Epoch` for each epoch: its loss, speed and time. It has `to_frame`."
+)

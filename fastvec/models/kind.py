@@ -1,10 +1,14 @@
 """What a model declares about itself, for the code that serves all models."""
 
+import inspect
+import re
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import Any, NamedTuple, TypeAlias, TypeVar, dataclass_transform
 
+from fastvec._base.settings import described
 from fastvec._base.types import Settings
 from fastvec.engine.learned import Learned
 from fastvec.models.registry import MODELS
@@ -48,14 +52,29 @@ def declare(
     foreign: Foreign | None = None,
     trains_on_cluster: bool = False,
 ) -> Callable[[type[Declared]], type[Declared]]:
-    """Make a class's fields its settings, and record its `Kind`."""
+    """Make a class's fields its settings, list them in its docstring, and record its `Kind`."""
 
     def decorate(model: type[Declared]) -> type[Declared]:
         _KINDS[model] = Kind(model, learned, commands, check, foreign, trains_on_cluster)
-        makes_init = "__init__" not in vars(model)
-        return dataclass(init=makes_init, kw_only=True, eq=False, repr=False)(model)
+        makes_init, written = "__init__" not in vars(model), model.__doc__
+        dataclass(init=makes_init, kw_only=True, eq=False, repr=False)(model)
+        if written:  # `python -OO` leaves none
+            model.__doc__ = _with_settings(inspect.cleandoc(written), model)
+        return model
 
     return decorate
+
+
+def _with_settings(docstring: str, model: Any) -> str:
+    """They go under `Args:`, after any arguments that are there and before the other sections."""
+    start, *sections = re.split(r"\n\n(?=(?!Args)\w+:\n)", docstring)
+    lines = [start if "\nArgs:\n" in start else f"{start}\n\nArgs:"]
+    wrapper = textwrap.TextWrapper(
+        92, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False
+    )
+    for each in sorted(fields(model), key=lambda each: each.name == "workers"):
+        lines.append(wrapper.fill(f"{each.name}: {described(each)}"))
+    return "\n\n".join(["\n".join(lines), *sections])
 
 
 def kind_of(model: object) -> Kind:

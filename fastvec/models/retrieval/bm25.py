@@ -82,19 +82,23 @@ class InvertedIndex(Learned):
 class BM25(Model[InvertedIndex]):
     """Ranks documents by the words that they share with a query. Rare words count for most.
 
+    Use it to search by keyword. It needs no word vectors, and it finds only documents that have
+    one of the query's words. `Fusion` joins it with a search by meaning.
+
     Example:
-        >>> BM25().fit(["The cat sat.", "A dog barked."]).search("Dog?")
+        >>> index = fastvec.BM25().fit(["The cat sat.", "A dog barked."])
+        >>> index.search("Dog?")
         [(1, 0.277...)]
     """
 
     k1: float = setting(1.5, Real(0, 1e6), "Higher lets a word's repeats in a document add more.")
-    b: float = setting(0.75, Real(0, 1), "How far long documents are marked down, from 0 to 1.")
+    b: float = setting(0.75, Real(0, 1), "How far long documents are marked down; 1 is in full.")
     min_count: int = common.MIN_COUNT(1)
     max_vocab: int | None = common.MAX_VOCAB(None)
     min_documents: int = common.MIN_DOCUMENTS(1)
 
     def fit(self, source: Source | CountMatrix, tags: Tags | None = None) -> Self:
-        """Index some documents, and return the model.
+        """Index some documents.
 
         Args:
             source: A `Corpus`; or anything that `Corpus` takes, which is then read with
@@ -102,6 +106,9 @@ class BM25(Model[InvertedIndex]):
                 all of whose words are kept.
             tags: For each document, the string or integer that answers call it by, or several.
                 Documents that share a tag count as one. By default a document's tag is its number.
+
+        Returns:
+            The model itself.
 
         Raises:
             CorpusError: If there is no word to index.
@@ -118,10 +125,19 @@ class BM25(Model[InvertedIndex]):
         return self
 
     def search(self, query: Text, topn: int = 10) -> Matches:
-        """Up to `topn` pairs of a tag and its score, best first; ties go to the earlier document.
+        """Find the documents that best match a query.
 
-        The query is cut as the documents were. Only those that have one of its words are found,
-        and a warning says if none has.
+        Only those that have one of its words are found, and a warning says if none has.
+
+        Args:
+            query: A text, which is cut as the documents were, or a list of tokens.
+            topn: The most documents to return.
+
+        Returns:
+            Pairs of a tag and its score, best first. Ties go to the earlier document.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
         """
         learned, topn = self._learned, _TOPN("topn", topn)
         if not (words := learned.query_words.rows(query)):
@@ -129,7 +145,15 @@ class BM25(Model[InvertedIndex]):
         return learned.best([words], topn)[0]
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
-        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        """Search for many queries at once, on the model's threads.
+
+        Args:
+            queries: A list of texts, or a dict of them by their ids.
+            topn: The most documents to return for each.
+
+        Returns:
+            What `search` gives for each query, in their order.
+        """
         learned = self._learned
         return answered(cut_like(learned.cutting, learned.words, queries), topn, self._search_all)
 

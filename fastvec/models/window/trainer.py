@@ -60,7 +60,8 @@ class WindowEmbedding(Embedding):
 
 
 CONTEXTS = Shown[KeyedVectors](
-    lambda model: learned_by(model).context_vectors(), "The output vectors of negative sampling."
+    lambda model: learned_by(model).context_vectors(),
+    "The output vectors of negative sampling, as `KeyedVectors` with the same keys as `wv`.",
 )
 
 

@@ -39,7 +39,18 @@ class WordEmbedding(WindowEmbedding):
     trains_on_cluster=True,
 )
 class Word2Vec(WindowSettings, Model[WindowEmbedding]):
-    """Word vectors learned by predicting each word from its neighbours."""
+    """Word vectors learned by predicting each word from its neighbours.
+
+    Words that are used alike get similar vectors. Call `fit` with your text, and then query `wv`.
+    Only the words of that text get vectors; `FastText` can also make them for unseen words.
+
+    Example:
+        >>> model = fastvec.Word2Vec(vector_size=50, epochs=5).fit("corpus.txt")
+        >>> model.wv["king"].shape
+        (50,)
+        >>> neighbours = model.wv.most_similar("king", topn=3)
+        >>> model.save("model.fv")
+    """
 
     wv, context_vectors, history = common.WV, CONTEXTS, common.HISTORY
     drift = common.DRIFT
@@ -68,6 +79,13 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
             checkpoint_every: Seconds, or a text such as "30s", "10min", "2h" or "1 epoch".
             resume: Go on from the checkpoint. The corpus and settings must be the same.
             cluster: Train on several machines (`Word2Vec` and `FastText`).
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no word occurs `min_count` times.
+            DivergenceError: If the learning rate is so high that training breaks down.
         """
         start = RunStart.of_vectors(self._checked(), vectors, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
@@ -88,10 +106,24 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
     ) -> Self:
         """Train on more text, for the model's `epochs` and from its `alpha` again.
 
-        With `add_words`, this text's new words get rows after the old ones, once they have occurred
-        `min_count` times in it and the earlier texts. With `keep_neighbours`, the old words move
-        only so far that they keep this share of their ten nearest neighbours, and `drift` reports
-        it. The other arguments are those of `fit`.
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+            add_words: Give this text's new words rows after the old ones, once they have occurred
+                `min_count` times in it and the earlier texts.
+            keep_neighbours: Move the old words only so far that they keep this share of their ten
+                nearest neighbours. `drift` then reports how far they moved.
+            callbacks: As in `fit`.
+            freeze: Words whose vectors stay as they are; True for all the old ones.
+            checkpoint: As in `fit`.
+            checkpoint_every: As in `fit`.
+            resume: As in `fit`.
+            cluster: As in `fit`.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
         """
         start = RunStart.of_model(
             self._checked(), self._learned, add_words, freeze, keep_neighbours
@@ -100,10 +132,18 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         return self._train(self._trainer(start), source, options)
 
     def predict(self, context: Text, topn: int = 10) -> Matches:
-        """The likeliest centre words for a context, a text or tokens, with their probabilities.
+        """Guess the word in the middle of a context.
 
-        These are a softmax over all the output vectors or, where only the tree was trained, the
-        products along its paths. Either way they sum to one over the vocabulary.
+        The probabilities are a softmax over all the output vectors or, where only the tree was
+        trained, the products along its paths. Either way they sum to one over the vocabulary.
+
+        Args:
+            context: The words around it, as a text or a list of tokens.
+            topn: The most words to return.
+
+        Returns:
+            Pairs of a word and its probability, likeliest first. If no word of the context has a
+            vector, the list is empty and there is a warning.
         """
         wv, matrices, topn = self.wv, self._learned.matrices, Whole(0)("topn", topn)
         known = [token for token in wv.tokenize(context) if token in wv]
