@@ -1,66 +1,26 @@
-"""Small stand-ins for the files that the manual's examples name."""
-
-import gzip
-import json
-
-import numpy as np
 import pytest
 
 import fastvec
-from tests.static_models import model2vec
+from tests.manual.stand_ins import among_copies, write_stand_ins
 
-WORDS = """the king woman man and paris violin solid ice blood flow in lungs market fell stock dog
-france italy rome japan tokyo tiger copper obama speaks to media president greets press a late goal
-wins cup heist that goes wrong new york times comedy"""
+
+@pytest.fixture(scope="session")
+def stand_ins(tmp_path_factory):
+    write_stand_ins(folder := tmp_path_factory.mktemp("stand-ins"))
+    return folder
 
 
 @pytest.fixture
-def names(write, tmp_path, monkeypatch):
-    """Writes the files, and gives the variables that reference pages take for granted."""
-    random, words = np.random.default_rng(0), WORDS.split()
-    texts = [" ".join(line) for line in random.choice(words, (200, 12))]
-    text, labels = "\n".join(texts), ["a", "b"] * 100
-    for name in ("corpus", "more", "news", "abstracts", "articles", "train", "test", "valid"):
-        write(text, f"{name}.txt")
-    write(gzip.compress(text.encode()), "news/1.txt.gz")
-    reviews = (f"r{n},{n % 5},{each} film{n % 20}" for n, each in enumerate(texts))
-    write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
-    rows = (f"{1900 + at // 2},{line}" for at, line in enumerate(texts))
-    write("\n".join(["year,text", *rows]), "speeches.csv")
-    events = (
-        f"c{n % 20},{word},2024-01-{n // 20 + 1:02},{n // 20}"
-        for n, word in enumerate(text.split()[:400])
-    )
-    log = "\n".join(["customer,item,time,invoice", *events])
-    for name in ("orders.csv", "today.csv"):
-        write(log, name)
-    write("\n".join(WORDS.split()), "in-stock.txt")
-    write("\n".join(map("__label__{} {}".format, labels, texts)), "tagged.txt")
-    for name in ("r8-train.tsv", "r8-test.tsv"):
-        write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)
-    for name in ("en-de.train.txt", "en-de.test.txt"):
-        write("\n".join(f"{word} {word}" for word in words), name)
-    write("\n".join(f"{a}\t{b}" for a, b in random.integers(0, 40, (200, 2))), "edges.tsv")
-    write("\n".join(f"{node}\t{node % 3}" for node in range(40)), "labels.tsv")
-    questions = write(": family\nman king woman dog\nparis france rome italy\n", "my-sets/q.txt")
-    named = dict.fromkeys(fastvec.datasets.VECTORS, "general.vec")
-    monkeypatch.setattr(fastvec.datasets, "fetch", lambda name: named.get(name, questions))
-    static = model2vec(tmp_path / "static-model", normalize=True)
-    monkeypatch.setattr("fastvec.vectors.loading.fetch_static_model", lambda _: static)
-    monkeypatch.chdir(tmp_path)
-    wv = fastvec.KeyedVectors(words, random.normal(size=(len(words), 100)))
-    for name in ("news.fv", "model.fv", "general.vec"):
-        wv.save(name)
-    ngram, neural = fastvec.NGramLM().fit(texts), fastvec.NeuralLM(epochs=1).fit(texts)
-    write(json.dumps({"text": texts[0]}), "crawl/1.jsonl")
-    ngram.save("wiki.fv")
-    fastvec.Classifier(vector_size=4).fit(texts, ["en", "de"] * 100).save("lid.176.bin")
-    vectors = {"wv": wv, "english": wv, "german": wv}
-    return vectors | {
-        "fastvec": fastvec,
-        "texts": texts,
-        "labels": labels,
-        "titles": texts,
-        "ngram": ngram,
-        "neural": neural,
-    }
+def names(stand_ins, tmp_path):
+    """Works among the stand-ins, and gives the variables that reference pages take for granted."""
+    with among_copies(stand_ins, tmp_path):
+        texts = (tmp_path / "corpus.txt").read_text().splitlines()
+        vectors = dict.fromkeys(["wv", "english", "german"], fastvec.load_vectors("general.vec"))
+        yield vectors | {
+            "fastvec": fastvec,
+            "texts": texts,
+            "labels": ["a", "b"] * 100,
+            "titles": texts,
+            "ngram": fastvec.NGramLM().fit(texts),
+            "neural": fastvec.NeuralLM(epochs=1).fit(texts),
+        }
