@@ -13,7 +13,7 @@ PYTEST_FLAGS ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 PYTEST := $(BIN)/pytest $(PYTEST_FLAGS)
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test test-oldest quick lint format sanitize fuzz clean
+.PHONY: demo test test-oldest quick lint docs format sanitize fuzz clean
 
 demo: .venv/.built
 	$(BIN)/fastvec demo
@@ -35,6 +35,9 @@ lint: .venv/.extras .venv/.lint
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE) tests/native/*.c benchmarks/*.c
 	echo $(filter %.c,$(NATIVE)) | xargs -n 1 -P 4 $(CC) -std=c11 -O2 $(C_WARNINGS) -c -o /dev/null
+
+docs: .venv/.extras .venv/.docs
+	$(BIN)/python -m mkdocs build --strict
 
 # These two run on a copy of the tree that is built with AddressSanitizer and UBSan. They need GCC.
 sanitize: build/sanitize/.built
@@ -82,6 +85,6 @@ clean:
 	$(BIN)/pip install --quiet --editable '.[all]'
 	touch $@ .venv/.built
 
-.venv/.test .venv/.lint: .venv/.%: .venv/.created pyproject.toml
+.venv/.test .venv/.lint .venv/.docs: .venv/.%: .venv/.created pyproject.toml
 	$(BIN)/pip install --quiet --group $*
 	touch $@
