@@ -1,7 +1,8 @@
 """Okapi BM25 (Robertson et al. 1994)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Self
 
@@ -35,7 +36,7 @@ from fastvec.vectors.storage.subwords import RowLists
 _CUTTING = {"tokenizer": "words", "lowercase": True}
 _TOPN = Whole(0)
 _POSTINGS, _DOCUMENTS = "postings.", "documents."
-_DOCUMENTS_A_CALL = 1 << 21  # summed over its queries, which makes a call a few milliseconds
+_DOCUMENTS_A_CALL = 1 << 19  # summed over its queries, which makes a call about a millisecond
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,11 +135,18 @@ class BM25(Model[InvertedIndex]):
         return answered(cut_like(learned.cutting, learned.words, queries), topn, self._search_all)
 
     def _search_all(self, texts: list[Text], topn: int) -> list[Matches]:
-        learned, n_threads = self._learned, thread_count(self.workers)
-        queries = list(map(learned.query_words.rows, texts))
-        warn_of_unanswered(queries.count([]), len(queries))
-        parts = slices(len(queries), _DOCUMENTS_A_CALL // len(learned.documents) + 8)
-        found = in_order(lambda some: learned.best(queries[some], topn), parts, n_threads)
+        learned, n_threads, n_empty = self._learned, thread_count(self.workers), 0
+
+        def parts() -> Iterator[list[list[int]]]:
+            """This thread cuts the next queries while the others search for the last."""
+            nonlocal n_empty
+            for some in slices(len(texts), _DOCUMENTS_A_CALL // len(learned.documents) + 8):
+                queries = list(map(learned.query_words.rows, texts[some]))
+                n_empty += queries.count([])
+                yield queries
+
+        found = list(in_order(partial(learned.best, topn=topn), parts(), n_threads))
+        warn_of_unanswered(n_empty, len(texts))
         return list(chain.from_iterable(found))
 
 
