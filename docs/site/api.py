@@ -152,7 +152,8 @@ def declaration(public: Public) -> str:
     name, value = public.last_name if public.owner else public.name, public.value
     if public.signature is not None:
         lines = [f"{name}("]
-        for part in re.split(r"(?<=,) (?=[\w*]+[=,)])", str(public.signature)[1:]):
+        arguments = re.sub(r"<class '([\w.]+)'>", r"\1", str(public.signature)[1:])
+        for part in re.split(r"(?<=,) (?=[\w*]+[=,)])", arguments):
             if len(lines[-1]) + len(part) >= WIDTH:
                 lines.append("   ")
             lines[-1] += part if lines[-1].endswith("(") else f" {part}"
@@ -170,7 +171,7 @@ def declaration(public: Public) -> str:
 def entry(public: Public) -> Iterator[str]:
     shown = ".".join(public.name.split(".")[-2:]) if public.owner else public.name
     shown = shown.replace("fastvec.integrations.", "")
-    labels = f'#{public.name} data-toc-label="{public.last_name}"'
+    labels = escaped(f'#{public.name} data-toc-label="{public.last_name}"')
     yield f"{'###' if public.owner else '##'} `{shown}` {{ {labels} .api }}"
     if code := declaration(public):
         yield f"```python\n{code}\n```"
