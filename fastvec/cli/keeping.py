@@ -28,7 +28,7 @@ def input_files(names: Iterable[str | None], given: dict[str, Any]) -> list[str]
     """All that a command reads: what those names stand for, and what its options name."""
     lists = [name for name in stop_lists(given) if not is_language(name)]
     connectors = map(given.get, ("connector_words", "phrase_connector_words"))
-    lists += [name for name in connectors if name != "english"]
+    lists += [name for name in connectors if name and name != "english"]
     named = [*names, *map(given.get, _INPUT_OPTIONS), *lists]
     return [file for name in filter(None, named) for file in find_files(name)]
 
