@@ -91,11 +91,12 @@ def escaped(text: str) -> str:
 
 
 def parsed(docstring: str) -> list[griffe.DocstringSection]:
-    # griffe knows the section of doctests only by its plural.
-    plural = re.sub(r"^Example:$", "Examples:", docstring, flags=re.MULTILINE)
+    # griffe knows doctests only by the plural, and takes a result's first clause for a type.
+    text = docstring.replace("\nExample:\n", "\nExamples:\n")
+    text = re.sub(r"\n(Returns|Yields):\n +", r"\g<0>object: ", text)
     options = {"returns_multiple_items": False, "returns_named_value": False}
     return griffe.parse_google(
-        griffe.Docstring(plural), warnings=False, returns_type_in_property_summary=False, **options
+        griffe.Docstring(text), warnings=False, returns_type_in_property_summary=False, **options
     )
 
 
@@ -105,7 +106,7 @@ def attributes(cls: type) -> dict[str, str]:
     return {
         each.name: each.description
         for base in ours
-        for section in parsed(base.__doc__ or "")
+        for section in parsed(inspect.cleandoc(base.__doc__ or ""))
         if isinstance(section, griffe.DocstringSectionAttributes)
         for each in section.value
     }
@@ -133,9 +134,7 @@ def body(public: Public) -> Iterator[str]:
                 rows = {str(each.annotation): each.description for each in section.value}
                 yield table("Raises", "When", rows, public)
             case griffe.DocstringSectionReturns() | griffe.DocstringSectionYields():
-                # griffe takes whatever stands before a colon for a type.
-                (result,) = section.value
-                text = ": ".join(filter(None, [result.annotation, result.description]))
+                text = section.value[0].description
                 yield f"**{section.kind.value.title()}:** {linked(escaped(text), public)}"
             case griffe.DocstringSectionExamples():
                 for kind, text in section.value:
