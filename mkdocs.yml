@@ -44,7 +44,15 @@ nav:
   - Commands:
       - Conventions: reference/commands.md
       - Every command: commands.md
-  - Benchmarks: benchmarks.md
+  - Benchmarks:
+      - benchmarks.md
+      - benchmarks/training.md
+      - benchmarks/text.md
+      - benchmarks/classifiers.md
+      - benchmarks/graphs.md
+      - benchmarks/search.md
+      - benchmarks/studies.md
+      - benchmarks/calls.md
   - Architecture: architecture.md
   - Contributing: contributing.md
 
