@@ -9,10 +9,10 @@ import pytest
 
 from fastvec.cli import commands
 from fastvec.cli.train import descriptions
-from tests.manual.conftest import names  # noqa: F401
+from tests.manual.conftest import names, stand_ins  # noqa: F401
 
 # These wait for Ctrl-C, take over the process, or train for long. They are only parsed.
-NOT_RUN = {"explore", "run", "bench", "demo"}
+NOT_RUN = {"explore", "run", "bench", "demo", "stability"}
 
 
 def walk(path, command):
