@@ -82,7 +82,7 @@ def exact_vectors(matrix: Sparse, rank: int) -> tuple[Doubles, Doubles]:
     doubles, is_wide = matrix.astype(np.float64), matrix.shape[0] < matrix.shape[1]
     gram = doubles @ doubles.T if is_wide else doubles.T @ doubles
     values, vectors = _eigenpairs(gram.toarray(), rank, 1e-6)
-    return values, doubles.T @ (vectors / values) if is_wide else vectors
+    return values, np.asarray(doubles.T @ (vectors / values)) if is_wide else vectors
 
 
 def iterated_vectors(

@@ -116,5 +116,5 @@ class LsiModel(SavedAsGensim, GensimLsi):  # type: ignore[misc]
         seed = np.random.RandomState(self.random_seed).randint(2**31)
         values, right = iterated_vectors(tall, rank, n_spare, iterations, seed, n_threads)
         if is_wide:
-            return values, project(tall, right / values.astype(np.float32), n_threads)
+            return values, project(tall, np.divide(right, values, dtype=np.float32), n_threads)
         return values, right
