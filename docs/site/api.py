@@ -61,10 +61,14 @@ def titles() -> dict[str, str]:
 def addresses() -> dict[str, str]:
     """Of each name that has a heading."""
     return {
-        each.name: f"{file_name(titles()[outermost(each)])}#{each.name}"
+        each.name: f"{file_name(titles()[outermost(each)])}#{anchor(each)}"
         for each in public_names()
         if not (each.owner and each.is_data)
     }
+
+
+def anchor(public: Public) -> str:
+    return public.name.replace("__", "")  # which Markdown would take for bold
 
 
 def outermost(public: Public) -> str:
@@ -170,7 +174,7 @@ def declaration(public: Public) -> str:
 def entry(public: Public) -> Iterator[str]:
     shown = ".".join(public.name.split(".")[-2:]) if public.owner else public.name
     shown = shown.replace("fastvec.integrations.", "")
-    labels = escaped(f'#{public.name} data-toc-label="{public.last_name}"')
+    labels = f'#{anchor(public)} data-toc-label="{escaped(public.last_name)}"'
     yield f"{'###' if public.owner else '##'} `{shown}` {{ {labels} .api }}"
     if code := declaration(public):
         yield f"```python\n{code}\n```"
