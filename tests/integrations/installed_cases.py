@@ -9,6 +9,7 @@ import pickle
 import pickletools
 import subprocess
 import sys
+import warnings
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
@@ -144,6 +145,38 @@ def test_a_limit_on_a_folder_falls_back(write):
         assert sorted(Word2Vec(lines, min_count=1, **SMALL).wv.index_to_key) == ["a", "b", "d"]
 
 
+@pytest.mark.parametrize("token", [str.encode, tuple, lambda word: int(word[1]) + 0.5])
+def test_other_tokens_fall_back(sentences, token):
+    with one_warning("tokens of type"):
+        model = Word2Vec([list(map(token, each)) for each in sentences], epochs=1, **SMALL)
+    assert token("t1w1") in model.wv.key_to_index
+
+
+def test_other_tags_fall_back(sentences):
+    with one_warning("tags of type float"):
+        model = Doc2Vec([TaggedDocument(each, [0.5]) for each in sentences], epochs=1, **SMALL)
+    assert model.dv.index_to_key == [0.5]
+
+
+def test_a_loop_can_lower_the_rate_past_zero(sentences):
+    model = Word2Vec(alpha=0.025, min_alpha=0.025, **SMALL)
+    model.build_vocab(sentences)
+    with one_warning("a learning rate that is negative"):
+        for _ in range(4):
+            model.train(sentences, total_examples=len(sentences), epochs=1)
+            model.alpha = model.min_alpha = model.alpha - 0.0126
+    assert model.train_count == 4
+    with one_warning("rising"):
+        assert Word2Vec(alpha=1e-5).alpha == 1e-5
+
+
+def test_a_function_falls_back(sentences, tmp_path):
+    model, name = FastText(sentences, bucket=99, epochs=1, **SMALL), str(tmp_path / "model.bin")
+    with one_warning("lr_update_rate=50, so gensim's own save_facebook_model"):
+        gensim.models.fasttext.save_facebook_model(path=name, model=model, lr_update_rate=50)
+    np.testing.assert_allclose(fastvec.load_vectors(name)["t1w1"], model.wv["t1w1"], atol=1e-5)
+
+
 def test_a_mistake_is_still_an_error(sentences):
     with pytest.raises(fastvec.SettingError):
         Word2Vec(sentences, hs=0, negative=0)
@@ -272,6 +305,20 @@ def test_pickles_are_not_run_unless_asked(tmp_path, request):
         assert type(Word2Vec.load(name).wv) is TheirVectors
 
 
+def test_only_the_replaced_classes_unpickle_and_they_warn_first(pickles, tmp_path):
+    class MakesFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    (file := tmp_path / "model").write_bytes(pickle.dumps(MakesFolder()))
+    for load in (fastvec.load, fastvec.load_vectors, KeyedVectors.load_word2vec_format):
+        with pytest.raises(fastvec.FormatError):
+            load(file)
+    with warnings.catch_warnings(action="error"), pytest.raises(fastvec.FastvecWarning):
+        Word2Vec.load(file)
+    assert not (tmp_path / "made").exists()
+
+
 class Wrapped:
     """What only running a pickle can restore."""
 
@@ -290,6 +337,20 @@ def generous(worda_count, wordb_count, bigram_count, len_vocab, min_count, corpu
 def test_with_pickles_a_scorer_is_kept(pickles, tmp_path):
     Phrases([["a", "b"]], scoring=generous).save(name := str(tmp_path / "phrases"))
     assert Phrases.load(name).find_phrases([["a", "b"]]) == {"a_b": 99}
+
+
+def test_with_pickles_phrases_keep_a_programs_attribute(pickles, tmp_path):
+    (phrases := Phrases([["a", "b"]])).source = "news"
+    phrases.save(name := str(tmp_path / "phrases"))
+    assert Phrases.load(name).source == "news"
+
+
+def test_with_pickles_every_word_keeps_its_path(pickles, documents, tmp_path):
+    model = Doc2Vec(documents, dm_concat=1, hs=1, negative=0, window=1, epochs=1, **SMALL)
+    model.save(name := str(tmp_path / "model"))
+    codes = gensim.utils.unpickle(name).wv.expandos["code"]
+    assert [len(each) > 0 for each in codes] == [True] * len(model.wv) + [False]
+    assert Doc2Vec.load(name).infer_vector(documents[0].words).any()
 
 
 def test_save_keeps_fastvecs_format(sentences, tmp_path):

@@ -13,11 +13,11 @@ import pandas as pd
 import pytest
 
 import fastvec
-from fastvec.integrations.gensim import from_gensim, models
+from fastvec.integrations.gensim import from_gensim, models, utils
 from fastvec.integrations.gensim.models.doc2vec import TaggedDocument
-from fastvec.integrations.gensim.models.fasttext import FastTextKeyedVectors
+from fastvec.integrations.gensim.models.fasttext import FastTextKeyedVectors, save_facebook_model
 from fastvec.integrations.gensim.models.phrases import FrozenPhrases, npmi_scorer
-from fastvec.integrations.gensim.models.word2vec import LineSentence
+from fastvec.integrations.gensim.models.word2vec import LineSentence, PathLineSentences
 from tests.integrations.test_gensim_adapter import agree, purity
 
 KeyedVectors, Word2Vec, Phrases = models.KeyedVectors, models.Word2Vec, models.Phrases
@@ -286,10 +286,10 @@ def test_what_a_model_says_of_its_vocabulary(name):
     agree(program)
 
 
-def loading(content):
+def loading(content, method="load_word2vec_format"):
     def call(lib, folder):
         (folder / "v.txt").write_bytes(content)
-        return lib.KeyedVectors.load_word2vec_format(str(folder / "v.txt"))
+        return getattr(lib.KeyedVectors, method)(str(folder / "v.txt"))
 
     return call
 
@@ -316,6 +316,13 @@ def loading(content):
         ),
         (lambda lib, _: lib.Word2Vec(size=5), fastvec.SettingError, TypeError),
         (lambda lib, _: lib.Phrases(scoring=lambda a: 1), fastvec.SettingError, ValueError),
+        (loading(b"1 1\na 1\n", "load"), fastvec.FormatError, pickle.UnpicklingError),
+        (loading(b"", "load"), fastvec.FormatError, EOFError),
+        (
+            lambda lib, _: lib.KeyedVectors(2).most_similar(np.ones(3)),
+            fastvec.SettingError,
+            ValueError,
+        ),
         (loading(b"2 1\na 1\n"), fastvec.FormatError, EOFError),
         (loading(b"1 1\n\xe9 1\n"), fastvec.FormatError, UnicodeDecodeError),
     ],
@@ -331,6 +338,40 @@ def test_errors_are_of_both_libraries_types(call, ours, gensims, tmp_path):
         True,
         str(caught.value),
     )
+
+
+@pytest.mark.parametrize("arguments", [(None,), (math.nan,), (["a"],), ("ab", False, None)])
+def test_preprocessing_raises_no_raw_type_error(arguments):
+    with pytest.raises(TypeError) as caught:
+        utils.simple_preprocess(*arguments)
+    assert isinstance(caught.value, fastvec.SettingError)
+
+
+def test_a_folder_lists_its_files(write):
+    folder = str(write("a", "texts/2.txt").parent)
+    one = str(write("b", "texts/1.txt"))
+    for source in (folder, one):
+        expected = theirs.models.word2vec.PathLineSentences(source).input_files
+        assert PathLineSentences(source).input_files == expected
+
+
+def test_a_models_generator_can_be_seeded():
+    (model := trained("Doc2Vec")).random.seed(7)
+    assert model.random.rand() == np.random.RandomState(7).rand()
+
+
+def test_a_model_without_ngrams_is_saved_as_in_the_first_release(tmp_path):
+    save_facebook_model(model := trained(), name := tmp_path / "model.bin")
+    np.testing.assert_array_equal(fastvec.load_vectors(name).vectors, model.wv.vectors)
+
+
+def test_totals_that_an_old_gensim_did_not_count_are_unknown(tmp_path):
+    old = theirs.models.FastText(TEXT, bucket=9, **TINY)
+    del old.corpus_total_words
+    old.save(name := str(tmp_path / "old"))
+    model = reloaded(models.FastText.load(name))
+    assert (model.corpus_count, model.corpus_total_words) == (len(TEXT), None)
+    save_facebook_model(model, tmp_path / "model.bin")
 
 
 def test_a_programs_own_type_error_is_left_alone():

@@ -61,6 +61,18 @@ import gensim.corpora
     assert warning in err and ("FastvecWarning" in err) == bool(warning)
 
 
+@pytest.mark.parametrize("has_gensim", [False, True], ids=["no gensim", "another program"])
+def test_run_lets_nothing_else_unpickle(python, write, tmp_path, has_gensim):
+    write(b"\x80\x02cos\nmkdir\nX\x04\x00\x00\x00made\x85R.", "model")
+    program = INSTALL + "from gensim.models import Word2Vec; Word2Vec.load('model')"
+    if has_gensim:
+        program = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {program!r}])"
+    else:
+        write("raise ModuleNotFoundError(name='gensim')", "site/gensim/__init__.py")
+    assert "FormatError" in python(*RUN, write(program, "load.py"))[2]
+    assert not (tmp_path / "made").exists()
+
+
 def test_an_old_gensim_that_is_in_use_is_left_alone(python, write):
     write("__version__ = '3.8.3'", "site/gensim/__init__.py")
     assert "gensim 3.8.3 is imported already" in python("-c", "import gensim\n" + INSTALL)[2]

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from fastvec.errors import SettingError
 from fastvec.integrations.gensim._errors import wrong_type
+from fastvec.integrations.gensim._unsupported import refuse
 from fastvec.models.window.gensim_conversion import share_of_text
 
 
@@ -58,6 +60,13 @@ def plain_settings(model: Any, changes: dict[str, Any]) -> dict[str, Any]:
         "sample": sample_share(given["sample"], model.wv.expandos.get("count", 0)),
         "seed": plain_seed(given["seed"]),
     }
+
+
+def check_rates(alpha: float, min_alpha: float) -> None:
+    """gensim trains at any rates, and loops that lower them by hand often pass zero."""
+    if alpha <= 0 or min_alpha < 0 or min_alpha > alpha:
+        advice = "alpha must be above 0, and min_alpha from 0 to alpha"
+        refuse("a learning rate that is negative, zero or rising", advice, SettingError)
 
 
 def end_of_rates(first: float, last: float, n_epochs: int, n_tokens: int, a_batch: int) -> float:

@@ -43,8 +43,20 @@ from fastvec.vectors.storage.subwords import NgramHashing, Subwords
 
 
 def from_gensim(model: Any) -> Any:
-    """A fastvec copy of a `Word2Vec`, `FastText`, `Doc2Vec` or `KeyedVectors`: gensim's own, or the
-    adapter's. A model keeps its settings, counts and output weights, so it can train on."""
+    """Copy one of gensim's objects, or one of the adapter's, into fastvec's own class.
+
+    Args:
+        model: A `Word2Vec`, `FastText`, `Doc2Vec` or `KeyedVectors`.
+
+    Returns:
+        fastvec's class of the same name. A model keeps its settings, counts and output weights,
+        so it can train on.
+
+    Raises:
+        SettingError: It is none of those.
+        NotFittedError: The model has no vocabulary yet.
+        UnsupportedError: It is gensim's own model with `dm_concat` or `null_word`.
+    """
     if hasattr(model, "expandos"):
         return copy.deepcopy(native_vectors(model))
     if not hasattr(model, "cbow_mean"):
@@ -55,7 +67,18 @@ def from_gensim(model: Any) -> Any:
 
 
 def to_gensim(wv: KeyedVectors) -> Any:
-    """A copy of the vectors and counts, as the `KeyedVectors` that `import gensim` gives."""
+    """Copy fastvec's vectors and counts into gensim's class.
+
+    Args:
+        wv: A `fastvec.KeyedVectors`, such as a model's `wv`.
+
+    Returns:
+        The `KeyedVectors` that `import gensim` gives, which after `install` is the adapter's.
+
+    Raises:
+        SettingError: `wv` is not fastvec's vectors.
+        ImportError: gensim is not installed, and `install` has not been called.
+    """
     from gensim.models import KeyedVectors as Theirs
 
     result = Theirs(checked_vectors("wv", wv).vector_size)

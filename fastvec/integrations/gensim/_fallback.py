@@ -1,18 +1,14 @@
 """Handing to gensim the calls that the adapter refuses, and the methods that it lacks."""
 
 import inspect
-import os
 import sys
+from abc import ABCMeta
 from collections.abc import Iterator
-from functools import partial, wraps
+from functools import wraps
 from typing import Any
 
-from fastvec._base.gensim_report import PICKLES
-from fastvec.errors import FormatError, UnsupportedError, warn_and_go_on
-from fastvec.formats.signatures import is_pickle
-from fastvec.formats.streams import open_input, path_name
+from fastvec.errors import UnsupportedError, warn_and_go_on
 from fastvec.integrations.gensim import _twins
-from fastvec.integrations.gensim._saving import Saved
 from fastvec.integrations.gensim._twins import original_of, their_class
 from fastvec.integrations.gensim._unsupported import feature_of, refuse
 from fastvec.integrations.gensim._usage import Method, has_corpus, note_left, our_base, wrap_methods
@@ -31,11 +27,9 @@ _STEPS = "scan_vocab", "prepare_vocab", "prepare_weights", "score_candidate"
 # gensim's `save` takes apart whatever has these.
 _NOT_LENT = "_save_specials", "_load_specials"
 _THEIR_ATTRIBUTES = (
-    *("cum_table", "random", "min_alpha_yet_reached", "lifecycle_events"),
+    *("min_alpha_yet_reached", "lifecycle_events"),
     *("mapfile_path", "buckets_word", "compatible_hash", "min_reduce", "progress_per"),
 )
-# What shows that gensim made the state in a pickle, in one of its versions.
-_THEIR_MARKS = {"__numpys", "cum_table", "mapfile_path", "min_reduce", "index2word", "vocabulary"}
 
 _lent: set[tuple[type, str]] = set()
 
@@ -46,36 +40,31 @@ def give_function(ours: Method, theirs: Method) -> Method:
         try:
             return ours(*arguments, **named)
         except UnsupportedError as error:
-            if _is_called_by_adapter():
+            if _is_called_by_adapter() or isinstance(error, AttributeError):
                 raise
             _announce(theirs.__name__, feature_of(error))
-        arguments = tuple(_twins.twin(each) for each in arguments)
-        return theirs(*arguments, **named)
+        return _with_twins(theirs, arguments, named)
 
     return call
 
 
-def give_class(ours: type, theirs: type) -> None:
-    """Readers of text have nothing to hand over. The topic models derive from gensim's, and fall
-    back by themselves."""
-    if not issubclass(ours, Saved):
-        return
+def give_class(ours: ABCMeta, theirs: type) -> None:
     _twins.ORIGINALS[ours] = theirs
     ours.register(theirs)
     public = [name for name in dir(theirs) if not name.startswith(("_", "load"))]
     names = public if hasattr(theirs, "train") else _MAY_REFUSE
     wrap_methods(ours, ["__init__", *names], _falling_back)
-    wrap_methods(ours, ["load"], _loading)
-    wrap_methods(ours, ["save"], _saving)
-    wrap_methods(ours, ["__setstate__"], _restoring)
     _lend_the_rest(ours, theirs)
+
+
+def _with_twins(theirs: Method, arguments: Any, named: Any) -> Any:
+    twins = {name: _twins.twin(each) for name, each in named.items()}
+    return theirs(*map(_twins.twin, arguments), **twins)
 
 
 def _is_called_by_adapter() -> bool:
     """Only a program's own call falls back, and not the steps that the adapter takes for it."""
     frame = sys._getframe(2)  # noqa: SLF001
-    while frame.f_back and frame.f_globals is globals():
-        frame = frame.f_back
     return bool(frame.f_globals.get("__name__", "").startswith(__package__))
 
 
@@ -91,10 +80,8 @@ def _falling_back(method: Method, name: str) -> Method:
         if _is_called_by_adapter():
             return method(self, *arguments, **named)
         before = dict(vars(self)) if name == "__init__" else {}
-        lent, lent_named = (
-            list(map(_watched, arguments)),
-            {k: _watched(v) for k, v in named.items()},
-        )
+        lent = list(map(_watched, arguments))
+        lent_named = {key: _watched(each) for key, each in named.items()}
         try:
             if name == "__init__":
                 _refuse_overrides(type(self), has_corpus(arguments, named))
@@ -138,10 +125,10 @@ def _refuse_overrides(kind: type, trains_now: bool) -> None:
 def _in_gensim(self: Any, name: str, feature: str, arguments: Any, named: Any) -> Any:
     original = original_of(type(self))
     method, is_model = getattr(original, name), hasattr(original, "train")
-    if name == "reset_from":  # which takes the other model's tables
-        arguments = [_twins.twin(each) for each in arguments]
     if is_model and name not in _ONLY_READING:
         _announce(original.__name__, feature)
+        if name == "reset_from":  # which takes the other model's tables
+            return _with_twins(method, (_twins.convert(self), *arguments), named)
         return method(_twins.convert(self), *arguments, **named)
     _announce(f"{original.__name__}.{name}", feature)
     result = method(twin := _twins.twin(self), *arguments, **named)
@@ -182,53 +169,3 @@ class _TheirAttribute:
 
     def __get__(self, ours: Any, kind: type) -> Any:
         return self if ours is None else getattr(_twins.twin(ours), self._name)
-
-
-def _saving(method: Method, name: str) -> Method:
-    def call(self: Any, /, *arguments: Any, **named: Any) -> Any:
-        if not os.environ.get(PICKLES) or _is_called_by_adapter():
-            return method(self, *arguments, **named)
-        arguments = tuple(os.fspath(x) if isinstance(x, os.PathLike) else x for x in arguments)
-        return original_of(type(self)).save(_twins.twin(self), *arguments, **named)
-
-    return call
-
-
-def _loading(method: Method, name: str) -> Method:
-    def call(cls: type, /, fname: Any, *arguments: Any, **named: Any) -> Any:
-        try:
-            result = method(cls, fname, *arguments, **named)
-            lacks_scorer = isinstance(vars(result).get("scoring"), partial)  # which only refuses
-            if not (lacks_scorer and os.environ.get(PICKLES) and _is_pickle(fname)):
-                return result
-        except (FormatError, UnsupportedError) as error:
-            if not _is_pickle(fname):
-                raise
-            if not os.environ.get(PICKLES):
-                error.add_note("If you trust the file, install(pickles=True) has gensim open it.")
-                raise
-        result = original_of(cls).load(path := path_name(fname), *arguments, **named)
-        _announce(f"{original_of(cls).__name__}.load", f"what {path} holds")
-        return result
-
-    return call
-
-
-def _is_pickle(file: Any) -> bool:
-    if not isinstance(file, str | os.PathLike):  # gensim loads only by name
-        return False
-    with open_input(path_name(file)) as stream:
-        return is_pickle(stream.peek())
-
-
-def _restoring(method: Method, name: str) -> Method:
-    """The class that gensim's pickle names is now the adapter's, but the object is gensim's."""
-
-    def call(self: Any, state: dict[str, Any]) -> None:
-        if "_inner" in state or _THEIR_MARKS.isdisjoint(state):
-            method(self, state)
-        else:
-            self.__class__ = their_class(type(self))
-            vars(self).update(state)
-
-    return call

@@ -9,7 +9,8 @@ from typing import Any
 
 from fastvec._base.gensim_report import CHILDREN, PICKLES
 from fastvec.errors import UnsupportedError, warn_and_go_on
-from fastvec.integrations.gensim import _fallback, _replacing, _usage, models
+from fastvec.integrations.gensim import _fallback, _pickles, _replacing, _usage, models
+from fastvec.integrations.gensim._saving import Saved
 from fastvec.integrations.gensim._stand_in import stand_in
 
 # By module, which has the same name in gensim and here.
@@ -33,15 +34,21 @@ def install(*, pickles: bool = False) -> None:
     """Put fastvec's models in place of gensim's, here and in the workers that start from now on.
 
     The rest of gensim stays its own, and a setting or method that fastvec lacks falls back to it
-    with a warning. Where gensim is not installed, `import gensim` gives this package.
+    with a warning. Where gensim is not installed, `import gensim` gives this package. It can be
+    called before or after `import gensim`, and more than once.
 
-    With `pickles`, `save` writes gensim's format and not fastvec's, and `load` has gensim unpickle
-    a file that fastvec cannot read as data. That can run any code, as it can in gensim.
+    Args:
+        pickles: Have `save` write gensim's format and not fastvec's, and have gensim unpickle a
+            file that `load` cannot read as data. That can run any code, as it can in gensim.
+            It has no effect without gensim, and a later call does not undo it.
 
-    Raises `UnsupportedError` if a gensim other than version 4 is imported already.
+    Raises:
+        UnsupportedError: A gensim other than version 4 is imported already.
     """
     if pickles:
         os.environ[PICKLES] = "1"
+    elif CHILDREN not in sys.path:  # no worker, so what its parent allowed is not meant for it
+        os.environ.pop(PICKLES, None)
     _install()
 
 
@@ -75,7 +82,10 @@ def _replace() -> None:
             own, original = getattr(ours, name), getattr(theirs, name)
             if isinstance(own, type):
                 _usage.note_calls(own)
-                _fallback.give_class(own, original)
+                # Readers of text lack nothing, and the topic models fall back by themselves.
+                if issubclass(own, Saved):
+                    _pickles.share_files(own)
+                    _fallback.give_class(own, original)
             elif name.startswith(("load", "save")):
                 setattr(ours, name, own := _fallback.give_function(own, original))
             replacements[original] = own

@@ -75,6 +75,7 @@ class Queries(Store):
         post_normalize: bool = False,
         ignore_missing: bool = True,
     ) -> Array:
+        """The weighted mean of keys' vectors, or zeros if none of the keys is known."""
         keys = as_tokens(keys)
         shares = [1.0] * len(keys) if weights is None else np.asarray(weights).tolist()
         if not 0 < len(keys) == len(shares):
@@ -88,7 +89,9 @@ class Queries(Store):
             return np.zeros(self.vectors.shape[1], self.vectors.dtype)
         shares, terms = zip(*used, strict=True)
         total = sum(map(abs, shares)) or 1
-        rows = np.array(terms).reshape(-1, self.vectors.shape[1])
+        if sizes := {term.size for term in terms} - {width := self.vectors.shape[1]}:
+            raise SettingError(f"expected a vector of {width} numbers, not {sizes.pop()}")
+        rows = np.array(terms).reshape(-1, width)
         mean: Array = np.dot([share / total for share in shares], rows).astype(self.vectors.dtype)
         return unit(mean) if post_normalize else mean
 
@@ -102,6 +105,8 @@ class Queries(Store):
         restrict_vocab: Limit = None,
         indexer: Any = None,
     ) -> Any:
+        """The keys nearest to the positive terms less the negative ones, with their cosines. With
+        `topn=None`, an array of every key's cosine."""
         weighted = [
             term if isinstance(term, (tuple, list)) else (term, sign)
             for terms, sign in ((positive, 1), (negative, -1))
@@ -126,6 +131,7 @@ class Queries(Store):
         topn: Limit = 10,
         restrict_vocab: Limit = None,
     ) -> Any:
+        """As `most_similar`, by 3CosMul (Levy and Goldberg 2014)."""
         if not (n_positive := len(as_list(positive))):
             raise SettingError("3CosMul needs a positive term")
         items = [*as_list(positive), *as_list(negative)]
@@ -134,23 +140,29 @@ class Queries(Store):
         return self._rank(terms, items, topn, rows, cosmul(n_positive))
 
     def similar_by_key(self, key: Any, topn: Limit = 10, restrict_vocab: Limit = None) -> Any:
+        """`most_similar` for one key."""
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
 
     def similar_by_word(self, word: Any, topn: Limit = 10, restrict_vocab: Limit = None) -> Any:
+        """`most_similar` for one word."""
         return self.similar_by_key(word, topn, restrict_vocab)
 
     def similar_by_vector(
         self, vector: ArrayLike, topn: Limit = 10, restrict_vocab: Limit = None
     ) -> Any:
+        """`most_similar` for one vector."""
         return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
 
     def similarity(self, w1: Any, w2: Any) -> Any:
+        """The cosine of two keys."""
         return cosine(self._direction(w1), self._direction(w2))
 
     def distance(self, w1: Any, w2: Any) -> Any:
+        """One less the cosine of two keys."""
         return 1 - self.similarity(w1, w2)
 
     def n_similarity(self, ws1: Sequence[Any], ws2: Sequence[Any]) -> Any:
+        """The cosine of the means of two lists of keys."""
         if 0 in (len(as_tokens(ws1)), len(as_tokens(ws2))):
             problem = SettingError("n_similarity needs two lists that are not empty")
             raise also(ZeroDivisionError, problem)
@@ -159,30 +171,36 @@ class Queries(Store):
 
     @staticmethod
     def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Array:
+        """The cosine of one vector with each row of a matrix."""
         query = unit(np.asarray(vector_1, np.float32)).reshape(1, 1, -1)
         scores = all_scores(np.ascontiguousarray(vectors_all, np.float32), query)
         return scores.clip(-1, 1, out=scores)
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> Array:
+        """The distance to each of `other_words`, or to every key if there are none."""
         others = list(as_tokens(other_words))
         rows = self._vectors(others) if others else self.vectors
         return 1 - self.cosine_similarities(self._term(word_or_vector, False), rows)
 
     def most_similar_to_given(self, key1: Any, keys_list: Sequence[Any]) -> Any:
+        """The one of `keys_list` that is nearest to `key1`."""
         if not (keys := list(as_tokens(keys_list))):
             raise SettingError("there are no keys to choose from")
         return max(keys, key=lambda key: self.similarity(key1, key))
 
     def closer_than(self, key1: Any, key2: Any) -> list[Any]:
+        """The keys that are nearer to `key1` than `key2` is."""
         distances = self.distances(key1)
         is_closer = distances < distances[self.get_index(key2)]
         is_closer[self.get_index(key1)] = False
         return [self.index_to_key[row] for row in np.flatnonzero(is_closer)]
 
     def rank(self, key1: Any, key2: Any) -> int:
+        """The place of `key2` among the neighbours of `key1`, from 1."""
         return 1 + len(self.closer_than(key1, key2))
 
     def relative_cosine_similarity(self, wa: Any, wb: Any, topn: int = 10) -> float:
+        """Their cosine, over the sum of those of `wa` with its `topn` neighbours."""
         if not (nearest := self.similar_by_key(wa, topn)):
             raise SettingError(f"{wa!r} has no neighbours to compare with")
         return float(self.similarity(wa, wb) / sum(score for _, score in nearest))
@@ -190,6 +208,7 @@ class Queries(Store):
     def rank_by_centrality(
         self, words: Iterable[Any], use_norm: bool = True
     ) -> list[tuple[Any, Any]]:
+        """Pairs of a score and a known word, with the nearest to the words' mean first."""
         if not (known := [word for word in as_tokens(words) if word in self]):
             raise SettingError("none of the words has a vector")
         rows = np.array([self._term(word, use_norm) for word in known])
@@ -198,9 +217,11 @@ class Queries(Store):
         return sorted(pairs, key=lambda pair: (pair[0], str(pair[1])), reverse=True)
 
     def doesnt_match(self, words: Iterable[Any]) -> Any:
+        """The known word that is farthest from the words' mean."""
         return self.rank_by_centrality(words).pop()[1]
 
     def wmdistance(self, document1: Any, document2: Any, norm: bool = True) -> float:
+        """The word mover's distance of two lists of tokens (Kusner et al. 2015)."""
         texts = [list(as_tokens(each)) for each in (document1, document2)]
         words = [word for word in dict.fromkeys(texts[0] + texts[1]) if word in self]
         rows = self[words] if words else self.vectors[:0]

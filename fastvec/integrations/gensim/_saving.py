@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from abc import ABCMeta, abstractmethod
 from contextlib import nullcontext
+from pickle import UnpicklingError
 from typing import Any, Self, cast
 
 import numpy as np
@@ -19,6 +20,7 @@ from fastvec.formats.native import NativeFile, as_damage_to, json_tensor, read_n
 from fastvec.formats.output import open_output
 from fastvec.formats.signatures import is_native, is_pickle
 from fastvec.formats.streams import is_packed, is_url, open_input, path_name
+from fastvec.integrations.gensim._errors import also, wrong_type
 from fastvec.integrations.gensim._precision import typed_tensors, typed_vectors
 from fastvec.integrations.gensim._store import Store
 from fastvec.integrations.gensim._unsupported import missing_from, refuse
@@ -32,7 +34,11 @@ def _plain_name(file: File) -> str | None:
 
 
 def _opened(file: File) -> Any:
-    return open_input(path_name(file)) if isinstance(file, str | os.PathLike) else nullcontext(file)
+    if isinstance(file, str | os.PathLike):
+        return open_input(path_name(file))
+    if not hasattr(file, "read"):
+        raise wrong_type(f"expected a file or its name, not {file!r:.50}")
+    return nullcontext(file)
 
 
 def _from_gensim(kind: type, stream: io.BufferedReader, file: File, may_map: bool) -> Any:
@@ -89,10 +95,11 @@ class Saved(metaclass=ABCMeta):  # `install` has gensim's objects count as insta
                 if is_pickle(stream.peek()):
                     return cast(Self, _from_gensim(cls, stream, fname, mmap is not None))
                 if not is_native(stream.peek()):
-                    raise FormatError(
+                    problem = FormatError(
                         f"neither fastvec nor gensim's save() wrote {fname}. For vectors in "
                         "word2vec's format, use load_word2vec_format"
                     )
+                    raise also(UnpicklingError if stream.peek() else EOFError, problem)
             # Without `mmap`, programs take it that the file is free to be written into.
             file = read_native(name, verify=False, mmap=mmap is not None)
         with as_damage_to(str(fname)):

@@ -36,6 +36,8 @@ class Scores(Queries):
         dummy4unknown: bool = False,
         similarity_function: str = "most_similar",
     ) -> tuple[float, list[dict[str, Any]]]:
+        """The share of a file's analogies that are answered rightly, and each section's
+        questions."""
         if similarity_function != "most_similar":
             warn("similarity_function has no effect, as in gensim; fastvec.evaluation has 3CosMul")
         restrict_vocab = most("restrict_vocab", restrict_vocab)

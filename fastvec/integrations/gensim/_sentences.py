@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastvec._base.facade import inner, wrap
-from fastvec._base.settings import Whole
+from fastvec._base.settings import Whole, is_key
 from fastvec._base.types import Token
 from fastvec.errors import CorpusError, MissingFileError
 from fastvec.integrations.gensim._arguments import most, whole
@@ -40,12 +40,18 @@ class LineSentence:
 class PathLineSentences(LineSentence):
     """The same for all the files of a folder."""
 
+    @property
+    def input_files(self) -> list[str]:
+        """The names of the files, in the order in which they are read."""
+        if not os.path.isdir(self.source):
+            return [self.source]
+        return [os.path.join(self.source, name) for name in sorted(os.listdir(self.source))]
+
     def __iter__(self) -> Iterator[list[Token]]:
         if self.limit is None or not os.path.isdir(self.source):
             yield from super().__iter__()
             return
-        for name in sorted(os.listdir(self.source)):  # the limit is for each file
-            path = os.path.join(self.source, name)
+        for path in self.input_files:  # the limit is for each file
             yield from LineSentence(path, self.max_sentence_length, self.limit)
 
 
@@ -108,9 +114,22 @@ def read_tokens(texts: Callable[[], Any], source: Any, workers: int) -> Corpus:
         try:
             return Corpus(texts(), workers=workers)
         except CorpusError:
-            if not (_is_row(source) and _can_be_read_again(source)):
+            if isinstance(source, Iterator):
+                raise
+            is_table = _is_row(source) and _can_be_read_again(source)
+            _refuse_other_tokens(map(without_padding, texts()) if is_table else texts())
+            if not is_table:
                 raise
         return Corpus(map(without_padding, texts()), workers=workers)
+
+
+def _refuse_other_tokens(rows: Iterable[Any]) -> None:
+    """gensim takes whatever can be a dictionary's key, such as bytes or a tuple."""
+    for row in filter(_is_row, rows):
+        for token in row:
+            if isinstance(token, Hashable) and not is_key(token):
+                advice = f"a token must be a string or an integer, not {token!r:.50}"
+                refuse(f"tokens of type {type(token).__name__}", advice, CorpusError)
 
 
 def _can_be_read_again(rows: Any) -> bool:
@@ -153,9 +172,7 @@ def is_series(value: object) -> bool:
 def check_one_source(sentences: Any, corpus_file: Any) -> None:
     if (sentences is None) == (corpus_file is None):
         raise wrong_type("give either an iterable of documents or corpus_file, but not both")
-    if not isinstance(
-        given := sentences if corpus_file is None else corpus_file, Iterable | os.PathLike
-    ):
-        raise also(
-            TypeError, CorpusError(f"expected documents or a file's name, not {given!r:.50}")
-        )
+    given = sentences if corpus_file is None else corpus_file
+    if not isinstance(given, Iterable | os.PathLike):
+        problem = CorpusError(f"expected documents or a file's name, not {given!r:.50}")
+        raise also(TypeError, problem)

@@ -45,6 +45,7 @@ class Store(Events):
 
     @property
     def norms(self) -> Array | None:
+        """The vectors' lengths, or None until a query or `fill_norms` has needed them."""
         if self._norms is ...:
             self.fill_norms()
         return cast(Array | None, self._norms)
@@ -60,7 +61,7 @@ class Store(Events):
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
 
     def get_index(self, key: Any, default: int | None = None) -> int:
-        """An integer that is no key means a row."""
+        """A key's row. An integer that is no key means a row."""
         try:
             row = self.key_to_index.get(key)
         except TypeError:
@@ -75,12 +76,14 @@ class Store(Events):
         return default
 
     def has_index_for(self, key: Any) -> bool:
+        """Whether the key has a row of its own."""
         return (type(key) is str and key in self.key_to_index) or self.get_index(key, -1) >= 0
 
     def __contains__(self, key: Any) -> bool:
         return key in self.key_to_index if type(key) is str else self.get_index(key, -1) >= 0
 
     def get_vector(self, key: Any, norm: bool = False) -> Array:
+        """A key's vector, which is read-only. With `norm` it has length 1."""
         try:
             row = self.key_to_index.get(key)
         except TypeError:
@@ -120,7 +123,7 @@ class Store(Events):
     def add_vectors(
         self, keys: Any, weights: ArrayLike, extras: Extras = None, replace: bool = False
     ) -> None:
-        """`replace` also overwrites the vectors of keys that are known."""
+        """Add keys with their vectors. `replace` also overwrites those of keys that are known."""
         listed = [keys] if is_key(keys) else list(keys)
         if bad := [key for key in listed if not isinstance(key, Hashable)]:
             raise _not_a_key(bad[0])
@@ -168,27 +171,26 @@ class Store(Events):
     def allocate_vecattrs(
         self, attrs: Sequence[str] | None = None, types: Sequence[Any] | None = None
     ) -> None:
+        """Make room for these attributes, and give every attribute a place for each key."""
         for name, kind in zip(attrs or (), types or (), strict=True):
             self.expandos.setdefault(name, np.zeros(0, object if kind is str else kind))
         for name, values in self.expandos.items():
             self.expandos[name] = resized(values, len(self))
 
     def get_vecattr(self, key: Any, attr: str) -> Any:
+        """A key's attribute, such as its `count`."""
         if attr in ("code", "point") and attr not in self.expandos:
-            links = self._path(self.get_index(key))
-            return links // 2 if attr == "point" else (1 - links % 2).astype(np.uint8)
+            return self._current_paths()[attr][self.get_index(key)]
         return self.expandos[attr][self.get_index(key)]
 
-    def _path(self, row: int) -> Array:
-        """From the root of the tree that hierarchical softmax trains, which the counts give."""
-        counts, kept = self.expandos["count"], vars(self).get("_tree")
+    def _current_paths(self) -> Tensors:
+        counts, kept = self.expandos["count"], vars(self).get("_paths")
         if kept is None or not np.array_equal(kept[0], counts):
-            tree = HuffmanTree(counts := counts.astype(np.int64))
-            self._tree = kept = counts, tree.starts, tree.links
-        _, starts, links = kept
-        return np.asarray(links[starts[row] : starts[row + 1]][::-1])
+            self._paths = kept = counts.copy(), huffman_paths(counts)
+        return cast(Tensors, kept[1])
 
     def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
+        """Set a key's attribute. Unlike gensim's, its type widens to hold the value."""
         self.allocate_vecattrs([attr], [type(val)])
         self._widen(attr, np.dtype(type(val)))
         self.expandos[attr][self.get_index(key)] = val
@@ -201,6 +203,7 @@ class Store(Events):
         self.expandos[attr] = old.astype(kind, copy=False)
 
     def sort_by_descending_frequency(self) -> None:
+        """Put the keys with the highest `count` first."""
         if not len(self):
             return
         order = np.argsort(-self.expandos["count"], kind="stable")
@@ -209,17 +212,21 @@ class Store(Events):
         self.expandos = {name: values[order] for name, values in self.expandos.items()}
 
     def fill_norms(self, force: bool = False) -> None:
+        """Measure `norms` again, whatever `force` is."""
         self.norms = np.linalg.norm(self.vectors, axis=1)
 
     def get_normed_vectors(self) -> Array:
+        """A copy of the vectors, scaled to length 1."""
         self._norms = ...
         return unit(self.vectors)
 
     def unit_normalize_all(self) -> None:
+        """Scale the vectors to length 1, in place."""
         self.vectors[:] = self.get_normed_vectors()
         self.fill_norms()
 
     def init_sims(self, replace: bool = False) -> None:
+        """Measure `norms`, or with `replace` scale the vectors to length 1."""
         (self.unit_normalize_all if replace else self.fill_norms)()
 
 
@@ -231,6 +238,16 @@ def set_keys(wv: Store, keys: Iterable[Any]) -> None:
     wv.index_to_key = list(keys)
     wv.key_to_index = dict(zip(wv.index_to_key, range(len(wv)), strict=True))
     wv.next_index, wv.norms = len(wv), None
+
+
+def huffman_paths(counts: Array) -> Tensors:
+    """Each word's branches and nodes, from the root of the tree of hierarchical softmax."""
+    tree = HuffmanTree(np.ascontiguousarray(counts, np.int64))
+    paths = [each[::-1] for each in np.split(np.asarray(tree.links), tree.starts[1:-1])]
+    return {
+        "code": np.fromiter(((1 - each % 2).astype(np.uint8) for each in paths), object),
+        "point": np.fromiter(((each // 2).astype(np.uint32) for each in paths), object),
+    }
 
 
 def lock_factors(wv: Store) -> Array:

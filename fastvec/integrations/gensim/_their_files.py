@@ -3,20 +3,19 @@
 A model takes its settings unchecked, so that one which fastvec cannot train still answers queries.
 """
 
-from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from fastvec._base.facade import wrap
-from fastvec.errors import FormatError, warn
+from fastvec.errors import FormatError
 from fastvec.formats.gensim_models import other_attributes, saved_model, saved_phrases
 from fastvec.formats.gensim_objects import MODELS, PHRASES, SavedObject, reading
 from fastvec.formats.gensim_vectors import SavedVectors, word_vectors
 from fastvec.integrations.gensim._engine import take_vectors
 from fastvec.integrations.gensim._errors import also
 from fastvec.integrations.gensim._store import resized
-from fastvec.integrations.gensim._unsupported import refuse
+from fastvec.integrations.gensim._usage import our_base
 from fastvec.integrations.gensim.models import phrases
 from fastvec.integrations.gensim.models.doc2vec import Doc2Vec
 from fastvec.integrations.gensim.models.fasttext import FastText, FastTextKeyedVectors
@@ -28,7 +27,6 @@ from fastvec.vectors.gensim_rows import gensim_rows
 from fastvec.vectors.keyed_rows import KeyedRows
 
 _MODELS: dict[str, type[Word2Vec]] = {each.__name__: each for each in (Word2Vec, FastText, Doc2Vec)}
-_SCORERS = {"default": phrases.original_scorer, "npmi": phrases.npmi_scorer}
 
 
 def adapted_object(saved: SavedObject, asker: type) -> Any:
@@ -36,7 +34,7 @@ def adapted_object(saved: SavedObject, asker: type) -> Any:
     if saved.kind in PHRASES and issubclass(asker, phrases.Phrases | phrases.FrozenPhrases):
         return _phrases(saved)
     if saved.kind in MODELS:
-        if issubclass(asker, own := _MODELS[saved.kind]) and own is _base_of(asker):
+        if issubclass(asker, own := _MODELS[saved.kind]) and own is our_base(asker):
             return _model(saved, asker)
         if issubclass(asker, KeyedVectors) or issubclass(own, asker):
             return _model(saved, own)
@@ -44,10 +42,6 @@ def adapted_object(saved: SavedObject, asker: type) -> Any:
         return _vectors(found := word_vectors(saved), gensim_rows(found, None))
     problem = FormatError(f"{saved.name} holds {saved.kind}, so {asker.__name__} cannot load it")
     raise also(AttributeError, problem)
-
-
-def _base_of(model: type) -> type:
-    return next(base for base in model.__mro__ if base in _MODELS.values())
 
 
 def _vectors(found: SavedVectors, rows: KeyedRows) -> Any:
@@ -69,8 +63,11 @@ def _vectors(found: SavedVectors, rows: KeyedRows) -> Any:
 
 def _model(saved: SavedObject, kind: Any) -> Any:
     found, model = saved_model(saved), object.__new__(kind)
-    _base_of(kind).__init__(model)  # type: ignore[misc]  # a subclass may take other arguments
+    our_base(kind).__init__(model)  # a subclass may take other arguments
     vars(model).update(found.settings, layer1_size=found.wv.vector_size)
+    for name in ("corpus_count", "corpus_total_words"):
+        if saved.get(name) is None:  # an old version did not count, and 0 would pass for a count
+            setattr(model, name, None)
     model.wv = _vectors(found.wv, words := gensim_rows(found.wv, None))
     with reading(saved.name):
         model.raw_vocab, locks = found.raw_counts(), found.weights("vectors_lockf", "syn0_lockf")
@@ -98,12 +95,6 @@ def _add_others(target: Any, saved: SavedObject) -> None:
 
 def _phrases(saved: SavedObject) -> Any:
     state = saved_phrases(saved)
-    result = object.__new__(phrases.Phrases if "vocab" in state else phrases.FrozenPhrases)
-    if (name := state["scoring"]) not in _SCORERS and "vocab" in state:
-        warn(f"{saved.name} scores with {name!r}, which is left out; set `scoring` to it again")
-    vars(result).update(state, scoring=_SCORERS.get(name) or partial(_left_out, name))
+    result = phrases.restored(state, phrases.SCORERS.get(state["scoring"]), saved.name)
+    _add_others(result, saved)
     return result
-
-
-def _left_out(name: str, *counts: int, **named: int) -> NoReturn:
-    refuse(f"importing {name!r} for a saved file", "set the phrases' `scoring` to that function")

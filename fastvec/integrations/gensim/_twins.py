@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fastvec._core import HuffmanTree
 from fastvec.integrations.gensim._arguments import sample_share
 from fastvec.integrations.gensim._parts import current_vectors
-from fastvec.integrations.gensim._store import Store, lock_factors, resized
+from fastvec.integrations.gensim._store import Store, huffman_paths, lock_factors, resized
 from fastvec.integrations.gensim._usage import our_base
 from fastvec.integrations.gensim.models.phrases import FrozenPhrases, Phrases
 from fastvec.integrations.gensim.models.word2vec import Word2Vec
@@ -19,7 +18,9 @@ from fastvec.text.vocabulary import keep_probabilities
 
 ORIGINALS: dict[type, Any] = {}  # gensim's class for each of the adapter's, once they are replaced
 
-_OURS_ALONE = "_inner", "_epochs_done", "_inferring", "_ways", "_before_edits", "_model", "_norms"
+_OURS_ALONE = (
+    "_inner", "_epochs_done", "_inferring", "_ways", "_before_edits", "_model", "_norms", "_paths",
+)  # fmt: skip
 _WEIGHTS = {"vectors", "vectors_vocab", "vectors_ngrams", "syn1", "syn1neg"}
 _State = dict[str, Any]
 
@@ -55,19 +56,20 @@ def _rebased(kind: type) -> Any:
 
 
 def twin(ours: Any) -> Any:
-    """gensim's object with the same attributes. They share their large arrays."""
+    """gensim's object with the same attributes. They share their large arrays. Whatever is not the
+    adapter's, such as a file's name, is its own twin."""
+    if our_base(type(ours)) is None:
+        return ours
     return _filled(object.__new__(their_class(type(ours))), ours, twin)
 
 
 def convert(ours: Any) -> Any:
     """Turn an object into gensim's, in place."""
-    return _filled(ours, ours, convert)
+    return ours if our_base(type(ours)) is None else _filled(ours, ours, convert)
 
 
 def _filled(target: Any, source: Any, for_parts: Callable[[Any], Any]) -> Any:
     kind = type(source)
-    if our_base(kind) is None:
-        return source
     state = {name: each for name, each in vars(source).items() if name not in _OURS_ALONE}
     if issubclass(kind, Store):
         state = _vectors_state(source, state)
@@ -114,8 +116,8 @@ def _prepare_to_train(model: Any) -> None:
         model.layer1_size = (model.dm_tag_count + 2 * model.window) * model.vector_size
     if len(wv) == 0:
         return
-    if model.hs:
-        wv.expandos = _paths(wv.expandos["count"]) | wv.expandos
+    if model.hs:  # gensim follows any tree that its words list, so it can have fastvec's
+        wv.expandos = huffman_paths(wv.expandos["count"]) | wv.expandos
     if concatenates:
         _lay_out_slots(model)
     for name in state.keys() & {"syn1", "syn1neg"}:
@@ -140,16 +142,6 @@ def _lay_out_slots(model: Any) -> None:
         wv.index_to_key, wv.key_to_index = [*wv.index_to_key], {**wv.key_to_index}
         model.add_null_word()
         wv.vectors = resized(wv.vectors, len(wv))
-        if model.hs:
-            wv.expandos["code"][-1] = np.zeros(0, np.uint8)
-            wv.expandos["point"][-1] = np.zeros(0, np.uint32)
-
-
-def _paths(counts: Any) -> _State:
-    """gensim follows any tree that its words list, from the root, so it can have fastvec's."""
-    tree = HuffmanTree(np.ascontiguousarray(counts, np.int64))
-    paths = [each[::-1] for each in np.split(np.asarray(tree.links), tree.starts[1:-1])]
-    return {
-        "code": np.fromiter(((1 - each % 2).astype(np.uint8) for each in paths), object),
-        "point": np.fromiter(((each // 2).astype(np.uint32) for each in paths), object),
-    }
+        for name, kind in (("code", np.uint8), ("point", np.uint32)) if model.hs else ():
+            wv.expandos[name] = resized(wv.expandos[name], len(wv))
+            wv.expandos[name][-1] = np.zeros(0, kind)  # it is never predicted

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from fastvec.errors import UnsupportedError
+from fastvec.integrations.gensim._errors import Kind, also
 
 _REFUSAL = "fastvec's gensim adapter does not support "
 
@@ -12,8 +13,11 @@ class _MissingNameError(UnsupportedError, AttributeError):
     """So that `hasattr` and `from ... import` behave."""
 
 
-def refuse(feature: str, advice: str = "") -> NoReturn:
-    raise UnsupportedError(f"{_REFUSAL}{feature}; {advice}" if advice else _REFUSAL + feature)
+def refuse(feature: str, advice: str = "", kind: Kind = UnsupportedError) -> NoReturn:
+    """After `install`, this hands the call to gensim. What fastvec itself counts as a mistake,
+    though gensim takes it, is also of that `kind`."""
+    message = f"{_REFUSAL}{feature}; {advice}" if advice else _REFUSAL + feature
+    raise also(UnsupportedError, kind(message))
 
 
 def feature_of(error: UnsupportedError) -> str:

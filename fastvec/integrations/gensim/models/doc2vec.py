@@ -12,7 +12,7 @@ import numpy as np
 from fastvec._base.facade import inner
 from fastvec._base.settings import is_key
 from fastvec._base.types import Array, PathName
-from fastvec.errors import CorpusError, FormatError, MissingFileError
+from fastvec.errors import CorpusError, FormatError, MissingFileError, SettingError
 from fastvec.integrations.gensim import _engine
 from fastvec.integrations.gensim._arguments import whole
 from fastvec.integrations.gensim._errors import also, explaining_types, raising_also
@@ -43,6 +43,8 @@ _INFERENCE_SETTINGS = attrgetter(
 
 
 class TaggedDocument(NamedTuple):
+    """A document's tokens, and the tags whose vectors are trained on them."""
+
     words: Any
     tags: Any
 
@@ -63,6 +65,28 @@ class TaggedLineDocument:
 
 @explaining_types()
 class Doc2Vec(Word2Vec):
+    """gensim's `Doc2Vec`, with its arguments and defaults, trained by fastvec.
+
+    The other arguments and the errors are those of `Word2Vec`.
+
+    Args:
+        documents: `TaggedDocument`s, whose tags are strings or integers.
+        corpus_file: In place of `documents`, a file whose lines are tagged with their numbers.
+        dm_mean: 1 to average the context's vectors, and 0 to add them. None averages.
+        dm: 1 for distributed memory, and 0 for a distributed bag of words (DBOW).
+        dbow_words: 1 to train word vectors beside DBOW, by skip-gram.
+        dm_concat: 1 to join the context's vectors end to end.
+        dm_tag_count: With `dm_concat`, only 1 is supported.
+        dv: Only None is supported.
+        dv_mapfile: Only None is supported.
+
+    Example:
+        >>> documents = [TaggedDocument(["cats", "purr"], [number]) for number in range(50)]
+        >>> model = Doc2Vec(documents, vector_size=8)
+        >>> len(model.dv), model.infer_vector(["cats"]).shape
+        (50, (8,))
+    """
+
     def __init__(
         self,
         documents: Any = None,
@@ -84,10 +108,8 @@ class Doc2Vec(Word2Vec):
         **kwargs: Any,
     ) -> None:
         refuse_changes(dv=(dv, None), dv_mapfile=(dv_mapfile, None))
-        self.dbow_words, self.dm_concat = (
-            whole("dbow_words", dbow_words),
-            whole("dm_concat", dm_concat),
-        )
+        self.dbow_words = whole("dbow_words", dbow_words)
+        self.dm_concat = whole("dm_concat", dm_concat)
         self.dm_tag_count = dm_tag_count
         if dm_mean is not None:
             kwargs["cbow_mean"] = dm_mean
@@ -99,14 +121,17 @@ class Doc2Vec(Word2Vec):
 
     @property
     def dm(self) -> bool:
+        """Whether this is distributed memory."""
         return not self.sg
 
     @property
     def dbow(self) -> bool:
+        """Whether this is a distributed bag of words."""
         return bool(self.sg)
 
     @property
     def docvecs(self) -> KeyedVectors:
+        """The old name of `dv`."""
         return self.dv
 
     def _read(self, corpus_iterable: Any, corpus_file: PathName | None) -> ReadText:
@@ -128,6 +153,9 @@ class Doc2Vec(Word2Vec):
                 tags.append([document.tags] if is_key(document.tags) else list(document.tags))
                 if not tags[-1]:
                     refuse("a document with no tags", f"number {len(tags) - 1:,} has none")
+                for tag in filterfalse(is_key, tags[-1]):
+                    advice = f"a key must be a string or an integer, not {tag!r:.50}"
+                    refuse(f"tags of type {type(tag).__name__}", advice, SettingError)
                 yield document.words
 
         return read_tokens(texts, corpus_iterable, self.workers), tags
@@ -151,9 +179,11 @@ class Doc2Vec(Word2Vec):
         np.add.at(self.dv.expandos["word_count"], rows, lengths)
 
     def build_vocab_from_freq(self, *arguments: Any, **named: Any) -> None:
+        """Not supported, since counts of words give no tags."""
         refuse("Doc2Vec.build_vocab_from_freq", "build_vocab finds the tags too")
 
     def scan_vocab(self, *arguments: Any, **named: Any) -> NoReturn:
+        """Not supported; `build_vocab` counts the words and the tags at once."""
         refuse("Doc2Vec.scan_vocab", "build_vocab finds the tags too")
 
     def _input_bytes(self, n_words: int) -> dict[str, int]:
@@ -170,7 +200,8 @@ class Doc2Vec(Word2Vec):
         min_alpha: float | None = None,
         epochs: int | None = None,
     ) -> Array:
-        """The same for the same words, every time."""
+        """A new document's vector. Unlike gensim's, it is the same for the same words every
+        time."""
         rates = alpha or self.alpha, min_alpha or self.min_alpha
         # Setting up copies the weights, so it is kept for as long as they are the same arrays.
         weights = self.wv.vectors, vars(self).get("syn1neg"), vars(self).get("syn1")
@@ -187,6 +218,7 @@ class Doc2Vec(Word2Vec):
     def similarity_unseen_docs(
         self, doc_words1: Sequence[str], doc_words2: Sequence[str], *inference: Any, **named: Any
     ) -> Any:
+        """The cosine of two documents' inferred vectors."""
         first = self.infer_vector(doc_words1, *inference, **named)
         second = self.infer_vector(doc_words2, *inference, **named)
         return cosine(unit(first), unit(second))
@@ -197,6 +229,7 @@ class Doc2Vec(Word2Vec):
         return cast(Array, (self.wv if tag in self.wv else self.dv)[tag])
 
     def init_sims(self, replace: bool = False) -> None:
+        """Measure the document vectors' lengths, or with `replace` scale them to length 1."""
         self.dv.init_sims(replace)
 
     def save_word2vec_format(
@@ -208,6 +241,7 @@ class Doc2Vec(Word2Vec):
         fvocab: PathName | None = None,
         binary: bool = False,
     ) -> None:
+        """Write the words' vectors, the tags' after `prefix`, or both, in word2vec's format."""
         if not doctag_vec:
             self.wv.save_word2vec_format(fname, fvocab, binary)
             return

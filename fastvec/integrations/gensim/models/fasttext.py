@@ -33,6 +33,24 @@ __getattr__ = missing_from("gensim.models.fasttext")
 
 @explaining_types("get_vector")
 class FastTextKeyedVectors(KeyedVectors):
+    """gensim's `FastTextKeyedVectors`, which makes a vector for any word from its n-grams.
+
+    It is the `wv` of a `FastText`, and what `load_facebook_vectors` returns.
+
+    Args:
+        vector_size: The length of each vector.
+        min_n: The characters in the shortest n-gram.
+        max_n: The characters in the longest.
+        bucket: The rows that the n-grams are hashed into.
+        count: The rows to set aside for words.
+        dtype: The type of `vectors`.
+
+    Example:
+        >>> wv = FastText([["cats", "purr"]] * 50, vector_size=8, bucket=100).wv
+        >>> "cat" in wv.key_to_index, wv["cat"].shape
+        (False, (8,))
+    """
+
     compatible_hash = True  # with the fastText program's
     encoding = "utf-8"  # in which n-grams are hashed
 
@@ -53,11 +71,12 @@ class FastTextKeyedVectors(KeyedVectors):
 
     @classmethod
     def load_word2vec_format(cls, *arguments: Any, **named: Any) -> Any:
-        """Plain vectors, since such a file has no n-grams."""
+        """Open the file as plain `KeyedVectors`, since it has no n-grams."""
         return KeyedVectors.load_word2vec_format(*arguments, **named)
 
     @property
     def vectors_vocab(self) -> Array:
+        """Each word's own row, without its n-grams."""
         return parts_to_edit(self)[: len(self._inner[0]) - self.bucket]
 
     @vectors_vocab.setter
@@ -66,6 +85,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     @property
     def vectors_ngrams(self) -> Array:
+        """The rows that the n-grams are hashed into."""
         return parts_to_edit(self)[len(self._inner[0]) - self.bucket :]
 
     @vectors_ngrams.setter
@@ -81,7 +101,7 @@ class FastTextKeyedVectors(KeyedVectors):
         return is_known or (self.bucket > 0 and isinstance(word, str))
 
     def get_vector(self, word: Any, norm: bool = False) -> Array:
-        """A word that is too short to have n-grams gets zeros."""
+        """Any word's vector. One that is too short to have n-grams gets zeros."""
         if not isinstance(word, str) or word in self.key_to_index or word not in self:
             return KeyedVectors.get_vector(self, word, norm)
         lists = hashing_of(self).rows([word], [-1], 0)
@@ -94,6 +114,7 @@ class FastTextKeyedVectors(KeyedVectors):
         return unit(vector) if norm else vector
 
     def get_sentence_vector(self, sentence: Sequence[str]) -> Array:
+        """The mean of the words' unit vectors."""
         return self.get_mean_vector(sentence)
 
     def adjust_vectors(self) -> None:
@@ -101,11 +122,29 @@ class FastTextKeyedVectors(KeyedVectors):
         compose_again(self)
 
     def sort_by_descending_frequency(self) -> None:
+        """Not supported for vectors with n-grams."""
         refuse("sorting fastText vectors")
 
 
 @explaining_types()
 class FastText(Word2Vec):
+    """gensim's `FastText`, with its arguments and defaults, trained by fastvec.
+
+    The other arguments, the methods and the errors are those of `Word2Vec`. Arguments after
+    `min_count` must be given by name.
+
+    Args:
+        word_ngrams: Only 1 is supported, as in gensim.
+        min_n: The characters in the shortest n-gram.
+        max_n: The characters in the longest. Below `min_n`, there are no n-grams.
+        bucket: The rows that the n-grams are hashed into.
+
+    Example:
+        >>> model = FastText([["cats", "purr"]] * 50, vector_size=8, bucket=100)
+        >>> model.wv["purring"].shape
+        (8,)
+    """
+
     def __init__(
         self,
         sentences: Any = None,
@@ -123,7 +162,6 @@ class FastText(Word2Vec):
         bucket: int = 2_000_000,
         **kwargs: Any,
     ) -> None:
-        """`kwargs` are `Word2Vec`'s."""
         refuse_changes(word_ngrams=(word_ngrams, 1))
         self.word_ngrams = word_ngrams
         self.wv = FastTextKeyedVectors(vector_size, min_n, max_n, bucket if max_n >= min_n else 0)
@@ -141,6 +179,7 @@ class FastText(Word2Vec):
 
     @classmethod
     def load_fasttext_format(cls, model_file: PathName, encoding: str = "utf8") -> "FastText":
+        """The old name of `load_facebook_model`."""
         return load_facebook_model(model_file, encoding)
 
 
@@ -152,6 +191,7 @@ def _read(path: PathName, read: Callable[[io.BufferedReader, str], Any]) -> Any:
 
 
 def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
+    """Open a fastText `.bin` of word vectors as a model that can train on."""
     read = partial(read_fasttext_model, tokenizer=None, encoding=check_codec(encoding))
     with raising_also(NotImplementedError, NotAModelError):
         native = _read(path, read)
@@ -162,6 +202,7 @@ def load_facebook_model(path: PathName, encoding: str = "utf-8") -> FastText:
 
 
 def load_facebook_vectors(path: PathName, encoding: str = "utf-8") -> Any:
+    """Open only the vectors of a fastText `.bin`, as `FastTextKeyedVectors`."""
     return adapted(KeyedRows.of_fasttext(_read(path, read_fasttext), check_codec(encoding), None))
 
 
@@ -172,10 +213,12 @@ def save_facebook_model(
     lr_update_rate: int = 100,
     word_ngrams: int = 1,
 ) -> None:
-    refuse_changes(encoding=(check_codec(encoding), model.wv.encoding))
+    """Write a `.bin` that fastText opens. The last three arguments must keep their defaults, except
+    that a model that was loaded in another `encoding` needs that one."""
+    refuse_changes(encoding=(check_codec(encoding), getattr(model.wv, "encoding", "utf-8")))
     refuse_changes(lr_update_rate=(lr_update_rate, 100), word_ngrams=(word_ngrams, 1))
     learned = learned_by(_engine.trained(model, **_engine.usable_rates(model)))
-    if model.corpus_total_words > learned.wv.counts.sum():  # with the words too rare to keep
+    if (model.corpus_total_words or 0) > learned.wv.counts.sum():  # with words too rare to keep
         learned = replace(learned, n_tokens=model.corpus_total_words)
     with reaching_handles(path) as name:
         learned.export(name, "binary", 1)

@@ -32,6 +32,24 @@ __getattr__ = missing_from("gensim.models.keyedvectors")
 
 @explaining_types()
 class KeyedVectors(Scores, Saved):
+    """gensim's `KeyedVectors`: a vector for each key, searched by fastvec.
+
+    `vectors`, `index_to_key` and `key_to_index` can be edited and assigned, as in gensim. A key
+    that is absent raises `UnknownKeyError`, which is a `KeyError`.
+
+    Args:
+        vector_size: The length of each vector.
+        count: The rows to set aside for `add_vector`.
+        dtype: The type of `vectors`. Searches work in float32.
+        mapfile_path: Only None is supported.
+
+    Example:
+        >>> wv = KeyedVectors(2)
+        >>> wv.add_vectors(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> wv.most_similar("cat", topn=1)[0][0]
+        'dog'
+    """
+
     def __getattr__(self, name: str) -> Any:
         """gensim's `load` gives whatever was saved. So the vectors that are loaded from a model's
         file also stand for that model."""
@@ -68,7 +86,8 @@ class KeyedVectors(Scores, Saved):
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
     ) -> Self:
-        """The file itself shows whether it is `binary`, and whether it has a header."""
+        """Open vectors in word2vec's or GloVe's format. The file itself shows whether it is
+        `binary`, and whether it has a header."""
         wv = load_vectors(fname, limit=most("limit", limit) or None, encoding=encoding)
         result = cls(wv.vector_size, dtype=datatype)
         with decoding(path_name(fname), encoding, FormatError):
@@ -101,6 +120,8 @@ class KeyedVectors(Scores, Saved):
         append: bool = False,
         sort_attr: str = "count",
     ) -> None:
+        """Write word2vec's format, with the highest `sort_attr` first. `append` is not
+        supported."""
         refuse_changes(append=(append, False), total_vec=(total_vec or len(self), len(self)))
         self.allocate_vecattrs()  # the keys may have been assigned
         counts = self.expandos.get(sort_attr)
@@ -142,6 +163,7 @@ class KeyedVectors(Scores, Saved):
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> "KeyedVectors":
+        """New vectors for just these keys. With `allow_inference`, n-grams fill in unseen words."""
         candidates = self if allow_inference else self.key_to_index
         known = [key for key in dict.fromkeys(keys) if key in candidates]
         result = KeyedVectors(self.vector_size, dtype=self.vectors.dtype)

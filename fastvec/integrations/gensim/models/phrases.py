@@ -9,7 +9,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial, reduce
 from itertools import chain, islice, repeat
 from types import MappingProxyType
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, cast
 
 import numpy as np
 
@@ -43,6 +43,7 @@ def original_scorer(
     min_count: int,
     corpus_word_count: int,
 ) -> float:
+    """The score of Mikolov et al. (2013), which has no upper limit."""
     by_chance = worda_count * wordb_count
     return len_vocab * (bigram_count - min_count) / by_chance if by_chance else -math.inf
 
@@ -55,6 +56,7 @@ def npmi_scorer(
     min_count: int,
     corpus_word_count: int,
 ) -> float:
+    """Normalised pointwise mutual information (Bouma 2009), from -1 to 1, or -inf if too rare."""
     if not max(min_count, 1) <= bigram_count < corpus_word_count:
         return -math.inf
     if not (by_chance := worda_count * wordb_count / corpus_word_count):
@@ -63,7 +65,7 @@ def npmi_scorer(
     return max(-1.0, min(math.log(bigram_count / by_chance, corpus_word_count / bigram_count), 1.0))
 
 
-_SCORERS = {"default": original_scorer, "npmi": npmi_scorer}
+SCORERS = {"default": original_scorer, "npmi": npmi_scorer}
 _COUNTS = dict.fromkeys(inspect.signature(original_scorer).parameters, 1)
 
 
@@ -79,13 +81,13 @@ def _name_of(scorer: Any) -> str | None:
     if isinstance(scorer, partial) and scorer.func is _not_found:
         return str(scorer.args[0])
     own = f"{getattr(scorer, '__module__', '')}:{getattr(scorer, '__qualname__', '')}"
-    return next((name for name in (*_SCORERS, own) if _scorer_named(name) is scorer), None)
+    return next((name for name in (*SCORERS, own) if _scorer_named(name) is scorer), None)
 
 
 def _scorer_named(name: str) -> Callable[..., float] | None:
     """A file can name only a function that is imported already and has a scorer's arguments."""
-    if name in _SCORERS:
-        return _SCORERS[name]
+    if name in SCORERS:
+        return SCORERS[name]
     module, _, path = name.partition(":")
     found: Any = sys.modules.get(module)
     found = reduce(lambda at, part: inspect.getattr_static(at, part, None), path.split("."), found)
@@ -130,6 +132,7 @@ class _Joiner(Saved, Events):
         """Of one of the `_candidates`."""
 
     def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> tuple[Any, Any]:
+        """The phrase of these words and its score, or two Nones if they are no phrase."""
         phrase = self.delimiter.join([word_a, *in_between, word_b])
         score = self._score(phrase, word_a, word_b) if phrase in self._candidates else -math.inf
         return (phrase, score) if score > self.threshold else (None, None)
@@ -176,6 +179,7 @@ class _Joiner(Saved, Events):
         return [token for token, _ in self._analyzed(sentence)]
 
     def find_phrases(self, sentences: Iterable[Iterable[str]]) -> dict[str, float]:
+        """The score of each phrase that occurs in the sentences."""
         found = chain.from_iterable(map(self.analyze_sentence, sentences))
         return {phrase: score for phrase, score in found if score is not None}
 
@@ -191,18 +195,33 @@ class _Joiner(Saved, Events):
         if file.kind != _KIND:
             raise FormatError(f"{file.name} holds {file.kind}, so {cls.__name__} cannot load it")
         state = file.decoded("state")
-        if (name := state["scoring"]) is not None:
-            state["scoring"] = _scorer_named(name) or partial(_not_found, name)
-            if isinstance(state["scoring"], partial) and "vocab" in state:
-                warn(f"{file.name} scores with {name!r}; import that first, or set `scoring`")
-        state["connector_words"] = frozenset(state["connector_words"])
-        result: Any = object.__new__(Phrases if "vocab" in state else FrozenPhrases)
-        vars(result).update(state)
-        return result  # type: ignore[no-any-return]
+        name = state["scoring"]
+        return cast(Self, restored(state, name and _scorer_named(name), file.name))
 
 
 @explaining_types()
 class Phrases(_Joiner):
+    """gensim's `Phrases`, which finds the pairs of words that belong together, counted by fastvec.
+
+    Args:
+        sentences: Lists of tokens. With None, call `add_vocab` later.
+        min_count: Rarer pairs are never phrases.
+        threshold: The score that a phrase must exceed.
+        max_vocab_size: The most words and pairs to keep counts of. The rarest are dropped.
+        delimiter: What joins the words of a phrase.
+        progress_per: Has no effect.
+        scoring: "default", "npmi", or a function with the arguments of `original_scorer`.
+        connector_words: Words such as "of", which can be inside a phrase but not at its ends.
+
+    Raises:
+        SettingError: A setting is out of its range, or `scoring` lacks an argument.
+
+    Example:
+        >>> phrases = Phrases([["new", "york"]] * 9, threshold=0.1)
+        >>> phrases[["in", "new", "york"]]
+        ['in', 'new_york']
+    """
+
     def __init__(
         self,
         sentences: Any = None,
@@ -214,7 +233,7 @@ class Phrases(_Joiner):
         scoring: str | Callable[..., float] = "default",
         connector_words: Iterable[str] = frozenset(),
     ) -> None:
-        if not callable(scoring) and scoring not in _SCORERS:
+        if not callable(scoring) and scoring not in SCORERS:
             raise SettingError(f"scoring must be 'default', 'npmi' or a function, not {scoring!r}")
         if callable(scoring):
             _check_scorer(scoring)
@@ -227,7 +246,7 @@ class Phrases(_Joiner):
         if scoring == "npmi" and abs(threshold) > 1:
             raise SettingError(f"threshold must be from -1 to 1 for NPMI, not {threshold}")
         self.min_count, self.threshold, self.delimiter = min_count, threshold, delimiter
-        self.scoring = scoring if callable(scoring) else _SCORERS[scoring]
+        self.scoring = scoring if callable(scoring) else SCORERS[scoring]
         self.connector_words = frozenset(as_tokens(connector_words))
         self.max_vocab_size = most("max_vocab_size", max_vocab_size)
         self.vocab: dict[str, int] = {}  # the counts of words and of pairs
@@ -236,6 +255,7 @@ class Phrases(_Joiner):
             self.add_vocab(sentences)
 
     def add_vocab(self, sentences: Any) -> None:
+        """Add the counts of more text."""
         corpus, vocab = read_sentences(sentences, None, -1), self.vocab
         for words, count in self._count(corpus):
             key = self.delimiter.join(words)
@@ -283,8 +303,8 @@ class Phrases(_Joiner):
         )
 
     def export_phrases(self) -> dict[str, float]:
-        """A phrase that can be made in several ways has the best of their scores."""
-        rare_can_pass = self.scoring not in _SCORERS.values() or self.threshold < 0
+        """Every phrase's score. One that can be made in several ways has the best of theirs."""
+        rare_can_pass = self.scoring not in SCORERS.values() or self.threshold < 0
         fewest, found = 0 if rare_can_pass else self.min_count, {}
         for key, count in self.vocab.items():
             if count >= fewest and self.delimiter in key and (ways := _ways(self, key)):
@@ -292,6 +312,7 @@ class Phrases(_Joiner):
         return found
 
     def freeze(self) -> "FrozenPhrases":
+        """The phrases alone, as `FrozenPhrases`."""
         return FrozenPhrases(self)
 
     def __str__(self) -> str:
@@ -300,6 +321,17 @@ class Phrases(_Joiner):
 
 @explaining_types()
 class FrozenPhrases(_Joiner):
+    """gensim's `FrozenPhrases`: the phrases without the counts, which is smaller and cannot learn.
+
+    Args:
+        phrases_model: The `Phrases` to take them from.
+
+    Example:
+        >>> frozen = FrozenPhrases(Phrases([["new", "york"]] * 9, threshold=0.1))
+        >>> list(frozen.phrasegrams)
+        ['new_york']
+    """
+
     # For a phrase of several delimiters: `_ways`. Older files have none, and join in every way.
     _ways: Mapping[str, dict[str, float]] = MappingProxyType({})
 
@@ -353,6 +385,22 @@ def _ways(phrases: Phrases, key: str) -> dict[str, float]:
             if score is not None and last not in connectors:
                 found[_way(first, last)] = score
     return found
+
+
+def restored(state: dict[str, Any], scorer: Callable[..., float] | None, file: str) -> _Joiner:
+    """From a file's attributes, in which `scoring` is a name. `scorer` is what was found for it."""
+    is_frozen, name = "vocab" not in state, state["scoring"]
+    if scorer is None and name is not None:
+        scorer = partial(_not_found, name)
+        if not is_frozen:
+            warn(f"{file} scores with {name!r}, which load does not import; set `scoring` to it")
+    result: _Joiner = object.__new__(FrozenPhrases if is_frozen else Phrases)
+    vars(result).update(state, scoring=scorer, connector_words=frozenset(state["connector_words"]))
+    return result
+
+
+def lacks_scorer(loaded: object) -> bool:
+    return getattr(vars(loaded).get("scoring"), "func", None) is _not_found
 
 
 Phraser = FrozenPhrases

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any, Self, TypeVar, cast
 
@@ -16,6 +17,7 @@ from fastvec.errors import FormatError, warn
 from fastvec.formats.native import NativeFile
 from fastvec.integrations.gensim import _engine, _sentences
 from fastvec.integrations.gensim._arguments import (
+    check_rates,
     end_of_rates,
     most,
     number,
@@ -31,6 +33,7 @@ from fastvec.integrations.gensim._saving import Saved, attribute_tensors, restor
 from fastvec.integrations.gensim._sentences import LineSentence, PathLineSentences, Text8Corpus
 from fastvec.integrations.gensim._store import lock_factors
 from fastvec.integrations.gensim._unsupported import missing_from, refuse, refuse_changes
+from fastvec.integrations.gensim._usage import our_base
 from fastvec.integrations.gensim.models.keyedvectors import KeyedVectors
 from fastvec.models.base import learned_by, settings_of
 from fastvec.models.kind import kind_of
@@ -67,6 +70,49 @@ _RECORDS = (
 
 @explaining_types()
 class Word2Vec(Saved, Events):
+    """gensim's `Word2Vec`, with its arguments and defaults, trained by fastvec.
+
+    Args:
+        sentences: Lists of tokens, which are strings or integers. They are read once, so a
+            generator will do. With no text, call `build_vocab` and `train` later.
+        corpus_file: In place of `sentences`, a file with a sentence on each line.
+        vector_size: The length of each vector.
+        alpha: The learning rate at the start.
+        window: How many words on each side are a word's context.
+        min_count: Rarer words are left out.
+        max_vocab_size: Acts as `max_final_vocab`, since counting is exact.
+        sample: Words above this share of the text are thinned out. None or 0 keeps them all.
+        seed: With None, one is drawn and kept in `seed`.
+        workers: The number of threads.
+        min_alpha: The learning rate at the end.
+        sg: 1 for skip-gram, and 0 for CBOW.
+        hs: 1 to train hierarchical softmax.
+        negative: The noise words for each prediction, or 0 for no negative sampling.
+        ns_exponent: The power of the counts by which noise words are drawn.
+        cbow_mean: 1 to average the context's vectors, and 0 to add them.
+        hashfxn: Has no effect.
+        epochs: The passes over the text.
+        null_word: Only 0 is supported.
+        trim_rule: A function of a word, its count and `min_count`, which keeps or drops it.
+        sorted_vocab: Only 1 is supported.
+        batch_words: The size of gensim's batches, whose mean learning rate is matched.
+        compute_loss: Keep the loss for `get_latest_training_loss`.
+        callbacks: `CallbackAny2Vec` objects, which are told of each epoch.
+        comment: A note that is saved with the model.
+        max_final_vocab: Raise `min_count` until at most this many words are left.
+        shrink_windows: Draw each window's size from 1 to `window`.
+
+    Raises:
+        SettingError: A setting is out of its range, or of the wrong type.
+        CorpusError: The text is not lists of tokens, or has no word as common as `min_count`.
+        UnsupportedError: fastvec lacks a setting. After `install`, gensim takes over instead.
+
+    Example:
+        >>> model = Word2Vec([["cats", "purr"], ["dogs", "bark"]] * 50, vector_size=8, sg=1)
+        >>> model.wv["cats"].shape
+        (8,)
+    """
+
     syn1: Array
     load_word2vec_format = KeyedVectors.load_word2vec_format
 
@@ -121,6 +167,7 @@ class Word2Vec(Saved, Events):
         self._inner = TextSettings(), list[Epoch]()
         self.wv: Any = vars(self).get("wv", KeyedVectors(vector_size))
         self.wv.vectors_lockf = np.ones(1, np.float32)
+        check_rates(self.alpha, self.min_alpha)
         _engine.untrained(self)  # checks the settings
         if sentences is not None or corpus_file is not None:
             text = self._text(sentences, corpus_file, TextSettings())
@@ -150,6 +197,8 @@ class Word2Vec(Saved, Events):
         trim_rule: TrimRule = None,
         **kwargs: Any,
     ) -> None:
+        """Count the text, choose its words and give them starting weights. With `update`, add to
+        the words that the model has. `kwargs` can be `min_count` and `sample`."""
         for name in kwargs.keys() - {"min_count", "sample"}:
             refuse(f"build_vocab({name}=...)")
         given = {name: each for name, each in kwargs.items() if each is not None}
@@ -202,7 +251,7 @@ class Word2Vec(Saved, Events):
         }
 
     def prepare_weights(self, update: bool = False) -> None:
-        """`prepare_vocab` has made them."""
+        """Do nothing, since `prepare_vocab` has made the weights."""
 
     def reset_from(self, other_model: "Word2Vec") -> None:
         """Take another model's words, counts and tags, with new weights."""
@@ -224,6 +273,7 @@ class Word2Vec(Saved, Events):
         trim_rule: TrimRule = None,
         update: bool = False,
     ) -> None:
+        """As `build_vocab`, from each word's count."""
         self._set_words(vocabulary.ranked_words(dict(word_freq)), trim_rule, update, keep_raw_vocab)
         self.corpus_count = corpus_count or 0
 
@@ -290,15 +340,19 @@ class Word2Vec(Saved, Events):
         compute_loss: bool = False,
         callbacks: Sequence[Any] = (),
     ) -> tuple[int, int]:
-        """Return the words trained, as subsampling leaves them on average, and the words read.
+        """Train on a text, with the vocabulary that the model has.
 
-        The text is counted as it is read, so the totals are not needed.
+        The text is counted as it is read, so the totals are not needed. `epochs` is.
+
+        Returns:
+            The words trained, as subsampling leaves them on average, and the words read.
         """
         _sentences.check_one_source(corpus_iterable, corpus_file)
         if epochs is None:
             raise wrong_type("train needs epochs, such as epochs=model.epochs")
         epochs = whole("epochs", epochs)
         rates = {"alpha": start_alpha or self.alpha, "min_alpha": end_alpha or self.min_alpha}
+        check_rates(**rates)
         _engine.trained(self, epochs=epochs, **rates)  # so that a refused call changes nothing
         text = self._text(corpus_iterable, corpus_file, self._inner[0])
         vars(self).update(rates, epochs=epochs, compute_loss=compute_loss)
@@ -363,6 +417,11 @@ class Word2Vec(Saved, Events):
         is_frozen = lock_factors(self.wv) == 0
         return [self.wv.index_to_key[row] for row in np.flatnonzero(is_frozen)]
 
+    @cached_property
+    def random(self) -> np.random.RandomState:
+        """Programs seed this so that `infer_vector` repeats itself, which here it does anyway."""
+        return np.random.RandomState(plain_seed(self.seed) % 2**32)
+
     @property
     def cum_table(self) -> Array | None:
         """The running total of the words' chances of being drawn as noise, out of 2^31 - 1."""
@@ -372,7 +431,7 @@ class Word2Vec(Saved, Events):
         return np.asarray(np.rint(chances.cumsum() * (2**31 - 1)), np.uint32)
 
     def score(self, sentences: Any, total_sentences: int = 10**6, **tuning: Any) -> Floats:
-        """The log probability of each of the first `total_sentences`."""
+        """The log probability of each of the first `total_sentences`. It needs `hs=1`."""
         if not self.hs or hasattr(self, "dv"):
             refuse("score for this model", "it needs a model of words with hs=1")
         learned = learned_by(_engine.trained(self, **_engine.usable_rates(self)))
@@ -382,7 +441,7 @@ class Word2Vec(Saved, Events):
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
-        """In bytes, with gensim's rough allowances for what is not weights."""
+        """The bytes that each part needs, with gensim's allowances for what is not weights."""
         n_words = vocab_size or len(self.wv)
         sizes = (report or {}) | {"vocab": n_words * (700 if self.hs else 500)}
         sizes |= self._input_bytes(n_words)
@@ -398,6 +457,8 @@ class Word2Vec(Saved, Events):
         return self.running_training_loss
 
     def predict_output_word(self, context_words_list: Sequence[Any], topn: int = 10) -> Any:
+        """The likeliest words amid these, with their probabilities, or None if none of these is
+        known. Unlike gensim's, it works with hierarchical softmax too."""
         rows = [self.wv.get_index(word, -1) for word in _sentences.as_tokens(context_words_list)]
         known = [self.wv.index_to_key[row] for row in rows if row >= 0]
         tokens, topn = self._inner[0].tokenize(known), whole("topn", topn)
@@ -409,6 +470,7 @@ class Word2Vec(Saved, Events):
         return list(model.predict(known, topn)) or None
 
     def init_sims(self, replace: bool = False) -> None:
+        """Measure the word vectors' lengths, or with `replace` scale them to length 1."""
         self.wv.init_sims(replace)
 
     def __str__(self) -> str:
@@ -458,8 +520,7 @@ def _by_word(seen: Vocabulary) -> dict[Token, int]:
 
 def _kind_of(cls: type) -> str:
     """Each of the adapter's classes is named as its kind of native file is."""
-    own = next(base for base in cls.__mro__ if base.__module__.startswith(__package__))
-    return own.__name__.lower()
+    return str(our_base(cls).__name__).lower()
 
 
 def _keyed_vectors(model: Word2Vec) -> dict[str, Any]:
