@@ -28,7 +28,7 @@ _STEPS = "scan_vocab", "prepare_vocab", "prepare_weights", "score_candidate"
 _NOT_LENT = "_save_specials", "_load_specials"
 _THEIR_ATTRIBUTES = (
     *("min_alpha_yet_reached", "lifecycle_events"),
-    *("mapfile_path", "buckets_word", "compatible_hash", "min_reduce", "progress_per"),
+    *("mapfile_path", "buckets_word", "min_reduce", "progress_per"),
 )
 
 _lent: set[tuple[type, str]] = set()

@@ -114,7 +114,7 @@ def read_tokens(texts: Callable[[], Any], source: Any, workers: int) -> Corpus:
         try:
             return Corpus(texts(), workers=workers)
         except CorpusError:
-            if isinstance(source, Iterator):
+            if isinstance(source, Iterator | os.PathLike):
                 raise
             is_table = _is_row(source) and _can_be_read_again(source)
             _refuse_other_tokens(map(without_padding, texts()) if is_table else texts())

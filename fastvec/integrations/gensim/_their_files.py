@@ -27,6 +27,8 @@ from fastvec.vectors.gensim_rows import gensim_rows
 from fastvec.vectors.keyed_rows import KeyedRows
 
 _MODELS: dict[str, type[Word2Vec]] = {each.__name__: each for each in (Word2Vec, FastText, Doc2Vec)}
+# The first two would have a pickle of the adapter's object taken for one of gensim's.
+_GENSIMS_OWN = "min_reduce", "mapfile_path", "progress_per", "common_terms"
 
 
 def adapted_object(saved: SavedObject, asker: type) -> Any:
@@ -89,7 +91,7 @@ def _model(saved: SavedObject, kind: Any) -> Any:
 
 def _add_others(target: Any, saved: SavedObject) -> None:
     """None of them may hide what the adapter has, or looks for."""
-    taken = {*dir(target), "dv", "bucket", "syn1", "syn1neg"}
+    taken = {*dir(target), "dv", "bucket", "syn1", "syn1neg", *_GENSIMS_OWN}
     vars(target).update(other_attributes(saved, taken))
 
 
