@@ -48,6 +48,8 @@ def tell(name: str) -> bool:
 
 
 def finish(name: str) -> None:
+    with suppress(AttributeError, OSError, ValueError):  # it may be gone, broken or closed
+        sys.stdout.flush()  # so that the report is last in a log of both streams
     if not tell(name):
         sys.stderr.write("fastvec: nothing was sped up, as no model that fastvec has was trained\n")
     Path(name).unlink(missing_ok=True)

@@ -29,7 +29,8 @@ def printed_by(example, names):
         return printed.getvalue()
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     shell = ["bash", "-ec", PASSED_OVER.sub("", example["code"])]
-    return subprocess.check_output(shell, env=os.environ | {"PATH": path}, text=True)
+    report = subprocess.STDOUT if "fastvec run" in example["code"] else None
+    return subprocess.check_output(shell, env=os.environ | {"PATH": path}, stderr=report, text=True)
 
 
 def with_output(example, names):

@@ -15,5 +15,10 @@ def unpacked(path):
 
 
 @guide
+def gensim(data):
+    return {"corpus.txt": unpacked(data / "corpus/english.txt.xz")}
+
+
+@guide
 def word_vectors(data):
     return {"corpus.txt": unpacked(data / "corpus/english.txt.xz")}

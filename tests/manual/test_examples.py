@@ -1,6 +1,8 @@
 """The manual's examples run, on small stand-ins for the files that they name."""
 
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,8 +14,11 @@ def printed_by_commands(code, cli):
     printed = ""
     for line in code.replace("\\\n", "").splitlines():
         program, *arguments = shlex.split(line, comments=True) or [None]
-        # The one waits for Ctrl-C, and the other takes over the process.
-        if program == "fastvec" and arguments[0] not in ("explore", "run"):
+        if program == "fastvec" and arguments[0] == "run":  # which takes over its process
+            printed += subprocess.check_output(
+                [sys.executable, "-m", program, *arguments], text=True
+            )
+        elif program == "fastvec" and arguments[0] != "explore":  # which waits for Ctrl-C
             status, out, err = cli(*arguments)
             assert status == 0, err
             printed += out
