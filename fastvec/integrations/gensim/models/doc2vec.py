@@ -81,6 +81,7 @@ class Doc2Vec(Word2Vec):
         dv_mapfile: Only None is supported.
 
     Example:
+        >>> from fastvec.integrations.gensim.models.doc2vec import Doc2Vec, TaggedDocument
         >>> documents = [TaggedDocument(["cats", "purr"], [number]) for number in range(50)]
         >>> model = Doc2Vec(documents, vector_size=8)
         >>> len(model.dv), model.infer_vector(["cats"]).shape

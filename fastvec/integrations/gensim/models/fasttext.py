@@ -46,6 +46,7 @@ class FastTextKeyedVectors(KeyedVectors):
         dtype: The type of `vectors`.
 
     Example:
+        >>> from fastvec.integrations.gensim.models import FastText
         >>> wv = FastText([["cats", "purr"]] * 50, vector_size=8, bucket=100).wv
         >>> "cat" in wv.key_to_index, wv["cat"].shape
         (False, (8,))
@@ -140,6 +141,7 @@ class FastText(Word2Vec):
         bucket: The rows that the n-grams are hashed into.
 
     Example:
+        >>> from fastvec.integrations.gensim.models import FastText
         >>> model = FastText([["cats", "purr"]] * 50, vector_size=8, bucket=100)
         >>> model.wv["purring"].shape
         (8,)

@@ -27,6 +27,7 @@ from fastvec.vectors.keys import encode_key
 from fastvec.vectors.loading import load_vectors
 from fastvec.vectors.storage.subwords import Subwords
 
+__all__ = ["Doc2VecKeyedVectors", "KeyedVectors", "Word2VecKeyedVectors", "load_word2vec_format"]
 __getattr__ = missing_from("gensim.models.keyedvectors")
 
 
@@ -44,6 +45,7 @@ class KeyedVectors(Scores, Saved):
         mapfile_path: Only None is supported.
 
     Example:
+        >>> from fastvec.integrations.gensim.models import KeyedVectors
         >>> wv = KeyedVectors(2)
         >>> wv.add_vectors(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
         >>> wv.most_similar("cat", topn=1)[0][0]

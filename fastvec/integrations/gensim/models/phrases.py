@@ -26,6 +26,10 @@ from fastvec.integrations.gensim._unsupported import missing_from, refuse
 from fastvec.models.collocations.phrases import count_pairs
 from fastvec.text.corpus import Corpus
 
+__all__ = [
+    "ENGLISH_CONNECTOR_WORDS", "NEGATIVE_INFINITY", "FrozenPhrases", "Phraser", "Phrases",
+    "npmi_scorer", "original_scorer",
+]  # fmt: skip
 __getattr__ = missing_from("gensim.models.phrases")
 
 _CONNECTORS = "a an and at by for from in of on or the to with without"
@@ -217,6 +221,7 @@ class Phrases(_Joiner):
         SettingError: A setting is out of its range, or `scoring` lacks an argument.
 
     Example:
+        >>> from fastvec.integrations.gensim.models import Phrases
         >>> phrases = Phrases([["new", "york"]] * 9, threshold=0.1)
         >>> phrases[["in", "new", "york"]]
         ['in', 'new_york']
@@ -327,6 +332,7 @@ class FrozenPhrases(_Joiner):
         phrases_model: The `Phrases` to take them from.
 
     Example:
+        >>> from fastvec.integrations.gensim.models.phrases import FrozenPhrases, Phrases
         >>> frozen = FrozenPhrases(Phrases([["new", "york"]] * 9, threshold=0.1))
         >>> list(frozen.phrasegrams)
         ['new_york']

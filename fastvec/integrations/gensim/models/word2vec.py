@@ -108,6 +108,7 @@ class Word2Vec(Saved, Events):
         UnsupportedError: fastvec lacks a setting. After `install`, gensim takes over instead.
 
     Example:
+        >>> from fastvec.integrations.gensim.models import Word2Vec
         >>> model = Word2Vec([["cats", "purr"], ["dogs", "bark"]] * 50, vector_size=8, sg=1)
         >>> model.wv["cats"].shape
         (8,)
