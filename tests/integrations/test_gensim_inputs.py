@@ -385,7 +385,7 @@ def methods():
     makers = [phrases, lambda: FrozenPhrases(phrases()), lambda: trained().wv]
     makers += [lambda: trained("FastText").wv, *(partial(trained, name, hs=1) for name in MODELS)]
     for make in makers:
-        for name, _ in inspect.getmembers(type(own := make()), inspect.isroutine):
+        for name, _ in inspect.getmembers(type(own := make()), callable):
             if not name.startswith("_") or name in ("__getitem__", "__setitem__", "__contains__"):
                 yield getattr(own, name)
 
