@@ -347,6 +347,12 @@ def test_preprocessing_raises_no_raw_type_error(arguments):
     assert isinstance(caught.value, fastvec.SettingError)
 
 
+def test_phrases_refuse_to_save_what_their_file_cannot_hold():
+    (phrases := Phrases(TEXT)).seen = {"a"}
+    with pytest.raises(fastvec.UnsupportedError, match="JSON cannot hold"):
+        reloaded(phrases)
+
+
 def test_a_folder_lists_its_files(write):
     folder = str(write("a", "texts/2.txt").parent)
     one = str(write("b", "texts/1.txt"))

@@ -99,4 +99,5 @@ def _phrases(saved: SavedObject) -> Any:
     state = saved_phrases(saved)
     result = phrases.restored(state, phrases.SCORERS.get(state["scoring"]), saved.name)
     _add_others(result, saved)
+    vars(result).pop("lifecycle_events", None)  # which hold sets, and so could not be saved again
     return result

@@ -192,7 +192,10 @@ class _Joiner(Saved, Events):
             advice = "define it with def at the top of a module, or save what freeze() returns"
             refuse("saving a scoring function that has no name", advice)
         state = vars(self) | {"scoring": scoring, "connector_words": sorted(self.connector_words)}
-        return NativeFile(_KIND, {}, {"state": json_tensor(state, default=np.generic.item)})
+        try:
+            return NativeFile(_KIND, {}, {"state": json_tensor(state, default=np.generic.item)})
+        except TypeError as error:
+            refuse("saving an attribute of phrases that JSON cannot hold", str(error))
 
     @classmethod
     def _from_file(cls, file: NativeFile) -> Self:
