@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 
-from fastvec.engine.cluster import connected_ray, results_of
+from fastvec.engine.ray_connection import connected_ray, results_of
 from fastvec.errors import ClusterError, SettingError
 from fastvec.filtering.job import Finished, Job
 from fastvec.filtering.recipe import ModelFile
