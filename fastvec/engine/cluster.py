@@ -39,14 +39,26 @@ _MOST_FAILURES = 3  # in a row
 @pickled_stably
 @dataclass(frozen=True)
 class RayCluster:
-    """Where to train, for `fit(cluster=...)`. A model's `workers` are then each node's threads.
+    """Several machines to train `Word2Vec` or `FastText` on. Pass it to `fit` as `cluster`.
+
+    It needs the `ray` extra, and the same version of fastvec on every machine. Each node trains
+    its own copy of the weights on a part of the text, and the copies are merged as they go. The
+    model's `workers` is then the number of threads on each node.
 
     Args:
-        address: Of a cluster that `ray start` made, or "local" to start one here for the run. The
-            default is the variable RAY_ADDRESS, or else "local". A process that is already
-            connected to Ray stays with that instance.
-        nodes: Ray actors, which are spread over the cluster's machines.
-        reading: Arguments of `Corpus`, for the nodes that read the files.
+        address: The address of a cluster that `ray start` made, such as "head:6379", or "local"
+            to start one on this machine for the run. The default is the environment variable
+            RAY_ADDRESS, or else "local". A process that is already connected to Ray keeps
+            that connection.
+        nodes: How many nodes train. Each is a Ray actor, and they are spread over the machines.
+        reading: The arguments of `Corpus` with which the nodes read the files.
+
+    Raises:
+        SettingError: If an argument is of the wrong kind. The address is not tried until `fit`.
+
+    Example:
+        >>> cluster = fastvec.RayCluster("head:6379", nodes=8, reading={"lowercase": True})
+        >>> model = fastvec.Word2Vec().fit("/shared/news/*.txt", cluster=cluster)  # doctest: +SKIP
     """
 
     address: str | None = None
@@ -57,6 +69,10 @@ class RayCluster:
         Whole(1, 1024)("nodes", self.nodes)
         if not isinstance(self.address, str | None):
             raise SettingError(f"address must be like 'host:6379', not {self.address!r}")
+        if not isinstance(self.reading, Mapping):
+            raise SettingError(
+                f"reading must be a dict of arguments of Corpus, not {self.reading!r:.50}"
+            )
 
 
 class Team:
@@ -79,9 +95,8 @@ class Team:
         keeps_lines = bool(cutting.clean) or cutting.tokenizer.name.startswith(Pattern.prefix)
         files = deal_files(source.source, n_nodes, can_be_cut, keeps_lines)
         self._shard: Callable[[int], Reading | Stream]
-        if files and (
-            like or not pattern.text_settings.frequent.max_df
-        ):  # which needs all the text
+        needs_all_text = not like and pattern.text_settings.frequent.max_df
+        if files and not needs_all_text:
             self._shard = lambda number: Reading(files[number], options)
         else:
             stream = replace(stream_of(source, None, like, drops=True), budget=pattern.budget)

@@ -31,12 +31,21 @@ _ROWS_A_BLOCK = 1 << 14
 @pickled_stably
 @dataclass(frozen=True)
 class Drift(OneRow):
-    """How far an update moved the words that the model had before it."""
+    """How far an update with `keep_neighbours` moved the old words. It is a model's `drift`.
 
-    neighbours_kept: float  # the share of a word's ten nearest old words that still are
-    cosine: float  # between a word's vector before and after, on average
-    step: float  # the share of the update that was taken, on average over the words that it had
-    n_added: int  # new words
+    Attributes:
+        neighbours_kept: The share of an old word's ten nearest old words that are still among its
+            ten nearest, on average.
+        cosine: The mean cosine between an old word's vector before the update and after it.
+        step: The share of the update that the old words were allowed to take, on average over
+            the ones in the new text.
+        n_added: The number of new words.
+    """
+
+    neighbours_kept: float
+    cosine: float
+    step: float
+    n_added: int
 
     def __str__(self) -> str:
         return (

@@ -17,14 +17,24 @@ _LOGGED_EPOCHS = 25
 @pickled_stably
 @dataclass(frozen=True)
 class Epoch(OneRow):
-    """An entry of a model's `history`."""
+    """What happened in one pass over the corpus. A model's `history` has one for each pass.
 
-    epoch: int  # from 1
-    loss: float  # the mean over predictions; NaN if there were none
-    words_per_second: float  # all the corpus's tokens, before any is dropped
+    Attributes:
+        epoch: The number of the pass, from 1.
+        loss: The mean loss of its predictions, or NaN if it made none.
+        words_per_second: Its speed. All the corpus's tokens count, even those that were skipped.
+        seconds: How long it took.
+        validation_loss: The mean loss on held-out text, or None if there is no such text.
+        predictions: How many predictions `loss` is the mean of, or None if the model does not
+            count them.
+    """
+
+    epoch: int
+    loss: float
+    words_per_second: float
     seconds: float
-    validation_loss: float | None = None  # on held-out text, where there is some
-    predictions: int | None = None  # that the loss is the mean of, where they are counted
+    validation_loss: float | None = None
+    predictions: int | None = None
 
 
 class History(TabularList[Epoch]):

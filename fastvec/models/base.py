@@ -28,7 +28,9 @@ State = TypeVar("State", bound=Learned, covariant=True)
 class Model(Generic[State], metaclass=ABCMeta):
     """A model's fields are its settings."""
 
-    workers: int | None = setting(None, Whole(-1, MAX_WORKERS), "Threads.  [default: all CPUs]")
+    workers: int | None = setting(
+        None, Whole(-1, MAX_WORKERS), "How many threads to use.  [default: all CPUs]"
+    )
 
     def __post_init__(self) -> None:
         self._inner: State | None = None
@@ -75,6 +77,7 @@ class Model(Generic[State], metaclass=ABCMeta):
 
         Raises:
             NotFittedError: If the model is not trained yet.
+            FileError: If the file cannot be written.
         """
         name, learned = path_name(path), self._learned
         if (chosen := output_format(name, learned.formats, default="native")) == "native":

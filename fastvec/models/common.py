@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
 from fastvec._base.facade import inner
-from fastvec._base.settings import SEED, OneOf, Whole, setting
+from fastvec._base.settings import SEED, SIDE, OneOf, Whole, setting
 from fastvec.engine.drift import Drift
 from fastvec.engine.history import History
 from fastvec.models.base import Model, learned_by
@@ -13,21 +13,31 @@ from fastvec.vectors.keyed_vectors import KeyedVectors
 
 T = TypeVar("T")
 
-MIN_COUNT = partial(setting, check=Whole(0), help="Leave out words that occur less often.")
+MIN_COUNT = partial(
+    setting, check=Whole(0), help="Leave out words that occur fewer times than this."
+)
 MAX_VOCAB = partial(
-    setting, check=Whole(1), help="Keep only so many of the most frequent words.", optional=True
+    setting, check=Whole(1), help="Keep only this many words, the most frequent.", optional=True
 )
 MIN_DOCUMENTS = partial(
-    setting, check=Whole(0), help="Leave out words that are in fewer documents."
+    setting, check=Whole(0), help="Leave out words that are in fewer documents than this."
 )
-RANDOM_SEED = partial(setting, check=SEED, help="Seed of every random choice.")
-EPOCHS = partial(setting, check=Whole(1, 2**31 - 1), help="Passes over the corpus.")
-VECTOR_SIZE = partial(setting, check=Whole(1, 100_000), help="Numbers in a vector.")
+RANDOM_SEED = partial(setting, check=SEED, help="The seed for every random choice.")
+EPOCHS = partial(
+    setting, check=Whole(1, 2**31 - 1), help="How many passes to make over the corpus."
+)
+VECTOR_SIZE = partial(setting, check=Whole(1, 100_000), help="How many numbers a vector has.")
+WINDOW = partial(
+    setting,
+    help='How many words on each side count as neighbours, or "all" for the whole document.',
+)
+WINDOW_SIDE = partial(setting, check=SIDE, help="Which side of a word its neighbours are on.")
 PRECISIONS = "auto", "float32", "int16"
 PRECISION = partial(
     setting,
     check=OneOf(PRECISIONS),
-    help="The weights while they train. int16 is faster; auto takes it where it is as good.",
+    help="How the weights are stored during training. int16 is usually faster, and auto chooses "
+    "it where it scores as well. The results are float32 either way.",
 )
 
 

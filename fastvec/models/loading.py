@@ -1,4 +1,4 @@
-"""`load`."""
+"""Opening a saved file as the class that wrote it."""
 
 from copy import deepcopy
 from typing import Any
@@ -25,16 +25,32 @@ from fastvec.vectors.vector_index import VectorIndex
 def load(
     path: PathName, *, verify: bool = False, tokenizer: Splitter | None = None, mmap: bool = True
 ) -> Any:
-    """Open a native, fastText, ARPA or KenLM file, for the model, vectors, index or corpus in it.
+    """Open a saved model, set of vectors, vector index or corpus.
 
-    It also opens the models and vectors that gensim saved, and runs nothing that they name.
+    The file may be fastvec's own (.fv), a fastText model, an ARPA or KenLM language model, or a
+    model that gensim saved. Its content shows which. No code that a gensim file names is run.
+    For word2vec and GloVe files, use `load_vectors`.
 
     Args:
-        path: The file. Edits of the arrays never reach it.
-        verify: Check its checksums, which reads all of it.
-        tokenizer: The callable that the corpus was read with, if the file does not hold it.
-        mmap: Whether a large native, fastText, KenLM or .npy file may be mapped. Otherwise it is
-            read whole, and can then be overwritten.
+        path: The file. Editing the loaded arrays never changes it.
+        verify: Whether to check a .fv file's checksums, which reads all of it.
+        tokenizer: The function that the text was tokenised with, if it was one of your own.
+            Files do not hold functions.
+        mmap: Whether a large .fv, fastText, KenLM or .npy file may be mapped into memory. With
+            False it is read whole, and can then be overwritten.
+
+    Returns:
+        An object of the class that was saved, such as `Word2Vec`, `KeyedVectors` or `Corpus`.
+
+    Raises:
+        MissingFileError: If there is no such file.
+        NotAModelError: If the file is in none of these formats.
+        FormatError: If the file is damaged, or needs a newer version of fastvec.
+
+    Example:
+        >>> fastvec.Word2Vec(vector_size=50).fit("corpus.txt").save("words.fv")
+        >>> fastvec.load("words.fv").wv["king"].shape
+        (50,)
     """
     name, mmap = path_name(path), yes_or_no("mmap", mmap)
     check_splitter(tokenizer)

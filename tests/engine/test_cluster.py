@@ -126,3 +126,5 @@ def test_what_cannot_use_a_cluster(skipgram, topics):
         skipgram().fit(topics, cluster=RayCluster(f"127.0.0.1:{closed.getsockname()[1]}"))
     with pytest.raises(fastvec.SettingError, match="nodes"):
         RayCluster(nodes=0)
+    with pytest.raises(fastvec.SettingError, match="reading must be a dict"):
+        RayCluster(reading="lowercase")

@@ -38,10 +38,8 @@ class GloveTrainer(EmbeddingTrainer):
         self.uses = words.uses
         require_memory(_memory_needs, words.least_sizes(), vector_size=size, max_vocab=len(words))
         own = counts.copied() if isinstance(source, CountMatrix) else counts
-        n_steps, is_fresh = (
-            len(own.matrix.columns) * self.settings["epochs"],
-            not len(words.given_rows),
-        )
+        n_steps = len(own.matrix.columns) * self.settings["epochs"]
+        is_fresh = not len(words.given_rows)
         bits = first_fraction_bits(self.settings, self.settings["alpha"], n_steps, is_fresh)
         if is_fresh:
             return GloveTask(own, self.settings, words.is_frozen, bits)

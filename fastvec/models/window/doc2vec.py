@@ -52,17 +52,35 @@ def _check(settings: Settings) -> None:
 
 @declare(DocumentEmbedding, Command("doc2vec", "A vector for each document."), check=_check)
 class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
-    """A vector for each document, learned by predicting the document's words."""
+    """A vector for each document, learned by predicting the document's words.
+
+    After `fit`, `dv` has the vectors of the training documents, and `transform` makes vectors for
+    new ones. A corpus of only a few thousand short texts needs more `epochs`, such as 40.
+
+    Example:
+        >>> texts = ["the market fell", "a late goal wins the cup", "the stock fell"]
+        >>> model = fastvec.Doc2Vec(vector_size=20, min_count=1, sample=0, epochs=40)
+        >>> model = model.fit(texts, tags=["monday", "tuesday", "friday"])
+        >>> model.search("a late goal", topn=1)
+        [('tuesday', ...)]
+        >>> model.transform(["the cup", "the stock market"]).shape
+        (2, 20)
+    """
 
     architecture: str = setting(
         "dbow",
         OneOf(("dbow", "dm", "dm-sum", "dm-concat")),
-        "Predict from the document alone, or with the window: averaged, summed or side by side.",
+        "Predict a word from the document alone (dbow), or from the document and the word's "
+        "neighbours, which are averaged (dm), added (dm-sum) or put side by side (dm-concat).",
     )
     alpha: float | None = ALPHA(
-        None, help="The first learning rate.  [default: 0.025; for dm 0.05]"
+        None, help="The learning rate at the start.  [default: 0.025, or 0.05 for dm]"
     )
-    train_words: bool = setting(False, yes_or_no, "With DBOW, also train skip-gram word vectors.")
+    train_words: bool = setting(
+        False,
+        yes_or_no,
+        "With dbow, also train word vectors by skip-gram. The others always train them.",
+    )
 
     wv, dv, context_vectors, history = common.WV, common.DV, CONTEXTS, common.HISTORY
     drift = common.DRIFT
@@ -80,10 +98,28 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         resume: bool = False,
         cluster: RayCluster | None = None,
     ) -> Self:
-        """Train as `Word2Vec.fit` does.
+        """Train from scratch. If that fails or is interrupted, the model stays as it was.
 
-        `tags` has, for each document, a string or an integer or several of them. A tag's vector is
-        trained on all the documents that have it. By default a document's tag is its number.
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+            tags: For each document, the string or integer that is its key in `dv`, or several.
+                A tag's vector is trained on all the documents that have it. By default a
+                document's tag is its number.
+            callbacks: As in `Word2Vec.fit`.
+            vectors: `KeyedVectors`, or a file of them, for the corpus's words to start from.
+            freeze: Words whose starting vectors must not change, or True for all that have one.
+            checkpoint: A file in which the run is saved as it goes, and on Ctrl-C or SIGTERM.
+            checkpoint_every: Seconds, or a text such as "30s", "10min", "2h" or "1 epoch".
+            resume: Whether to go on from the checkpoint, with the same corpus and settings.
+            cluster: Must be None. Only `Word2Vec` and `FastText` train on a cluster.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no word occurs `min_count` times.
+            DivergenceError: If the learning rate is so high that training breaks down.
+            SettingError: If the tags and the documents differ in number.
         """
         start = RunStart.of_vectors(self._checked(), vectors, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
@@ -103,8 +139,27 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         resume: bool = False,
         cluster: RayCluster | None = None,
     ) -> Self:
-        """Train on more documents, as `Word2Vec.update` does. New tags are added; by default, the
-        documents are numbered on from the highest number so far."""
+        """Go on training with more documents, as `Word2Vec.update` does.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+            add_words: Whether new words get vectors, once they have occurred `min_count` times.
+            keep_neighbours: As in `Word2Vec.update`.
+            tags: As in `fit`. New tags are added to `dv`. By default the documents are numbered
+                on from the highest number so far.
+            callbacks: As in `fit`.
+            freeze: Words whose vectors must not change, or True for all the old words.
+            checkpoint: As in `fit`.
+            checkpoint_every: As in `fit`.
+            resume: As in `fit`.
+            cluster: As in `fit`.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
+        """
         start = RunStart.of_model(
             self._checked(), self._learned, add_words, freeze, keep_neighbours
         )
@@ -115,10 +170,21 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         return self._train(trainer, source, options)
 
     def transform(self, texts: Texts, *, epochs: int | None = None) -> Floats:
-        """Infer a row for each text, in as many epochs as training took unless told otherwise.
+        """Make a vector for each of some texts, without changing the model.
 
-        A text is a string or a list of tokens; one string stands for a list of one. Its vector
-        depends only on the model and on its own words.
+        Each vector is found by a short training run. It depends only on the model and on its own
+        text, so the same text always gets the same vector.
+
+        Args:
+            texts: A list of texts, each a string or a list of tokens. One string stands for a
+                list of one.
+            epochs: How many passes to make over each text. The default is as many as in training.
+
+        Returns:
+            An array with a row for each text. A text with no known word gets zeros, and a warning.
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
         """
         epochs = None if epochs is None else Whole(1, 2**31 - 1)("epochs", epochs)
         learned, n_threads = self._learned, thread_count(self.workers)
@@ -126,9 +192,29 @@ class Doc2Vec(WindowSettings, Model[DocumentEmbedding]):
         return learned.inference().run(learned, ids, offsets, epochs, n_threads)
 
     def search(self, query: Text, topn: int = 10) -> Matches:
-        """The documents that are most like a text, with their cosines, best first."""
+        """Find the training documents that are most like a text.
+
+        Args:
+            query: A text, which is tokenised as the documents were, or a list of tokens.
+            topn: The most documents to return.
+
+        Returns:
+            Pairs of a tag and its cosine with the query, best first. A document that has no known
+            word is never found. If the query has none, the list is empty and there is a warning.
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
+        """
         return VectorSearch.of(self._learned, self.transform).one(query, topn)
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
-        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        """Search for many queries at once, on the model's threads.
+
+        Args:
+            queries: A list of texts, or a dict of them by their ids.
+            topn: The most documents to return for each.
+
+        Returns:
+            What `search` gives for each query, in their order.
+        """
         return VectorSearch.of(self._learned, self.transform).many(queries, topn)

@@ -160,14 +160,31 @@ def _check(settings: Settings) -> None:
     trains_on_cluster=True,
 )
 class FastText(Word2Vec):
-    """Word vectors made of character n-grams, so that unseen words have them too.
+    """Word vectors that are built from pieces of words, so that unseen words have them too.
 
-    Where the defaults differ from `Word2Vec`'s, they are those of the fastText program.
+    The pieces are character n-grams: the 3-grams of "king" are `<ki`, `kin`, `ing` and `ng>`. A
+    word's vector is the mean of a vector of its own and those of its n-grams. This suits languages
+    with many word forms, and text with typing errors. It takes more time and memory than
+    `Word2Vec`, whose methods it shares. Defaults that differ from `Word2Vec`'s are those of the
+    fastText program.
+
+    Example:
+        >>> model = fastvec.FastText(vector_size=50, bucket=10_000).fit("corpus.txt")
+        >>> "kingdoms" in model.wv.key_to_index
+        False
+        >>> model.wv["kingdoms"].shape
+        (50,)
     """
 
     epochs: int = common.EPOCHS(5)
     sample: float = SAMPLE_SHARE(1e-4)
     ns_exponent: float = NS_EXPONENT(0.5)
-    min_n: int = setting(3, Whole(0, _MAX_N), "Characters in the shortest n-gram.")
-    max_n: int = setting(6, Whole(0, _MAX_N), "Characters in the longest; 0 for no n-grams.")
-    bucket: int = setting(2_000_000, Whole(0, 2**31 - 1), "Rows that the n-grams are hashed into.")
+    min_n: int = setting(3, Whole(0, _MAX_N), "How many characters the shortest n-grams have.")
+    max_n: int = setting(
+        6, Whole(0, _MAX_N), "How many characters the longest n-grams have. 0 uses no n-grams."
+    )
+    bucket: int = setting(
+        2_000_000,
+        Whole(0, 2**31 - 1),
+        "How many vectors all the n-grams share. Each takes 4 * vector_size bytes.",
+    )

@@ -18,6 +18,8 @@ from fastvec.vectors.keys import KeyIndex
 from fastvec.vectors.storage.dense import Dense
 from fastvec.vectors.storage.subwords import NgramHashing, RowLists, Subwords, set_means
 
+_ROUNDING = 1e-4  # another machine may round the tree's sums otherwise
+
 
 class OwnRows:
     subwords: RowLists | None = None
@@ -59,9 +61,7 @@ def _directions(counts: Longs, outputs: Weights) -> Floats:
 def warn_of_lost_edits(plain_dbow: Embedding) -> None:
     made = _directions(plain_dbow.words.require_counts(), plain_dbow.matrices)
     made -= plain_dbow.wv.vectors
-    if (
-        not max(made.max(), -made.min()) < 1e-4
-    ):  # another machine may round the tree's sums otherwise
+    if not max(made.max(), -made.min()) < _ROUNDING:
         warn(
             "wv differs from the output weights, as after an edit of either; plain DBOW trains on "
             "from those weights, and makes wv from them again"

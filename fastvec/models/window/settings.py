@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from fastvec._base.settings import SIDE, OneOf, Positive, Radius, Real, Whole, setting, yes_or_no
+from fastvec._base.settings import OneOf, Positive, Radius, Real, Whole, setting, yes_or_no
 from fastvec._base.types import Settings
 from fastvec.errors import SettingError
 from fastvec.models import common
@@ -26,10 +26,15 @@ T = TypeVar("T")
 SAMPLE_SHARE = partial(
     setting,
     check=Real(0, 1),
-    help="Thin out words that are a larger share of the text; 0 keeps all.",
+    help="Randomly skip some uses of words that make up more than about this share of the text. "
+    "Lower is faster, and 0 skips none.",
 )
-NS_EXPONENT = partial(setting, check=Real(-100, 100), help="Draw noise by count to this power.")
-ALPHA = partial(setting, check=Positive(), help="The first learning rate.", optional=True)
+NS_EXPONENT = partial(
+    setting,
+    check=Real(-100, 100),
+    help="Negative samples are drawn in proportion to their count to this power.",
+)
+ALPHA = partial(setting, check=Positive(), help="The learning rate at the start.", optional=True)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -42,25 +47,39 @@ class WindowSettings:
     architecture: str = setting(
         "skipgram",
         OneOf(("skipgram", "cbow", "cbow-sum")),
-        "Predict from each neighbour, or from their mean or sum.",
+        "Predict a word from each neighbour in turn (skipgram), or from the neighbours' mean "
+        "(cbow) or sum (cbow-sum).",
     )
     loss: str = setting(
         "negative",
         OneOf(("negative", "hierarchical", "both")),
-        "Negative sampling, hierarchical softmax, or their sum.",
+        "Train by negative sampling, by hierarchical softmax, or by both.",
     )
-    window: int | str = setting(5, Radius(0, 10**9), "The farthest neighbour on each side, or all.")
-    side: str = setting("both", SIDE, "Which neighbours of a word predict it.")
-    shrink_windows: bool = setting(True, yes_or_no, "Draw each word's radius from 1 to window.")
+    window: int | str = common.WINDOW(5, Radius(0, 10**9))
+    side: str = common.WINDOW_SIDE("both")
+    shrink_windows: bool = setting(
+        True,
+        yes_or_no,
+        "Give each word a random window, up to the full one, so that near neighbours count more.",
+    )
     sample: float = SAMPLE_SHARE(1e-3)
-    negative: int = setting(5, Whole(0, 10_000), "Noise words for each prediction.")
+    negative: int = setting(
+        5,
+        Whole(0, 10_000),
+        "How many random words (negative samples) each right answer is contrasted with.",
+    )
     ns_exponent: float = NS_EXPONENT(0.75)
     alpha: float | None = ALPHA(ARCHITECTURES["skipgram"][1])
     min_alpha: float | None = setting(
-        None, Real(0), f"The last learning rate.  [default: {_MIN_ALPHA}, at most alpha]"
+        None,
+        Real(0),
+        "The learning rate at the end, which it falls to in a straight line.  "
+        f"[default: {_MIN_ALPHA}, at most alpha]",
     )
     deterministic: bool = setting(
-        False, yes_or_no, "The same bits for the same seed and workers; slower."
+        False,
+        yes_or_no,
+        "Make runs with the same seed and workers give identical vectors. This is much slower.",
     )
     precision: str = common.PRECISION("auto")
 

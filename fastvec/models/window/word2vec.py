@@ -72,13 +72,14 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
 
         Args:
             source: A `Corpus`, or anything that `Corpus` takes.
-            callbacks: Each gets the model and an `Epoch` after every epoch; True stops training.
+            callbacks: Functions to call after each epoch, with the model and an `Epoch`. One that
+                returns True stops training.
             vectors: `KeyedVectors`, or a file of them, for the corpus's words to start from.
-            freeze: Words whose starting vectors stay as they are; True for all that have one.
+            freeze: Words whose starting vectors must not change, or True for all that have one.
             checkpoint: A file in which the run is saved as it goes, and on Ctrl-C or SIGTERM.
             checkpoint_every: Seconds, or a text such as "30s", "10min", "2h" or "1 epoch".
-            resume: Go on from the checkpoint. The corpus and settings must be the same.
-            cluster: Train on several machines (`Word2Vec` and `FastText`).
+            resume: Whether to go on from the checkpoint, with the same corpus and settings.
+            cluster: A `RayCluster`, to train on several machines.
 
         Returns:
             The model itself.
@@ -86,6 +87,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         Raises:
             CorpusError: If no word occurs `min_count` times.
             DivergenceError: If the learning rate is so high that training breaks down.
+            OutOfMemoryError: If the weights cannot fit in memory. The message says what would.
         """
         start = RunStart.of_vectors(self._checked(), vectors, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume, cluster)
@@ -104,16 +106,20 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         resume: bool = False,
         cluster: RayCluster | None = None,
     ) -> Self:
-        """Train on more text, for the model's `epochs` and from its `alpha` again.
+        """Go on training with more text.
+
+        The text is tokenised as the first was. Training takes the model's `epochs`, and the
+        learning rate starts from `alpha` again, so you may want to lower both first.
 
         Args:
             source: A `Corpus`, or anything that `Corpus` takes.
-            add_words: Give this text's new words rows after the old ones, once they have occurred
-                `min_count` times in it and the earlier texts.
-            keep_neighbours: Move the old words only so far that they keep this share of their ten
-                nearest neighbours. `drift` then reports how far they moved.
+            add_words: Whether new words get vectors, once they have occurred `min_count` times in
+                this text and the earlier ones together.
+            keep_neighbours: A share from 0 to 1. The old words move only so far that they keep
+                this share of their ten nearest neighbours, and `drift` reports how far they
+                moved. By default they move freely.
             callbacks: As in `fit`.
-            freeze: Words whose vectors stay as they are; True for all the old ones.
+            freeze: Words whose vectors must not change, or True for all the old words.
             checkpoint: As in `fit`.
             checkpoint_every: As in `fit`.
             resume: As in `fit`.
@@ -124,6 +130,7 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
 
         Raises:
             NotFittedError: If the model is not trained yet.
+            SettingError: If a setting that shapes the weights, such as `vector_size`, has changed.
         """
         start = RunStart.of_model(
             self._checked(), self._learned, add_words, freeze, keep_neighbours
@@ -134,8 +141,8 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
     def predict(self, context: Text, topn: int = 10) -> Matches:
         """Guess the word in the middle of a context.
 
-        The probabilities are a softmax over all the output vectors or, where only the tree was
-        trained, the products along its paths. Either way they sum to one over the vocabulary.
+        The probabilities sum to one over the vocabulary. They are a softmax over all the
+        `context_vectors` or, with `loss="hierarchical"`, the products along the tree's paths.
 
         Args:
             context: The words around it, as a text or a list of tokens.
@@ -144,6 +151,9 @@ class Word2Vec(WindowSettings, Model[WindowEmbedding]):
         Returns:
             Pairs of a word and its probability, likeliest first. If no word of the context has a
             vector, the list is empty and there is a warning.
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
         """
         wv, matrices, topn = self.wv, self._learned.matrices, Whole(0)("topn", topn)
         known = [token for token in wv.tokenize(context) if token in wv]

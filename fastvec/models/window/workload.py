@@ -106,10 +106,8 @@ class WindowWorkload(Workload):
         return matrices
 
     def random_matrices(self, n_threads: int, fraction_bits: int = 0) -> Matrices:
-        matrices, random = (
-            self.empty_matrices(n_threads, fraction_bits),
-            np.random.default_rng(self.recipe.seed),
-        )
+        matrices = self.empty_matrices(n_threads, fraction_bits)
+        random = np.random.default_rng(self.recipe.seed)
         for name in ("inputs", "documents"):
             if name in matrices:
                 # From word2vec.c's 0.5 / size, the first epoch is slow to get going. Over 0.05,
