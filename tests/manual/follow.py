@@ -51,5 +51,6 @@ def follow(page, data):
 
 
 if __name__ == "__main__":
+    os.environ["FASTVEC_CACHE"] = "downloads"  # where a guide's files may stand for what it fetches
     for guide in sys.argv[1:]:
         follow(Path(guide).resolve(), Path(os.environ["FASTVEC_DATA"]).resolve())

@@ -1,5 +1,6 @@
 """For each guide, the files that its reader starts with, as made from the public data sets."""
 
+import gzip
 import lzma
 
 REAL_FILES = {}
@@ -16,4 +17,16 @@ def unpacked(path):
 
 @guide
 def word_vectors(data):
-    return {"corpus.txt": unpacked(data / "corpus/english.txt.xz")}
+    return {
+        "corpus.txt": unpacked(data / "corpus/english.txt.xz"),
+        "downloads/google.txt": (data / "analogy/google.txt").read_bytes(),
+        "downloads/wordsim353.txt": (data / "similarity/EN-WS-353-ALL.txt").read_bytes(),
+    }
+
+
+@guide
+def large_corpora(data):
+    lines = unpacked(data / "corpus/english.txt.xz").splitlines(keepends=True)
+    parts = {f"parts/0{n + 1}.txt.gz": gzip.compress(b"".join(lines[n::8]), 1) for n in range(8)}
+    articles = unpacked(data / "documents/bbcsport.tsv.xz").splitlines(keepends=True)
+    return parts | {"sport.txt": b"".join(line.split(b"\t")[-1] for line in articles)}

@@ -28,6 +28,8 @@ def write_stand_ins(folder):
     for name in ("corpus", "more", "news", "abstracts", "articles", "train", "test", "valid"):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
+    write(gzip.compress(text.encode()), "parts/01.txt.gz")
+    write(text.replace("tiger", "mourinho"), "sport.txt")
     reviews = (f"r{n},{n % 5},{each} film{n % 20}" for n, each in enumerate(texts))
     write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
     rows = (f"{1900 + at // 2},{line}" for at, line in enumerate(texts))
