@@ -26,9 +26,9 @@ _CACHE_BYTES = 1 << 20  # a core's own
 _PASS_SECONDS = 100e-9  # for a row, whose lines travel together
 _COLUMNS = {
     "ns a step": ".0f",
-    "lines passed a step": ".1f",
-    "of them, unforeseen": ".2f",
-    "busiest row": ".0%",
+    "cache lines passed a step": ".1f",
+    "of them, not prefetched": ".1f",
+    "busiest vector in transit": ".0%",
 }
 
 
@@ -97,9 +97,9 @@ def _seconds_a_step(task: Any) -> float:
 @click.option("--job", "jobs", type=click.Choice(JOBS), multiple=True, help="[default: all]")
 @click.option("--cores", multiple=True, default=[16, 64])
 def main(corpus: str, jobs: list[str], cores: list[int]) -> None:
-    """A step is a centre word, or one of GloVe's records. Unforeseen passes take a row from a core
-    that is still using it, so no prefetch hides them. The busiest row is on its way for that share
-    of the time; at 100%, cores would queue for it."""
+    """A step is a centre word, or one of GloVe's records. No prefetch hides the passing of a vector
+    that another core is still using. The busiest vector is in transit for a share of the time; at
+    100%, cores would queue for it."""
     text, rows = fastvec.Corpus(corpus), list[Row]()
     for job in jobs or JOBS:
         task = plan.task_of(model_for(job, workers=1), text)

@@ -97,10 +97,14 @@ def compare(documents: str, threads: int, rounds: int) -> None:
 
 
 @main.command()
-@click.argument("train")
-@click.argument("test")
-def classify(train: str, test: str) -> None:
+@click.option("--set", "sets", nargs=2, multiple=True, required=True, metavar="TRAIN TEST")
+def classify(sets: list[tuple[str, str]]) -> None:
     """The test error of logistic regression on DBOW and DM vectors side by side."""
+    rows: list[Row] = [((Path(test).name,), [_error(train, test)]) for train, test in sets]
+    print_medians(["test set"], {"error": ".1%"}, rows)
+
+
+def _error(train: str, test: str) -> float:
     (labels, texts), (test_labels, test_texts) = read_labelled(train), read_labelled(test)
     models = [Doc2Vec(architecture=each, **SETTINGS).fit(texts) for each in ("dbow", "dm")]
     seen, unseen = (
@@ -108,7 +112,7 @@ def classify(train: str, test: str) -> None:
         for each in (texts, test_texts)
     )
     accuracy = LogisticRegression(max_iter=1000).fit(seen, labels).score(unseen, test_labels)
-    print(f"error {1 - accuracy:.1%}")
+    return float(1 - accuracy)
 
 
 if __name__ == "__main__":

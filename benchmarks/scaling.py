@@ -32,7 +32,7 @@ _job_option = click.option(
 )
 _rounds_option = click.option("--rounds", default=3)
 
-_COLUMNS = {"words a second": ",.0f", "quality": ".3f"}
+_COLUMNS = {"million words a second": ".1f", "quality": ".3f"}
 
 
 def train(
@@ -43,7 +43,12 @@ def train(
     with tempfile.TemporaryDirectory() as folder:
         fastvec.KeyedVectors(model.wv, model.wv.vectors).save(path := Path(folder, "vectors.fv"))
         score = quality(path, list(sets))
-    return statistics.median(each.words_per_second for each in model.history), score or math.nan
+    return _speed(model), score or math.nan
+
+
+def _speed(model: Any) -> float:
+    """The median epoch's, in millions of words a second."""
+    return float(statistics.median(each.words_per_second for each in model.history)) / 1e6
 
 
 def _apart(job: str, text: fastvec.Corpus, n_threads: int) -> float:
@@ -51,7 +56,7 @@ def _apart(job: str, text: fastvec.Corpus, n_threads: int) -> float:
     models = [model_for(job, workers=1, epochs=2) for _ in range(n_threads)]
     with ThreadPoolExecutor(n_threads) as pool:
         list(pool.map(lambda model: model.fit(text), models))
-    return sum(statistics.median(each.words_per_second for each in m.history) for m in models)
+    return sum(map(_speed, models))
 
 
 @click.group(context_settings={"show_default": True})
@@ -80,14 +85,15 @@ def threads(
     text, rows = fastvec.Corpus(corpus), list[Row]()
     for job, seed, workers in product(jobs, range(1, rounds + 1), threads):
         shared = {"workers": workers, "seed": seed} | ({"epochs": epochs} if epochs else {})
-        modes: dict[str, Any] = {"Hogwild": shared}
+        modes: dict[str, Any] = {"default": shared}
         if deterministic and workers > 1 and JOBS[job].model != "glove":
             modes["deterministic"] = shared | {"deterministic": True}
         for mode, settings in modes.items():
             rows.append(((job, str(workers), mode), train(job, text, sets, {}, **settings)))
             click.echo(rows[-1], err=True)
         if workers == max(threads) > 1:
-            rows.append(((job, str(workers), "apart"), (_apart(job, text, workers), math.nan)))
+            speed = _apart(job, text, workers)
+            rows.append(((job, str(workers), "separate models"), (speed, math.nan)))
             click.echo(rows[-1], err=True)
     print_medians(["job", "threads", "mode"], _COLUMNS, rows)
 
@@ -143,9 +149,8 @@ def cluster(
         result = train(job, corpus, sets, run, workers=1, seed=seed)
         rows.append(((job, str(n_nodes)), (*result, traffic.rounds, traffic.bytes_a_round / 1e6)))
         click.echo(rows[-1], err=True)
-    print_medians(
-        ["job", "actors"], _COLUMNS | {"merges an epoch": ".0f", "MB a merge": ".1f"}, rows
-    )
+    merges = {"merges an epoch": ".0f", "MB that a node sends to a merge": ".1f"}
+    print_medians(["job", "nodes"], _COLUMNS | merges, rows)
 
 
 def write_grown(corpus: str, times: int, path: Path) -> None:
@@ -156,9 +161,8 @@ def write_grown(corpus: str, times: int, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         for copy in range(times):
             spelt = words.copy()
-            spelt[
-                (text.vocabulary.counts < 100) & (random.random(len(words)) < 0.2 * bool(copy))
-            ] += f"_{copy}"
+            is_drawn = random.random(len(words)) < 0.2 * bool(copy)
+            spelt[is_drawn & (text.vocabulary.counts < 100)] += f"_{copy}"
             tokens = spelt[stream.ids].tolist()
             file.writelines(
                 " ".join(tokens[a:b]) + "\n" for a, b in pairwise(stream.offsets.tolist())
@@ -204,15 +208,12 @@ def budgets(corpus: str, times: list[int], memory: str) -> None:
                 seconds, peak, report = watch(
                     [sys.executable, "-m", "fastvec", "train", model, text, "-o", output, *flags]
                 )
-                rows.append(
-                    (
-                        (model, str(n_copies)),
-                        (report["words"], seconds, peak, output.stat().st_size / 1e6),
-                    )
-                )
+                saved = output.stat().st_size / 1e6
+                rows.append(((model, n_copies), (report["words"], seconds, peak, saved)))
                 click.echo(rows[-1], err=True)
-    columns = {"words": ",.0f", "seconds": ".1f", "anonymous MB": ",.0f", "model's MB": ",.0f"}
-    print_medians(["model", "copies"], columns, sorted(rows))
+    columns = {"words": ",.0f", "seconds": ".1f", "peak MB": ",.0f", "saved model's MB": ",.0f"}
+    rows.sort(key=lambda row: list(models).index(str(row[0][0])))
+    print_medians(["model", "copies"], columns, rows)
 
 
 if __name__ == "__main__":
