@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := $(shell find fastvec/_native -name '*.[ch]')
-CYTHON := $(wildcard fastvec/*.pyx fastvec/*.pxi)
+CYTHON := $(wildcard fastvec/*.pyx fastvec/_bridges/*.pxi)
 C_WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Werror
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED = cd build/sanitize && PYTHONPATH=$$PWD PYTHONMALLOC=malloc \

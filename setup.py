@@ -17,6 +17,7 @@ FLAGS = (
 
 
 def bridge(name: str, *patterns: str) -> Extension:
+    """The module of that name, from its .pyx file and the C files that the patterns match."""
     sources = sorted(path for pattern in patterns for path in glob(f"{NATIVE}/{pattern}"))
     return Extension(
         f"fastvec.{name}",
@@ -38,7 +39,7 @@ setup(
             bridge("_counting", "count/*.c"),
             bridge("_ngrams", "ngram/*.c"),
             bridge("_graphs", "graph/*.c"),
-            bridge("_ranking", "ranking.c", "postings.c"),
+            bridge("_ranking", "search/*.c"),
             bridge("_unpickling"),
         ],
         build_dir="build/cython",

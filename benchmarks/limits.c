@@ -1,7 +1,7 @@
 /* The two things that can bind a kernel, each by itself. limits.py compiles this for the
  * instruction set that fastvec uses. */
+#include "cache_lines.h"
 #include "simd.h"
-#include "train/job.h"
 
 enum { CHAINS = VEC_REGISTERS == 32 ? 16 : 12, ROWS_AHEAD = 16 };
 

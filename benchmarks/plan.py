@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fastvec
-from fastvec._core import CELL_RECORDS
+from fastvec._core import SEGMENT_RECORDS
 from fastvec.engine.warm_start import RunStart
 from fastvec.models.base import settings_of
 from fastvec.models.glove.task import GloveTask
@@ -50,18 +50,18 @@ def job_arguments(task: Any, n_threads: int) -> dict[str, Any]:
 
 
 def of_records(task: GloveTask, n_records: int, random: np.random.Generator) -> Plan:
-    """Sixteen cells take turns, each with one word and its contexts."""
-    counts, n_cells = task.targets, n_records // CELL_RECORDS
-    firsts = random.integers(0, len(counts.columns) - CELL_RECORDS, n_cells)
-    starts = np.arange(n_cells) // 16 * 16 * CELL_RECORDS + np.arange(n_cells) % 16
-    offsets = np.arange(CELL_RECORDS)
+    """Sixteen segments take turns, each with one word and its contexts."""
+    counts, n_segments = task.targets, n_records // SEGMENT_RECORDS
+    firsts = random.integers(0, len(counts.columns) - SEGMENT_RECORDS, n_segments)
+    starts = np.arange(n_segments) // 16 * 16 * SEGMENT_RECORDS + np.arange(n_segments) % 16
+    offsets = np.arange(SEGMENT_RECORDS)
     contexts = counts.columns[firsts[:, np.newaxis] + offsets].ravel().astype(np.int64)
     words = np.searchsorted(counts.starts, firsts, "right") - 1
     visits = {
-        "words": Visits(starts, words, CELL_RECORDS, 16),
+        "words": Visits(starts, words, SEGMENT_RECORDS, 16),
         "contexts": Visits((starts[:, np.newaxis] + 16 * offsets).ravel(), contexts),
     }
-    return Plan(n_cells * CELL_RECORDS, visits)
+    return Plan(n_segments * SEGMENT_RECORDS, visits)
 
 
 def of_tokens(task: Any, job: dict[str, Any], tokens: slice, random: np.random.Generator) -> Plan:

@@ -8,7 +8,7 @@ _Matrix = tuple[_Cells, int]
 _RowLists = tuple[NDArray[np.int64], NDArray[np.uint32]]
 
 DIRECTIONS: int
-CELL_RECORDS: int
+SEGMENT_RECORDS: int
 LINE_FLOATS: int
 TILE_INPUTS: int
 ISAS: tuple[str, ...]
@@ -66,6 +66,7 @@ class Job:
         composed: _Matrix | None = None,
         composed_origins: _Matrix | None = None,
         uses_a_settling: int = 1,
+        spares_negatives: bool = False,
     ) -> None: ...
     @property
     def n_chunks(self) -> int: ...
@@ -99,7 +100,7 @@ class GloveJob:
         words: _Side,
         contexts: _Side,
         vector_size: int,
-        chunk_cells: int,
+        chunk_segments: int,
         alpha: float,
         seed: int,
         isa: str,

@@ -39,7 +39,7 @@ cdef extern from "count/pairs.h" nogil:
     int64_t fv_join_pairs(const fv_pairs *pairs, const uint32_t *ids, const int64_t *offsets,
                           int64_t n_documents, uint32_t *result, int64_t *ends)
 
-include "_checks.pxi"
+include "_bridges/checks.pxi"
 
 cdef int64_t PAIRS_BETWEEN_PAUSES = 1 << 22
 

@@ -34,7 +34,7 @@ cdef extern from "graph/walks.h" nogil:
     void fv_walk(const fv_walker *walker, uint64_t key, int64_t first, int64_t count,
                  const uint32_t *names, uint32_t *walks)
 
-include "_checks.pxi"
+include "_bridges/checks.pxi"
 
 cdef int64_t NODES_A_CALL = 4096  # between which Ctrl-C is heard
 
@@ -88,12 +88,9 @@ def list_neighbours(pairs, weights, int64_t n_nodes, bint directed):
     cdef fv_adjacency lists = lists_in(starts, pairs, weights)
     with nogil:
         fv_group_pairs(&lists, n_pairs, directed, &scratch[0])
-    cdef int status
     while begin < n_nodes:
         with nogil:
-            status = fv_sort_lists(&lists, begin, min(begin + NODES_A_CALL, n_nodes))
-        if status < 0:
-            raise MemoryError
+            check_memory(fv_sort_lists(&lists, begin, min(begin + NODES_A_CALL, n_nodes)))
         PyErr_CheckSignals()
         begin += NODES_A_CALL
     with nogil:

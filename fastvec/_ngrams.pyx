@@ -80,7 +80,7 @@ ABSENT, MAX_ORDER = FV_ABSENT, FV_MAX_ORDER
 cdef Py_ssize_t MOST_BYTES_ALONE = 1 << 15
 cdef bytes PADDING = bytes(<int>FV_TEXT_PADDING)
 
-include "_checks.pxi"
+include "_bridges/checks.pxi"
 
 
 def frame_sentences(
@@ -238,13 +238,10 @@ cdef class WordTable(Words):
             for at in range(length):
                 is_piece &= word[at] not in b" \t\n\v\f\r\0"
             if is_piece:
-                self.add(word)
+                check_memory(fv_add_piece(&self.table, word))
             if self.table.n_pieces == key:  # no text has this key, so a stand-in keeps its number
-                self.add(b"\v%d" % key + PADDING)
-
-    cdef add(self, const char *word):
-        if fv_add_piece(&self.table, word) < 0:
-            raise MemoryError
+                stand_in = b"\v%d" % key + PADDING
+                check_memory(fv_add_piece(&self.table, stand_in))
 
     def __dealloc__(self):
         fv_clear_pieces(&self.table)
@@ -272,8 +269,7 @@ cdef class ArpaWords:
             require(0 < len(spelling.translate(None, b" \t\n\r\0")) == len(spelling), "a bad word")
             padded = spelling + PADDING
             number = fv_add_piece(&self.table, padded)
-            if number < 0:
-                raise MemoryError
+            check_memory(number)
             require(number == expected, "a word comes twice")
 
     def __dealloc__(self):
@@ -427,4 +423,4 @@ cdef class PlainScorer:
         return pow(10, -fv_total_score(found.ids, found.scores, found.length) / n_scored)
 
 
-include "_ngrams_probing.pxi"
+include "_bridges/probing.pxi"

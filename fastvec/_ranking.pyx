@@ -1,19 +1,21 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""What a search needs beside its products: unit queries, top-k, fingerprints and postings."""
-
-import numpy as np
+"""The bridge to ranking: the best k scores, the inverted index, and loops over one vector."""
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-cdef extern from "ranking.h" nogil:
+import numpy as np
+
+cdef extern from "search/ranking.h" nogil:
     void fv_offer_scores(const float *scores, int64_t n_scores, int64_t first_row,
                          float *best_scores, int64_t *best_rows, int64_t k)
     void fv_sort_heap(float *scores, int64_t *rows, int64_t k)
+
+cdef extern from "search/vector.h" nogil:
     void fv_scale_to_unit(float *vector, int64_t size)
     uint32_t fv_fingerprint(const float *row, const uint32_t *factors, int64_t size)
 
-cdef extern from "postings.h" nogil:
+cdef extern from "search/postings.h" nogil:
     ctypedef struct fv_postings:
         const int64_t *starts
         const int32_t *documents
@@ -29,7 +31,7 @@ cdef extern from "postings.h" nogil:
     void fv_search_postings(const fv_postings *index, const uint32_t *words, int64_t n_words,
                             fv_cursor *cursors, float *best_scores, int64_t *best_rows, int64_t k)
 
-include "_checks.pxi"
+include "_bridges/checks.pxi"
 
 
 def scale_to_unit(float[::1] vector not None):

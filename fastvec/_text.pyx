@@ -106,6 +106,17 @@ def strip_markup(
         free(out)
 
 
+cdef int allocate_scan(fv_scan *scan, size_t length) except -1:
+    """Make room to scan a text of this length. The caller frees `scan.pieces`, which holds all."""
+    cdef size_t most_pieces = length // 2 + 1
+    scan.pieces = <uint32_t *>malloc((2 * most_pieces + length) * sizeof(uint32_t))
+    if scan.pieces == NULL:
+        raise MemoryError
+    scan.misses = scan.pieces + most_pieces
+    scan.line_ends = scan.misses + most_pieces
+    return 0
+
+
 cdef class Scan:
     """A text cut into pieces, waiting for `PieceTable.complete`."""
 
@@ -131,14 +142,10 @@ cdef class PieceTable:
         if not text.endswith(TEXT_PADDING) or len(text) >= 2**32:
             raise ValueError("the text is not padded, or too long")
         cdef const char *start = text
-        cdef size_t length = len(text) - FV_TEXT_PADDING, most_pieces = length // 2 + 1
+        cdef size_t length = len(text) - FV_TEXT_PADDING
         cdef Scan result = Scan()
         result.text = text
-        result.scan.pieces = <uint32_t *>malloc((2 * most_pieces + length) * sizeof(uint32_t))
-        if result.scan.pieces == NULL:
-            raise MemoryError
-        result.scan.misses = result.scan.pieces + most_pieces
-        result.scan.line_ends = result.scan.misses + most_pieces
+        allocate_scan(&result.scan, length)
         with nogil:
             fv_scan_text(&self.table, start, <uint32_t>length, &result.scan)
         return result
@@ -320,4 +327,4 @@ def format_rows(list keys not None, const float[:, ::1] rows not None):
     return base[:at - base]
 
 
-include "_text_pooling.pxi"
+include "_bridges/pooling.pxi"

@@ -1,4 +1,4 @@
-/* The numbers that rows are made of while they train. The training kernels are compiled twice:
+/* A "cell" is one number of a row while it trains. The training kernels are compiled twice:
  * for float32, and with FV_INT16 for fixed point, where a cell counts units of 2^-fraction_bits.
  *
  *   cell, cells, CELLS_WIDTH          one number, and a vector of them

@@ -2,14 +2,14 @@
 #ifndef FV_DISPATCH_H
 #define FV_DISPATCH_H
 
-#include "hnsw.h"
+#include "count/sparse.h"
+#include "count/topics.h"
+#include "search/hnsw.h"
+#include "search/transport.h"
 #include "train/adam.h"
 #include "train/changes.h"
 #include "train/classifier.h"
 #include "train/glove.h"
-#include "train/sparse.h"
-#include "train/topics.h"
-#include "train/transport.h"
 #include "train/worker.h"
 
 /* The kernels that are compiled for each kind of cell. */

@@ -18,7 +18,7 @@ _DENSE_SHARE = 1 / 8  # of the documents; past it, a whole row is added sooner t
 
 @dataclass(frozen=True)
 class Postings:
-    """The arrays that `_native/postings.h` describes."""
+    """The arrays that `_native/search/postings.h` describes."""
 
     starts: Longs
     documents: NDArray[np.int32]

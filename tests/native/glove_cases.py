@@ -7,7 +7,7 @@ from fastvec.engine.matrix import PaddedMatrix
 from tests.native.kernel_cases import check_rounded
 from tests.native.reference import as_floats, hash64, shuffled
 
-CELL_RECORDS, BATCH_CELLS, N_WORDS = 16, 16, 30
+SEGMENT_RECORDS, BATCH_SEGMENTS, N_WORDS = 16, 16, 30
 
 
 def make_job(width, density=0.5, rate=0.05, bits=0):
@@ -35,18 +35,21 @@ def make_job(width, density=0.5, rate=0.05, bits=0):
         "contexts": side(),
         "fraction_bits": bits,
     }
-    return job | {"vector_size": width, "chunk_cells": 20, "alpha": rate, "seed": 5}, counts
+    return job | {"vector_size": width, "chunk_segments": 20, "alpha": rate, "seed": 5}, counts
 
 
 def rounds_in_order(job):
     rows = np.repeat(np.arange(N_WORDS), np.diff(job["row_starts"]))
-    n_cells = -(-len(rows) // CELL_RECORDS)
-    cells = [shuffled(hash64(job["seed"], 0), turn, n_cells) for turn in range(n_cells)]
-    for chunk in np.split(cells, range(job["chunk_cells"], n_cells, job["chunk_cells"])):
-        for batch in np.split(chunk, range(BATCH_CELLS, len(chunk), BATCH_CELLS)):
-            places = (batch * CELL_RECORDS + np.arange(CELL_RECORDS)[:, np.newaxis]).ravel()
+    n_segments = -(-len(rows) // SEGMENT_RECORDS)
+    segments = [shuffled(hash64(job["seed"], 0), turn, n_segments) for turn in range(n_segments)]
+    size = job["chunk_segments"]
+    for chunk in np.split(segments, range(size, n_segments, size)):
+        for batch in np.split(chunk, range(BATCH_SEGMENTS, len(chunk), BATCH_SEGMENTS)):
+            places = (batch * SEGMENT_RECORDS + np.arange(SEGMENT_RECORDS)[:, np.newaxis]).ravel()
             records = [(rows[at], job["columns"][at]) for at in places if at < len(rows)]
-            yield from (records[k : k + BATCH_CELLS] for k in range(0, len(records), BATCH_CELLS))
+            yield from (
+                records[k : k + BATCH_SEGMENTS] for k in range(0, len(records), BATCH_SEGMENTS)
+            )
 
 
 def arrays_of(job):

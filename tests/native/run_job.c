@@ -69,12 +69,12 @@ static int run_glove(const fv_isa *isa) {
     const int64_t *sizes = read_array(8, NULL);
     fv_glove_job job = {.vector_size = sizes[0],
                         .stride = sizes[1],
-                        .chunk_cells = sizes[2],
+                        .chunk_segments = sizes[2],
                         .seed = (uint64_t)sizes[3],
                         .fraction_bits = (int)sizes[4]};
     job.alpha = *(float *)read_array(4, NULL);
     job.row_starts = read_array(8, NULL);
-    job.cell_rows = read_array(4, &job.n_cells);
+    job.segment_rows = read_array(4, &job.n_segments);
     job.columns = read_array(4, &job.n_records);
     job.targets = read_array(4, NULL);
     void *arrays[4];
@@ -85,7 +85,7 @@ static int run_glove(const fv_isa *isa) {
 
     fv_totals totals = {0};
     fv_train_glove_chunks(&job, trainers_of(isa, job.fraction_bits), 0, 0,
-                          (job.n_cells - 1) / job.chunk_cells + 1, &totals.loss,
+                          (job.n_segments - 1) / job.chunk_segments + 1, &totals.loss,
                           &totals.predictions);
     fwrite(&totals, sizeof totals, 1, stdout);
     for (int k = 0; k < 4; k++) fwrite(arrays[k], 1, (size_t)n_bytes[k], stdout);

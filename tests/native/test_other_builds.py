@@ -103,10 +103,12 @@ def train_in_subprocess(command, job):
 
 
 def train_glove_in_subprocess(command, job):
-    sizes = [job["vector_size"], job["words"][0].shape[1], job["chunk_cells"], job["seed"]]
+    sizes = [job["vector_size"], job["words"][0].shape[1], job["chunk_segments"], job["seed"]]
     sizes.append(job["fraction_bits"])
-    cell_rows = np.searchsorted(job["row_starts"], range(0, len(job["columns"]), 16), "right") - 1
-    arrays = [np.array(sizes), np.float32(job["alpha"]), job["row_starts"], np.uint32(cell_rows)]
+    segment_rows = (
+        np.searchsorted(job["row_starts"], range(0, len(job["columns"]), 16), "right") - 1
+    )
+    arrays = [np.array(sizes), np.float32(job["alpha"]), job["row_starts"], np.uint32(segment_rows)]
     weights = [*job["words"], *job["contexts"]]
     return exchange(
         [*command, "glove"], [*arrays, job["columns"], job["targets"], *weights], weights

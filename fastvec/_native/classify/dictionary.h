@@ -1,7 +1,8 @@
 /* Which input rows a classifier's text stands for, by fastText's rules.
  *
  * A known word has a row of its own. Character n-grams and runs of words are hashed into buckets.
- * Either every bucket has a row, or only those that are listed in `slots`. */
+ * Either every bucket has a row, or only those that are listed in `slots`. The list serves
+ * fastText's pruned models, and ours, which have rows only for the buckets that training met. */
 #ifndef FV_DICTIONARY_H
 #define FV_DICTIONARY_H
 

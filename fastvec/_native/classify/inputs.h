@@ -1,7 +1,8 @@
 /* Adding up a classifier's input rows.
  *
- * A bucket's row is two or three reads from memory away, and each needs the one before. So sums are
- * ordered first, and a queue then takes each of those steps for all of its orders at once. */
+ * A bucket's row is two or three reads from memory away, and each read needs the one before. So the
+ * caller only places an "order" for some rows to be added to a sum. The queue later does each read
+ * for all of its orders at once, so that the waits overlap. */
 #ifndef FV_INPUTS_H
 #define FV_INPUTS_H
 

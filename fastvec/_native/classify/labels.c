@@ -10,13 +10,13 @@
 typedef struct {
     fv_guess *guesses;
     int64_t count, capacity;
-} podium;
+} shortlist;
 
 FV_INLINE int beats(fv_guess a, fv_guess b) {
     return (a.rank > b.rank) | ((a.rank == b.rank) & (a.label < b.label));
 }
 
-static void sink(const podium *best, int64_t at, fv_guess guess) {
+static void sink(const shortlist *best, int64_t at, fv_guess guess) {
     fv_guess *const heap = best->guesses;
     for (int64_t child, last = best->count - 1; (child = 2 * at + 1) <= last; at = child) {
         child += beats(heap[child], heap[FV_MIN(child + 1, last)]);
@@ -26,15 +26,15 @@ static void sink(const podium *best, int64_t at, fv_guess guess) {
     heap[at] = guess;
 }
 
-static void make_heap(const podium *best) {
+static void make_heap(const shortlist *best) {
     for (int64_t at = best->count / 2 - 1; at >= 0; at--) sink(best, at, best->guesses[at]);
 }
 
-FV_INLINE int is_too_low(const podium *best, float rank) {
+FV_INLINE int is_too_low(const shortlist *best, float rank) {
     return best->count == best->capacity && rank < best->guesses[0].rank;
 }
 
-static void offer(podium *best, fv_guess guess) {
+static void offer(shortlist *best, fv_guess guess) {
     if (best->count == best->capacity) {
         if (beats(guess, best->guesses[0])) sink(best, 0, guess);
         return;
@@ -44,7 +44,7 @@ static void offer(podium *best, fv_guess guess) {
 }
 
 /* Puts the best first, and returns the count. */
-static int64_t sort(podium best) {
+static int64_t sort(shortlist best) {
     const int64_t count = best.count;
     if (count < best.capacity) make_heap(&best);
     while (best.count > 1) {
@@ -82,7 +82,7 @@ static void softmax(const float *scores, uint32_t count, float *probabilities) {
 /* Depth first, giving up each branch that is under `least` or cannot win a place. fastText turns
  * left first. The likelier turn finds the same labels sooner, but for ties within its excess. */
 static int search_tree(const fv_outputs *outputs, const float *hidden, fv_guess *stack, float least,
-                       podium *best) {
+                       shortlist *best) {
     const uint32_t n_labels = outputs->n_labels;
     stack[0] = (fv_guess){1.0f, 1.0f, 2 * n_labels - 2};
     for (int64_t depth = 1; depth > 0;) {
@@ -137,7 +137,7 @@ int fv_probabilities(const fv_outputs *outputs, const float *hidden, fv_guess *s
 
 int64_t fv_best_labels(const fv_outputs *outputs, const float *hidden, fv_guess *scratch,
                        int64_t topn, float threshold, fv_guess *guesses) {
-    podium best = {guesses, 0, topn};
+    shortlist best = {guesses, 0, topn};
     if (outputs->loss == FV_HIERARCHICAL) {
         if (search_tree(outputs, hidden, scratch, threshold + EXCESS, &best) < 0) return -1;
     } else {

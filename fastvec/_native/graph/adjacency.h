@@ -37,7 +37,7 @@ void fv_mirror_lists(const fv_adjacency *lists, int64_t *next);
 FV_INLINE int64_t fv_find_edge(const fv_adjacency *lists, uint32_t source, uint32_t target) {
     int64_t at = lists->starts[source], length = lists->starts[source + 1] - at;
     if (length == 0) return -1;
-    while (length > 1) { /* each comparison is a coin toss, so no branch asks */
+    while (length > 1) { /* with no branch, since half would be mispredicted */
         const int64_t half = length / 2;
         at += fv_target(lists, at + half) <= target ? half : 0;
         length -= half;

@@ -5,8 +5,8 @@
  * in the hidden vector's gradient.
  *
  * Most texts are soon learned. So one whose gradient was tiny is next visited only by chance, and a
- * step that is tiny is taken only by chance. Each then counts as much more, and is right on
- * average. */
+ * step that is tiny is taken only by chance. Either then counts for that much more, so the
+ * gradient is right on average. */
 #include "screen.h"
 #include "sums.h"
 

@@ -1,5 +1,5 @@
-/* Scaling the sum of changes that copies of a row made apart; engine/stiffness.py has the maths.
- */
+/* Scales down the sum of the changes that several replicas made to a row. engine/stiffness.py has
+ * the maths. */
 #include "../simd.h"
 #include "../train/changes.h"
 

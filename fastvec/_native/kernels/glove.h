@@ -2,9 +2,10 @@
  * rate scales a vector's gradient before it is squared and summed, and biases have rate 1.
  *
  * A vector has one sum, of the mean of its squared gradients, and not one for each number. That
- * halves the memory that a record touches. Records are taken in rounds, whose products are all
- * found first, so that none waits for the one before. The next round's contexts are fetched all
- * through this one: every other line amid the products, and the rest amid the steps. */
+ * halves the memory that a record touches, and scores no lower. Records are taken in rounds, whose
+ * products are all found first, so that none waits for the one before. The next round's contexts
+ * are fetched all through this one: every other line amid the products, and the rest amid the
+ * steps. */
 #include <math.h>
 
 #include "../cells.h"
@@ -19,13 +20,13 @@ FV_INLINE cell *row_of(const fv_glove_job *job, const fv_glove_side *side, int32
 }
 
 FV_INLINE void multiply_round(const fv_glove_job *job, const fv_glove_record *records, int count,
-                              float found[N_PRODUCTS][FV_BATCH_CELLS]) {
-    vec sums[N_PRODUCTS][FV_BATCH_CELLS];
-    for (int k = 0; k < FV_BATCH_CELLS; k++) {
+                              float found[N_PRODUCTS][FV_BATCH_SEGMENTS]) {
+    vec sums[N_PRODUCTS][FV_BATCH_SEGMENTS];
+    for (int k = 0; k < FV_BATCH_SEGMENTS; k++) {
         const fv_glove_record *record = records + FV_MIN(k, count - 1);
         const cell *word = row_of(job, &job->words, record->word);
         const cell *context = row_of(job, &job->contexts, record->context);
-        const cell *upcoming = row_of(job, &job->contexts, records[k + FV_BATCH_CELLS].context);
+        const cell *upcoming = row_of(job, &job->contexts, records[k + FV_BATCH_SEGMENTS].context);
         products across = products_zero(), of_word = across, of_context = across;
         for (int64_t column = 0; column < job->vector_size; column += CELLS_WIDTH) {
             const cells w = cells_load_once(word + column), c = cells_load_once(context + column);
@@ -40,7 +41,7 @@ FV_INLINE void multiply_round(const fv_glove_job *job, const fv_glove_record *re
     }
     const vec unit = vec_fill(cell_unit(2 * job->fraction_bits));
     for (int which = 0; which < N_PRODUCTS; which++) {
-        for (int k = 0; k < FV_BATCH_CELLS; k += VEC_WIDTH) {
+        for (int k = 0; k < FV_BATCH_SEGMENTS; k += VEC_WIDTH) {
             vec_store(found[which] + k, vec_mul(vec_sums(sums[which] + k), unit));
         }
     }
@@ -95,11 +96,11 @@ FV_INLINE void move_rows(const fv_glove_job *job, fv_glove_record record, fv_glo
 
 FV_INLINE float train_round(const fv_glove_job *job, const fv_glove_record *records, int count,
                             cells *dither) {
-    float found[N_PRODUCTS][FV_BATCH_CELLS], loss = 0.0f;
-    glove_step steps[FV_BATCH_CELLS];
+    float found[N_PRODUCTS][FV_BATCH_SEGMENTS], loss = 0.0f;
+    glove_step steps[FV_BATCH_SEGMENTS];
     multiply_round(job, records, count, found);
     for (int k = 0; k < count; k++) {
-        const fv_glove_record upcoming = records[k + FV_BATCH_CELLS];
+        const fv_glove_record upcoming = records[k + FV_BATCH_SEGMENTS];
         FV_PREFETCH_FOR_WRITE(job->words.scalars + upcoming.word);
         FV_PREFETCH_FOR_WRITE(job->contexts.scalars + upcoming.context);
         steps[k] = descend(job, records[k], found[WORD_BY_CONTEXT][k], found[WORD_BY_WORD][k],
@@ -107,31 +108,32 @@ FV_INLINE float train_round(const fv_glove_job *job, const fv_glove_record *reco
     }
     for (int k = 0; k < count; k++) {
         *dither = next_dither(*dither);
-        move_rows(job, records[k], records[k + FV_BATCH_CELLS], steps[k], *dither);
+        move_rows(job, records[k], records[k + FV_BATCH_SEGMENTS], steps[k], *dither);
     }
     return loss;
 }
 
-FV_INLINE void fetch_cell(const fv_glove_job *job, int64_t number) {
-    const int64_t ends[] = {number * FV_CELL_RECORDS,
-                            FV_MIN((number + 1) * FV_CELL_RECORDS, job->n_records) - 1};
-    FV_PREFETCH_FAR(job->cell_rows + number);
+FV_INLINE void fetch_segment(const fv_glove_job *job, int64_t number) {
+    const int64_t ends[] = {number * FV_SEGMENT_RECORDS,
+                            FV_MIN((number + 1) * FV_SEGMENT_RECORDS, job->n_records) - 1};
+    FV_PREFETCH_FAR(job->segment_rows + number);
     for (int k = 0; k < 2; k++) {
         FV_PREFETCH_FAR(job->columns + ends[k]);
         FV_PREFETCH_FAR(job->targets + ends[k]);
     }
 }
 
-/* `records` is followed by a round more, which is only fetched, as is one of the `coming` cells in
- * each round. Returns the loss. */
+/* `records` is followed by a round more, which is only fetched, as is one of the `coming` segments
+ * in each round. Returns the loss. */
 static float train_glove_records(const fv_glove_job *shared, const fv_glove_record *records,
                                  int count, const int64_t *coming, uint64_t key) {
     const fv_glove_job job = *shared;
     cells dither = first_dither(key);
     float loss = 0.0f;
-    for (int first = 0; first < count; first += FV_BATCH_CELLS) {
-        fetch_cell(&job, *coming++);
-        loss += train_round(&job, records + first, FV_MIN(count - first, FV_BATCH_CELLS), &dither);
+    for (int first = 0; first < count; first += FV_BATCH_SEGMENTS) {
+        fetch_segment(&job, *coming++);
+        loss +=
+            train_round(&job, records + first, FV_MIN(count - first, FV_BATCH_SEGMENTS), &dither);
     }
     return loss;
 }

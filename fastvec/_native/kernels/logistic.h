@@ -2,7 +2,7 @@
  *
  * With margin z = sign * score, the loss is log(1 + e^-z) and its slope is -sigmoid(-z). Both are
  * written in terms of e^-|z|, which lies in (0, 1] and cannot overflow. The polynomial is a minimax
- * fit of the relative error. */
+ * fit of the relative error. It needs no table, and the loss is true for any score. */
 #ifndef FV_LOGISTIC_H
 #define FV_LOGISTIC_H
 

@@ -2,7 +2,7 @@
  * all a node's neighbours before it scores any. It needs cosines.h. */
 #include <string.h>
 
-#include "../hnsw.h"
+#include "../search/hnsw.h"
 
 enum { NODE_HEAD_BYTES = 10, NODE_NOT_READ = -1 };
 

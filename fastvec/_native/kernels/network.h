@@ -1,4 +1,4 @@
-/* The parts of the neural language model that are no matrix product. Arrays have no padding. */
+/* The parts of the neural language model other than its matrix products. No array is padded. */
 #ifndef FV_NETWORK_H
 #define FV_NETWORK_H
 

@@ -1,7 +1,7 @@
 /* Inputs that are the mean of several rows.
  *
  * The number of rows changes from call to call, so every loop over them ends in a mispredicted
- * branch. Taking a band of up to eight vectors at a time leaves few such loops. */
+ * branch. Taking a "band" of up to eight vectors' columns at a time leaves few such loops. */
 #ifndef FV_ROWS_H
 #define FV_ROWS_H
 

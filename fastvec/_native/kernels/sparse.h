@@ -1,6 +1,6 @@
 /* A sparse matrix times a dense one whose rows are padded to whole cache lines. */
-#include "../train/job.h"
-#include "../train/sparse.h"
+#include "../cache_lines.h"
+#include "../count/sparse.h"
 #include "rows.h"
 
 enum { ENTRIES_AHEAD = 8 };

@@ -2,7 +2,7 @@
 #ifndef FV_SUMS_H
 #define FV_SUMS_H
 
-#include "../train/job.h"
+#include "../cache_lines.h"
 #include "rows.h"
 
 enum { SUM_ROWS_AHEAD = 32, DOT_ROWS = 4 };

@@ -6,8 +6,13 @@
  *
  *     x_i += sum_j g_ij o_j        o_j += sum_i g_ij x_i
  *
- * A larger step is cut into tiles, taken in turn. A tile's size is the same for every instruction
- * set, so that they all compute the same function. */
+ * A larger step is cut into "tiles" of up to ten inputs and six outputs, which are trained one
+ * after another. A tile's size is the same for every instruction set, so that they all compute the
+ * same function. Its loops run over columns, so no width of row needs code of its own.
+ *
+ * The outputs stay in registers while the inputs pass by. The other way round would suit
+ * hierarchical softmax, but is slower for skip-gram. Prefetches are spread through the arithmetic,
+ * since a core has only about two rows on the way at once, and waits if it asks for more. */
 #include "../cells.h"
 #include "../train/targets.h"
 #include "logistic.h"

@@ -9,11 +9,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "../cache_lines.h"
+#include "../count/sparse.h"
+#include "../count/topics.h"
 #include "../random.h"
 #include "../simd.h"
-#include "../train/job.h"
-#include "../train/sparse.h"
-#include "../train/topics.h"
 
 enum { LINE_VECTORS = FV_LINE_FLOATS / VEC_WIDTH, TOKENS_AHEAD = 3, MAX_FOLDING_STEPS = 200 };
 

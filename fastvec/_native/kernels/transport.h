@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "../train/transport.h"
+#include "../search/transport.h"
 #include "logistic.h"
 
 /* Tuned on reviews and news. The first smoothing is a share of the first bound. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "../compiler.h"
+#include "../text/separators.h"
 #include "sentences.h"
 
 /* A look-up is a cache miss, so a batch's slots are all fetched before any is read. */
@@ -11,12 +11,6 @@ enum { BATCH = 256, WORD_BATCH = 64, KEY_BYTES = 8 };
 /* A table that is 99% full has no run this long. Without a limit, noise in a file of gigabytes
  * would be searched again for each word. */
 enum { LONGEST_RUN = 1 << 20 };
-
-FV_INLINE uint64_t eight_bytes_at(const void *place) {
-    uint64_t bytes;
-    memcpy(&bytes, place, sizeof bytes);
-    return bytes;
-}
 
 FV_INLINE float float_at(const uint8_t *place) {
     float value;
@@ -29,7 +23,7 @@ FV_INLINE uint64_t word_key(const char *word, uint64_t length) {
     const uint64_t odd = UINT64_C(0xc6a4a7935bd1e995);
     uint64_t key = length * odd, tail = 0;
     for (; length >= 8; length -= 8, word += 8) {
-        const uint64_t block = eight_bytes_at(word) * odd;
+        const uint64_t block = eight_bytes(word) * odd;
         key = (key ^ (block ^ block >> 47) * odd) * odd;
     }
     if (length) {
@@ -62,7 +56,7 @@ FV_INLINE const uint8_t *find_value(const fv_hash_table *table, uint64_t key, ui
                                     int *is_damaged) {
     for (uint64_t left = FV_MIN(table->n_slots, LONGEST_RUN); left > 0; left--) {
         const uint8_t *place = table->slots + slot * table->slot_bytes;
-        const uint64_t found = eight_bytes_at(place);
+        const uint64_t found = eight_bytes(place);
         if (found == 0) return NULL;
         if (found == key) return place + KEY_BYTES;
         slot = slot + 1 < table->n_slots ? slot + 1 : 0;

@@ -35,8 +35,8 @@ int64_t fv_probe_word(const fv_probing *model, const char *word, uint64_t length
 /* Our id for that number. The markers come first, and the other words keep their order. */
 uint32_t fv_probing_id(const fv_probing *model, uint32_t number);
 
-/* Writes the ids of the words between ASCII white space or NULs. Returns how many, or FV_DAMAGED.
- */
+/* Writes the ids of the words between ASCII white space or NULs. Returns their number, or
+ * FV_DAMAGED. */
 int64_t fv_probe_words(const fv_probing *model, const char *text, uint32_t length, uint32_t *ids);
 
 /* As `fv_score_text`. Returns zero or FV_DAMAGED. */

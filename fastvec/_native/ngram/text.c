@@ -1,3 +1,4 @@
-/* Two extensions use these. Each needs its own object file, since they are built at once. */
+/* _ngrams and _text both need these two files. The extensions are built in parallel, so listing the
+ * files for both would have two compilers write the same object file. */
 #include "../text/decimal.c"
 #include "../text/pieces.c"

@@ -1,5 +1,4 @@
-/* Loops over streams of word ids. Each returns -1, rather than stray, if an index is out of range.
- */
+/* Loops over streams of word ids. Each returns -1 if an index is out of range. */
 #ifndef FV_IDS_H
 #define FV_IDS_H
 

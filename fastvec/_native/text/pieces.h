@@ -42,7 +42,8 @@ int fv_add_misses(fv_piece_table *table, const char *text, fv_scan *scan);
 
 /* The next two are for the fields of ARPA files, which may hold form feeds and vertical tabs. */
 
-/* Returns the number of the piece that starts `text`, which it adds if need be; or -1 likewise. */
+/* Returns the number of the piece that starts `text`, and adds it if it is new. Returns -1 if out
+ * of memory. */
 int64_t fv_add_piece(fv_piece_table *table, const char *text);
 
 /* If `text` starts with a piece that the table has, sets `number` and returns the piece's end. */

@@ -16,9 +16,9 @@ FV_INLINE int is_separator(char byte, uint64_t separators) {
     return (unsigned char)byte <= ' ' && separators >> byte & 1;
 }
 
-FV_INLINE uint64_t eight_bytes(const char *text) {
+FV_INLINE uint64_t eight_bytes(const void *place) {
     uint64_t bytes;
-    memcpy(&bytes, text, sizeof bytes);
+    memcpy(&bytes, place, sizeof bytes);
     return bytes;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "job.h"
+#include "../cache_lines.h"
 
 enum { ROWS_AHEAD = 8 };
 

@@ -18,7 +18,7 @@ static int64_t document_at(const fv_job *job, int64_t position) {
     return low;
 }
 
-/* Appends the survivors of [begin, end). Whether one survives is a coin toss, so no branch asks. */
+/* Appends the survivors of [begin, end). It has no branch, which would often be mispredicted. */
 static void keep_survivors(const fv_job *job, uint64_t key, int64_t begin, int64_t end,
                            fv_chunk *chunk) {
     const fv_job local = *job; /* the compiler cannot know that `words` is no part of `job` */

@@ -37,9 +37,9 @@ typedef struct {
     int32_t negative;
     /* A label that is less likely than this takes part in a step only by chance. With 0 all do. */
     float least_probability;
-    int64_t screen_life;  /* in examples */
-    float least_gradient; /* likewise, of a whole step */
-    /* For each text, from its last visit: it is visited in one epoch of so many, by chance. */
+    int64_t screen_life;  /* in examples; see kernels/screen.h */
+    float least_gradient; /* a step that is smaller than this is taken only by chance */
+    /* A text with a rest of n is visited with a chance of 1 / n. Each visit sets the next rest. */
     uint8_t *rests;
     int32_t longest_rest;
     int64_t epochs;

@@ -22,7 +22,7 @@ typedef struct {
     fv_copy *held;          /* the same, by the part that merges them */
     uint32_t *part_starts;
     char *homes[2]; /* the shared rows, and the copies */
-    char *origins;
+    char *origins;  /* the copies as they were when they were taken */
     uint32_t capacity;
     void *memory;
 } fv_view;
@@ -31,7 +31,7 @@ FV_INLINE void *fv_shared_row(const fv_view *view, uint32_t row) {
     return (char *)view->shared.rows + row * view->row_bytes;
 }
 
-/* Whether a row is copied is a coin toss, so no branch asks. */
+/* The thread's copy, or else the shared row. A branch here would often be mispredicted. */
 FV_INLINE void *fv_row(const fv_view *view, uint32_t row) {
     const uint32_t n_copied = view->shared.n_copied;
     const uint32_t place = row + view->slots[FV_MIN(row, n_copied)];

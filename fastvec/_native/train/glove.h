@@ -1,16 +1,16 @@
-/* GloVe's records, and the order in which they are trained.
+/* GloVe's records, each a pair of words and its count, and the order in which they are trained.
  *
  * The records stay in their sparse rows, at eight bytes each. Each row is shuffled once, and every
- * epoch takes cells of sixteen neighbouring records in a new random order. So one side of a record
- * is nearly always in the cache, and yet no word is trained for long at a stretch. */
+ * epoch takes "segments" of sixteen neighbouring records in a new random order. So one side of a
+ * record is nearly always in the cache, and yet no word is trained for long at a stretch. */
 #ifndef FV_GLOVE_H
 #define FV_GLOVE_H
 
 #include "job.h"
 
 enum {
-    FV_CELL_RECORDS = 16,
-    FV_BATCH_CELLS = 16,
+    FV_SEGMENT_RECORDS = 16,
+    FV_BATCH_SEGMENTS = 16,
     FV_LOG_STEPS = 2048, /* log X is kept in steps of 1 / 2048, up from FV_LOWEST_LOG */
     FV_LOWEST_LOG = -8,
 };
@@ -34,10 +34,10 @@ typedef struct {
 
 typedef struct {
     const int64_t *row_starts;
-    const uint32_t *cell_rows; /* the row of each cell's first record */
+    const uint32_t *segment_rows; /* the row of each segment's first record */
     const int32_t *columns;
     const fv_glove_target *targets;
-    int64_t n_records, n_cells, chunk_cells;
+    int64_t n_records, n_segments, chunk_segments;
     fv_glove_side words, contexts;
     int fraction_bits; /* as in job.h */
     int64_t vector_size, stride;
@@ -50,8 +50,8 @@ typedef struct {
     float log_count, weight;
 } fv_glove_record;
 
-/* Shuffles the records of rows [begin, end), and turns their counts into targets in place. */
-void fv_prepare_glove_rows(const int64_t *row_starts, int64_t begin, int64_t end, int32_t *columns,
+/* Shuffles the records of each row, and turns their counts into targets in place. */
+void fv_prepare_glove_rows(const int64_t *row_starts, int64_t n_rows, int32_t *columns,
                            void *values, double x_max, double exponent, uint64_t seed);
 
 struct fv_trainers;

@@ -2,8 +2,8 @@
 
 void fv_build_huffman(const int64_t *counts, uint32_t n, uint32_t *word_links, uint32_t *node_links,
                       int64_t *node_weights) {
-    /* Nodes are made lightest first, so words and nodes are two sorted queues, read from the back.
-     */
+    /* Nodes are made lightest first, so the words and the nodes are two sorted queues. Both are
+     * read from the back. */
     int64_t word = (int64_t)n - 1, node = (int64_t)n - 2;
     for (int64_t parent = node; parent >= 0; parent--) {
         node_weights[parent] = 0;

@@ -1,11 +1,12 @@
+/* Doc2vec's inference, which is training with all the weights frozen but the new documents'. */
 #include "worker.h"
 
 void fv_infer_documents(fv_worker *worker, const struct fv_trainers *trainers, int64_t begin,
                         int64_t end) {
     const fv_job *batch = worker->job;
     for (int64_t document = begin; document < end; document++) {
-        /* Each is a corpus of its own, seeded by its words, so the rest of the batch is no matter.
-         */
+        /* Each is a corpus of its own, seeded by its words, so its vector does not depend on the
+         * rest of the batch. */
         const int64_t offsets[2] = {0, batch->offsets[document + 1] - batch->offsets[document]};
         fv_job job = *batch;
         job.ids += batch->offsets[document];

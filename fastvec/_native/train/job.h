@@ -1,23 +1,15 @@
-/* What all the threads of a run share. Only the matrices' rows are ever written. */
+/* What all the threads of a window model's run share. Only the matrices' rows are ever written.
+ *
+ * A window model predicts each word, the "centre", from the words round it. Input rows stand for
+ * that context. Output rows are what is predicted: words, or the nodes of a Huffman tree. */
 #ifndef FV_JOB_H
 #define FV_JOB_H
 
-#include "../compiler.h"
+#include "../cache_lines.h"
 #include "alias.h"
 #include "huffman.h"
 
-/* Rows are padded with zeros to whole cache lines, so no two share one and no loop has a tail. */
-enum { FV_LINE_FLOATS = 16, FV_LINE_BYTES = 64 };
-
-FV_INLINE void *fv_next_line(void *memory) {
-    return (char *)memory + (FV_LINE_BYTES - (uintptr_t)memory % FV_LINE_BYTES);
-}
-
 enum { FV_TILE_INPUTS = 10 };
-
-FV_INLINE void fv_fetch_row(const void *row, int64_t n_bytes) {
-    for (int64_t at = 0; at < n_bytes; at += FV_LINE_BYTES) FV_PREFETCH_FAR((const char *)row + at);
-}
 
 /* How a centre's rows become inputs. */
 typedef enum { FV_SEPARATE, FV_AVERAGE, FV_CONCATENATE, FV_SUM } fv_combination;
@@ -52,21 +44,21 @@ typedef struct {
     fv_side side;
     int shrink_windows;
     int32_t negative;      /* 0 without negative sampling */
-    int32_t noise_uses;    /* of each draw: a power of two */
+    int32_t noise_uses;    /* how often each negative is used: a power of two */
     const fv_alias *noise; /* n_words entries */
     fv_row_lists paths;    /* each word's links, leaf first; NULL without hierarchical softmax */
 
     int fraction_bits;                /* of int16 cells, as in cells.h; 0 for float32 */
-    int64_t vector_size, stride;      /* cells in a row, without and with its padding */
+    int64_t vector_size, stride;      /* numbers in a row, without and with its padding */
     int64_t output_stride;            /* the same, unless a window's rows are concatenated */
     fv_matrix inputs, outputs, nodes; /* there are no input rows if the window is 0 */
     fv_row_lists subwords;            /* each word's input rows; NULL if it has just its own */
-    fv_matrix composed;               /* the means of those, for the first n_composed words */
+    fv_matrix composed;               /* the means of those, for common words; see subwords.h */
     void *composed_origins;           /* the means as they were last composed */
     uint32_t n_composed, uses_a_settling;
     fv_matrix documents;        /* the rows of the documents' tags, if there are any */
     fv_row_lists tags;          /* each document's */
-    int frozen;                 /* whether only those rows learn */
+    int frozen;                 /* whether only the tags' rows learn */
     const uint8_t *fixed_words; /* NULL, or 1 for each word whose input rows do not learn */
     uint32_t n_parts;           /* threads that share out the merging of a chunk's copies */
 

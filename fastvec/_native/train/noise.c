@@ -5,7 +5,7 @@ enum { CENTRES_APART = 32, DRAWS_AHEAD = 24 };
 fv_noise fv_measure_noise(const fv_job *job, int64_t n_centres) {
     const uint64_t readers = (uint64_t)job->noise_uses, negative = (uint64_t)job->negative;
     const uint64_t a_reader = ((uint64_t)n_centres * negative + readers - 1) / readers;
-    /* With the nearer sharing, document vectors lose 0.01 in the accuracy of a classifier. */
+    /* Document vectors suffer more from sharing, so their centres are kept further apart. */
     const uint64_t least = job->documents.rows ? 2 * CENTRES_APART : CENTRES_APART;
     const uint64_t apart = FV_MAX(least, 3 * (uint64_t)job->window);
     const uint64_t spacing = FV_MIN((apart * negative + readers - 1) / readers, a_reader);

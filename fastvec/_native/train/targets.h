@@ -1,11 +1,11 @@
-/* The plan: which output rows each centre is trained against, and with what signs.
+/* A centre's "targets" are the output rows that it is trained against, each with a sign for a right
+ * or a wrong answer. The "plan" lists them for a run of centres before any is trained, so that the
+ * kernel can fetch the rows ahead of time. Negative sampling and hierarchical softmax differ only
+ * here.
  *
- * Negative sampling and hierarchical softmax differ only here. Planning a run of centres before
- * training any lets the kernel fetch their rows ahead of time.
- *
- * A job may spare negatives their steps. All five beside a word still move the inputs, but only
- * three or two of them, by turns, are moved themselves, each twice as far. They are random draws,
- * so the gradient is the same on average. */
+ * With `spares_negatives`, a tile writes fewer rows. All five negatives beside a word still move
+ * the inputs, but only three or two of them, alternately, are moved themselves, and each twice as
+ * far. They are random draws, so the gradient is the same on average. */
 #ifndef FV_TARGETS_H
 #define FV_TARGETS_H
 
@@ -33,7 +33,8 @@ typedef float fv_sign_slots[3 * FV_TILE_SLOTS];
 typedef struct {
     fv_targets *targets; /* ended by one with a count of 0 */
     int32_t next_centre;
-    fv_sign_slots signs[2 << FV_TILE_OUTPUTS]; /* by a 1 bit, then a bit an output: 1 for + */
+    /* The index is a leading 1, and then a bit for each output that is 1 for a right answer. */
+    fv_sign_slots signs[2 << FV_TILE_OUTPUTS];
 } fv_plan;
 
 struct fv_worker;

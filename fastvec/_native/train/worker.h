@@ -47,11 +47,12 @@ struct fv_trainers;
 fv_worker *fv_new_worker(const fv_job *job);
 void fv_free_worker(fv_worker *worker);
 
+/* Counts the loaded chunk's uses of each row that may be copied. */
 void fv_count_uses(fv_worker *worker);
 
 /* These add to the worker's totals, and return -1 if out of memory. */
 
-/* Trains one turn of an epoch, and leaves its copies to be merged. */
+/* Trains the chunk that has this turn, and leaves its copies for the caller to merge. */
 int fv_train_apart(fv_worker *worker, const struct fv_trainers *trainers, int64_t epoch,
                    int64_t turn);
 /* Trains turns [begin, end), and merges the copies after each. The job must have one part. */

@@ -7,7 +7,7 @@ import numpy as np
 from fastvec._base.machine import instruction_set, thread_count
 from fastvec._base.threads import for_each, run_bounds
 from fastvec._base.types import Floats, Longs, Mask, Settings, Weights
-from fastvec._core import CELL_RECORDS, GloveJob, prepare_glove_rows
+from fastvec._core import SEGMENT_RECORDS, GloveJob, prepare_glove_rows
 from fastvec.counts.word_counts import WordCounts
 from fastvec.engine.divergence import Watch
 from fastvec.engine.headroom import Crew, Headroom
@@ -17,7 +17,7 @@ from fastvec.engine.task import MatrixTask, Progress, Report
 from fastvec.text.stream import checksum
 
 _RECORDS_A_CALL = 1 << 20
-_CHUNK_PRODUCTS = 1 << 17  # cells times width
+_CHUNK_PRODUCTS = 1 << 17  # segments times width
 _DIVERGED_LOSS = 1e4  # untrained, a count of 10^12 loses 400
 _STOPPING_SQUARES = 1e36  # AdaGrad divides a step by the root of this
 
@@ -62,15 +62,16 @@ class GloveTask(MatrixTask):
                 words=(words.matrix.padded, words.scalars),
                 contexts=(contexts.matrix.padded, contexts.scalars),
                 vector_size=size,
-                chunk_cells=chunk_cells,
+                chunk_segments=chunk_segments,
                 alpha=alpha,
                 seed=seed,
                 isa=instruction_set(),
                 fraction_bits=words.matrix.fraction_bits,
             )
 
-        n_records, chunk_cells = len(targets.columns), max(1, _CHUNK_PRODUCTS // size)
-        self.n_tokens, self.n_turns = counts.n_tokens, -(-n_records // (chunk_cells * CELL_RECORDS))
+        n_records, chunk_segments = len(targets.columns), max(1, _CHUNK_PRODUCTS // size)
+        self.n_tokens = counts.n_tokens
+        self.n_turns = -(-n_records // (chunk_segments * SEGMENT_RECORDS))
         self.crew = Crew(self.matrices, new_job, min(n_threads, self.n_turns))
         self._headroom = Headroom(self.matrices, n_records, self.n_turns, n_threads)
         self.watch = Watch(alpha, _DIVERGED_LOSS)

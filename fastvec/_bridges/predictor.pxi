@@ -1,4 +1,4 @@
-# A classifier's part of _core.pyx: from texts to labels.
+# Part of _core.pyx: from texts to a classifier's labels.
 
 from cpython.unicode cimport PyUnicode_AsUTF8String
 
@@ -77,7 +77,7 @@ cdef int64_t finite(int64_t status) except -1 nogil:
     return status
 
 
-cdef class Desk:
+cdef class Workspace:
     """What one thread needs to classify, with its cache of words."""
 
     cdef fv_reader *reader
@@ -91,7 +91,7 @@ cdef class Desk:
 
     cdef int64_t read(self, const char *text, int64_t length) except -1 nogil:
         cdef int64_t n_rows = fv_read_text(self.reader, text, length, &self.hidden[0])
-        succeed(n_rows)
+        check_memory(n_rows)
         return n_rows
 
 
@@ -110,8 +110,8 @@ cdef class Batch:
         for k, text in enumerate(self.texts):
             self.spans[k, 0], self.spans[k, 1] = <size_t><const char *>text, len(text)
 
-    cdef int64_t read(self, Py_ssize_t k, Desk desk) except -1 nogil:
-        return desk.read(<const char *>self.spans[k, 0], self.spans[k, 1])
+    cdef int64_t read(self, Py_ssize_t k, Workspace space) except -1 nogil:
+        return space.read(<const char *>self.spans[k, 0], self.spans[k, 1])
 
 
 cdef class Predictor:
@@ -124,7 +124,7 @@ cdef class Predictor:
     cdef fv_encoder encoder
     cdef fv_outputs outputs
     cdef int64_t cache_bytes
-    cdef list labels, free_desks, borrowed
+    cdef list labels, free_spaces, borrowed
     cdef readonly object children
 
     def __cinit__(
@@ -136,7 +136,7 @@ cdef class Predictor:
         require(0 < vector_size < 2**30 and 0 < n_labels < 2**30, "bad size")
         require(not dictionary.grows and label_counts.shape[0] == n_labels, "bad dictionary")
         require(np.min(label_counts) >= 0 and np.sum(label_counts, dtype="d") < 1e15, "bad counts")
-        self.labels, self.free_desks, self.cache_bytes = list(labels), [], cache_bytes
+        self.labels, self.free_spaces, self.cache_bytes = list(labels), [], cache_bytes
         self.borrowed = [dictionary, outputs]
         self.encoder.kernels, self.encoder.dictionary = kernels_of(isa), &dictionary.dictionary
         self.encoder.width, self.encoder.stride = vector_size, padded_width(vector_size)
@@ -185,33 +185,33 @@ cdef class Predictor:
             self.encoder.inputs.length_codes = &length_codes[0]
             self.encoder.inputs.lengths = &lengths[0]
 
-    cdef Desk take_desk(self):
-        """The caller puts it back in `free_desks`."""
-        if self.free_desks:
-            return self.free_desks.pop()
-        cdef Desk desk = Desk()
-        desk.hidden = aligned_floats(self.encoder.stride)
+    cdef Workspace take_space(self):
+        """The caller puts it back in `free_spaces`."""
+        if self.free_spaces:
+            return self.free_spaces.pop()
+        cdef Workspace space = Workspace()
+        space.hidden = aligned_floats(self.encoder.stride)
         # NumPy asks Linux for huge pages, which spare the TLB.
-        desk.memory = np.zeros(fv_reader_bytes(&self.encoder, self.cache_bytes), np.uint8)
-        desk.reader = fv_open_reader(&self.encoder, self.cache_bytes, &desk.memory[0])
-        desk.guesses = <fv_guess *>malloc(2 * sizeof(fv_guess) * self.outputs.n_labels)
-        if desk.guesses == NULL:
+        space.memory = np.zeros(fv_reader_bytes(&self.encoder, self.cache_bytes), np.uint8)
+        space.reader = fv_open_reader(&self.encoder, self.cache_bytes, &space.memory[0])
+        space.guesses = <fv_guess *>malloc(2 * sizeof(fv_guess) * self.outputs.n_labels)
+        if space.guesses == NULL:
             raise MemoryError
-        return desk
+        return space
 
     cdef int64_t rank(
-        self, Desk desk, const char *text, int64_t length, int64_t topn, float threshold,
+        self, Workspace space, const char *text, int64_t length, int64_t topn, float threshold,
         fv_guess *best,
     ) except -1 nogil:
-        if desk.read(text, length) == 0:
+        if space.read(text, length) == 0:
             return 0
-        return finite(fv_best_labels(&self.outputs, &desk.hidden[0], desk.guesses, topn, threshold,
-                                     best))
+        return finite(fv_best_labels(&self.outputs, &space.hidden[0], space.guesses, topn,
+                                     threshold, best))
 
-    cdef list named(self, const fv_guess *best, int64_t count):
+    cdef list as_pairs(self, const fv_guess *best, int64_t count):
         return [(self.labels[best[k].label], best[k].probability) for k in range(count)]
 
-    cdef tuple apart(self, const fv_guess *best, int64_t count):
+    cdef tuple as_columns(self, const fv_guess *best, int64_t count):
         cdef bytearray numbers = bytearray(count * sizeof(double))
         cdef double probability
         cdef char *place = numbers
@@ -227,15 +227,15 @@ cdef class Predictor:
         cdef bytes encoded = text_bytes(text)
         cdef const char *start = encoded
         cdef int64_t count, length = len(encoded), n_labels = self.outputs.n_labels
-        cdef Desk desk = self.take_desk()
-        cdef fv_guess *best = desk.guesses + n_labels
+        cdef Workspace space = self.take_space()
+        cdef fv_guess *best = space.guesses + n_labels
         if length < QUICK_BYTES:
-            count = self.rank(desk, start, length, min(topn, n_labels), threshold, best)
+            count = self.rank(space, start, length, min(topn, n_labels), threshold, best)
         else:
             with nogil:
-                count = self.rank(desk, start, length, min(topn, n_labels), threshold, best)
-        answer = self.apart(best, count) if are_apart else self.named(best, count)
-        self.free_desks.append(desk)
+                count = self.rank(space, start, length, min(topn, n_labels), threshold, best)
+        answer = self.as_columns(best, count) if are_apart else self.as_pairs(best, count)
+        self.free_spaces.append(space)
         return answer
 
     def best(self, list texts not None, int64_t topn, float threshold):
@@ -243,43 +243,43 @@ cdef class Predictor:
         require(topn > 0, "bad topn")
         topn = min(topn, self.outputs.n_labels)
         cdef Batch batch = Batch(texts)
-        cdef Desk desk = self.take_desk()
+        cdef Workspace space = self.take_space()
         cdef uint32_t[:, ::1] room = np.empty((batch.count, topn * sizeof(fv_guess) // 4), "u4")
         cdef int64_t[::1] counts = np.empty(batch.count, np.int64)
         cdef Py_ssize_t k
         with nogil:
             for k in range(batch.count):
-                counts[k] = self.rank(desk, <const char *>batch.spans[k, 0], batch.spans[k, 1],
+                counts[k] = self.rank(space, <const char *>batch.spans[k, 0], batch.spans[k, 1],
                                       topn, threshold, <fv_guess *>&room[k, 0])
-        self.free_desks.append(desk)
-        return [self.named(<fv_guess *>&room[k, 0], counts[k]) for k in range(batch.count)]
+        self.free_spaces.append(space)
+        return [self.as_pairs(<fv_guess *>&room[k, 0], counts[k]) for k in range(batch.count)]
 
     def probabilities(self, list texts not None):
         """A row for each text; of zeros, if nothing in it is known."""
         cdef Batch batch = Batch(texts)
-        cdef Desk desk = self.take_desk()
+        cdef Workspace space = self.take_space()
         result = np.zeros((batch.count, self.outputs.n_labels), np.float32)
         cdef float[:, ::1] rows = result
         cdef Py_ssize_t k
         with nogil:
             for k in range(batch.count):
-                if batch.read(k, desk):
-                    finite(fv_probabilities(&self.outputs, &desk.hidden[0], desk.guesses,
+                if batch.read(k, space):
+                    finite(fv_probabilities(&self.outputs, &space.hidden[0], space.guesses,
                                             &rows[k, 0]))
-        self.free_desks.append(desk)
+        self.free_spaces.append(space)
         return result
 
     def hidden(self, list texts not None):
         """For each text, the mean of its input rows."""
         cdef Batch batch = Batch(texts)
-        cdef Desk desk = self.take_desk()
+        cdef Workspace space = self.take_space()
         result = np.empty((batch.count, self.encoder.width), np.float32)
         cdef float[:, ::1] rows = result
         cdef Py_ssize_t k, column
         with nogil:
             for k in range(batch.count):
-                batch.read(k, desk)
+                batch.read(k, space)
                 for column in range(rows.shape[1]):
-                    rows[k, column] = desk.hidden[column]
-        self.free_desks.append(desk)
+                    rows[k, column] = space.hidden[column]
+        self.free_spaces.append(space)
         return result

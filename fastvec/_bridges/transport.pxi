@@ -1,4 +1,16 @@
-# The part of _core.pyx that bounds Word Mover's Distances.
+# Part of _core.pyx: lower bounds on Word Mover's Distances.
+
+cdef extern from "search/transport.h" nogil:
+    ctypedef struct fv_transport:
+        const float *costs
+        const double *query_masses
+        int64_t stride
+        const int32_t *words
+        const double *masses
+        int64_t n_words
+        float *scratch
+
+    int64_t fv_transport_room(int64_t n_words, int64_t stride)
 
 
 def bound_transports(

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler.h"
+#include "../compiler.h"
 #include "ranking.h"
 
 enum { WINDOW = 6144, RUN = 32, LANES = 2 * RUN }; /* a window's scores fit the first cache */

@@ -1,4 +1,26 @@
-# LDA's part of _core.pyx.
+# Part of _core.pyx: LDA.
+
+cdef extern from "count/topics.h" nogil:
+    ctypedef struct fv_topic_model:
+        const uint32_t *words
+        const int64_t *offsets
+        uint16_t *topics
+        int32_t n_topics
+        int64_t stride
+        int32_t *word_counts
+        int32_t *document_counts
+        float word_prior
+        float word_prior_sum
+
+    ctypedef struct fv_topic_block:
+        int64_t first_document
+        int64_t end_document
+        uint32_t first_word
+        uint32_t end_word
+        uint64_t key
+        const float *document_prior
+        int64_t *totals
+        float *scratch
 
 
 cdef class TopicSampler:
@@ -55,12 +77,6 @@ cdef class TopicSampler:
             loss = self.kernels.sample_topics(&model, &block)
         totals[:] = own_totals
         return loss
-
-
-cdef aligned_floats(int64_t size):
-    cdef float[::1] memory = np.empty(size + FV_LINE_FLOATS, np.float32)
-    cdef size_t start = -(<size_t>&memory[0] // sizeof(float)) % FV_LINE_FLOATS
-    return memory[start:start + size]
 
 
 def fold_in_topics(

@@ -1,23 +1,8 @@
 #include "ranking.h"
 
-#include <math.h>
-#include <string.h>
+#include "../compiler.h"
 
-#include "compiler.h"
-
-enum { RUN = 32, LANES = 8 };
-
-void fv_scale_to_unit(float *vector, int64_t size) {
-    float sums[LANES] = {0}, square = 0.0f;
-    int64_t at = 0;
-    for (; at + LANES <= size; at += LANES) {
-        for (int k = 0; k < LANES; k++) sums[k] += vector[at + k] * vector[at + k];
-    }
-    for (; at < size; at++) square += vector[at] * vector[at];
-    for (int k = 0; k < LANES; k++) square += sums[k];
-    const float scale = square == 0.0f ? 0.0f : isinf(square) ? NAN : 1.0f / sqrtf(square);
-    for (at = 0; at < size; at++) vector[at] *= scale;
-}
+enum { RUN = 32 };
 
 FV_INLINE int is_worse(float score, int64_t row, float other_score, int64_t other_row) {
     return score < other_score || (score == other_score && row > other_row);
@@ -59,14 +44,4 @@ void fv_sort_heap(float *scores, int64_t *rows, int64_t k) {
         rows[k] = rows[0];
         replace_worst(score, row, scores, rows, k);
     }
-}
-
-uint32_t fv_fingerprint(const float *row, const uint32_t *factors, int64_t size) {
-    uint64_t sum = 0; /* in 32 bits, two changes of sign would cancel */
-    for (int64_t at = 0; at < size; at++) {
-        uint32_t bits;
-        memcpy(&bits, row + at, sizeof bits);
-        sum += (uint64_t)bits * factors[at];
-    }
-    return (uint32_t)(sum ^ sum >> 32);
 }

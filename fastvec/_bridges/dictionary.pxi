@@ -1,4 +1,4 @@
-# A classifier's part of _core.pyx: from words to input rows.
+# Part of _core.pyx: from a classifier's words to its input rows.
 
 from libc.stdlib cimport free, malloc
 from libc.string cimport memchr, memcpy
@@ -53,12 +53,6 @@ cdef extern from "classify/dictionary.h" nogil:
 LONGEST_NGRAM = FV_LONGEST_NGRAM
 
 
-cdef int succeed(int64_t status) except -1 nogil:
-    if status < 0:
-        raise MemoryError
-    return 0
-
-
 cdef int64_t list_ngrams(fv_ngram_scheme scheme, bytes word, uint32_t *buckets, int64_t a_byte):
     cdef const char *spelling = word
     cdef int64_t begin, count = 0, length = len(word)
@@ -98,15 +92,15 @@ cdef class Dictionary:
         cdef uint32_t[::1] buckets
         with nogil:
             status = fv_index_entries(own, <uint32_t>n_entries)
-        succeed(status)
+        check_memory(status)
         require(status == 0, "a word or label is listed twice")
         own.lists_buckets = listed is not None
         require(own.lists_buckets or not grows, "there is no list to grow")
         if own.lists_buckets:
             check_below(listed, n_buckets)
-            succeed(fv_reserve(&own.slots, listed.shape[0]))
+            check_memory(fv_reserve(&own.slots, listed.shape[0]))
             buckets = np.array(listed)
-            succeed(fv_list_buckets(own, &buckets[0], buckets.shape[0]))
+            check_memory(fv_list_buckets(own, &buckets[0], buckets.shape[0]))
             require(own.slots.count == listed.shape[0], "a bucket is listed twice")
 
     def __dealloc__(self):
@@ -151,7 +145,7 @@ cdef class Dictionary:
                 counts[k] = list_ngrams(own.scheme, b"<%b>" % word, &buckets[first], a_byte)
                 first += counts[k]
         if self.grows:
-            succeed(fv_list_buckets(own, &buckets[0], first))
+            check_memory(fv_list_buckets(own, &buckets[0], first))
         cdef uint32_t[::1] rows = np.empty(first + n_words, np.uint32)
         first = 0
         for k in range(n_words):

@@ -1,8 +1,13 @@
-# The part of _core.pyx that merges copies of the weights; see train/changes.h.
+# Part of _core.pyx: the changes that a cluster's replicas exchange.
 
-cdef extern from "dispatch.h" nogil:
+cdef extern from "train/changes.h" nogil:
     enum:
         FV_DIRECTIONS
+
+    ctypedef struct fv_stiffness:
+        const float *directions
+        const float *values
+        int64_t stride
 
     int64_t fv_pack_changes(const float *matrix, const float *base, int64_t stride,
                             const int64_t *rows, int64_t n_rows, int64_t *places, uint16_t *packed)

@@ -6,6 +6,13 @@ cdef require(bint condition, str message):
         raise ValueError(message)
 
 
+cdef inline int check_memory(int64_t status) except -1 nogil:
+    """A native function that ran out of memory returns a negative number."""
+    if status < 0:
+        raise MemoryError
+    return 0
+
+
 cdef check_bounds(const int64_t[::1] bounds, int64_t limit):
     """They must cut some part of [0, limit] into runs."""
     cdef Py_ssize_t k, last = bounds.shape[0] - 1

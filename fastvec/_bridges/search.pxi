@@ -1,54 +1,22 @@
-# The part of _core.pyx that works on whole arrays: products, softmax and Adam.
+# Part of _core.pyx: scoring rows against queries, exactly or through a graph of neighbours.
 
+cdef extern from "search/hnsw.h" nogil:
+    enum:
+        FV_FRONTIER_WIDTHS
+        FV_MOST_LINKS
 
-cdef fv_sparse sparse_rows(const int64_t[::1] starts, const int32_t[::1] columns,
-                           const float[::1] values, int64_t n_columns) except *:
-    check_bounds(starts, min(columns.shape[0], values.shape[0]))
-    check_below(columns[starts[0]:starts[starts.shape[0] - 1]], n_columns)
-    return fv_sparse(&starts[0], &columns[0], &values[0], starts.shape[0] - 1)
+    ctypedef struct fv_hnsw:
+        const int8_t *codes
+        const float *zeros
+        const uint8_t *bytes
+        const int64_t *starts
+        int64_t n_bytes, n_nodes, size, n_rows, connectivity, entry, top_level
 
-
-def multiply_sparse(
-    const int64_t[::1] starts not None, const int32_t[::1] columns not None,
-    const float[::1] values not None, const float[:, ::1] dense not None,
-    float[:, ::1] product not None, str isa,
-):
-    """Set `product` to the rows between `starts` times `dense`. Both are padded."""
-    cdef const fv_kernels *kernels = kernels_of(isa)
-    cdef fv_sparse sparse = sparse_rows(starts, columns, values, dense.shape[0])
-    cdef int64_t stride = dense.shape[1]
-    require(stride % FV_LINE_FLOATS == 0, "the rows are not padded")
-    require(product.shape[0] == sparse.n_rows and product.shape[1] == stride, "bad product shape")
-    with nogil:
-        kernels.multiply_sparse(&sparse, &dense[0, 0], stride, &product[0, 0])
-
-
-def softmax_losses(float[:, ::1] scores not None, const int64_t[::1] targets not None, str isa):
-    """Return -log softmax at each row's target, and replace the scores with the gradients."""
-    cdef const fv_kernels *kernels = kernels_of(isa)
-    require(targets.shape[0] == scores.shape[0], "a target is needed for each row")
-    check_below(targets, scores.shape[1])
-    cdef float[::1] losses = np.empty(scores.shape[0], np.float32)
-    cdef Py_ssize_t row
-    with nogil:
-        for row in range(scores.shape[0]):
-            losses[row] = kernels.softmax_loss(&scores[row, 0], scores.shape[1], targets[row])
-    return np.asarray(losses)
-
-
-def adam_step(
-    float[::1] weights not None, float[:, ::1] averages not None,
-    const float[::1] gradient not None, float rate, float shrink, float mean_share,
-    float square_share, str isa,
-):
-    """`averages` has two rows, of the gradient and of its square; see adam.h."""
-    cdef const fv_kernels *kernels = kernels_of(isa)
-    cdef int64_t size = weights.shape[0]
-    require(averages.shape[0] == 2 and averages.shape[1] == gradient.shape[0] == size, "bad shapes")
-    cdef fv_adam step = fv_adam(&weights[0], &averages[0, 0], &averages[1, 0], &gradient[0], size,
-                                rate, shrink, mean_share, square_share)
-    with nogil:
-        kernels.adam_step(&step)
+    ctypedef struct fv_beam:
+        int64_t width
+        uint64_t *best
+        uint64_t *frontier
+        uint64_t *seen
 
 
 def scaled_products(const float[:, ::1] queries not None, const float[:, ::1] rows not None,
@@ -106,3 +74,30 @@ def widen_halves(const uint16_t[::1] halves not None, str isa):
     with nogil:
         kernels.widen_halves(&halves[0], halves.shape[0], &floats[0])
     return result
+
+
+def find_neighbours(
+    const float[:, ::1] queries not None, const int8_t[:, ::1] codes not None,
+    const uint8_t[::1] data not None, const int64_t[::1] starts not None, int64_t n_rows,
+    int64_t connectivity, int64_t entry, int64_t top_level, int64_t width, str isa,
+):
+    """Each query's `width` nearest rows, padded with -1; or None if the graph is damaged."""
+    cdef const fv_kernels *kernels = kernels_of(isa)
+    cdef int64_t at, n_nodes = codes.shape[0], size = codes.shape[1]
+    require(queries.shape[1] == size > 0 and starts.shape[0] == n_nodes + 1, "bad shapes")
+    require(0 <= entry < n_nodes < 2**32 and 0 <= top_level < 2**15, "bad entry")
+    require(0 < connectivity <= FV_MOST_LINKS // 2 and 0 < width < 2**32, "bad width")
+    cdef const float[::1] zeros = np.zeros(size, np.float32)
+    cdef fv_hnsw graph = fv_hnsw(&codes[0, 0], &zeros[0], &data[0], &starts[0], data.shape[0],
+                                 n_nodes, size, n_rows, connectivity, entry, top_level)
+    cdef int64_t heaps = (FV_FRONTIER_WIDTHS + 1) * width + 1
+    cdef uint64_t[::1] memory = np.empty(heaps + n_nodes // 64 + 1, np.uint64)
+    cdef fv_beam beam = fv_beam(width, &memory[0], &memory[width + 1], &memory[heaps])
+    result = np.empty((queries.shape[0], width), np.int64)
+    cdef int64_t[:, ::1] rows = result
+    cdef bint is_sound = True
+    rows[:, :] = -1
+    with nogil:
+        for at in range(queries.shape[0]):
+            is_sound &= kernels.find_neighbours(&graph, &queries[at, 0], &beam, &rows[at, 0])
+    return result if is_sound else None

@@ -1,8 +1,8 @@
-# GloVe's part of _core.pyx.
+# Part of _core.pyx: training GloVe.
 
-cdef extern from "dispatch.h" nogil:
+cdef extern from "train/glove.h" nogil:
     enum:
-        FV_CELL_RECORDS
+        FV_SEGMENT_RECORDS
 
     ctypedef struct fv_glove_target:
         pass
@@ -16,12 +16,12 @@ cdef extern from "dispatch.h" nogil:
 
     ctypedef struct fv_glove_job:
         const int64_t *row_starts
-        const uint32_t *cell_rows
+        const uint32_t *segment_rows
         const int32_t *columns
         const fv_glove_target *targets
         int64_t n_records
-        int64_t n_cells
-        int64_t chunk_cells
+        int64_t n_segments
+        int64_t chunk_segments
         fv_glove_side words
         fv_glove_side contexts
         int fraction_bits
@@ -30,13 +30,12 @@ cdef extern from "dispatch.h" nogil:
         float alpha
         uint64_t seed
 
-    void fv_prepare_glove_rows(const int64_t *row_starts, int64_t begin, int64_t end,
-                               int32_t *columns, void *values, double x_max, double exponent,
-                               uint64_t seed)
+    void fv_prepare_glove_rows(const int64_t *row_starts, int64_t n_rows, int32_t *columns,
+                               void *values, double x_max, double exponent, uint64_t seed)
     void fv_train_glove_chunks(const fv_glove_job *job, const fv_trainers *trainers, int64_t epoch,
                                int64_t begin, int64_t end, double *loss, int64_t *n_trained)
 
-CELL_RECORDS = FV_CELL_RECORDS
+SEGMENT_RECORDS = FV_SEGMENT_RECORDS
 
 
 def prepare_glove_rows(
@@ -47,7 +46,7 @@ def prepare_glove_rows(
     require(columns.shape[0] == values.shape[0], "the columns do not match the values")
     require(np.all(np.diff(row_starts, prepend=0, append=columns.shape[0]) >= 0), "bad starts")
     with nogil:
-        fv_prepare_glove_rows(&row_starts[0], 0, row_starts.shape[0] - 1, &columns[0], &values[0],
+        fv_prepare_glove_rows(&row_starts[0], row_starts.shape[0] - 1, &columns[0], &values[0],
                               x_max, exponent, seed)
 
 
@@ -63,7 +62,7 @@ cdef class GloveJob:
         const int64_t[::1] row_starts not None,
         const int32_t[::1] columns not None,
         const float[::1] targets not None,
-        words, contexts, int64_t vector_size, int64_t chunk_cells, float alpha, uint64_t seed,
+        words, contexts, int64_t vector_size, int64_t chunk_segments, float alpha, uint64_t seed,
         str isa, int fraction_bits=0,
     ):
         cdef fv_glove_job *job = &self.job
@@ -71,17 +70,18 @@ cdef class GloveJob:
         require(longest_part(row_starts, n_records, 0) > 0 and n_words < 2**31, "bad starts")
         require(targets.shape[0] == n_records, "the columns do not match the targets")
         require(0 <= np.min(columns) and np.max(columns) < n_words, "a column is out of range")
-        require(0 < vector_size < 2**30 and 0 < chunk_cells < 2**30, "bad size")
-        firsts = np.arange(0, n_records, FV_CELL_RECORDS)
-        cdef const uint32_t[::1] cell_rows = (
+        require(0 < vector_size < 2**30 and 0 < chunk_segments < 2**30, "bad size")
+        firsts = np.arange(0, n_records, FV_SEGMENT_RECORDS)
+        cdef const uint32_t[::1] segment_rows = (
             np.searchsorted(row_starts, firsts, "right").astype(np.uint32) - 1
         )
-        self.borrowed = [row_starts, columns, targets, cell_rows]
+        self.borrowed = [row_starts, columns, targets, segment_rows]
         self.trainers = trainers_of(isa, fraction_bits)
 
-        job.row_starts, job.cell_rows, job.columns = &row_starts[0], &cell_rows[0], &columns[0]
+        job.row_starts, job.columns = &row_starts[0], &columns[0]
         job.targets = <const fv_glove_target *>&targets[0]
-        job.n_records, job.n_cells, job.chunk_cells = n_records, cell_rows.shape[0], chunk_cells
+        job.n_records, job.chunk_segments = n_records, chunk_segments
+        job.segment_rows, job.n_segments = &segment_rows[0], segment_rows.shape[0]
         job.vector_size, job.stride = vector_size, padded_width(vector_size, fraction_bits)
         job.alpha, job.seed, job.fraction_bits = alpha, seed, fraction_bits
         job.words = self.borrow_side(words[0], words[1], n_words)
@@ -96,7 +96,7 @@ cdef class GloveJob:
 
     @property
     def n_chunks(self):
-        return (self.job.n_cells - 1) // self.job.chunk_cells + 1
+        return (self.job.n_segments - 1) // self.job.chunk_segments + 1
 
     def new_worker(self):
         return GloveWorker(self)

@@ -1,14 +1,8 @@
-/* Unit queries, and the best k of a stream of scores, in a heap whose root is the worst of them. */
+/* The best k of a stream of scores, in a heap whose root is the worst of them. */
 #ifndef FV_RANKING_H
 #define FV_RANKING_H
 
 #include <stdint.h>
-
-/* Zeros stay zeros. A vector whose squares do not add up to a finite number becomes NaN. */
-void fv_scale_to_unit(float *vector, int64_t size);
-
-/* A hash of a row's bits: their sum, each number weighted by its column's odd factor. */
-uint32_t fv_fingerprint(const float *row, const uint32_t *factors, int64_t size);
 
 /* Offers rows first_row, first_row + 1, ... with `scores`. The heap starts as k scores of minus
  * infinity. Rows must be offered in rising order; of equal scores the earlier row stays. A NaN or

@@ -6,8 +6,7 @@
 
 enum { FV_MOST_LINKS = 512, FV_FRONTIER_WIDTHS = 4 };
 
-/* Only the sizes of the arrays, and `entry`, are trusted. What they hold is checked as it is read.
- */
+/* Only `entry` and the arrays' sizes are trusted. Their contents are checked as they are read. */
 typedef struct {
     const int8_t *codes;   /* a row for each node */
     const float *zeros;    /* one for each column */

@@ -1,4 +1,4 @@
-# A classifier's part of _core.pyx: training and quantising.
+# Part of _core.pyx: training and quantising a classifier.
 
 cdef extern from "train/classifier.h" nogil:
     ctypedef enum fv_loss:
@@ -88,8 +88,8 @@ cdef class TextRows:
             with nogil:
                 for text in range(begin, end):
                     buckets = fv_text_buckets(&self.texts, text, &room, &count)
-                    succeed(fv_list_buckets(&self.dictionary.dictionary, buckets, count)
-                            if buckets else -1)
+                    check_memory(fv_list_buckets(&self.dictionary.dictionary, buckets, count)
+                                 if buckets else -1)
         finally:
             free(room.memory)
 
@@ -151,7 +151,7 @@ cdef class ClassifierJob:
 
 
 cdef class ClassifierWorker:
-    """As `Worker`."""
+    """One thread's state, with the same methods as `Worker`."""
 
     cdef ClassifierJob job
     cdef fv_learner *learner
@@ -169,7 +169,7 @@ cdef class ClassifierWorker:
         cdef int64_t chunk, size = self.job.chunk_size, n_texts = self.job.job.texts.count
         with nogil:
             for chunk in range(begin, end):  # so that batches do not depend on the calls
-                succeed(self.job.kernels.train_examples(
+                check_memory(self.job.kernels.train_examples(
                     self.learner, epoch, chunk * size, min((chunk + 1) * size, n_texts)))
         cdef fv_totals totals = self.learner.totals
         return totals.loss, totals.predictions, totals.decisions

@@ -1,4 +1,4 @@
-# The part of _ngrams.pyx for KenLM's hash tables.
+# Part of _ngrams.pyx: KenLM's hash tables.
 
 cdef extern from "ngram/probing.h" nogil:
     enum:

@@ -1,5 +1,6 @@
-# From one text to its vector, for calls in a loop. Rows travel as the bytes of uint32s, since an
-# array takes longer to make than a sentence takes to scan.
+# Part of _text.pyx: from one text to its vector, for a static sentence model that is called in a
+# loop. Row numbers travel as the bytes of uint32s, since an array takes longer to make than a
+# sentence takes to scan.
 
 from libc.math cimport isfinite, sqrt
 from libc.string cimport memset
@@ -118,17 +119,13 @@ cdef class PieceRows:
         """None for a text with a NUL, form feed or vertical tab, at which `cut` may not split."""
         cdef bytes padded = text.encode("utf-8", "surrogatepass") + TEXT_PADDING
         cdef const char *start = padded
-        cdef size_t length = len(padded) - FV_TEXT_PADDING, most_pieces = length // 2 + 1
+        cdef size_t length = len(padded) - FV_TEXT_PADDING
         if memchr(start, 0, length) or memchr(start, 11, length) or memchr(start, 12, length):
             return None
         if length >= 1 << 28:
             return None
         cdef fv_scan scan
-        scan.pieces = <uint32_t *>malloc((2 * most_pieces + length) * sizeof(uint32_t))
-        if scan.pieces == NULL:
-            raise MemoryError
-        scan.misses = scan.pieces + most_pieces
-        scan.line_ends = scan.misses + most_pieces
+        allocate_scan(&scan, length)
         try:
             fv_scan_text(&self.table, start, <uint32_t>length, &scan)
             if fv_add_misses(&self.table, start, &scan) < 0:
