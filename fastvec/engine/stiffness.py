@@ -6,7 +6,8 @@ n (1 - exp(-x / n)), where one machine would have gone 1 - exp(-x). The ratio is
 and 1/n for one that has settled.
 
 The curvature of a row is the second moment of the rows that it meets, times the sigmoid's slope.
-One direction, their mean, is a hundred times as stiff as most. So no one factor suits a whole row.
+One direction, their mean, is a hundred times as stiff as most. So no one factor suits a whole row,
+and a method that scales a row as a whole, such as Adasum, gives worse vectors.
 """
 
 from typing import NamedTuple

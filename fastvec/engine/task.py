@@ -1,4 +1,4 @@
-"""A run's work: epochs that are made of turns."""
+"""A run's work: epochs that are made of turns, the numbered steps between which it can pause."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator

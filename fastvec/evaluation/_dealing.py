@@ -1,4 +1,9 @@
-"""A permutation test of whether groups of vectors have the same mean."""
+"""A permutation test of whether groups of vectors have the same mean.
+
+Each word's documents are dealt by themselves. A deal of the whole corpus would even out the word's
+frequency, so its controls would be less noisy than the real periods, and a change of frequency
+would pass for one of meaning.
+"""
 
 from collections.abc import Sequence
 

@@ -31,7 +31,8 @@ Rows = Iterable[tuple[int, Sequence[Any]]]  # each with its number, for messages
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CodedTable:
-    """Each distinct cell is held once, so a row takes a few numbers."""
+    """Each distinct cell is held once, so a row takes a few numbers, and it costs little to try
+    every layout of dates on a whole column."""
 
     cells: list[list[Any]]  # for each column, its distinct cells; None stands for an empty one
     codes: Longs  # for each row and column, the place of its cell among those

@@ -1,4 +1,8 @@
-"""A graph of near neighbours (HNSW), which usearch builds and a kernel searches where it lies."""
+"""A graph of near neighbours (HNSW), which usearch builds and a kernel searches where it lies.
+
+usearch's own search is slower, and trusts every link of a file. The kernel checks each link as it
+reads it, so opening a file reads no node. A graph never changes, so searches take no lock.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
