@@ -35,16 +35,16 @@ cdef class HuffmanTree:
     cdef readonly object starts, links, node_weights
     cdef fv_row_lists paths
 
-    def __cinit__(self, const int64_t[::1] given not None):
-        order = np.argsort(-np.maximum(given, 1), kind="stable")
-        cdef const int64_t[::1] counts = np.maximum(given, 1)[order]
+    def __cinit__(self, const int64_t[::1] counts not None):
+        order = np.argsort(-np.maximum(counts, 1), kind="stable")
+        cdef const int64_t[::1] falling = np.maximum(counts, 1)[order]
         cdef Py_ssize_t n = counts.shape[0]
         require(2 <= n < 2**31, "a tree needs two or more words")
-        require(np.sum(counts, dtype="d") < 9e18, "the counts are too large")
+        require(np.sum(falling, dtype="d") < 9e18, "the counts are too large")
         self.starts, self.node_weights = np.empty(n + 1, np.int64), np.empty(n - 1, np.int64)
         cdef uint32_t[::1] word_links = np.empty(n, np.uint32), node_links = word_links.copy()
         cdef int64_t[::1] starts = self.starts, weights = self.node_weights
-        fv_build_huffman(&counts[0], <uint32_t>n, &word_links[0], &node_links[0], &weights[0])
+        fv_build_huffman(&falling[0], <uint32_t>n, &word_links[0], &node_links[0], &weights[0])
         np.asarray(word_links)[order] = np.array(word_links)
         fv_list_paths(&word_links[0], &node_links[0], <uint32_t>n, &starts[0], NULL)
         self.links = np.empty(starts[n], np.uint32)
