@@ -20,9 +20,10 @@ double multiply_and_add(int64_t n_rounds, float *result) {
 /* Reads every cache line of the listed rows, which are fetched well ahead. Returns their number. */
 double read_rows(const float *matrix, int64_t stride, const int64_t *rows, int64_t n_rows,
                  float *result) {
+    const int64_t n_bytes = stride * (int64_t)sizeof(float);
     float total = 0.0f;
     for (int64_t k = 0; k < n_rows; k++) {
-        fv_fetch_row(matrix + rows[FV_MIN(k + ROWS_AHEAD, n_rows - 1)] * stride, stride);
+        fv_fetch_row(matrix + rows[FV_MIN(k + ROWS_AHEAD, n_rows - 1)] * stride, n_bytes);
         float sum = 0.0f;
         for (int64_t at = 0; at < stride; at += FV_LINE_FLOATS)
             sum += matrix[rows[k] * stride + at];
