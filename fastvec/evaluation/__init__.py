@@ -2,7 +2,8 @@
 
 from fastvec.evaluation._analogies import AnalogyResult, analogies
 from fastvec.evaluation._association import AxisResult, WEATResult, semantic_axis, weat
-from fastvec.evaluation._change import ChangeResult, WordChange, change
+from fastvec.evaluation._change import change
+from fastvec.evaluation._change_result import ChangeResult, WordChange
 from fastvec.evaluation._choices import multiple_choice
 from fastvec.evaluation._coherence import CoherenceResult, coherence
 from fastvec.evaluation._compare import Trial, compare
