@@ -74,10 +74,20 @@ def _source(name: str) -> tuple[str, str, str]:
 
 
 def fetch(name: str, folder: PathName | None = None) -> Path:
-    """The file of an evaluation set in `NAMES`, or of word vectors in `VECTORS`.
+    """Download an evaluation set or pretrained vectors, unless the file is there already.
 
-    It is kept in `folder`: by default the one in FASTVEC_CACHE, or else the user's cache. A failed
-    download or a wrong checksum raises `FileError`.
+    Args:
+        name: An evaluation set from `NAMES`, or word vectors from `VECTORS`.
+        folder: Where the file is kept. The default is the folder that the environment variable
+            `FASTVEC_CACHE` names, or else the user's cache.
+
+    Returns:
+        The file's path.
+
+    Raises:
+        SettingError: If the name is in neither list.
+        FileError: If the download fails, or its checksum is wrong.
+        MissingExtraError: If the `data` extra is not installed.
     """
     (url, checksum, file), pooch = _source(name), require("pooch")
     cache = path_name(folder or os.environ.get("FASTVEC_CACHE") or pooch.os_cache("fastvec"))

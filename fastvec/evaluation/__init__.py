@@ -1,4 +1,4 @@
-"""Scores of vectors, alignments, topics and classifiers."""
+"""Scores of vectors, searches, topics and classifiers, and studies of change and bias."""
 
 from fastvec.evaluation._analogies import AnalogyResult, analogies
 from fastvec.evaluation._association import AxisResult, WEATResult, semantic_axis, weat

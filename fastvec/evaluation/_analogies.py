@@ -20,7 +20,13 @@ CANDIDATES = 30_000
 
 @dataclass(frozen=True, kw_only=True)
 class AnalogyResult(AccuracyResult):
-    """A question is unknown if it has a word that is not among the candidates."""
+    """The score that `analogies` gives.
+
+    A question counts as `unknown` if any of its four words is not among the candidates.
+
+    Attributes:
+        sections: The result for each section of the file, by name.
+    """
 
     sections: dict[str, "AnalogyResult"] = field(default_factory=dict, repr=False)
 
@@ -35,13 +41,26 @@ def analogies(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> AnalogyResult:
-    """Score vectors on a file of questions "a b c d", in sections that start with ": name".
+    """Score word vectors on questions such as "man is to king as woman is to what?".
 
     Args:
-        method: "add" for 3CosAdd, "mul" for 3CosMul.
-        restrict_vocab: Only so many first keys are candidates; None for all.
-        delimiter: Between the cells; by default, the file shows it.
-        columns: The four words' names, or numbers from 0.
+        wv: The word vectors to score.
+        path: A file with the four words of a question on each line, the answer last. A line such as
+            `: family` starts a section.
+        method: `"add"` adds and subtracts the cosines (3CosAdd), and `"mul"` multiplies and divides
+            them (3CosMul).
+        restrict_vocab: How many of the first keys are candidates, or `None` for all. A question
+            with any other word is left out.
+        encoding: The file's encoding.
+        delimiter: The character between cells. By default it is found from the file.
+        columns: The columns of the four words, by name or by number from 0. By default they are
+            found from the file.
+
+    Returns:
+        The accuracy, overall and for each section.
+
+    Raises:
+        FormatError: If the file holds something else, or its layout is not clear.
     """
     questions = read_word_list(path, encoding, delimiter, columns)
     if not isinstance(questions, Questions):

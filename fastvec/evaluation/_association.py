@@ -32,19 +32,32 @@ _DEALS_A_STEP = 10_000
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class WEATResult(Tabular):
-    """What `weat` found. Its frame has one row.
+    """What `weat` found. Its `to_frame` has one row.
+
+    Attributes:
+        effect_size: The mean association of `x` less that of `y`, divided by the sample standard
+            deviation of all the associations. It is positive if `x` leans more towards `a`.
+        interval: The 95% confidence interval of the effect size. It allows for the choice of words,
+            and for the spread between runs.
+        p_value: The share of the ways of dividing the targets into two such lists whose statistic
+            is at least as large, the real way included. The test is one-sided.
+        statistic: The sum of the associations of `x`, less the sum for `y`.
+        associations: For each word of `x` and `y`, its mean cosine with `a` less that with `b`.
+        unknown: The words that were left out because a run has no vector for them.
 
     Example:
-        >>> result = fastvec.evaluation.weat(wv, "rose tulip", "ant wasp", "love joy", "hate pain")
-        >>> result.effect_size, result.interval, result.p_value
+        >>> wv = fastvec.load_vectors("model.fv")
+        >>> result = fastvec.evaluation.weat(wv, "king man", "dog tiger", "market stock", "ice")
+        >>> list(result.associations)
+        ['king', 'man', 'dog', 'tiger']
     """
 
     effect_size: float
-    interval: Interval  # 95%, of the effect size
-    p_value: float  # one-sided
+    interval: Interval
+    p_value: float
     statistic: float
-    associations: dict[Token, float] = field(repr=False)  # of each word of x and y
-    unknown: list[Token]  # left out, since some run has no vector for them
+    associations: dict[Token, float] = field(repr=False)
+    unknown: list[Token]
 
     def _columns(self) -> Columns:
         low, high = self.interval
@@ -55,16 +68,24 @@ class WEATResult(Tabular):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AxisResult(Tabular):
-    """What `semantic_axis` found, from the highest score down. Its frame has a row for each word.
+    """What `semantic_axis` found. Its `to_frame` has a row for each word.
+
+    Attributes:
+        scores: Each word's cosine with the axis, averaged over the runs, from the highest down.
+        intervals: Each score's 95% confidence interval. It allows for the choice of pole words, and
+            for the spread between runs. It is NaN with one run and one word at each pole.
+        unknown: The words that were left out because a run has no vector for them.
 
     Example:
-        >>> result = fastvec.evaluation.semantic_axis(wv, "she her", "he him", "nurse pilot")
-        >>> result.scores["nurse"], result.intervals["nurse"]
+        >>> wv = fastvec.load_vectors("model.fv")
+        >>> result = fastvec.evaluation.semantic_axis(wv, "king president", "dog tiger", "dog king")
+        >>> list(result.scores)
+        ['king', 'dog']
     """
 
     scores: dict[Token, float]
-    intervals: dict[Token, Interval] = field(repr=False)  # 95%
-    unknown: list[Token]  # left out, since some run has no vector for them
+    intervals: dict[Token, Interval] = field(repr=False)
+    unknown: list[Token]
 
     def _columns(self) -> Columns:
         low, high = np.array(list(self.intervals.values())).T
@@ -75,25 +96,29 @@ class AxisResult(Tabular):
 def weat(
     wv: Runs, x: Words, y: Words, a: Words, b: Words, *, permutations: int = 100_000, seed: int = 1
 ) -> WEATResult:
-    """The Word Embedding Association Test (Caliskan, Bryson and Narayanan 2017).
+    """Test for bias: do the words `x` lean more towards `a`, and away from `b`, than `y` do?
 
-    A word's association is its mean cosine with `a` less that with `b`. The test asks whether that
-    is higher for `x` than for `y`.
+    This is the Word Embedding Association Test of Caliskan, Bryson and Narayanan (2017).
+
+    Each set of words is a list, a string with spaces or commas between the words, or the `Path` of
+    a file. Words with no vector are left out, with a warning.
 
     Args:
-        wv: Vectors; or those of several runs, which need not be aligned.
-        x, y: The target words. Each is a list, a string with spaces between, or a file's `Path`.
-        a, b: The attribute words, likewise.
-        permutations: All the ways of dividing the targets are tried if there are no more than
-            this; otherwise so many random ones.
-        seed: Of those.
+        wv: Word vectors, or a list of them from several runs. The runs need not be aligned.
+        x: The first target words, such as flowers.
+        y: The second target words, such as insects.
+        a: The first attribute words, such as pleasant ones.
+        b: The second attribute words, such as unpleasant ones.
+        permutations: The p-value is exact if the targets can be divided in at most this many ways.
+            Otherwise this many random divisions are tried.
+        seed: The seed of the random divisions.
 
     Returns:
-        The effect size, and an interval that allows for the choice of words and for the runs; and
-        the share of divisions whose statistic is at least as large as the real one.
+        The effect size with its interval, and a p-value.
 
     Raises:
-        SettingError: A list has no known word, or a word is in both lists of a pair.
+        SettingError: If a set has no known word, or a word is in both `x` and `y`, or in both `a`
+            and `b`.
     """
     runs, permutations = checked_spaces("wv", wv), Whole(1, 10**8)("permutations", permutations)
     random = np.random.default_rng(SEED("seed", seed))
@@ -153,21 +178,23 @@ def semantic_axis(
 ) -> AxisResult:
     """Place words on the axis between two poles, such as rich and poor.
 
-    The axis is the mean of the positive words' unit vectors less that of the negative words', and
-    a word's score is its cosine with that.
+    The axis is the mean of the positive words' unit vectors, less the mean of the negative words'.
+    A word's score is its cosine with the axis.
+
+    Each set of words is a list, a string with spaces or commas between the words, or the `Path` of
+    a file. Words with no vector are left out, with a warning.
 
     Args:
-        wv: Vectors; or those of several runs, which need not be aligned.
-        positive, negative: The words of each pole. Each is a list, a string with spaces between,
-            or a file's `Path`.
-        words: Those to place, likewise; by default, all.
+        wv: Word vectors, or a list of them from several runs. The runs need not be aligned.
+        positive: The words of the pole that scores high.
+        negative: The words of the pole that scores low.
+        words: The words to place. By default, all are placed.
 
     Returns:
-        Each word's mean score, and an interval that allows for the choice of pole words and for
-        the runs. With one run, and one word at each pole, the interval is NaN.
+        Each word's score, with its interval.
 
     Raises:
-        SettingError: A list has no known word, or a word is at both poles.
+        SettingError: If a set has no known word, or a word is at both poles.
     """
     runs, chosen = checked_spaces("wv", wv), {} if words is None else {"words": words}
     (high, low, *rest), unknown = _known_lists(runs, positive=positive, negative=negative, **chosen)

@@ -55,37 +55,41 @@ def change(
     workers: int | None = None,
     **reading: Any,
 ) -> ChangeResult:
-    """Find the words whose use differs between periods by more than chance would make it.
+    """Find the words whose use differs between periods by more than chance would explain.
 
-    A word's vector in a period is the mean of its contexts there. A control deals the documents
-    that hold the word at random between the periods, so that each keeps its number of them.
+    A period is any group of documents, such as a decade or a newspaper. A word's vector in a period
+    is the mean of the vectors of the words around it there. Its real difference between periods is
+    compared with *controls*, in which the documents that hold it are dealt at random between them.
 
     Args:
-        earlier: A `Corpus`, or anything that `Corpus` takes. Without `later`: a list, or a dict by
-            period, of those; or all the documents, with `periods`.
-        later: The corpus to compare it with.
-        periods: Each document's period; or their column, if `earlier` is a table or a data frame.
-        span: Group the periods, which are numbers or dates, into runs of so many years.
-        cuts: Or start a new period at each of these years.
-        by_file: Whether each file is one document. Otherwise each line is, as in any `Corpus`.
-        phrases: Join phrases first: True, or a `Phrases` whose settings are used.
-        model: Its settings train the vectors that describe contexts, once, on all the periods; by
-            default, skip-gram. Or `KeyedVectors` to use as they are.
-        min_count: A word is compared in the periods that use it so often, in two documents or more.
-        window: The farthest context word on each side.
-        controls: For every word. One that few of them match gets up to a thousand times as many.
-        passage: Cut the documents into parts of so many tokens, and deal those.
-        topn: Neighbours to list for each word and period.
-        seed: Of the training and the deals.
-        workers: Threads; by default, all the CPUs.
+        earlier: The first corpus, as a `Corpus` or anything that `Corpus` takes. For a series, give
+            a list of corpora, or a dict of them by period. With `periods`, give all the documents.
+        later: The second corpus, when there are just two.
+        periods: The table's column that holds each document's period, or a list of the periods.
+        span: Groups years or dates into periods of this many years.
+        cuts: Groups years or dates by starting a new period at each of these years.
+        by_file: Whether each file is one document. Otherwise each line is one.
+        phrases: Whether to join phrases such as `new_york` first. A `Phrases` gives the settings.
+        model: A model whose settings train the word vectors, once, on all the periods together. The
+            default is skip-gram. If you give `KeyedVectors`, nothing is trained.
+        min_count: The fewest uses that a word needs in a period to be compared there. They must be
+            in two documents or more.
+        window: How many words on each side of a use count as its context.
+        controls: How many controls every word gets. A word that few of them match gets up to a
+            thousand times as many, for a finer p-value.
+        passage: Cuts the documents into parts of this many tokens, and deals the parts instead.
+        topn: How many neighbours to list for each word in each period.
+        seed: The seed of the training and of the controls.
+        workers: The number of threads. By default, all the CPUs are used.
         **reading: Arguments of `Corpus`, such as `column`, `tokenizer` and `lowercase`.
 
     Returns:
-        A row for each word, with its change, p-value, q-value, counts and neighbours.
+        Each word's change, p-value, q-value, counts and neighbours.
 
     Raises:
-        SettingError: There are not 2 to 50 periods, or they were cut into words in different ways.
-        CorpusError: A period is empty, or no word is common enough in two of them.
+        SettingError: If there are not 2 to 50 periods, or they were cut into words in different
+            ways.
+        CorpusError: If a period is empty, or no word is common enough in two of them.
     """
     min_count, window = Whole(2)("min_count", min_count), Whole(1, 100)("window", window)
     controls, topn = Whole(20, 10_000)("controls", controls), Whole(0, 1000)("topn", topn)

@@ -21,21 +21,32 @@ _NEIGHBOURS_AMONG = 20_000  # the commonest words
 
 @dataclass(frozen=True, eq=False)
 class WordChange(Tabular):
-    """One word of a `ChangeResult`. Its dictionaries go by period.
+    """One word of a `ChangeResult`. Its `to_frame` has a row for each period.
 
-    Example:
-        >>> result["gay"].neighbours["later"][:3]
+    Attributes:
+        word: The word.
+        change: How far it moved beyond chance. This is `distance` less the mean of `controls`, and
+            is never below 0.
+        p_value: The share of the controls in which the periods differ at least as much.
+        q_value: The p-value, corrected for testing many words. It is the share of false findings to
+            expect if you accept every word with a q-value this small.
+        distance: One less the cosine between its vectors in the two periods that differ most.
+        counts: How often each period uses it.
+        neighbours: Its nearest words, with their cosines, in each period that uses it enough.
+        path: For each of those periods, its distance from the first of them.
+        controls: Its distance in each control of the first round, scaled to the real periods'
+            noise.
     """
 
     word: Token
-    change: float  # the distance, less the controls' mean
+    change: float
     p_value: float
     q_value: float
-    distance: float  # between its vectors in the two periods that differ most
+    distance: float
     counts: dict[Token, int]
-    neighbours: dict[Token, Neighbours]  # in the periods that use it enough
-    path: dict[Token, float]  # the distance from the first of those
-    controls: Floats = field(repr=False)  # the distance in each of the first controls
+    neighbours: dict[Token, Neighbours]
+    path: dict[Token, float]
+    controls: Floats = field(repr=False)
 
     def _columns(self) -> Columns:
         return stacked(
@@ -66,13 +77,19 @@ class Findings:
 
 
 class ChangeResult(Tabular):
-    """What `change` found. It holds its words in order: first those whose `q_value` is at most
-    0.05, and then the others, each from the largest change down.
+    """What `change` found. `result[word]` gives a `WordChange`, and `to_frame` a row for each word.
+
+    The words whose `q_value` is at most 0.05 come first, and then the others. Each part is sorted
+    from the largest change down.
 
     Example:
-        >>> result = fastvec.evaluation.change("1900s.txt", "1990s.txt")
-        >>> result.to_frame().head(20)
-        >>> result["gay"].p_value
+        >>> result = fastvec.evaluation.change(
+        ...     "speeches.csv", column="text", periods="year", cuts=[1950]
+        ... )
+        >>> result.periods
+        ['1900-1949', '1950-1999']
+        >>> list(result["press"].neighbours)
+        ['1900-1949', '1950-1999']
     """
 
     def __init__(self, found: Findings) -> None:
@@ -82,17 +99,17 @@ class ChangeResult(Tabular):
 
     @property
     def periods(self) -> list[Token]:
-        """Their names, in order."""
+        """The names of the periods, in order."""
         return list(self._found.periods)
 
     @property
     def words(self) -> list[Token]:
-        """All that were compared."""
+        """All the words that were compared."""
         return [self._found.keys.index_to_key[row] for row in self._order.tolist()]
 
     @property
     def changed(self) -> list[Token]:
-        """Those whose `q_value` is at most 0.05. About one in twenty is there by chance."""
+        """The words whose `q_value` is at most 0.05. Expect one in twenty to be there by chance."""
         return self.words[: np.count_nonzero(self._found.q_values <= _MOST_Q)]
 
     @cached_property
@@ -107,17 +124,20 @@ class ChangeResult(Tabular):
         return spaces
 
     def __len__(self) -> int:
+        """How many words were compared."""
         return len(self._order)
 
     def __iter__(self) -> Iterator[Token]:
+        """Iterate over `words`."""
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
+        """Whether the word was compared."""
         row = self._found.keys.key_to_index.get(self._key(word))
         return row is not None and bool(self._found.is_compared[row])
 
     def __getitem__(self, word: Token) -> WordChange:
-        """Raises `UnknownKeyError` for a word that was not compared."""
+        """One word's findings. A word that was not compared raises `UnknownKeyError`."""
         found, key = self._found, self._key(word)
         row = found.keys.key_to_index.get(key)
         if row is None or not found.is_compared[row]:

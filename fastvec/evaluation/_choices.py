@@ -21,11 +21,25 @@ def multiple_choice(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> AccuracyResult:
-    """Score vectors on synonyms (as in the TOEFL) or on analogies of pairs (as in the SAT).
+    """Score word vectors on multiple-choice questions about synonyms or analogies.
 
-    A line has a stem, its choices and perhaps the answer: a letter, a number or that choice again.
-    Without one the first choice is right. A pair is written a:b.
-    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout.
+    Args:
+        wv: The word vectors to score.
+        path: A file with a question on each line: a stem, its choices and perhaps the answer. The
+            answer is a letter, a number or that choice again. Without one, the first choice is
+            right. In an analogy, each pair is written `a:b`.
+        subwords: Whether to give an unseen word a vector from its character n-grams, where the
+            vectors have those, as fastText's do.
+        encoding: The file's encoding.
+        delimiter: The character between cells. By default it is found from the file.
+        columns: The columns of the stem, the choices and the answer, by name or by number from 0.
+            By default they are found from the file.
+
+    Returns:
+        The share of the questions whose right choice is the nearest to the stem.
+
+    Raises:
+        FormatError: If the file holds something else, or its layout is not clear.
     """
     choices = parse_choices(read_table(path, encoding, delimiter, columns))
     return score_choices(checked_vectors("wv", wv), choices, subwords)

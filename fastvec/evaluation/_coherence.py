@@ -15,7 +15,17 @@ from fastvec.text.corpus import Source
 
 @dataclass(frozen=True)
 class CoherenceResult(Tabular):
-    npmi: float  # the mean over topics: from -1, words that never meet, to 1, words never apart
+    """How often the words of each topic occur together.
+
+    A score runs from -1, for words that never share a document, to 1, for words that are never
+    apart. Words that meet only by chance score 0.
+
+    Attributes:
+        npmi: The mean score of the topics.
+        topics: Each topic's score.
+    """
+
+    npmi: float
     topics: list[float]
 
     def _columns(self) -> Columns:
@@ -25,10 +35,21 @@ class CoherenceResult(Tabular):
 def coherence(
     topics: Iterable[Iterable[Token | tuple[Token, float]]], source: Source
 ) -> CoherenceResult:
-    """For each topic, the mean over pairs of its words of their normalised pointwise mutual
-    information, with probabilities that are shares of the documents.
+    """Score topics by how often their words occur in the same documents.
 
-    A topic is a list of words, or of pairs as `LDA.topics` gives. Cut `source` as the words were.
+    A topic's score is the mean normalised pointwise mutual information (NPMI) of each pair of its
+    words. The probability of a word, or of a pair, is the share of the documents that hold it.
+
+    Args:
+        topics: A list of words for each topic, or the pairs of words and weights that `LDA.topics`
+            gives.
+        source: The documents to count in. They must be cut into words as the model's corpus was.
+
+    Returns:
+        Each topic's score, and their mean.
+
+    Raises:
+        SettingError: If there is no topic, or one has fewer than two words.
     """
     given = list(topics) if isinstance(topics, Iterable) else []
     are_lists = all(isinstance(each, Iterable) and not isinstance(each, str) for each in given)

@@ -34,10 +34,20 @@ Scorer = Callable[[Any], Result | float]  # of a trained model
 
 @dataclasses.dataclass(frozen=True)
 class Trial(Tabular):
+    """One model that `compare` trained, with its scores.
+
+    Attributes:
+        model: The model's name, such as `"skipgram"`.
+        settings: The values that it took from the grid.
+        seconds: How long it took to train, not counting the reading of the corpus.
+        mean: The mean score, over the sets that have one.
+        results: The result on each set, by the set's name.
+    """
+
     model: str
-    settings: dict[str, Any]  # from the grid
-    seconds: float  # of training, once the corpus is read
-    mean: float  # of the sets that have a score
+    settings: dict[str, Any]
+    seconds: float
+    mean: float
     results: dict[str, Result] = dataclasses.field(repr=False)
 
     def _columns(self) -> Columns:
@@ -78,14 +88,25 @@ def compare(
     workers: int | None = None,
     encoding: str = "utf-8",
 ) -> Trials:
-    """Read a corpus once, train each model on it, and score the vectors.
+    """Train several models on one corpus, and score each of them on the same sets.
+
+    The corpus is read only once. A model that fails to train is left out, with a warning.
 
     Args:
-        sets: Evaluation files of any kind, folders, or the names of `fastvec.datasets`; or
-            functions, which take a trained model and return a `Result` or a number.
-        grid: Values to try, such as {"window": [2, 5]}. Each model gets every combination of the
-            settings that it has.
-        encoding: The sets'.
+        source: A `Corpus`, or anything that `Corpus` takes.
+        sets: Evaluation files of any kind, folders of them, or names from `datasets.NAMES`. A set
+            may also be a function that takes a trained model and returns a `Result` or a number.
+        models: The models' names, as `fastvec train` spells them.
+        grid: Values to try, such as `{"window": [2, 5]}`. Each model is trained with every
+            combination of the settings that it has.
+        workers: The number of threads. By default, all the CPUs are used.
+        encoding: The encoding of the sets' files.
+
+    Returns:
+        A list with a `Trial` for each run. Its `to_frame` gives them as a table.
+
+    Raises:
+        SettingError: If no model has a setting of the grid, or none could be trained.
     """
     entries = list_runs(models, grid or {}, workers)
     listed = [sets] if isinstance(sets, str | os.PathLike) or callable(sets) else list(sets)

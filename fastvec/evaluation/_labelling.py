@@ -30,14 +30,23 @@ class Confusions(TabularDict[tuple[Label, Label | None], int]):
 
 @dataclass(frozen=True)
 class LabelScores(OneRow):
-    """A share of nothing is NaN."""
+    """A classifier's scores for one label.
+
+    Attributes:
+        precision: The share of the label's predictions that were right, or NaN if it has none.
+        recall: The share of the label's texts that were given it, or NaN if it has none.
+        f1: The harmonic mean of precision and recall.
+        correct: How often the label was predicted rightly.
+        predicted: How often it was predicted.
+        support: How many texts truly have it.
+    """
 
     precision: float
     recall: float
     f1: float
     correct: int
     predicted: int
-    support: int  # how often the label is a true one
+    support: int
 
 
 def label_scores(correct: int, predicted: int, support: int) -> LabelScores:
@@ -49,9 +58,25 @@ def label_scores(correct: int, predicted: int, support: int) -> LabelScores:
 
 @dataclass(frozen=True, kw_only=True)
 class LabellingResult(Result):
-    """Every text that has a label is scored, and `malformed` counts the others.
+    """The scores that `labelling` gives a classifier. The main one is `precision`.
 
-    `coverage` is the share of the true labels that the model has. The rest are misses.
+    Every text that has a label is scored, and `malformed` counts the others. `coverage` is the
+    share of the true labels that the model knows. The rest count as misses.
+
+    Attributes:
+        precision: The share of the predictions that were right.
+        recall: The share of the true labels that were predicted.
+        f1: The harmonic mean of precision and recall.
+        recall_interval: The 95% confidence interval of `recall`.
+        macro_f1: The mean `f1` of the labels in `by_label`.
+        accuracy: The share of the texts whose likeliest label is a true one.
+        correct: How many predicted labels were right.
+        predicted: How many labels were predicted.
+        support: How many true labels the texts have.
+        by_label: The `LabelScores` of each label that is true or predicted, the commonest first.
+        confusions: How often each true label was taken for each label, as `{(true, predicted):
+            count}`. A missed label counts as taken for the text's likeliest wrong label, or for
+            `None` if no wrong label was predicted.
     """
 
     measure = "precision"
@@ -60,18 +85,21 @@ class LabellingResult(Result):
     recall: float
     recall_interval: Interval
     f1: float
-    macro_f1: float  # the mean over the labels that are true or predicted at least once
-    accuracy: float  # the share of the texts whose likeliest label is a true one
+    macro_f1: float
+    accuracy: float
     correct: int
     predicted: int
     support: int
-    by_label: dict[Label, LabelScores] = field(repr=False)  # by falling support
-    # How often each true label was taken for each label. One that was missed is taken for the
-    # text's likeliest wrong label, or for None if no wrong label was predicted.
+    by_label: dict[Label, LabelScores] = field(repr=False)
     confusions: Confusions = field(repr=False)
 
     def confusion_matrix(self) -> Longs:
-        """True labels down and predicted ones across, as in `by_label`; the last column is None."""
+        """Lay out `confusions` as an array of counts.
+
+        Returns:
+            A row for each true label and a column for each predicted one, in the order of
+                `by_label`. A last column counts the misses for which no wrong label was predicted.
+        """
         places = {label: place for place, label in enumerate([*self.by_label, None])}
         matrix = np.zeros((len(places) - 1, len(places)), np.int64)
         for (true, taken), count in self.confusions.items():
@@ -92,9 +120,27 @@ def labelling(
     encoding: str = "utf-8",
     errors: str = "strict",
 ) -> LabellingResult:
-    """Precision and recall of a classifier's `topn` labels for each text, in all and by label.
+    """Score a trained classifier on texts whose labels are known.
 
-    `topn` and `threshold` are as for `Classifier.predict`, and the rest as for `Classifier.fit`.
+    Args:
+        model: The classifier.
+        source: The texts, in any form that `Classifier.fit` takes.
+        labels: Each text's labels, or the table's column of labels. By default they are read from
+            the texts, as in `__label__sport`.
+        topn: The most labels to predict for a text, or `None` for no limit.
+        threshold: The lowest probability at which a label is predicted.
+        label_separator: What separates several labels in one cell.
+        column: The table's column of texts, by name or by number from 0.
+        delimiter: The character between a table's cells. By default it is found from the file.
+        encoding: The file's encoding.
+        errors: What to do with bytes that are not valid in that encoding, as for `Corpus`.
+
+    Returns:
+        Precision, recall and F1, overall and for each label.
+
+    Raises:
+        SettingError: If `model` is not a `Classifier`.
+        CorpusError: If no text has a label.
     """
     if not isinstance(model, Classifier):
         raise SettingError(

@@ -29,7 +29,14 @@ _OFFSETS = (-1, 0, 1)  # the words that a tag is predicted from
 
 @dataclass(frozen=True, kw_only=True)
 class ProbeResult(AccuracyResult):
-    """Every item is scored. `coverage` is the share of the test's tokens that have vectors."""
+    """The accuracy of a simple classifier that was trained on word vectors.
+
+    Every item is scored, so `coverage` is the share of the test's tokens that have vectors.
+
+    Attributes:
+        baselines: The results without vectors. `"one-hot"` is the same classifier on the words
+            themselves, and `"naive bayes"` is Naive Bayes on their counts.
+    """
 
     baselines: dict[str, AccuracyResult] = field(default_factory=dict, repr=False)
 
@@ -43,10 +50,27 @@ def classification(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> ProbeResult:
-    """Logistic regression on documents' mean vectors. A line of a file has a label and a text.
+    """Score word vectors by how well logistic regression labels texts from their mean vectors.
 
-    Without `test`, a quarter of `train` is held out. Any of a text's several labels is right.
-    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout: label, text.
+    To score a trained `Classifier`, use `labelling` instead.
+
+    Args:
+        wv: The word vectors to score.
+        train: A file with a label and a text on each line. If a text has several labels, any of
+            them is a right answer.
+        test: A file of the same kind to test on. By default a fixed quarter of `train` is held out.
+        encoding: The file's encoding.
+        delimiter: The character between cells. By default it is found from the file.
+        columns: The columns of the label and the text, by name or by number from 0. By default they
+            are found from the file.
+
+    Returns:
+        The accuracy, beside two baselines that use no vectors.
+
+    Raises:
+        FormatError: If a file's layout is not clear, there are fewer than two labels to train on,
+            or no label of the test is among them.
+        MissingExtraError: If the `sklearn` extra is not installed.
     """
     if isinstance(wv, Classifier):
         raise SettingError(
@@ -61,7 +85,24 @@ def classification(
 def tagging(
     wv: KeyedVectors, train: PathName, test: PathName | None = None, *, encoding: str = "utf-8"
 ) -> ProbeResult:
-    """The same for the parts of speech of CoNLL-U files, from a word and its two neighbours."""
+    """Score word vectors by how well logistic regression finds parts of speech from them.
+
+    A word's tag is predicted from its own vector and the vectors of the words on either side.
+
+    Args:
+        wv: The word vectors to score.
+        train: A file of tagged sentences, in the CoNLL-U format.
+        test: A file of the same kind to test on. By default a fixed quarter of `train` is held out.
+        encoding: The file's encoding.
+
+    Returns:
+        The accuracy, beside two baselines that use no vectors.
+
+    Raises:
+        FormatError: If a file's layout is not clear, there are fewer than two labels to train on,
+            or no label of the test is among them.
+        MissingExtraError: If the `sklearn` extra is not installed.
+    """
     paths = [train] if test is None else [train, test]
     tables = [parse_conllu(read_table(path, encoding)) for path in paths]
     return score_sentences(checked_vectors("wv", wv), tables)

@@ -16,18 +16,30 @@ _Z = 1.959964  # the normal distribution's 97.5th percentile
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Tabular):
-    """A score. `to_frame` gives it in a row, and then a row for each section, baseline or label."""
+    """A score, with its confidence interval and how much of the test set it covers.
 
-    measure: ClassVar[str]  # the field that holds the main score
+    `to_frame` gives the score in one row, and then a row for each section, baseline or label.
+
+    Attributes:
+        measure: The name of the attribute that holds the main score, such as `"accuracy"`.
+        interval: The low and high ends of the main score's 95% confidence interval.
+        coverage: The share of the set's items that were scored.
+        used: How many items were scored.
+        unknown: How many items were left out because a word has no vector.
+        malformed: How many lines were neither items nor comments. A title or a header counts.
+    """
+
+    measure: ClassVar[str]
 
     interval: Interval
     coverage: float
     used: int
-    unknown: int  # items that were left out, since a word has no vector
-    malformed: int = 0  # lines that are neither items nor comments
+    unknown: int
+    malformed: int = 0
 
     @property
     def score(self) -> float:
+        """The main score, which is the attribute that `measure` names."""
         return float(getattr(self, self.measure))
 
     def _columns(self) -> Columns:
@@ -56,9 +68,16 @@ def _cells(record: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class AccuracyResult(Result):
+    """The score of a test whose answers are right or wrong, as `multiple_choice` gives.
+
+    Attributes:
+        accuracy: The share of the scored items that were right, or NaN if none was scored.
+        correct: How many items were right.
+    """
+
     measure = "accuracy"
 
-    accuracy: float  # over the items that were used; NaN if none was
+    accuracy: float
     correct: int
 
 

@@ -23,10 +23,13 @@ _QUERIES_A_CALL = 512
 
 @dataclass(frozen=True)
 class QueryScores(OneRow):
-    """One query's part of a `RetrievalResult`, whose fields these are.
+    """One query's scores in a `RetrievalResult`, which explains each measure.
 
-    Example:
-        >>> min(result.by_query, key=lambda query: result.by_query[query].ndcg)
+    Attributes:
+        ndcg: Its normalised discounted cumulative gain.
+        map: Its average precision.
+        recall: Its recall.
+        mrr: Its reciprocal rank.
     """
 
     ndcg: float
@@ -37,19 +40,38 @@ class QueryScores(OneRow):
 
 @dataclass(frozen=True, kw_only=True)
 class RetrievalResult(Result):
-    """Means over the judged queries. `unknown` counts those that had no text to search with.
+    """The scores that `retrieval` gives a search, as means over the judged queries.
+
+    Each runs from 0 to 1. `unknown` counts the judged queries that had no text to search with.
+
+    Attributes:
+        ndcg: Normalised discounted cumulative gain, which is the main score. It adds up the grades
+            of the first `topn` documents, with less weight for later ones, and divides by the best
+            possible sum.
+        map: Mean average precision, over the first `depth` documents.
+        recall: The share of the relevant documents that are among the first `topn`.
+        mrr: Mean reciprocal rank. A query scores one over the rank of its first relevant document,
+            or 0 if none is among the first `topn`.
+        map_interval: The 95% confidence interval of `map`.
+        recall_interval: The 95% confidence interval of `recall`.
+        mrr_interval: The 95% confidence interval of `mrr`.
+        topn: How many documents `ndcg`, `recall` and `mrr` looked at.
+        depth: How many documents `map` looked at.
+        by_query: Each query's `QueryScores`, by its id.
 
     Example:
-        >>> result = retrieval(BM25().fit(texts, ids), "queries.tsv", "qrels.tsv")
-        >>> result.ndcg, result.interval
+        >>> model = fastvec.BM25().fit(["a late goal", "the market fell"])
+        >>> result = fastvec.evaluation.retrieval(model, {"q1": "market"}, {"q1": [1]})
+        >>> result.ndcg, result.by_query["q1"].recall
+        (1.0, 1.0)
     """
 
     measure = "ndcg"
 
-    ndcg: float  # at `topn`, with the grades as gains
-    map: float  # mean average precision, to `depth`
-    recall: float  # at `topn`
-    mrr: float  # of the first relevant document, and 0 if none is in the `topn`
+    ndcg: float
+    map: float
+    recall: float
+    mrr: float
     map_interval: Interval
     recall_interval: Interval
     mrr_interval: Interval
@@ -70,22 +92,30 @@ def retrieval(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> RetrievalResult:
-    """Score a search on the queries that have judgements. Ids are compared as text, so 7 is "7".
+    """Score a search against judgements of which documents are relevant to each query.
+
+    Only the queries that have judgements are run. Ids are compared as text, so 7 matches "7".
 
     Args:
-        searcher: Anything with `search_many`, such as `BM25` or `Fusion`; or a function that takes
-            a list of texts and how many documents to find, and returns a list for each, best
-            first, of ids or of pairs of an id and a score.
-        queries: A file or data frame of ids and texts, a dict or series of texts by id, or a list
-            of texts, whose ids are then their numbers from 0.
-        judgements: A file or data frame with a query, a document and perhaps a grade in each row,
-            or such rows; or a dict with each query's relevant documents, or a dict of their grades.
-        topn: How many first documents nDCG, recall and the reciprocal rank look at.
-        depth: How many average precision looks at, or `topn` if that is more.
-        ids: Each document's id in turn, if the searcher gives their numbers.
-        encoding: The files'.
-        delimiter: Between the judgements' cells; by default, their file shows it.
-        columns: Of the judgements, by name or number: query, document and perhaps grade.
+        searcher: A model with `search_many`, such as `BM25` or `Fusion`. It may also be a function
+            that takes a list of texts and how many documents to find. That must return a list for
+            each text, best first, of ids or of pairs of an id and a score.
+        queries: A file or data frame of ids and texts, or a dict or Series of texts by id. The
+            texts of a plain list are numbered from 0.
+        judgements: Rows of a query, a document and perhaps a grade, in a file, a data frame or a
+            list. A dict may instead give each query a list of its relevant documents, or a dict of
+            their grades.
+        topn: How many documents nDCG, recall and the reciprocal rank look at.
+        depth: How many documents average precision looks at. It is raised to `topn` if less.
+        ids: The documents' ids in order, if the searcher answers with their numbers.
+        encoding: The encoding of the files.
+        delimiter: The character between the judgements' cells. By default it is found from the
+            file.
+        columns: The judgements' columns of the query, the document and perhaps the grade, by name
+            or by number from 0.
+
+    Returns:
+        The mean scores with their intervals, and each query's own.
 
     Raises:
         FormatError: If a file's layout is not clear.

@@ -27,21 +27,27 @@ def sentence_similarity(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> SimilarityResult:
-    """Score a model by Spearman's correlation between its cosines and the ratings of some pairs.
+    """Score a model by how well its cosines agree with people's ratings of sentence pairs.
 
-    A pair is left out, and counted as unknown, if a sentence of it gets a vector of zeros.
+    A pair is left out, and counted as unknown, if either sentence gets a vector of zeros.
 
     Args:
-        model: `KeyedVectors` or a model of words, for their mean vectors; a model with `transform`,
-            such as `LSI`; an object with `encode`; or a function from a list of texts to a matrix.
-        pairs: A file, a data frame or rows, each with two sentences and a rating.
-        encoding: The file's.
-        delimiter: Between its cells; by default, the file shows it.
-        columns: Of the file or frame, by name or number: sentence, sentence, rating.
+        model: What gives a sentence its vector. `KeyedVectors` and models of words give the mean of
+            its words' vectors. Any object with `transform` or `encode` will also do, such as `LSI`,
+            and so will a function from a list of texts to a matrix.
+        pairs: A file, a data frame or a list, with two sentences and a rating in each row.
+        encoding: The file's encoding.
+        delimiter: The character between cells. By default it is found from the file.
+        columns: The columns of the two sentences and the rating, by name or by number from 0. By
+            default they are found from the file.
+
+    Returns:
+        The correlations between the cosines and the ratings.
 
     Raises:
         FormatError: If the file's layout is not clear.
-        SettingError: If the model gives no row for each text, or the pairs are not as above.
+        SettingError: If the model does not give one vector for each text, or a row is not two
+            sentences and a rating.
     """
     encode = encoder_of(model)
     if isinstance(pairs, str | os.PathLike):

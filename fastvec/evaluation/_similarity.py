@@ -17,9 +17,18 @@ from fastvec.vectors.matching import match_groups, matched_vectors
 
 @dataclass(frozen=True, kw_only=True)
 class SimilarityResult(Result):
+    """How well cosines agree with people's ratings of pairs of words or sentences.
+
+    Both correlations are NaN if too few pairs were scored, or if their values are all equal.
+
+    Attributes:
+        spearman: Spearman's rank correlation, which is the main score.
+        pearson: Pearson's linear correlation.
+    """
+
     measure = "spearman"
 
-    spearman: float  # over the pairs that were used; NaN if they are too few or all alike
+    spearman: float
     pearson: float
 
 
@@ -32,10 +41,23 @@ def similarity(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> SimilarityResult:
-    """Score vectors on a file with two words and a rating on each line.
+    """Score word vectors by how well their cosines agree with people's ratings of word pairs.
 
-    With `subwords`, a word that was not in the corpus is scored by its n-grams, if it has any.
-    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout: word, word, rating.
+    Args:
+        wv: The word vectors to score.
+        path: A file with two words and a rating on each line.
+        subwords: Whether to give an unseen word a vector from its character n-grams, where the
+            vectors have those, as fastText's do.
+        encoding: The file's encoding.
+        delimiter: The character between cells. By default it is found from the file.
+        columns: The columns of the two words and the rating, by name or by number from 0. By
+            default they are found from the file.
+
+    Returns:
+        The correlations, over the pairs whose words both have vectors.
+
+    Raises:
+        FormatError: If the file holds something else, or its layout is not clear.
     """
     pairs = read_word_list(path, encoding, delimiter, columns)
     if not isinstance(pairs, ScoredPairs):

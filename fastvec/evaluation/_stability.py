@@ -33,20 +33,30 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class StabilityResult(Tabular):
-    """What `stability` found. Its frame has a row for each word, the commonest first.
+    """What `stability` found. Its `to_frame` has a row for each word, the commonest first.
+
+    Attributes:
+        overlap: The share of a word's neighbours that two runs have in common, on average.
+        interval: The 95% confidence interval of `overlap`. It is NaN if there are only two runs.
+        cosine: The cosine of a word with itself in another run, on average, after aligning them.
+        overlaps: Each word's own overlap.
+        cosines: Each word's own cosine.
+        sure_neighbours: For each word, the neighbours that it has in every run.
+        runs: The vectors of each run, aligned with each other.
 
     Example:
-        >>> result = fastvec.evaluation.stability("speeches.txt", bootstrap=True)
-        >>> result.overlap, result.overlaps["liberty"], result.sure_neighbours["liberty"]
+        >>> result = fastvec.evaluation.stability("corpus.txt", runs=3, bootstrap=True)
+        >>> len(result.runs), 0 <= result.overlaps["king"] <= 1
+        (3, True)
     """
 
-    overlap: float  # the share of a word's neighbours that two runs have in common, on average
-    interval: Interval  # 95%, over the runs; NaN if there are only two
-    cosine: float  # of a word with itself in another run, once they are aligned, on average
+    overlap: float
+    interval: Interval
+    cosine: float
     overlaps: dict[Token, float] = field(repr=False)
     cosines: dict[Token, float] = field(repr=False)
-    sure_neighbours: dict[Token, list[Token]] = field(repr=False)  # those of every run
-    runs: list[KeyedVectors] = field(repr=False)  # aligned
+    sure_neighbours: dict[Token, list[Token]] = field(repr=False)
+    runs: list[KeyedVectors] = field(repr=False)
 
     @cached_property
     def wv(self) -> KeyedVectors:
@@ -77,30 +87,30 @@ def stability(
     workers: int | None = None,
     **reading: Any,
 ) -> StabilityResult:
-    """Train several times, and measure how far the runs agree on each word.
+    """Train several times, and measure how far the runs agree on each word's neighbours.
 
     Args:
-        source: A `Corpus`, or anything that `Corpus` takes. Or a list of `KeyedVectors`, for runs
-            that are trained already.
-        by_file: Whether each file is one document. Otherwise each line is, as in any `Corpus`.
-        phrases: Join phrases first: True, or a `Phrases` whose settings are used.
-        model: Its settings are those of every run; by default, skip-gram.
-        runs: How many. Their seeds count up from `seed`.
-        bootstrap: Also draw each run's documents at random, with replacement. That shows what
-            depends on which documents happen to be in the corpus.
-        topn: How many neighbours are compared.
-        restrict_vocab: Score so many of the commonest words that all the runs have, and find their
-            neighbours among those. None takes all, in a time that grows with their square.
-        seed: Of the first run.
-        workers: Threads; by default, all the CPUs.
+        source: A `Corpus`, or anything that `Corpus` takes. To compare runs that you have trained
+            already, give a list of their `KeyedVectors`.
+        by_file: Whether each file is one document. Otherwise each line is one.
+        phrases: Whether to join phrases such as `new_york` first. A `Phrases` gives the settings.
+        model: A model whose settings every run uses. The default is skip-gram.
+        runs: How many times to train.
+        bootstrap: Whether each run also draws its documents at random, with replacement. That shows
+            what depends on which documents happen to be in the corpus.
+        topn: How many neighbours of each word are compared.
+        restrict_vocab: How many of the commonest words are scored and can be neighbours. `None`
+            takes all that the runs share, in a time that grows with the square of their number.
+        seed: The first run's seed. The others count up from it.
+        workers: The number of threads. By default, all the CPUs are used.
         **reading: Arguments of `Corpus`, such as `column`, `tokenizer` and `lowercase`.
 
     Returns:
-        The overlap of neighbours, for each word and overall; the aligned runs, and their average.
+        The agreement, overall and for each word, with the aligned runs and their average.
 
     Raises:
-        SettingError: There are fewer than two runs, or they share fewer than two words.
-        CorpusError: There is nothing to learn from, or only one document to draw.
+        SettingError: If there are fewer than two runs, or they share fewer than two words.
+        CorpusError: If there is nothing to learn from, or only one document to draw.
     """
     n_runs, topn = Whole(2, 1000)("runs", runs), Whole(1, 1000)("topn", topn)
     limit = None if restrict_vocab is None else Whole(2)("restrict_vocab", restrict_vocab)

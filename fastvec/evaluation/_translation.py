@@ -12,6 +12,14 @@ from fastvec.vectors.matching import fold
 
 @dataclass(frozen=True, kw_only=True)
 class TranslationResult(Result):
+    """How often an alignment finds a word's translation.
+
+    Attributes:
+        precision_at_1: The share of the words whose first answer is right. It is the main score.
+        precision_at_5: The share of the words that have a right answer among their first five.
+        interval_at_5: The 95% confidence interval of `precision_at_5`.
+    """
+
     measure = "precision_at_1"
 
     precision_at_1: float
@@ -28,11 +36,26 @@ def translation(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> TranslationResult:
-    """Score an alignment on a dictionary that it was not fitted to: pairs of words, or a file.
+    """Score an alignment on a dictionary that it was not fitted to.
 
-    An item is a source word, and any of its translations is right. It is unknown if it has no
-    vector, or none of them has.
-    `delimiter` and `columns` (names, or numbers from 0) settle a file's layout: word, translation.
+    Each source word is one item, and any of its translations is right. It counts as unknown if it
+    has no vector, or if none of its translations has one.
+
+    Args:
+        alignment: What `align` returned.
+        pairs: Pairs of a word and a translation, or a file with one pair on each line.
+        lookup: How translations are ranked, as in `Alignment.translate`.
+        encoding: The file's encoding.
+        delimiter: The character between cells. By default it is found from the file.
+        columns: The columns of the word and the translation, by name or by number from 0. By
+            default they are found from the file.
+
+    Returns:
+        How often the first answer is right, and how often one of the first five is.
+
+    Raises:
+        SettingError: If `alignment` is not an `Alignment`.
+        FormatError: If the file's layout is not clear.
     """
     if not isinstance(alignment, Alignment):
         raise SettingError("alignment must be what fastvec.align returns")

@@ -14,11 +14,19 @@ _INCHES_A_PERIOD, _INCHES_A_LINE, _INCHES_OF_CONTROLS = 1.35, 0.24, 3.8
 
 
 def plot_change(result: Any, word: Token, path: PathName | None = None, *, ax: Any = None) -> Any:
-    """A word's neighbours in each period, and its change beside that of the shuffled controls.
+    """Draw a word's neighbours in each period, and its change beside the shuffled controls.
 
     Args:
         result: What `evaluation.change` returned. Of a long series, twelve periods are shown.
-        word: One of its words; any other raises `UnknownKeyError`.
+        word: The word to draw.
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        ax: Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns:
+        The Matplotlib figure.
+
+    Raises:
+        UnknownKeyError: If the word was not compared.
     """
     if not hasattr(result, "changed"):
         raise SettingError(f"result must come from evaluation.change, not {type(result).__name__}")

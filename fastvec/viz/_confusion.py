@@ -24,10 +24,22 @@ def plot_confusion(
     *,
     ax: Any = None,
 ) -> Any:
-    """What each true label was taken for, from the result of `evaluation.labelling`.
+    """Draw a classifier's confusion matrix, which shows what each true label was taken for.
 
-    A cell has a count, and is shaded by its share of the row. Of over 60 labels, the default is to
-    show the 30 that are most often confused.
+    Each cell has a count, and is shaded by its share of the row.
+
+    Args:
+        result: What `evaluation.labelling` returned.
+        labels: Up to 100 labels to show. The default is all of them or, if there are over 60, the
+            30 that are most often confused.
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        ax: Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns:
+        The Matplotlib figure.
+
+    Raises:
+        SettingError: If there are too many labels, or one is not in the result.
     """
     if not hasattr(result, "confusions"):
         found = type(result).__name__

@@ -46,19 +46,23 @@ def explore(
     browser: bool = True,
     corpus: Any = None,
 ) -> None:
-    """Serve a page of words, documents and topics, to this computer only, until Ctrl-C.
+    """Serve a web page for browsing a model's words, documents and topics, until Ctrl-C.
+
+    Only this computer can reach the page.
 
     Args:
-        wv: Vectors, for their neighbours, analogies and a map; or a model, for its words, the
-            search of its documents and its topics, as far as it has them.
-        port: 0 takes any that is free. The address is logged.
-        browser: Whether to open the page.
-        corpus: The texts of the model's documents, in the order of training: a file with one on
-            each line, a list, a Series or a `Corpus`. Tagged documents need a dict of tag to text.
+        wv: Word vectors, a `VectorIndex` or a trained model. The page has a view for each thing
+            that it holds.
+        port: The port to listen on, or 0 for any free one. The address is logged.
+        browser: Whether to open the page in a browser.
+        corpus: The texts of the model's documents, in the order of training. Give a file with one
+            on each line, a list, a Series or a `Corpus`. Tagged documents need a dict of tags to
+            texts.
 
     Raises:
-        SettingError: There is nothing to show, or the corpus does not match the documents.
-        MissingExtraError: The `explore` extra is not installed.
+        SettingError: If there is nothing to show, or the corpus does not match the documents.
+        FileError: If the port is taken.
+        MissingExtraError: If the `explore` extra is not installed.
     """
     app, port = application(wv, corpus), Whole(0, 65535)("port", port)
     uvicorn, browser = require("uvicorn"), yes_or_no("browser", browser)

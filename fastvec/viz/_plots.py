@@ -29,7 +29,23 @@ def plot_pairs(
     *,
     ax: Any = None,
 ) -> Any:
-    """Arrows between pairs, such as country and capital; parallel, if one offset fits all."""
+    """Draw an arrow for each pair of words, such as a country and its capital.
+
+    The arrows are parallel if one offset fits all the pairs. The horizontal axis is their mean
+    offset, so they look more alike than they are in all dimensions.
+
+    Args:
+        wv: The word vectors.
+        pairs: Up to 300 pairs of words, as a list or a dict.
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        ax: Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns:
+        The Matplotlib figure.
+
+    Raises:
+        UnknownKeyError: If a word has no vector.
+    """
     wv = checked_vectors("wv", wv)
     firsts, seconds = zip(*few(checked_pairs(pairs), "pairs"), strict=True)
     starts, ends = along_offset(wv[firsts], wv[seconds])
@@ -51,9 +67,23 @@ def plot_lsi(
     documents: Iterable[int] | None = None,
     ax: Any = None,
 ) -> Any:
-    """Terms and documents on the first two topics, as rows of U sqrt(S) and V sqrt(S).
+    """Draw an LSI model's terms and documents on its first two topics.
 
-    By default the terms that lie farthest out are labelled, and the documents if they are few.
+    The points are the rows of U sqrt(S) and V sqrt(S), where U S V' is the model's decomposition.
+
+    Args:
+        model: The trained model.
+        words: The terms to show. The default is the 30 that lie farthest out.
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        documents: The numbers of the documents to name. By default all are named if there are at
+            most 30, and otherwise none is.
+        ax: Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns:
+        The Matplotlib figure.
+
+    Raises:
+        SettingError: If the model is not an `LSI` of two or more topics.
     """
     if not isinstance(model, LSI) or len(model.singular_values) < 2:
         raise SettingError("model must be an LSI model of two or more topics")
@@ -84,7 +114,24 @@ def plot_flow(
     norm: bool = True,
     ax: Any = None,
 ) -> Any:
-    """The moves behind a Word Mover's Distance: wider for more mass, and darker if shorter."""
+    """Draw how Word Mover's Distance moves the words of one text to the words of another.
+
+    A line is wider if it carries more of the text, and darker if its two words are closer.
+
+    Args:
+        wv: The word vectors.
+        document1: The text on the left, as a string or a list of tokens.
+        document2: The text on the right.
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        norm: Whether to scale the vectors to length one first.
+        ax: Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns:
+        The Matplotlib figure.
+
+    Raises:
+        SettingError: If a text has no word with a vector, or over 300 different ones.
+    """
     wv = checked_vectors("wv", wv)
     texts = wv.tokenize(document1), wv.tokenize(document2)
     left, right = (few(Counter(w for w in text if w in wv), "known words") for text in texts)
@@ -120,9 +167,20 @@ def _word_column(ax: Any, words: list[Token], x: float, **style: str) -> dict[To
 
 
 def plot_loss(model: Any, path: Output = None, *, ax: Any = None) -> Any:
-    """The loss of each epoch, and that on held-out text where there is some.
+    """Draw a model's loss in each epoch, and its loss on held-out text if it was given any.
 
-    For a classifier that is the share of the held-out texts labelled wrongly, on its own axis.
+    A classifier's held-out curve has its own axis, which shows the share of texts labelled wrongly.
+
+    Args:
+        model: A trained model.
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        ax: Matplotlib axes to draw on. By default a new figure is made.
+
+    Returns:
+        The Matplotlib figure.
+
+    Raises:
+        NotFittedError: If the model has not been trained in epochs.
     """
     if not (history := getattr(model, "history", None)):
         raise NotFittedError("only a model that has been trained in epochs has a loss curve")

@@ -26,20 +26,23 @@ def plot_topics(
     topn: int = 10,
     ax: Any = None,
 ) -> Any:
-    """A bar chart of each topic's top words, on its own scale. Negative weights point left.
+    """Draw a bar chart of each topic's top words.
+
+    Each chart has its own scale. Words of negative weight point left.
 
     Args:
         model: An `LDA` or `LSI` model.
-        topics: The numbers of up to 60 topics, from 0. By default all, with the largest first; or
-            of over 30 topics, the 20 largest.
-        topn: Words for each topic, up to 50.
-        ax: Axes of your own, one for each topic.
+        topics: The numbers of up to 60 topics, counted from 0. The default is all of them, the
+            largest first or, if there are over 30, the 20 largest.
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        topn: How many words to show for each topic, up to 50.
+        ax: Matplotlib axes to draw on, one for each topic. By default a new figure is made.
 
     Returns:
-        A Matplotlib figure.
+        The Matplotlib figure.
 
     Raises:
-        SettingError: The model has no such topics, or `ax` has another number of axes.
+        SettingError: If the model has no such topics, or `ax` has another number of axes.
     """
     if not hasattr(type(model), "topics"):
         raise SettingError(f"model must be an LDA or LSI model, not {type(model).__name__}")

@@ -36,26 +36,29 @@ def plot_words(
     seed: int = 1,
     ax: Any = None,
 ) -> Any:
-    """A map of words, or of the documents in a model's `dv`.
+    """Draw a map on which similar words lie near each other.
 
     Args:
-        words: Up to 100,000 keys, each drawn as a dot. By default the first hundred; or with
+        wv: The word vectors, or a model's `dv` for a map of its documents.
+        words: Up to 100,000 keys, each drawn as a dot. The default is the first hundred or, with
             `groups`, the first 10,000 that have a group.
-        groups: What to colour by: a dict of groups to lists of words; a dict or Series of words to
-            groups, such as `wv.cluster` gives; or a list with a group for each word.
-        labels: Up to 300 words to name, which are drawn even if they are not among `words`; or True
-            for all, or False for none. By default all are named if there are at most 300, and
+        path: A file to save the plot in, ending in `.png`, `.svg` or `.pdf`.
+        groups: What to colour by. Give a dict of groups to lists of words, a dict or Series of
+            words to groups (as `KeyedVectors.cluster` returns), or a list with each word's group.
+        labels: Up to 300 words to name, which are drawn even if they are not among `words`. `True`
+            names all, and `False` none. By default all are named if there are at most 300, and
             otherwise the first word in each part of the map.
-        method: "pca" for the first two principal components, "tsne" or "umap".
-        seed: For t-SNE and UMAP.
+        method: How the vectors are flattened to two dimensions: `"pca"`, `"tsne"` or `"umap"`.
+        seed: The seed of t-SNE and UMAP. One seed always gives one picture on the same machine.
+        ax: Matplotlib axes to draw on. By default a new figure is made.
 
     Returns:
-        A Matplotlib figure.
+        The Matplotlib figure.
 
     Raises:
-        KeyError: One of `words` or `labels` has no vector.
-        SettingError: There are too many dots or labels, or a word is in two groups.
-        MissingExtraError: t-SNE needs the `sklearn` extra, and UMAP the `umap` extra.
+        UnknownKeyError: If one of `words` or `labels` has no vector.
+        SettingError: If there are too many dots or labels, or a word is in two groups.
+        MissingExtraError: If t-SNE lacks the `sklearn` extra, or UMAP the `umap` extra.
     """
     wv, method = checked_vectors("wv", wv), OneOf(METHODS)("method", method)
     seed = Whole(0, 2**32 - 1)("seed", seed)
