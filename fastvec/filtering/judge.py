@@ -11,6 +11,7 @@ from fastvec._base.types import Array, Longs, Mask
 from fastvec.errors import SettingError
 from fastvec.filtering.recipe import Recipe, Threshold
 from fastvec.filtering.scorers import Scorer, load_model, scorer_for
+from fastvec.models.classifier.spelling import LABEL_PREFIX
 from fastvec.vectors.keys import KeyIndex
 
 
@@ -87,7 +88,7 @@ def _fields_named(score: str, scorers: list[Scorer]) -> tuple[int, list[str]]:
 
 
 def _field_named(name: str, offers: list[dict[str, str]]) -> tuple[int, str]:
-    bare = name.removeprefix("__label__")
+    bare = name.removeprefix(LABEL_PREFIX)
     found = [(place, each[bare]) for place, each in enumerate(offers) if bare in each]
     found = [each for each in found if each[1] == name] or found  # a field wins over a label
     if not found:

@@ -62,7 +62,7 @@ class LabelScorer:
             numbers[0, rows] = probabilities.max(axis=1)
             numbers[1:, rows] = probabilities[:, places].T
         labels = np.where(numbers[0] > 0, self._labels[best], np.array(None))
-        numbers = numbers.clip(max=1).round(_DECIMALS)  # fastText's can be 1.00001
+        numbers = numbers.clip(max=1).round(_DECIMALS)  # float32 can come out just over one
         return dict(zip(self.fields, [labels, *numbers], strict=True))
 
 

@@ -50,7 +50,10 @@ def _topn(k: int) -> int:
 
 
 class _FastText:
-    """A classifier or a model of words. Its training arguments are attributes, such as `dim`."""
+    """A classifier or a model of words, as `load_model` and the training functions return it.
+
+    Its training arguments are attributes, such as `dim`.
+    """
 
     def __init__(self, model_path: PathName | None = None, args: Any = None) -> None:
         self._held: Parts | None = None
@@ -92,21 +95,25 @@ class _FastText:
 
     @property
     def f(self) -> Binding:
+        """A stand-in for fastText's C++ object, with the methods that programs commonly call."""
         return Binding(self, self._args, self._predict_without_end)
 
     def _predict_without_end(self, text: str, k: int, threshold: float, errors: str) -> Any:
         return self._classifier.without_end.guesses([text], _topn(k), threshold, errors)[0]
 
     def set_args(self, args: Any = None) -> None:
-        """Copy them to this model's attributes."""
+        """Copy training arguments to this model's attributes."""
         for name in _arguments.UNSUPERVISED.keys() - {"input", "model", "seed"} if args else ():
             setattr(self, name, getattr(args, name))
 
     def predict(
         self, text: Any, k: int = 1, threshold: float = 0.0, on_unicode_error: str = "strict"
     ) -> tuple[Any, Any]:
-        """A tuple of up to `k` labels (-1 for all) and an array of their probabilities. For a list
-        of texts, a list of lists and a list of arrays."""
+        """Return up to `k` labels for a text, and an array of their probabilities.
+
+        With `k=-1` it returns all labels. For a list of texts, it returns a list of lists of labels
+        and a list of arrays. A text must not have a line feed.
+        """
         if type(k) is not int or not 0 < k <= ALL_LABELS:
             k = _topn(k)
         if type(text) is str and "\n" not in text and (best_of_one := self._best_of_one):
@@ -123,19 +130,24 @@ class _FastText:
         return tuple(label for label, _ in guesses), np.array([each for _, each in guesses], float)
 
     def test(self, path: PathName, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
-        """The number of examples, precision and recall. Labels that the model lacks are ignored."""
+        """Return the number of examples in a labelled file, and the precision and recall at `k`.
+
+        Labels that the model lacks are ignored.
+        """
         scores = (meter := self._meter(path, k, threshold)).scores()
         return meter.n_examples, scores.precision, scores.recall
 
     def test_label(
         self, path: PathName, k: int = 1, threshold: float = 0.0
     ) -> dict[str, dict[str, float]]:
+        """Return each label's precision, recall and F1 score on a labelled file."""
         return {
             label: {"precision": scores.precision, "recall": scores.recall, "f1score": scores.f1}
             for label, scores in self._meter(path, k, threshold).by_label.items()
         }
 
     def get_meter(self, path: PathName, k: int = -1) -> Meter:
+        """Score a labelled file, and return an object that gives precision-recall curves."""
         return self._meter(path, k, 0)
 
     def _meter(self, path: PathName, k: int, threshold: float) -> Meter:
@@ -155,7 +167,7 @@ class _FastText:
         dsub: int = 2,
         qnorm: bool = False,
     ) -> None:
-        """In place. `retrain` trains on `input` again, if there is a `cutoff`."""
+        """Make the classifier smaller, in place. `retrain` needs `input` and a `cutoff`."""
         model, args = copy.copy(self._classifier.model), self._args
         if retrain and not input:
             raise SettingError("retrain needs input, the file to train on")
@@ -168,32 +180,40 @@ class _FastText:
         self._hold(Supervised(small), args)
 
     def is_quantized(self) -> bool:
+        """Return whether the model has been quantised."""
         return self._parts.is_quantized
 
     def save_model(self, path: PathName) -> None:
-        """In fastText's format, whatever the name."""
+        """Write the model in fastText's format, whatever the file's suffix."""
         with fasttext_errors(), reaching_handles(path_name(path)) as name:
             self._parts.save(name)
 
     def get_dimension(self) -> int:
+        """Return how many numbers a vector has."""
         return self._parts.arguments.dim
 
     def get_word_vector(self, word: str) -> Floats:
+        """Return a word's vector. That of an unknown word comes from its n-grams, or is zero."""
         return np.asarray(self._parts.vectors_of([text_bytes(word)])[0])
 
     def get_sentence_vector(self, text: str) -> Floats:
-        """What a classifier labels the text by; or else the mean of its words' unit vectors."""
+        """Return a text's vector.
+
+        For a classifier it is the vector from which labels are predicted. For a model of words it
+        is the mean of the words' vectors, each scaled to length one.
+        """
         return self._parts.sentence_vector(check_line(text))
 
     def get_nearest_neighbors(
         self, word: str, k: int = 10, on_unicode_error: str = "strict"
     ) -> list[tuple[float, str]]:
+        """Return the `k` most similar words, as pairs of a cosine and a word."""
         return self._nearest({word: 1}, k, on_unicode_error)
 
     def get_analogies(
         self, wordA: str, wordB: str, wordC: str, k: int = 10, on_unicode_error: str = "strict"
     ) -> list[tuple[float, str]]:
-        """The words nearest to A - B + C."""
+        """Return the `k` words nearest to A - B + C, as pairs of a cosine and a word."""
         weights = Counter([wordA, wordC])
         weights.subtract([wordB])
         return self._nearest(weights, k, on_unicode_error)
@@ -205,31 +225,37 @@ class _FastText:
         return [(score, text_bytes(str(word)).decode(errors=errors)) for word, score in found]
 
     def get_word_id(self, word: str) -> int:
-        """-1 for one that is unknown. The labels are numbered after the words."""
+        """Return a word's number, or -1 if it is unknown. Labels are numbered after the words."""
         words, labels, spelt = self._parts.word_ids, self._parts.label_ids, text_bytes(word)
         return len(words) + labels[spelt] if spelt in labels else words.get(spelt, -1)
 
     def get_label_id(self, label: str) -> int:
+        """Return a label's number among the labels, or -1 if it is unknown."""
         return self._parts.label_ids.get(text_bytes(label), -1)
 
     def get_subword_id(self, subword: str) -> int:
+        """Return the row of the input matrix that a character n-gram is hashed to."""
         return _words.subword_row(self._parts, subword)
 
     def get_subwords(self, word: str, on_unicode_error: str = "strict") -> tuple[list[str], Any]:
+        """Return a word and its character n-grams, and their rows in the input matrix."""
         subwords, rows = _words.subwords_of(self._parts, word)
         return shown(subwords, on_unicode_error), np.array(rows, np.int64)
 
     def get_input_vector(self, ind: int) -> Floats:
+        """Return one row of the input matrix."""
         return np.array(self._parts.input_row(Whole(0)("ind", ind)))
 
     def get_input_matrix(self) -> Floats:
+        """Return a copy of the words' and n-grams' vectors. A quantised model has none."""
         return self._unquantized.inputs()
 
     def get_output_matrix(self) -> Floats:
+        """Return a copy of the output layer's weights. A quantised model has none."""
         return self._unquantized.outputs()
 
     def set_matrices(self, input_matrix: Any, output_matrix: Any) -> None:
-        """They may have another width, but must have as many rows."""
+        """Replace both matrices. They may have a new width, but must keep their numbers of rows."""
         inputs, outputs = (
             np.array(each, np.float32, order="C") for each in (input_matrix, output_matrix)
         )
@@ -242,16 +268,17 @@ class _FastText:
         return self._parts
 
     def get_words(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
+        """Return the known words, and with `include_freq` also an array of their counts."""
         return _listed(*self._parts.words(), include_freq, on_unicode_error)
 
     def get_labels(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
-        """A model of words predicts words, so those are its labels."""
+        """Return the labels, as `get_words` does the words. A model of words returns its words."""
         parts = self._parts
         listing = parts.labels() if isinstance(parts, Supervised) else parts.words()
         return _listed(*listing, include_freq, on_unicode_error)
 
     def get_line(self, text: Any, on_unicode_error: str = "strict") -> tuple[list[Any], list[Any]]:
-        """A text's words and its known labels; or a list of each, for a list of texts."""
+        """Split a text into its words and its known labels. A list of texts gives lists of each."""
         if isinstance(text, list):
             pairs = [self.get_line(each, on_unicode_error) for each in text]
             return [words for words, _ in pairs], [labels for _, labels in pairs]
@@ -263,10 +290,12 @@ class _FastText:
 
     @cached_property
     def words(self) -> list[str]:
+        """The known words."""
         return list(self.get_words())
 
     @cached_property
     def labels(self) -> list[str]:
+        """The labels, with their prefix. For a model of words, these are its words."""
         return list(self.get_labels())
 
     def __getitem__(self, word: str) -> Floats:
@@ -282,23 +311,75 @@ def _listed(spellings: list[bytes], counts: Any, with_counts: bool, errors: str)
 
 
 def load_model(path: PathName) -> _FastText:
-    """Open fastText's .bin or .ftz, or a classifier's .fv."""
+    """Open a model that fastText or fastvec has saved.
+
+    Args:
+        path: A fastText .bin or .ftz file, or a classifier's .fv file. It may be compressed, and
+            may be a URL.
+
+    Returns:
+        A model with the methods of fastText's, such as `predict` and `get_word_vector`.
+
+    Raises:
+        ValueError: If the file is missing, damaged or of another kind.
+    """
     return _FastText(path)
 
 
 def tokenize(text: str) -> list[str]:
-    """Split at ASCII white space and NUL. A line feed becomes `EOS`."""
+    """Split a text into words as fastText does, at ASCII white space and NUL characters.
+
+    Args:
+        text: The text, which may have several lines.
+
+    Returns:
+        The words, with "</s>" for each line feed.
+    """
     spelt = text_bytes(text).replace(b"\n", b" %b " % END_OF_TEXT)
     return list(map(decoded, _words.split(spelt)))
 
 
 def train_supervised(*arguments: Any, **keywords: Any) -> _FastText:
-    """Train a classifier on the file `input`, with fastText's arguments and defaults."""
+    """Train a classifier, with fastText's arguments and defaults.
+
+    Args:
+        *arguments: fastText's arguments by position. The first is `input`, a file of lines such as
+            "__label__spam buy now".
+        **keywords: fastText's arguments by name, such as `lr`, `epoch` and `wordNgrams`.
+
+    Returns:
+        A model with the methods of fastText's, such as `predict`, `test` and `save_model`.
+
+    Raises:
+        ValueError: If the file cannot be read or has fewer than two different labels.
+        TypeError: If an argument is unknown or has the wrong type.
+        UnsupportedError: If `autotuneModelSize` is given.
+
+    Example:
+        >>> from fastvec.integrations import fasttext
+        >>> model = fasttext.train_supervised("tagged.txt", epoch=25)
+        >>> labels, probabilities = model.predict("a late goal wins the cup", k=2)
+        >>> sorted(labels)
+        ['__label__a', '__label__b']
+    """
     return _train(_arguments.SUPERVISED, arguments, keywords)
 
 
 def train_unsupervised(*arguments: Any, **keywords: Any) -> _FastText:
-    """Train word vectors on the file `input`, with fastText's arguments and defaults."""
+    """Train word vectors, with fastText's arguments and defaults.
+
+    Args:
+        *arguments: fastText's arguments by position. The first is `input`, a file of text.
+        **keywords: fastText's arguments by name, such as `model`, `dim` and `epoch`.
+
+    Returns:
+        A model with the methods of fastText's, such as `get_word_vector` and `save_model`.
+
+    Raises:
+        ValueError: If the file cannot be read, or no word occurs `minCount` times.
+        TypeError: If an argument is unknown or has the wrong type.
+        UnsupportedError: If `loss` is "softmax" or "ova".
+    """
     return _train(_arguments.UNSUPERVISED, arguments, keywords)
 
 

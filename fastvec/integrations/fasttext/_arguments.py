@@ -24,6 +24,8 @@ class _Code(Enum):
 
 loss_name: Any = _Code("loss_name", ["hs", "ns", "softmax", "ova"])  # type: ignore[call-arg]
 model_name: Any = _Code("model_name", MODELS)  # type: ignore[call-arg]
+loss_name.__doc__ = "fastText's losses, which a model's `loss` attribute is one of."
+model_name.__doc__ = "fastText's kinds of model, which `model.f.getArgs().model` is one of."
 
 # Each is in the order of the arguments by position.
 UNSUPERVISED: dict[str, Any] = {

@@ -14,7 +14,10 @@ _SAMPLE_ROWS = 100_000
 
 
 def reduce_model(ft_model: _FastText, target_dim: int) -> _FastText:
-    """Project the model, in place, onto the main axes of its first input rows."""
+    """Shorten a model's vectors to `target_dim` numbers, in place, and return the model.
+
+    The vectors are projected onto the principal components of the first 100,000 input rows.
+    """
     target_dim = Whole(1, ft_model.get_dimension())("target_dim", target_dim)
     inputs = ft_model.get_input_matrix()
     _, axes = np.linalg.eigh(np.atleast_2d(np.cov(inputs[:_SAMPLE_ROWS], rowvar=False)))
@@ -24,6 +27,7 @@ def reduce_model(ft_model: _FastText, target_dim: int) -> _FastText:
 
 
 def download_model(lang_id: str, *_: Any, **__: Any) -> NoReturn:
+    """Raise an `UnsupportedError` that says which file to download by hand."""
     raise UnsupportedError(
         f"fastvec does not support download_model; fetch cc.{lang_id}.300.bin.gz from fastText's "
         "site, unpack it and give its name to load_model"

@@ -74,39 +74,59 @@ def _read_fasttext(
     foreign=(is_classifier, _read_fasttext),
 )
 class Classifier(Model[LearnedClassifier]):
-    """Labels a text by the mean of the vectors of its words and n-grams, as fastText does.
+    """Learns to label texts from examples, such as by topic, by language, or as spam.
 
-    The defaults are those of `fasttext supervised`. `fastvec.load` opens its .bin and .ftz files,
-    and `save` writes them.
+    This is fastText's classifier, with the defaults of `fasttext supervised`. It averages the
+    vectors of a text's words and n-grams, and scores each label from that average. `load` opens
+    fastText's .bin and .ftz classifiers as this class, and `save` can write them.
 
-    >>> model = Classifier(epochs=50).fit(["good fun", "dull plot"], ["pos", "neg"])
-    >>> model.predict("such fun")[0][0]
-    'pos'
+    The defaults suit large data sets. On a few thousand texts, try `epochs=25, alpha=0.5`.
+
+    Example:
+        >>> model = fastvec.Classifier(epochs=50).fit(["good fun", "dull plot"], ["pos", "neg"])
+        >>> model.predict("such fun")
+        [('pos', ...)]
+        >>> model.save("reviews.fv")
     """
 
     vector_size: int = common.VECTOR_SIZE(100)
-    epochs: int = common.EPOCHS(5)
-    alpha: float = setting(0.1, Positive(), "The first learning rate, which falls to zero.")
-    word_ngrams: int = setting(
-        1, Whole(1, LONGEST_NGRAM), "Words in the longest run; 2 for bigrams."
+    epochs: int = common.EPOCHS(5, help="Passes over the texts.")
+    alpha: float = setting(
+        0.1, Positive(), "The learning rate at the start. It falls to zero during training."
     )
-    min_n: int = setting(0, Whole(0, LONGEST_NGRAM), "Characters in the shortest n-gram.")
-    max_n: int = setting(0, Whole(0, LONGEST_NGRAM), "Characters in the longest; 0 for no n-grams.")
+    word_ngrams: int = setting(
+        1,
+        Whole(1, LONGEST_NGRAM),
+        "Also learn from runs of up to this many words. 2 helps where word order matters.",
+    )
+    min_n: int = setting(0, Whole(0, LONGEST_NGRAM), "The length of the shortest character n-gram.")
+    max_n: int = setting(
+        0,
+        Whole(0, LONGEST_NGRAM),
+        "Also learn from character n-grams, which are pieces of words, up to this length. "
+        "0 turns them off.",
+    )
     bucket: int = setting(
         2_000_000,
         Whole(0, 2**31 - 1),
-        "What n-grams and runs are hashed into. Unused ones cost nothing.",
+        "How many vectors the runs of words and the character n-grams share. "
+        "Only those that the texts use take memory.",
     )
     loss: str = setting(
         "softmax",
         OneOf(tuple(CLASSIFIER_LOSSES)),
-        "one-vs-all judges each label by itself; hierarchical is for very many labels.",
+        "Use softmax if a text has one label, one-vs-all if it can have several, and "
+        "hierarchical for thousands of labels.",
     )
-    negative: int = setting(5, Whole(1, 10_000), "Wrong labels in a step of the negative loss.")
+    negative: int = setting(
+        5, Whole(1, 10_000), "With the negative loss, how many wrong labels each step samples."
+    )
     min_count: int = common.MIN_COUNT(1)
     max_vocab: int | None = common.MAX_VOCAB(None)
     min_label_count: int = setting(1, Whole(0), "Leave out labels that fewer texts have.")
-    label_prefix: str = setting(LABEL_PREFIX, _prefix, "What marks a word of a line as a label.")
+    label_prefix: str = setting(
+        LABEL_PREFIX, _prefix, "A word of a text that starts with this is a label."
+    )
     seed: int = common.RANDOM_SEED(1)
 
     history = common.HISTORY
@@ -132,45 +152,66 @@ class Classifier(Model[LearnedClassifier]):
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> Self:
-        """Train from the start, on the texts in a new random order each epoch.
+        """Train from scratch on labelled texts.
+
+        The texts may be in any order, since each epoch shuffles them. The model remembers how they
+        were cut into words, and cuts later texts in the same way. Labels are never cleaned, cut,
+        stemmed or put in lower case.
 
         Args:
-            source: The texts, as `Corpus` takes them. Without `labels`, each has its own among its
-                words, as in "__label__spam buy now".
-            labels: For each text a label, or a list of labels; a label is a string or a whole
-                number. Or else the name of their column, where the source is a table.
-            validation: Held-out data like the source, or a pair (texts, labels). The epoch that
-                labels the fewest of them wrongly is kept; that share is its `validation_loss`.
-            vectors: Word vectors to start from, or their file. All their words become known.
-            callbacks: Functions that get the model and the `Epoch` after each; True stops the run.
-            label_separator: What lies between several labels in one cell.
-            column, delimiter, encoding, errors: As for `Corpus`.
-            tokenizer, token_pattern, clean, lowercase, stopwords, stem, max_df: Likewise.
-                Later texts are cut in the same way. Labels stay as they are written.
+            source: The texts: a file, a list, a data frame, or anything else that `Corpus` takes.
+            labels: For each text, a label or a list of labels. A label is a string or a whole
+                number. If `source` is a table, give the column of the labels instead. Leave this
+                out if the labels are in the texts, as in "__label__spam buy now".
+            validation: Held-out data in the same form as `source`, or a tuple (texts, labels).
+                The model keeps the weights of the epoch that labels the fewest of these wrongly.
+            vectors: `KeyedVectors`, or a file of them, for the words to start from. This helps
+                most with few texts. All their words become known, even those that the texts lack.
+            callbacks: Each gets the model and an `Epoch` after every epoch; True stops training.
+            label_separator: What separates the labels in a cell that has several, such as ",".
+            column: The column of the texts, if `source` is a table.
+            delimiter: What separates a table's cells. By default it is found from the file.
+            tokenizer: How texts are cut into words: "whitespace", "words", "text" or a callable.
+                `Corpus` describes this and the arguments below in full.
+            token_pattern: A regular expression that matches the words, in place of `tokenizer`.
+            clean: What to remove from each text first: "html", "urls", or a list of both.
+            lowercase: Whether words are put in lower case.
+            stopwords: Words to leave out, or the name of a language.
+            stem: The language by whose rules words are stemmed, such as "english".
+            max_df: Leave out words that are in more texts than this share or number.
+            encoding: The encoding of the files.
+            errors: What to do with bytes that are not in that encoding, as for `open`.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If there are fewer than two different labels, or no words to learn from,
+                or if `labels` does not have an item for each text.
+            SettingError: If `labels` names a column but `column` does not.
+            DivergenceError: If the learning rate is so high that training breaks down.
         """
-        trainer = ClassifierTrainer(
-            RunStart.of_vectors(self._checked(), vectors, False), validation
-        )
-        table = {"column": column, "delimiter": delimiter, "encoding": encoding, "errors": errors}
-        cutting: dict[str, Any] = {
-            "tokenizer": tokenizer,
-            "lowercase": lowercase,
-            "stopwords": stopwords,
-        }
-        cutting |= {"token_pattern": token_pattern, "clean": clean, "stem": stem, "max_df": max_df}
-        reading = source if isinstance(source, Reading) else Reading(source, table | cutting)
-        return self._train(
-            trainer, Labelled(reading, labels, label_separator), RunOptions(callbacks)
-        )
+        start = RunStart.of_vectors(self._checked(), vectors, freeze=False)
+        how: dict[str, Any] = {"column": column, "delimiter": delimiter}
+        how |= {"encoding": encoding, "errors": errors}
+        how |= {"tokenizer": tokenizer, "token_pattern": token_pattern, "lowercase": lowercase}
+        how |= {"clean": clean, "stopwords": stopwords, "stem": stem, "max_df": max_df}
+        reading = source if isinstance(source, Reading) else Reading(source, how)
+        data = Labelled(reading, labels, label_separator)
+        return self._train(ClassifierTrainer(start, validation), data, RunOptions(callbacks))
 
     @property
     def labels(self) -> list[Label]:
-        """The commonest first. They name the columns of `probabilities`."""
+        """The labels, the commonest first. They name the columns of `probabilities`."""
         return list(self._learned.labels)
 
     @property
     def word_vectors(self) -> KeyedVectors:
-        """Those of the known words, each with its n-grams. Editing them changes no prediction."""
+        """The vectors of the known words, as `KeyedVectors`.
+
+        A word's vector is averaged with those of its character n-grams. Editing these vectors
+        changes no prediction.
+        """
         return self._learned.word_vectors
 
     @overload
@@ -182,14 +223,24 @@ class Classifier(Model[LearnedClassifier]):
     ) -> Predictions: ...
 
     def predict(self, texts: Any, topn: int | None = 1, threshold: float = 0) -> Any:
-        """The likeliest labels of a text, as (label, probability); or such a list for each of many.
+        """Find the likeliest labels of a text, or of each of many texts.
 
-        The numbers are fastText's own, which are about 0.00001 too high.
+        The probabilities are those that fastText would give, so they are about 0.00001 too high.
+        `probabilities` gives the exact numbers.
 
         Args:
-            texts: A string is one text. Any other iterable is many, which all threads share.
-            topn: How many labels at most; None or -1 for all.
-            threshold: Leave out labels that are less likely.
+            texts: A string is one text. Any other iterable is many texts, which are shared among
+                the model's threads.
+            topn: The most labels to return for a text. None or -1 returns all.
+            threshold: Leave out labels whose probability is below this.
+
+        Returns:
+            For one text, pairs of a label and its probability, the likeliest first. For many
+            texts, a list of such pairs for each.
+
+        Raises:
+            CorpusError: If `texts` is a whole table, and not its column of texts.
+            NotFittedError: If `fit` has not been called.
         """
         learned = self._learned
         if type(topn) is not int or not 0 < topn <= ALL_LABELS:
@@ -206,23 +257,48 @@ class Classifier(Model[LearnedClassifier]):
         return Predictions(answers)
 
     def probabilities(self, texts: Iterable[Any] | str) -> Floats:
-        """A row for each text, or one row for a string, with a column for each of `labels`.
+        """Give the probability of every label.
 
-        A row adds up to one, unless the loss judges each label by itself.
+        Args:
+            texts: One text as a string, or an iterable of many.
+
+        Returns:
+            A matrix with a row for each text and a column for each of `labels`. For a string, just
+            its row. A row adds up to one, except with the one-vs-all and negative losses.
         """
         return self._rows(self._learned.predictor.probabilities, texts)
 
     def transform(self, texts: Iterable[Any] | str) -> Floats:
-        """Likewise, the vector that each text is labelled by."""
+        """Turn texts into the vectors from which their labels are predicted.
+
+        Args:
+            texts: One text as a string, or an iterable of many.
+
+        Returns:
+            A matrix with a row of `vector_size` numbers for each text. For a string, just its row.
+        """
         return self._rows(self._learned.predictor.hidden, texts)
 
     def explain(
         self, text: Text, label: Label | None = None, topn: int | None = 10
     ) -> WeightedWords:
-        """The words that decided, as (word, weight), by falling size of weight.
+        """Show which words of a text speak for a label, and which against it.
 
-        A weight is what the word adds to the log odds of the label, and is negative if the word
-        speaks against it. The label is by default the one that is predicted.
+        A word's weight is what it adds to the log odds of the label. This is exact for two labels
+        and for the one-vs-all loss, and otherwise a linear approximation. The weight of a run of
+        words is shared equally among them.
+
+        Args:
+            text: A string, or a list of tokens.
+            label: The label to explain. By default it is the one that `predict` gives.
+            topn: The most words to return. None or -1 returns all.
+
+        Returns:
+            Pairs of a word and its weight, the strongest first. A negative weight speaks against
+            the label. Words that have no effect are left out.
+
+        Raises:
+            SettingError: If the model has no such label.
         """
         from fastvec.models.classifier.explaining import word_weights
 
@@ -246,15 +322,25 @@ class Classifier(Model[LearnedClassifier]):
         outputs: bool = False,
         retrain: Any = None,
     ) -> Self:
-        """A far smaller classifier, which `save` can write as .ftz. This one stays as it is.
+        """Make a much smaller copy of the classifier, which may be a little less accurate.
+
+        Each vector is cut into parts of a few numbers, and each part is stored in one byte. At the
+        defaults that makes the vectors about eight times smaller. `cutoff` saves more.
 
         Args:
-            cutoff: Keep only so many words and n-grams: those with the longest vectors.
+            cutoff: Keep only this many words and n-grams. Those with the longest vectors are kept,
+                since they have the most effect.
             part_size: How many of a vector's numbers one byte stands for.
-            normalize: Spend one more byte on each vector's length, which is more exact.
-            outputs: Quantise the labels' vectors too.
-            retrain: Labelled lines or a pair (texts, labels), to train on again after the cutoff,
-                with this model's `epochs` and `alpha`.
+            normalize: Whether to spend another byte on each vector's length, which is more exact.
+            outputs: Whether the labels' vectors are quantised too.
+            retrain: Data to train on again after the cutoff, with this model's `epochs` and
+                `alpha`. Give a tuple (texts, labels), or a source of "__label__" lines.
+
+        Returns:
+            A new classifier, which `save` can write as .fv or as fastText's .ftz.
+
+        Raises:
+            SettingError: If this classifier is quantised already, or `retrain` has no `cutoff`.
         """
         learned, now = self._learned, self._checked()
         how = Quantizing(
@@ -264,10 +350,10 @@ class Classifier(Model[LearnedClassifier]):
         )
         if learned.is_quantized:
             raise SettingError(
-                "this classifier is quantised already; start from the one that was not"
+                "this classifier is quantised already; quantise the original instead"
             )
         if cutoff is None and retrain is not None:
-            raise SettingError("retrain mends what a cutoff has lost, so it needs cutoff")
+            raise SettingError("retrain needs cutoff, since it only makes up for dropped vectors")
         if cutoff is not None:
             learned = pruned(learned, Whole(1)("cutoff", cutoff))
         if retrain is not None:

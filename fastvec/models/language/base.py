@@ -44,10 +44,9 @@ def scorer_of(model: Model[Any]) -> Scorer:
 
 
 class LanguageModel(Model[State]):
-    """A text is one sentence, whose end is predicted too. Scores are logarithms to base ten.
+    """The methods that `NGramLM`, `NeuralLM` and `MixtureLM` share.
 
-    For a fragment, `bos=False` does not take it to start a sentence, and `eos=False` does not
-    predict an end.
+    A text is one sentence, whose end is predicted too. Scores are logarithms to base ten.
     """
 
     @property
@@ -63,7 +62,16 @@ class LanguageModel(Model[State]):
         return ids, scorer.log_probabilities(ids, n_threads, yes_or_no("bos", bos))
 
     def score(self, text: Text, *, bos: bool = True, eos: bool = True) -> float:
-        """log10 P(text). It is a string, or a list of tokens; `score_batch` takes many."""
+        """Give the log probability of one text. `score_batch` takes many.
+
+        Args:
+            text: A string, or a list of tokens.
+            bos: Whether the text starts a sentence. Give False for a fragment.
+            eos: Whether the end of the sentence is scored too. Give False for a fragment.
+
+        Returns:
+            The logarithm, to base ten, of the text's probability. Nearer to zero is likelier.
+        """
         plain: PlainScorer | None = getattr(self._inner, "plain", None)
         line = as_line(text) if type(text) is list else text
         if plain and (total := plain.score(line, bos, eos)) is not None:
@@ -73,7 +81,18 @@ class LanguageModel(Model[State]):
     def word_scores(
         self, text: Text, *, bos: bool = True, eos: bool = True
     ) -> list[tuple[Token, float]]:
-        """Each unit as the model knows it, and then "</s>", with its log10 probability."""
+        """Give the log probability of each word of a text, after the words before it.
+
+        Args:
+            text: A string, or a list of tokens.
+            bos: Whether the text starts a sentence. Give False for a fragment.
+            eos: Whether the end of the sentence is scored too. Give False for a fragment.
+
+        Returns:
+            Pairs of a word and its log10 probability, which add up to `score`. An unknown word
+            appears as "<unk>", and the end of the sentence as "</s>". A model of characters gives
+            a pair for each character.
+        """
         plain: PlainScorer | None = getattr(self._inner, "plain", None)
         index, line = self._lexicon.index, as_line(text) if type(text) is list else text
         if plain and (found := plain.word_scores(line, bos, eos, index.keys)):
@@ -93,7 +112,18 @@ class LanguageModel(Model[State]):
     def score_batch(
         self, texts: Texts, *, per_word: bool = False, bos: bool = True, eos: bool = True
     ) -> Doubles | list[Floats]:
-        """`score` for many texts, or a `Corpus`, on all threads. `per_word` gives an array each."""
+        """Give the log probabilities of many texts, on the model's threads.
+
+        Args:
+            texts: Strings or lists of tokens, or a `Corpus`.
+            per_word: Whether to return each word's score, in place of each text's total.
+            bos: Whether each text starts a sentence. Give False for a fragment.
+            eos: Whether the end of the sentence is scored too. Give False for a fragment.
+
+        Returns:
+            An array with the `score` of each text. With `per_word`, a list that has an array of
+            log10 probabilities for each text.
+        """
         scorer, n_threads = scorer_of(self), thread_count(self.workers)
         sentences = scorer.lexicon.read_texts(texts, n_threads, yes_or_no("eos", eos))
         scores = scorer.log_probabilities(sentences.text, n_threads, yes_or_no("bos", bos))
@@ -132,14 +162,25 @@ class LanguageModel(Model[State]):
         bos: bool = True,
         eos: bool = True,
     ) -> float | Doubles:
-        """Over all units and ends of sentences. Empty documents are passed over.
+        """Measure how surprising some text is to the model. Lower is less surprising.
+
+        A perplexity of 100 means that the model is, on average, as unsure of each word as if it
+        were choosing among 100. The end of each sentence counts as a word.
 
         Args:
-            source: A `Corpus`, or anything that `Corpus` takes.
+            source: A `Corpus`, or anything that `Corpus` takes. A string names a file, so put a
+                single text in a list.
             unknown: Whether unknown words are scored, as "<unk>". Otherwise they are only context.
-            per_document: Return an array, with NaN for an empty document.
-            bos: Whether a sentence's start is context for its first words.
-            eos: Whether a document's end is predicted, and counted.
+            per_document: Whether to return each document's own perplexity.
+            bos: Whether each document starts a sentence. Give False for fragments.
+            eos: Whether each document's end is scored and counted. Give False for fragments.
+
+        Returns:
+            The perplexity of all the documents together, without the empty ones. With
+            `per_document`, an array that has NaN for an empty document.
+
+        Raises:
+            CorpusError: If there are no words, unless `per_document` is given.
         """
         unknown, is_each = yes_or_no("unknown", unknown), yes_or_no("per_document", per_document)
         if type(source) is list and len(source) == 1 and unknown and not is_each:
@@ -152,9 +193,16 @@ class LanguageModel(Model[State]):
         return scored.perplexities(unknown) if is_each else scored.perplexity(unknown)
 
     def next_words(self, context: Text = "", topn: int = 10) -> LikelyWords:
-        """The likeliest units after the start of a sentence, with their probabilities.
+        """Find the words that are likeliest to come next.
 
-        Over all units, with "<unk>" and "</s>", these sum to one.
+        Args:
+            context: The sentence so far, as a string or a list of tokens.
+            topn: The most words to return.
+
+        Returns:
+            Pairs of a word and its probability, the likeliest first. They may include "<unk>" for
+            an unknown word and "</s>" for the end of the sentence. Over all words, the
+            probabilities add up to one.
         """
         topn = Whole(0)("topn", topn)
         probabilities = scorer_of(self).distribution(self._opening(context))
@@ -173,10 +221,16 @@ class LanguageModel(Model[State]):
         temperature: float = 1.0,
         seed: int | None = None,
     ) -> str:
-        """Draw the rest of a sentence, without unknown words.
+        """Finish a sentence by drawing one word after another. Unknown words are never drawn.
 
-        A `temperature` under one favours likely words, and zero always takes the likeliest. The
-        same `seed` gives the same text; without one, each call gives another.
+        Args:
+            context: The sentence so far, as a string or a list of tokens.
+            max_words: Stop after this many words, or characters for a model of characters.
+            temperature: A value below one favours likely words. Zero always takes the likeliest.
+            seed: The same seed gives the same text. Without one, each call draws afresh.
+
+        Returns:
+            The rest of the sentence, without `context`.
         """
         max_words = Whole(0)("max_words", max_words)
         temperature = Real(0)("temperature", temperature)

@@ -131,7 +131,28 @@ class Mixture(Learned):
 
 @declare(Mixture)
 class MixtureLM(LanguageModel[Mixture]):
-    """Trained language models, mixed with these weights: equal ones, unless `fit` tunes them."""
+    """A weighted average of trained language models, which often predicts better than any one.
+
+    A mixture can score texts at once. Call `fit` to tune its weights on held-out text. The models
+    must cut text into words in the same way, but their vocabularies may differ.
+
+    Args:
+        models: Two or more trained language models. Training one of them again later does not
+            change the mixture.
+        weights: A number for each model. They are scaled to add up to one, and are equal by
+            default.
+
+    Raises:
+        SettingError: If the models cut text differently, or `weights` does not have a number for
+            each model.
+
+    Example:
+        >>> models = [fastvec.NGramLM(order=n).fit("train.txt") for n in (1, 3)]
+        >>> mixture = fastvec.MixtureLM(models, weights=[1, 3])
+        >>> mixture.weights
+        [0.25, 0.75]
+        >>> perplexity = mixture.fit("valid.txt").perplexity("test.txt")
+    """
 
     def __init__(
         self,
@@ -149,14 +170,29 @@ class MixtureLM(LanguageModel[Mixture]):
 
     @property
     def models(self) -> list[Member]:
+        """The language models that are mixed."""
         return list(self._learned.models)
 
     @property
     def weights(self) -> list[float]:
+        """The share that each of `models` has in the mixture. The shares add up to one."""
         return list(self._learned.weights)
 
     def fit(self, source: Source) -> Self:
-        """Choose the weights that make held-out text likeliest, by expectation maximisation."""
+        """Choose the weights that make some held-out text likeliest. The models do not change.
+
+        The weights are found by expectation maximisation.
+
+        Args:
+            source: Text that none of the models was trained on, as a `Corpus` or anything that
+                `Corpus` takes.
+
+        Returns:
+            The mixture itself.
+
+        Raises:
+            CorpusError: If the text has no words.
+        """
         text = self._lexicon.read(source, n_threads := thread_count(self.workers)).text
         table = self._learned.probabilities(text, n_threads)[:, text != START]
         table = table[:, table.any(axis=0)]

@@ -69,22 +69,51 @@ def _blas_threads(n_threads: int) -> Any:
 
 @declare(LearnedNetwork, Command("nnlm", "A feed-forward neural language model."))
 class NeuralLM(LanguageModel[LearnedNetwork]):
-    """Predicts each word from the vectors of the few before it. Rarer words become "<unk>"."""
+    """A language model that predicts each word from the vectors of the few words before it.
+
+    This is the feed-forward network of Bengio et al. (2003). It takes far longer to train than
+    `NGramLM`, but can reach a lower perplexity, especially when `MixtureLM` joins the two. Its
+    time grows with `max_vocab`. Words that the model lacks count as "<unk>".
+
+    Example:
+        >>> model = fastvec.NeuralLM(vector_size=20, epochs=1).fit("train.txt")
+        >>> perplexity = model.perplexity("test.txt")
+        >>> model.wv["king"].shape
+        (20,)
+    """
 
     min_count: int = common.MIN_COUNT(5)
     max_vocab: int | None = common.MAX_VOCAB(10_000)
     seed: int = common.RANDOM_SEED(1)
-    epochs: int = common.EPOCHS(6, help="Passes over the corpus, at most.")
-    order: int = setting(5, Whole(2, 100), "The predicted word and those before it.")
+    epochs: int = common.EPOCHS(6, help="The most passes over the corpus.")
+    order: int = setting(
+        5,
+        Whole(2, 100),
+        "How many words the model sees at once, counting the one that it predicts.",
+    )
     vector_size: int = common.VECTOR_SIZE(100, help="Numbers in a word's vector.")
     hidden_size: int = common.VECTOR_SIZE(128, help="Units in the hidden layer.")
-    direct: bool = setting(False, yes_or_no, "Also connect the vectors straight to the output.")
-    alpha: float = setting(0.004, Positive(), "Adam's first learning rate, which falls to zero.")
-    batch_size: int = setting(512, Whole(1, 2**16), "Predictions in a step.")
-    dropout: float = setting(0.1, Real(0, 0.9), "The share of inputs and hidden units left out.")
-    weight_decay: float = setting(0.1, Real(0), "Weights shrink by this times the rate, each step.")
+    direct: bool = setting(
+        False, yes_or_no, "Also connect the word vectors straight to the output layer."
+    )
+    alpha: float = setting(
+        0.004, Positive(), "Adam's learning rate at the start. It falls to zero during training."
+    )
+    batch_size: int = setting(
+        512, Whole(1, 2**16), "How many words are predicted in each training step."
+    )
+    dropout: float = setting(
+        0.1,
+        Real(0, 0.9),
+        "The share of inputs and hidden units that each step leaves out, against overfitting.",
+    )
+    weight_decay: float = setting(
+        0.1, Real(0), "How strongly each step shrinks the weights, against overfitting."
+    )
     holdout: float = setting(
-        0.05, Real(0, 0.5), "Without validation text, the share of sentences kept to stop by."
+        0.05,
+        Real(0, 0.5),
+        "Without validation text, the share of sentences held out to decide when to stop.",
     )
 
     wv, history = common.WV, common.HISTORY
@@ -92,8 +121,24 @@ class NeuralLM(LanguageModel[LearnedNetwork]):
     def fit(
         self, source: Source, *, validation: Source | None = None, callbacks: Callbacks = None
     ) -> Self:
-        """Train as `Word2Vec.fit` does, until the loss on held-out text rises, and keep the weights
-        of the best epoch. That text is `validation`, or else some of the source's sentences."""
+        """Train from scratch, until the loss on held-out text rises or the epochs run out.
+
+        The model keeps the weights of the epoch that did best on the held-out text.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes. Each document that is not empty is
+                one sentence.
+            validation: The held-out text. By default it is the share `holdout` of the sentences of
+                `source`, up to about 100,000 words.
+            callbacks: Each gets the model and an `Epoch` after every epoch; True stops training.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no word occurs `min_count` times, or `validation` has no words.
+            DivergenceError: If the learning rate is so high that training breaks down.
+        """
         trainer = NetworkTrainer(RunStart(self._checked()), validation)
         with _blas_threads(trainer.n_threads):
             return self._train(trainer, source, RunOptions(callbacks))

@@ -167,25 +167,56 @@ def _check(settings: Settings) -> None:
     foreign=(_is_foreign, _read_foreign),
 )
 class NGramLM(LanguageModel[LearnedNgrams]):
-    """Predicts each word, or character, from the few before it. Rarer words become "<unk>"."""
+    """A language model that predicts each word from counts of short runs of words, or n-grams.
+
+    Use it to score how natural a sentence is, or to filter text by perplexity. At its defaults it
+    is smoothed as KenLM's models are. `load` opens ARPA files and KenLM's binary files as this
+    class, and `save` can write ARPA. Words that the model lacks count as "<unk>".
+
+    Example:
+        >>> model = fastvec.NGramLM(order=2).fit(["the cat sat", "the cat ran", "a dog sat"])
+        >>> model.score("the cat sat") > model.score("sat cat the")
+        True
+        >>> model.next_words("the", topn=1)
+        [('cat', ...)]
+        >>> model.save("model.arpa")
+    """
 
     min_count: int = common.MIN_COUNT(1)
     max_vocab: int | None = common.MAX_VOCAB(None)
-    order: int = setting(3, Whole(1, MAX_ORDER), "Units in the longest n-gram.")
+    order: int = setting(
+        3,
+        Whole(1, MAX_ORDER),
+        "The length of the longest n-gram. At 3, a word is predicted from the two before it.",
+    )
     smoothing: str = setting(
         "kneser-ney",
         OneOf(SMOOTHINGS),
-        "Interpolated modified Kneser-Ney, Katz back-off, add-k, or none.",
+        "How n-grams that were never seen get a probability. kneser-ney is usually the best, "
+        "and mle gives them none.",
     )
-    k: float = setting(1.0, Real(1e-9, 1e9), "What add-k adds to every count.")
+    k: float = setting(1.0, Real(1e-9, 1e9), "What add-k smoothing adds to every count.")
     prune: int | str | tuple[int, ...] | list[int] = setting(
-        0, _thresholds, "Drop n-grams seen at most this often; or a count for each order: 0,0,1."
+        0,
+        _thresholds,
+        "Drop n-grams of two or more words that occur at most this often. A list, such as "
+        "0,0,1, gives a count for each length.",
     )
-    unit: str = setting("word", OneOf(UNITS), "What is predicted.")
+    unit: str = setting("word", OneOf(UNITS), "Whether the model predicts words or characters.")
 
     def fit(self, source: Source) -> Self:
-        """Train from scratch on a `Corpus`, or on anything that `Corpus` takes. Each document that
-        is not empty is a sentence."""
+        """Train from scratch, by counting the n-grams of some text.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes. Each document that is not empty is
+                one sentence.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no word occurs `min_count` times.
+        """
         settings, n_threads = self._checked(), thread_count(self.workers)
         lexicon = _lexicon_of(stream := stream_of(source, self.workers), settings)
         budget, n_units = stream.budget, len(lexicon.index)
@@ -200,5 +231,5 @@ class NGramLM(LanguageModel[LearnedNgrams]):
 
     @property
     def n_ngrams(self) -> list[int]:
-        """How many the model holds of each order."""
+        """How many n-grams the model holds of each length, starting with single words."""
         return self._learned.ngrams.sizes
