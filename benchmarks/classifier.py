@@ -5,11 +5,11 @@ Those builds have one name, so each needs an environment of its own. Every run i
 
 import json
 import lzma
+import math
 import re
+import statistics
 import subprocess
 import sys
-from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +20,8 @@ from benchmarks.tables import Row, print_medians
 
 Tools = dict[str, tuple[str, str]]  # each one's Python, and the module that it imports
 
+_OURS = {"fastvec": (sys.executable, "fastvec")}
+_ADAPTER = {"adapter": (sys.executable, "fastvec.integrations.fasttext")}
 _SETS = {
     "TREC": "classification/trec-{}.tsv.xz",
     "cooking": "classification/cooking-{}.tsv.xz",
@@ -27,24 +29,28 @@ _SETS = {
     "R8": "documents/r8-{}.tsv.xz",
     "UDHR": "classification/udhr-{}.tsv.xz",
 }
-_TRAINING: list[tuple[str, dict[str, Any]]] = [
-    ("cooking", {"lr": 1.0, "epoch": 25, "wordNgrams": 2}),
-    ("UDHR", {"lr": 1.0, "epoch": 25, "minn": 2, "maxn": 4, "dim": 64}),
-    *((name, {}) for name in ("TREC", "cooking", "SST-2", "R8")),
-]
+_TUNED = {"lr": 1.0, "epoch": 25}
+_TRAINING: dict[str, tuple[str, dict[str, Any]]] = {
+    "cooking: rate 1, 25 epochs, word pairs": ("cooking", _TUNED | {"wordNgrams": 2}),
+    "UDHR: rate 1, 25 epochs, n-grams of 2 to 4 characters, 64 dimensions": (
+        "UDHR",
+        _TUNED | {"minn": 2, "maxn": 4, "dim": 64},
+    ),
+    **{name: (name, {}) for name in ("TREC", "cooking", "SST-2", "R8")},
+}
 _TEXTS = {
     "SciFact": ["retrieval/scifact-docs.tsv.xz"],
     "UDHR": [_SETS["UDHR"].format(part) for part in ("train", "test")],
     "cooking": [_SETS["cooking"].format(part) for part in ("train", "test")],
 }
 # The texts, whether they go in one call, and how many labels are asked for.
-_PREDICTING = [
-    ("SciFact", True, 1),
-    ("UDHR", True, 1),
-    ("SciFact", False, 1),
-    ("SciFact", False, -1),
-    ("cooking", False, 1),
-]
+_PREDICTING = {
+    "SciFact's abstracts, in one batch": ("SciFact", True, 1),
+    "UDHR's paragraphs, in one batch": ("UDHR", True, 1),
+    "SciFact's abstracts, one a call": ("SciFact", False, 1),
+    "SciFact's abstracts, one a call, all labels": ("SciFact", False, -1),
+    "cooking's titles, one a call": ("cooking", False, 1),
+}
 
 
 def _rows(path: Path) -> list[list[str]]:
@@ -70,27 +76,44 @@ def _run(tool: tuple[str, str], *arguments: Any) -> Any:
     return json.loads(subprocess.check_output(command))
 
 
-def _predicting(tools: Tools, data: Path, lid: str, rounds: int, folder: Path) -> Iterator[Row]:
-    for name, is_batch, k in _PREDICTING:
+def _medians(rounds: list[list[float]]) -> list[float]:
+    return [statistics.median(each) for each in zip(*rounds, strict=True)]
+
+
+def _print_predicting(peers: Tools, data: Path, lid: str, rounds: int, folder: Path) -> None:
+    tools, n_differing = _OURS | _ADAPTER | peers, 0
+    rows: list[Row] = []
+    for job, (name, is_batch, k) in _PREDICTING.items():
         texts = [row[-1] for file in _TEXTS[name] for row in _rows(data / file)]
         n_bytes = (path := folder / "texts.txt").write_bytes("\n".join([*texts, ""]).encode())
-        job = f"{name}, {'one batch' if is_batch else 'a text a call'}{', all labels' * (k < 0)}"
-        for _ in range(rounds):
-            runs = {t: _run(tools[t], "predict", lid, str(path), is_batch, k) for t in tools}
-            theirs = list(runs.values())[-1][1]
-            for tool, (seconds, best) in runs.items():
-                same = sum(a == b for a, b in zip(best, theirs, strict=True)) / len(texts)
-                yield (job, tool), (n_bytes / seconds / 1e6, 1e6 * seconds / len(texts), same)
+        runs = [
+            [_run(tool, "predict", lid, str(path), is_batch, k) for tool in tools.values()]
+            for _ in range(rounds)
+        ]
+        answers = zip(*(best for each in runs for _, best in each), strict=True)
+        n_differing += sum(len(set(labels)) > 1 for labels in answers)
+        speeds = _medians([[n_bytes / seconds / 1e6 for seconds, _ in each] for each in runs])
+        fastest_peer = max(speeds[2:], default=math.nan)
+        rows.append(((job,), [*speeds, *(ours / fastest_peer for ours in speeds[:2])]))
+    columns = dict.fromkeys([*tools, "fastvec's ratio", "adapter's ratio"], ".1f")
+    print_medians(["job, in MB a second"], columns, rows)
+    print(f"\nThe tools differ on the best label of {n_differing:,} texts.")
 
 
-def _training(tools: Tools, data: Path, threads: int, rounds: int, folder: Path) -> Iterator[Row]:
-    for (name, settings), seed, tool in product(_TRAINING, range(1, rounds + 1), tools):
-        files = (_labelled_file(data, name, part, folder) for part in ("train", "test"))
-        job = name + "".join(f", {key} {value}" for key, value in settings.items())
-        yield (
-            (job, tool),
-            _run(tools[tool], "train", *files, settings | {"thread": threads, "seed": seed}),
-        )
+def _print_training(peers: Tools, data: Path, threads: int, rounds: int, folder: Path) -> None:
+    tools = _OURS | peers
+    times: list[Row] = []
+    scores: list[Row] = []
+    for job, (name, settings) in _TRAINING.items():
+        files = [_labelled_file(data, name, part, folder) for part in ("train", "test")]
+        seeded = (settings | {"thread": threads, "seed": seed} for seed in range(1, rounds + 1))
+        runs = [[_run(tool, "train", *files, each) for tool in tools.values()] for each in seeded]
+        seconds = _medians([[seconds for seconds, _ in each] for each in runs])
+        times.append(((job,), [*seconds, min(seconds[1:], default=math.nan) / seconds[0]]))
+        scores += [((job,), [score for _, score in each]) for each in runs]
+    print_medians(["job, in seconds"], dict.fromkeys(tools, ".2f") | {"ratio": ".1f"}, times)
+    print()
+    print_medians(["job, by precision at 1"], dict.fromkeys(tools, ".3f"), scores)
 
 
 @click.command(context_settings={"show_default": True})
@@ -103,18 +126,12 @@ def _training(tools: Tools, data: Path, threads: int, rounds: int, folder: Path)
 @click.option("--rounds", default=3)
 def main(data: Path, peers: list[str], lid: str | None, threads: int, rounds: int) -> None:
     """Time each tool in turn on the public sets in the folder DATA."""
-    tools = {"fastvec": (sys.executable, "fastvec")}
-    if lid:
-        tools["adapter"] = sys.executable, "fastvec.integrations.fasttext"
-    tools |= {name: (python, "fasttext") for name, _, python in (p.partition("=") for p in peers)}
+    theirs = {name: (python, "fasttext") for name, _, python in (p.partition("=") for p in peers)}
     with TemporaryDirectory() as folder:
         if lid:
-            columns = {"MB/s": ".1f", "µs a text": ".1f", "same best label": ".2%"}
-            rows = _predicting(tools, data, lid, rounds, Path(folder))
+            _print_predicting(theirs, data, lid, rounds, Path(folder))
         else:
-            columns = {"seconds": ".2f", "precision at 1": ".3f"}
-            rows = _training(tools, data, threads, rounds, Path(folder))
-        print_medians(["job", "tool"], columns, rows)
+            _print_training(theirs, data, threads, rounds, Path(folder))
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ def write_stand_ins(folder):
         write(log, name)
     write("\n".join(WORDS.split()), "in-stock.txt")
     write("\n".join(map("__label__{} {}".format, labels, texts)), "tagged.txt")
+    write("\n".join(map("__label__{} {}".format, ["review", "other"] * 100, texts)), "genres.txt")
+    write("\n".join(["answer,text", *map("{},{}".format, labels, texts)]), "questions.csv")
     for name in ("r8-train.tsv", "r8-test.tsv"):
         write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)
     for name in ("en-de.train.txt", "en-de.test.txt"):
@@ -55,7 +57,9 @@ def write_stand_ins(folder):
     write(json.dumps({"text": texts[0]}), "crawl/1.jsonl")
     with warnings.catch_warnings(action="ignore"):  # that random words are too regular
         fastvec.NGramLM().fit(texts).save(folder / "wiki.fv")
-    fastvec.Classifier(vector_size=4).fit(texts, ["en", "de"] * 100).save(folder / "lid.176.bin")
+    languages = fastvec.Classifier(vector_size=4, epochs=25, workers=1)
+    languages.fit(texts, ["en", "en", "en", "de"] * 50).save(folder / "lid.176.bin")
+    languages.save(folder / "lid.176.ftz")
 
 
 @contextmanager
