@@ -101,7 +101,7 @@ def _print_predicting(peers: Tools, data: Path, lid: str, rounds: int, folder: P
 
 
 def _print_training(peers: Tools, data: Path, threads: int, rounds: int, folder: Path) -> None:
-    tools = _OURS | peers
+    tools, lowest_ratios = _OURS | peers, []
     times: list[Row] = []
     scores: list[Row] = []
     for job, (name, settings) in _TRAINING.items():
@@ -110,9 +110,11 @@ def _print_training(peers: Tools, data: Path, threads: int, rounds: int, folder:
         runs = [[_run(tool, "train", *files, each) for tool in tools.values()] for each in seeded]
         seconds = _medians([[seconds for seconds, _ in each] for each in runs])
         times.append(((job,), [*seconds, min(seconds[1:], default=math.nan) / seconds[0]]))
+        best_run = min((seconds for each in runs for seconds, _ in each[1:]), default=math.nan)
+        lowest_ratios.append(f"{best_run / seconds[0]:.1f}")
         scores += [((job,), [score for _, score in each]) for each in runs]
     print_medians(["job, in seconds"], dict.fromkeys(tools, ".2f") | {"ratio": ".1f"}, times)
-    print()
+    print(f"\nAgainst the peers' best single runs, the ratios are {', '.join(lowest_ratios)}.\n")
     print_medians(["job, by precision at 1"], dict.fromkeys(tools, ".3f"), scores)
 
 
