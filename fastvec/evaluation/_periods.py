@@ -99,7 +99,8 @@ def read_labelled(
     _check_number(len(ranked), advice if ranked else "no document has one")
     places = {label: place for place, label in enumerate(ranked)}
     owners = np.array([-1 if each is None else places[each] for each in labels])[table.codes[:, 0]]
-    if (missing := np.flatnonzero(owners < 0)).size:
+    has_words = np.diff(stream.offsets) > 0  # a spreadsheet's empty rows are no loss
+    if (missing := np.flatnonzero((owners < 0) & has_words)).size:
         first = table.where(missing[0]).rstrip(",")
         warn(f"left out {len(missing):,} document(s) with no period, the first at {first}")
     return Periods([name for _, name in ranked], stream, owners)
@@ -171,7 +172,10 @@ def _in_years(table: CodedTable, span: int | None, starts: list[int]) -> list[La
             continue
         if (time := _time_of(cell)) is None or not abs(time) <= _LAST_YEAR:
             where = table.where(int(np.argmax(table.codes[:, 0] == code)))
-            raise CorpusError(f"{where} has {cell!r:.50}, which is no year, nor a date with one")
+            raise CorpusError(
+                f"{where} has {cell!r:.50}, which is no year, nor a date with one; "
+                "write years as 1950, or dates as 1950-03-01"
+            )
         years[code] = math.floor(time)
 
     def period_of(year: int) -> int:

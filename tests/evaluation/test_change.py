@@ -244,6 +244,15 @@ def test_every_way_to_give_periods_agrees(quick, write):
         assert change(lines, periods=[1, 2, np.nan] * 200, **quick).periods == [1, 2]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_spreadsheets_empty_rows_are_passed_over_in_silence(quick, tmp_path):
+    rows = ["year,text", *(f"{1900 + at % 2},{line}" for at, line in enumerate(texts(1, 300)))]
+    (clean := tmp_path / "clean.csv").write_text("\n".join(rows))
+    (saved := tmp_path / "saved.csv").write_text("\n".join([*rows[:9], ",", " ", *rows[9:], ","]))
+    expected, found = (change(x, column="text", periods="year", **quick) for x in (clean, saved))
+    assert found.to_frame().equals(expected.to_frame())
+
+
 def test_too_few_documents_are_explained(quick):
     with pytest.warns(FastvecWarning, match="one document, so passages"):
         result = change(
