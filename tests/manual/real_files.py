@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import lzma
+
+import pandas as pd
 import random
 import re
 from importlib.resources import files
@@ -33,6 +35,14 @@ def word_vectors(data):
         "downloads/google.txt": (data / "analogy/google.txt").read_bytes(),
         "downloads/wordsim353.txt": (data / "similarity/EN-WS-353-ALL.txt").read_bytes(),
     }
+
+
+@guide
+def change(data):
+    lines = unpacked(data / "documents/bbcsport.tsv.xz").decode().splitlines()
+    articles = pd.DataFrame([line.split("\t") for line in lines], columns=["sport", "id", "text"])
+    reports = articles[articles["sport"].isin(["cricket", "football"])].drop_duplicates("text")
+    return {"reports.csv": reports[["sport", "text"]].to_csv(index=False).encode()}
 
 
 @guide

@@ -30,6 +30,8 @@ def write_stand_ins(folder):
     write(gzip.compress(text.encode()), "news/1.txt.gz")
     write(gzip.compress(text.encode()), "parts/01.txt.gz")
     write(text.replace("tiger", "mourinho"), "sport.txt")
+    reports = map("{},{} leg".format, ["cricket", "football"] * 100, texts)
+    write("\n".join(["sport,text", *reports]).replace("tiger", "injury"), "reports.csv")
     reviews = (f"r{n},{n % 5},{each} film{n % 20}" for n, each in enumerate(texts))
     write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
     rows = (f"{1900 + at // 2},{line}" for at, line in enumerate(texts))
