@@ -28,23 +28,49 @@ _MOST_DRAWS = 1000  # for each pair that is wanted
 
 @dataclass(frozen=True, kw_only=True)
 class LinkResult(Result):
+    """How well vectors tell held-out edges from pairs of nodes that have no edge.
+
+    Attributes:
+        auc: The chance that a held-out edge scores above such a pair. Guessing gives 0.5.
+        baselines: The results of simpler scores on the same pairs, by name: "product of vectors",
+            "cosine", "common neighbours" and "product of degrees".
+    """
+
     measure = "auc"
 
-    auc: float  # the chance that a held-out edge scores above a pair that has no edge
+    auc: float
     baselines: dict[str, "LinkResult"] = field(default_factory=dict, repr=False)
 
 
 def link_prediction(
     wv: KeyedVectors, train: GraphSource, test: GraphSource, *, seed: int = 1
 ) -> LinkResult:
-    """Rank the edges of `test` among as many random pairs that have an edge in neither graph.
+    """Score node vectors by how well they predict edges that they were not trained on.
 
-    A pair's score is from a logistic regression on the product and the sum of its two vectors,
-    element by element, which is fitted to `train`. Directions, weights and loops play no part.
+    The edges of `test` are ranked among as many random pairs that have an edge in neither graph.
+    A pair's score comes from a logistic regression on its two vectors, which is fitted to `train`.
+    Directions, weights and loops are ignored. This needs the `sklearn` extra.
 
     Args:
+        wv: The nodes' vectors, from any program.
         train: The `Graph` that the vectors were learned from, or anything that `Graph` takes.
-        test: The edges that were held out, as by `Graph.split`.
+        test: The edges that were held out, as by `Graph.split`. Any that are also in `train` are
+            left out, with a warning.
+        seed: The seed for the random pairs.
+
+    Returns:
+        A `LinkResult`, with baselines to compare it with.
+
+    Raises:
+        SettingError: If either graph has no edge of its own between nodes that have vectors, or
+            nearly every pair of nodes has an edge.
+
+    Example:
+        >>> train, test = fastvec.Graph("edges.tsv").split(share=0.1)
+        >>> wv = fastvec.Node2Vec(vector_size=16).fit(train).wv
+        >>> result = fastvec.evaluation.link_prediction(wv, train, test)
+        >>> list(result.baselines)
+        ['product of vectors', 'cosine', 'common neighbours', 'product of degrees']
     """
     wv, random = checked_vectors("wv", wv), np.random.default_rng(SEED("seed", seed))
     graphs = adjacency_of(train), adjacency_of(test)

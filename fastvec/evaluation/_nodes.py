@@ -26,7 +26,16 @@ from fastvec.vectors.matching import rows_of_nodes
 
 @dataclass(frozen=True, kw_only=True)
 class NodeResult(Result):
-    """Means over the splits. The interval is that of one split's test nodes."""
+    """How well vectors predict the labels of nodes.
+
+    The scores are means over the random splits. `interval` is as wide as that of a single split.
+
+    Attributes:
+        micro_f1: The share of the test nodes' labels that were found. Where each node has one
+            label, this is the accuracy.
+        macro_f1: The mean of each label's F1, in which rare labels count as much as common ones.
+        baselines: Under "commonest labels", the result of always guessing the most frequent labels.
+    """
 
     measure = "micro_f1"
 
@@ -46,15 +55,34 @@ def node_classification(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> NodeResult:
-    """Train a logistic regression for each label on some of the nodes, and test it on the rest.
+    """Score node vectors by how well a classifier predicts the nodes' labels from them.
 
-    A test node that has k labels is given the k likeliest.
+    A logistic regression for each label is trained on some of the nodes, and tested on the rest.
+    A test node that truly has k labels is given the k likeliest. This needs the `sklearn` extra.
 
     Args:
-        labels: A file with a node and a label on each line, where a node may come several times;
-            or a mapping from each node to its label, or to a list of them.
-        train_share: Of the nodes, in each of `n_splits` random splits.
-        columns: Of the node and the label, in a file: names, or numbers from 0.
+        wv: The nodes' vectors, from any program.
+        labels: A file with a node and a label on each line, where a node may come several times.
+            It may also be a dictionary or pandas Series from each node to its label or labels.
+        train_share: The share of the labelled nodes to train on.
+        n_splits: How many random splits to average over.
+        seed: The seed for the splits.
+        encoding: The encoding of the file.
+        delimiter: The character between the file's cells. By default it is found from the file.
+        columns: The file's columns of nodes and of labels, by name or by number from 0.
+
+    Returns:
+        A `NodeResult`. Labelled nodes that have no vector are left out, and counted in `unknown`.
+
+    Raises:
+        FormatError: If the file is not a table of nodes and labels.
+        SettingError: If there are fewer than two labels, or too few of the nodes have vectors.
+
+    Example:
+        >>> wv = fastvec.Node2Vec(vector_size=16).fit("edges.tsv").wv
+        >>> result = fastvec.evaluation.node_classification(wv, "labels.tsv")
+        >>> result.coverage
+        1.0
     """
     wv, share = checked_vectors("wv", wv), Real(0, 1)("train_share", train_share)
     n_splits, random = Whole(1)("n_splits", n_splits), np.random.default_rng(SEED("seed", seed))

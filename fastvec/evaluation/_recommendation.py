@@ -17,24 +17,50 @@ from fastvec.evaluation._splitting import Split
 
 @dataclass(frozen=True, kw_only=True)
 class RecommendationResult(Result):
-    """Every group is scored, so one that got no suggestion is a miss. `coverage` is the share that
-    got some."""
+    """How often a recommender suggested what came next, beside always suggesting best-sellers.
+
+    Every tested group counts, so one that got no suggestion is a miss. `coverage` is the share of
+    the groups that got some.
+
+    Attributes:
+        hit_rate: The share of the groups that have a held-out item among their suggestions.
+        ndcg: A score from 0 to 1 that also rewards more hits, and hits near the top of the list.
+        popular_hit_rate: The hit rate of suggesting the items that are in the most training
+            documents, apart from those that the group has had. A useful model must beat it.
+        popular_ndcg: The nDCG of those popular items.
+        topn: How many suggestions were asked for each group.
+    """
 
     measure = "hit_rate"
 
-    hit_rate: float  # the share of the groups with a held-out item among their suggestions
+    hit_rate: float
     ndcg: float
-    popular_hit_rate: float  # of the items in most documents, less those that the group has had
+    popular_hit_rate: float
     popular_ndcg: float
     topn: int
 
 
 def recommendation(model: Any, split: Split, topn: int = 10) -> RecommendationResult:
-    """Score a model that was trained on `split.train`.
+    """Score a recommender by how often it suggests the items that were held out.
 
     Args:
-        model: An `Item2Vec`; or any function that takes the histories and `topn`, and returns a
-            list for each, best first, of items or of pairs of an item and a score.
+        model: An `Item2Vec` that was trained on `split.train`. It may also be any function that
+            takes the histories and `topn`, and returns a list for each history, best first. The
+            lists may hold items, or pairs of an item and a score.
+        split: What `split_by_time` returned.
+        topn: How many suggestions each group gets.
+
+    Returns:
+        A `RecommendationResult`, which also has the scores of the most popular items.
+
+    Raises:
+        SettingError: If the model does not give one list for each history.
+
+    Example:
+        >>> from fastvec.evaluation import recommendation, split_by_time
+        >>> split = split_by_time("orders.csv", group="customer", item="item", order="time")
+        >>> result = recommendation(fastvec.Item2Vec().fit(split.train), split)
+        >>> beats_best_sellers = result.hit_rate > result.popular_hit_rate
     """
     topn, recommend = Whole(1)("topn", topn), getattr(model, "recommend", model)
     if not callable(recommend):

@@ -1,6 +1,7 @@
 """Holding out the latest events of a log."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,21 @@ from fastvec.text.events import Events, read_events
 
 @dataclass(frozen=True, eq=False)
 class Split(Tabular):
-    """The three lists have an entry for each group that is tested."""
+    """A log of events, divided by `split_by_time` into a past to train on and a future to predict.
 
-    train: Corpus  # all the events that were not held out, of every group
+    `to_frame` gives a row for each item of each tested group, which says whether it was held out.
+
+    Attributes:
+        train: All the events that were not held out, of every group.
+        groups: The groups, such as customers, that are tested.
+        histories: For each tested group, its items in `train`, the oldest first.
+        held_out: For each tested group, the held-out items that are not in its history.
+    """
+
+    train: Corpus
     groups: list[Token] = field(repr=False)
-    histories: list[list[Token]] = field(repr=False)  # its items in `train`, the oldest first
-    held_out: list[list[Token]] = field(repr=False)  # the items that were then new to it
+    histories: list[list[Token]] = field(repr=False)
+    held_out: list[list[Token]] = field(repr=False)
 
     def _columns(self) -> Columns:
         rows = (
@@ -42,19 +52,38 @@ def split_by_time(
     basket: str | int | None = None,
     at: Any = None,
     skip: int = 0,
-    gap: Any = None,
+    gap: float | str | timedelta | None = None,
     date_format: str | None = None,
     delimiter: str | None = None,
     encoding: str = "utf-8",
 ) -> Split:
-    """Hold out the last basket of each group that has several. A group is tested if that basket
-    has an item that is new to it. The arguments not listed are those of `Corpus.from_events`.
+    """Hold out the latest events of a log, to test a recommender on.
+
+    By default, each group that has several baskets loses its last one. A group is tested only if
+    that basket has an item that the group has not had before.
 
     Args:
-        basket: The column of invoices or orders. Without it, a basket is the events of one time.
-        at: Hold out all the events from this time on instead, so that no model sees any future.
-        skip: First drop so many last baskets. Choose settings with 1, and report with 0.
-        gap: Cuts the documents of `train`, but not the histories.
+        table: The events, in any form that `Corpus.from_events` takes.
+        group: The column of customers or users, by name or by number from 0.
+        item: The column of items.
+        order: The column of times.
+        basket: The column of invoices or orders. Without it, a basket is a group's events of one
+            time.
+        at: A time, such as "2024-02-01". All events from then on are held out in place of the last
+            baskets, so that training sees nobody's future.
+        skip: How many of each group's last baskets to drop first. Choose settings with 1, and keep
+            0 for the final score.
+        gap: As in `Corpus.from_events`. It cuts the documents of `train`, but not the histories.
+        date_format: As in `Corpus.from_events`.
+        delimiter: As in `Corpus.from_events`.
+        encoding: As in `Corpus.from_events`.
+
+    Returns:
+        A `Split`. Train a model on its `train`, and pass both to `recommendation`.
+
+    Raises:
+        CorpusError: If no group has both earlier events and a new item among the held-out ones.
+        SettingError: If both `at` and `skip` are given.
     """
     if Whole(0)("skip", skip) and at is not None:
         raise SettingError("skip counts baskets, so it cannot go with at")
@@ -78,7 +107,7 @@ def split_by_time(
 
 
 def _in_last_baskets(events: Events) -> Mask:
-    """But for a group's only one."""
+    """Whether each event is in the last basket of a group that has several."""
     groups, baskets = events.codes["group"], events.codes.get("basket", events.times.values)
     latest = np.zeros(len(events.keys["group"]), np.int64)
     np.maximum.at(latest, groups, np.arange(len(events)))

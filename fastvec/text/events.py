@@ -110,7 +110,7 @@ def _checked_columns(columns: dict[str, Column | None]) -> dict[str, Column]:
 
 
 def _whole_rows(coded: CodedTable, roles: list[str]) -> Longs:
-    """Those without an empty cell. A row that is all empty is no event, and so gets no warning."""
+    """The rows without an empty cell. A row that is all empty is no event, and gets no warning."""
     are_empty = np.column_stack(
         [
             np.array([cell is None for cell in cells], bool)[codes]

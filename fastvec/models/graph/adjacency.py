@@ -44,7 +44,7 @@ class Adjacency:
         return cls(edges.nodes, starts, targets, weights, directed)
 
     def sources(self, first: int = 0, last: int | None = None) -> Ids:
-        """Beside the `targets` of those nodes."""
+        """The node that each edge leaves, for the edges of the nodes from `first` to `last`."""
         last = len(self.nodes) if last is None else last
         return np.arange(first, last, dtype=np.uint32).repeat(
             np.diff(self.starts[first : last + 1])
@@ -61,7 +61,7 @@ class Adjacency:
         return (len(self.targets) + int(n_loops)) // 2
 
     def edges(self) -> Edges:
-        """Each once."""
+        """Each edge once, though an undirected one is stored twice."""
         pairs = np.column_stack([self.sources(), self.targets])
         return some_edges(
             Edges(self.nodes, pairs, self.weights), self.directed | (pairs[:, 0] <= pairs[:, 1])

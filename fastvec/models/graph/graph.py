@@ -19,21 +19,39 @@ GraphSource: TypeAlias = Any  # a `Graph`, or anything that it takes
 
 @pickled_stably
 class Graph:
-    """Nodes and edges, read once.
+    """A graph in memory, ready for `Node2Vec` to train on.
 
-    A repeated edge counts once, or with the sum of its weights. A loop is an edge like any other.
+    `Node2Vec.fit` reads an edge list by itself. Make a `Graph` first to say how the file should be
+    read, to train several models without reading it again, or to hold out edges with `split`.
+
+    A repeated edge counts once, or with the sum of its weights. A node may have an edge to itself.
     An edge of weight zero is left out, but its nodes are kept.
 
     Args:
-        source: The name of an edge list, or of a folder or glob of them; rows or an array of two
-            nodes and any weight; a data frame; a square SciPy matrix; or a NetworkX graph.
-        directed: By default a NetworkX graph is as it says, a matrix is directed unless it is
-            symmetric, and anything else is undirected.
+        source: An edge list, as a file, folder, glob or URL. It may also be rows, an array or a
+            data frame with two nodes and perhaps a weight in each row, a square SciPy sparse
+            matrix, or a NetworkX graph.
+        directed: Whether an edge leads only from its first node to its second. By default a
+            NetworkX graph keeps its own kind, a matrix is directed unless it is symmetric, and
+            anything else is undirected.
         weighted: False ignores any weights that the source has.
-        delimiter: Between a file's cells. By default it is found from the content.
-        columns: Of the source, the target and any weight: names, or numbers from 0.
-        header: Whether a file has a row of headings. By default it is found from the content.
-        encoding: Of the files.
+        delimiter: The character between a file's cells. By default it is found from the file.
+        columns: The columns of the first node, the second node and any weight, by name or by
+            number from 0.
+        header: Whether a file starts with a row of headings. By default it is found from the file.
+        encoding: The encoding of the files.
+
+    Raises:
+        FormatError: If a file is not an edge list, or can be read in two ways.
+        CorpusError: If there are no nodes, or a weight in memory is negative or not a number.
+        SettingError: If `source` is none of those kinds, or an argument does not apply to it.
+
+    Example:
+        >>> graph = fastvec.Graph([("ann", "bo", 2.0), ("bo", "cy", 0.5)], directed=True)
+        >>> graph
+        <Graph of 3 nodes and 2 edges, directed, weighted>
+        >>> graph.nodes
+        ['ann', 'bo', 'cy']
     """
 
     def __init__(
@@ -58,29 +76,48 @@ class Graph:
 
     @property
     def nodes(self) -> list[Token]:
-        """In the order in which the source first has them."""
+        """The nodes, in the order in which they first appear in the source."""
         return list(self._inner.nodes)
 
     @property
     def n_edges(self) -> int:
+        """The number of distinct edges. An undirected edge counts once."""
         return self._inner.n_edges
 
     @property
     def directed(self) -> bool:
+        """Whether an edge leads only from its first node to its second."""
         return self._inner.directed
 
     @property
     def weighted(self) -> bool:
+        """Whether the edges have weights."""
         return self._inner.weights is not None
 
     def to_scipy(self) -> Any:
-        """A sparse matrix of the weights, with a row and a column for each of `nodes`."""
+        """Copy the graph into an adjacency matrix.
+
+        Returns:
+            A SciPy `csr_array` with a row and a column for each of `nodes`, in that order. It holds
+            each edge's weight, or 1 if the graph has no weights.
+        """
         return self._inner.matrix()
 
-    def split(self, share: float = 0.1, seed: int = 1) -> tuple[Self, Self]:
-        """A graph to train on, and one of that share of the edges, drawn at random, to test on.
+    def split(self, share: float = 0.1, *, seed: int = 1) -> tuple[Self, Self]:
+        """Hold out some edges at random, to test link prediction on.
 
-        Both have all the nodes. No loop is held out, and each node keeps one of its edges.
+        Each node keeps at least one of its edges for training. An edge from a node to itself is
+        never held out.
+
+        Args:
+            share: The share of the edges to hold out.
+            seed: The seed for the choice of edges.
+
+        Returns:
+            A graph to train on, and a graph of the held-out edges. Both have all the nodes.
+
+        Raises:
+            SettingError: If that share is less than one edge, or more than the nodes can spare.
         """
         edges, random = self._inner.edges(), np.random.default_rng(SEED("seed", seed))
         wanted = round(Real(0, 1)("share", share) * len(edges.pairs))
@@ -100,6 +137,7 @@ class Graph:
         return wrap(type(self), train), wrap(type(self), test)
 
     def __len__(self) -> int:
+        """The number of nodes."""
         return len(self._inner.nodes)
 
     def __repr__(self) -> str:

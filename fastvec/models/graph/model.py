@@ -1,7 +1,7 @@
 """node2vec (Grover and Leskovec 2016), which is DeepWalk (Perozzi et al. 2014) at p = q = 1."""
 
-from dataclasses import field, fields
-from typing import Self, TypeVar
+from functools import partial
+from typing import Self
 
 from fastvec._base.settings import Radius, Real, Whole, setting
 from fastvec._base.types import PathName
@@ -12,19 +12,11 @@ from fastvec.models.base import Model
 from fastvec.models.graph.graph import GraphSource
 from fastvec.models.graph.trainer import NodeTrainer
 from fastvec.models.kind import Command, declare
-from fastvec.models.window.settings import WindowSettings, check_window
+from fastvec.models.window.settings import check_window, like_word2vec
 from fastvec.models.window.trainer import CONTEXTS, WindowEmbedding
 
-T = TypeVar("T")
-
 _BIAS = Real(1e-9, 1e9)
-
-
-def _as_for_words(name: str, default: T) -> T:
-    """A setting of `Word2Vec`, with its check and help."""
-    (metadata,) = (each.metadata for each in fields(WindowSettings) if each.name == name)
-    help = metadata["help"].replace("word", "node").replace("text", "walks")
-    return field(default=default, metadata={**metadata, "help": help})
+_for_nodes = partial(like_word2vec, "a node")
 
 
 class NodeEmbedding(WindowEmbedding):
@@ -40,28 +32,52 @@ class NodeEmbedding(WindowEmbedding):
 class Node2Vec(Model[WindowEmbedding]):
     """Vectors of a graph's nodes, learned from random walks as word2vec learns from sentences.
 
-    A walk that came from t to v goes on to a neighbour x in proportion to that edge's weight, times
-    1 / p if x is t, 1 if t has an edge to x, and 1 / q otherwise. It ends early at a dead end.
+    Nodes that are close together in the graph get similar vectors. Call `fit` with your edges, and
+    then query `wv`. With `p` and `q` at their default of 1, the walks are those of DeepWalk.
+
+    Example:
+        >>> model = fastvec.Node2Vec(vector_size=32).fit("edges.tsv")
+        >>> model.wv[17].shape
+        (32,)
+        >>> similar_nodes = model.wv.most_similar(17, topn=3)
+        >>> model.save("nodes.fv")
     """
 
-    p: float = setting(1.0, _BIAS, "Above 1 a walk seldom steps straight back, and below 1 often.")
-    q: float = setting(1.0, _BIAS, "Above 1 a walk stays near, and below 1 it moves outward.")
-    n_walks: int = setting(10, Whole(1, 10**6), "Walks from each node, in an epoch.")
-    walk_length: int = setting(80, Whole(2, 10**6), "Nodes in a walk.")
+    p: float = setting(
+        1.0,
+        _BIAS,
+        "Above 1, a walk seldom steps back to the node it just left. Below 1, it often does.",
+    )
+    q: float = setting(
+        1.0, _BIAS, "Above 1, a walk tends to stay in one neighbourhood. Below 1, it moves outward."
+    )
+    n_walks: int = setting(10, Whole(1, 10**6), "How many walks start at each node in an epoch.")
+    walk_length: int = setting(80, Whole(2, 10**6), "How many nodes a walk has, with its first.")
     vector_size: int = common.VECTOR_SIZE(128)
-    window: int | str = setting(10, Radius(1, 10**9), "The farthest step on each side, or all.")
-    epochs: int = setting(1, Whole(1, 2**31 - 1), "Times over, with new walks each time.")
+    window: int | str = setting(
+        10,
+        Radius(1, 10**9),
+        'How many steps apart in a walk two nodes may be and still predict each other, or "all".',
+    )
+    epochs: int = setting(
+        1, Whole(1, 2**31 - 1), "How many times to make new walks and train on them."
+    )
     seed: int = common.RANDOM_SEED(1)
-    architecture: str = _as_for_words("architecture", "skipgram")
-    loss: str = _as_for_words("loss", "negative")
-    side: str = _as_for_words("side", "both")
-    shrink_windows: bool = _as_for_words("shrink_windows", True)
-    sample: float = _as_for_words("sample", 0.0)
-    negative: int = _as_for_words("negative", 5)
-    ns_exponent: float = _as_for_words("ns_exponent", 0.75)
-    alpha: float | None = _as_for_words("alpha", 0.025)
-    min_alpha: float | None = _as_for_words("min_alpha", None)
-    deterministic: bool = _as_for_words("deterministic", False)
+    architecture: str = _for_nodes("architecture", "skipgram")
+    loss: str = _for_nodes("loss", "negative")
+    side: str = _for_nodes("side", "both")
+    shrink_windows: bool = _for_nodes("shrink_windows", True)
+    sample: float = _for_nodes(
+        "sample",
+        0.0,
+        help="Randomly skip some visits to nodes that make up more than about this share of the "
+        "walks. 0 skips none.",
+    )
+    negative: int = _for_nodes("negative", 5)
+    ns_exponent: float = _for_nodes("ns_exponent", 0.75)
+    alpha: float | None = _for_nodes("alpha", 0.025)
+    min_alpha: float | None = _for_nodes("min_alpha", None)
+    deterministic: bool = _for_nodes("deterministic", False)
     precision: str = common.PRECISION("auto")
 
     wv, context_vectors, history = common.WV, CONTEXTS, common.HISTORY
@@ -77,9 +93,25 @@ class Node2Vec(Model[WindowEmbedding]):
         checkpoint_every: float | str = CHECKPOINT_EVERY,
         resume: bool = False,
     ) -> Self:
-        """Train on a `Graph`, or on anything that `Graph` takes.
+        """Train from scratch, or from the vectors of an earlier version of the graph.
 
-        The other arguments are those of `Word2Vec.fit`.
+        A node that has no edge gets a vector of zeros, with a warning.
+
+        Args:
+            source: A `Graph`, or anything that `Graph` takes, such as the name of an edge list.
+            callbacks: Each gets the model and an `Epoch` after every epoch; True stops training.
+            vectors: `KeyedVectors`, or a file of them, for the graph's nodes to start from.
+            freeze: Nodes whose starting vectors stay as they are; True for all that have one.
+            checkpoint: A file in which the run is saved as it goes, and on Ctrl-C or SIGTERM.
+            checkpoint_every: Seconds, or a text such as "30s", "10min", "2h" or "1 epoch".
+            resume: Go on from the checkpoint. The graph and settings must be the same.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If the graph has no edges.
+            DivergenceError: If the learning rate is so high that training breaks down.
         """
         start = RunStart.of_vectors(self._checked(), vectors, freeze)
         options = RunOptions(callbacks, checkpoint, checkpoint_every, resume)

@@ -10,8 +10,11 @@ from fastvec.models.window.workload import WindowWorkload
 
 
 class WalkTask(MatrixTask):
-    """`of_slice` takes the slice for its whole text, and each new filling for another epoch. So its
-    rate falls over the whole run, and its draws never repeat."""
+    """Fills the slice with new walks, and has the task `of_slice` train on each filling.
+
+    That task takes the slice for its whole text, and each filling for another epoch. So its
+    learning rate falls over the whole run, and its random draws never repeat.
+    """
 
     def __init__(self, of_slice: MatrixTask, work: WindowWorkload, walks: Walks, rows: Ids) -> None:
         self._of_slice, self._work, self._walks, self._rows = of_slice, work, walks, rows

@@ -13,7 +13,7 @@ _CALL_STEPS = 1 << 15  # between which Ctrl-C is heard
 
 
 class Walks:
-    """Each is a function of the seed and its number, so any slice can be made at any time."""
+    """A walk depends only on the seed and its number, so any slice can be made at any time."""
 
     def __init__(self, graph: Adjacency, settings: Settings, n_threads: int) -> None:
         self.graph, self._n_nodes, self._n_threads = graph, len(graph.nodes), n_threads

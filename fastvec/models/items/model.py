@@ -1,6 +1,7 @@
 """word2vec on baskets and histories (Barkan and Koenigstein 2016), as a recommender."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Self, cast
 
 import numpy as np
@@ -20,6 +21,8 @@ from fastvec.models.window.settings import check_window, like_word2vec
 from fastvec.models.window.word2vec import Word2Vec
 from fastvec.text.corpus import Source
 
+_for_items = partial(like_word2vec, "an item")
+
 
 @declare(
     ItemEmbedding,
@@ -27,32 +30,48 @@ from fastvec.text.corpus import Source
     check=check_window,
 )
 class Item2Vec(Word2Vec):
-    """Item vectors learned by predicting each item from the others of its basket or history.
+    """A recommender that learns item vectors from baskets, or from people's histories.
+
+    It learns to predict each item from the others in its document, which is one basket or history.
+    Call `fit` with a corpus from `Corpus.from_events`, or with lists of items, and then call
+    `recommend`. It is `Word2Vec` with defaults that suit items, but it cannot train on a cluster.
 
     Example:
-        corpus = Corpus.from_events("orders.csv", group="customer", item="item", order="time")
-        Item2Vec().fit(corpus).recommend([["tea", "milk"]], topn=5)
+        >>> corpus = fastvec.Corpus.from_events(
+        ...     "orders.csv", group="customer", item="item", order="time"
+        ... )
+        >>> model = fastvec.Item2Vec().fit(corpus)
+        >>> (suggestions,) = model.recommend([["violin", "cup"]], topn=3)
+        >>> len(suggestions)
+        3
     """
 
     _trainer = ItemTrainer
 
+    min_count: int = _for_items("min_count", 5)
+    max_vocab: int | None = _for_items("max_vocab", None)
     # Predicting from the mean of many items is just what `recommend` then does.
-    architecture: str = like_word2vec("architecture", "cbow")
-    loss: str = like_word2vec(
-        "loss", "negative", check=OneOf(("negative",)), help="Recommending needs output vectors."
+    architecture: str = _for_items("architecture", "cbow")
+    loss: str = _for_items(
+        "loss",
+        "negative",
+        check=OneOf(("negative",)),
+        help="Only negative sampling trains the output vectors that recommending needs.",
     )
     vector_size: int = common.VECTOR_SIZE(128)
-    window: int | str = like_word2vec("window", 300)
-    side: str = like_word2vec(
+    window: int | str = _for_items("window", 300)
+    side: str = _for_items(
         "side",
         "auto",
         check=OneOf(("auto", *SIDE.choices)),
-        help="Which neighbours predict an item; auto is left for histories with times, else both.",
+        help="Predict an item from the earlier items (left), the later ones (right), or both. "
+        "auto chooses left for histories with times, and otherwise both.",
     )
+    shrink_windows: bool = _for_items("shrink_windows", True)
     # Thinning out popular items, or drawing them as noise, hides that they are popular.
-    sample: float = like_word2vec("sample", 0.0)
-    ns_exponent: float = like_word2vec("ns_exponent", 0.0)
-    negative: int = like_word2vec("negative", 15)
+    sample: float = _for_items("sample", 0.0)
+    ns_exponent: float = _for_items("ns_exponent", 0.0)
+    negative: int = _for_items("negative", 15)
     # Every row of a wide window gets the whole step, and so can outgrow int16.
     precision: str = common.PRECISION("float32")
 
@@ -69,7 +88,28 @@ class Item2Vec(Word2Vec):
         resume: bool = False,
         cluster: RayCluster | None = None,
     ) -> Self:
-        """Learn from new events, as `Word2Vec.update` does, but keep the old vectors usable."""
+        """Learn from new events, while the old items keep most of their nearest neighbours.
+
+        Args:
+            source: The new events alone, as a `Corpus` or anything that `Corpus` takes.
+            add_words: Give new items vectors, once they have occurred `min_count` times in these
+                events and the earlier ones.
+            keep_neighbours: Move the old items only so far that they keep this share of their ten
+                nearest old items, on average. `drift` then reports how far they moved. None lets
+                them move freely.
+            callbacks: As in `fit`.
+            freeze: Items whose vectors stay as they are; True for all the old ones.
+            checkpoint: As in `fit`.
+            checkpoint_every: As in `fit`.
+            resume: As in `fit`.
+            cluster: Must be None, since this model does not train on a cluster.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
+        """
         return super().update(
             source,
             add_words,
@@ -93,17 +133,30 @@ class Item2Vec(Word2Vec):
         half_life: float | None = 30,
         popularity: float | None = None,
     ) -> Recommendations:
-        """For each history, the items that are likeliest to come next, with their scores.
+        """Suggest the items that are likeliest to come next in each history.
 
         Args:
-            histories: Lists of items, the oldest first, or a `Corpus`. Unknown items are passed
-                over, and a history with no others gets the most popular items.
-            among: The only items to suggest, or True or False for each row of `wv`.
-            exclude: Items never to suggest, or a list of those for each history.
-            include_seen: Whether a history's own items may be suggested.
-            half_life: An item counts half after so many later ones. With None all count alike.
-            popularity: Each score gains this times the logarithm of its item's count. By default
-                it is 0.2 for a model that was trained with side="left", and otherwise 0.5.
+            histories: Lists of items, each with the oldest first, or a `Corpus`. They need not have
+                been in the training data. Unknown items are ignored, and a history with no known
+                item gets the most popular ones.
+            topn: The most items to suggest for each history.
+            among: The only items to suggest, such as those in stock. It may also be True or False
+                for each row of `wv`.
+            exclude: Items never to suggest, or a list of such items for each history.
+            include_seen: Whether a history's own items may be suggested, as for groceries.
+            half_life: An item counts half as much once this many others have come after it. With
+                None, all count alike.
+            popularity: Raise this to favour best-sellers, or lower it, even below zero, to favour
+                rare items. By default it is 0.2 if the model's `side` is "left", and otherwise 0.5.
+
+        Returns:
+            For each history, a list of pairs of an item and its score, best first. The scores rank
+            the items of one history, and are not probabilities. `to_frame` gives one table of all.
+
+        Raises:
+            NotFittedError: If the model is not trained yet.
+            SettingError: If `histories` is not a list of histories, or `exclude` has a different
+                number of lists.
         """
         learned, topn = cast(ItemEmbedding, self._learned), Whole(0)("topn", topn)
         half_life = None if half_life is None else Positive()("half_life", half_life)

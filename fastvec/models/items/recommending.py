@@ -53,7 +53,7 @@ def _items_of(items: KeyedRows, history: Any) -> list[Token]:
 
 
 def excluded_rows(items: KeyedRows, exclude: Any, n_histories: int) -> tuple[Longs, list[Longs]]:
-    """Those that no history may get, and those of each. `exclude` has items, or lists of them."""
+    """The rows that no history may get, and the rows that each history may not get."""
 
     def rows_of(keys: Any) -> Longs:
         rows = items.keys.find_all(as_keys(keys))
@@ -110,7 +110,7 @@ def best_items(
 
 
 def _places(offered: Longs, rows: Longs) -> Longs:
-    """Of those rows that are offered."""
+    """Where in `offered` those rows are. Rows that it lacks are left out."""
     places = offered.searchsorted(rows)
     return np.asarray(places[offered.take(places, mode="clip") == rows])
 

@@ -65,10 +65,11 @@ class WindowSettings:
     precision: str = common.PRECISION("auto")
 
 
-def like_word2vec(name: str, default: T, **changes: Any) -> T:
-    """One of those settings, with another default."""
-    usual = next(each for each in fields(WindowSettings) if each.name == name)
-    return setting(default, **{**usual.metadata, **changes})
+def like_word2vec(a_key: str, name: str, default: T, **changes: Any) -> T:
+    """One of those settings, for a model whose help speaks of `a_key`, such as "an item"."""
+    usual = next(each.metadata for each in fields(WindowSettings) if each.name == name)
+    help = usual["help"].replace("a word", a_key).replace(" word", f" {a_key.split()[-1]}")
+    return setting(default, **{**usual, "help": help, **changes})
 
 
 @dataclass(frozen=True)
