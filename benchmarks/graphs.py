@@ -1,6 +1,7 @@
-"""`python -m benchmarks.graphs`: node2vec beside PecanPy and fastnode2vec, and its memory."""
+"""`python -m benchmarks.graphs`: node2vec beside its peers, its memory, and link prediction."""
 
 import json
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -37,7 +38,6 @@ model.wv.save_word2vec_format(output, binary=True)
 """,
 }
 _BEFORE = "import json, sys; edges, bias, mode, threads, output = json.loads(sys.argv[1])"
-_PECANPY_MODES = {1.0: ["FirstOrderUnweighted"], 0.25: ["SparseOTF", "DenseOTF"]}
 # Sources are uniform, and the chance of target k falls as its root, so that there are hubs.
 _RANDOM_GRAPH = """
 import json, sys, numpy
@@ -56,6 +56,20 @@ import shutil, smart_open, sys
 with smart_open.open(sys.argv[1], "rb") as source, open(sys.argv[2], "wb") as copy:
     shutil.copyfileobj(source, copy)
 """
+_LINKS = """
+import fastvec, json, sys
+train, test = fastvec.Graph(sys.argv[1]).split()
+result = fastvec.evaluation.link_prediction(fastvec.Node2Vec().fit(train).wv, train, test)
+print(json.dumps({"fastvec's score": result.auc} | {k: v.auc for k, v in result.baselines.items()}))
+"""
+_SHAPES = [
+    (1_000_000, "undirected, weighted"),
+    (100_000, "undirected"),
+    (100_000, "undirected, weighted"),
+    (70_000, "undirected, weighted"),
+    (10_000, "directed, weighted"),
+]
+_KINDS = click.Choice(["undirected", "undirected, weighted", "directed", "directed, weighted"])
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -68,59 +82,71 @@ def main() -> None:
 @click.argument("edges", type=_FILE)
 @click.argument("labels", type=_FILE)
 @click.option("--peer-python", help="One that has the peers.  [default: fastvec runs alone]")
+@click.option("--pecanpy-mode", default="SparseOTF", help="For the biased walks.")
 @click.option("--threads", default=2)
 @click.option("--rounds", default=1)
-def speed(edges: str, labels: str, peer_python: str | None, threads: int, rounds: int) -> None:
+def speed(
+    edges: str, labels: str, peer_python: str | None, pecanpy_mode: str, threads: int, rounds: int
+) -> None:
     """EDGES has two nodes and a tab on each line, and LABELS a node and a label."""
-    runs = [("fastvec", "", bias) for bias in _PECANPY_MODES]
-    if peer_python:
-        runs += [("PecanPy", x, bias) for bias, modes in _PECANPY_MODES.items() for x in modes]
-        runs += [("fastnode2vec", "", bias) for bias in _PECANPY_MODES]
-    rows = []
+    runs = []
+    for bias, mode in ((1.0, "FirstOrderUnweighted"), (0.25, pecanpy_mode)):
+        runs += [("fastvec", "", bias)]
+        runs += [("PecanPy", mode, bias), ("fastnode2vec", "", bias)] if peer_python else []
+    measured = []
     with tempfile.TemporaryDirectory() as folder:
         plain, output = Path(folder, "edges.tsv"), str(Path(folder, "vectors.bin"))
         run_timed([sys.executable, "-c", _UNPACK, edges, str(plain)])  # which the peers cannot
-        for tool, mode, bias in sorted(runs, key=lambda run: -run[2]) * rounds:
+        for tool, mode, bias in runs * rounds:
             python = sys.executable if tool == "fastvec" else str(peer_python)
             arguments = json.dumps([str(plain), bias, mode, threads, output])
             cost = run_timed([python, "-c", _BEFORE + _PROGRAMS[tool], arguments])
             asked = "evaluate", "--json", "--kind", "nodes", output, labels
             (scores,) = ask_python("-m", "fastvec", *asked)
-            rows.append(((bias, f"{tool} {mode}"), (*cost, scores["micro_f1"], scores["macro_f1"])))
-    columns = {"seconds": ".1f", "peak MB": ",.0f", "micro-F1": ".3f", "macro-F1": ".3f"}
+            name = f"{tool}, {mode}" if mode else tool
+            measured.append((bias, name, (*cost, scores["micro_f1"])))
+    rows = []
+    for bias, name, measures in measured:
+        own = statistics.median(x[0] for *run, x in measured if run == [bias, "fastvec"])
+        rows.append(((f"{bias:g}", name), (*measures, measures[0] / own)))
+    columns = {"seconds": ".1f", "peak MB": ",.0f", "micro-F1": ".3f", "ratio": ".0f"}
     print_medians(["p = q", "tool"], columns, rows)
 
 
 @main.command()
-@click.option("--nodes", default=1_000_000)
+@click.argument("graphs", type=_FILE, nargs=-1, required=True)
+def links(graphs: list[str]) -> None:
+    """The AUC of each score, with a tenth of the edges of each of the GRAPHS held out."""
+    scores = {Path(each).name: ask_python("-c", _LINKS, each) for each in graphs}
+    columns = dict.fromkeys(next(iter(scores.values())), ".2f")
+    print_medians(["graph"], columns, [((name,), [*x.values()]) for name, x in scores.items()])
+
+
+@main.command()
+@click.option("--graph", "shapes", type=(int, _KINDS), multiple=True, help="Nodes, and a kind.")
 @click.option("--edges", default=10_000_000)
-@click.option("--weighted", is_flag=True)
-@click.option("--directed", is_flag=True)
 @click.option("--n-walks", default=1)
 @click.option("--walk-length", default=80)
 @click.option("--threads", default=2)
 def memory(
-    nodes: int,
-    edges: int,
-    weighted: bool,
-    directed: bool,
-    n_walks: int,
-    walk_length: int,
-    threads: int,
+    shapes: list[tuple[int, str]], edges: int, n_walks: int, walk_length: int, threads: int
 ) -> None:
-    """The command's peak on a random graph, less the model's two matrices of float32."""
+    """The command's peak on random graphs, less the model's two matrices of float32."""
+    flags = f"--p .25 --q .25 --n-walks {n_walks} --walk-length {walk_length} --workers {threads}"
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         path, output = str(Path(folder, "edges.tsv")), str(Path(folder, "model.fv"))
-        run_timed([sys.executable, "-c", _RANDOM_GRAPH, json.dumps([path, nodes, edges, weighted])])
-        flags = (
-            f"--p .25 --q .25 --n-walks {n_walks} --walk-length {walk_length} --workers {threads}"
-        )
         train = [sys.executable, "-m", "fastvec", "train", "node2vec", path, "-o", output]
-        seconds, peak = run_timed([*train, *flags.split(), *["--directed"] * directed])
-        model = ask_python("-m", "fastvec", "info", "--json", output)["keys"] * 2 * 128 * 4 / 1e6
-    columns = {"seconds": ".0f", "peak MB": ",.0f", "model MB": ",.0f", "bytes an edge": ".1f"}
-    measures = seconds, peak, model, (peak - model) * 1e6 / edges
-    print_medians(["nodes", "edges"], columns, [((f"{nodes:,}", f"{edges:,}"), measures)])
+        for nodes, kind in shapes or _SHAPES:
+            shape = json.dumps([path, nodes, edges, "weighted" in kind])
+            run_timed([sys.executable, "-c", _RANDOM_GRAPH, shape])
+            directed = ["--directed"] if kind.startswith("directed") else []
+            _, peak = run_timed([*train, *flags.split(), *directed])
+            n_keys = ask_python("-m", "fastvec", "info", "--json", output)["keys"]
+            model = n_keys * 2 * 128 * 4 / 1e6
+            rows.append(((f"{nodes:,}", kind), (peak, model, (peak - model) * 1e6 / edges)))
+    columns = {"peak MB": ",.0f", "model MB": ",.0f", "other bytes for each edge": ".1f"}
+    print_medians(["nodes", "kind"], columns, rows)
 
 
 if __name__ == "__main__":

@@ -102,14 +102,18 @@ def scores(events: str, skip: int, threads: int, rounds: int, **peers: Any) -> N
     for penalty in peers["ease_penalty"]:
         fits.append((f"EASE, penalty {penalty:g}", partial(_peer, partial(ease, penalty=penalty))))
     for count in peers["neighbours"]:
-        fits.append((f"item-kNN, {count}", partial(_peer, partial(item_knn, neighbours=count))))
+        fits.append(
+            (f"item-kNN, {count} neighbours", partial(_peer, partial(item_knn, neighbours=count)))
+        )
     rows: list[Row] = []
     for name, train in fits:
         with threadpool_limits(threads):
             model, seconds = timed(train, split.train)
             result = evaluation.recommendation(model, split)
         rows.append(((name,), (result.hit_rate, result.ndcg, seconds)))
-    rows.append((("the most popular",), (result.popular_hit_rate, result.popular_ndcg, np.nan)))
+    rows.append(
+        (("the most popular items",), (result.popular_hit_rate, result.popular_ndcg, np.nan))
+    )
     print(f"{result.used:,} customers" + ("" if find_spec("implicit") else "; implicit is missing"))
     print_medians(["model"], {"hit rate": ".3f", "nDCG": ".3f", "seconds to fit": ".1f"}, rows)
 
@@ -121,21 +125,22 @@ def _kept(before: fastvec.KeyedVectors, after: fastvec.KeyedVectors) -> float:
     return float(np.mean([len(dict(a).keys() & dict(b).keys()) / len(a) for a, b in pairs]))
 
 
-def _updates(events: str, start: np.datetime64, days: int, threads: int) -> Iterator[Row]:
+def _updates(events: str, start: np.datetime64, spans: list[int], threads: int) -> Iterator[Row]:
     old = evaluation.split_by_time(events, **_COLUMNS, at=start).train
-    split = evaluation.split_by_time(events, **_COLUMNS, at=start + days)
     n_seen = dict(zip(old.groups or [], map(len, old), strict=True))
-    histories = zip(split.train.groups or [], split.train, strict=True)
-    fresh = Corpus(items[n_seen.get(group, 0) :] for group, items in histories)
     model = Item2Vec(workers=threads).fit(old)
-    for name, updated in {
-        "no update": model,
-        "update": copy.copy(model).update(fresh),
-        "update, keep_neighbours=None": copy.copy(model).update(fresh, keep_neighbours=None),
-        "a new fit": Item2Vec(workers=threads).fit(split.train),
-    }.items():
-        kept, n_added = _kept(model.wv, updated.wv), len(updated.wv) - len(model.wv)
-        yield (days, name), (kept, n_added, evaluation.recommendation(updated, split).hit_rate)
+    for days in spans:
+        split = evaluation.split_by_time(events, **_COLUMNS, at=start + days)
+        histories = zip(split.train.groups or [], split.train, strict=True)
+        fresh = Corpus(items[n_seen.get(group, 0) :] for group, items in histories)
+        for name, updated in {
+            "no update": model,
+            "update": copy.copy(model).update(fresh),
+            "update, keep_neighbours=None": copy.copy(model).update(fresh, keep_neighbours=None),
+            "a new fit": Item2Vec(workers=threads).fit(split.train),
+        }.items():
+            kept, n_added = _kept(model.wv, updated.wv), len(updated.wv) - len(model.wv)
+            yield (days, name), (kept, n_added, evaluation.recommendation(updated, split).hit_rate)
 
 
 @main.command()
@@ -145,7 +150,7 @@ def _updates(events: str, start: np.datetime64, days: int, threads: int) -> Iter
 @click.option("--threads", default=2)
 def drift(events: str, start: str, days: list[int], threads: int) -> None:
     """Update a model with some days' events, and score it on all that come after them."""
-    rows = [row for each in days for row in _updates(events, np.datetime64(start), each, threads)]
+    rows = _updates(events, np.datetime64(start), days, threads)
     columns = {"neighbours kept": ".3f", "new items": ".0f", "hit rate": ".3f"}
     print_medians(["days", "model"], columns, rows)
 
