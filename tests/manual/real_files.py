@@ -1,5 +1,7 @@
 """For each guide, the files that its reader starts with, as made from the public data sets."""
 
+import csv
+import io
 import lzma
 
 REAL_FILES = {}
@@ -12,6 +14,35 @@ def guide(make):
 
 def unpacked(path):
     return lzma.decompress(path.read_bytes())
+
+
+@guide
+def graphs(data):
+    labels = unpacked(data / "graphs/cora-labels.tsv.xz").splitlines(keepends=True)
+    edges = unpacked(data / "graphs/cora-edges.tsv.xz")
+    return {"edges.tsv": edges, "labels.tsv": b"".join(labels[::2])}
+
+
+@guide
+def products(data):
+    def rows_of(name):
+        lines = unpacked(data / f"interactions/{name}.tsv.xz").decode().splitlines()
+        return [line.split("\t") for line in lines]
+
+    def log(rows):
+        csv.writer(file := io.StringIO()).writerows(
+            [["customer", "item", "time", "invoice"], *rows]
+        )
+        return file.getvalue().encode()
+
+    names = dict(rows_of("retail-items"))
+    events = [(who, names[item], *rest) for who, item, *rest in rows_of("retail")]
+    past = [each for each in events if each[2] < "2011-12-08"]
+    return {
+        "orders.csv": log(past),
+        "today.csv": log(each for each in events if each[2].startswith("2011-12-08")),
+        "in-stock.txt": "\n".join({each[1] for each in past if each[2] > "2011-12"}).encode(),
+    }
 
 
 @guide

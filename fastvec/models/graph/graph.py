@@ -126,8 +126,8 @@ class Graph:
         spare = np.delete(order, firsts)
         if not 0 < wanted <= len(spare):
             raise SettingError(
-                f"share={share} asks for {wanted:,} edges, but it must be from 1 to "
-                f"{len(spare):,} for each node to keep one"
+                f"share={share} asks for {wanted:,} edges, but the number held out must be from 1 to "
+                f"{len(spare):,} for each node to keep one of its edges"
             )
         is_held = np.zeros(len(edges.pairs), bool)
         is_held[random.choice(spare, wanted, replace=False)] = True
