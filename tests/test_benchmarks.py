@@ -26,7 +26,7 @@ def test_each_recommender_finds_a_planted_aisle(write):
     hit_rates = {
         row[1].strip(): row[2] for row in (x.split("|") for x in result.stdout.splitlines()[3:])
     }
-    assert float(hit_rates.pop("the most popular")) < 0.2
+    assert float(hit_rates.pop("the most popular items")) < 0.2
     assert len(hit_rates) >= 3 and min(map(float, hit_rates.values())) > 0.9
 
 

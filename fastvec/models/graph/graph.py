@@ -126,8 +126,8 @@ class Graph:
         spare = np.delete(order, firsts)
         if not 0 < wanted <= len(spare):
             raise SettingError(
-                f"share={share} asks for {wanted:,} edges, but the number held out must be from 1 to "
-                f"{len(spare):,} for each node to keep one of its edges"
+                f"share={share} asks for {wanted:,} edges, but the number held out must be "
+                f"from 1 to {len(spare):,} for each node to keep one of its edges"
             )
         is_held = np.zeros(len(edges.pairs), bool)
         is_held[random.choice(spare, wanted, replace=False)] = True
