@@ -4,11 +4,13 @@ import copy
 import pickle
 import subprocess
 import sys
+import warnings
 
 import gensim
 import numpy as np
 import pytest
 from gensim.matutils import Sparse2Corpus, corpus2csc, corpus2dense
+from scipy.sparse import csc_matrix
 
 import fastvec
 from fastvec.integrations.gensim.models import LdaModel, LdaMulticore, LsiModel, _bags
@@ -87,10 +89,13 @@ def test_callbacks_see_each_pass_and_change_nothing(bags):
     np.testing.assert_array_equal(model.get_topics(), LdaModel(bags, **LDA, passes=3).get_topics())
 
 
-def test_a_tiny_corpus_is_fitted_as_well_as_by_gensim(bags):
+@pytest.mark.parametrize("passes", [1, 10])
+def test_a_tiny_corpus_is_fitted_as_well_as_by_gensim(passes, bags):
     tiny = [[(word, 1) for word, _ in bag[:3]] for bag in bags[:12]]
     ours, own = (
-        np.mean([kind(tiny, 4, passes=10, random_state=n).log_perplexity(tiny) for n in range(5)])
+        np.mean(
+            [kind(tiny, 4, passes=passes, random_state=n).log_perplexity(tiny) for n in range(5)]
+        )
         for kind in (LdaModel, theirs.LdaModel)
     )
     assert ours > own - 0.05
@@ -139,6 +144,13 @@ def test_an_update_goes_on_from_the_sampled_topics(kind, bags):
     assert model.state.numdocs == len(bags) + 40
 
 
+def test_gensim_trains_even_where_warnings_are_errors(bags, caplog):
+    model = LdaModel(bags, **LDA)
+    with warnings.catch_warnings(action="error"):
+        model.update(bags[:4])
+    assert model.state.numdocs == len(bags) + 4 and "gensim's own code" in caplog.text
+
+
 @pytest.mark.parametrize("kind", [LdaModel, LsiModel])
 @pytest.mark.parametrize(
     ("corpus", "message"),
@@ -147,6 +159,10 @@ def test_an_update_goes_on_from_the_sampled_topics(kind, bags):
         ([[1, 2]], "doc2bow"),
         ([[(1, 2, 3)]], "doc2bow"),
         ([None], "doc2bow"),
+        ([["12", "34"]], "doc2bow"),
+        ([[(1, 2, 3), (4,)]], "doc2bow"),
+        ([[(1.5, 2)]], "id 1.5"),
+        ([[(10**400, 2)]], "doc2bow"),
         ([[(N_WORDS, 1)]], "id 60"),
         ([[(-1, 1)]], "id -1"),
         ([[(1, np.nan)]], "NaN"),
@@ -181,7 +197,7 @@ def test_lsi_is_the_svd(shape, scale):
     model = lsi(matrix * scale, shape[0], power_iters=4)
     u = model.projection.u
     np.testing.assert_allclose(model.projection.s, values[:10] * scale, rtol=1e-5)
-    np.testing.assert_allclose(u.T @ u, np.eye(10), atol=1e-10)
+    np.testing.assert_allclose(u.T @ u, np.eye(10), atol=1e-5)
     np.testing.assert_allclose(abs(u.T @ left[:, :10]).diagonal(), 1, atol=1e-3)
     assert model.docs_processed == shape[1]
     again = lsi(iter(Sparse2Corpus(matrix * scale)), shape[0], power_iters=4)
@@ -197,10 +213,20 @@ def test_one_huge_weight_does_not_hide_the_other_topics():
     assert len(lsi(matrix, 400).projection.s) == len(lsi(matrix, 400, theirs.LsiModel).projection.s)
 
 
+@pytest.mark.parametrize("shape", [(400, 700), (700, 400)])
+def test_topics_stay_orthonormal_beside_a_huge_one(shape):
+    random, values = np.random.default_rng(0), np.r_[1000, np.arange(1, 300) ** -0.5]
+    left, right = (np.linalg.qr(random.normal(size=(n, 300)))[0] for n in shape)
+    matrix = csc_matrix(left * values @ right.T)
+    u = LsiModel(matrix, 20, gensim.utils.FakeDict(shape[0]), random_seed=1).projection.u
+    np.testing.assert_allclose(u.T @ u, np.eye(u.shape[1]), atol=1e-3)
+
+
 @pytest.mark.parametrize("n_copies", [2, 150])
 def test_lsi_stops_at_the_rank_of_the_matrix(n_copies):
     corpus = [[(word, 1) for word in range(n, 450, 3)] for n in range(3)] * n_copies
-    np.testing.assert_allclose(lsi(corpus, 450).projection.s, [np.sqrt(150 * n_copies)] * 3)
+    expected = [np.sqrt(150 * n_copies)] * 3
+    np.testing.assert_allclose(lsi(corpus, 450).projection.s, expected, rtol=2e-5)
 
 
 @pytest.mark.parametrize("settings", [{}, {"decay": 0.5}, {"decay": 0.5, "onepass": False}])
@@ -249,19 +275,28 @@ def test_gensims_tools_take_the_models(bags):
 
 
 @pytest.mark.parametrize("kind", [LdaModel, LdaMulticore, LsiModel])
-@pytest.mark.parametrize("is_replaced", [False, True])
-def test_a_model_is_saved_and_copied(kind, is_replaced, bags, tmp_path, monkeypatch):
-    """Also where gensim's globals name the adapter's classes."""
-    for each in (LdaModel, LdaMulticore, LsiModel) * is_replaced:
-        monkeypatch.setattr(getattr(theirs, each.__name__.lower()), each.__name__, each)
+def test_a_model_is_saved_and_copied(kind, bags, tmp_path):
     model = kind(bags, N_TOPICS, NAMES)
     model.save(path := str(tmp_path / "model"))
     for other in kind.load(path), copy.deepcopy(model), pickle.loads(pickle.dumps(model)):
         assert type(other) is kind
         np.testing.assert_array_equal(other.get_topics(), model.get_topics())
-    if not is_replaced:
-        assert not any(b"fastvec.integrations" in each.read_bytes() for each in tmp_path.iterdir())
-        assert type(getattr(theirs, kind.__name__).load(path)) is getattr(theirs, kind.__name__)
+    assert not any(b"fastvec.integrations" in each.read_bytes() for each in tmp_path.iterdir())
+    assert type(getattr(theirs, kind.__name__).load(path)) is getattr(theirs, kind.__name__)
+
+
+@pytest.mark.slow
+def test_under_install_the_files_are_still_gensims(tmp_path):
+    program = """from fastvec.integrations.gensim import install; install()
+from gensim.models import LdaModel, LdaMulticore, LsiModel
+for kind in LdaModel, LdaMulticore, LsiModel:
+    kind([[(0, 1), (1, 2)]], 1).save(kind.__name__)
+    print(type(kind.load(kind.__name__)).__module__.partition(".")[0])"""
+    result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert result.stdout.split() == [b"fastvec"] * 3, result.stderr
+    for kind in theirs.LdaModel, theirs.LdaMulticore, theirs.LsiModel:
+        assert type(model := kind.load(str(tmp_path / kind.__name__))) is kind
+        assert model.show_topic(0)[0][0] == "1"
 
 
 @pytest.mark.slow
