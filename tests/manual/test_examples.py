@@ -9,6 +9,8 @@ import pytest
 
 from tests.manual.pages import GUIDES, PAGES, examples
 
+NOT_RUN = "explore", "demo"  # the one waits for Ctrl-C, and the other has a test of its own
+
 
 def printed_by_commands(code, cli):
     printed = ""
@@ -18,7 +20,7 @@ def printed_by_commands(code, cli):
             printed += subprocess.check_output(
                 [sys.executable, "-m", program, *arguments], text=True
             )
-        elif program == "fastvec" and arguments[0] != "explore":  # which waits for Ctrl-C
+        elif program == "fastvec" and arguments[0] not in NOT_RUN:
             status, out, err = cli(*arguments)
             assert status == 0, err
             printed += out
