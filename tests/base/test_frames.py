@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import json
+import marshal
 import pickle
 import pprint
 import subprocess
@@ -99,6 +100,11 @@ def test_an_answer_is_still_a_list(models, name):
     for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
         saved = pickle.dumps(answer, protocol)
         assert pickle.loads(saved) == plain and b"fastvec" not in saved
+
+
+def test_a_deep_copy_suits_libraries_that_refuse_subclasses(wv):
+    for answer in (wv.most_similar("w1"), wv.search(["w1"]), wv.cluster(2)):
+        assert marshal.loads(marshal.dumps(copy.deepcopy(answer))) == answer
 
 
 def test_answers_survive_asdict(wv):
