@@ -8,11 +8,7 @@ from fastvec._base.types import Token
 
 
 class Matches(TabularList[tuple[Any, float]]):
-    """Pairs of a key and its score. `to_frame` gives a row for each, with its rank from 1.
-
-    Example:
-        >>> wv.most_similar("paris").to_frame()
-    """
+    """Pairs of a key and its score. `to_frame` gives a row for each, with its rank from 1."""
 
     # No constructor and no dict, so that making one costs little more than making a list.
     __slots__ = ("query",)
@@ -25,11 +21,7 @@ class Matches(TabularList[tuple[Any, float]]):
 
 
 class MatchLists(TabularList[Matches]):
-    """The matches of each query. `to_frame` gives a row for each pair, which names its query.
-
-    Example:
-        >>> wv.search(["paris", "violin"]).to_frame()
-    """
+    """The matches of each query. `to_frame` gives a row for each pair, which names its query."""
 
     __slots__ = ()
 

@@ -52,7 +52,18 @@ class _TextEstimator(BaseEstimator):  # type: ignore[misc]
 
 class _TextTransformer(TransformerMixin, _TextEstimator):  # type: ignore[misc]
     def fit(self, X: Texts, y: object = None) -> Self:
-        """`X` has a text, or a list of tokens, for each sample. `y` is not used."""
+        """Train the model on some texts.
+
+        Args:
+            X: A string or a list of tokens for each sample.
+            y: Not used.
+
+        Returns:
+            The transformer itself.
+
+        Raises:
+            CorpusError: If `X` is not a list of texts, or has no word to learn from.
+        """
         model, cutting = self._model_and_cutting()
         self.model_ = model.fit(Corpus(listed_texts(_samples(X)), workers=model.workers, **cutting))
         self.wv_: KeyedVectors = self.model_.wv
@@ -71,6 +82,17 @@ class _TextTransformer(TransformerMixin, _TextEstimator):  # type: ignore[misc]
             self.wv_ = self.model_.wv
 
     def transform(self, X: Texts) -> Floats:
+        """Turn texts into features.
+
+        Args:
+            X: A string or a list of tokens for each sample.
+
+        Returns:
+            A float32 matrix with a row for each text.
+
+        Raises:
+            CorpusError: If `X` is not a list of texts.
+        """
         check_is_fitted(self, "wv_")
         return self._transform(_samples(X))
 
@@ -78,11 +100,28 @@ class _TextTransformer(TransformerMixin, _TextEstimator):  # type: ignore[misc]
         return cast(Floats, self.model_.transform(texts))
 
     def fit_transform(self, X: Texts, y: object = None) -> Floats:
+        """Call `fit` and then `transform` on the same texts.
+
+        Args:
+            X: A string or a list of tokens for each sample.
+            y: Not used.
+
+        Returns:
+            A float32 matrix with a row for each text.
+        """
         texts = _samples(X)
         # With `set_output`, the rows are labelled by the index of what `transform` is given.
         return self.fit(texts).transform(X if hasattr(X, "iloc") else texts)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """Name the columns that `transform` gives.
+
+        Args:
+            input_features: Not used.
+
+        Returns:
+            An array of names such as "lsitransformer0", from the class and the column's number.
+        """
         check_is_fitted(self, "wv_")
         prefix = type(self).__name__.lower()
         return np.array([f"{prefix}{column}" for column in range(self.wv_.vector_size)], object)
@@ -123,12 +162,41 @@ _POOLING = KeyedVectors.mean_vectors.__kwdefaults__ or {}
 
 
 class WordVectorTransformer(_estimator_of(Word2Vec, vectors=None, **_POOLING)):  # type: ignore[misc]
-    """The mean of each text's word vectors; see `KeyedVectors.mean_vectors`.
+    """A scikit-learn transformer that gives each text the mean of its word vectors.
 
-    `vectors` is `KeyedVectors` or a file of them. Without it, `fit` trains `Word2Vec`.
+    Its other parameters are the settings of `Word2Vec`, and those of `Corpus` that say how text is
+    cut.
+
+    Args:
+        vectors: `KeyedVectors`, or a file of them. They keep their own rules for cutting text,
+            except for any that you set. By default, `fit` trains `Word2Vec` on its texts.
+        weighting: "flat" counts all words alike, and "frequency" makes common words count for less.
+        norm: Whether each word's vector is first scaled to length one.
+
+    Attributes:
+        model_: The fitted `Word2Vec`. It is absent if `vectors` was given.
+        wv_: The word vectors in use.
+
+    Example:
+        >>> from fastvec.integrations.sklearn import WordVectorTransformer
+        >>> wv = fastvec.KeyedVectors(["cat", "car"], [[1, 0], [0, 1]])
+        >>> WordVectorTransformer(vectors=wv).fit_transform(["a cat", "a cat in a car"]).tolist()
+        [[1.0, 0.0], [0.5, 0.5]]
     """
 
     def fit(self, X: Texts, y: object = None) -> Self:
+        """Train word vectors on some texts, or open those that were given as `vectors`.
+
+        Args:
+            X: A string or a list of tokens for each sample.
+            y: Not used.
+
+        Returns:
+            The transformer itself.
+
+        Raises:
+            SettingError: If `vectors` is neither `KeyedVectors` nor a file's name.
+        """
         if self.vectors is None:
             return cast(Self, super().fit(X))
         given = _given_vectors(self.vectors)
@@ -154,22 +222,89 @@ class WordVectorTransformer(_estimator_of(Word2Vec, vectors=None, **_POOLING)): 
 
 
 class Doc2VecTransformer(_estimator_of(Doc2Vec)):  # type: ignore[misc]
-    """Inferred vectors, for the training texts too, so that all samples are treated alike."""
+    """A scikit-learn transformer that gives each text its `Doc2Vec` vector.
+
+    The vectors of the training texts are inferred too, so that all samples are treated alike.
+
+    Its parameters are the settings of `Doc2Vec`, and those of `Corpus` that say how text is cut.
+
+    Attributes:
+        model_: The fitted `Doc2Vec`.
+        wv_: That model's word vectors.
+
+    Example:
+        >>> from fastvec.integrations.sklearn import Doc2VecTransformer
+        >>> texts = ["the cat sat", "the dog barked", "a cat and a dog"]
+        >>> Doc2VecTransformer(vector_size=2, min_count=1).fit_transform(texts).shape
+        (3, 2)
+    """
 
 
 class LSITransformer(_estimator_of(LSI)):  # type: ignore[misc]
-    """Each text folded into the topics."""
+    """A scikit-learn transformer that gives each text its weight in each topic of `LSI`.
+
+    Its parameters are the settings of `LSI`, and those of `Corpus` that say how text is cut.
+
+    Attributes:
+        model_: The fitted `LSI`.
+        wv_: That model's word vectors.
+
+    Example:
+        >>> from fastvec.integrations.sklearn import LSITransformer
+        >>> texts = ["the cat sat", "the dog barked", "a cat and a dog"]
+        >>> LSITransformer(n_topics=2, min_count=1).fit_transform(texts).shape
+        (3, 2)
+    """
 
 
 class LDATransformer(_estimator_of(LDA)):  # type: ignore[misc]
-    """Each text's mixture of topics."""
+    """A scikit-learn transformer that gives each text its share of each topic of `LDA`.
+
+    Its parameters are the settings of `LDA`, and those of `Corpus` that say how text is cut.
+
+    Attributes:
+        model_: The fitted `LDA`.
+        wv_: That model's word vectors.
+
+    Example:
+        >>> from fastvec.integrations.sklearn import LDATransformer
+        >>> texts = ["the cat sat", "the dog barked", "a cat and a dog"]
+        >>> LDATransformer(n_topics=2, min_count=1).fit_transform(texts).shape
+        (3, 2)
+    """
 
 
 class TextClassifier(ClassifierMixin, _estimator_of(Classifier, _TextEstimator)):  # type: ignore[misc]
-    """`Classifier`, with scikit-learn's targets and answers."""
+    """A scikit-learn classifier of raw texts, for pipelines, cross-validation and grid searches.
+
+    Its parameters are the settings of `Classifier`, and those of `Corpus` that say how text is cut.
+
+    Attributes:
+        model_: The fitted `Classifier`.
+        classes_: The distinct values of `y`, sorted. If `y` was a matrix, its columns' numbers.
+
+    Example:
+        >>> from fastvec.integrations.sklearn import TextClassifier
+        >>> texts, labels = ["a fine film", "a dull film"] * 50, ["good", "bad"] * 50
+        >>> TextClassifier(epochs=25).fit(texts, labels).predict(["fine"]).tolist()
+        ['good']
+    """
 
     def fit(self, X: Texts, y: Any) -> Self:
-        """`y` has a class for each text; or, with loss="one-vs-all", a row of zeros and ones."""
+        """Train the classifier on labelled texts.
+
+        Args:
+            X: A string or a list of tokens for each sample.
+            y: A class for each text. With `loss="one-vs-all"` it may be a matrix of zeros and ones,
+                with a column for each label.
+
+        Returns:
+            The classifier itself.
+
+        Raises:
+            CorpusError: If `X` is not a list of texts.
+            SettingError: If `y` is None, or is a matrix that the loss cannot learn.
+        """
         (model, cutting), texts = self._model_and_cutting(), _samples(X)
         if y is None:
             raise SettingError("TextClassifier requires y to be passed, but the target y is None")
@@ -193,7 +328,15 @@ class TextClassifier(ClassifierMixin, _estimator_of(Classifier, _TextEstimator))
         return self
 
     def predict_proba(self, X: Texts) -> Doubles:
-        """A column for each of `classes_`. A row adds up to one, unless `y` was a matrix."""
+        """Give the probability of each class for each text.
+
+        Args:
+            X: A string or a list of tokens for each sample.
+
+        Returns:
+            A matrix with a row for each text and a column for each of `classes_`. A row adds up to
+            one, unless `y` was a matrix. Then each probability stands by itself.
+        """
         check_is_fitted(self, "model_")
         found = self.model_.probabilities(_samples(X))
         rows = np.where(self._columns < 0, 0, found[:, self._columns]).astype(float)
@@ -203,7 +346,15 @@ class TextClassifier(ClassifierMixin, _estimator_of(Classifier, _TextEstimator))
         return rows
 
     def predict(self, X: Texts) -> NDArray[Any]:
-        """The likeliest class; or, if `y` was a matrix, 1 for each label that is over 0.5."""
+        """Give the likeliest class of each text.
+
+        Args:
+            X: A string or a list of tokens for each sample.
+
+        Returns:
+            An array of classes. If `y` was a matrix, a matrix that has 1 for each label whose
+            probability is over 0.5.
+        """
         rows = self.predict_proba(X)
         found = (
             (rows > 0.5).astype(int) if self._has_several else self.classes_[rows.argmax(axis=1)]

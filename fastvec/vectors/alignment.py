@@ -18,7 +18,7 @@ from fastvec.formats.word_lists import WordPairs, read_dictionary
 from fastvec.vectors.encoding import finite_vectors
 from fastvec.vectors.index import Ranking
 from fastvec.vectors.index.exact import best_rows, unit
-from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, keyed, with_keys_of
+from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, keyed_like, with_keys_of
 from fastvec.vectors.keys import KeyIndex, checked_pairs
 from fastvec.vectors.matching import match_rows
 
@@ -35,7 +35,23 @@ _MOST_SWEEPS, _LEAST_GAIN = 50, 1e-6
 @pickled_stably
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignment:
-    """Made by `align`. A source vector times `matrix` is a vector in the target's space."""
+    """A linear map from one set of vectors to another, such as from English to German.
+
+    `align` makes one.
+
+    Attributes:
+        source: The vectors that are mapped from.
+        target: The vectors that are mapped to.
+        matrix: The map. A source vector times this matrix is a vector in the target's space.
+        n_pairs: How many of the given pairs had vectors on both sides, and so were used.
+
+    Example:
+        >>> english = fastvec.KeyedVectors(["cat", "car", "dog"], [[1, 0], [0, 1], [0.8, 0.6]])
+        >>> german = fastvec.KeyedVectors(["Katze", "Auto", "Hund"], [[0, 1], [1, 0], [0.6, 0.8]])
+        >>> alignment = fastvec.align(english, german, {"cat": "Katze", "car": "Auto"})
+        >>> alignment.translate("dog", topn=1)
+        [('Hund', ...)]
+    """
 
     source: KeyedVectors
     target: KeyedVectors
@@ -55,11 +71,20 @@ class Alignment:
         return with_keys_of(self.source, self.source.vectors @ self.matrix)
 
     def translate(self, word: Token, topn: int = 10, *, lookup: str = "csls") -> Matches:
-        """The target's keys for a word of the source, with their scores, best first.
+        """Find the target's words that best match a word of the source.
 
-        "nearest" ranks by cosine. "csls" (Conneau et al. 2017) doubles the cosine, and subtracts
-        each side's mean cosine with its ten nearest on the other side, so that a word which is
-        near to everything does not win.
+        Args:
+            word: A key of the source.
+            topn: The most words to return.
+            lookup: "nearest" ranks by cosine. "csls" (Conneau et al. 2017) doubles the cosine, and
+                subtracts each word's mean cosine with its ten nearest on the other side. A word
+                that is near to everything then does not win.
+
+        Returns:
+            Pairs of a key of the target and its score, best first.
+
+        Raises:
+            UnknownKeyError: If the word has no vector.
         """
         topn, query = Whole(0)("topn", topn), inner(self.source).query(word)[np.newaxis]
         return inner(self.target).named(*self._inner.best_rows(query, topn, lookup))[0]
@@ -105,15 +130,27 @@ def align(
     delimiter: str | None = None,
     columns: Columns = None,
 ) -> Alignment:
-    """Fit a map that takes each pair's source word near to its target word.
+    """Fit a map between two sets of vectors, from pairs of words that mean the same.
 
     Args:
-        pairs: Pairs of words, or a file with one on each line; by default, the shared words.
+        source_wv: The vectors to map from.
+        target_wv: The vectors to map to.
+        pairs: A list or dict of pairs, or a file with one on each line. The source's word comes
+            first. By default each word that both sets have is paired with itself, which suits two
+            periods of one language.
         method: "orthogonal" only turns the space, so it keeps all cosines. "least-squares"
             (Mikolov, Le and Sutskever 2013) may be any linear map.
-        norm: Whether the map is fitted to vectors of length one.
-        delimiter: Between the file's cells; by default, the file shows it.
-        columns: The two words' names, or numbers from 0.
+        norm: Whether the pairs' vectors are scaled to length one before the map is fitted.
+        encoding: The file's encoding.
+        delimiter: The character between the file's cells. By default it is found from the file.
+        columns: The file's two columns of words, by name or by number from 0.
+
+    Returns:
+        An `Alignment`, which can translate words and has the mapped vectors.
+
+    Raises:
+        SettingError: If no pair has vectors on both sides, or one of those vectors holds NaN.
+        FormatError: If the file's layout is not clear.
     """
     sides = checked_vectors("source_wv", source_wv), checked_vectors("target_wv", target_wv)
     method, norm = OneOf(METHODS)("method", method), yes_or_no("norm", norm)
@@ -142,19 +179,21 @@ def _rotation(x: Array, y: Array) -> Array:
 
 
 def align_all(spaces: Iterable[KeyedVectors]) -> list[KeyedVectors]:
-    """Turn several spaces so that they agree as well as they can on the words that all have.
+    """Turn several sets of vectors so that they agree as well as they can on their shared words.
 
-    This is generalised Procrustes analysis (Gower 1975): each is fitted to the mean of the others,
-    so none is favoured. All cosines within a space are kept.
+    This is generalised Procrustes analysis (Gower 1975). Each set is fitted to the mean of the
+    others, so none is favoured. All cosines within a set are kept.
 
     Args:
-        spaces: Vectors of one size, such as those of several runs or periods.
+        spaces: Several `KeyedVectors` of one vector size, such as those of several runs or periods.
 
     Returns:
-        A copy of each, with all its keys. They lie on the axes of the first, whose numbers stay.
+        A turned copy of each, with all its keys. They lie on the axes of the first, whose numbers
+        do not change.
 
     Raises:
-        SettingError: The sizes differ, no word is in all the spaces, or its vectors hold NaN.
+        SettingError: If the sizes differ, no word is in all the sets, or a shared word's vector
+            holds NaN.
     """
     listed = checked_spaces("spaces", spaces)
     if len(sizes := {wv.vector_size for wv in listed}) > 1:
@@ -180,17 +219,20 @@ def align_all(spaces: Iterable[KeyedVectors]) -> list[KeyedVectors]:
 
 
 def average(spaces: Iterable[KeyedVectors]) -> KeyedVectors:
-    """The mean of several runs' vectors, which has less of any one run's noise.
+    """Average the vectors of several runs, to reduce the noise of any one run.
+
+    The sets are first turned to agree, by `align_all`.
 
     Args:
-        spaces: As for `align_all`, which is applied first.
+        spaces: Several `KeyedVectors` of one vector size.
 
     Returns:
-        The words of any of them, those of the first space first. A word's vector and count are its
-        means over the spaces that have it.
+        Vectors for the words of any of the sets, those of the first set first. A word's vector and
+        count are its means over the sets that have it.
 
     Raises:
-        SettingError: As for `align_all`.
+        SettingError: If the sizes differ, no word is in all the sets, or a shared word's vector
+            holds NaN.
     """
     return mean_of_aligned(align_all(spaces))
 
@@ -205,7 +247,7 @@ def mean_of_aligned(spaces: list[KeyedVectors]) -> KeyedVectors:
         n_spaces[rows] += 1
         counts[rows] += np.nan if wv.counts is None else wv.counts
     means = None if np.isnan(counts).any() else np.rint(counts / n_spaces).astype(np.int64)
-    return keyed(keys, sums / n_spaces[:, np.newaxis], inner(spaces[0]).text_settings, means)
+    return keyed_like(spaces[0], keys, sums / n_spaces[:, np.newaxis], means)
 
 
 def agreement(spaces: list[KeyedVectors], words: list[Token]) -> Floats:

@@ -19,12 +19,7 @@ _PRODUCTS_A_STEP = 1 << 26  # a job that is smaller is tried several times
 
 
 class Clusters(TabularDict[Token, int]):
-    """Each key's class. `to_frame` also gives each key's cosine with its class's centroid.
-
-    Example:
-        >>> clusters = wv.cluster(20)
-        >>> wv.search(clusters.centroids, topn=5)  # the most typical keys
-    """
+    """Each key's class. `to_frame` also gives each key's cosine with its class's centroid."""
 
     centroids: Floats  # a row for each class: the mean of its unit vectors, scaled to length one
     _cosines: tuple[list[Token], Floats]

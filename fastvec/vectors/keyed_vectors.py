@@ -62,9 +62,27 @@ from fastvec.vectors.storage.subwords import Subwords
 
 @pickled_stably
 class KeyedVectors:
-    """A vector for each key. Keys are strings or integers; an integer never means a row number.
+    """A vector for each key, with searches for the keys that are alike.
 
-    Names that gensim also has keep gensim's meanings.
+    A trained model has its word vectors as `wv`, and `load_vectors` opens those in a file. Make one
+    yourself to search vectors that come from elsewhere. Names that gensim also has keep gensim's
+    meanings.
+
+    Args:
+        keys: Distinct strings or integers. An integer is a key like any other, and never means
+            the number of a row.
+        vectors: A matrix with a row for each key. A C-contiguous float32 array is not copied.
+        counts: How often each key occurred, if that is known.
+
+    Raises:
+        SettingError: If a key comes twice, or there is not one row and one count for each key.
+
+    Example:
+        >>> wv = fastvec.KeyedVectors(["cat", "dog", "car"], [[1, 0], [0.8, 0.6], [0, 1]])
+        >>> wv["cat"].tolist()
+        [1.0, 0.0]
+        >>> [(key, round(cosine, 2)) for key, cosine in wv.most_similar("cat")]
+        [('dog', 0.8), ('car', 0.0)]
     """
 
     def __init__(
@@ -76,7 +94,7 @@ class KeyedVectors:
 
     @property
     def vectors(self) -> Floats:
-        """A C-contiguous float32 row for each key. It may be edited in place."""
+        """A C-contiguous float32 matrix with a row for each key. You may edit it in place."""
         return self._inner.storage.whole()
 
     @vectors.setter
@@ -92,7 +110,7 @@ class KeyedVectors:
 
     @property
     def counts(self) -> Longs | None:
-        """How often each key occurred, if that is known."""
+        """How often each key occurred, or None if that is not known."""
         return self._inner.counts
 
     @counts.setter
@@ -106,30 +124,43 @@ class KeyedVectors:
 
     @property
     def vector_size(self) -> int:
+        """How many numbers each vector has."""
         return self._inner.storage.vector_size
 
     @property
     def index_to_key(self) -> list[Token]:
+        """The keys, in the order of their rows."""
         return self._inner.keys.keys
 
     @property
     def key_to_index(self) -> dict[Token, int]:
+        """The number of each key's row."""
         return self._inner.keys.rows
 
     def __len__(self) -> int:
+        """The number of keys."""
         return len(self._inner.keys)
 
     def __iter__(self) -> Iterator[Token]:
+        """Go through the keys, in the order of their rows."""
         return iter(self.index_to_key)
 
     def __contains__(self, key: object) -> bool:
+        """Whether a key has a vector. With fastText's n-grams, an unseen word can have one too."""
         rows = self._inner
         if type(key) is str:  # the quick way, for calls in a loop
             return rows.keys.find(key) is not None or rows.has_unlisted(key)
         return rows.has(key)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
-        """A key's vector, as a read-only view; or a new matrix of several keys' vectors."""
+        """Look up the vector of one key, or the vectors of several.
+
+        Returns:
+            A read-only view of one key's vector, or a new matrix with a row for each of several.
+
+        Raises:
+            UnknownKeyError: If a key has no vector. This is also a `KeyError`.
+        """
         if type(keys) is not str and type(keys) is not int and is_several(keys):
             return self._inner.vectors(list(keys))
         vector = self._inner.vector(keys)
@@ -140,7 +171,14 @@ class KeyedVectors:
         return f"<{type(self).__name__} of {len(self):,} keys, {self.vector_size} dimensions>"
 
     def tokenize(self, text: Text) -> list[Token]:
-        """Cut and normalise a text as the corpus that these vectors were trained on was."""
+        """Cut a text into tokens by the rules that the training text was read with.
+
+        Args:
+            text: A string, or a list of tokens, which are then normalised without being cut.
+
+        Returns:
+            The tokens, spelt as the keys are. Those that have no vector are included.
+        """
         return self._inner.text_settings.tokenize(text)
 
     @overload
@@ -150,11 +188,23 @@ class KeyedVectors:
     @overload
     def similarity(self, w1: Iterable[Iterable[Key]]) -> Floats: ...
     def similarity(self, w1: Any, w2: Any = None) -> float | Floats:
-        """The cosine between two keys' vectors, or an array of the cosines of many pairs.
+        """Measure how alike two keys are, or the two keys of each of many pairs.
 
-        Give many pairs as the one argument: rows, an array or a data frame of two keys each. Two
-        lists of keys are also paired in turn, and one key with each of a list. But a list of
-        `vector_size` numbers is a vector, with a warning if they could be keys.
+        For many pairs, give them all as `w1`: a list, an array or a data frame with two keys in
+        each row. You can also give two lists of keys, which are paired in turn, or one key and a
+        list. A list of `vector_size` numbers is always read as a vector, with a warning if they
+        could be keys.
+
+        Args:
+            w1: A key, a vector or a list of keys. Without `w2`, the pairs.
+            w2: A key, a vector or a list of keys.
+
+        Returns:
+            The cosine, from -1 to 1, or an array with the cosine of each pair.
+
+        Raises:
+            UnknownKeyError: If a key has no vector.
+            SettingError: If two lists differ in length, or a vector holds NaN.
         """
         if w2 is None:
             return pairs.cosines(self._inner, *pairs.sides_of_pairs(w1))
@@ -188,11 +238,30 @@ class KeyedVectors:
         *,
         restrict_vocab: int | None = None,
     ) -> Matches | Floats:
-        """The keys nearest to the sum of the positive terms less the negative ones (3CosAdd).
+        """Find the keys that are nearest to a key, or to a sum of several terms.
 
-        A term is a key, which stands for its unit vector and is left out of the answer; a vector;
-        or a pair of either and a weight. `restrict_vocab` searches only so many first rows.
-        `topn=None` returns every row's score instead.
+        The query is the sum of the positive terms less the negative ones, a method known as
+        3CosAdd. A term is a key, a vector, or a pair of either and a weight. A key stands for its
+        vector scaled to length one, and is left out of the answer.
+
+        Args:
+            positive: A term, or a list of terms, to be near to.
+            negative: A term, or a list of terms, to be far from.
+            topn: The most keys to return. None asks for every row's cosine.
+            restrict_vocab: Search only so many first rows. In trained vectors these are the most
+                frequent words.
+
+        Returns:
+            Pairs of a key and its cosine, best first. With `topn=None`, an array of cosines.
+
+        Raises:
+            UnknownKeyError: If a key has no vector.
+            SettingError: If there is no term, or a vector or a weight is not finite.
+
+        Example:
+            >>> wv = fastvec.KeyedVectors(["cat", "dog", "car"], [[1, 0], [0.8, 0.6], [0, 1]])
+            >>> wv.most_similar(positive=["dog"], negative=["cat"], topn=1)
+            [('car', 0.94...)]
         """
         rows, (query, excluded) = self._inner, self._sum_of_terms(positive, negative)
         among = rows.first_rows(restrict_vocab)
@@ -226,7 +295,26 @@ class KeyedVectors:
         *,
         restrict_vocab: int | None = None,
     ) -> Matches | Floats:
-        """Like `most_similar`, but multiplies and divides similarities (3CosMul). No weights."""
+        """Find the keys that best complete an analogy, by multiplying similarities.
+
+        This is 3CosMul (Levy and Goldberg 2014). It multiplies a key's similarities to the positive
+        terms and divides by those to the negative ones, so that no one term decides the answer.
+        A term is a key or a vector.
+
+        Args:
+            positive: A term, or a list of terms, to be near to.
+            negative: A term, or a list of terms, to be far from.
+            topn: The most keys to return. None asks for every row's score.
+            restrict_vocab: Search only so many first rows. In trained vectors these are the most
+                frequent words.
+
+        Returns:
+            Pairs of a key and its score, best first. With `topn=None`, an array of scores.
+
+        Raises:
+            UnknownKeyError: If a key has no vector.
+            SettingError: If there is no positive term, or a term has a weight.
+        """
         terms, weights, excluded = self._terms(positive, negative)
         rows, n_positive = self._inner, len(as_list(positive))
         if n_positive == 0 or any(weights[:n_positive] != 1) or any(weights[n_positive:] != -1):
@@ -246,11 +334,32 @@ class KeyedVectors:
         among: Iterable[Token] | ArrayLike | None = None,
         restrict_vocab: int | None = None,
     ) -> MatchLists:
-        """`most_similar` for each of many keys or vectors, at the speed of a matrix product.
+        """Find the nearest keys for each of many queries, faster than a loop of `most_similar`.
 
-        `exclude` holds, for each query, keys to leave out of its answer. The candidates can be
-        limited to the first `restrict_vocab` rows, and to those `among` some keys. That can also be
-        a mask, with True or False for each row, which is faster.
+        The search is exact, and its working memory does not grow with the number of queries.
+
+        Args:
+            queries: Keys or vectors, or a matrix with a vector in each row.
+            topn: The most keys to return for each query.
+            exclude: For each query, a list of keys to leave out of its answer, such as what a
+                shopper has bought already.
+            among: The only keys that may be found. It can also be a mask with True or False for
+                each row, which is faster.
+            restrict_vocab: Search only so many first rows. In trained vectors these are the most
+                frequent words.
+
+        Returns:
+            For each query, pairs of a key and its cosine, best first. A query that is a key is left
+            out of its own answer.
+
+        Raises:
+            UnknownKeyError: If a query has no vector.
+            SettingError: If a query holds NaN, or `exclude` or a mask has the wrong length.
+
+        Example:
+            >>> wv = fastvec.KeyedVectors(["cat", "dog", "car"], [[1, 0], [0.8, 0.6], [0, 1]])
+            >>> wv.search(["cat", "car"], topn=1, exclude=[["dog"], []])
+            [[('car', 0.0)], [('dog', 0.6...)]]
         """
         rows, topn, items = self._inner, Whole(0)("topn", topn), as_list(queries)
         lists = [[]] * len(items) if exclude is None else as_list(exclude)
@@ -266,7 +375,18 @@ class KeyedVectors:
         return MatchLists.of(answers, items if all(map(is_key, items)) else None)
 
     def doesnt_match(self, words: str | Iterable[Token]) -> Token:
-        """The word that is farthest from the mean of them all. A string is tokenised."""
+        """Find the odd one out among some words.
+
+        Args:
+            words: A list of keys, or a string to cut into words. Any that have no vector are left
+                out, with a warning.
+
+        Returns:
+            The word that is farthest from the mean of them all.
+
+        Raises:
+            SettingError: If none of the words has a vector.
+        """
         words = self.tokenize(words) if isinstance(words, str) else list(words)
         if not any(map(self._inner.has, words)):
             raise SettingError(f"none of {words} has a vector")
@@ -275,11 +395,23 @@ class KeyedVectors:
         return known[int(vectors.dot(vectors.sum(axis=0)).argmin())]
 
     def mean_vectors(self, texts: Texts, *, weighting: str = "flat", norm: bool = False) -> Floats:
-        """A row for each text: the mean of its known words' vectors, or zeros if there are none.
+        """Make a vector for each text, as the mean of its words' vectors.
 
-        `weighting="frequency"` makes common words count for less. `norm` first scales each word's
-        vector to length one. A static sentence model also truncates the text and normalises the
-        mean, where its own library would.
+        Words with no vector are left out. A static sentence model also shortens the text and scales
+        the mean to length one, if its own library would.
+
+        Args:
+            texts: A list of strings or of lists of tokens, a `Corpus`, or one string.
+            weighting: "flat" counts all words alike. "frequency" makes common words count for less,
+                with a weight of 0.001 / (0.001 + the word's share of all tokens). Without `counts`,
+                that share is estimated from the word's row.
+            norm: Whether each word's vector is first scaled to length one.
+
+        Returns:
+            A matrix with a row for each text. A text with no known word gets zeros, with a warning.
+
+        Raises:
+            SettingError: If the vector of one of the words holds NaN.
         """
         encoder = (own := self._inner).encoder
         is_plain = norm is False and weighting == "flat"
@@ -321,17 +453,44 @@ class KeyedVectors:
     def wmdistance(
         self, document1: Text, document2: Text, norm: bool = True, *, method: str = "exact"
     ) -> float:
-        """Word Mover's Distance between two texts; infinite if either has no known word.
+        """Measure how far apart two texts are, by Word Mover's Distance.
 
-        `norm` scales the vectors to length one. The methods "relaxed" and "centroid" give lower
-        bounds, which cost less.
+        Each word has a mass, which is its share of its text. Moving a mass to another word costs
+        the mass times the Euclidean distance between their vectors. The distance between the texts
+        is the least cost of moving one onto the other (Kusner et al. 2015).
+
+        Args:
+            document1: A string, or a list of tokens. Words with no vector are left out.
+            document2: The other text.
+            norm: Whether each word's vector is first scaled to length one.
+            method: "exact" needs the `wmd` extra. "relaxed" and "centroid" are quicker, and give
+                lower bounds on the exact distance.
+
+        Returns:
+            The distance. It is infinite, with a warning, if either text has no known word.
+
+        Raises:
+            CorpusError: If a text has over 10,000 distinct known words.
         """
         OneOf(tuple(wmd.METHODS))("method", method)
         with blas_threads(1):  # waking more takes longer than the product, and they then spin
             return wmd.distance(*self._bags(document1, document2, norm), method)
 
     def word_flow(self, document1: Text, document2: Text, norm: bool = True) -> wmd.Moves:
-        """The moves (source, target, mass, distance) whose costs add up to `wmdistance`."""
+        """Explain a `wmdistance`, by listing which words move to which. It needs the `wmd` extra.
+
+        Args:
+            document1: A string, or a list of tokens. Words with no vector are left out.
+            document2: The other text.
+            norm: Whether each word's vector is first scaled to length one.
+
+        Returns:
+            The moves, costliest first. Each has a `source` word, a `target` word, a `mass` and a
+            `distance`. The products of the last two add up to the `wmdistance`.
+
+        Raises:
+            CorpusError: If a text has over 10,000 distinct known words.
+        """
         with blas_threads(1):
             return wmd.flow(*self._bags(document1, document2, norm))
 
@@ -340,18 +499,31 @@ class KeyedVectors:
         return wmd.Bag.of(self, first, norm), wmd.Bag.of(self, second, norm)
 
     def subset(self, keys: Iterable[Token]) -> "KeyedVectors":
-        """A copy of these keys' vectors, in this order. Keys with none are passed over."""
+        """Copy the vectors and counts of some keys.
+
+        A word's frequency in the copy is its share of the counts that were copied.
+
+        Args:
+            keys: Those to keep, in their new order. Any that have no vector are left out, with a
+                warning.
+
+        Returns:
+            New `KeyedVectors`, which cut texts as these do.
+        """
         known = list(dict.fromkeys(self._with_vectors(as_keys(keys))))
         counts = self.counts
         if counts is not None:
             rows = [-1 if row is None else row for row in map(self._inner.find, known)]
             counts = np.append(counts, 0)[rows]
-        return _cut_like(self, KeyIndex(known), self[known], counts)
+        return keyed_like(self, KeyIndex(known), self[known], counts)
 
     def centred(self) -> "KeyedVectors":
-        """A copy with the mean vector subtracted, so that unrelated words have cosines near zero.
+        """Subtract the mean vector from every row, so that unrelated words have cosines near zero.
 
-        Rows that hold NaN are left out of the mean. A subword model's n-grams are not copied.
+        Rows that hold NaN are left out of the mean.
+
+        Returns:
+            New `KeyedVectors` with the same keys. They lack a fastText model's n-grams.
         """
         is_sound = np.isfinite(vectors := self.vectors).all(axis=1, keepdims=True)
         mean = vectors.sum(axis=0, dtype=np.float64, where=is_sound) / max(is_sound.sum(), 1)
@@ -360,9 +532,17 @@ class KeyedVectors:
     def add_vectors(
         self, keys: Iterable[Token] | Token, weights: ArrayLike, *, replace: bool = False
     ) -> None:
-        """Append keys, with a row of `weights` for each. Their counts are zero.
+        """Add keys and their vectors at the end. Their counts are zero.
 
-        A key that is there already keeps its vector, with a warning, unless `replace` is set.
+        Args:
+            keys: One key, or a list of distinct keys.
+            weights: One vector, or a matrix with a row for each key.
+            replace: Whether a key that is there already gets the new vector. Otherwise it keeps its
+                own, with a warning.
+
+        Raises:
+            SettingError: If `weights` has the wrong shape or holds NaN. Also if these are a model's
+                own vectors or fastText's, which take no new keys. Add to a `subset` of those.
         """
         own, replaces = self._inner, yes_or_no("replace", replace)
         listed, matrix = keyed_matrix(keys, weights, self.vector_size)
@@ -383,9 +563,18 @@ class KeyedVectors:
             self.vectors[rows[~is_new]] = matrix[~is_new]
 
     def cluster(self, n_classes: int, *, seed: int = 1) -> Clusters:
-        """A dict of each key's class, by k-means on the vectors' directions.
+        """Group the keys whose vectors point the same way, by spherical k-means.
 
-        It also has `centroids`, with a unit row for each class, and `to_frame()`.
+        Args:
+            n_classes: How many groups to make.
+            seed: Decides the random starting points.
+
+        Returns:
+            A dict that gives each key's class, as a number from 0. It also has `to_frame()`, and
+            `centroids`, which is a matrix with each class's mean direction.
+
+        Raises:
+            SettingError: If there are fewer keys than classes.
         """
         n_classes = Whole(1, len(self))("n_classes", n_classes)
         if n_broken := np.count_nonzero(np.isnan(inverse_lengths(self.vectors))):
@@ -394,9 +583,14 @@ class KeyedVectors:
         return Clusters.of(self.index_to_key, self.vectors, labels)
 
     def to_frame(self) -> Any:
-        """A copy as a pandas data frame, with the keys as its index and numbered columns.
+        """Copy the vectors to a pandas data frame.
 
-        `KeyedVectors(frame.index, frame)` turns one back. It needs the `frames` extra.
+        Returns:
+            A frame with the keys as its index, and numbered columns.
+            `KeyedVectors(frame.index, frame)` turns it back.
+
+        Raises:
+            MissingExtraError: Without pandas, which the `frames` extra brings.
         """
         return matrix_frame(self._inner.storage[:], index_of("key", self.index_to_key))
 
@@ -421,11 +615,21 @@ class KeyedVectors:
         write(self._inner, path, columns)
 
     def save(self, path: PathName, *, header: bool = True, dtype: str = "float32") -> None:
-        """Write word2vec binary (.bin) or text (.vec, .txt), or else the native format (.fv).
+        """Write the vectors to a file that `load_vectors` opens.
 
-        A further .gz, .bz2, .xz or .zst compresses any but the native format. Without the
-        `header`, text is in GloVe's format. `dtype="float16"` halves a native file, and "int8"
-        quarters it.
+        Args:
+            path: Its ending picks the format: .fv is fastvec's own, .bin is word2vec's binary, and
+                .vec or .txt is word2vec's text. A further .gz, .bz2, .xz or .zst compresses any but
+                the first. Only a .fv file keeps counts, n-grams and the rules for cutting text.
+            header: Whether a text file starts with a line of its sizes. GloVe's format has none.
+            dtype: How a .fv file holds the numbers. "float16" takes half the space of "float32",
+                and "int8" takes a quarter.
+
+        Raises:
+            SettingError: If `header` or `dtype` does not suit the format.
+            FormatError: If the name is that of a compressed .fv file, or the format cannot hold one
+                of the keys or numbers.
+            FileError: If the file cannot be written.
         """
         name = path_name(path)
         chosen = output_format(name, VECTOR_FORMATS, default="native")
@@ -487,10 +691,10 @@ def keyed(
 
 
 def with_keys_of(wv: KeyedVectors, vectors: Floats) -> KeyedVectors:
-    return _cut_like(wv, inner(wv).keys, vectors, wv.counts)
+    return keyed_like(wv, inner(wv).keys, vectors, wv.counts)
 
 
-def _cut_like(
+def keyed_like(
     wv: KeyedVectors, keys: KeyIndex, vectors: Floats, counts: Longs | None
 ) -> KeyedVectors:
     """Other vectors, which cut and pool texts as these do."""

@@ -39,22 +39,38 @@ def load_vectors(
     tokenizer: Splitter | None = None,
     mmap: bool = True,
 ) -> KeyedVectors:
-    """Load the word vectors of a native, word2vec, GloVe, fastText or gensim file, by content.
+    """Open the word vectors of a file, or pretrained ones by name.
 
-    A static sentence model comes with its tokeniser, and `mean_vectors` then gives what the model's
-    own library gives.
+    The file may be fastvec's own, or come from word2vec, GloVe, fastText or gensim. Its content
+    shows which. A static sentence model comes with its tokeniser, and `mean_vectors` then gives
+    what the model's own library gives.
 
     Args:
-        path: A file or URL; any but a native file may be compressed. Or a folder that model2vec or
-            sentence-transformers saved, or "hf://owner/name" for one on the Hugging Face Hub. Or
-            one of `datasets.VECTORS`, if no file has that name. Those are downloaded once.
+        path: A file or URL, which may be compressed unless it is a .fv file. It can also be a
+            folder that model2vec or sentence-transformers saved, or "hf://owner/name" for such a
+            model on the Hugging Face Hub. A name in `datasets.VECTORS` is downloaded once, unless
+            a file has that name.
         limit: Take only so many first rows, and no character n-grams.
         partial: Take the whole rows of a file that is cut short or disagrees with its header.
-        encoding: Of the keys in any but a native file. Bytes that are not valid in it are kept.
-        verify: Check a native file's checksums, which reads all of it.
-        tokenizer: The callable that the corpus was read with, if the file does not hold it.
-        mmap: Whether a large native or fastText file may be mapped. Otherwise it is read whole,
-            and can then be overwritten.
+        encoding: The encoding of the keys, in any but a .fv file. Bytes that are not valid in it
+            are kept.
+        verify: Check a .fv file's checksums, which reads all of it.
+        tokenizer: The function that cut the training text, if the file does not hold it.
+        mmap: Whether a large .fv or fastText file may be mapped, so that only the parts in use are
+            read. Otherwise it is read whole, and can then be overwritten.
+
+    Returns:
+        The vectors, as `KeyedVectors`.
+
+    Raises:
+        MissingFileError: If there is no such file.
+        FormatError: If the file is damaged, or holds no word vectors.
+        MissingExtraError: If a name or a static sentence model needs an extra that is missing.
+
+    Example:
+        >>> wv = fastvec.load_vectors("general.vec", limit=3)
+        >>> wv.index_to_key
+        ['the', 'king', 'woman']
     """
     name, encoding = path_name(path), check_codec(encoding)
     if " \n".encode(encoding).removeprefix(b"\xef\xbb\xbf") != b" \n":

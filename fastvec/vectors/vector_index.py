@@ -23,22 +23,34 @@ from fastvec.vectors.queries import Query, Terms, as_list
 
 @pickled_stably
 class VectorIndex:
-    """Approximate search by cosine, for sets of vectors that are too large to read for each query.
+    """A fast, approximate search for sets of hundreds of thousands of vectors or more.
 
-    It answers as `KeyedVectors` does, with true cosines, but may miss a few neighbours. Once the
-    vectors have been edited it raises `StaleIndexError`. Building needs the `index` extra.
+    It links each vector to some near ones, and a search follows those links instead of reading
+    every vector. Its answers look like those of `KeyedVectors` and have true cosines, but they may
+    miss a few neighbours. Building an index needs the `index` extra, but searching does not.
 
     Args:
-        wv: The vectors, which are not copied.
-        connectivity: How many neighbours each vector is linked to; twice as many in the lowest
-            layer. More take more memory and longer to build, and suit larger and harder sets.
-        expansion: How many candidates a search for ten neighbours keeps. By default it is the
-            least that gives a recall of 0.96 on a sample of the keys.
-        workers: Threads for building and for batches of queries. By default, all CPUs.
+        wv: The vectors. They are not copied, and if you edit them you must build a new index.
+        connectivity: How many neighbours each vector is linked to, from 2 to 256. The graph's
+            lowest layer has twice as many. More links suit larger and harder sets, but take more
+            memory and longer to build.
+        expansion: How many candidates a search for ten neighbours keeps. More miss fewer
+            neighbours, and take longer. By default the index finds the least that gives a `recall`
+            of 0.96 on a sample of the keys.
+        workers: Threads for building and for batches of queries. By default, all CPUs. Only with
+            one thread is the graph the same each time.
+
+    Raises:
+        MissingExtraError: Without usearch, which the `index` extra brings.
 
     Example:
-        >>> index = VectorIndex(wv)
-        >>> index.search(["paris", "violin"], topn=5)
+        >>> wv = fastvec.KeyedVectors(["cat", "dog", "car"], [[1, 0], [0.8, 0.6], [0, 1]])
+        >>> index = fastvec.VectorIndex(wv)
+        >>> index.search(["cat", "car"], topn=1)
+        [[('dog', 0.8...)], [('dog', 0.6...)]]
+        >>> index.save("index.fv")
+        >>> len(fastvec.load("index.fv"))
+        3
     """
 
     def __init__(
@@ -58,12 +70,16 @@ class VectorIndex:
 
     @property
     def wv(self) -> KeyedVectors:
-        """The vectors. Their own searches are exact."""
+        """The vectors that are indexed. Their own searches are exact."""
         return self._inner.wv
 
     @property
     def expansion(self) -> int:
-        """Raise it to miss fewer neighbours, or lower it for speed. None chooses it anew."""
+        """How many candidates a search for ten neighbours keeps.
+
+        Assign more to miss fewer neighbours, or less for speed. Assign None to have the index
+        choose again.
+        """
         return self._inner.index.expansion
 
     @expansion.setter
@@ -72,6 +88,7 @@ class VectorIndex:
             self._inner = self._inner.with_expansion(_checked_expansion(expansion))
 
     def __len__(self) -> int:
+        """The number of keys."""
         return len(self.wv)
 
     def __repr__(self) -> str:
@@ -86,7 +103,28 @@ class VectorIndex:
         among: Iterable[Token] | ArrayLike | None = None,
         restrict_vocab: int | None = None,
     ) -> MatchLists:
-        """As `KeyedVectors.search`. No filter shortens an answer: a narrow one makes it exact."""
+        """Find the nearest keys for each of many queries.
+
+        A filter does not shorten an answer. The search widens to make up for the keys that are left
+        out, and becomes exact if few remain.
+
+        Args:
+            queries: Keys or vectors, or a matrix with a vector in each row.
+            topn: The most keys to return for each query.
+            exclude: For each query, a list of keys to leave out of its answer, such as what a
+                shopper has bought already.
+            among: The only keys that may be found. It can also be a mask with True or False for
+                each row, which is faster.
+            restrict_vocab: Search only so many first rows. In trained vectors these are the most
+                frequent words.
+
+        Returns:
+            For each query, pairs of a key and its cosine, best first.
+
+        Raises:
+            UnknownKeyError: If a query has no vector.
+            StaleIndexError: If the vectors were edited after the index was built.
+        """
         wv = self._inner.searched()
         return wv.search(queries, topn, exclude, among=among, restrict_vocab=restrict_vocab)
 
@@ -98,14 +136,40 @@ class VectorIndex:
         *,
         restrict_vocab: int | None = None,
     ) -> Matches:
-        """As `KeyedVectors.most_similar`, but `topn` must be a number."""
+        """Find the keys that are nearest to a key, or to a sum of several terms.
+
+        The terms are those of `KeyedVectors.most_similar`.
+
+        Args:
+            positive: A term, or a list of terms, to be near to.
+            negative: A term, or a list of terms, to be far from.
+            topn: The most keys to return. It cannot be None.
+            restrict_vocab: Search only so many first rows. In trained vectors these are the most
+                frequent words.
+
+        Returns:
+            Pairs of a key and its cosine, best first.
+
+        Raises:
+            UnknownKeyError: If a key has no vector.
+            StaleIndexError: If the vectors were edited after the index was built.
+        """
         wv, topn = self._inner.searched(), Whole(0)("topn", topn)
         return wv.most_similar(positive, negative, topn, restrict_vocab=restrict_vocab)
 
     def recall(self, queries: Iterable[Query] | ArrayLike | None = None, topn: int = 10) -> float:
-        """The share of the `topn` true neighbours that a search finds, by an exact one beside it.
+        """Measure how many neighbours the index finds, by comparing it with an exact search.
 
-        The queries are keys or vectors; by default, a thousand random keys.
+        Args:
+            queries: Keys or vectors, ideally real queries. By default, a thousand random keys.
+            topn: How many neighbours each query asks for.
+
+        Returns:
+            The share of the true neighbours that were found, from 0 to 1.
+
+        Raises:
+            UnknownKeyError: If a query has no vector.
+            StaleIndexError: If the vectors were edited after the index was built.
         """
         own = self._inner
         rows, topn = inner(own.wv), Whole(1)("topn", topn)
@@ -119,15 +183,32 @@ class VectorIndex:
         return Exam.of(among, matrix, topn, excluded).recall(own.index)
 
     def add_vectors(self, keys: Iterable[Token] | Token, weights: ArrayLike) -> None:
-        """Add new keys, with a row of `weights` for each.
+        """Add new keys, which the next search can find.
 
         `wv` becomes a longer copy, so the vectors that the index was given stay as they were.
+
+        Args:
+            keys: One key, or a list of distinct keys.
+            weights: One vector, or a matrix with a row for each key.
+
+        Raises:
+            SettingError: If a key is there already, or `weights` has the wrong shape or holds NaN.
+            MissingExtraError: If the graph must grow, and the `index` extra is not installed.
+            StaleIndexError: If the vectors were edited after the index was built.
         """
         with self._inner.changing:
             self._inner = self._inner.extended(keys, weights)
 
     def save(self, path: PathName) -> None:
-        """Write the index and its vectors to one native file (.fv), which `fastvec.load` maps."""
+        """Write the index and its vectors to one file, which `fastvec.load` opens.
+
+        Args:
+            path: The file's name, which usually ends in .fv.
+
+        Raises:
+            StaleIndexError: If the vectors were edited after the index was built.
+            FileError: If the file cannot be written.
+        """
         output_format(name := path_name(path), ["native"], default="native")
         write_native(name, self._inner.contents())
 

@@ -52,13 +52,27 @@ class _Nearest:
 
 @pickled_stably
 class WMDIndex:
-    """Documents, to be searched exactly by Word Mover's Distance.
+    """Finds the documents that are nearest to a text by Word Mover's Distance.
+
+    `KeyedVectors.wmdistance` explains the distance. A search gives the same answer as measuring it
+    for every document, but rules most of them out by quick lower bounds. The index holds the
+    documents' word counts and the vectors of their words.
 
     Args:
         wv: The word vectors, which also say how texts are cut.
-        documents: A `Corpus`, or anything that `Corpus` takes.
-        norm: Whether vectors are scaled to length one.
-        workers: Threads; by default, all the CPUs that the process may use.
+        documents: A `Corpus`, or anything that `Corpus` takes. They are numbered from 0.
+        norm: Whether each word's vector is first scaled to length one.
+        workers: Threads. By default, all the CPUs that the process may use.
+
+    Raises:
+        CorpusError: If no document has a known word, or one has over 10,000 distinct ones.
+        MissingExtraError: Without POT, which the `wmd` extra brings.
+
+    Example:
+        >>> wv = fastvec.KeyedVectors(["cat", "dog", "car"], [[1, 0], [0.8, 0.6], [0, 1]])
+        >>> index = fastvec.WMDIndex(wv, ["a red car", "a big dog"])
+        >>> index.search("my cat", topn=1)
+        [(1, 0.63...)]
     """
 
     def __init__(
@@ -80,15 +94,22 @@ class WMDIndex:
         self._vectors = wmd.ground_vectors(wv, self._words, self._norm)
 
     def __len__(self) -> int:
+        """The number of documents."""
         return len(self._bounds) - 1
 
     def __repr__(self) -> str:
         return f"<WMDIndex of {len(self):,} documents>"
 
     def search(self, query: Text, topn: int = 10) -> NearDocuments:
-        """The nearest documents' numbers and distances, nearest first; ties go to the earlier.
+        """Find the documents that are nearest to a text.
 
-        A document with no known word is never found.
+        Args:
+            query: A string, or a list of tokens.
+            topn: The most documents to return.
+
+        Returns:
+            Pairs of a document's number and its distance, nearest first. Ties go to the earlier
+            document, and one with no known word is never found.
         """
         topn, bag = Whole(0)("topn", topn), wmd.Bag.of(self._wv, query, self._norm)
         if topn == 0 or not bag.words:
@@ -102,7 +123,15 @@ class WMDIndex:
         return NearDocuments((document, distance) for distance, document in nearest.found)
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
-        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        """Search for many queries in one call.
+
+        Args:
+            queries: A list of texts, or a dict of them by their ids.
+            topn: The most documents to return for each.
+
+        Returns:
+            What `search` gives for each query, in their order.
+        """
         texts = self._listed(queries) if isinstance(queries, Corpus) else queries
         return answered(texts, topn, self._search_all, NearDocumentLists)
 
@@ -110,9 +139,19 @@ class WMDIndex:
         return [self.search(text, topn) for text in texts]
 
     def classify(self, texts: Texts, labels: Iterable[Label], k: int = 5) -> list[Label | None]:
-        """For each text, the commonest of its k nearest documents' labels, or in a tie the nearest.
+        """Label texts by a vote among their nearest documents.
 
-        `labels` has one for each document. A text with no known word gets None.
+        Args:
+            texts: A list of texts, or a `Corpus`.
+            labels: A label for each document of the index.
+            k: How many of the nearest documents vote.
+
+        Returns:
+            The commonest label for each text. In a tie, that of the nearer document wins. A text
+            with no known word gets None.
+
+        Raises:
+            SettingError: If the labels and the documents differ in number.
         """
         k, listed = Whole(1)("k", k), list(labels)
         if len(listed) != len(self):
@@ -122,9 +161,17 @@ class WMDIndex:
         return [each.most_common(1)[0][0] if each else None for each in votes]
 
     def distances(self, texts: Texts | None = None, *, method: str = "exact") -> Doubles:
-        """A row for each text, or without any for each document, and a column for each document.
+        """Measure the distance from each of some texts to every document.
 
-        `method` is as for `KeyedVectors.wmdistance`.
+        Args:
+            texts: A list of texts, or a `Corpus`. By default, the documents themselves.
+            method: "exact", or one of the quicker lower bounds "relaxed" and "centroid".
+
+        Returns:
+            A matrix with a row for each text and a column for each document.
+
+        Raises:
+            SettingError: If the matrix would have over a billion cells.
         """
         OneOf(tuple(wmd.METHODS))("method", method)
         queries = None if texts is None else list(self._listed(texts))

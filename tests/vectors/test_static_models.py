@@ -32,6 +32,10 @@ def wv(tmp_path):
     return load_vectors(model2vec(tmp_path / "model", normalize=True, max_length=8))
 
 
+def test_an_average_keeps_the_rules_for_pooling(wv):
+    check(fastvec.average([wv]), TEXT, mean(PIECES, normalize=True))
+
+
 @pytest.mark.parametrize("normalize", [False, True])
 @pytest.mark.parametrize("dtype", ["float64", "float32", "float16", "int8"])
 def test_model2vec_drops_the_unknown_token(dtype, normalize, tmp_path):

@@ -92,8 +92,16 @@ class BM25(Model[InvertedIndex]):
         [(1, 0.277...)]
     """
 
-    k1: float = setting(1.5, Real(0, 1e6), "Higher lets a word's repeats in a document add more.")
-    b: float = setting(0.75, Real(0, 1), "How far long documents are marked down; 1 is in full.")
+    k1: float = setting(
+        1.5,
+        Real(0, 1e6),
+        "How much a word's repeats in a document add to its score. At 0 they add nothing.",
+    )
+    b: float = setting(
+        0.75,
+        Real(0, 1),
+        "How much a long document is marked down, from 0 (not at all) to 1 (in full).",
+    )
     min_count: int = common.MIN_COUNT(1)
     max_vocab: int | None = common.MAX_VOCAB(None)
     min_documents: int = common.MIN_DOCUMENTS(1)

@@ -21,24 +21,30 @@ from fastvec.vectors.wmd_index import WMDIndex
 
 @pickled_stably
 class Fusion:
-    """Several searches of the same documents, as one.
+    """Combines several searches of the same documents into one ranking.
 
-    A document scores weight / (k + rank) for each search that finds it, with ranks from 1. Only
-    ranks count, so BM25's scores, cosines and distances mix freely.
+    A document scores weight / (k + rank) for each search that finds it, where the best rank is 1.
+    Only ranks count, so you can mix BM25's scores, cosines and distances.
 
     Args:
-        searchers: Any of `BM25`, `LSI`, `LDA`, `Doc2Vec`, `MeanVectorIndex`, `WMDIndex` and
-            `Fusion`, or other objects with their `search_many`. If one has a tag for each document,
-            those that only number the documents take its tags.
-        weights: One for each searcher; by default, all are 1.
-        k: Lower gives the first few ranks more say.
-        depth: How many documents each searcher is asked for, or `topn` if that is more.
+        searchers: A list of fitted `BM25`, `LSI`, `LDA`, `Doc2Vec`, `MeanVectorIndex`, `WMDIndex`
+            or `Fusion` objects. An object of your own can join if it has `search_many`. If one
+            searcher has a tag for each document, those that only number them take its tags.
+        weights: How much each searcher counts. By default, each has a weight of 1.
+        k: A lower value gives the first few ranks more say.
+        depth: How many documents each searcher is asked for, unless `topn` is more.
 
     Raises:
-        SettingError: If the searchers cannot be of the same documents.
+        SettingError: If the searchers cannot have the same documents, or the weights and the
+            searchers differ in number.
 
     Example:
-        >>> Fusion([BM25().fit(corpus), LSI().fit(corpus)], weights=[2, 1]).search("a late goal")
+        >>> wv = fastvec.KeyedVectors(["cat", "dog", "car"], [[1, 0], [0.8, 0.6], [0, 1]])
+        >>> texts = ["a red car", "a big dog", "a small cat"]
+        >>> searchers = [fastvec.BM25().fit(texts), fastvec.MeanVectorIndex(wv, texts)]
+        >>> both = fastvec.Fusion(searchers, weights=[2, 1])
+        >>> [texts[number] for number, score in both.search("cat", topn=2)]
+        ['a small cat', 'a big dog']
     """
 
     def __init__(
@@ -65,18 +71,35 @@ class Fusion:
 
     @property
     def searchers(self) -> list[Searcher]:
-        """Those that are fused, in their order."""
+        """The searchers that are combined, in their order."""
         return list(self._searchers)
 
     def __repr__(self) -> str:
         return f"<Fusion of {', '.join(type(each).__name__ for each in self._searchers)}>"
 
     def search(self, query: Text, topn: int = 10) -> Matches:
-        """Up to `topn` pairs of a tag and its score, best first; ties follow the first searcher."""
+        """Find the documents that the searchers together rank highest.
+
+        Args:
+            query: A text, which each searcher cuts in its own way, or a list of tokens.
+            topn: The most documents to return.
+
+        Returns:
+            Pairs of a document's tag or number and its score, best first. Ties follow the order of
+            the first searcher.
+        """
         return Matches(self.search_many([query], topn)[0])
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
-        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        """Search for many queries in one call.
+
+        Args:
+            queries: A list of texts, or a dict of them by their ids.
+            topn: The most documents to return for each.
+
+        Returns:
+            What `search` gives for each query, in their order.
+        """
         return answered(queries, topn, self._search_all)
 
     def _search_all(self, texts: list[Text], topn: int) -> list[Matches]:
