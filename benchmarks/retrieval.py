@@ -22,7 +22,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import fastvec
-from benchmarks.tables import print_medians
+from benchmarks.tables import print_medians, timed
 from fastvec import BM25, LSI, Corpus, Doc2Vec, Fusion, KeyedVectors, MeanVectorIndex, evaluation
 from fastvec.evaluation._judged import with_ids
 from fastvec.formats.delimited import read_table
@@ -70,20 +70,22 @@ def searchers(
     stemmed = Corpus(texts, stopwords="english", stem="english", **WORDS)
     yield "BM25", BM25().fit(texts)
     yield "BM25, stems", (bm25 := BM25().fit(stemmed))
-    others: dict[str, Any] = {
+    fused: dict[str, Any] = {
         "LSI, 100 topics": LSI().fit(stemmed),
         "LSI, 400 topics": LSI(n_topics=400).fit(stemmed),
         "doc2vec": Doc2Vec(epochs=40, min_count=2).fit(stemmed),
     }
+    yield from fused.items()
     own = fastvec.Word2Vec(architecture="skipgram", epochs=20, min_count=2).fit(stopped).wv
-    for name, wv in ({"own skip-gram": own} | vectors).items():
-        others[f"mean of {name}"] = MeanVectorIndex(wv, texts)
-        others[f"weighted mean of {name}"] = MeanVectorIndex(wv, texts, weighting="frequency")
-    yield from others.items()
+    for name, wv in ({"own": own} | vectors).items():
+        yield f"mean of {name} vectors", MeanVectorIndex(wv, texts)
+        label = f"weighted mean of {name} vectors"
+        fused[label] = MeanVectorIndex(wv, texts, weighting="frequency")
+        yield label, fused[label]
     if has_wmd:
-        yield "WMD on own skip-gram", fastvec.WMDIndex(own, stopped)
-    for name, other in others.items():
-        yield f"BM25, stems; and {name}", Fusion([bm25, other])
+        yield "Word Mover's Distance, own vectors", fastvec.WMDIndex(own, stopped)
+    for name, other in fused.items():
+        yield f"BM25, stems + {name}", Fusion([bm25, other])
 
 
 def sentence_score(searcher: Any, pairs: SentencePairs) -> float:
@@ -116,7 +118,7 @@ def main() -> None:
 @click.option("--wmd/--no-wmd", default=True, help="It takes most of the time.")
 def quality(data: Path, vectors: list[str], wmd: bool) -> None:
     """Score each method. VECTORS are more files or names for `load_vectors`."""
-    loaded = {Path(name).name: fastvec.load_vectors(name) for name in vectors}
+    loaded = {Path(name).stem: fastvec.load_vectors(name) for name in vectors}
     scores: dict[str, list[float]] = {}
     for collection in (med(data), scifact(data)):
         for name, searcher in searchers(collection.texts, loaded, wmd):
@@ -128,7 +130,7 @@ def quality(data: Path, vectors: list[str], wmd: bool) -> None:
     rows = [
         ((name,), [*own, sentence_score(found.get(name), pairs)]) for name, own in scores.items()
     ]
-    headings = "MED nDCG", "MED MAP", "SciFact nDCG", "SciFact MAP", "STS-B"
+    headings = "MED nDCG", "MED MAP", "SciFact nDCG", "SciFact MAP", "STS-B Spearman"
     print_medians(["method"], dict.fromkeys(headings, ".3f"), rows)
 
 
@@ -136,31 +138,36 @@ def quality(data: Path, vectors: list[str], wmd: bool) -> None:
 @click.argument("data", type=Path)
 @click.option("--peer", default=sys.executable, help="A Python that has bm25s and numba.")
 @click.option("--backend", multiple=True, default=["numba", "numpy"], help="Of bm25s; repeatable.")
-@click.option("--threads", default=1)
 @click.option("--rounds", default=3)
-@click.option("--large", is_flag=True, help="Search the english corpus's lines, with no score.")
-@click.option("--cpu", is_flag=True, help="Count CPU time, on a busy machine with one thread.")
-def speed(
-    data: Path, peer: str, backend: list[str], threads: int, rounds: int, large: bool, cpu: bool
-) -> None:
-    """Time BM25 and bm25s, each in a process of its own, on SciFact's 1,109 queries."""
+@click.option("--large", is_flag=True, help="Search the english corpus's lines, as raw text only.")
+def speed(data: Path, peer: str, backend: list[str], rounds: int, large: bool) -> None:
+    """Time BM25 and bm25s, each in a process of its own, on SciFact's 1,109 queries.
+
+    Each tool builds three indexes a round for each kind of input, which is most of the time.
+    """
     collection = scifact(data)
     texts = read_lines(data / "corpus" / "english.txt.xz", "utf-8") if large else collection.texts
     queries, rows = list(collection.queries.values()), []
-    job = {"texts": texts, "queries": queries, "threads": threads, "rounds": rounds, "cpu": cpu}
+    job = {"texts": texts, "queries": queries, "rounds": rounds, "has_tokens": not large}
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "job.json")).write_text(json.dumps(job))
         for tool, python in ({"fastvec": sys.executable} | dict.fromkeys(backend, peer)).items():
             command = [python, str(Path(__file__).with_name("retrieval_job.py")), tool, str(path)]
-            for line in subprocess.run(
-                command, check=True, stdout=subprocess.PIPE
-            ).stdout.splitlines():
-                names, times, rankings = json.loads(line)
+            printed, seconds = timed(subprocess.check_output, command)
+            click.echo(f"{tool} took {seconds:.0f} s in all", err=True)
+            for names, times, rankings in map(json.loads, printed.splitlines()):
                 found = dict(zip(queries, rankings, strict=True))
-                ndcg = math.nan if large else collection.score(partial(_recalled, found)).ndcg
-                rows.append((tuple(names), [*times, ndcg]))
-    columns = {"index, s": ".3f", "a query a call, us": ",.0f", "in a batch, us": ",.0f"}
-    print_medians(["input", "tool"], columns | {"nDCG": ".4f"}, sorted(rows))
+                scores = [] if large else [collection.score(partial(_recalled, found)).ndcg]
+                rows.append((tuple(names), [*times, *scores]))
+    columns = {
+        "index, s": ".2f",
+        "index on two threads, s": ".2f",
+        "one query, µs": ",.0f",
+        "in a batch, µs": ",.0f",
+        "in a batch on two threads, µs": ",.0f",
+    }
+    rows.sort(key=lambda row: row[0][0])
+    print_medians(["input", "tool"], columns | ({} if large else {"nDCG": ".3f"}), rows)
 
 
 def _recalled(found: dict[str, list[int]], texts: list[str], _: int) -> list[list[int]]:

@@ -36,11 +36,8 @@ class Fastvec:
 
 class Bm25s:
     def __init__(self, threads: int, backend: str) -> None:
-        self.name, self._library, self._threads = (
-            f"bm25s, {backend}",
-            import_module("bm25s"),
-            threads,
-        )
+        self.name, self._threads = f"bm25s, {backend}", threads
+        self._library = import_module("bm25s")
         builder = "scipy" if backend == "numpy" else "numpy"  # the second is compiled by numba
         self._model = self._library.BM25(backend=backend, csc_backend=builder)
 
@@ -64,39 +61,47 @@ class Bm25s:
 
 
 def measure(
-    tool: Fastvec | Bm25s, documents: list[Any], queries: list[Any], job: Any
-) -> list[float]:
-    """The best of some rounds. Each search has a new index, which has met none of the queries."""
-    clock = time.process_time if job["cpu"] else time.perf_counter
-    searches: dict[str, Callable[[], Any]] = {
+    tool: Fastvec | Bm25s, documents: list[Any], queries: list[Any], searches: list[str]
+) -> dict[str, float]:
+    """The best seconds to index, and microseconds a query. Each search has a new index, which has
+    met none of the queries."""
+    calls: dict[str, Callable[[], Any]] = {
         "one": lambda: [tool.one(query) for query in queries],
         "many": lambda: tool.many(queries),
     }
     times = defaultdict(list)
-    for name in list(searches) * job["rounds"]:
-        started = clock()
+    for name in searches:
+        started = time.perf_counter()
         tool.index(documents)
         tool.one(documents[0][:30])  # which may compile, or build a table
-        indexed = clock()
-        searches[name]()
-        times[name].append((clock() - indexed) * 1e6 / len(queries))
+        indexed = time.perf_counter()
+        calls[name]()
+        times[name].append((time.perf_counter() - indexed) * 1e6 / len(queries))
         times["index"].append(indexed - started)
-    return [min(times[name]) for name in ("index", "one", "many")]
+    return {name: min(each) for name, each in times.items()}
+
+
+def as_tokens(documents: list[str], queries: list[str]) -> dict[str, Any]:
+    tokens = [[re.findall(r"\w+", text.lower()) for text in each] for each in (documents, queries)]
+    common = dict(Counter(chain(*tokens[0])).most_common(N_STOPPED))
+    stopped = [[[x for x in text if x not in common] for text in each] for each in tokens]
+    return {"tokens": tokens, "tokens, stopped": stopped}
 
 
 def main(name: str, path: str) -> None:
     warnings.simplefilter("ignore")
     job = json.loads(Path(path).read_text())
-    tool = Fastvec(job["threads"]) if name == "fastvec" else Bm25s(job["threads"], name)
-    texts = job["texts"], job["queries"]
-    tokens = [[re.findall(r"\w+", text.lower()) for text in each] for each in texts]
-    common = dict(Counter(chain(*tokens[0])).most_common(N_STOPPED))
-    stopped = [[[x for x in text if x not in common] for text in each] for each in tokens]
-    inputs = {"raw text": texts, "same tokens": tokens, "same tokens, stopped": stopped}
+    texts, rounds = (job["texts"], job["queries"]), job["rounds"]
+    inputs = {"raw text": texts} | (as_tokens(*texts) if job["has_tokens"] else {})
+    single, double = (Fastvec(n) if name == "fastvec" else Bm25s(n, name) for n in (1, 2))
     gc.freeze()  # or a collection would walk through all those lists
+    for tool in (single, double):  # so that no round includes numba's compiling
+        measure(tool, job["texts"][:100], job["queries"][:100], ["one", "many"])
     for kind, (documents, queries) in inputs.items():
-        times = measure(tool, documents, queries, job)
-        print(json.dumps([[kind, tool.name], times, tool.rankings(queries)]))
+        one = measure(single, documents, queries, ["one", "many"] * rounds)
+        two = measure(double, documents, queries, ["many"] * rounds)
+        times = [one["index"], two["index"], one["one"], one["many"], two["many"]]
+        print(json.dumps([[kind, single.name], times, single.rankings(queries)]))
 
 
 if __name__ == "__main__":

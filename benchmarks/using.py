@@ -1,8 +1,10 @@
-"""`python -m benchmarks.using`: search, Word Mover's Distance and phrases, beside gensim."""
+"""`python -m benchmarks.using`: the speed and the scores of what is done with word vectors."""
 
-import statistics
-import time
-from itertools import pairwise, product
+import warnings
+from collections.abc import Iterator
+from itertools import pairwise, product, starmap
+from pathlib import Path
+from typing import Any
 
 import click
 import gensim.models
@@ -14,10 +16,24 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.documents import read_labelled
 from benchmarks.tables import Row, print_medians, timed
-from fastvec import LSI, Corpus, KeyedVectors, Phrases, WMDIndex, load_vectors
-from fastvec.integrations.gensim import models as adapted
+from fastvec import (
+    LSI,
+    Corpus,
+    FastvecWarning,
+    KeyedVectors,
+    Phrases,
+    WMDIndex,
+    Word2Vec,
+    align,
+    evaluation,
+    load_vectors,
+)
+from fastvec._base.types import Longs
+from fastvec.vectors.alignment import LOOKUPS, METHODS
 
 _rounds_option = click.option("--rounds", default=3)
+_WORDS: dict[str, Any] = {"tokenizer": "words", "lowercase": True}
+_N_SEARCHES, _N_PAIRS, _N_WORDS = 500, 100, 100
 
 
 def load_both(name: str) -> tuple[KeyedVectors, gensim.models.KeyedVectors]:
@@ -28,113 +44,135 @@ def load_both(name: str) -> tuple[KeyedVectors, gensim.models.KeyedVectors]:
     return ours, theirs
 
 
-def read_words(name: str, stopwords: str | None) -> tuple[list[str], Corpus]:
-    labels, texts = read_labelled(name)
-    return labels, Corpus(texts, tokenizer="words", lowercase=True, stopwords=stopwords)
+def read_words(path: Path, stopwords: str | None) -> tuple[list[str], Corpus]:
+    labels, texts = read_labelled(str(path))
+    return labels, Corpus(texts, stopwords=stopwords, **_WORDS)
+
+
+def _row(job: str, our_seconds: float, seconds: float, n_calls: int) -> Row:
+    return (job,), (1e3 * our_seconds / n_calls, 1e3 * seconds / n_calls, seconds / our_seconds)
+
+
+def _nearest_words(ours: KeyedVectors, theirs: gensim.models.KeyedVectors) -> Row:
+    words = ours.index_to_key[:_N_SEARCHES]
+    found, our_seconds = timed(ours.search, words)
+    expected, seconds = timed(lambda: [theirs.most_similar(word) for word in words])
+    cosines = ([[cosine for _, cosine in each] for each in side] for side in (found, expected))
+    np.testing.assert_allclose(*cosines, atol=1e-5)
+    return _row("the ten nearest words", our_seconds, seconds, len(words))
+
+
+def _nearest_texts(
+    ours: KeyedVectors, theirs: gensim.models.KeyedVectors, texts: list[Any], n_queries: int
+) -> Iterator[Row]:
+    """The queries are held out of the texts."""
+    held_out = range(0, len(texts), len(texts) // n_queries)[:n_queries]
+    others = [text for number, text in enumerate(texts) if number not in held_out]
+    index = WMDIndex(ours, others, workers=1)
+    peer = gensim.similarities.WmdSimilarity(others, theirs)
+    for query in (texts[number] for number in held_out):
+        similarities, seconds = timed(peer.get_similarities, query)
+        found, our_seconds = timed(index.search, query)
+        distances = 1 / similarities - 1
+        numbers, our_distances = map(list, zip(*found, strict=True))
+        for expected in np.sort(distances)[:10], distances[numbers]:  # ties may swap places
+            np.testing.assert_allclose(our_distances, expected, atol=1e-6)
+        yield _row("the ten nearest reviews by Word Mover's Distance", our_seconds, seconds, 1)
+
+
+def _distances(ours: KeyedVectors, theirs: gensim.models.KeyedVectors, texts: list[Any]) -> Row:
+    pairs = list(pairwise(texts[: _N_PAIRS + 1]))
+    found, our_seconds = timed(list, starmap(ours.wmdistance, pairs))
+    expected, seconds = timed(list, starmap(theirs.wmdistance, pairs))
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+    return _row("one `wmdistance` between two reviews", our_seconds, seconds, len(pairs))
 
 
 @click.group(context_settings={"show_default": True})
 def main() -> None:
-    """Measure what is done with vectors, on all CPUs."""
+    """Measure what is done with vectors. DATA is a folder of the public data sets."""
+    warnings.simplefilter("ignore", FastvecWarning)
 
 
 @main.command()
+@click.argument("data", type=Path)
 @click.argument("vectors")
-@click.option("--queries", default=5000)
 @_rounds_option
-def search(vectors: str, queries: int, rounds: int) -> None:
-    """The ten nearest neighbours of many words."""
+def speed(data: Path, vectors: str, rounds: int) -> None:
+    """Time searches and Word Mover's Distance beside gensim's, and check that they agree."""
     ours, theirs = load_both(vectors)
-    words, rows = ours.index_to_key[:queries], list[Row]()
-    for _ in range(rounds):
-        found, our_seconds = timed(ours.search, words)
-        expected, seconds = timed(lambda: [theirs.most_similar(word) for word in words])
-        same = statistics.fmean(
-            [dict(a).keys() == dict(b).keys() for a, b in zip(found, expected, strict=True)]
-        )
-        rows += [
-            (("fastvec",), (len(words) / our_seconds, same)),
-            (("gensim",), (len(words) / seconds, 1)),
-        ]
-    print_medians(["tool"], {"queries a second": ",.0f", "same answers": ".1%"}, rows)
+    reviews = read_words(data / "documents/polarity-v2.tsv.xz", None)[1]
+    texts = [review[:_N_WORDS] for review in reviews]
+    rows = [_nearest_words(ours, theirs) for _ in range(rounds)]
+    rows += _nearest_texts(ours, theirs, texts, rounds)
+    rows += [_distances(ours, theirs, texts) for _ in range(rounds)]
+    print_medians(["job"], {"fastvec, ms": ",.2f", "gensim, ms": ",.2f", "ratio": ".1f"}, rows)
 
 
-@main.command()
-@click.argument("vectors")
-@click.argument("documents")
-@click.option("--queries", default=10)
-@click.option("--words", type=int, help="Keep only so many of each document's first words.")
-@click.option("--keep-stopwords", is_flag=True)
-def wmd(
-    vectors: str, documents: str, queries: int, words: int | None, keep_stopwords: bool
-) -> None:
-    """The ten nearest of some labelled documents, for queries that are held out of them."""
-    corpus = read_words(documents, None if keep_stopwords else "english")[1]
-    (ours, theirs), texts = load_both(vectors), [text[:words] for text in corpus]
-    held_out = range(0, len(texts), len(texts) // queries)[:queries]
-    others = [text for number, text in enumerate(texts) if number not in held_out]
-    indexes = {workers: WMDIndex(ours, others, workers=workers) for workers in (1, 2)}
-    peer, rows = gensim.similarities.WmdSimilarity(others, theirs), list[Row]()
-    for query in (texts[number] for number in held_out):
-        similarities, seconds = timed(peer.get_similarities, query)
-        distances = 1 / similarities - 1
-        rows.append((("gensim", "1"), (1000 * seconds, 1)))
-        for workers, index in indexes.items():
-            found, our_seconds = timed(index.search, query)
-            numbers, our_distances = map(list, zip(*found, strict=True))
-            for expected in np.sort(distances)[:10], distances[numbers]:  # ties may swap places
-                np.testing.assert_allclose(our_distances, expected, atol=1e-6)
-            rows.append((("fastvec", str(workers)), (1000 * our_seconds, seconds / our_seconds)))
-    print_medians(["tool", "threads"], {"ms a query": ",.0f", "ratio": ".0f"}, rows)
-
-
-@main.command()
-@click.argument("vectors")
-@click.argument("documents")
-@click.option("--pairs", default=100)
-@_rounds_option
-def wmd_pairs(vectors: str, documents: str, pairs: int, rounds: int) -> None:
-    """One call of `wmdistance`, between the first words of two labelled documents."""
-    (ours, theirs), rows = load_both(vectors), list[Row]()
-    texts = list(read_words(documents, None)[1])[: pairs + 1]
-    adapter = adapted.KeyedVectors(ours.vector_size)
-    adapter.add_vectors(ours.index_to_key, ours.vectors)
-    tools = {"fastvec": ours, "adapter": adapter, "gensim": theirs}
-    for words, _, tool in product((5, 100), range(rounds), tools):
-        start = time.process_time()
-        for first, second in pairwise(text[:words] for text in texts):
-            tools[tool].wmdistance(first, second)
-        rows.append(((str(words), tool), (1e6 * (time.process_time() - start) / pairs,)))
-    print_medians(["words", "tool"], {"µs a call": ",.0f"}, rows)
-
-
-@main.command()
-@click.argument("vectors")
-@click.argument("documents")
-@click.option("--k", default=5)
-@click.option("--splits", default=5)
-def classes(vectors: str, documents: str, k: int, splits: int) -> None:
-    """The mean kNN error over 70:30 splits, and the purity of k-means on LSI's documents."""
-    wv, (names, corpus) = load_vectors(vectors), read_words(documents, "english")
-    labels, errors = np.unique(names, return_inverse=True)[1], []
-    for train, test in StratifiedShuffleSplit(splits, test_size=0.3, random_state=0).split(
-        labels, labels
-    ):
+def _neighbour_accuracies(
+    wv: KeyedVectors, corpus: Corpus, labels: Longs, n_splits: int
+) -> Iterator[tuple[float, float]]:
+    """Of a vote among five neighbours, by Word Mover's Distance and by TF-IDF."""
+    splitter = StratifiedShuffleSplit(n_splits, test_size=0.3, random_state=0)
+    for train, test in splitter.split(labels, labels):
         seen, unseen = list(corpus[train]), list(corpus[test])
-        by_wmd = WMDIndex(wv, seen).classify(unseen, labels[train], k)
+        by_wmd = WMDIndex(wv, seen).classify(unseen, labels[train], k=5)
         tfidf = TfidfVectorizer(analyzer=list, sublinear_tf=True)
-        knn = KNeighborsClassifier(k, metric="cosine").fit(tfidf.fit_transform(seen), labels[train])
-        errors.append(
-            np.mean([by_wmd, knn.predict(tfidf.transform(unseen))] != labels[test], axis=1)
-        )
-    print("kNN error: WMD {:.1%}, TF-IDF {:.1%}".format(*np.mean(errors, axis=0)))
+        knn = KNeighborsClassifier(5, metric="cosine").fit(tfidf.fit_transform(seen), labels[train])
+        by_tfidf = knn.predict(tfidf.transform(unseen))
+        yield np.mean(by_wmd == labels[test]), np.mean(by_tfidf == labels[test])
 
-    dv, purities = LSI().fit(corpus).dv, []
-    for seed in range(splits):
-        table = np.zeros((len(set(names)),) * 2)
-        np.add.at(table, (np.array([*dv.cluster(len(table), seed=seed).values()]), labels), 1)
-        purities.append(table.max(axis=1).sum() / len(labels))
-    print(f"purity of k-means on LSI: {np.mean(purities):.3f}")
+
+def _purity(dv: KeyedVectors, labels: Longs, seed: int) -> float:
+    table = np.zeros((labels.max() + 1,) * 2)
+    np.add.at(table, (np.array([*dv.cluster(len(table), seed=seed).values()]), labels), 1)
+    return float(table.max(axis=1).sum() / len(labels))
+
+
+@main.command()
+@click.argument("data", type=Path)
+@click.argument("vectors")
+@click.option("--splits", default=5)
+def features(data: Path, vectors: str, splits: int) -> None:
+    """Score vectors as the features of classifiers, beside methods that need no vectors."""
+    wv, documents, trees = load_vectors(vectors), data / "documents", data / "tagging"
+    names, corpus = read_words(documents / "bbcsport.tsv.xz", "english")
+    labels = np.unique(names, return_inverse=True)[1]
+    by_wmd, by_tfidf = np.mean(list(_neighbour_accuracies(wv, corpus, labels, splits)), axis=0)
+    rows: list[Row] = [
+        (("BBCSport", "five neighbours by Word Mover's Distance"), [by_wmd]),
+        (("BBCSport", "five neighbours by TF-IDF"), [by_tfidf]),
+    ]
+    news = (documents / f"r8-{part}.tsv.xz" for part in ("train", "test"))
+    sentences = (trees / f"en_ewt-ud-{part}.conllu.xz" for part in ("dev", "test"))
+    tagged = evaluation.tagging(wv, *sentences)
+    for name, result in {
+        "R8": evaluation.classification(wv, *news),
+        "parts of speech": tagged,
+    }.items():
+        methods = {"word vectors": result} | result.baselines
+        rows += [((name, method), [each.accuracy]) for method, each in methods.items()]
+    print_medians(["task", "method"], {"accuracy": ".3f"}, rows)
+    dv = LSI().fit(corpus).dv
+    purity = np.mean([_purity(dv, labels, seed) for seed in range(splits)])
+    print(f"\n{tagged.coverage:.0%} of the tagged words have vectors.")
+    print(f"k-means on LSI's vectors of BBCSport has a purity of {purity:.3f}.")
+
+
+@main.command()
+@click.argument("data", type=Path)
+def translation(data: Path) -> None:
+    """Train English and German vectors on captions, and score each map between them."""
+    folder, rows = data / "translation", list[Row]()
+    captions = (folder / f"comparable.train.{language}.xz" for language in ("en", "de"))
+    english, german = (Word2Vec().fit(Corpus(each, **_WORDS)).wv for each in captions)
+    for method, lookup in product(METHODS, LOOKUPS):
+        alignment = align(english, german, folder / "en-de.train.txt", method=method)
+        result = evaluation.translation(alignment, folder / "en-de.test.txt", lookup=lookup)
+        rows.append(((method, lookup), (result.precision_at_1, result.precision_at_5)))
+    print_medians(["map", "look-up"], {"precision at 1": ".3f", "precision at 5": ".3f"}, rows)
+    print(f"\n{alignment.n_pairs:,} training pairs have vectors.")
+    print(f"So have {result.coverage:.0%} of the test words.")
 
 
 @main.command()

@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -85,11 +86,12 @@ def test_a_kernels_work_is_counted_from_its_settings(topics, monkeypatch):
 
 
 @pytest.mark.slow
-def test_serving_compares_each_search_with_the_exact_one(wv, tmp_path):
+def test_serving_builds_an_index_and_compares_it_with_exact_search(topic_lines, write, tmp_path):
     pytest.importorskip("usearch")
     from benchmarks import serving
 
-    wv.save(path := tmp_path / "v.fv")
-    arguments = [str(path), "--queries=20", "--rounds=1"]
-    result = CliRunner().invoke(serving.main, arguments, catch_exceptions=False)
-    assert "| index | half | 1.000 |" in result.stdout
+    corpus, path = str(write("\n".join(topic_lines))), str(tmp_path / "index.fv")
+    run = partial(CliRunner().invoke, serving.main, catch_exceptions=False)
+    assert "of 200 keys" in run(["build", corpus, path, "--vectors=200"]).stdout
+    measured = run(["measure", path, "--queries=20", "--rounds=1"])
+    assert "| `VectorIndex` | half | 1.000 |" in measured.stdout

@@ -2,6 +2,8 @@
 
 import lzma
 
+import pandas as pd
+
 REAL_FILES = {}
 
 
@@ -12,6 +14,20 @@ def guide(make):
 
 def unpacked(path):
     return lzma.decompress(path.read_bytes())
+
+
+@guide
+def searching(data):
+    def table(name, *headings):
+        lines = unpacked(data / f"retrieval/scifact-{name}.tsv.xz").decode().splitlines()
+        rows = [line.split("\t")[:2] for line in lines]
+        return pd.DataFrame(rows, columns=headings).to_csv(index=False).encode()
+
+    return {
+        "papers.csv": table("docs", "id", "text"),
+        "queries.csv": table("queries", "id", "text"),
+        "judgements.csv": table("qrels-test", "query_id", "doc_id"),
+    }
 
 
 @guide

@@ -39,6 +39,9 @@ def write_stand_ins(folder):
     log = "\n".join(["customer,item,time,invoice", *events])
     for name in ("orders.csv", "today.csv"):
         write(log, name)
+    for name in ("papers.csv", "queries.csv"):
+        write("\n".join(["id,text", *map("{},{}".format, range(40), texts)]), name)
+    write("query_id,doc_id\n0,0\n1,1\n2,5\n", "judgements.csv")
     write("\n".join(WORDS.split()), "in-stock.txt")
     write("\n".join(map("__label__{} {}".format, labels, texts)), "tagged.txt")
     for name in ("r8-train.tsv", "r8-test.tsv"):
