@@ -336,7 +336,7 @@ class KeyedVectors:
     ) -> MatchLists:
         """Find the nearest keys for each of many queries, faster than a loop of `most_similar`.
 
-        The search is exact, and its working memory does not grow with the number of queries.
+        The search is exact. It scores a block at a time, so a large batch needs little memory.
 
         Args:
             queries: Keys or vectors, or a matrix with a vector in each row.
