@@ -49,7 +49,7 @@ def compare(model: str, texts: list[str]) -> None:
         "fastvec": lambda: fastvec.load_vectors(model).mean_vectors,
         "model2vec": lambda: import_module("model2vec").StaticModel.from_pretrained(model).encode,
     }
-    ways = {"one text a call": texts, "all in one call": [texts]}
+    ways: dict[str, list[Any]] = {"one text a call": texts, "all in one call": [texts]}
     rows: list[Row] = [
         ((way, name), _microseconds(opened(), calls, len(texts)))
         for way, calls in ways.items()

@@ -1,8 +1,8 @@
-"""`python -m benchmarks.using`: the speed and the scores of what is done with word vectors."""
+"""`python -m benchmarks.using`: searching, classifying and translating by vectors; and phrases."""
 
 import warnings
 from collections.abc import Iterator
-from itertools import pairwise, product, starmap
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +57,8 @@ def _nearest_words(ours: KeyedVectors, theirs: gensim.models.KeyedVectors) -> Ro
     words = ours.index_to_key[:_N_SEARCHES]
     found, our_seconds = timed(ours.search, words)
     expected, seconds = timed(lambda: [theirs.most_similar(word) for word in words])
-    cosines = ([[cosine for _, cosine in each] for each in side] for side in (found, expected))
-    np.testing.assert_allclose(*cosines, atol=1e-5)
+    for answer, peers in zip(found, expected, strict=True):  # by cosines, since ties may swap
+        np.testing.assert_allclose([*dict(answer).values()], [*dict(peers).values()], atol=1e-5)
     return _row("the ten nearest words", our_seconds, seconds, len(words))
 
 
@@ -82,8 +82,8 @@ def _nearest_texts(
 
 def _distances(ours: KeyedVectors, theirs: gensim.models.KeyedVectors, texts: list[Any]) -> Row:
     pairs = list(pairwise(texts[: _N_PAIRS + 1]))
-    found, our_seconds = timed(list, starmap(ours.wmdistance, pairs))
-    expected, seconds = timed(list, starmap(theirs.wmdistance, pairs))
+    found, our_seconds = timed(lambda: [ours.wmdistance(*pair) for pair in pairs])
+    expected, seconds = timed(lambda: [theirs.wmdistance(*pair) for pair in pairs])
     np.testing.assert_allclose(found, expected, atol=1e-6)
     return _row("one `wmdistance` between two reviews", our_seconds, seconds, len(pairs))
 
