@@ -28,6 +28,8 @@ def write_stand_ins(folder):
     for name in ("corpus", "more", "news", "abstracts", "articles", "train", "test", "valid"):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
+    write(gzip.compress(text.encode()), "parts/01.txt.gz")
+    write(text.replace("tiger", "mourinho"), "sport.txt")
     reviews = (f"r{n},{n % 5},{each} film{n % 20}" for n, each in enumerate(texts))
     write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
     rows = (f"{1900 + at // 2},{line}" for at, line in enumerate(texts))
@@ -44,6 +46,8 @@ def write_stand_ins(folder):
     write("query_id,doc_id\n0,0\n1,1\n2,5\n", "judgements.csv")
     write("\n".join(WORDS.split()), "in-stock.txt")
     write("\n".join(map("__label__{} {}".format, labels, texts)), "tagged.txt")
+    write("\n".join(map("__label__{} {}".format, ["review", "other"] * 100, texts)), "genres.txt")
+    write("\n".join(["answer,text", *map("{},{}".format, labels, texts)]), "questions.csv")
     for name in ("r8-train.tsv", "r8-test.tsv"):
         write("\n".join(map("\t".join, zip(labels, texts, strict=True))), name)
     for name in ("en-de.train.txt", "en-de.test.txt"):
@@ -58,7 +62,9 @@ def write_stand_ins(folder):
     write(json.dumps({"text": texts[0]}), "crawl/1.jsonl")
     with warnings.catch_warnings(action="ignore"):  # that random words are too regular
         fastvec.NGramLM().fit(texts).save(folder / "wiki.fv")
-    fastvec.Classifier(vector_size=4).fit(texts, ["en", "de"] * 100).save(folder / "lid.176.bin")
+    languages = fastvec.Classifier(vector_size=4, epochs=25, workers=1)
+    languages.fit(texts, ["en", "en", "en", "de"] * 50).save(folder / "lid.176.bin")
+    languages.save(folder / "lid.176.ftz")
 
 
 @contextmanager
