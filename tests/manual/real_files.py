@@ -22,6 +22,21 @@ def unpacked(path):
 
 
 @guide
+def searching(data):
+    def table(name, *headings):
+        lines = unpacked(data / f"retrieval/scifact-{name}.tsv.xz").decode().splitlines()
+        rows = [line.split("\t")[:2] for line in lines]
+        csv.writer(text := io.StringIO()).writerows([headings, *rows])
+        return text.getvalue().encode()
+
+    return {
+        "papers.csv": table("docs", "id", "text"),
+        "queries.csv": table("queries", "id", "text"),
+        "judgements.csv": table("qrels-test", "query_id", "doc_id"),
+    }
+
+
+@guide
 def gensim(data):
     return {"corpus.txt": unpacked(data / "corpus/english.txt.xz")}
 
