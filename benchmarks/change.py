@@ -143,25 +143,27 @@ def power(documents: Documents, wv: KeyedVectors, random: Generator) -> None:
     started = time.process_time()
     result = change(earlier, later)
     frame = result.to_frame().set_index("word")
-    print(f"\n{len(frame):,} words in {time.process_time() - started:.0f} CPU seconds\n")
-    print("| uses in a period | share traded | p < 0.05 | q < 0.05 |\n|--:|--:|--:|--:|")
+    seconds = time.process_time() - started
+    print("\n| uses in a period | share traded | p < 0.05 | q < 0.05 |\n|--:|--:|--:|--:|")
     for (uses, share), words in cases.items():
         found = frame.reindex(words)
         shares = np.mean(found.p_value < 0.05), np.mean(found.q_value < 0.05)
         print(f"| {uses} | {share:.0%} | {shares[0]:.0%} | {shares[1]:.0%} |")
     true = set(chain.from_iterable(cases.values()))
     others = frame[~frame.index.isin(true)]
-    print(f"\nother words with p < 0.05: {np.mean(others.p_value < 0.05):.1%}")
-    print(
-        f"changed: {len(result.changed)}, of which not planted: {len(set(result.changed) - true)}"
-    )
-    rankings = {
-        "the result's order": result.words,
-        "the column change": frame.change.sort_values(ascending=False).index,
-        "a model for each period": usual_ranking(earlier, later, result.words),
+    usual = usual_ranking(earlier, later, result.words)
+    figures = {
+        "words compared": f"{len(frame):,}",
+        "CPU seconds, with training": f"{seconds:.0f}",
+        "words in `changed`": len(result.changed),
+        "words in `changed` that were not planted": len(set(result.changed) - true),
+        "unplanted words with p < 0.05": f"{np.mean(others.p_value < 0.05):.1%}",
+        "planted words among the first 100": len(true.intersection(result.words[:100])),
+        "planted words among the usual recipe's first 100": len(true.intersection(usual[:100])),
     }
-    for name, ranking in rankings.items():
-        print(f"planted among the first 100, by {name}: {len(true.intersection(ranking[:100]))}")
+    print("\n| the study as a whole | |\n|---|--:|")
+    for name, figure in figures.items():
+        print(f"| {name} | {figure} |")
 
 
 def main() -> None:

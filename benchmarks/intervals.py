@@ -7,6 +7,7 @@ Lists of words are drawn from large made-up classes. The truth is what the whole
 
 import argparse
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
@@ -60,24 +61,24 @@ def stability_trials(n_runs: int, random: Generator) -> Iterator[Trial]:
         yield float(truth), stability(runs(n_runs)).interval
 
 
+def print_row(title: str, cases: list[Iterator[Trial]], n_trials: int) -> None:
+    held = (
+        np.mean([low <= truth <= high for truth, (low, high) in islice(trials, n_trials)])
+        for trials in cases
+    )
+    print(f"| {title} |", *(f"{share:.0%} |" for share in held), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=500)
     n_trials, random = parser.parse_args().trials, np.random.default_rng(0)
-    cases = {
-        f"{name}, {title}, lists of {n_words}": trials(lean, n_words, random)
-        for name, trials in (("WEAT", weat_trials), ("axis", axis_trials))
-        for title, lean in (("no lean", 0), ("a strong lean", 1))
-        for n_words in (4, 8, 25)
-    } | {f"stability, {n_runs} runs": stability_trials(n_runs, random) for n_runs in (3, 5, 10)}
-    print("| case | truth | holds it | mean width |\n|---|--:|--:|--:|")
-    for title, trials in cases.items():
-        found = (next(trials) for _ in range(n_trials))
-        truth, low, high = np.array([(truth, *interval) for truth, interval in found]).T
-        held = np.mean((low <= truth) & (truth <= high))
-        print(
-            f"| {title} | {truth.mean():.2f} | {held:.0%} | {np.mean(high - low):.2f} |", flush=True
-        )
+    print("| words in a list | 4 | 8 | 25 |\n|---|--:|--:|--:|")
+    for name, trials in (("WEAT", weat_trials), ("axis", axis_trials)):
+        for title, lean in (("no lean", 0), ("a strong lean", 1)):
+            print_row(f"{name}, {title}", [trials(lean, n, random) for n in (4, 8, 25)], n_trials)
+    print("\n| runs | 3 | 5 | 10 |\n|---|--:|--:|--:|")
+    print_row("stability", [stability_trials(n, random) for n in (3, 5, 10)], n_trials)
 
 
 if __name__ == "__main__":
