@@ -5,11 +5,11 @@ import gzip
 import io
 import json
 import lzma
-
-import pandas as pd
 import random
 import re
 from importlib.resources import files
+
+import pandas as pd
 
 REAL_FILES = {}
 
