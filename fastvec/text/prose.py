@@ -46,6 +46,14 @@ _STRAY_JOINER = re.compile(
     )""",
     re.VERBOSE,
 )
+# Two in a row stay in a word, since __init__ and __label__spam are names.
+_STRAY_UNDERSCORE = re.compile(
+    r"""_ (?: (?<![^\s\0'.,:]_) (?!_)                                       # _emphasis
+            | (?<!__) (?![^\s\0'.,:])                                       # emphasis_
+            | (?<![^\s\0'.,:]_) _++ (?![^\s\0'.,:])                         # ______
+    )""",
+    re.VERBOSE,
+)
 
 
 class Prose(Words):
@@ -68,7 +76,7 @@ class Prose(Words):
         if not text.isascii():
             text = _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _one_spelling(text))
             text = _FROM_A_SYMBOL.sub(_spaced, text)
-        text = text.encode().translate(_ASCII_BLANKS).decode()
+        text = _STRAY_UNDERSCORE.sub("", text.encode().translate(_ASCII_BLANKS).decode())
         return super().fold(_STRAY_JOINER.sub(" ", text), lowercase).split()
 
 

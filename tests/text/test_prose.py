@@ -12,6 +12,8 @@ CASES = {
     "end.Next a,b x:y wait...what it's.a": "end next a b x y wait what it's a",
     "The U.S.A., e.g. here": "the u.s.a e.g here",
     "well-known—so e\xadmail new_york and/or": "well known so email new_york and or",
+    "_The caveman's valentine_, (_Babe_'s) _a_b_ ____ _": "the caveman's valentine babe's a_b",
+    "__init__ __label__spam a__b": "__init__ __label__spam a__b",
     "我爱Python，カメラ・です。2024年": "我 爱 python カ メ ラ で す 2024 年",
     "ｶﾞか\u3099 Ａ１ 한국어 좋다": "ガ が a1 한국어 좋다",
     "Cafe\u0301 CAFÉ हिन्दी می\u200cخواهم \u0301a !\u0301": "café café हिन्दी می\u200cخواهم a",
