@@ -100,6 +100,15 @@ class ScoredPhrases(Learned):
         lists = ((first, *words_of(tail)) for first, tail in pairs)
         return KeyIndex(list({word: None for words in lists for word in words}))
 
+    @cached_property
+    def ranked(self) -> dict[str, float]:
+        """Each phrase's score, the highest first."""
+        passes, ranked = self.joining.phrases.passes[-self.settings["passes"] :], dict[str, float]()
+        phrases = [each for pairs in passes for rest in pairs.values() for each in rest.values()]
+        for place in np.argsort(-self.scores, kind="stable").tolist():
+            ranked.setdefault(phrases[place], float(self.scores[place]))
+        return ranked
+
     def facts(self) -> dict[str, Any]:
         return {"keys": len(self.scores), "text": self.joining.describe()}
 
@@ -189,13 +198,8 @@ class Phrases(Model[ScoredPhrases], Tabular):
 
     @property
     def scores(self) -> dict[str, float]:
-        """Each phrase's score, the highest first."""
-        found, scores = self._learned, dict[str, float]()
-        passes = found.text_settings.phrases.passes[-found.settings["passes"] :]
-        phrases = [each for pairs in passes for rest in pairs.values() for each in rest.values()]
-        for place in np.argsort(-found.scores, kind="stable").tolist():
-            scores.setdefault(phrases[place], float(found.scores[place]))
-        return scores
+        """A new dict of each phrase and its score, the highest first."""
+        return self._learned.ranked.copy()
 
     def _columns(self) -> Columns:
         scores = self.scores
