@@ -28,7 +28,20 @@ WEIGHTING = OneOf(("flat", "distance"))
 
 @pickled_stably
 class CountMatrix:
-    """Sparse counts with a row for each word. Make one with `cooccurrence` or `term_document`."""
+    """A sparse table of counts, with a row for each word.
+
+    Make one with `cooccurrence`, whose columns are the neighbouring words, or with `term_document`,
+    whose columns are the documents. You can inspect the counts, weight them, or pass them to the
+    `fit` of `GloVe`, `SVDEmbedding` or `BM25`.
+
+    Example:
+        >>> texts = ["ice is solid", "ice is cold", "steam is hot"]
+        >>> counts = fastvec.CountMatrix.cooccurrence(texts, window=2)
+        >>> counts.probability("solid", given="ice")
+        0.25
+        >>> counts.most_similar("solid", topn=1)
+        [('cold', ...)]
+    """
 
     def __init__(self, counts: WordCounts) -> None:
         self._inner = counts
@@ -52,13 +65,29 @@ class CountMatrix:
         """Count how often each word (a column) occurs near each word (a row).
 
         Args:
-            source: A `Corpus`, whose `memory` and `temp_dir` also serve here, or what it takes.
-            window: The farthest neighbour, once the words that are too rare are dropped.
-            side: Count the neighbours on "both" sides of the row's word, or its "left" or "right".
-            weighting: "flat" counts a pair as 1, and "distance" as 1 / distance.
-            positional: Keep order: a column is a word and its offset, such as ("the", -1).
-            markers: Count a document's start and end as the contexts "<s>" and "</s>".
-            sample: Thin out, at random by `seed`, words that are a larger share of the text.
+            source: A `Corpus`, or anything that `Corpus` takes. Counts that outgrow the corpus's
+                `memory` move to temporary files.
+            window: The greatest distance at which a word is a neighbour, or "all" for the whole
+                document. Distances are measured after rare words have been left out.
+            side: Count the neighbours on "both" sides of the row's word, or only those on its
+                "left" or "right".
+            weighting: "flat" counts each pair as 1, and "distance" as 1 / distance.
+            positional: Count each offset separately. A column is then a pair such as ("the", -1).
+            markers: Count the start and end of a document as the neighbours "<s>" and "</s>".
+            sample: Skip some occurrences of the words that make up more than about this share of
+                the text, as word2vec does. 0 skips none.
+            seed: The seed that decides which occurrences `sample` skips.
+            min_count: Leave out words that occur less often than this.
+            max_vocab: Keep only this many of the most frequent words.
+            workers: Threads that count. The default is all the CPUs that the process may use.
+
+        Returns:
+            The counts.
+
+        Raises:
+            CorpusError: If no word occurs `min_count` times.
+            SettingError: If `markers` is set and the text has such a word itself, or if
+                `positional` would need over 100 million columns.
         """
         contexts = Window(
             WINDOW("window", window),
@@ -90,7 +119,21 @@ class CountMatrix:
         max_vocab: int | None = None,
         workers: int | None = None,
     ) -> Self:
-        """Count how often each word (a row) occurs in each document (a column)."""
+        """Count how often each word (a row) occurs in each document (a column).
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+            min_documents: Leave out words that are in fewer documents than this.
+            min_count: Leave out words that occur less often than this.
+            max_vocab: Keep only this many of the most frequent words.
+            workers: Threads that count. The default is all the CPUs that the process may use.
+
+        Returns:
+            The counts.
+
+        Raises:
+            CorpusError: If no word is frequent enough.
+        """
         n_threads, limits = thread_count(workers), _checked_limits(min_count, max_vocab)
         limits["min_documents"] = Whole(0)("min_documents", min_documents)
         stream = stream_of(source, workers)
@@ -99,17 +142,17 @@ class CountMatrix:
 
     @property
     def rows(self) -> list[Token]:
-        """The rows' labels, the most frequent word first."""
+        """The word of each row, the most frequent first."""
         return self._inner.words.words
 
     @property
     def columns(self) -> list[Any]:
-        """The columns' labels: document numbers, words, or pairs of a word and its offset."""
+        """The label of each column: a document number, a word, or a word and its offset."""
         return self._inner.columns
 
     @property
     def matrix(self) -> Sparse:
-        """A SciPy view of the values, which shares their memory. `copy()` it to edit it."""
+        """The values, as a read-only SciPy `csr_array`. Call its `copy` for one to edit."""
         return self._inner.matrix.view()
 
     def weighted(
@@ -120,13 +163,22 @@ class CountMatrix:
         context_exponent: float = 1.0,
         normalize: bool = False,
     ) -> Self:
-        """The same matrix with weights in place of its counts.
+        """Turn the counts into weights.
 
         Args:
-            weighting: "count", "log", "tfidf", "log-entropy", "pmi" or "ppmi".
-            shift: PMI is lowered by its logarithm, as with that many negative samples.
-            context_exponent: For PMI, smooths the frequencies of the contexts, or of the terms.
-            normalize: Scale each document to length one; or, of co-occurrences, each row.
+            weighting: "count", "log", "tfidf", "log-entropy", "pmi" (pointwise mutual information)
+                or "ppmi" (PMI where that is positive).
+            shift: Subtract the logarithm of this from each PMI, as word2vec in effect does with
+                this many negative samples.
+            context_exponent: For PMI, raise the total of each neighbouring word (or of each word,
+                in a term-document matrix) to this power. Below 1, rare words weigh less.
+            normalize: Scale each row of co-occurrences, or each document, to length one.
+
+        Returns:
+            A new matrix with the same rows and columns.
+
+        Raises:
+            SettingError: If this matrix holds weights already.
         """
         counts, name = self._inner, OneOf(WEIGHTINGS)("weighting", weighting)
         counts.require_counts("weighted again")
@@ -138,7 +190,14 @@ class CountMatrix:
         return type(self)(replace(counts, matrix=matrix, is_weighted=True))
 
     def probabilities(self) -> Sparse:
-        """P(column | row): each row over its sum."""
+        """Divide each row by its sum, which gives P(column | row).
+
+        Returns:
+            A new SciPy `csr_array`.
+
+        Raises:
+            SettingError: If this matrix holds weights, not counts.
+        """
         self._inner.require_counts("read as probabilities")
         matrix = self.matrix.copy()
         sums = matrix.sum(axis=1, dtype=np.float64)
@@ -146,30 +205,66 @@ class CountMatrix:
         return matrix
 
     def probability(self, column: Hashable, given: Token) -> float:
-        """P(column | given): the share that a column has of the row of the word `given`."""
+        """Find P(column | given), the share of a word's row that is in one column.
+
+        Args:
+            column: One of the labels in `columns`.
+            given: The word of the row.
+
+        Returns:
+            A number from 0 to 1. It is 0 if the row is empty.
+
+        Raises:
+            UnknownKeyError: If the word or the column was not counted.
+            SettingError: If this matrix holds weights, not counts.
+        """
         self._inner.require_counts("read as probabilities")
         row = self[[given]][0].astype(np.float64)
         return float(row[_place(self._inner.column_places, column)] / (row.sum() or 1))
 
     def __getitem__(self, words: Token | Iterable[Token]) -> Floats:
-        """A word's row as a dense vector, or several words' as a matrix."""
+        """A word's row as a dense vector, or the rows of a list of words as a matrix."""
         if isinstance(words, str) or not isinstance(words, Iterable):
             return np.ravel(self[[words]])
         return self.matrix[[_place(self._inner.row_places, word) for word in words]].toarray()
 
     def __iter__(self) -> Iterator[Token]:
+        """Yield the words of the rows."""
         return iter(self.rows)
 
     def __contains__(self, word: Hashable) -> bool:
+        """Whether the word has a row."""
         return word in self._inner.row_places
 
     def similarity(self, w1: Token, w2: Token) -> float:
-        """The cosine between two words' rows."""
+        """Compare two words by their rows.
+
+        Args:
+            w1: A word.
+            w2: Another word.
+
+        Returns:
+            The cosine between the rows, or 0 if either is empty.
+
+        Raises:
+            UnknownKeyError: If either word was not counted.
+        """
         first, second = self[w1, w2].astype(np.float64)
         return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) or 1))
 
     def most_similar(self, word: Token, topn: int = 10) -> Matches:
-        """The words whose rows have the highest cosines with this word's."""
+        """Find the words whose rows are most like this word's row.
+
+        Args:
+            word: A word that has a row.
+            topn: The most words to return.
+
+        Returns:
+            Pairs of a word and its cosine, best first. The word itself is left out.
+
+        Raises:
+            UnknownKeyError: If the word was not counted.
+        """
         topn, place = Whole(0)("topn", topn), _place(self._inner.row_places, word)
         lengths = np.sqrt(self.matrix.power(2).sum(axis=1, dtype=np.float64))
         lengths[lengths == 0] = 1

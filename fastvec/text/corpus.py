@@ -44,32 +44,56 @@ _DOCUMENTS_A_COPY = 1024
 
 @pickled_stably
 class Corpus:
-    """Text read once into a vocabulary and a stream of ids, from which any model can learn.
+    """Texts that have been read, cleaned and cut into tokens, ready for any model to learn from.
+
+    Every `fit` also takes a file or a list of texts. Make a corpus yourself to choose how the text
+    is cut, or to read it once for several models. A model remembers those choices, and treats its
+    queries in the same way.
 
     Args:
-        source: A file, folder, glob or URL, "-" for standard input, or a list of `Path`s; there a
-            line is a document. Or any other iterable of documents: a string is tokenised, and a
-            sequence of strings or integers is taken as tokens. Or a file that `save` wrote.
-        tokenizer: "whitespace" splits at ASCII white space. "words" keeps runs of letters, digits
-            and combining marks, in NFC. "text" also keeps contractions, numbers and emoji whole,
-            and cuts Chinese and Japanese into characters. A `SubwordTokenizer`, or any other
-            callable, gets each document and returns its tokens.
-        token_pattern: In place of a tokenizer, a regular expression whose matches are the tokens.
+        source: A file, folder, glob or URL, "-" for standard input, or a list of `Path`s. Each line
+            of a file is a document. It can also be a file that `save` wrote, or any iterable of
+            documents. Such a document is a string, or a list of strings or integers that are its
+            tokens.
+        tokenizer: How a text is cut into tokens. "whitespace" splits it at ASCII white space.
+            "words" keeps runs of letters, digits and underscores. "text" suits raw prose: it also
+            keeps contractions, numbers and emoji whole, and cuts Chinese and Japanese into
+            characters. It can also be a `SubwordTokenizer`, or a function that takes a document
+            and returns its tokens.
+        token_pattern: A regular expression whose matches are the tokens, in place of `tokenizer`.
         clean: What to take out of each text before it is cut: "html", "urls", or a list of both.
-        lowercase: Whether tokens are put in lower case.
-        stopwords: Words to leave out, or a language's name; `fastvec.stopwords` joins lists.
-        stem: A language, such as "english", by whose Snowball rules the words are stemmed.
-        max_df: Leave out words that are in more documents than this: a share of them, as a float,
-            or a number. Later texts lose the same words.
-        encoding: The files' encoding.
-        errors: What to do with bytes that are not in that encoding, as for `open`. "ignore"
-            also skips broken lines of JSON Lines.
-        column: Of CSV, TSV, JSON Lines or Parquet files, where each row is then a document. Its
-            name; or its number, from 0, in a table that has no header.
-        delimiter: Between a table's cells; by default, the file shows it.
-        workers: Threads that scan; by default, all the CPUs that the process may use.
-        memory: Past this size the ids, and any counts made from them, move to temporary files.
-        temp_dir: Where those go.
+        lowercase: Put the tokens in lower case.
+        stopwords: A collection of words to leave out, or a language such as "english".
+            `fastvec.stopwords` gives the lists of languages as sets that you can change.
+        stem: A language, such as "english", whose Snowball rules reduce each word to its stem.
+            This needs the `stem` extra.
+        max_df: Leave out the words that are in more documents than this. A float is a share of the
+            documents, and an integer is a number of them.
+        encoding: The encoding of the files.
+        errors: What to do with bytes that are not in that encoding, as for `open`. "ignore" also
+            skips the broken lines of a JSON Lines file.
+        column: The column of texts in a CSV, TSV, JSON Lines or Parquet file, or in a data frame.
+            Each row is then a document. Give its name, or its number from 0 if there is no header.
+        delimiter: What stands between a table's cells: one character, "tab" or "::". By default it
+            is worked out from the file.
+        workers: Threads that read. The default is all the CPUs that the process may use.
+        memory: A size such as "2GB", or a number of bytes. A corpus that is larger moves to a
+            temporary file, and so do co-occurrences that are counted from it.
+        temp_dir: The folder for those files. The default is the system's.
+
+    Raises:
+        MissingFileError: If `source` names no file, or `temp_dir` is not a folder.
+        CorpusError: If a file is not text in that encoding, or a table has no such column.
+        SettingError: If an argument is wrong, or would cut a saved corpus in another way.
+        MissingExtraError: If an argument needs a library that is not installed.
+
+    Example:
+        >>> texts = ["Don't miss it!<br />", "A <b>great</b> film."]
+        >>> corpus = fastvec.Corpus(texts, tokenizer="text", clean="html", lowercase=True)
+        >>> list(corpus)
+        [["don't", 'miss', 'it'], ['a', 'great', 'film']]
+        >>> fastvec.Corpus("reviews.csv", column="text").n_documents
+        200
     """
 
     def __init__(
@@ -131,20 +155,38 @@ class Corpus:
         delimiter: str | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """A document of items for each user or session, from a table with a row for each event.
+        """Make a corpus from a log of events, such as purchases, for `Item2Vec` to learn from.
+
+        Each user, session or basket becomes a document, whose tokens are its items in time order.
 
         Args:
-            table: CSV, TSV, JSON Lines or Parquet files, named as for `Corpus`; a data frame; a
-                dictionary of columns; or rows. An event with an empty cell is left out.
-            group: The column of users, sessions or baskets. Its name; or its number, from 0, in a
-                table that has no header.
+            table: A table with a row for each event. It can be CSV, TSV, JSON Lines or Parquet
+                files, named as for `Corpus`, or a data frame, a dict of columns or a list of rows.
+                An event with an empty cell is left out, with a warning.
+            group: The column of users, sessions or baskets. Give a column's name, or its number
+                from 0 if there is no header.
             item: The column of items.
-            order: The column of times, as dates or numbers. Without it the rows are in order.
-            gap: Start a new document after a longer pause, such as "30min". If the times are
-                numbers, so is this.
-            date_format: As for `strptime`. Dates that can be read in two ways need it.
-            delimiter: Between the cells; by default, the file shows it.
-            encoding: The files'.
+            order: The column of times, which are dates or numbers. Without it, the events are
+                taken in the order of the rows.
+            gap: Start a new document after a pause that is longer than this, such as "30min". If
+                the times are numbers, give a number.
+            date_format: The format of the dates, as for `strptime`. Dates that can be read in two
+                ways, such as 01/02/2024, need it.
+            delimiter: What stands between the cells. By default it is worked out from the file.
+            encoding: The encoding of the files.
+
+        Returns:
+            A corpus whose `groups` says which user or session each document belongs to.
+
+        Raises:
+            CorpusError: If the table lacks one of the columns, or has no whole event.
+            SettingError: If `gap` or `date_format` is given without `order`.
+
+        Example:
+            >>> log = {"user": ["ann", "bob", "ann"], "item": ["tea", "jam", "milk"]}
+            >>> corpus = fastvec.Corpus.from_events(log, group="user", item="item")
+            >>> corpus.groups, list(corpus)
+            (['ann', 'bob'], [['tea', 'milk'], ['jam']])
         """
         columns = {"group": group, "item": item, "order": order}
         stream = read_events(table, columns, gap, date_format, delimiter, encoding).grouped(gap)
@@ -153,42 +195,53 @@ class Corpus:
 
     @property
     def groups(self) -> list[Token] | None:
-        """The user or session of each document, if the corpus was made from events."""
+        """The user or session of each document if `from_events` made the corpus, or else None."""
         return self._inner.groups
 
     @property
     def n_tokens(self) -> int:
+        """The number of tokens in all the documents."""
         return len(self._inner.ids)
 
     @property
     def n_documents(self) -> int:
+        """The number of documents, including empty ones."""
         return self._inner.n_documents
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """Every word, however rare."""
+        """The `Vocabulary` of all the words, however rare, with their counts."""
         return self._inner.vocabulary
 
     @property
     def frequent_words(self) -> frozenset[Token]:
-        """Those that `max_df` left out."""
+        """The words that `max_df` left out when the text was read."""
         return self._inner.text_settings.frequent.words
 
     def without(
         self, stopwords: Iterable[Token] | str | None = None, *, max_df: float | None = None
     ) -> Self:
-        """A new corpus that lacks some words. A phrase stays whole, unless it is all stop words.
+        """Drop some words, without reading the text again.
 
-        A model that is trained on it cuts later texts as this corpus was, and then drops the same.
+        Use it after `Phrases`, so that a phrase such as bank_of_america keeps its stop words. A
+        phrase that consists only of stop words is dropped too.
 
         Args:
-            stopwords: Words or phrases, or a language's name. If the corpus has stems, theirs go.
-            max_df: Also leave out those that are in more documents than this: a share of them, as
-                a float, or a number.
+            stopwords: A collection of words or phrases, or a language such as "english". If the
+                corpus is stemmed, the stems of these words are dropped.
+            max_df: Also drop the words that are in more documents than this. A float is a share of
+                the documents, and an integer is a number of them.
+
+        Returns:
+            A new corpus. A model that is trained on it drops the same words from its queries.
 
         Raises:
             SettingError: If the corpus was made from events.
             CorpusError: If `max_df` leaves no word.
+
+        Example:
+            >>> list(fastvec.Corpus(["the end of the film"]).without("english"))
+            [['end', 'film']]
         """
         stream, own = self._inner, self._inner.text_settings
         if stream.groups is not None:
@@ -202,21 +255,33 @@ class Corpus:
         return attach(copy.copy(self), dropped)
 
     def save(self, path: PathName) -> None:
-        """Write a native file (.fv), which `Corpus` and every `fit` map in place of text."""
+        """Write the corpus to a file, which `Corpus` and every `fit` open without cutting it again.
+
+        Args:
+            path: The file's name, which usually ends in .fv.
+
+        Raises:
+            FileError: If the file cannot be written.
+        """
         output_format(name := path_name(path), ["native"], default="native")
         write_native(name, self._inner.contents())
 
     def __len__(self) -> int:
+        """The number of documents."""
         return self.n_documents
 
     def __iter__(self) -> Iterator[list[Token]]:
-        """Yield each document's tokens."""
+        """Yield each document as a list of its tokens."""
         words, marked = self.vocabulary.words, self._inner.text_settings.marked
         for ids in map(self._inner.document, range(self.n_documents)):
             yield marked([words[word] for word in ids.tolist()])
 
     def __getitem__(self, indices: slice | ArrayLike) -> Self:
-        """A corpus of these documents, counted afresh. A slice, numbers (repeats too) or a mask."""
+        """Make a corpus of some of the documents, with its own vocabulary.
+
+        Args:
+            indices: A slice, a boolean mask, or document numbers, which may repeat.
+        """
         chosen = np.arange(self.n_documents)[indices].reshape(-1)  # type: ignore[index]
         with StreamWriter(self._inner.text_settings, self._inner.budget) as writer:
             for some in slices(len(chosen), _DOCUMENTS_A_COPY):

@@ -50,17 +50,23 @@ ENGLISH_CONNECTORS = frozenset(
 
 
 def stopwords(*languages: str) -> frozenset[str]:
-    """The stop words of one or more languages, as a set to add to or take from.
-
-    >>> "the" in stopwords("english") | {"br"}
-    True
+    """Get the stop words of one or more languages: common words, such as "the", that say little.
 
     Args:
-        languages: Names, such as "german". English is built in. The others come from the
+        languages: Names, such as "german". English is built in. The other lists come from the
             stop-words package, in the `stopwords` extra.
 
+    Returns:
+        A frozen set of words in lower case, for the `stopwords` argument of `Corpus`.
+
     Raises:
-        SettingError: There is no list for one of them.
+        SettingError: If no language is given, or there is no list for one of them.
+        MissingExtraError: If a list needs the stop-words package, and that is not installed.
+
+    Example:
+        >>> words = (fastvec.stopwords("english") | {"film"}) - {"not"}
+        >>> list(fastvec.Corpus(["the film is not good"], stopwords=words))
+        [['not', 'good']]
     """
     if not languages:
         raise SettingError("stopwords() needs a language, such as 'english'")

@@ -29,12 +29,25 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 @pickled_stably
 class SubwordTokenizer:
-    """Cuts text into the pieces of a trained subword vocabulary, for any `tokenizer=` argument.
+    """Cuts text into the pieces of a trained subword vocabulary. Pass it as any `tokenizer=`.
 
-    It adds no special tokens, and neither pads nor truncates. Models and corpora save it whole.
+    It adds no special tokens, and neither pads nor truncates. A model or corpus that uses it saves
+    a whole copy, so the file is not needed again. It needs the `subwords` extra.
 
     Args:
-        path: A Hugging Face `tokenizer.json` or a SentencePiece `.model`, told apart by content.
+        path: A Hugging Face `tokenizer.json` or a SentencePiece `.model`. The content of the file
+            shows which it is.
+
+    Raises:
+        MissingFileError: If there is no such file.
+        FormatError: If the file is of another kind, or is damaged.
+        MissingExtraError: If the library that reads it is not installed.
+
+    Example:
+        >>> tokenizer = fastvec.SubwordTokenizer("static-model/tokenizer.json")
+        >>> tokenizer("The kings")
+        ['the', 'king', '##s']
+        >>> corpus = fastvec.Corpus("corpus.txt", tokenizer=tokenizer)
     """
 
     def __init__(self, path: PathName) -> None:
@@ -46,7 +59,14 @@ class SubwordTokenizer:
         self("")  # so that a damaged file or a missing library shows at once
 
     def __call__(self, text: str) -> list[str]:
-        """The text's pieces."""
+        """Cut one text.
+
+        Args:
+            text: A string.
+
+        Returns:
+            Its pieces, spelt as the vocabulary spells them.
+        """
         if not isinstance(text, str):
             raise CorpusError(f"expected a text, not {text!r:.50}")
         return self._inner.split(text, lowercase=False)

@@ -19,9 +19,7 @@ class Tokenizer(Protocol):
 
     name: str
     takes_pieces: bool = True  # `split` gets each run between ASCII white space, not the document
-    spared: str = (
-        ""  # what starts a token that no step may change, as it does a classifier's labels
-    )
+    spared: str = ""  # no step changes a token that starts with this, such as a classifier's label
 
     @property
     def rule(self) -> str:

@@ -20,27 +20,39 @@ from fastvec.text.settings import TextSettings
 @pickled_stably
 @dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary(Tabular):
-    """Words by falling count, with ties in order of first occurrence. A word's id is its place.
+    """The distinct words of a corpus and their counts, as `Corpus.vocabulary` gives them.
 
-    >>> vocabulary = fastvec.Corpus(["to be or not to be"]).vocabulary
-    >>> "be" in vocabulary, vocabulary["be"]
-    (True, 2)
+    `to_frame` gives a table with the columns `word` and `count`.
+
+    Attributes:
+        words: A list of the words, the most frequent first. Ties are in order of first occurrence.
+        counts: An array of how often each word occurs, in the order of `words`.
+
+    Example:
+        >>> vocabulary = fastvec.Corpus(["to be or not to be"]).vocabulary
+        >>> vocabulary.words
+        ['to', 'be', 'or', 'not']
+        >>> "be" in vocabulary, vocabulary["be"]
+        (True, 2)
     """
 
     words: list[Token]
     counts: Longs
 
     def __len__(self) -> int:
+        """The number of distinct words."""
         return len(self.words)
 
     def __iter__(self) -> Iterator[Token]:
+        """Yield the words, the most frequent first."""
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
+        """Whether the word occurs in the corpus."""
         return is_key(word) and word in self._ids
 
     def __getitem__(self, word: Token) -> int:
-        """How often the word occurs. One that never does is an `UnknownKeyError`."""
+        """How often a word occurs. A word that never does raises `UnknownKeyError`."""
         if word not in self:
             raise UnknownKeyError(f"{word!r} is not in the vocabulary")
         return int(self.counts[self._ids[word]])

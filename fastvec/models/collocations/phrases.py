@@ -133,31 +133,72 @@ def _check(settings: Settings) -> None:
 
 @declare(ScoredPhrases, check=_check)
 class Phrases(Model[ScoredPhrases], Tabular):
-    """Finds pairs of neighbouring words that belong together, and joins each into one token."""
+    """Finds neighbouring words that belong together, and joins them into tokens such as new_york.
 
-    min_count: int = setting(5, Whole(0), "Never join a pair that occurs less often.")
+    `fit_transform` gives a corpus with the phrases joined, on which you can train any model. That
+    model then joins the same phrases in its queries. `to_frame` gives a table of the phrases, with
+    the columns `phrase` and `score`.
+
+    Example:
+        >>> texts = ["i love new york", "new york is big", "we love what is old"]
+        >>> phrases = fastvec.Phrases(min_count=2, scoring="npmi").fit(texts)
+        >>> phrases.tokenize("flights to new york")
+        ['flights', 'to', 'new_york']
+    """
+
+    min_count: int = setting(5, Whole(0), "Join only pairs that occur at least this often.")
     scoring: str = setting(
-        "word2phrase", OneOf(tuple(_THRESHOLDS)), "That tool's score, or normalised PMI."
+        "word2phrase",
+        OneOf(tuple(_THRESHOLDS)),
+        "How to score a pair against chance. word2phrase favours rare words, and npmi "
+        "(normalised pointwise mutual information) runs from -1 to 1.",
     )
     threshold: float | None = setting(
-        None, Real(-1), "Join pairs that score more.  [default: 100; for NPMI 0.5]"
+        None,
+        Real(-1),
+        "Join pairs that score more than this. Lower finds more phrases.  "
+        "[default: 100, or 0.5 for npmi]",
     )
-    passes: int = setting(1, Whole(1, 10), "Each further one can join phrases into longer ones.")
-    delimiter: str = setting("_", _delimiter, "What goes between a phrase's words.")
+    passes: int = setting(
+        1,
+        Whole(1, 10),
+        "Passes over the text. Each can join the phrases of the last into longer ones.",
+    )
+    delimiter: str = setting("_", _delimiter, "What is written between the words of a phrase.")
     connector_words: Iterable[Token] | str | None = setting(
         None,
         _connector_words,
-        "Words that may be inside a phrase but never at its ends, or english.",
+        "Words that may be inside a phrase but never at its ends, as in bank_of_america. Give a "
+        "collection of words, or english for the built-in list.",
     )
 
     def fit(self, source: Source) -> Self:
-        """Find the phrases of a `Corpus`, or of anything that `Corpus` takes."""
+        """Find the phrases of some text.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no word occurs `min_count` times.
+        """
         self.fit_transform(source)
         return self
 
     def fit_transform(self, source: Source) -> Corpus:
-        """Also return a new corpus with them joined. A model that is trained on that corpus joins
-        the same phrases in later texts."""
+        """Find the phrases of some text, and join them in it.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+
+        Returns:
+            A new `Corpus` with the phrases joined.
+
+        Raises:
+            CorpusError: If no word occurs `min_count` times.
+        """
         settings, n_threads, scores = self._checked(), thread_count(self.workers), []
         stream = stream_of(source, self.workers)
         # Refuses a corpus that has none.
@@ -172,8 +213,20 @@ class Phrases(Model[ScoredPhrases], Tabular):
         return wrap(Corpus, stream)
 
     def transform(self, source: Source) -> Corpus:
-        """A corpus of other text with the same phrases joined. Unless it is a `Corpus` already, it
-        is cut as the first was."""
+        """Join the phrases that `fit` found in some other text.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes, so a string names a file. Raw text
+                is cut as the text of `fit` was.
+
+        Returns:
+            A new `Corpus` with the phrases joined.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
+            SettingError: If `source` is a corpus with words that the settings of the first corpus
+                would have split, stemmed or put in lower case.
+        """
         own, parts = self._learned.text_settings, self._learned.parts
         like = replace(own, phrases=NO_PHRASES)
         stream = stream_of(source, self.workers, like, drops=True, known=parts)
@@ -193,7 +246,17 @@ class Phrases(Model[ScoredPhrases], Tabular):
         return wrap(Corpus, join_phrases(stream, to_do, thread_count(self.workers)))
 
     def tokenize(self, text: Text) -> list[Token]:
-        """The same for one text."""
+        """Cut one text as the text of `fit` was cut, and join its phrases.
+
+        Args:
+            text: A string, or a list of tokens.
+
+        Returns:
+            A list of tokens.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
+        """
         return self._learned.text_settings.tokenize(text)
 
     @property

@@ -33,30 +33,80 @@ class SvdVectors(Embedding):
     Command("svd", "Word vectors from the SVD of weighted co-occurrence counts.", is_compared=True),
 )
 class SVDEmbedding(Model[SvdVectors]):
-    """A word-context matrix's left singular vectors, scaled by a power of its singular values."""
+    """Word vectors made by counting neighbours and factorising the counts.
+
+    It weights a matrix of co-occurrences, and reduces that to U S V' by a truncated singular value
+    decomposition (SVD). The vectors are U times a power of S. There is no learning rate to tune,
+    and the result is the same on any number of threads.
+
+    Example:
+        >>> model = fastvec.SVDEmbedding(vector_size=10).fit("corpus.txt")
+        >>> model.wv["king"].shape
+        (10,)
+    """
 
     min_count: int = common.MIN_COUNT(5)
     max_vocab: int | None = common.MAX_VOCAB(None)
     seed: int = common.RANDOM_SEED(1)
     iterations: int = ITERATIONS(8)
     vector_size: int = common.VECTOR_SIZE(100)
-    window: int | str = setting(5, WINDOW, "The farthest neighbour on each side, or all.")
-    side: str = setting("both", SIDE, "Which neighbours of a word are counted.")
-    positional: bool = setting(False, yes_or_no, "Tell contexts apart by their offset.")
-    sample: float = setting(1e-4, SAMPLE, "Thin out words that are a larger share; 0 keeps all.")
-    weighting: str = setting("ppmi", OneOf(("ppmi", "count", "log")), "What is made of a count.")
-    shift: float = setting(1.0, SHIFT, "PPMI is lowered by the logarithm of this.")
-    context_exponent: float = setting(0.75, CONTEXT_EXPONENT, "Smooths contexts' counts in PPMI.")
-    eigenvalue_power: float = setting(0.0, Real(-1, 2), "Scale by singular values to this power.")
+    window: int | str = setting(
+        5,
+        WINDOW,
+        "The greatest distance at which a word is a neighbour, or all for the whole document.",
+    )
+    side: str = setting("both", SIDE, "The side of a word on which its neighbours are counted.")
+    positional: bool = setting(
+        False, yes_or_no, "Count a neighbour separately at each offset, so that word order matters."
+    )
+    sample: float = setting(
+        1e-4,
+        SAMPLE,
+        "Skip some occurrences of words that exceed this share of the text. 0 skips none.",
+    )
+    weighting: str = setting(
+        "ppmi",
+        OneOf(("ppmi", "count", "log")),
+        "How counts are weighted. ppmi is positive pointwise mutual information.",
+    )
+    shift: float = setting(
+        1.0, SHIFT, "Subtract the logarithm of this from each PPMI, which drops weak pairs."
+    )
+    context_exponent: float = setting(
+        0.75,
+        CONTEXT_EXPONENT,
+        "In PPMI, raise neighbours' totals to this power. Below 1, rare ones weigh less.",
+    )
+    eigenvalue_power: float = setting(
+        0.0,
+        Real(-1, 2),
+        "Scale each dimension by its singular value to this power. 0 and 0.5 are usual.",
+    )
 
     wv = common.WV
 
     @property
     def singular_values(self) -> Floats:
+        """The diagonal of S: the strength of each dimension, the largest first."""
         return self._learned.matrices["singular_values"]
 
     def fit(self, source: CountMatrix | Source) -> Self:
-        """Count, weight and factorise. A `CountMatrix` brings its own way of counting."""
+        """Count co-occurrences, weight them and factorise them.
+
+        If the matrix has a lower rank than `vector_size`, the vectors are shorter, with a warning.
+
+        Args:
+            source: A `Corpus`, anything that `Corpus` takes, or the result of
+                `CountMatrix.cooccurrence`. Ready counts are used as they are, whatever the model's
+                `window` and other settings for counting say.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no document has two words that are frequent enough.
+            SettingError: If the counts are weighted already, or are counts by document.
+        """
         settings, defaults = self._checked(), kind_of(self).defaults
         counts = cooccurrences_for(source, settings, _COUNTING, defaults, seed=self.seed)
         settings |= {name: counts.settings[name] for name in _COUNTING}

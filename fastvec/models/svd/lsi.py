@@ -43,27 +43,59 @@ class LsiVectors(Embedding):
 
 @declare(LsiVectors, Command("lsi", "Term and document vectors from the SVD of their matrix."))
 class LSI(Model[LsiVectors]):
-    """The weighted term-document matrix is nearly U S V'. `wv` holds U S, and `dv` holds V S."""
+    """Latent semantic indexing, which gives documents and words short vectors in one space.
+
+    Use it to search documents by subject, or to get features for clustering. It has no training
+    loop: it factorises the weighted term-document matrix as U S V' by a truncated singular value
+    decomposition (SVD). `wv` holds U S, and `dv` holds V S. The topics of `LDA` are easier to read.
+
+    Example:
+        >>> texts = ["cat dog pet", "dog pet vet", "stock bond", "bond fund", "stock fund"]
+        >>> model = fastvec.LSI(n_topics=2).fit(texts)
+        >>> sorted(number for number, cosine in model.search("cat", topn=2))
+        [0, 1]
+    """
 
     min_count: int = common.MIN_COUNT(1)
     max_vocab: int | None = common.MAX_VOCAB(None)
     seed: int = common.RANDOM_SEED(1)
     iterations: int = ITERATIONS(8)
     min_documents: int = common.MIN_DOCUMENTS(1)
-    n_topics: int = common.VECTOR_SIZE(100, help="The rank, and so the numbers in a vector.")
-    weighting: str = setting(
-        "tfidf", OneOf(("tfidf", "count", "log", "log-entropy", "ppmi")), "What is made of a count."
+    n_topics: int = common.VECTOR_SIZE(
+        100, help="The number of topics, which is the length of each vector."
     )
-    normalize: bool = setting(True, yes_or_no, "Scale each document's weights to length one.")
+    weighting: str = setting(
+        "tfidf",
+        OneOf(("tfidf", "count", "log", "log-entropy", "ppmi")),
+        "How counts are weighted. tfidf, log-entropy and ppmi play down common words.",
+    )
+    normalize: bool = setting(
+        True,
+        yes_or_no,
+        "Scale each document's weights to length one, so that long ones do not dominate.",
+    )
 
     wv, dv = common.WV, common.DV
 
     @property
     def singular_values(self) -> Floats:
+        """The diagonal of S: the strength of each topic, the largest first."""
         return self._learned.matrices["singular_values"]
 
     def fit(self, source: Source) -> Self:
-        """Train from scratch on a `Corpus`, or on anything that `Corpus` takes."""
+        """Count the words of each document, weight the counts and factorise them.
+
+        If the matrix has a lower rank than `n_topics`, there are fewer topics and a warning.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no word is frequent enough.
+        """
         settings, stream = self._checked(), stream_of(source, self.workers)
         words, matrix = count_by_document(stream, settings, thread_count(self.workers))
         weighting = Weighting.fit(self.weighting, matrix)
@@ -82,9 +114,16 @@ class LSI(Model[LsiVectors]):
         return self
 
     def topics(self, topn: int = 10) -> TopicList:
-        """Each topic's heaviest words, with their entries in its column of U, which has length one.
+        """List the words that weigh most in each topic.
 
-        They come by falling size. A topic is an axis, and negative words are at its other end.
+        A topic is an axis, and the words with negative weights are at its other end.
+
+        Args:
+            topn: The most words to list for each topic.
+
+        Returns:
+            For each topic, pairs of a word and its weight, by falling absolute weight. The weights
+            are entries of the topic's column of U, which has length one.
         """
         topn, answers = Whole(0)("topn", topn), []
         for column, value in zip(self.wv.vectors.T, self.singular_values, strict=True):
@@ -93,18 +132,32 @@ class LSI(Model[LsiVectors]):
         return TopicList.of(answers)
 
     def to_frame(self, texts: Texts | None = None, *, topn: int = 3) -> Any:
-        """A pandas data frame with a row for each document and a column for each topic.
+        """Make a table of documents by topics. This needs the `frames` extra.
 
         Args:
-            texts: New ones, to take in place of the corpus's. A pandas series keeps its index.
-            topn: How many of a topic's words follow its number in the heading.
+            texts: New texts to use in place of the training documents. The table takes the index of
+                a pandas series.
+            topn: How many of a topic's words follow its number in the heading of its column.
+                A word with a negative weight has a minus sign.
+
+        Returns:
+            A pandas data frame with a row for each document and a column for each topic. A cell is
+            a coordinate of the document's vector.
         """
         return documents_by_topics(self, texts, topn)
 
     def transform(self, texts: Texts) -> Floats:
-        """Fold in each text: q' U for its weights q, which for a corpus's document is its `dv`.
+        """Give new texts vectors that can be compared with those of `dv`.
 
-        A text is a string or a list of tokens; one string stands for a list of one.
+        A text whose weighted counts are q gets q' U. For a training document, that is its row of
+        `dv`.
+
+        Args:
+            texts: A list of texts, each a string or a list of tokens. A single string counts as a
+                list of one.
+
+        Returns:
+            An array with a row for each text. A text with no known word gets zeros, and a warning.
         """
         learned, n_threads = self._learned, thread_count(self.workers)
         counts = count_terms(*encoded(learned, texts, n_threads), len(self.wv), n_threads)
@@ -123,21 +176,59 @@ class LSI(Model[LsiVectors]):
         return project(renumbered, rows, n_threads)
 
     def search(self, query: Text, topn: int = 10) -> Matches:
-        """The documents that are most like a text, with their cosines, best first."""
+        """Find the documents whose topics are most like those of a query.
+
+        A document that has no known word is never found. A query that has none finds nothing, and
+        gives a warning.
+
+        Args:
+            query: A text, which is cut as the documents were, or a list of tokens.
+            topn: The most documents to return.
+
+        Returns:
+            Pairs of a document's number and its cosine with the query, best first.
+        """
         return VectorSearch.of(self._learned, self.transform).one(query, topn)
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
-        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        """Search for many queries at once.
+
+        Args:
+            queries: A list of texts, or a dict of them by their ids.
+            topn: The most documents to return for each.
+
+        Returns:
+            What `search` gives for each query, in their order.
+        """
         return VectorSearch.of(self._learned, self.transform).many(queries, topn)
 
     def add_documents(self, texts: Texts) -> range:
-        """Fold texts into `dv`, for `search` to find, and return their numbers. The topics stay."""
+        """Add texts to `dv`, so that `search` can find them. The topics and words do not change.
+
+        Args:
+            texts: A list of texts, each a string or a list of tokens. A single string counts as a
+                list of one.
+
+        Returns:
+            The numbers of the new documents.
+        """
         first, vectors = len(self.dv), np.concatenate([self.dv.vectors, self.transform(texts)])
         self._inner = replace(self._learned, dv=numbered(vectors, self._learned.text_settings))
         return range(first, len(vectors))
 
     def term_document_similarity(self, word: Token, document: int) -> float:
-        """The cosine between rows of U sqrt(S) and V sqrt(S), whose product is `reconstruct`'s."""
+        """Measure how well a word fits a document, even one that lacks it.
+
+        Args:
+            word: A key of `wv`.
+            document: A document's number.
+
+        Returns:
+            The cosine between the word's row of U sqrt(S) and the document's row of V sqrt(S).
+
+        Raises:
+            UnknownKeyError: If the model has no such word or document.
+        """
         roots = np.sqrt(self.singular_values)
         pair = finite_vectors(self.wv, [word])[0], finite_vectors(self.dv, [document])[0]
         rows = unit(np.array(pair / roots, np.float32))
@@ -146,7 +237,19 @@ class LSI(Model[LsiVectors]):
     def reconstruct(
         self, words: Iterable[Token] | None = None, documents: Iterable[int] | None = None
     ) -> Floats:
-        """U S V', with a row for each of these words and a column for each document; or for all."""
+        """Compute U S V', the model's approximation of the weighted term-document matrix.
+
+        Args:
+            words: The words to give a row each. The default is all of them.
+            documents: The numbers of the documents to give a column each. The default is all.
+
+        Returns:
+            A dense array of words by documents.
+
+        Raises:
+            UnknownKeyError: If the model lacks one of the words or documents.
+            SettingError: If the array would have over a billion numbers.
+        """
         rows = self.wv.vectors if words is None else self.wv[words]
         columns = self.dv.vectors if documents is None else self.dv[documents]
         if (size := rows.size * columns.size // self.wv.vector_size**2) > _MAX_RECONSTRUCTED:
@@ -155,5 +258,5 @@ class LSI(Model[LsiVectors]):
 
     @property
     def reconstruction_error(self) -> float:
-        """The Frobenius norm of the weighted matrix that was fitted, less U S V'."""
+        """How much the topics leave out: the Frobenius norm of the weighted matrix less U S V'."""
         return float(self._learned.matrices["reconstruction_error"][0])

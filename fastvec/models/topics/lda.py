@@ -82,25 +82,56 @@ class Topics(Embedding):
 
 @declare(Topics, Command("lda", "Topics, and each document's mixture of them."))
 class LDA(Model[Topics]):
-    """Topics by collapsed Gibbs sampling. `dv` holds P(topic | document); `wv`, P(topic | word).
+    """Latent Dirichlet allocation, which finds the topics of a collection of documents.
 
-    A seed gives the same topics every time on the same number of threads.
+    A topic is a probability for each word, and each document is a mixture of topics. `dv` holds
+    P(topic | document) and `wv` holds P(topic | word), so each of their rows sums to one. Drop stop
+    words and very common words first, or they will lead every topic.
+
+    Training is by collapsed Gibbs sampling. A seed gives the same topics every time on the same
+    number of threads.
+
+    Example:
+        >>> texts = ["cat dog pet", "stock bond fund"] * 50
+        >>> model = fastvec.LDA(n_topics=2).fit(texts)
+        >>> sorted(sorted(word for word, _ in topic) for topic in model.topics(topn=3))
+        [['bond', 'fund', 'stock'], ['cat', 'dog', 'pet']]
+        >>> model.transform(["my cat and dog"]).shape
+        (1, 2)
     """
 
     min_count: int = common.MIN_COUNT(5)
     max_vocab: int | None = common.MAX_VOCAB(None)
     seed: int = common.RANDOM_SEED(1)
-    epochs: int = common.EPOCHS(200, help="Sweeps of the sampler.")
+    epochs: int = common.EPOCHS(200, help="Passes of the sampler over the corpus.")
     min_documents: int = common.MIN_DOCUMENTS(1)
-    n_topics: int = setting(20, Whole(1, 2**16), "Topics, and so the numbers in a vector.")
-    document_prior: float = setting(0.1, _PRIOR, "Alpha: lower gives documents fewer topics.")
-    word_prior: float = setting(0.01, _PRIOR, "Beta: lower gives topics fewer words.")
-    learn_priors: bool = setting(False, yes_or_no, "Start from those priors, and fit them too.")
+    n_topics: int = setting(20, Whole(1, 2**16), "The number of topics to find.")
+    document_prior: float = setting(
+        0.1, _PRIOR, "Often called alpha. Lower gives each document fewer topics."
+    )
+    word_prior: float = setting(
+        0.01, _PRIOR, "Often called beta or eta. Lower gives each topic fewer words."
+    )
+    learn_priors: bool = setting(
+        False, yes_or_no, "Adjust both priors to the corpus during training."
+    )
 
     wv, dv, history = common.WV, common.DV, common.HISTORY
 
     def fit(self, source: Source, *, callbacks: Callbacks = None) -> Self:
-        """Train as `Word2Vec.fit` does."""
+        """Find the topics. If that fails or is interrupted, the model stays as it was.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes.
+            callbacks: Functions to call with the model and an `Epoch` after each epoch. One that
+                returns True stops the training.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            CorpusError: If no word is frequent enough.
+        """
         return self._train(TopicTrainer(RunStart(self._checked())), source, RunOptions(callbacks))
 
     @property
@@ -110,33 +141,49 @@ class LDA(Model[Topics]):
 
     @property
     def priors(self) -> tuple[Floats, float]:
-        """The document prior of each topic, and the word prior, as they were at the end."""
+        """An array of each topic's document prior, and the word prior, as training left them."""
         matrices = self._learned.matrices
         return matrices["document_prior"], float(matrices["word_prior"][0])
 
     @property
     def log_likelihood(self) -> float:
-        """log P(words, their topics) in the sampler's last state, in nats a token."""
+        """How well the model fits its training text: log P(words, topics), in nats a token."""
         return float(self._learned.matrices["log_likelihood"][0])
 
     def topics(self, topn: int = 10) -> TopicList:
-        """Each topic's likeliest words, with their probabilities."""
+        """List the likeliest words of each topic.
+
+        Args:
+            topn: The most words to list for each topic.
+
+        Returns:
+            For each topic, pairs of a word and its probability in that topic, the likeliest first.
+        """
         topn, table = Whole(0)("topn", topn), self.topic_words
         best = np.array([np.argsort(-row, kind="stable")[:topn].copy() for row in table])
         weights = np.take_along_axis(table, best, 1)
         return TopicList.of(self._learned.words.named(best, weights, WeightedWords))
 
     def to_frame(self, texts: Texts | None = None, *, topn: int = 3) -> Any:
-        """A pandas data frame with a row for each document and a column for each topic.
+        """Make a table of documents by topics. This needs the `frames` extra.
 
         Args:
-            texts: New ones, to take in place of the corpus's. A pandas series keeps its index.
-            topn: How many of a topic's words follow its number in the heading.
+            texts: New texts to use in place of the training documents. The table takes the index of
+                a pandas series.
+            topn: How many of a topic's words follow its number in the heading of its column.
+
+        Returns:
+            A pandas data frame with a row for each document and a column for each topic. A cell is
+            the topic's share of the document.
         """
         return documents_by_topics(self, texts, topn)
 
     def pyldavis_arrays(self) -> dict[str, Any]:
-        """The arguments of `pyLDAvis.prepare`."""
+        """Get what the pyLDAvis package needs to draw the model.
+
+        Returns:
+            A dict of arguments, for `pyLDAvis.prepare(**model.pyldavis_arrays())`.
+        """
         return {
             "topic_term_dists": self.topic_words,
             "doc_topic_dists": self.dv.vectors,
@@ -146,25 +193,64 @@ class LDA(Model[Topics]):
         }
 
     def transform(self, texts: Texts) -> Floats:
-        """Each text's mixture of topics, which depends only on the model and on its own words.
+        """Find the mixture of topics in new texts.
 
-        A text is a string or a list of tokens; one string stands for a list of one.
+        A text's mixture depends only on the model and on that text.
+
+        Args:
+            texts: A list of texts, each a string or a list of tokens. A single string counts as a
+                list of one.
+
+        Returns:
+            An array with a row for each text, which sums to one. A text with no known word gets the
+            mixture of the document priors, and a warning.
         """
         learned, n_threads = self._learned, thread_count(self.workers)
         ids, offsets = encoded(learned, texts, n_threads, "the prior's mixture")
         return learned.mixtures(ids, offsets, n_threads)
 
     def search(self, query: Text, topn: int = 10) -> Matches:
-        """The documents that are most like a text, with their cosines, best first."""
+        """Find the documents whose topics are most like those of a query.
+
+        A document that has no known word is never found. A query that has none finds nothing, and
+        gives a warning.
+
+        Args:
+            query: A text, which is cut as the documents were, or a list of tokens.
+            topn: The most documents to return.
+
+        Returns:
+            Pairs of a document's number and its cosine with the query, best first.
+        """
         return VectorSearch.of(self._learned, self.transform).one(query, topn)
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:
-        """What `search` gives for each of a list of texts, or of a dict of them by their ids."""
+        """Search for many queries at once.
+
+        Args:
+            queries: A list of texts, or a dict of them by their ids.
+            topn: The most documents to return for each.
+
+        Returns:
+            What `search` gives for each query, in their order.
+        """
         return VectorSearch.of(self._learned, self.transform).many(queries, topn)
 
     def perplexity(self, source: Source) -> float:
-        """Of held-out documents, by completion: every other known word of a document gives its
-        mixture, which predicts the words between. Unknown words are left out."""
+        """Measure how well the model predicts documents that it was not trained on.
+
+        Unknown words are left out. The first, third, fifth and so on of a document's words give its
+        mixture of topics, and that mixture predicts the words between them.
+
+        Args:
+            source: A `Corpus`, or anything that `Corpus` takes, so a string names a file.
+
+        Returns:
+            The perplexity of the predicted words. Lower is better.
+
+        Raises:
+            CorpusError: If no document has two known words.
+        """
         rows, n_threads = self._learned.words, thread_count(self.workers)
         stream = read_source(rows.text_settings, source, n_threads, rows.keys)
         ids, offsets = known_rows(rows.keys, stream)
