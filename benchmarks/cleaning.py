@@ -15,14 +15,16 @@ import fastvec
 
 _CLEAN = {"clean": ["html", "urls"]}
 _TEXT = _CLEAN | {"tokenizer": "text", "lowercase": True}
+_SIFTING = {"stopwords": "english", "stem": "english"}
+_PATTERN = r"(?u)\b\w\w+\b"
 _WAYS: dict[str, dict[str, Any]] = {
-    "plain": {},
-    "`clean`": _CLEAN,
-    '`clean`, `"text"` and `lowercase`': _TEXT,
-    "those, `stopwords` and `stem`": _TEXT | {"stopwords": "english", "stem": "english"},
-    "those three and `max_df=0.5`": _TEXT | {"max_df": 0.5},
-    '`"words"` and `lowercase`': {"tokenizer": "words", "lowercase": True},
-    "scikit-learn's `token_pattern`": {"token_pattern": r"(?u)\b\w\w+\b", "lowercase": True},
+    "the defaults": {},
+    '`clean=["html", "urls"]`': _CLEAN,
+    '`clean`, `tokenizer="text"`, `lowercase`': _TEXT,
+    '`clean`, `tokenizer="text"`, `lowercase`, `stopwords`, `stem`': _TEXT | _SIFTING,
+    '`clean`, `tokenizer="text"`, `lowercase`, `max_df=0.5`': _TEXT | {"max_df": 0.5},
+    '`tokenizer="words"`, `lowercase`': {"tokenizer": "words", "lowercase": True},
+    "scikit-learn's `token_pattern`, `lowercase`": {"token_pattern": _PATTERN, "lowercase": True},
 }
 _SPACE_BEFORE_MARK = re.compile(r" (?=[.,;:!?)])|(?<=\() ")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
@@ -48,10 +50,10 @@ def as_web_pages(lines: Iterable[str]) -> Iterator[str]:
         yield "".join(parts) + "\n"
 
 
-def _seconds(path: Path, threads: int, arguments: dict[str, Any]) -> tuple[float, float]:
-    cpu, wall = time.process_time(), time.perf_counter()
+def _cpu_seconds(path: Path, threads: int, arguments: dict[str, Any]) -> float:
+    started = time.process_time()
     fastvec.Corpus(path, workers=threads, **arguments)
-    return time.process_time() - cpu, time.perf_counter() - wall
+    return time.process_time() - started
 
 
 @click.command(context_settings={"show_default": True})
@@ -66,13 +68,14 @@ def main(corpus: Path, as_is: bool, threads: int, rounds: int) -> None:
         with path.open("w", encoding="utf-8") as pages:
             pages.writelines(lines if as_is else as_web_pages(lines))
         megabytes = path.stat().st_size / 1e6
-        times = [[_seconds(path, threads, way) for way in _WAYS.values()] for _ in range(rounds)]
-    best = [[min(each) for each in zip(*way, strict=True)] for way in zip(*times, strict=True)]
+        times = [
+            [_cpu_seconds(path, threads, way) for way in _WAYS.values()] for _ in range(rounds)
+        ]
+    best = [min(way) for way in zip(*times, strict=True)]
     print(f"{megabytes:.0f} MB on {threads} thread(s); the best of {rounds}\n")
-    print("| reading | MB a CPU second | of plain, by CPU time | by the clock |\n|---|--:|--:|--:|")
-    for name, (cpu, wall) in zip(_WAYS, best, strict=True):
-        shares = f"{best[0][0] / cpu:.2f} | {best[0][1] / wall:.2f}"
-        print(f"| {name} | {megabytes / cpu:.0f} | {shares} |")
+    print("| settings | relative speed |\n|---|--:|")
+    for name, seconds in zip(_WAYS, best, strict=True):
+        print(f"| {name} | {best[0] / seconds:.2f} |")
 
 
 if __name__ == "__main__":

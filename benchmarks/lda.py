@@ -40,22 +40,22 @@ _AFTER = "json.dump([seconds, reached], open(output, 'w'))"
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=click.Path(exists=True, dir_okay=False))
 @click.option("--topics", multiple=True, default=[20, 200])
-@click.option("--epochs", multiple=True, default=[200])
+@click.option("--epochs", default=100)
 @click.option("--threads", default=2)
 @click.option("--rounds", default=3)
-def main(corpus: str, topics: list[int], epochs: list[int], threads: int, rounds: int) -> None:
+def main(corpus: str, topics: list[int], epochs: int, threads: int, rounds: int) -> None:
     """Time both on CORPUS, a plain text file. The log-likelihood is in nats a token."""
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "result.json")
-        for k, n, seed, tool in product(topics, epochs, range(1, rounds + 1), _PROGRAMS):
-            arguments = json.dumps([corpus, k, n, threads, seed, str(output)])
+        for k, seed, tool in product(topics, range(1, rounds + 1), _PROGRAMS):
+            arguments = json.dumps([corpus, k, epochs, threads, seed, str(output)])
             _, peak = run_timed(
                 [sys.executable, "-c", _BEFORE + _PROGRAMS[tool] + _AFTER, arguments]
             )
-            rows.append(((k, n, tool), (*json.loads(output.read_text()), peak)))
+            rows.append(((k, tool), (*json.loads(output.read_text()), peak)))
     columns = {"seconds": ".2f", "log-likelihood": ".3f", "peak MB": ".0f"}
-    print_medians(["topics", "sweeps", "tool"], columns, rows)
+    print_medians(["topics", "tool"], columns, rows)
 
 
 if __name__ == "__main__":

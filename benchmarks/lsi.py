@@ -45,8 +45,8 @@ def main(corpus: str, rank: int, threads: int, rounds: int) -> None:
         for tool, program in list(_PROGRAMS.items()) * rounds:
             cost = run_timed([sys.executable, "-c", _BEFORE + program + _AFTER, arguments])
             values = json.loads(output.read_text())
-            rows.append(((tool,), (*cost, values[-1], sum(value**2 for value in values))))
-    columns = {"seconds": ".1f", "peak MB": ",.0f", "last value": ".4f", "sum of squares": ",.1f"}
+            rows.append(((tool,), (*cost, values[-1])))
+    columns = {"seconds": ".1f", "peak MB": ",.0f", "last singular value": ".2f"}
     print_medians(["tool"], columns, rows)
 
 

@@ -31,43 +31,35 @@ def compare(title: str, rounds: int, *calls: Callable[[], object]) -> None:
         for call, seconds in zip(calls, times, strict=True):
             seconds.append(timed(call)[1])
     ours, other = map(statistics.median, times)
-    print(f"| {title} | {ours:.2f} s | {other:.2f} s | {other / ours:.1f} |", flush=True)
+    print(f"| {title} | {ours:.2f} | {other:.2f} | {other / ours:.1f} |", flush=True)
 
 
-def compare_corpora(corpus: Path, threads: int, rounds: int) -> fastvec.KeyedVectors:
+def compare_corpora(corpus: Path, threads: int, rounds: int) -> None:
     read = partial(fastvec.Corpus, workers=threads)
 
     def build_vocab(**source: Any) -> None:
         gensim.models.Word2Vec(workers=threads).build_vocab(**source)
 
-    title = "read and count {}; gensim's `build_vocab`".format
     compare(
-        title("a file"), rounds, lambda: read(corpus), lambda: build_vocab(corpus_file=str(corpus))
+        "read and count a file",
+        rounds,
+        lambda: read(corpus),
+        lambda: build_vocab(corpus_file=str(corpus)),
     )
     lines = corpus.read_text("utf-8").splitlines()
     compare(
-        title("a generator of texts"),
+        "read and count a generator of lines",
         rounds,
         lambda: read(iter(lines)),
         lambda: build_vocab(corpus_iterable=map(str.split, lines)),
     )
     lists = [line.split() for line in lines]
     compare(
-        title("lists of tokens"),
+        "read and count lists of tokens",
         rounds,
         lambda: read(lists),
         lambda: build_vocab(corpus_iterable=lists),
     )
-
-    model = fastvec.Word2Vec(epochs=1, sample=1e-4, workers=threads)
-    from_list, from_file = read(lists), read(corpus)
-    compare(
-        "an epoch on a corpus read from lists; from a file",
-        rounds,
-        lambda: model.fit(from_list),
-        lambda: model.fit(from_file),
-    )
-    return model.wv
 
 
 def compare_vectors(wv: fastvec.KeyedVectors, folder: Path, rounds: int) -> None:
@@ -76,7 +68,7 @@ def compare_vectors(wv: fastvec.KeyedVectors, folder: Path, rounds: int) -> None
         path = folder / f"vectors.{suffix}"
         wv.save(path)
         compare(
-            f"load {len(wv):,} {kind} vectors; gensim",
+            f"load {len(wv):,} vectors in word2vec's {kind} format",
             rounds,
             partial(fastvec.load_vectors, path),
             partial(load, path, binary=kind == "binary"),
@@ -91,7 +83,7 @@ def compare_gensim_files(folder: Path, rounds: int) -> None:
     wv.save(path)
     del wv
     compare(
-        "map a `.kv` of two million words; gensim",
+        "open gensim's `.kv` file of two million words",
         rounds,
         lambda: len(fastvec.load_vectors(path)),
         lambda: len(gensim.models.KeyedVectors.load(path, mmap="r")),
@@ -103,7 +95,7 @@ def time_native_open(folder: Path, rounds: int) -> None:
     vectors = np.random.default_rng(0).random((n_words, 100), np.float32)
     fastvec.KeyedVectors([f"word{row}" for row in range(n_words)], vectors).save(path)
     seconds = statistics.median(ask_python("-c", _OPEN_AND_LOOK_UP, path) for _ in range(rounds))
-    print(f"| open a `.fv` of a million words and look one up | {1000 * seconds:.1f} ms | | |")
+    print(f"| open a `.fv` of a million words and look one up | {seconds:.3f} | | |")
 
 
 @click.command(context_settings={"show_default": True})
@@ -112,9 +104,11 @@ def time_native_open(folder: Path, rounds: int) -> None:
 @click.option("--rounds", default=3)
 def main(corpus: Path, threads: int, rounds: int) -> None:
     """Time the reading of CORPUS, a plain text file, and of vectors trained on it."""
-    print("| task; compared with | fastvec | other | ratio |\n|---|--:|--:|--:|")
+    print("| job | fastvec, seconds | gensim, seconds | ratio |\n|---|--:|--:|--:|")
+    compare_corpora(corpus, threads, rounds)
+    wv = fastvec.Word2Vec(epochs=1, sample=1e-4, workers=threads).fit(corpus).wv
     with tempfile.TemporaryDirectory() as folder:
-        compare_vectors(compare_corpora(corpus, threads, rounds), Path(folder), rounds)
+        compare_vectors(wv, Path(folder), rounds)
         compare_gensim_files(Path(folder), rounds)
         time_native_open(Path(folder), rounds)
 
