@@ -14,9 +14,9 @@ import numpy as np
 
 from fastvec._base.types import Token
 from fastvec._text import TEXT_PADDING
-from fastvec.errors import CorpusError, warn
+from fastvec.errors import CorpusError, SettingError, warn
 from fastvec.formats import streams, tables
-from fastvec.formats.delimited import Column
+from fastvec.formats.delimited import Column, checked_delimiter
 from fastvec.formats.parquet import is_parquet
 from fastvec.formats.records import MISSING, field_of
 from fastvec.formats.signatures import is_native, is_utf16
@@ -175,6 +175,12 @@ class BlockReader:
                 yield from settings.tokenizer.split_all(texts, settings.lowercase, self.n_threads)
             else:
                 yield from run
+
+
+def delimiter_for(column: Column | None, delimiter: object) -> str | None:
+    if (checked := checked_delimiter(delimiter)) and column is None:
+        raise SettingError("delimiter is for a table; name its texts with column= (--column)")
+    return checked
 
 
 def as_document(item: Any) -> str | Iterable[Token]:

@@ -20,12 +20,11 @@ from fastvec._base.settings import Whole, byte_count
 from fastvec._base.threads import slices
 from fastvec._base.types import PathName, Splitter, Token
 from fastvec.errors import MissingFileError, SettingError, warn
-from fastvec.formats.delimited import checked_delimiter
 from fastvec.formats.native import read_native, write_native
 from fastvec.formats.output import output_format
 from fastvec.formats.streams import check_codec, path_name
 from fastvec.text.agreement import Known, fully_cut, spelt_as_known
-from fastvec.text.blocks import BlockReader
+from fastvec.text.blocks import BlockReader, delimiter_for
 from fastvec.text.events import read_events
 from fastvec.text.joining import join_phrases
 from fastvec.text.phrase_table import Dropping
@@ -125,8 +124,7 @@ class Corpus:
         budget = Budget(byte_count("memory", memory), folder)
         if column is not None and not isinstance(column, str):
             column = Whole(-(2**31))("column", column)
-        if (delimiter := checked_delimiter(delimiter)) and column is None:
-            raise SettingError("delimiter is for a table; name its texts with column= (--column)")
+        delimiter = delimiter_for(column, delimiter)
         reader = BlockReader(settings, check_codec(encoding, errors), errors, column, delimiter)
         if name := native_name(source):
             file = read_native(name, verify=False, writable=False)

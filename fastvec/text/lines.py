@@ -9,11 +9,11 @@ from functools import partial
 from itertools import chain
 from typing import Any, cast
 
-from fastvec.errors import CorpusError, SettingError, warn
+from fastvec.errors import CorpusError, warn
 from fastvec.formats import streams, tables
-from fastvec.formats.delimited import Column, checked_delimiter
+from fastvec.formats.delimited import Column
 from fastvec.formats.parquet import is_parquet
-from fastvec.text.blocks import BLOCK_BYTES, is_missing
+from fastvec.text.blocks import BLOCK_BYTES, delimiter_for, is_missing
 from fastvec.text.corpus import Corpus
 from fastvec.text.sources import files_of, find_files, native_name
 
@@ -37,9 +37,7 @@ def arrivals(
     names: Iterable[str], column: Column | None, delimiter: str | None, encoding: str, errors: str
 ) -> Iterator[Iterable[Any]]:
     """Groups of lines or cells. Whoever writes to a pipe may wait for the answers to one group."""
-    encoding, delimiter = streams.check_codec(encoding, errors), checked_delimiter(delimiter)
-    if delimiter and column is None:
-        raise SettingError("delimiter is for a table; name its texts with column= (--column)")
+    encoding, delimiter = streams.check_codec(encoding, errors), delimiter_for(column, delimiter)
     for name in [file for each in names for file in find_files(each)]:
         if column is None and _is_live(name):
             yield from _lines(_as_they_come(name), name, encoding, errors)
