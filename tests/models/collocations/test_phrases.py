@@ -174,3 +174,9 @@ def test_connectors_are_saved_and_have_a_flag(topic_lines, cli, write, tmp_path)
 def test_a_file_without_connectors_does_not_name_them(lines, tmp_path):
     Phrases().fit(lines).save(tmp_path / "p.fv")
     assert b"connector" not in (tmp_path / "p.fv").read_bytes()
+
+
+def test_editing_the_scores_leaves_the_model_alone():
+    model = Phrases(min_count=2, scoring="npmi").fit(["new york is big", "in new york"])
+    model.scores.clear()
+    assert list(model.scores) == ["new_york"]
