@@ -2,6 +2,8 @@
 
 import lzma
 
+import pandas as pd
+
 REAL_FILES = {}
 
 
@@ -12,6 +14,13 @@ def guide(make):
 
 def unpacked(path):
     return lzma.decompress(path.read_bytes())
+
+
+@guide
+def topics(data):
+    lines = unpacked(data / "documents/polarity-v2.tsv.xz").decode().splitlines()
+    rows = pd.DataFrame([line.split("\t") for line in lines], columns=["sentiment", "id", "text"])
+    return {"reviews.csv": rows[["id", "sentiment", "text"]].to_csv(index=False).encode()}
 
 
 @guide

@@ -28,8 +28,11 @@ def write_stand_ins(folder):
     for name in ("corpus", "more", "news", "abstracts", "articles", "train", "test", "valid"):
         write(text, f"{name}.txt")
     write(gzip.compress(text.encode()), "news/1.txt.gz")
-    reviews = (f"r{n},{n % 5},{each} film{n % 20}" for n, each in enumerate(texts))
-    write("\n".join(["id,stars,text", *reviews]), "reviews.csv")
+    reviews = (
+        f"r{n},{n % 5},{labels[n]},{each} film{n % 20} boring soundtrack"
+        for n, each in enumerate(texts)
+    )
+    write("\n".join(["id,stars,sentiment,text", *reviews]), "reviews.csv")
     rows = (f"{1900 + at // 2},{line}" for at, line in enumerate(texts))
     write("\n".join(["year,text", *rows]), "speeches.csv")
     events = (
