@@ -21,7 +21,7 @@ from fastvec.models.window.trainer import WindowTrainer
 from fastvec.models.window.word2vec import Word2Vec, WordEmbedding
 from fastvec.text.corpus import Corpus
 from fastvec.text.sources import find_files
-from fastvec.text.vocabulary import chosen_words, frequent_words, ranked_words
+from fastvec.text.vocabulary import chosen_words, kept_words, ranked_words
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import encode_key
 
@@ -102,7 +102,7 @@ def command(
     corpus = Corpus(train, errors=_BYTES, workers=model.workers)
     seen = corpus.vocabulary if counts is None else ranked_words(counts)
     is_word = np.array([word != _LINE_END for word in seen.words], bool)
-    words = frequent_words(chosen_words(seen, is_word), model.min_count, None)
+    words = kept_words(chosen_words(seen, is_word), model.min_count, None)
     keys = [encode_key(word) for word in (_LINE_END, *words.words)]
     check_keys(keys)
     if save_vocab:

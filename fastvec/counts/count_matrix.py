@@ -19,7 +19,7 @@ from fastvec.text.corpus import Source, stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.spool import Budget
 from fastvec.text.stream import Stream
-from fastvec.text.vocabulary import frequent_words
+from fastvec.text.vocabulary import kept_words
 
 WINDOW = Radius(1, 10**9)
 SAMPLE = Real(0, 1)
@@ -100,7 +100,7 @@ class CountMatrix:
         )
         n_threads, limits = thread_count(workers), _checked_limits(min_count, max_vocab)
         stream = stream_of(source, workers)
-        words = frequent_words(stream.vocabulary, cutting=stream.text_settings, **limits)
+        words = kept_words(stream.vocabulary, cutting=stream.text_settings, **limits)
         if markers and (taken := {"<s>", "</s>"} & set(words.words)):
             raise SettingError(f"the text has {min(taken)} as a word, so leave out markers=True")
         matrix = count_cooccurrences(stream, len(words), contexts, n_threads)

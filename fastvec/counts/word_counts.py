@@ -14,7 +14,7 @@ from fastvec.formats.native import NativeFile
 from fastvec.text.settings import TextSettings
 from fastvec.text.spool import Budget, Spool
 from fastvec.text.stream import Stream
-from fastvec.text.vocabulary import Vocabulary, frequent_words
+from fastvec.text.vocabulary import Vocabulary, kept_words
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def count_by_document(
     """The words that are frequent enough, and a row of their counts for each document."""
     max_vocab, fewest = settings["max_vocab"], settings["min_documents"]
     limit = None if fewest > 1 else max_vocab
-    words = frequent_words(stream.vocabulary, settings["min_count"], limit, stream.text_settings)
+    words = kept_words(stream.vocabulary, settings["min_count"], limit, stream.text_settings)
     counts = count_terms(stream.ids, stream.offsets, len(words), n_threads)
     if fewest <= 1:
         return words, counts

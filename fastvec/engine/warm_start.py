@@ -18,7 +18,7 @@ from fastvec.text.agreement import check_no_extra_phrases, check_nothing_lost, w
 from fastvec.text.corpus import stream_of
 from fastvec.text.settings import TextSettings
 from fastvec.text.stream import Stream, checksum
-from fastvec.text.vocabulary import Vocabulary, frequent_words, grown_words
+from fastvec.text.vocabulary import Vocabulary, grown_words, kept_words
 from fastvec.vectors.encoding import finite_vectors
 from fastvec.vectors.index.exact import inverse_lengths
 from fastvec.vectors.keyed_vectors import KeyedVectors, checked_vectors, keyed
@@ -135,7 +135,7 @@ class RunStart(NamedTuple):
     def words(self, seen: Vocabulary, cutting: TextSettings) -> StartingWords:
         min_count, max_vocab = self.settings["min_count"], self.settings["max_vocab"]
         if self.old is None:
-            vocabulary = frequent_words(seen, min_count, max_vocab, cutting)
+            vocabulary = kept_words(seen, min_count, max_vocab, cutting)
             uses, given = vocabulary.counts, self._shared(vocabulary.words)
             rare = RareWords.after(len(vocabulary), seen)
         else:

@@ -80,7 +80,7 @@ def chosen_words(vocabulary: Vocabulary, is_kept: Mask) -> Vocabulary:
     return Vocabulary(list(compress(vocabulary.words, is_kept)), vocabulary.counts[is_kept])
 
 
-def frequent_words(
+def kept_words(
     vocabulary: Vocabulary,
     min_count: int,
     max_vocab: int | None,

@@ -27,7 +27,7 @@ from fastvec.text.settings import TextSettings
 from fastvec.text.spool import Spool
 from fastvec.text.stopwords import ENGLISH_CONNECTORS
 from fastvec.text.stream import Stream
-from fastvec.text.vocabulary import Vocabulary, frequent_words
+from fastvec.text.vocabulary import Vocabulary, kept_words
 from fastvec.vectors.keys import KeyIndex
 
 _THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
@@ -202,7 +202,7 @@ class Phrases(Model[ScoredPhrases], Tabular):
         settings, n_threads, scores = self._checked(), thread_count(self.workers), []
         stream = stream_of(source, self.workers)
         # Refuses a corpus that has none.
-        frequent_words(stream.vocabulary, self.min_count, None, stream.text_settings)
+        kept_words(stream.vocabulary, self.min_count, None, stream.text_settings)
         connectors = self._connectors(stream.text_settings)
         for _ in range(self.passes):
             found = _candidates(stream, connectors, n_threads)

@@ -20,7 +20,7 @@ from fastvec.text.settings import TextSettings
 from fastvec.text.sources import native_name
 from fastvec.text.spool import NO_BUDGET, Budget, Spool
 from fastvec.text.stream import Stream
-from fastvec.text.vocabulary import Vocabulary, chosen_words, frequent_words, ranked_words
+from fastvec.text.vocabulary import Vocabulary, chosen_words, kept_words, ranked_words
 from fastvec.vectors.encoding import listed_texts, read_source
 from fastvec.vectors.keys import KeyIndex
 
@@ -49,7 +49,7 @@ class Lexicon:
         unit, limits = settings.get("unit", "word"), (settings["min_count"], settings["max_vocab"])
         units = stream.vocabulary if unit == "word" else _characters(stream.vocabulary)
         is_own = np.array([each not in MARKERS for each in units.words], bool)
-        frequent = frequent_words(chosen_words(units, is_own), *limits, stream.text_settings)
+        frequent = kept_words(chosen_words(units, is_own), *limits, stream.text_settings)
         keys = [*MARKERS, *frequent.words]
         if unit == "character" and SPACE not in keys:
             keys.append(SPACE)
