@@ -20,10 +20,10 @@ from fastvec.vectors.index.exact import best_rows, unit
 logger = logging.getLogger(__name__)
 
 _NEIGHBOURS = 10
-_MOST_PROBES = 2000  # words whose neighbours are counted, for a standard error of about 0.003
+_MOST_PROBES = 2000  # words whose neighbours are counted, which is enough for a steady mean
 _HALVINGS = 7
-# The range, as powers of ten. With no least weight, each small update keeps its neighbours, but
-# twelve days of them took a shop's hit rate from 0.435 to 0.359. With this one it stays at 0.432.
+# The range, as powers of ten. It has a least weight because a small update keeps its neighbours
+# even when nothing holds it back, and many such updates in a row wear the vectors down.
 _LOG_WEIGHTS = -0.5, 4.0
 _ROWS_A_BLOCK = 1 << 14
 

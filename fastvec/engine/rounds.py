@@ -26,7 +26,7 @@ class Schedule:
     ) -> None:
         """`longest_round` is in tokens, for one copy. `shares` is each row's of the loss."""
         fewest = _MIN_ROUNDS_A_COPY * n_copies
-        if inputs_are_averaged and n_copies > 4:  # or CBOW loses 0.015 in score with eight
+        if inputs_are_averaged and n_copies > 4:  # CBOW's vectors suffer if many copies drift apart
             fewest *= 2
         self.n_rounds = max(fewest, math.ceil(n_tokens / (n_copies * longest_round)))
         self.n_copies, self.shares = n_copies, shares

@@ -13,7 +13,7 @@ from fastvec.models.window.settings import Recipe
 from fastvec.text.vocabulary import keep_probabilities
 
 _OFTEN_REPEATED = 0.02  # English has about 0.01, before any subsampling
-# Of each negative. Twice as many cost skip-gram 0.003 in score, and fastText 0.013.
+# How often each negative is used. More is faster, but harms the vectors, and fastText's most.
 _NOISE_USES, _SUBWORD_NOISE_USES = 8, 4
 _SPARING_RATE, _SPARING_WINDOW = 0.05, 5  # past their product, doubled steps overshoot
 _TYPICAL_PATH = 16
@@ -67,7 +67,8 @@ class Objective:
             "noise_uses": _SUBWORD_NOISE_USES if has_subwords else _NOISE_USES,
             "tree": self._tree,
             "tile_inputs": TILE_INPUTS if self._is_varied else 2,
-            "spares_negatives": self._can_double_steps() and not has_subwords,  # fastText: -0.007
+            # Sparing negatives makes fastText's vectors worse.
+            "spares_negatives": self._can_double_steps() and not has_subwords,
         }
 
     def _can_double_steps(self) -> bool:
