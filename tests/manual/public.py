@@ -12,6 +12,8 @@ from tests.manual.pages import ROOT
 from tests.released.interface import RESULTS, members
 
 ADAPTERS = "fastvec.integrations.gensim.", "fastvec.integrations.fasttext."
+# A module's `__all__` leaves these out, since they import gensim itself.
+ON_DEMAND = {"fastvec.integrations.gensim.models": ("LdaModel", "LdaMulticore", "LsiModel")}
 
 
 class Public(NamedTuple):
@@ -93,7 +95,7 @@ def borrowed(name, module, seen):
         for key, value in vars(module).items()
         if key[0] != "_" and inspect.getmodule(value) is module
     ]
-    for each in getattr(module, "__all__", own):
+    for each in [*getattr(module, "__all__", own), *ON_DEMAND.get(name, ())]:
         if (value := getattr(module, each)) in seen:
             continue
         seen.append(value)
