@@ -22,7 +22,8 @@ MARKS = "\t;,|"
 COLONS = "::"  # as in MovieLens, which quotes nothing
 SAMPLE_LINES = 500
 LONGEST_CELL = 1 << 24  # in characters, if it is quoted
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")  # with a point or a comma
+# With a decimal point, a decimal comma or a full-width point.
+NUMBER = re.compile(r"[-+]?(\d+[.,\uff0e]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _COMMENT = re.compile(r'[\s,;|]*"?#+( |$)')  # #win may be a word
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+("(?![^\t\n])|\Z)')
 
@@ -50,6 +51,11 @@ def checked_columns(columns: Columns) -> Columns:
     if len(given) < 2 or not all(isinstance(each, str | Integral) for each in given):
         raise SettingError(f"columns must list two or more names or numbers, not {columns!r}")
     return [each if isinstance(each, str) else int(each) for each in given]
+
+
+def number_in(cell: str) -> float:
+    """The value of a cell that `NUMBER` matches."""
+    return float(cell.replace(",", ".").replace("\uff0e", "."))
 
 
 def declared_delimiter(line: str) -> str | None:
@@ -207,6 +213,19 @@ def place_of(column: Column, names: Row, name: str) -> int:
     raise FormatError(f"{name} has no column {column!r}; it has {names!r:.300}")
 
 
+def places_headed(header: Row, *headings: re.Pattern[str]) -> list[int]:
+    """The place of each heading; or none, unless the header has just one column for each."""
+    found = [[at for at, cell in enumerate(header) if each.fullmatch(cell)] for each in headings]
+    return [each[0] for each in found] if all(len(each) == 1 for each in found) else []
+
+
+def unclear_columns(name: str, doubt: str, shown: dict[int, str], wanted: str) -> FormatError:
+    """The refusal of a file whose columns can be read in two ways. `shown` has a cell of each."""
+    listed = ", ".join(f"{at}: {cell!r:.30}" for at, cell in islice(shown.items(), 20))
+    advice = f"give the names or numbers of {wanted} with columns= (--columns)"
+    return FormatError(f"{name} {doubt}. Its columns are {listed}; {advice}")
+
+
 def _loose(heading: str) -> str:
     return heading.strip().casefold()
 
@@ -251,10 +270,13 @@ class Table:
         return self._pick(self._cut(self.lines, delimiter, has_texts, can_span))
 
     def unclear(self, doubt: str, rows: list[Row], wanted: str) -> FormatError:
-        """The refusal of a file whose columns can be read in two ways."""
-        shown = ", ".join(f"{at}: {x[0]!r:.30}" for at, x in enumerate(usual_columns(rows)[:20]))
-        advice = f"give the names or numbers of {wanted} with columns= (--columns)"
-        return FormatError(f"{self.name} {doubt}. Its columns are {shown}; {advice}")
+        shown = {at: cells[0] for at, cells in enumerate(usual_columns(rows))}
+        return unclear_columns(self.name, doubt, shown, wanted)
+
+    def check_columns(self, wanted: str, *lengths: int) -> None:
+        """Refuse chosen `columns` that are too few or too many for this kind of file."""
+        if self.columns and len(self.columns) not in lengths:
+            raise FormatError(f"{self.name}: columns must be {wanted}, not {self.columns}")
 
     def uncommented(self, items: list[Row], n_words: int) -> list[Row]:
         """Without the comments that have an item's shape. In #oak, the mark could be either."""

@@ -13,6 +13,7 @@ from fastvec.formats.streams import check_codec
 
 COMMENT_MARKS = "#%"
 SHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"  # which a spreadsheet puts in a cell
+# Unlike `delimited.NUMBER` it takes any exponent, so that a weight of 1e-300 is no heading.
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _NOUN = r"(?:[\W_]*(?:node|vertex|id|name))*"
 _SOURCE = re.compile(rf"(?i)[#%]?(source|src|from|start|head|origin){_NOUN}")
@@ -229,9 +230,8 @@ def chosen_places(
         return [at for at in used if pattern.fullmatch(names[at])]
 
     def unclear(doubt: str) -> FormatError:
-        shown = ", ".join(f"{at}: {names[at] or cells[at][0]!r:.30}" for at in used[:20])
-        advice = f"give those of {wanted} with columns= (--columns)"
-        return FormatError(f"{name} {doubt}. Its columns are {shown}; {advice}")
+        shown = {at: names[at] or cells[at][0] for at in used}
+        return delimited.unclear_columns(name, doubt, shown, wanted)
 
     if options.has_labels:
         nodes, labels = headed(_NODE), headed(_LABEL)

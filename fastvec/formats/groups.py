@@ -4,7 +4,7 @@ import re
 
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
-from fastvec.formats.delimited import Columns, Row, read_table, usual_length
+from fastvec.formats.delimited import Columns, Row, places_headed, read_table, usual_length
 
 _KEY_HEADING = re.compile(r"(?i)#?(word|term|token|key|item|node|doc(ument)?|tag|id|name)s?")
 _GROUP_HEADING = re.compile(r"(?i)(group|cluster|class|label|category|topic|kind|type)s?")
@@ -15,8 +15,7 @@ def read_groups(
 ) -> list[Row]:
     """Rows of a word and then its group. A header with the usual names may order them otherwise."""
     table = read_table(path, encoding, delimiter, columns)
-    if table.columns and len(table.columns) != 2:
-        raise FormatError(f"{table.name}: columns must be two, the word and then its group")
+    table.check_columns("two, the word and then its group", 2)
     rows = table.rows(_n_pairs, " ", can_span=True)
     if not table.columns:
         if (headed := _under_header(rows)) is not None:
@@ -40,10 +39,6 @@ def _n_pairs(rows: list[Row], _: str) -> int:
 
 def _under_header(rows: list[Row]) -> list[Row] | None:
     for number, row in enumerate(rows[:5], 1):
-        keys, groups = (
-            [at for at, cell in enumerate(row) if heading.fullmatch(cell)]
-            for heading in (_KEY_HEADING, _GROUP_HEADING)
-        )
-        if len(keys) == len(groups) == 1:
-            return [[each[at] for at in keys + groups if at < len(each)] for each in rows[number:]]
+        if places := places_headed(row, _KEY_HEADING, _GROUP_HEADING):
+            return [[each[at] for at in places if at < len(each)] for each in rows[number:]]
     return None

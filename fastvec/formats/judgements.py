@@ -15,11 +15,12 @@ from fastvec.formats.delimited import (
     Row,
     Table,
     are_most,
+    number_in,
     place_of,
     read_table,
     usual_length,
 )
-from fastvec.formats.tables import table_suffix
+from fastvec.formats.tables import is_json_lines, table_suffix
 
 _Headings = Sequence[re.Pattern[str]]
 
@@ -75,8 +76,7 @@ def read_judgements(
     """TREC's `query 0 document grade`, BEIR's `query document grade`, or `query document`; or any
     table or JSON Lines whose headings say which is which."""
     table = read_table(path, encoding, delimiter, columns)
-    if table.columns and len(table.columns) > 3:
-        raise FormatError(f"{table.name}: columns must be the query, the document and its grade")
+    table.check_columns("the query, the document and its grade", 2, 3)
     rows = _json_rows(table) or table.rows(lambda rows, _: _n_alike(rows), " ", can_span=True)
     if not rows:
         raise FormatError(f"{table.name} has no judgement")
@@ -86,7 +86,7 @@ def read_judgements(
         raise table.unclear("has no heading for its grades", rows, "a query, document and grade")
     cells = ([row[at] for at in places] for row in rows[n_above:] if len(row) > max(places))
     filled = ([*row, "1"][:3] for row in cells if all(row))
-    triples = [(a, b, float(x.replace(",", "."))) for a, b, x in filled if NUMBER.fullmatch(x)]
+    triples = [(a, b, number_in(x)) for a, b, x in filled if NUMBER.fullmatch(x)]
     if 2 * len(triples) <= len(rows) - n_above - 2 or not triples:
         raise FormatError(f"few lines of {table.name} are a query, a document and a grade")
     return Judgements(collected(table.name, triples), len(rows) - len(triples))
@@ -97,8 +97,7 @@ def read_queries(
 ) -> dict[str, str] | list[str]:
     """By their ids, from a table or JSON Lines; or a list, from a file of bare texts."""
     table = read_table(path, encoding, delimiter, columns)
-    if table.columns and len(table.columns) != 2:
-        raise FormatError(f"{table.name}: columns must be two, the query's id and then its text")
+    table.check_columns("two, the query's id and then its text", 2)
     lines = [line.strip() for line in table.lines if line.strip()]
     is_table = table.columns or table.delimiter or table_suffix(table.name)
     if not (rows := _json_rows(table)):
@@ -154,15 +153,10 @@ def _n_queries(rows: list[Row]) -> float:
     return sum(len(row) > 1 and " " not in row[0] for row in rows)
 
 
-def _is_json(table: Table) -> bool:
-    records.refuse_one_value(first := next(filter(str.strip, table.lines), ""), table.name)
-    return records.starts_record(first) or table_suffix(table.name) in ("jsonl", "ndjson")
-
-
 def _json_rows(table: Table) -> list[Row]:
     """A header of the fields, and a row for each record; or none, if the file is not JSON Lines."""
-    found = []
-    for number, line in enumerate(table.lines if _is_json(table) else (), table.first_line):
+    found, is_json = [], is_json_lines(table.lines, table.name)
+    for number, line in enumerate(table.lines if is_json else (), table.first_line):
         try:
             found += [records.parse_record(line)] if line.strip() else []
         except ValueError as error:
@@ -182,7 +176,8 @@ def _under_header(table: Table, rows: list[Row], headings: _Headings) -> tuple[l
         return places, n_above
     if any(isinstance(each, str) for each in table.columns):
         first_whole = next((n for n, row in enumerate(rows) if len(row) > 1), 0)
-        n_above = 1 if _is_json(table) else first_whole  # a table's header is left as one cell
+        # A table's header is left as one cell.
+        n_above = 1 if is_json_lines(table.lines, table.name) else first_whole
     return list(range(len(table.columns))), n_above
 
 

@@ -29,8 +29,7 @@ class TaggedSentences:
 
 
 def parse_labelled(table: Table) -> LabelledTexts:
-    if table.columns and len(table.columns) != 2:
-        raise FormatError(f"{table.name}: columns must be two, the label and then the text")
+    table.check_columns("two, the label and then the text", 2)
     rows = labelled_rows(table, table.spaces)
     pairs = [row for row in rows if len(row) == 2] if table.columns else _pairs(table, rows)
     is_fasttext = are_most("__label__" in "".join(pair) for pair in pairs)

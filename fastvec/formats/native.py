@@ -18,10 +18,10 @@ from fastvec.formats.drafts import replacing
 from fastvec.formats.mapping import file_memory
 from fastvec.formats.streams import file_error, is_mappable
 
-FORMAT_VERSION = 1
-# Only of files that the first release would misread, so that it opens all others: those that hold
-# int8, or a tensor that says how text is cut.
-_LATER_VERSION = 2
+# The newest. A file gets it only if it holds int8 or a tensor that says how text is cut, which the
+# first release would misread. Other files keep the first version, so that it still opens them.
+FORMAT_VERSION = 2
+_FIRST_VERSION = 1
 DTYPES = ("float32", "float16", "int8")  # in which vectors are stored
 _DTYPES = {
     "F16": "<f2",
@@ -116,7 +116,7 @@ def _for_safetensors(file: NativeFile) -> dict[str, Any]:
     cuts_anew = any(".text." in f".{name}" for name in tensors)
     metadata = {
         "format": "fastvec",
-        "version": str(_LATER_VERSION if has_int8 or cuts_anew else FORMAT_VERSION),
+        "version": str(FORMAT_VERSION if has_int8 or cuts_anew else _FIRST_VERSION),
         "kind": file.kind,
         "description": text,
         "checksums": json.dumps(_checksums(text, tensors)),
@@ -147,10 +147,10 @@ def parse_native(memory: Any, name: str = NativeFile.name, verify: bool = False)
     if metadata.get("format") != "fastvec":
         raise FormatError(f"{name} is a safetensors file, but not one that fastvec wrote")
     with as_damage_to(name):
-        if (version := int(metadata["version"])) > _LATER_VERSION:
+        if (version := int(metadata["version"])) > FORMAT_VERSION:
             raise FormatError(
                 f"{name} has format version {version}, and this fastvec reads up to "
-                f"{_LATER_VERSION}; upgrade fastvec"
+                f"{FORMAT_VERSION}; upgrade fastvec"
             )
         tensors = {
             key: np.ndarray(e["shape"], _DTYPES[e["dtype"]], memory, start + e["data_offsets"][0])

@@ -5,7 +5,7 @@ import statistics
 from dataclasses import dataclass
 
 from fastvec.errors import FormatError
-from fastvec.formats.delimited import NUMBER, Row, Table, are_most, usual_length
+from fastvec.formats.delimited import NUMBER, Row, Table, are_most, number_in, usual_length
 
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+([eE].*)?")
 _RATING_HEADING = re.compile(r"(?i)score|rating|similarity|label|gold")
@@ -31,8 +31,7 @@ def are_sentence_pairs(table: Table) -> bool:
 
 
 def parse_sentence_pairs(table: Table) -> SentencePairs:
-    if table.columns and len(table.columns) != 3:
-        raise FormatError(f"{table.name}: columns must be {_WANTED}")
+    table.check_columns(_WANTED, 3)
     rows = _rows(table)
     places = [0, 1, 2] if table.columns else _places(table, rows)
     cells = ([row[at] for at in places] for row in rows if len(row) > max(places))
@@ -40,8 +39,7 @@ def parse_sentence_pairs(table: Table) -> SentencePairs:
     if not items:
         raise FormatError(f"{table.name} has no line of {_WANTED}")
     firsts, seconds, ratings = map(list, zip(*items, strict=True))
-    numbers = [float(each.replace(",", ".")) for each in ratings]
-    return SentencePairs(firsts, seconds, numbers, len(rows) - len(items))
+    return SentencePairs(firsts, seconds, list(map(number_in, ratings)), len(rows) - len(items))
 
 
 def _rows(table: Table) -> list[Row]:

@@ -26,6 +26,12 @@ def table_suffix(name: str) -> str | None:
     return match[1] if match else None
 
 
+def is_json_lines(lines: list[str], name: str) -> bool:
+    """By the first line that is not blank, or by the name. A file of one JSON value is refused."""
+    records.refuse_one_value(first := next(filter(str.strip, lines), ""), name)
+    return records.starts_record(first) or table_suffix(name) in ("jsonl", "ndjson")
+
+
 def read_column(
     stream: io.BufferedReader,
     name: str,
@@ -60,9 +66,7 @@ def read_columns(
             head = list(islice(lines, SAMPLE_LINES))
             if not head:
                 raise CorpusError(f"{name} is empty")
-            first = next(filter(str.strip, head), "")
-            records.refuse_one_value(first, name)
-            if records.starts_record(first) or table_suffix(name) in ("jsonl", "ndjson"):
+            if is_json_lines(head, name):
                 fields = list(map(str, columns))
                 yield from _json_cells(chain(head, lines), name, fields, errors, convert)
             else:

@@ -102,9 +102,8 @@ def read_word2vec(
 
 def _check_count(rows: _Rows, promised: int) -> None:
     found = len(rows.keys)
-    is_glove = (
-        found == promised + 1 and rows.keys[-1].strip() == b"<unk>"
-    )  # its header leaves that out
+    # GloVe's header does not count its last row.
+    is_glove = found == promised + 1 and rows.keys[-1].strip() == b"<unk>"
     if found != promised and not is_glove:
         problem = f"the header promises {promised:,} vectors, but there are {found:,}"
         raise _CutShortError(f"{rows.name}: {problem}")

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 
 from fastvec._base.types import PathName
 from fastvec.errors import FormatError, warn
-from fastvec.formats import delimited
-from fastvec.formats.delimited import Columns, Row, Table, are_most, read_table, usual_length
+from fastvec.formats.delimited import (
+    NUMBER,
+    Columns,
+    Row,
+    Table,
+    are_most,
+    number_in,
+    places_headed,
+    read_table,
+    top_rows,
+    usual_length,
+)
 
 _Cells = dict[int, tuple[str, ...]]  # of each column
 
-_SCORE = re.compile(r"[-+]?(\d+[.,\uff0e]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _MEAN = "mean|average|avg|gold"
 _EXACT = rf"({_MEAN}|scores?|sim|similarity|ratings?|human|relatedness|value|[\W_])+$"
 _SCORE_HEADINGS = (  # the best first
@@ -53,28 +62,25 @@ def read_dictionary(
 ) -> WordPairs:
     """Two words on each line. Numbers, or a part of speech, beside them are passed over."""
     table = read_table(path, encoding, delimiter, columns)
-    if table.columns and len(table.columns) != 2:
-        raise FormatError(f"{path}: columns must be two, the word and then its translation")
+    table.check_columns("two, the word and then its translation", 2)
     rows = table.rows(lambda rows, _: len(_entries(rows, bool(columns))), " ")
     entries = _entries(rows, bool(columns))
     n_rows, n_entries = (sum(row[0][:1] != "#" for row in each) for each in (rows, entries))
     malformed = n_rows - n_entries
     if len(entries) < max(malformed, 1):
         advice = "choose two of its columns with columns= (--columns)"
-        raise FormatError(f"{path} is not a dictionary: few of its lines are two words; {advice}")
+        raise FormatError(
+            f"{table.name} is not a dictionary: few of its lines are two words; {advice}"
+        )
     entries = table.uncommented(entries, 2)
     words = [[word, each] for word, listed in entries for each in re.split("[,;] +", listed)]
     return WordPairs(words, malformed)
 
 
 def _entries(rows: list[Row], are_chosen: bool) -> list[Row]:
-    for number, row in enumerate(delimited.top_rows(rows), 1):
-        sources, targets = (
-            [at for at, cell in enumerate(row) if heading.fullmatch(cell)]
-            for heading in (_SOURCE_HEADING, _TARGET_HEADING)
-        )
-        if len(sources) == len(targets) == 1:
-            places = [0, 1] if are_chosen else sources + targets
+    for number, row in enumerate(top_rows(rows), 1):
+        if headed := places_headed(row, _SOURCE_HEADING, _TARGET_HEADING):
+            places = [0, 1] if are_chosen else headed
             below = (each for each in rows[number:] if len(each) > max(places))
             rows = [[each[at] for at in places] for each in below]
             break
@@ -93,8 +99,7 @@ def read_word_list(
 
 def parse_word_list(table: Table) -> Questions | ScoredPairs:
     """Analogies or scored pairs. A line that starts with # or : is a remark if it is no item."""
-    if table.columns and len(table.columns) not in (3, 4):
-        raise FormatError(f"{table.name}: columns must be two words and a score, or four words")
+    table.check_columns("two words and a score, or four words", 3, 4)
     rows = table.rows(lambda rows, _: sum(map(_may_be_item, rows)), " :")
     words, score = _choose_columns(table, rows)
     last = max(*words, score or 0)
@@ -121,15 +126,11 @@ def parse_word_list(table: Table) -> Questions | ScoredPairs:
     items = table.uncommented(items, len(words))
     if score is None:
         return Questions([row[:4] for row in items], [row[4] for row in items], malformed)
-    return ScoredPairs([row[:2] for row in items], [_number(row[2]) for row in items], malformed)
+    return ScoredPairs([row[:2] for row in items], [number_in(row[2]) for row in items], malformed)
 
 
 def _is_score(cell: str) -> bool:
-    return bool(_SCORE.fullmatch(cell))
-
-
-def _number(cell: str) -> float:
-    return float(re.sub("[,\uff0e]", ".", cell))  # a decimal comma, or a full-width point
+    return bool(NUMBER.fullmatch(cell))
 
 
 def _may_be_item(row: Row) -> bool:
@@ -149,7 +150,7 @@ def _choose_columns(table: Table, rows: list[Row]) -> tuple[list[int], int | Non
     length = usual_length(plain)[0]
     rows = [row for row in rows if len(row) >= length]
     columns = dict(enumerate(zip(*(row for row in plain if len(row) >= length), strict=False)))
-    numeric = {at: each for at, each in columns.items() if _are_half(_SCORE, each)}
+    numeric = {at: each for at, each in columns.items() if _are_half(NUMBER, each)}
     words = {at: each for at, each in columns.items() if at not in numeric and any(each)}
     if not numeric or (len(words) == 4 and max(numeric) < min(words)):
         return list(words) if len(words) == 4 else [0, 1, 2, 3], None
@@ -195,7 +196,7 @@ def _score_columns(numeric: _Cells, header: Row, first_word: int) -> tuple[list[
     if places[0] in raters:
         return places, False
     # A mean has fractions that no rater gives, and whole ratings or counts follow it.
-    values = [[_number(x) for x in numeric[at] if _is_score(x)] for at in places]
+    values = [[number_in(x) for x in numeric[at] if _is_score(x)] for at in places]
     are_means = [are_most(2 * x % 1 for x in each) for each in values]
     if are_means[0] and any(all(map(float.is_integer, each)) for each in values[1:]):
         return places[:1], True

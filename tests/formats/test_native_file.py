@@ -134,7 +134,7 @@ def test_verify_finds_a_changed_number(wv, saved):
 
 def test_files_from_the_future_or_from_elsewhere(wv, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(native, "FORMAT_VERSION", 99)
+        patch.setattr(native, "_FIRST_VERSION", 99)
         wv.save(tmp_path / "future.fv")
     safetensors.numpy.save_file({"weight": wv.vectors}, tmp_path / "other.fv")
     wv.save(tmp_path / "v.bin")
