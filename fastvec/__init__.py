@@ -1,4 +1,8 @@
-"""Word embeddings, trained fast. These names are the public interface, and load on first use."""
+"""Word embeddings, trained fast.
+
+Train a model such as `Word2Vec` with `fit`, and its `wv` holds the vectors. `load` opens a saved
+model, and `load_vectors` opens a file of vectors. Each name here is imported on first use.
+"""
 
 import importlib
 import sys

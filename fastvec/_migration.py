@@ -1,4 +1,4 @@
-"""Opens the pickles of e225651, which name private modules and hold private state.
+"""Opens the pickles of fastvec 0.1 (e225651), which name private modules and hold private state.
 
 Its modules that have gone can still be imported. A public class there is today's, and a private one
 is a `Record`, which `upgraded` turns into today's state when the object that holds it is restored.
@@ -57,7 +57,7 @@ def _class_named(name: str) -> Any:
 
 
 def upgraded(public: Any, state: _Old) -> _Old:
-    """A user's own attributes are kept, and so is all of a state that is not of e225651."""
+    """A user's own attributes are kept, and so is all of a state that is not of 0.1."""
     if "_inner" in state or "_inner" in vars(public):
         return state
     old = dict(state)

@@ -13,11 +13,11 @@ __all__ = [
 
 
 class FastvecError(Exception):
-    """The base of every error that fastvec raises about its input."""
+    """The base of every error that fastvec raises about its input. Catch it to catch them all."""
 
 
 class SettingError(FastvecError, ValueError):
-    """An argument has a value that cannot work."""
+    """An argument has a value that cannot work, alone or together with another."""
 
 
 class CorpusError(FastvecError, ValueError):
@@ -29,7 +29,7 @@ class FormatError(FastvecError, ValueError):
 
 
 class NotAModelError(FormatError):
-    """`load` was given a file that only `load_vectors` can read."""
+    """`load` found no model in a file. For word2vec and GloVe files, use `load_vectors`."""
 
 
 class FileError(FastvecError, OSError):
@@ -41,7 +41,7 @@ class MissingFileError(FileError, FileNotFoundError):
 
 
 class UnknownKeyError(FastvecError, KeyError):
-    """A word has no vector."""
+    """A word or other key has no vector. The message suggests near spellings."""
 
     # Asked only for the message, since loops catch many of these.
     _hint: abc.Callable[[], str] = str
@@ -61,7 +61,7 @@ def with_hint(message: str, hint: abc.Callable[[], str]) -> UnknownKeyError:
 
 
 class NotFittedError(FastvecError, ValueError, AttributeError):
-    """A model was asked for something that it has not learned."""
+    """A model was asked for something that it has not learned, most often before `fit`."""
 
 
 class StaleIndexError(FastvecError, ValueError):
@@ -69,27 +69,27 @@ class StaleIndexError(FastvecError, ValueError):
 
 
 class DivergenceError(FastvecError, ValueError, ArithmeticError):
-    """Training blew up, because the learning rate is too high."""
+    """Training diverged, because the learning rate is too high. Lower it and train again."""
 
 
 class OutOfMemoryError(FastvecError, MemoryError):
-    """A job was refused, since it cannot fit in memory."""
+    """A job cannot fit in memory. Where lower settings would fit, the message names them."""
 
 
 class ClusterError(FastvecError, ConnectionError):
-    """A cluster cannot be reached, or its nodes keep failing."""
+    """A Ray cluster cannot be reached, or its nodes keep failing."""
 
 
 class UnsupportedError(FastvecError, NotImplementedError):
-    """A program asks an adapter for a feature of another library that fastvec lacks."""
+    """A program asks the gensim or fastText adapter for a feature that fastvec lacks."""
 
 
 class MissingExtraError(FastvecError, ImportError):
-    """A feature needs a library that is not installed."""
+    """A feature needs a library that is not installed. The message says how to install it."""
 
 
 class FastvecWarning(UserWarning):
-    """Something odd that fastvec could carry on from."""
+    """Something is odd, such as a repeated key in a file, but fastvec can carry on."""
 
 
 def warn(message: str) -> None:

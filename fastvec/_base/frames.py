@@ -22,10 +22,13 @@ class Tabular(ABC):
     def _columns(self) -> Columns: ...
 
     def to_frame(self) -> Any:
-        """This as a new pandas data frame.
+        """Lay this result out as a table.
+
+        Returns:
+            A new pandas data frame.
 
         Raises:
-            MissingExtraError: Without pandas, which the `frames` extra brings.
+            MissingExtraError: If pandas is not installed. The `frames` extra brings it.
         """
         return frame_of(self._columns())
 
