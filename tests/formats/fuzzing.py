@@ -3,7 +3,11 @@
 `python -m tests.formats.fuzzing SECONDS [TARGET...]` runs for longer than the tests do.
 """
 
+import bz2
+import gzip
+import io
 import json
+import lzma
 import mmap
 import os
 import sys
@@ -11,20 +15,30 @@ import tempfile
 import time
 import traceback
 import warnings
+import zipfile
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import safetensors.numpy
 
 import fastvec
 from fastvec._base.facade import inner
 from fastvec.formats.evaluation_sets import read_set
+from fastvec.formats.groups import read_groups
+from fastvec.formats.judgements import read_judgements, read_queries
+from fastvec.formats.streams import zstd_module
 from fastvec.formats.tags import read_tags
+from fastvec.formats.word2vec import read_vocabulary
 from fastvec.formats.word_lists import read_dictionary
+from fastvec.formats.word_sets import read_words
 from fastvec.integrations.gensim import models as adapter
+from fastvec.text.events import read_events
+from tests import static_models
 from tests.formats import gensim_samples
 from tests.formats.probing_files import probing_file
 from tests.text.subword_files import sentencepiece_model, tokenizer_json
@@ -162,10 +176,83 @@ def scan(path):
     fastvec.Corpus(path, tokenizer="words", lowercase=True, workers=1)
 
 
-def read_tables(path):
-    for read in (read_set, read_dictionary, read_tags):
-        with suppress(fastvec.FastvecError):
-            read(str(path), "latin-1")
+def read_with(*readers):
+    """A file counts as read if any of the readers takes it."""
+
+    def read(path):
+        refusals = []
+        for reader in readers:
+            try:
+                reader(str(path), "latin-1")
+            except fastvec.FastvecError as error:
+                refusals.append(error)
+        if len(refusals) == len(readers):
+            raise refusals[0]
+
+    return read
+
+
+def read_texts(name, encoding):
+    fastvec.Corpus(name, column="text", encoding=encoding, workers=1)
+
+
+def read_inner_texts(name, encoding):
+    fastvec.Corpus(name, column="meta.body", encoding=encoding, workers=1)
+
+
+def read_visits(name, encoding):
+    read_events(name, {"group": "user", "item": "text", "order": "time"}, encoding=encoding)
+
+
+def parquet_samples(_):
+    rows = [json.loads(line) for line in COLUMNS[0].splitlines()]
+    dated = [row | {"time": np.datetime64(row["time"], "ms").item()} for row in rows]
+    for some, options in (rows, {"compression": "none"}), (dated, {"use_dictionary": False}):
+        pq.write_table(pa.Table.from_pylist(some), file := io.BytesIO(), **options)
+        yield file.getvalue()
+
+
+def packed_samples(_):
+    text = "\n".join(LINES).encode()
+    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr(zipfile.ZipInfo("text"), text, zipfile.ZIP_DEFLATED)
+    yield from (gzip.compress(text, mtime=0), archive.getvalue())
+    yield from (module.compress(text) for module in (bz2, lzma, zstd_module()))
+
+
+def unpack(path):
+    suffixes = {b"\x1f": ".gz", b"B": ".bz2", b"\xfd": ".xz", b"(": ".zst"}
+    packed = path.replace(path.with_suffix(suffixes.get(path.read_bytes()[:1], ".zip")))
+    fastvec.Corpus(packed, workers=1)
+
+
+def static_samples(folder):
+    """Each is a whole folder, as JSON in which a character stands for a byte."""
+    numbers = np.arange(len(static_models.TOKENS))
+    shared = {"embeddings": static_models.VECTORS, "mapping": numbers % 3, "weights": numbers / 2}
+    prompts = {"prompts": {"query": "the "}, "default_prompt_name": "query", "truncate_dim": 4}
+    for each in (
+        static_models.model2vec(folder / "a", shared, normalize=True, max_length=9),
+        static_models.pipeline(folder / "b", "Normalize", **prompts),
+    ):
+        files = {file.name: file.read_bytes().decode("latin-1") for file in sorted(each.iterdir())}
+        yield json.dumps(files).encode()
+
+
+def mutate_folder(data, random):
+    name = random.choice(list(files := json.loads(data)))
+    if name.endswith(".json") and random.random() < 0.8:
+        files[name] = json.dumps(mutate_value(json.loads(files[name]), random))
+    else:
+        files[name] = overwrite(files[name].encode("latin-1"), random).decode("latin-1")
+    return json.dumps(files).encode()
+
+
+def use_static_model(path):
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        for name, content in json.loads(path.read_bytes()).items():
+            Path(folder, name).write_bytes(content.encode("latin-1"))
+        use(fastvec.load_vectors(folder), path)
 
 
 def use_edges(path):
@@ -197,6 +284,7 @@ def native_samples(folder):
     ]
     models += [fastvec.MixtureLM([models[3], models[-1]]), models[0].wv, models[4].transform(LINES)]
     models.append(fastvec.Node2Vec(vector_size=4, workers=1).fit([("a", "b"), ("b", "c")]))
+    models.append(small(fastvec.Item2Vec))
     return saved(folder, *((model, "m.fv") for model in models))
 
 
@@ -288,6 +376,23 @@ TABLES = [
     b"label,text\nx,a b c d e\ny,b c d e f\nx,c d e f g\ny,d e f g h\n",
     b"# text\n1\ta\ta\tDET\t_\t_\t0\t_\t_\t_\n2-3\tb\tb\t_\t_\t_\t_\t_\t_\t_\n\n",
     b"a eins\nb zwei\n",
+    b"a b c d e\tb c d e f\t4.5\nc d e f g\td e f g h\t0.25\n",
+    b"word,group\na,x\nb,y\n",
+]
+JUDGEMENTS = [
+    b"1 0 d1 2\n1 0 d2 0\n2 0 d1 1\n",
+    b"query-id\tcorpus-id\tscore\nq1\td1\t1\nq2\td2\t0,5\n",
+    b'{"qid": 1, "doc_id": "d1", "rel": 2}\n{"qid": 2, "doc_id": "d2", "rel": 1}\n',
+    b'id,text\n1,"a, b"\n2,c d\n',
+    b'{"_id": "1", "text": "a b"}\n{"_id": "2", "text": "c"}\n',
+]
+WORDS = [b'# a list\na, b; "c d"\n&amp; | e\n', b"['a', 'b', \"c\"]", b"</s> 3\na 20\nb 1\n"]
+COLUMNS = [
+    b'{"user": 1, "time": "2024-01-31T10:00", "text": "a b", "meta": {"body": ["c", "d"]}}\n'
+    b'{"user": 2, "time": "2024-02-01T09:30", "text": null, "meta": {"body": ["e"]}}\n',
+    b'Title\nuser,time,text\n1,31/01/2024 9:05 PM,"a, ""b""\nc"\n2,01/02/2024 10:00 AM,d\n',
+    b"user\ttime\ttext\n1\t1700000000\ta b\n2\t1700000900.5\tc\n",
+    b"sep=;\nuser;time;text\n1;Wed, 31 Jan 2024 10:00:00 +0100;a\n1;1 Feb 2024 10:00:00 GMT;b\n",
 ]
 EDGES = [
     b"% comment\n# From To\n0 1\n1 2\n2 0\n2 2\n3 1\n",
@@ -345,7 +450,17 @@ TARGETS = {
     "gensim": (lambda _: gensim_samples.pickle_samples(LINES), mutate_pickle, use_gensims),
     "npy": (lambda folder: gensim_samples.array_samples(folder, LINES), mutate, use_array),
     "edges": (lambda _: EDGES, mutate, use_edges),
-    "tables": (lambda _: TABLES, mutate, read_tables),
+    "tables": (
+        lambda _: TABLES,
+        mutate,
+        read_with(read_set, read_dictionary, read_tags, read_groups),
+    ),
+    "judgements": (lambda _: JUDGEMENTS, mutate, read_with(read_judgements, read_queries)),
+    "words": (lambda _: WORDS, mutate, read_with(read_words, read_vocabulary)),
+    "columns": (lambda _: COLUMNS, mutate, read_with(read_texts, read_inner_texts, read_visits)),
+    "parquet": (parquet_samples, overwrite, read_with(read_texts, read_inner_texts, read_visits)),
+    "packed": (packed_samples, mutate, unpack),
+    "static": (static_samples, mutate_folder, use_static_model),
 }
 
 

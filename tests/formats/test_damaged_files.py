@@ -17,6 +17,17 @@ def test_damaged_files_are_read_or_refused(target, tmp_path):
     assert any(was_read for _, was_read, _ in results)
 
 
+@pytest.mark.parametrize(
+    "target", ["judgements", "words", "columns", "parquet", "packed", "static"]
+)
+@pytest.mark.filterwarnings("ignore::fastvec.FastvecWarning")
+def test_the_samples_are_sound_before_they_are_damaged(target, tmp_path):
+    make_samples, _, read = TARGETS[target]
+    for sample in make_samples(tmp_path):
+        (path := tmp_path / "sound").write_bytes(sample)
+        read(path)
+
+
 @pytest.mark.skipif(sys.platform != "linux" or "ASAN_OPTIONS" in os.environ, reason="has no cap")
 def test_a_reader_that_takes_gigabytes_is_at_fault(tmp_path, monkeypatch):
     greedy = lambda _: [b""], lambda data, _: data, lambda _: np.empty(2**31, np.uint8)

@@ -11,6 +11,7 @@ import pytest
 import fastvec
 from fastvec import Corpus, KeyedVectors, evaluation
 from fastvec.formats.evaluation_sets import read_set
+from fastvec.formats.judgements import read_judgements
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word_lists import read_dictionary
 from fastvec.integrations import gensim
@@ -390,3 +391,17 @@ def test_broken_json_lines_are_skipped_and_counted(write):
 def test_a_label_may_be_named_like_a_split(write):
     path = write(labelled("7\t{}\t{}").replace("neg", "dev"))
     assert read_set(str(path), "utf-8", "classification").labels[:2] == [["pos"], ["dev"]]
+
+
+@pytest.mark.parametrize("half", ["0.5", "0,5", "0\uff0e5"])
+def test_every_reader_takes_the_same_decimal_marks(write, half):
+    path = str(write(f"a\tb\t{half}\nc\td\t2\ne\tf\t3\n"))
+    assert read_set(path, "utf-8", "similarity").scores == [0.5, 2, 3]
+    assert read_set(path, "utf-8", "sentences").ratings == [0.5, 2, 3]
+    assert read_judgements(path, "utf-8").grades["a"] == {"b": 0.5}
+
+
+@pytest.mark.parametrize("read", [read_dictionary, read_judgements])
+def test_too_many_columns_are_refused(write, read):
+    with pytest.raises(fastvec.FormatError, match=r"columns must be .*, not \[0, 1, 2, 3\]"):
+        read(write("a b 1 2\n"), "utf-8", columns=[0, 1, 2, 3])
