@@ -58,6 +58,8 @@ def naming_damage(name: str) -> Iterator[None]:
         yield
     except (FastvecError, MemoryError):
         raise
+    except OverflowError as error:  # Parquet's times reach far past Python's
+        raise CorpusError(f"{name} has a time outside the years 1 to 9999 ({error})") from None
     except (require("pyarrow").ArrowException, OSError, UnicodeError) as error:
         raise CorpusError(f"{name} is a damaged Parquet file ({error})") from None
 

@@ -9,6 +9,8 @@ import zipfile
 from functools import partial
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fastvec
@@ -193,3 +195,10 @@ def test_a_key_with_a_dot_wins_over_a_nested_one(write, tmp_path):
     for source in (write(json.dumps(row), "t.jsonl"), path, table):
         assert list(Corpus(source, column="a.b")) == [["literal"]]
         assert list(Corpus(source, column="a.c.d")) == [["inner"]]
+
+
+def test_a_parquet_time_past_pythons_range_is_refused(tmp_path):
+    times = pa.array([2**62], pa.timestamp("us"))
+    pq.write_table(pa.table({"text": times}), path := tmp_path / "t.parquet")
+    with pytest.raises(fastvec.CorpusError, match=r"t\.parquet has a time outside the years"):
+        Corpus(path, column="text")
