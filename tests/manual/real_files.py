@@ -9,6 +9,8 @@ import random
 import re
 from importlib.resources import files
 
+import pandas as pd
+
 REAL_FILES = {}
 
 
@@ -19,6 +21,13 @@ def guide(make):
 
 def unpacked(path):
     return lzma.decompress(path.read_bytes())
+
+
+@guide
+def topics(data):
+    lines = unpacked(data / "documents/polarity-v2.tsv.xz").decode().splitlines()
+    rows = pd.DataFrame([line.split("\t") for line in lines], columns=["sentiment", "id", "text"])
+    return {"reviews.csv": rows[["id", "sentiment", "text"]].to_csv(index=False).encode()}
 
 
 @guide
