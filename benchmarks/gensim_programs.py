@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 import gensim.models
-import numpy as np
 
 from benchmarks.documents import read_labelled
 from benchmarks.tables import print_medians, timed
@@ -32,9 +31,10 @@ def document_steps(models: Any, texts: list[list[str]], **run: int) -> Iterator[
     tagged = [models.doc2vec.TaggedDocument(text, [at]) for at, text in enumerate(texts)]
     model, seconds = timed(models.Doc2Vec, tagged, epochs=20, **run)
     yield "`Doc2Vec(documents, epochs=20)`", seconds, math.nan
-    inferred, seconds = timed(list, map(model.infer_vector, texts[:N_CALLS]))
+    inferred, seconds = timed(lambda: [model.infer_vector(text) for text in texts[:N_CALLS]])
     nearest = [model.dv.most_similar([vector], topn=1)[0][0] for vector in inferred]
-    yield f"{N_CALLS} calls of `infer_vector`", seconds, np.mean(nearest == np.arange(N_CALLS))
+    n_found = sum(tag == at for at, tag in enumerate(nearest))
+    yield f"{N_CALLS} calls of `infer_vector`", seconds, n_found / N_CALLS
 
 
 @click.command(context_settings={"show_default": True})
