@@ -24,6 +24,13 @@ def unpacked(path):
 
 
 @guide
+def topics(data):
+    lines = unpacked(data / "documents/polarity-v2.tsv.xz").decode().splitlines()
+    rows = pd.DataFrame([line.split("\t") for line in lines], columns=["sentiment", "id", "text"])
+    return {"reviews.csv": rows[["id", "sentiment", "text"]].to_csv(index=False).encode()}
+
+
+@guide
 def searching(data):
     def table(name, *headings):
         lines = unpacked(data / f"retrieval/scifact-{name}.tsv.xz").decode().splitlines()
