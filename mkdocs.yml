@@ -59,7 +59,7 @@ nav:
 validation:
   nav:
     omitted_files: warn
-    not_found: info
+    not_found: warn
   links:
     absolute_links: warn
     anchors: warn

@@ -12,7 +12,7 @@ from fastvec.models.kind import _with_settings, all_kinds
 from tests.manual.docstrings import chosen, entries, example_failure, lacks
 from tests.manual.public import Public
 
-CHECKED = chosen(["fastvec.BM25", "fastvec.Word2Vec"])
+CHECKED = chosen(["fastvec"])
 
 
 def test_docstrings_lack_nothing():
