@@ -69,6 +69,7 @@ hooks:
   - docs/site/repository.py
   - docs/site/api.py
   - docs/site/commands.py
+  - docs/site/search.py
 exclude_docs: |
   /site/*
   !/site/style.css
