@@ -182,12 +182,13 @@ def _document_names(searcher: Any, ids: Any, judged: set[str]) -> dict[Any, str]
     else:
         names = {key: as_id(key) for key in keys.keys}
     if missing := judged.difference(names.values()):
-        found = f"such as {min(missing)!r:.50}, are not among those searched"
+        named = f"the judged documents, such as {min(missing)!r:.50},"
+        found = "among those searched"
         if ids is None and keys is not None and keys.is_numbered():
             found += ", which are numbered from 0; give their ids with ids= (--ids)"
         if missing == judged:
-            raise SettingError(f"all of the judged documents, {found}")
-        warn(f"{len(missing):,} of the judged documents, {found}")
+            raise SettingError(f"none of {named} is {found}")
+        warn(f"{len(missing):,} of {named} are not {found}")
     return names
 
 

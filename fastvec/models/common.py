@@ -64,7 +64,8 @@ def _history(model: Model[Any]) -> History:
 
 
 WV = Shown[KeyedVectors](
-    lambda model: learned_by(model).wv, "The word vectors, as `KeyedVectors` to query or save."
+    lambda model: learned_by(model).wv,
+    "The vectors of the words, items or nodes, as `KeyedVectors` to query or save.",
 )
 DV = Shown[KeyedVectors](
     lambda model: learned_by(model).dv,

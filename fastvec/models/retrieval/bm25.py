@@ -100,7 +100,7 @@ class BM25(Model[InvertedIndex]):
     b: float = setting(
         0.75,
         Real(0, 1),
-        "How much a long document is marked down, from 0 (not at all) to 1 (in full).",
+        "How much a long document is marked down. At 0 its length does not matter.",
     )
     min_count: int = common.MIN_COUNT(1)
     max_vocab: int | None = common.MAX_VOCAB(None)
