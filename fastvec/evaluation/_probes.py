@@ -14,8 +14,9 @@ from fastvec._base.types import Array, Floats, Mask, PathName
 from fastvec.counts.counting import count_terms
 from fastvec.errors import FastvecWarning, FormatError, SettingError
 from fastvec.evaluation._results import AccuracyResult, of_marks, share
+from fastvec.formats.conllu import TaggedSentences, parse_conllu
 from fastvec.formats.delimited import Columns, Row, read_table
-from fastvec.formats.labelled import LabelledTexts, TaggedSentences, parse_conllu, parse_labelled
+from fastvec.formats.labelled import LabelledTexts, parse_labelled
 from fastvec.models.classifier.model import Classifier
 from fastvec.vectors.encoding import read_texts
 from fastvec.vectors.index.exact import unit

@@ -15,9 +15,10 @@ from fastvec.evaluation._results import Result
 from fastvec.evaluation._sentences import score_sentence_pairs
 from fastvec.evaluation._similarity import score_similarity
 from fastvec.formats.choices import Choices
+from fastvec.formats.conllu import TaggedSentences
 from fastvec.formats.delimited import Columns
 from fastvec.formats.evaluation_sets import EvaluationSet, read_set
-from fastvec.formats.labelled import LabelledTexts, TaggedSentences
+from fastvec.formats.labelled import LabelledTexts
 from fastvec.formats.sentence_pairs import SentencePairs
 from fastvec.formats.word_lists import Questions, ScoredPairs
 from fastvec.text.sources import find_files

@@ -10,8 +10,9 @@ from typing import TypeAlias
 from fastvec.errors import FormatError
 from fastvec.formats import delimited, labelled
 from fastvec.formats.choices import Choices, find_choices, parse_choices
+from fastvec.formats.conllu import TaggedSentences, is_conllu, parse_conllu
 from fastvec.formats.delimited import Columns, Table, are_most, usual_length
-from fastvec.formats.labelled import LabelledTexts, TaggedSentences
+from fastvec.formats.labelled import LabelledTexts
 from fastvec.formats.sentence_pairs import SentencePairs, are_sentence_pairs, parse_sentence_pairs
 from fastvec.formats.word_lists import PART_OF_SPEECH, Questions, ScoredPairs, parse_word_list
 
@@ -26,7 +27,7 @@ KINDS: dict[str, tuple[type, Callable[[Table], EvaluationSet]]] = {
     "sentences": (SentencePairs, parse_sentence_pairs),
     "multiple-choice": (Choices, parse_choices),
     "classification": (LabelledTexts, labelled.parse_labelled),
-    "tagging": (TaggedSentences, labelled.parse_conllu),
+    "tagging": (TaggedSentences, parse_conllu),
 }
 
 
@@ -53,7 +54,7 @@ def read_set(
 
 def _guess_kind(table: Table) -> str | None:
     """None for analogies or rated pairs, which their reader tells apart."""
-    if labelled.is_conllu(table.lines):
+    if is_conllu(table.lines):
         return "tagging"
     if are_sentence_pairs(table):
         return "sentences"

@@ -1,4 +1,4 @@
-"""Texts with labels, and sentences with parts of speech."""
+"""Texts with labels."""
 
 import re
 from collections import Counter
@@ -11,20 +11,12 @@ from fastvec.formats.delimited import Row, Table, are_most, usual_columns, usual
 _LABEL_HEADING = re.compile(r"(?i)label|class|category|target|sentiment|topic")
 _SPLIT = re.compile(r"(?i)train|test|dev|val|valid|validation|split")
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)(__label__\S+)\s*")  # anywhere in a line
-_CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 
 
 @dataclass(frozen=True)
 class LabelledTexts:
     labels: list[Row]  # one or more for each text
     texts: list[str]
-    malformed: int
-
-
-@dataclass(frozen=True)
-class TaggedSentences:
-    words: list[Row]
-    tags: list[Row]
     malformed: int
 
 
@@ -130,27 +122,3 @@ def _n_titles(table: Table, pairs: list[Row]) -> int:
     if not headers and len(pairs) > 20 and list(counts.values()).count(1) == len(top):
         headers = [n for n, pair in enumerate(top, 1) if is_title(*pair)]
     return max(headers, default=int(bool(top) and len(top[0][1].split()) <= 2))
-
-
-def is_conllu(lines: list[str]) -> bool:
-    rows = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
-    heads = [row.split("\t")[6] for row in rows if _CONLLU_ROW.fullmatch(row)]
-    return 2 * sum(head == "_" or head.isdecimal() for head in heads) > len(rows)
-
-
-def parse_conllu(table: Table) -> TaggedSentences:
-    """The universal tags. Ranges such as 2-3, and empty nodes such as 2.1, are not words."""
-    sentences: list[list[Row]] = [[]]
-    malformed = 0
-    for line in (line.strip() for line in table.lines if not line.startswith("#")):
-        cells = line.split("\t")
-        if sentences[-1] and (not line or cells[0] == "1"):
-            sentences.append([])
-        if not _CONLLU_ROW.fullmatch(line):
-            malformed += bool(line)
-        elif cells[0].isdecimal():
-            sentences[-1].append(cells)
-    if not sentences[0]:
-        raise FormatError(f"{table.name} is not CoNLL-U: no line is ten columns with tabs between")
-    words, tags = ([[row[at] for row in each] for each in sentences if each] for at in (1, 3))
-    return TaggedSentences(words, tags, malformed)

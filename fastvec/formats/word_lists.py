@@ -1,4 +1,4 @@
-"""Evaluation files and dictionaries: rows of words, perhaps with a score."""
+"""Evaluation files whose rows are words: analogies, and pairs with a score."""
 
 import re
 from dataclasses import dataclass
@@ -12,9 +12,7 @@ from fastvec.formats.delimited import (
     Table,
     are_most,
     number_in,
-    places_headed,
     read_table,
-    top_rows,
     usual_length,
 )
 
@@ -33,8 +31,6 @@ _ID = re.compile(r".*\d")
 _WORD_HEADING = re.compile(r"(?i)#?(word|term|w)[ _]?[12ab]")
 PART_OF_SPEECH = re.compile(r"(?i)[nvajrs]|noun|verb|adj(ective)?|adv(erb)?|(nn|vb|jj|rb).?")
 _SECTION = re.compile(r":( .*|\w[^:]*)?")  # unlike :) and :smile:
-_SOURCE_HEADING = re.compile(r"(?i)#?(source|src|word).{0,5}")
-_TARGET_HEADING = re.compile(r"(?i)(target|tgt|trg|translation).{0,5}")
 
 
 @dataclass(frozen=True)
@@ -49,46 +45,6 @@ class ScoredPairs:
     words: list[Row]
     scores: list[float]
     malformed: int
-
-
-@dataclass(frozen=True)
-class WordPairs:
-    words: list[Row]
-    malformed: int
-
-
-def read_dictionary(
-    path: PathName, encoding: str, delimiter: str | None = None, columns: Columns = None
-) -> WordPairs:
-    """Two words on each line. Numbers, or a part of speech, beside them are passed over."""
-    table = read_table(path, encoding, delimiter, columns)
-    table.check_columns("two, the word and then its translation", 2)
-    rows = table.rows(lambda rows, _: len(_entries(rows, bool(columns))), " ")
-    entries = _entries(rows, bool(columns))
-    n_rows, n_entries = (sum(row[0][:1] != "#" for row in each) for each in (rows, entries))
-    malformed = n_rows - n_entries
-    if len(entries) < max(malformed, 1):
-        advice = "choose two of its columns with columns= (--columns)"
-        raise FormatError(
-            f"{table.name} is not a dictionary: few of its lines are two words; {advice}"
-        )
-    entries = table.uncommented(entries, 2)
-    words = [[word, each] for word, listed in entries for each in re.split("[,;] +", listed)]
-    return WordPairs(words, malformed)
-
-
-def _entries(rows: list[Row], are_chosen: bool) -> list[Row]:
-    for number, row in enumerate(top_rows(rows), 1):
-        if headed := places_headed(row, _SOURCE_HEADING, _TARGET_HEADING):
-            places = [0, 1] if are_chosen else headed
-            below = (each for each in rows[number:] if len(each) > max(places))
-            rows = [[each[at] for at in places] for each in below]
-            break
-    cut = [[cell for cell in row if not _is_score(cell)] if len(row) > 2 else row for row in rows]
-    thirds = {row[2] for row in cut if len(row) == 3}
-    if usual_length(cut)[0] == 3 and 4 * len(thirds) < len(cut):
-        cut = [row[:2] for row in cut]  # the third repeats, as a part of speech does
-    return [row for row in cut if len(row) == 2 and all(row)]
 
 
 def read_word_list(

@@ -14,7 +14,7 @@ from fastvec._base.settings import OneOf, Whole, is_several, yes_or_no
 from fastvec._base.types import Array, Floats, PathName, Token
 from fastvec.errors import SettingError, warn
 from fastvec.formats.delimited import Columns
-from fastvec.formats.word_lists import WordPairs, read_dictionary
+from fastvec.formats.dictionaries import WordPairs, read_dictionary
 from fastvec.vectors.encoding import finite_vectors
 from fastvec.vectors.index import Ranking
 from fastvec.vectors.index.exact import best_rows, unit

@@ -28,13 +28,13 @@ import safetensors.numpy
 
 import fastvec
 from fastvec._base.facade import inner
+from fastvec.formats.dictionaries import read_dictionary
 from fastvec.formats.evaluation_sets import read_set
 from fastvec.formats.groups import read_groups
 from fastvec.formats.judgements import read_judgements, read_queries
 from fastvec.formats.streams import zstd_module
 from fastvec.formats.tags import read_tags
 from fastvec.formats.word2vec import read_vocabulary
-from fastvec.formats.word_lists import read_dictionary
 from fastvec.formats.word_sets import read_words
 from fastvec.integrations.gensim import models as adapter
 from fastvec.text.events import read_events

@@ -10,10 +10,10 @@ import pytest
 
 import fastvec
 from fastvec import Corpus, KeyedVectors, evaluation
+from fastvec.formats.dictionaries import read_dictionary
 from fastvec.formats.evaluation_sets import read_set
 from fastvec.formats.judgements import read_judgements
 from fastvec.formats.tags import read_tags
-from fastvec.formats.word_lists import read_dictionary
 from fastvec.integrations import gensim
 
 WORDS = ["oak", "elm", "ash", "fir", "n", ":)", "#win", '"', '5"']
