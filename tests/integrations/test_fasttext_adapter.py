@@ -250,6 +250,15 @@ def test_autotune_finds_that_the_order_of_words_matters(write, monkeypatch):
     assert (tuned.epoch, tuned.get_dimension(), tuned.maxn) == (3, 8, 4)
 
 
+def test_autotune_keeps_what_other_arguments_fix(write, monkeypatch):
+    monkeypatch.setattr("fastvec.integrations.fasttext._tuning.monotonic", count().__next__)
+    path = write("__label__up a b\n__label__down b a\n" * 5)
+    tuning = {"autotuneValidationFile": path, "autotuneDuration": 30, "epoch": 1, "thread": 1}
+    vectors = write("1 100\na" + " 0.1" * 100 + "\n", "start.vec")
+    tuned = fasttext.train_supervised(path, pretrainedVectors=vectors, bucket=0, **tuning)
+    assert (tuned.get_dimension(), tuned.wordNgrams, tuned.maxn) == (100, 1, 0)
+
+
 @pytest.mark.parametrize(
     ("call", "kind", "cause"),
     [

@@ -46,6 +46,10 @@ def tune(given: dict[str, Any], topn: int) -> tuple[Supervised, SimpleNamespace]
             raise CorpusError(f"{held_out} has none of the labels of {args.input}")
         return float(np.nan_to_num(measure(meter)))
 
+    # The vectors to start from fix the size, and without buckets there can be no n-grams.
+    fixed = ["dim"] if args.pretrainedVectors else []
+    fixed += _CHOICES if given.get("bucket") == 0 else []
+    given = given | {name: getattr(args, name) for name in fixed}
     best = train_classifier(args)
     best_score, is_free = score_of(best), not given.keys() >= {*_RANGES, *_CHOICES}
     while is_free and monotonic() < deadline:
