@@ -231,7 +231,7 @@ class Classifier(Model[LearnedClassifier]):
         Args:
             texts: A string is one text. Any other iterable is many texts, which are shared among
                 the model's threads.
-            topn: The most labels to return for a text. None or -1 returns all.
+            topn: The most labels to return for a text, which is at least 1. None or -1 returns all.
             threshold: Leave out labels whose probability is below this.
 
         Returns:
@@ -266,7 +266,8 @@ class Classifier(Model[LearnedClassifier]):
             A matrix with a row for each text and a column for each of `labels`. For a string, just
             its row. A row adds up to one, except with the one-vs-all and negative losses.
         """
-        return self._rows(self._learned.predictor.probabilities, texts)
+        rows = self._rows(self._learned.predictor.probabilities, texts)
+        return rows[0] if isinstance(texts, str | bytes) else rows
 
     def transform(self, texts: Iterable[Any] | str) -> Floats:
         """Turn texts into the vectors from which their labels are predicted.
@@ -275,7 +276,8 @@ class Classifier(Model[LearnedClassifier]):
             texts: One text as a string, or an iterable of many.
 
         Returns:
-            A matrix with a row of `vector_size` numbers for each text. For a string, just its row.
+            A matrix with a row of `vector_size` numbers for each text. As with the other models,
+            a string gives a matrix of one row.
         """
         return self._rows(self._learned.predictor.hidden, texts)
 
@@ -291,7 +293,7 @@ class Classifier(Model[LearnedClassifier]):
         Args:
             text: A string, or a list of tokens.
             label: The label to explain. By default it is the one that `predict` gives.
-            topn: The most words to return. None or -1 returns all.
+            topn: The most words to return, which is at least 1. None or -1 returns all.
 
         Returns:
             Pairs of a word and its weight, the strongest first. A negative weight speaks against
@@ -376,7 +378,7 @@ class Classifier(Model[LearnedClassifier]):
 
     def _rows(self, function: Any, texts: Any) -> Floats:
         if isinstance(texts, str | bytes):
-            return np.asarray(function([self._learned.speller(texts)])[0])
+            return np.asarray(function([self._learned.speller(texts)]))
         blocks = by_batches(
             function, self._spelt(texts), thread_count(self.workers), len(self._learned.labels)
         )

@@ -64,6 +64,7 @@ def test_a_texts_vector_is_the_mean_of_its_rows(isa, size, labelled, monkeypatch
     for model in (plain, plain.quantize(250, part_size=size % 3 + 1)):
         expected = np.array([hidden_by_definition(model, text) for text in texts])
         np.testing.assert_allclose(model.transform(texts), expected, atol=1e-6)
+        assert model.transform(texts[0]).tolist() == model.transform(texts[:1]).tolist()
         scores = expected @ inner(model).outputs.T
         np.testing.assert_allclose(model.probabilities(texts), softmax(scores, axis=1), atol=1e-6)
 
@@ -175,7 +176,7 @@ def test_a_weight_is_the_slope_of_the_log_odds_as_the_word_grows(loss, is_quanti
     _, _, starts, rows, counts = own.dictionary.look_up([*text.encode().split(), b"</s>"])
     part = 2 * own.summed_rows(starts, rows)[0] / (len(rows) if is_quantized else counts.sum())
     hidden, outputs, label = (
-        model.transform(text).astype(float),
+        model.transform(text)[0].astype(float),
         own.outputs,
         model.labels.index("t1"),
     )
