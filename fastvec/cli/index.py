@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
+from fastvec._base.facade import inner
 from fastvec.cli.support import options
 from fastvec.cli.support.flags import argument_of
 from fastvec.cli.support.keeping import rescuing
 from fastvec.cli.support.opening import load_words_or_documents
+from fastvec.cli.support.printing import print_json
 from fastvec.cli.support.screens import subcommand
 from fastvec.formats.output import check_output
 from fastvec.vectors.vector_index import VectorIndex
@@ -36,18 +38,22 @@ _option = partial(argument_of, VectorIndex)
 )
 @options.vector_options
 @options.workers_option
-@options.quiet_option
-def command(vectors: str, output: str, **given: Any) -> None:
+@options.reporting_options
+def command(vectors: str, output: str, as_json: bool, **given: Any) -> None:
     """VECTORS is a file of vectors, or a model that has some. `fastvec similar` and `fastvec
     explore` take the saved file in its place, and then search by the index.
 
     At the end it reports the recall on standard error. That is the share of the ten true neighbours
-    that a search finds.
+    that a search finds. --json prints it too, with a summary of the index.
     """
     check_output(output, ["native"], [vectors])
     settings = {name: given.pop(name) for name in ("connectivity", "expansion", "workers")}
     index = VectorIndex(load_words_or_documents(vectors, **given), **settings)
     with rescuing(output, index.save):
         index.save(output)
-    summary = f"{len(index):,}", output, index.recall(), index.expansion
+    recall = index.recall()
+    summary = f"{len(index):,}", output, recall, index.expansion
     logger.info("saved %s vectors to %s; recall at ten is %.3f, with expansion %d", *summary)
+    if as_json:
+        saved = inner(index)
+        print_json({"output": output, "kind": saved.kind} | saved.facts() | {"recall": recall})

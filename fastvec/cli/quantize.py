@@ -11,11 +11,13 @@ from fastvec.cli.support import options
 from fastvec.cli.support.flags import argument_of, refuse_given, take
 from fastvec.cli.support.keeping import input_files, rescuing
 from fastvec.cli.support.opening import load_classifier
+from fastvec.cli.support.printing import print_json
 from fastvec.cli.support.reading import file_options
 from fastvec.cli.support.screens import heading, subcommand
 from fastvec.cli.support.tables import label_options
 from fastvec.formats.output import check_output
 from fastvec.formats.streams import path_name
+from fastvec.models.base import learned_by
 from fastvec.models.classifier.examples import Labelled
 from fastvec.models.classifier.model import Classifier
 from fastvec.text.sources import Reading
@@ -56,14 +58,15 @@ _option = partial(argument_of, Classifier.quantize)
 @label_options
 @file_options
 @options.workers_option
-@options.quiet_option
+@options.reporting_options
 def command(
-    model: str, output: str, retrain: str | None, workers: int | None, **given: Any
+    model: str, output: str, retrain: str | None, workers: int | None, as_json: bool, **given: Any
 ) -> None:
     """MODEL is a classifier. Its vectors are replaced by short codes, at a small cost in accuracy,
     and --cutoff also drops the words that matter least.
 
-    At the end it reports the new file's size on standard error.
+    At the end it reports the new file's size on standard error. --json prints it too, with a
+    summary of the small classifier.
     """
     if retrain is None:
         reading = "labels", "label_separator", "column", "delimiter", "encoding", "errors"
@@ -80,5 +83,9 @@ def command(
     small = classifier.quantize(**how, retrain=data)
     with rescuing(output, small.save):
         small.save(output)
-    if os.path.isfile(name := path_name(output)):
-        logger.info("saved %s bytes to %s", f"{os.path.getsize(name):,}", output)
+    size = os.path.getsize(name) if os.path.isfile(name := path_name(output)) else None
+    if size is not None:
+        logger.info("saved %s bytes to %s", f"{size:,}", output)
+    if as_json:
+        saved = learned_by(small)
+        print_json({"output": output, "kind": saved.kind} | saved.facts() | {"bytes": size})

@@ -137,6 +137,13 @@ def test_quantize_does_what_the_library_does(cli, labelled, write):
     assert Path("q.ftz").read_bytes() == Path("expected.ftz").read_bytes()
 
 
+def test_quantize_prints_a_summary_only_when_asked(cli):
+    assert cli("quantize", "c.fv", "-o", "q.ftz", "--cutoff=300")[:2] == (0, "")
+    summary = json.loads(cli("quantize", "c.fv", "-o", "q.ftz", "--cutoff=300", "--json")[1])
+    expected = {"output": "q.ftz", "kind": "classifier", "bytes": Path("q.ftz").stat().st_size}
+    assert summary.items() >= expected.items()
+
+
 @pytest.mark.parametrize("output", ["out.fv", "out.bin", "out.vec"])
 def test_a_plain_fasttext_classifier_converts_to_its_word_vectors(cli, output):
     assert cli("convert", "c.bin", output)[0] == 0

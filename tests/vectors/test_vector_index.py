@@ -241,8 +241,10 @@ def test_bad_settings_are_named(wv, bad):
 def test_the_command_saves_an_index_that_others_open(wv, cli, tmp_path):
     wv.save(tmp_path / "v.vec")
     path, back = tmp_path / "i.fv", tmp_path / "back.vec"
-    status, _, err = cli("index", tmp_path / "v.vec", "-o", path, "--expansion=77")
+    status, out, err = cli("index", tmp_path / "v.vec", "-o", path, "--expansion=77", "--json")
     assert status == 0 and "recall at ten is 1.000" in err
+    expected = {"output": str(path), "kind": "index", "expansion": 77, "recall": 1}
+    assert json.loads(out).items() >= expected.items()
     assert json.loads(cli("info", path, "--json")[1])["expansion"] == 77
     assert cli("convert", path, back)[0] == 0
     assert back.read_bytes() == (tmp_path / "v.vec").read_bytes()
