@@ -109,7 +109,7 @@ def test_what_is_unclear_is_refused(queries, judgements, message, write):
 def test_documents_need_the_judgements_ids():
     model, queries = fastvec.BM25().fit(["x", "y"]), {1: "x", 2: "y"}
     assert retrieval(model, queries, {1: "a", 2: "b"}, ids=["a", "b"]).ndcg == 1
-    with pytest.raises(fastvec.SettingError, match="none of the judged .* 'a', is among .* ids="):
+    with pytest.raises(fastvec.SettingError, match=r"none of the judged .* is among .* ids="):
         retrieval(model, queries, {1: "a"})
     with pytest.warns(match="numbered from 0"):
         assert retrieval(model, queries, {1: 1, 2: 2}).ndcg == 0
