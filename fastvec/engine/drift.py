@@ -49,8 +49,9 @@ class Drift(OneRow):
 
     def __str__(self) -> str:
         return (
-            f"kept {self.neighbours_kept:.1%} of the ten nearest neighbours, at a mean cosine of "
-            f"{self.cosine:.3f}; took {self.step:.0%} of the update, and added {self.n_added:,}"
+            f"kept {self.neighbours_kept:.1%} of the ten nearest neighbours; new vectors: "
+            f"{self.n_added:,}; mean cosine of the old ones with their last values: "
+            f"{self.cosine:.3f}"
         )
 
 
