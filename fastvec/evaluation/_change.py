@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -95,6 +96,10 @@ def change(
     controls, topn = Whole(20, 10_000)("controls", controls), Whole(0, 1000)("topn", topn)
     passage = None if passage is None else Whole(2)("passage", passage)
     n_threads, random = thread_count(workers), np.random.default_rng(SEED("seed", seed))
+    if isinstance(model, str | os.PathLike):
+        raise SettingError(
+            "model cannot be a name; give a model such as Word2Vec(), or fastvec.load_vectors(path)"
+        )
     is_trained = isinstance(model, KeyedVectors)
     model = model if is_trained else checked_model(model)
     reader = StudyReader(reading, by_file, phrases, workers)

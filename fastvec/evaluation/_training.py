@@ -13,9 +13,7 @@ def checked_model(model: Any) -> Model[Any]:
     if model is None:
         return Word2Vec(deterministic=True)
     if not isinstance(model, Model) or not hasattr(type(model), "wv"):
-        raise SettingError(
-            f"model must be one of word vectors, such as Word2Vec(), not {model!r:.50}"
-        )
+        raise SettingError(f"model must learn word vectors, such as Word2Vec(), not {model!r:.50}")
     return model
 
 

@@ -285,6 +285,8 @@ def test_too_few_documents_are_explained(quick):
         (["a.csv", "b.csv"], {"by_file": True, "column": 0}, SettingError, "a row is a document"),
         ([["a b"], ["a b"]], {"phrases": "yes"}, SettingError, "True, False or Phrases"),
         ([["a b"], ["a b"]], {"model": "skipgram"}, SettingError, "such as Word2Vec"),
+        ([["a b"], ["a b"]], {"model": "vectors.vec"}, SettingError, "load_vectors"),
+        ([["a b"], ["a b"]], {"model": 3}, SettingError, "must learn word vectors"),
     ],
 )
 def test_mistakes_are_named(given, options, error, message):
