@@ -39,7 +39,7 @@ def test_the_cases_pass(python):
     ("gensim", "warning"),
     [
         ("raise ModuleNotFoundError(name='gensim')", ""),
-        ("from scipy.linalg import triu", "gensim cannot be imported (cannot import name 'triu'"),
+        ("from scipy.linalg import gone", "gensim cannot be imported (cannot import name 'gone'"),
         ("__version__ = '3.8.3'", "gensim 3.8.3 is not version 4"),
     ],
     ids=["absent", "broken", "old"],

@@ -130,7 +130,11 @@ def test_ccnets_perplexity(topic_lines, convert, write, cli, tmp_path):
 
 def test_what_the_format_cannot_do(trie, convert, tmp_path, cli):
     model = fastvec.load(path := convert(trie, is_spelt=False))
-    for call in (model.next_words, model.generate, lambda: model.word_scores("a")):
+    for call in (
+        model.next_words,
+        lambda: [model.generate(seed=seed) for seed in range(9)],  # an empty one needs none
+        lambda: model.word_scores("a"),
+    ):
         with pytest.raises(fastvec.FormatError, match="without its words' spellings"):
             call()
     with pytest.raises(fastvec.FormatError, match="only hashes"):
