@@ -29,6 +29,25 @@ def python(tmp_path, monkeypatch):
     return run
 
 
+def test_a_loop_of_short_runs_is_left_to_gensim(python):
+    program = """
+import gensim, fastvec.integrations.gensim as adapter
+text = [[f"w{(at + k) % 2100}" for k in range(9)] for at in range(2100)]
+for pickles in False, True:
+    adapter.install(pickles=pickles)
+    model, kinds = gensim.models.Word2Vec(text, vector_size=8, epochs=1, sample=0), ""
+    for part in [text[:2]] * 4 + [text] + [text[:2]] * 7:
+        before = model.wv["w3"].copy()
+        model.train(part, total_examples=len(part), epochs=1)
+        assert 0 < abs(model.wv["w3"] - before).max() < 1
+        kinds += type(model).__module__[0]
+    print(kinds)
+"""
+    status, out, err = python("-c", program)
+    assert (status, out.split()) == (0, ["f" * 12, "f" * 10 + "gg"]), err
+    assert err.count("FastvecWarning") == 1 and "a few sentences each" in err
+
+
 def test_the_cases_pass(python):
     cases = Path(__file__).with_name("installed_cases.py")
     status, out, _ = python("-m", "pytest", "-q", "-p", "no:cacheprovider", cases)

@@ -1,12 +1,14 @@
 """Handing to gensim the calls that the adapter refuses, and the methods that it lacks."""
 
 import inspect
+import os
 import sys
 from abc import ABCMeta
 from collections.abc import Iterator
 from functools import wraps
 from typing import Any
 
+from fastvec._base.gensim_report import PICKLES
 from fastvec.errors import UnsupportedError, warn_and_go_on
 from fastvec.integrations.gensim import _twins
 from fastvec.integrations.gensim._twins import original_of, their_class
@@ -30,6 +32,7 @@ _THEIR_ATTRIBUTES = (
     *("min_alpha_yet_reached", "lifecycle_events"),
     *("mapfile_path", "buckets_word", "min_reduce", "progress_per"),
 )
+_MOST_SHORT_RUNS = 5
 
 _lent: set[tuple[type, str]] = set()
 
@@ -85,6 +88,8 @@ def _falling_back(method: Method, name: str) -> Method:
         try:
             if name == "__init__":
                 _refuse_overrides(type(self), has_corpus(arguments, named))
+            elif name == "train":
+                _refuse_short_runs(self)
             return method(self, *lent, **lent_named)
         except UnsupportedError as error:
             is_lost = any(map(_was_read, [*lent, *lent_named.values()]))
@@ -120,6 +125,13 @@ def _refuse_overrides(kind: type, trains_now: bool) -> None:
         for name in sorted(uncalled & vars(base).keys()):
             if hasattr(original_of(kind), name):
                 refuse(f"a subclass that overrides {name}")
+
+
+def _refuse_short_runs(self: Any) -> None:
+    """Each of fastvec's runs copies the weights, while gensim trains them where they lie. Only a
+    program that is run as gensim's is handed over, since others may need the adapter's leniency."""
+    if self._n_short_runs >= _MOST_SHORT_RUNS and os.environ.get(PICKLES):
+        refuse("quick calls of train on a few sentences each")
 
 
 def _in_gensim(self: Any, name: str, feature: str, arguments: Any, named: Any) -> Any:

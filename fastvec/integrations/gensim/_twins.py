@@ -20,6 +20,7 @@ ORIGINALS: dict[type, Any] = {}  # gensim's class for each of the adapter's, onc
 
 _OURS_ALONE = (
     "_inner", "_epochs_done", "_inferring", "_ways", "_before_edits", "_model", "_norms", "_paths",
+    "_n_short_runs",
 )  # fmt: skip
 _WEIGHTS = {"vectors", "vectors_vocab", "vectors_ngrams", "syn1", "syn1neg"}
 _State = dict[str, Any]

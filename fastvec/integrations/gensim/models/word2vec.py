@@ -60,6 +60,7 @@ Adapted = TypeVar("Adapted", bound="Word2Vec")
 TrimRule = Callable[[Token, int, int], int] | None
 ReadText = tuple[Corpus, Any]
 
+_FEW_WORDS = 2000  # a model of no more is set up for a run in a few milliseconds
 _NO_WORDS = "gensim.empty."  # before the kind of a model that has only its settings
 _RECORDS = (
     *("corpus_count", "corpus_total_words", "effective_min_count", "max_final_vocab", "comment"),
@@ -115,6 +116,7 @@ class Word2Vec(Saved, Events):
     """
 
     syn1: Array
+    _n_short_runs = 0  # in a row, each of which spent longer on the model's size than on its text
     load_word2vec_format = KeyedVectors.load_word2vec_format
 
     def __init__(
@@ -368,6 +370,8 @@ class Word2Vec(Saved, Events):
 
         corpus, history, self.running_training_loss = text[0], list[Epoch](), 0.0
         epochs, n_kept = self.epochs, self._count_kept(corpus.vocabulary)
+        is_short = len(self.wv) > max(corpus.n_tokens * epochs, _FEW_WORDS)
+        self._n_short_runs = self._n_short_runs + 1 if is_short else 0
         if n_kept == 0:
             warn("the text has no word of the vocabulary, so nothing was trained; see build_vocab")
             return 0, corpus.n_tokens * epochs
