@@ -48,6 +48,11 @@ def accepted_stopwords(words: Iterable[Token], lowercase: bool, remedy: str) -> 
     return accepted
 
 
+def check_text(text: object) -> None:
+    if isinstance(text, bytes | dict) or not isinstance(text, Iterable):
+        raise CorpusError(f"expected a text or a list of tokens, not {text!r:.50}")
+
+
 def as_line(tokens: list[Any]) -> str | None:
     """The tokens with spaces between, if they are strings that hold no white space or oddity."""
     try:
@@ -163,9 +168,8 @@ class TextSettings:
                 if is_by_pieces
                 else self.keep_tokens(self.tokenizer.split(text, self.lowercase))
             )
-        elif isinstance(text, bytes | dict) or not isinstance(text, Iterable):
-            raise CorpusError(f"expected a text or a list of tokens, not {text!r:.50}")
         else:
+            check_text(text)
             tokens = (self.for_stems if isinstance(text, Stemmed) else self).keep_tokens(text)
         return self.marked(self.phrases.join(tokens))
 

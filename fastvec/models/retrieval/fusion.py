@@ -13,6 +13,7 @@ from fastvec.errors import SettingError, warn
 from fastvec.models.base import learned_by
 from fastvec.models.documents import Searcher, is_searcher
 from fastvec.models.retrieval.bm25 import BM25
+from fastvec.text.settings import check_text
 from fastvec.vectors.batches import Queries, answered
 from fastvec.vectors.keyed_vectors import KeyedVectors
 from fastvec.vectors.keys import KeyIndex, NumberIndex
@@ -88,6 +89,7 @@ class Fusion:
             Pairs of a document's tag or number and its score, best first. Ties follow the order of
             the first searcher.
         """
+        check_text(query)  # in a batch, None would count as an empty text
         return Matches(self.search_many([query], topn)[0])
 
     def search_many(self, queries: Queries, topn: int = 10) -> MatchLists:

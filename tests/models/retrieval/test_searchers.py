@@ -51,6 +51,8 @@ def test_a_batch_is_answered_as_each_of_its_queries_is(name, texts, words):
     assert all(0 not in dict(each) for each in searcher.search_many(QUERIES[:2], 999))
     with pytest.raises(fastvec.SettingError, match="topn"):
         searcher.search_many(QUERIES, -1)
+    with pytest.raises(fastvec.CorpusError, match="expected a text or a list of tokens, not None"):
+        searcher.search(None)
 
 
 def test_mean_vectors_rank_by_their_cosines_from_any_source(texts, words, write):
