@@ -34,8 +34,8 @@ def is_native(head: bytes) -> bool:
 
 
 def is_pickle(head: bytes) -> bool:
-    """As gensim's `save` writes."""
-    return bool(re.match(_PICKLE, head))
+    """As gensim's `save` writes. A native file's length can have the same two bytes."""
+    return bool(re.match(_PICKLE, head)) and not is_native(head)
 
 
 def is_utf16(head: bytes) -> bool:

@@ -14,6 +14,7 @@ import fastvec
 from fastvec import FormatError, KeyedVectors, load, load_vectors
 from fastvec._base.facade import inner
 from fastvec.formats import drafts, native, output
+from fastvec.formats.signatures import is_pickle
 from fastvec.vectors.keys import KeyIndex, NumberIndex
 
 
@@ -25,6 +26,20 @@ def saved(wv, tmp_path):
 
 def test_it_is_a_safetensors_file(wv, saved):
     np.testing.assert_array_equal(safetensors.numpy.load_file(saved)["vectors"], wv.vectors)
+
+
+def test_no_length_of_its_header_makes_it_look_like_another_format(tmp_path):
+    """A file starts with that length, and 640, 896, 1,152 and 1,408 are how pickles start."""
+    KeyedVectors(["a", "b"], np.eye(2)).save(path := tmp_path / "v.fv")
+    content = path.read_bytes()
+    own = int.from_bytes(content[:8], "little")
+    header, tensors = content[8 : 8 + own], content[8 + own :]
+    assert own <= 896
+    for length in [*range(own, 1500, 8), 2**16 + 640]:
+        path.write_bytes(length.to_bytes(8, "little") + header.ljust(length) + tensors)
+        for read in (load, load_vectors):
+            assert read(path, mmap=False).index_to_key == ["a", "b"]
+        assert not is_pickle(path.read_bytes())  # which is how gensim's adapter tells
 
 
 @pytest.mark.parametrize("length", [0, 1, 9, 10, 11, 100, 101, 2345, 100_001])
